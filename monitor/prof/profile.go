@@ -1,0 +1,86 @@
+// Package prof is the model of one rank's profile, with the reader and writer
+// of .prof files. The shim and the tools share nothing but this package, and
+// docs/format.md specifies the text that it reads and writes.
+package prof
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// FormatVersion is the version of the files that Marshal produces.
+const FormatVersion = 1
+
+// Profile is what one rank sent in one phase, or in the whole run.
+type Profile struct {
+	Version  int // 0 for a file of Open MPI's own monitor
+	Rank     int
+	Run      Run
+	Phase    Phase
+	Observed Kinds // a kind outside this set is unknown, not zero
+	Comms    []Comm
+	Flows    []Flow
+	Calls    []Call
+}
+
+// Run describes the process that a profile comes from.
+type Run struct {
+	Size    int    // ranks in MPI_COMM_WORLD; 0 if unknown
+	Job     string // the launcher's id, the same on all ranks; may be empty
+	Host    string
+	PID     int
+	Start   time.Time
+	Command string
+	Library string // the MPI library's own description
+	Tool    string // gomon's version
+}
+
+// Phase is the stretch of a run that a profile covers.
+type Phase struct {
+	Index      int    // from 1, in the order written; 0 for the whole run
+	Prefix     string // the file prefix that the phase was written under
+	Name       string // what the program called it, if anything
+	Begin, End time.Time
+	Flags      Flags
+}
+
+// Flags qualify the counts of a phase.
+type Flags uint32
+
+// The values are stored in counter files and must not change.
+const (
+	Last     Flags = 1 << iota // the rank wrote no later phase
+	CutShort                   // the rank had not finalized
+	Paused                     // the program turned counting off for a while
+	Lossy                      // some traffic could not be recorded
+	Folded                     // the standard E lines include internal traffic
+	Compact                    // the standard C and D lines are left out
+)
+
+var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact"}
+
+// Call sums up the calls of one MPI function.
+type Call struct {
+	Function     string
+	Calls, Bytes uint64
+}
+
+// Comm returns the communicator with the given id, or nil. Comms must be
+// sorted by id, as Normalize leaves them.
+func (p *Profile) Comm(id CommID) *Comm {
+	i, found := slices.BinarySearchFunc(p.Comms, id, compareCommID)
+	if !found {
+		return nil
+	}
+	return &p.Comms[i]
+}
+
+// Peers yields the world ranks that f stands for: one for a plain flow, each
+// peer in turn for a uniform one. Foreign stands for a peer in another world.
+func (p *Profile) Peers(f *Flow) iter.Seq[int] {
+	if f.Uniform() {
+		return p.Comm(f.Comm).Peers(p.Rank, f.Peer)
+	}
+	return func(yield func(int) bool) { yield(f.Peer) }
+}
