@@ -1,0 +1,140 @@
+package mpitest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"gomon/workloads/launch"
+)
+
+// Version is what the programs built for tests report as their version.
+const Version = "test"
+
+const buildLimit = 5 * time.Minute
+
+// Shim returns the path of libgomon.so.
+func Shim(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(runMake(t, nil, "shim"), "lib", "libgomon.so")
+}
+
+// Monagg returns the path of monagg.
+func Monagg(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(runMake(t, nil, "monagg"), "bin", "monagg")
+}
+
+// Monbench returns the path of monbench, built against mpi.
+func Monbench(t testing.TB, mpi *MPI) string {
+	t.Helper()
+	must(t, mpi.Check())
+	env := append(slices.Clone(mpi.Env), "CGO_LDFLAGS="+strings.Join(mpi.LinkFlags, " "))
+	return filepath.Join(runMake(t, env, "monbench", "MPICC="+mpi.CC), "bin", "monbench")
+}
+
+// Compile builds a C, C++ (.cc, .cpp) or Fortran (.f, .f90) program with all
+// warnings fatal, and returns its path. Flags follow the source, so they may
+// name libraries and more sources. With a nil mpi it uses the plain compiler.
+func Compile(t testing.TB, mpi *MPI, source string, flags ...string) string {
+	t.Helper()
+	if mpi == nil {
+		mpi = &MPI{CC: "gcc", CXX: "g++", FC: "gfortran"}
+	}
+	source, err := filepath.Abs(source)
+	must(t, err)
+	extension := filepath.Ext(source)
+	args := []string{mpi.CC}
+	switch strings.ToLower(extension) {
+	case ".cc", ".cpp":
+		args = []string{mpi.CXX}
+	case ".f", ".f90":
+		args = []string{mpi.FC}
+	}
+	args = slices.Concat(args, []string{"-O1", "-g", "-Wall", "-Wextra", "-Werror", source}, flags, mpi.LinkFlags)
+	name := strings.TrimSuffix(filepath.Base(source), extension)
+	dir := buildOnce(t, args, func(dir string) launch.Command {
+		if args[0] == mpi.FC {
+			args = append(args, "-J", dir) // where module files go
+		}
+		return launch.Command{Args: append(args, "-o", filepath.Join(dir, name)), Env: mpi.Env}
+	})
+	return filepath.Join(dir, name)
+}
+
+// Root returns the top folder of the source tree.
+func Root(t testing.TB) string {
+	t.Helper()
+	root, err := sourceTree()
+	must(t, err)
+	return root
+}
+
+// runMake builds as users do, and returns the folder that stands for build/.
+func runMake(t testing.TB, env []string, args ...string) string {
+	t.Helper()
+	args = append([]string{"make", "-C", Root(t), "VERSION=" + Version}, args...)
+	return buildOnce(t, args, func(dir string) launch.Command {
+		return launch.Command{Args: append(args, "BUILD="+dir), Env: env}
+	})
+}
+
+// builds maps a build's arguments to the function that runs it once.
+var builds sync.Map
+
+// buildOnce runs a command that fills a new folder, the first time that it is
+// asked for with these args, and returns the folder.
+func buildOnce(t testing.TB, args []string, command func(dir string) launch.Command) string {
+	t.Helper()
+	if buildDir == "" {
+		t.Fatal("the package's TestMain must call mpitest.Main")
+	}
+	Root(t)
+	entry, _ := builds.LoadOrStore(strings.Join(args, "\x00"), sync.OnceValues(func() (string, error) {
+		dir, err := os.MkdirTemp(buildDir, "")
+		if err != nil {
+			return "", err
+		}
+		c := command(dir)
+		c.Limit = buildLimit
+		_, err = c.Succeed(context.Background()) // outlives the test that asked first
+		return dir, err
+	}))
+	dir, err := entry.(func() (string, error))()
+	must(t, err)
+	return dir
+}
+
+// sourceTree finds the module and lists every folder of it. Go's test cache
+// does not see what compilers read, but it does record the size and time of
+// each file in a folder that the test opened: so any edit runs the tests again.
+var sourceTree = sync.OnceValues(func() (string, error) {
+	root, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for !exists(filepath.Join(root, "go.mod")) {
+		if root == filepath.Dir(root) {
+			return "", errors.New("the tests must run inside the source tree")
+		}
+		root = filepath.Dir(root)
+	}
+	return root, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || path == filepath.Join(root, "build")) {
+			return filepath.SkipDir
+		}
+		return err
+	})
+})
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
