@@ -1,0 +1,204 @@
+package prof
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+)
+
+// Limits on what a file may claim, so that a damaged one is refused before it
+// costs much memory.
+const (
+	MaxRanks      = 1 << 24
+	MaxLineLength = 256 << 20 // room for a member list of MaxRanks
+)
+
+// ErrNoProfile reports text that holds no line of a profile.
+var ErrNoProfile = errors.New("holds no profile")
+
+// ParseError is a fault in the text of a profile.
+type ParseError struct {
+	File string
+	Line int
+	Err  error
+}
+
+func (e *ParseError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err) }
+func (e *ParseError) Unwrap() error { return e.Err }
+
+// ReadFile returns the normalized profiles in a file, as Read does.
+func ReadFile(path string) ([]*Profile, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read from
+	return Read(file, path)
+}
+
+const bufferSize = 64 << 10
+
+// A run has a file per rank, and most are far smaller than the buffer.
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// Read returns the normalized profiles in a stream, by rank. It takes gomon's
+// text and that of Open MPI's monitor, and skips lines of neither. The name is
+// for errors, and gives the rank of an Open MPI file that has no rows.
+func Read(in io.Reader, name string) ([]*Profile, error) {
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	lines := bufio.NewScanner(in)
+	lines.Buffer(buffer[:], MaxLineLength)
+
+	r := reader{name: name, open: map[int]*draft{}}
+	for lines.Scan() {
+		r.line++
+		if err := r.parse(lines.Bytes()); err != nil {
+			return nil, r.locate(err)
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return nil, &ParseError{name, r.line + 1, fmt.Errorf("the line is longer than %d MiB", MaxLineLength>>20)}
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if err := r.finish(); err != nil {
+		return nil, r.locate(err)
+	}
+	if len(r.done) == 0 {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoProfile)
+	}
+	slices.SortStableFunc(r.done, func(a, b *Profile) int { return cmp.Compare(a.Rank, b.Rank) })
+	return r.done, nil
+}
+
+// reader sorts the lines of a stream into profiles. Those of several ranks can
+// be open at once.
+type reader struct {
+	name  string
+	line  int
+	gomon bool // a gomon header has been seen
+	open  map[int]*draft
+	done  []*Profile
+	ompi  ompiState
+}
+
+// draft is a profile that is still being read.
+type draft struct {
+	*Profile
+	rows             []numberedRow
+	commIndex        map[CommID]int
+	records          int
+	hasRun, hasPhase bool
+}
+
+type numberedRow struct {
+	Row
+	line int
+}
+
+func (r *reader) begin(p *Profile) *draft {
+	d := &draft{Profile: p, commIndex: map[CommID]int{}}
+	r.open[p.Rank] = d
+	return d
+}
+
+// locate puts err on the current line, unless it names a line of its own.
+func (r *reader) locate(err error) error {
+	located, ok := errors.AsType[*ParseError](err)
+	if !ok {
+		located = &ParseError{Line: r.line, Err: err}
+	}
+	located.File = r.name
+	return located
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return &ParseError{Line: line, Err: fmt.Errorf(format, args...)}
+}
+
+func (r *reader) parse(line []byte) error {
+	f := fields{rest: bytes.TrimPrefix(line, []byte("\ufeff"))}
+	switch first := f.word(); string(first) {
+	case "E", "I", "S", "R", "C":
+		if f.atNumber() {
+			return r.row(first[0], &f)
+		}
+	case "#":
+		if f.skip("gomon") && f.atNumber() {
+			return r.header(&f)
+		}
+		r.ompi.title(f.rest)
+	case "D":
+		if !r.gomon {
+			return r.ompi.describe(&f)
+		}
+	case "O2A", "A2O", "A2A":
+		if !r.gomon {
+			return r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f)
+		}
+	default:
+		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok {
+			return r.record(name, &f)
+		}
+	}
+	return nil
+}
+
+// row reads a standard traffic line.
+func (r *reader) row(letter byte, f *fields) error {
+	rank := f.rank("rank", MaxRanks)
+	row := Row{Letter: letter, Peer: f.rank("peer", MaxRanks), Volume: f.volume()}
+	if letter == 'E' || letter == 'I' {
+		row.Sizes = f.denseHistogram()
+	}
+	if f.end(); f.err != nil {
+		return f.err
+	}
+	if r.gomon && r.open[rank] == nil {
+		return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", letter, rank)
+	}
+	d := r.draft(rank)
+	d.rows = append(d.rows, numberedRow{row, r.line})
+	return nil
+}
+
+// draft returns the open profile of a rank. Open MPI's have no header, so the
+// first line of a rank opens one.
+func (r *reader) draft(rank int) *draft {
+	if d := r.open[rank]; d != nil {
+		return d
+	}
+	return r.begin(&Profile{Rank: rank})
+}
+
+func (r *reader) finish() error {
+	if !r.gomon {
+		return r.finishOMPI()
+	}
+	if len(r.open) == 0 {
+		return nil
+	}
+	first := MaxRanks
+	for rank := range r.open {
+		first = min(first, rank)
+	}
+	return truncated(first)
+}
+
+func truncated(rank int) error {
+	return fmt.Errorf("the profile of rank %d is truncated: it has no #:end record", rank)
+}
+
+func (d *draft) sortRows() {
+	compare := func(a, b numberedRow) int { return compareRows(a.Row, b.Row) }
+	if !slices.IsSortedFunc(d.rows, compare) {
+		slices.SortStableFunc(d.rows, compare)
+	}
+}

@@ -1,0 +1,249 @@
+package prof
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// header reads what follows "# gomon", and opens a profile.
+func (r *reader) header(f *fields) error {
+	version := f.number("format version")
+	if f.err == nil && (version < 1 || version > FormatVersion) {
+		return fmt.Errorf("the file has format version %d, but this release reads up to version %d: use a newer gomon",
+			version, FormatVersion)
+	}
+	f.literal("rank")
+	rank := f.rank("rank", MaxRanks)
+	f.literal("of")
+	size := f.rank("world size", MaxRanks+1)
+	switch {
+	case f.err != nil:
+		return f.err
+	case rank >= size:
+		return fmt.Errorf("a world of %d ranks has no rank %d", size, rank)
+	case !r.gomon && len(r.open) > 0:
+		return errors.New("a gomon profile follows standard lines that belong to none")
+	case r.open[rank] != nil:
+		return truncated(rank)
+	}
+	r.gomon = true
+	r.begin(&Profile{Version: int(version), Rank: rank, Run: Run{Size: size}})
+	return nil
+}
+
+// record reads a "#:" line. Those of later releases are counted and skipped.
+func (r *reader) record(name []byte, f *fields) error {
+	if !r.gomon && !f.atNumber() {
+		return nil // a comment in some other text
+	}
+	rank := f.rank("rank", MaxRanks)
+	if f.err != nil {
+		return f.err
+	}
+	d := r.open[rank]
+	if d == nil || !r.gomon {
+		return fmt.Errorf(`this record of rank %d has no "# gomon" line before it`, rank)
+	}
+	switch string(name) {
+	case "run":
+		d.readRun(f)
+	case "phase":
+		d.readPhase(f)
+	case "comm":
+		d.readComm(f)
+	case "class":
+		d.readClass(f)
+	case "call":
+		d.Calls = append(d.Calls, Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")})
+	case "end":
+		delete(r.open, rank)
+		r.done = append(r.done, d.Profile)
+		return d.readEnd(f)
+	default:
+		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
+			d.readFlow(Kind(kind), f)
+		}
+	}
+	d.records++
+	return f.err
+}
+
+func (d *draft) readRun(f *fields) {
+	d.hasRun = true
+	run := &d.Run
+	f.pairs(func(key string, value []byte) {
+		switch key {
+		case "job":
+			run.Job = string(value)
+		case "host":
+			run.Host = string(value)
+		case "pid":
+			run.PID = f.toRank("pid", value, math.MaxInt)
+		case "start":
+			run.Start = f.toTime(value)
+		case "command":
+			run.Command = string(value)
+		case "library":
+			run.Library = string(value)
+		case "tool":
+			run.Tool = string(value)
+		}
+	})
+}
+
+func (d *draft) readPhase(f *fields) {
+	d.hasPhase = true
+	phase := &d.Phase
+	f.pairs(func(key string, value []byte) {
+		switch key {
+		case "index":
+			phase.Index = f.toRank("phase index", value, math.MaxInt)
+		case "prefix":
+			phase.Prefix = string(value)
+		case "name":
+			phase.Name = string(value)
+		case "begin":
+			phase.Begin = f.toTime(value)
+		case "end":
+			phase.End = f.toTime(value)
+		case "observed":
+			d.Observed = Kinds(toBits(value, kindNames[:]))
+		case "flags":
+			phase.Flags = Flags(toBits(value, flagNames))
+		}
+	})
+}
+
+func (f *fields) commID() CommID {
+	switch word := f.word(); string(word) {
+	case "-":
+		return NoComm
+	case "world":
+		return WorldComm
+	default:
+		id, err := strconv.ParseUint(string(word), 16, 64)
+		if err != nil {
+			f.expected("a communicator's id", word)
+		}
+		return CommID(id)
+	}
+}
+
+func (d *draft) readComm(f *fields) {
+	c := Comm{ID: f.commID()}
+	f.pairs(func(key string, value []byte) {
+		switch key {
+		case "name":
+			c.Name = string(value)
+		case "members":
+			c.Members = f.toGroup(value, d.Run.Size)
+		case "remote":
+			c.Remote = f.toGroup(value, d.Run.Size)
+		}
+	})
+	if _, repeated := d.commIndex[c.ID]; repeated {
+		f.fail("communicator %s has a second #:comm record", c.ID)
+	}
+	d.commIndex[c.ID] = len(d.Comms)
+	d.Comms = append(d.Comms, c)
+}
+
+// declared returns a communicator that an earlier record described, or fails.
+func (d *draft) declared(id CommID, f *fields) *Comm {
+	i, found := d.commIndex[id]
+	if !found {
+		f.fail("communicator %s has no #:comm record before this line", id)
+		return &Comm{}
+	}
+	return &d.Comms[i]
+}
+
+func (d *draft) readClass(f *fields) {
+	c := d.declared(f.commID(), f)
+	class := f.oneOf("O2A, A2O or A2A", classNames[:])
+	c.Classes[class].Add(Volume{Bytes: f.number("bytes"), Msgs: f.number("calls")})
+}
+
+func (d *draft) readFlow(kind Kind, f *fields) {
+	flow := Flow{Kind: kind, Comm: f.commID()}
+	switch peer := f.word(); string(peer) {
+	case "foreign":
+		flow.Peer = Foreign
+	case "all":
+		flow.Peer = AllPeers
+	case "higher":
+		flow.Peer = HigherPeers
+	default:
+		flow.Peer = f.toRank("peer", peer, d.Run.Size)
+	}
+	flow.Dir = Direction(f.oneOf("in or out", directionNames[:]))
+	flow.Volume = Volume{Bytes: f.number("bytes"), Msgs: f.number("messages")}
+	flow.Sizes = f.sparseHistogram()
+	if flow.Comm != NoComm || flow.Uniform() {
+		d.declared(flow.Comm, f)
+	}
+	if flow.Uniform() && kind != Coll {
+		f.fail("only a collective can have the peer %q", peerNames[flow.Peer])
+	}
+	d.Flows = append(d.Flows, flow)
+}
+
+func (d *draft) readEnd(f *fields) error {
+	var count []byte
+	f.pairs(func(key string, value []byte) {
+		if key == "records" {
+			count = value
+		}
+	})
+	switch records := f.toNumber("records", count); {
+	case f.err != nil:
+		return f.err
+	case records != uint64(d.records):
+		return fmt.Errorf("the profile of rank %d is truncated or damaged: it has %d records, but #:end says %d",
+			d.Rank, d.records, records)
+	case !d.hasRun || !d.hasPhase:
+		return fmt.Errorf("the profile of rank %d lacks its #:run or #:phase record", d.Rank)
+	}
+	d.Normalize()
+	return d.checkRows()
+}
+
+// checkRows compares the standard lines with the records, so that monagg and a
+// script that reads only those lines never give different answers.
+func (d *draft) checkRows() error {
+	// A few bytes of records can stand for millions of rows: count before expanding.
+	for i := range d.Flows {
+		if f := &d.Flows[i]; f.Uniform() && d.Phase.Flags&Compact == 0 {
+			if local, _ := d.Reach(f); local > len(d.rows) {
+				return fmt.Errorf("the records call for %d C lines, but some are missing", local)
+			}
+		}
+	}
+	d.sortRows()
+	want := d.Rows()
+	for i, got := range d.rows {
+		switch {
+		case i == len(want) || compareRows(got.Row, want[i]) < 0:
+			return errorAt(got.line, "no record accounts for this %c line", got.Letter)
+		case compareRows(got.Row, want[i]) > 0:
+			return missingRow(want[i])
+		case got.Volume != want[i].Volume:
+			return errorAt(got.line, "this %c line has %d bytes in %d messages, but the records add up to %d in %d",
+				got.Letter, got.Bytes, got.Msgs, want[i].Bytes, want[i].Msgs)
+		case !slices.Equal(got.Sizes, want[i].Sizes):
+			return errorAt(got.line, "the histogram of this %c line differs from that of the records", got.Letter)
+		}
+	}
+	if len(want) > len(d.rows) {
+		return missingRow(want[len(d.rows)])
+	}
+	return nil
+}
+
+func missingRow(row Row) error {
+	return fmt.Errorf("the %c line for peer %d is missing: the records have %d bytes in %d messages for it",
+		row.Letter, row.Peer, row.Bytes, row.Msgs)
+}

@@ -1,0 +1,114 @@
+package prof
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func randomText(r *rand.Rand) string {
+	pieces := []string{"a", " ", "\t", "\n", `"`, `\`, "=", "é", "\xff", "\x1b[2J", "procs:", "\nE\t0\t0\t", "#:end"}
+	text := ""
+	for range r.IntN(5) {
+		text += pieces[r.IntN(len(pieces))]
+	}
+	return text
+}
+
+// randomMembers returns some of the ranks, rising, falling or shuffled, and at
+// times processes of another world among them.
+func randomMembers(r *rand.Rand, ranks []int) []int {
+	members := slices.Clone(ranks)
+	switch r.IntN(3) {
+	case 0:
+		slices.Sort(members)
+	case 1:
+		slices.Sort(members)
+		slices.Reverse(members)
+	}
+	for r.IntN(4) == 0 {
+		members = slices.Insert(members, r.IntN(len(members)+1), Foreign)
+	}
+	return members
+}
+
+func randomProfile(r *rand.Rand) *Profile {
+	size := 1 + r.IntN(24)
+	when := func() time.Time { return time.UnixMicro(r.Int64N(4e15)).UTC() }
+	p := &Profile{
+		Version: FormatVersion, Rank: r.IntN(size), Observed: Kinds(r.IntN(1 << NumKinds)),
+		Run: Run{Size: size, Job: randomText(r), Host: randomText(r), PID: r.IntN(1 << 22), Start: when(),
+			Command: randomText(r), Library: randomText(r), Tool: randomText(r)},
+		Phase: Phase{Index: r.IntN(20), Prefix: randomText(r), Name: randomText(r), Begin: when(), End: when(),
+			Flags: Flags(r.IntN(1 << len(flagNames)))},
+		Calls: []Call{{"MPI_Send", r.Uint64(), r.Uint64()}, {"MPI_Bcast", r.Uint64(), r.Uint64()}}[:r.IntN(3)],
+	}
+	for i := range 1 + r.IntN(4) {
+		others := slices.DeleteFunc(r.Perm(size), func(rank int) bool { return rank == p.Rank })
+		split := r.IntN(size)
+		c := Comm{ID: WorldComm, Name: randomText(r), Members: GroupOf(randomMembers(r, append(others[:split:split], p.Rank))...)}
+		if i > 0 {
+			c.ID = CommID(r.Uint64() | 2)
+		}
+		if r.IntN(3) == 0 {
+			c.Remote = GroupOf(randomMembers(r, others[split:])...)
+		}
+		c.Classes[r.IntN(int(NumClasses))] = Volume{r.Uint64(), 1 + r.Uint64N(99)}
+		p.Comms = append(p.Comms, c)
+	}
+	for range r.IntN(30) {
+		f := Flow{Kind: Kind(r.IntN(int(NumKinds))), Comm: p.Comms[r.IntN(len(p.Comms))].ID, Peer: r.IntN(size+1) - 1}
+		if f.Kind == RMA || f.Kind == Coll {
+			f.Dir = Direction(r.IntN(2))
+		}
+		if f.Kind == Coll && r.IntN(2) == 0 {
+			f.Peer = AllPeers - r.IntN(2)
+		}
+		if f.Kind == Internal {
+			f.Comm = NoComm
+		}
+		for range 1 + r.IntN(4) {
+			length := r.Uint64() >> (8 + r.IntN(57))
+			f.Add(Volume{length, 1})
+			f.Sizes.Add(Histogram{{Bucket(length), 1}})
+		}
+		p.Flows = append(p.Flows, f)
+	}
+	p.Normalize()
+	return p
+}
+
+func TestRoundTrip(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		want := randomProfile(r)
+		text := Marshal(want)
+		got, err := Read(bytes.NewReader(text), "x")
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, text)
+		}
+		if diff := cmp.Diff([]*Profile{want}, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("-written +read:\n%s\n%s", diff, text)
+		}
+	}
+}
+
+func TestReachAgreesWithPeers(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for range 500 {
+		p := randomProfile(r)
+		for i := range p.Flows {
+			peers := slices.Collect(p.Peers(&p.Flows[i]))
+			all := len(peers)
+			want := len(slices.DeleteFunc(peers, func(peer int) bool { return peer == Foreign }))
+			if local, foreign := p.Reach(&p.Flows[i]); local != want || foreign != all-want {
+				t.Fatalf("flow %d reaches %d and %d foreign, want %d and %d\n%s", i, local, foreign, want, all-want, Marshal(p))
+			}
+		}
+	}
+}
