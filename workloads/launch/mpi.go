@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Family is a line of MPI libraries that share their source.
@@ -79,6 +80,11 @@ func (m *MPI) Check() error {
 		}
 	}
 	return nil
+}
+
+// MakeVariables returns the arguments that have make build against m.
+func (m *MPI) MakeVariables() []string {
+	return []string{"MPICC=" + m.CC, "CGO_LDFLAGS=" + strings.Join(m.LinkFlags, " ")}
 }
 
 // Command returns the command that runs args on the given number of ranks.

@@ -36,8 +36,7 @@ func Monagg(t testing.TB) string {
 func Monbench(t testing.TB, mpi *MPI) string {
 	t.Helper()
 	must(t, mpi.Check())
-	env := append(slices.Clone(mpi.Env), "CGO_LDFLAGS="+strings.Join(mpi.LinkFlags, " "))
-	return filepath.Join(runMake(t, env, "monbench", "MPICC="+mpi.CC), "bin", "monbench")
+	return filepath.Join(runMake(t, mpi.Env, append(mpi.MakeVariables(), "monbench")...), "bin", "monbench")
 }
 
 // Compile builds a C, C++ (.cc, .cpp) or Fortran (.f, .f90) program with all
@@ -98,7 +97,7 @@ func buildOnce(t testing.TB, args []string, command func(dir string) launch.Comm
 	}
 	Root(t)
 	entry, _ := builds.LoadOrStore(strings.Join(args, "\x00"), sync.OnceValues(func() (string, error) {
-		dir, err := os.MkdirTemp(buildDir, "")
+		dir, err := os.MkdirTemp(buildDir, "") //nolint:usetesting // later tests use it too
 		if err != nil {
 			return "", err
 		}

@@ -1,0 +1,15 @@
+//go:build mpi
+
+// Monbench runs MPI workloads whose traffic is known, to check and to time a
+// monitor. Build it with make, which sets the tag and the MPI compiler.
+package main
+
+import (
+	"os"
+
+	"gomon/workloads/monbench"
+)
+
+var version = "unknown" // set by the linker
+
+func main() { os.Exit(monbench.Run(version, os.Args[1:], os.Stdout, os.Stderr)) }

@@ -1,0 +1,135 @@
+//go:build mpi
+
+// Package monbench is the command line of monbench: a table of workloads, with
+// the parsing, help and error handling that they share.
+package monbench
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gomon/workloads/mpi"
+)
+
+// Exit statuses.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// command is a row of the table of workloads.
+type command struct {
+	name, summary string
+	help          string // what it does, and examples
+	// define declares the options, and returns the job that uses their values.
+	define func(flags *pflag.FlagSet) job
+}
+
+var commands = []command{tokenringCommand, selfsendCommand}
+
+// job runs on every rank, once MPI is up. Only rank 0's stdout is shown.
+type job func(world mpi.World, stdout io.Writer) error
+
+// usageError is a refusal that all ranks reach alike, so the job can end in
+// order and say so once.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs monbench and returns its exit status.
+func Run(version string, args []string, stdout, stderr io.Writer) int {
+	work, needsMPI := parse(version, args)
+	var world mpi.World
+	// Help works where MPI cannot start, yet is shown once under a launcher.
+	if needsMPI || mpi.Launched() {
+		world = mpi.Init()
+		defer mpi.Finalize()
+	}
+	if world.Rank != 0 {
+		stdout = io.Discard
+	}
+	err := work(world, stdout)
+	if err == nil {
+		return 0
+	}
+	if errors.As(err, new(usageError)) {
+		if world.Rank == 0 {
+			fmt.Fprintf(stderr, "monbench: %v\n", err)
+		}
+		return exitUsage
+	}
+	fmt.Fprintf(stderr, "monbench: rank %d: %v\n", world.Rank, err)
+	if world.Size > 1 {
+		mpi.Abort(exitFailed) // the other ranks may be waiting for this one
+	}
+	return exitFailed
+}
+
+// parse returns what the arguments ask for: a workload, or else a job that only
+// shows a text or refuses.
+func parse(version string, args []string) (work job, needsMPI bool) {
+	top := newFlags()
+	top.SetInterspersed(false)
+	showVersion := top.Bool("version", false, "")
+	switch err := top.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return show(overview()), false
+	case err != nil:
+		return refuse("%v; see monbench --help", err), false
+	case *showVersion:
+		return show("monbench " + version + "\n"), false
+	case top.NArg() == 0:
+		return refuse("no workload given\n\n%s", overview()), false
+	}
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == top.Arg(0) })
+	if i < 0 {
+		return refuse("there is no workload %q; see monbench --help", top.Arg(0)), false
+	}
+	return commands[i].parse(top.Args()[1:])
+}
+
+func (c command) parse(args []string) (work job, needsMPI bool) {
+	flags := newFlags()
+	work = c.define(flags)
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return show(fmt.Sprintf("Usage: mpirun -n RANKS monbench %s [OPTION...]\n\n%s\n\nOptions:\n%s",
+			c.name, c.help, flags.FlagUsages())), false
+	case err != nil:
+		return refuse("%v; see monbench %s --help", err, c.name), false
+	case flags.NArg() > 0:
+		return refuse("%s takes only options, not %q", c.name, flags.Arg(0)), false
+	}
+	return work, true
+}
+
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("monbench", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	return flags
+}
+
+func overview() string {
+	text := "Usage: mpirun -n RANKS monbench WORKLOAD [OPTION...]\n\n" +
+		"MPI workloads whose traffic is known, to check and to time a monitor.\n\nWorkloads:\n"
+	for _, c := range commands {
+		text += fmt.Sprintf("  %-10s  %s\n", c.name, c.summary)
+	}
+	return text + "\nmonbench WORKLOAD --help describes one; monbench --version gives the version.\n"
+}
+
+func show(text string) job {
+	return func(_ mpi.World, stdout io.Writer) error {
+		_, err := io.WriteString(stdout, text)
+		return err
+	}
+}
+
+func refuse(format string, args ...any) job {
+	return func(mpi.World, io.Writer) error { return usagef(format, args...) }
+}

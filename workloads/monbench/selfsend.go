@@ -1,0 +1,44 @@
+//go:build mpi
+
+package monbench
+
+import (
+	"io"
+	"math"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/spf13/pflag"
+
+	"gomon/workloads/mpi"
+	"gomon/workloads/selfsend"
+)
+
+var selfsendCommand = command{
+	name:    "selfsend",
+	summary: "the time of a message from a rank to itself",
+	help: `On 1 rank: times MPI_Irecv, MPI_Send and MPI_Wait to self, and prints the
+nanoseconds per message in the fastest of many short trials. Run it with and
+without a monitor to see what the monitor adds.
+
+Example:
+  mpirun -n 1 monbench selfsend --format csv`,
+	define: defineSelfsend,
+}
+
+func defineSelfsend(flags *pflag.FlagSet) job {
+	options := selfsend.Options{Bytes: 8, Messages: 2000, Trials: 500}
+	intOption(flags, &options.Bytes, "bytes", 0, 1<<30, "size of a message")
+	intOption(flags, &options.Messages, "messages", 1, 1e9, "messages in a trial")
+	intOption(flags, &options.Trials, "trials", 1, 1e9, "number of trials")
+	format := formatOption(flags)
+	return func(world mpi.World, stdout io.Writer) error {
+		if world.Size != 1 {
+			return usagef("selfsend needs 1 rank, but has %d; start it with mpirun -n 1", world.Size)
+		}
+		ns := math.Round(selfsend.Run(options)*10) / 10
+		return format.write(stdout, results{
+			columns: table.Row{"bytes", "messages", "trials", "best_ns"},
+			rows:    []table.Row{{options.Bytes, options.Messages, options.Trials, ns}},
+		})
+	}
+}

@@ -1,0 +1,47 @@
+//go:build mpi
+
+package monbench
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"gomon/workloads/mpi"
+	"gomon/workloads/tokenring"
+)
+
+var tokenringCommand = command{
+	name:    "tokenring",
+	summary: "three phases of sends, collectives and one-sided operations",
+	help: `On 2 or more ranks: a token goes round the world; then one goes round the odd
+ranks while the even ranks do an all-to-all; then neighbours put and get blocks.
+All data is checked on arrival.
+
+Example:
+  LD_PRELOAD=$PWD/build/lib/libgomon.so mpirun -n 4 monbench tokenring --with-mpit
+  monagg prof/phase_*`,
+	define: defineTokenring,
+}
+
+func defineTokenring(flags *pflag.FlagSet) job {
+	var options tokenring.Options
+	flags.BoolVar(&options.Phases, "with-mpit", false, "have the monitor write prof/phase_1, _2 and _3")
+	flags.BoolVar(&options.SkipRMA, "without-rma", false, "leave out the one-sided operations")
+	return func(world mpi.World, stdout io.Writer) error {
+		if world.Size < tokenring.MinRanks {
+			return usagef("tokenring needs %d or more ranks, but has %d; start it with mpirun -n 4",
+				tokenring.MinRanks, world.Size)
+		}
+		err := tokenring.Run(options)
+		if errors.Is(err, mpi.ErrNoMonitor) {
+			return usagef("--with-mpit needs a monitor on every rank, but %w; set LD_PRELOAD to the path of libgomon.so", err)
+		}
+		if err == nil {
+			_, err = fmt.Fprintf(stdout, "tokenring: done on %d ranks\n", world.Size)
+		}
+		return err
+	}
+}

@@ -1,0 +1,50 @@
+//go:build mpi
+
+// Package mpi is the little of MPI that the Go side of a workload needs: start,
+// end, and gomon's phases. Like all code that includes mpi.h it has the build
+// tag "mpi", and is compiled with CC set to an MPI compiler wrapper.
+//
+// Only the main goroutine may call MPI. An MPI call that fails ends the job, as
+// it does by default in C.
+package mpi
+
+/*
+#include <mpi.h>
+
+// Handles are macros that cgo cannot always follow.
+static MPI_Comm world(void) { return MPI_COMM_WORLD; }
+*/
+import "C"
+
+import (
+	"os"
+	"runtime"
+	"slices"
+)
+
+// MPI must be called from the thread that initialised it.
+func init() { runtime.LockOSThread() }
+
+// World is this process's place in MPI_COMM_WORLD.
+type World struct{ Rank, Size int }
+
+// Init initialises MPI.
+func Init() World {
+	var rank, size C.int
+	C.MPI_Init(nil, nil)
+	C.MPI_Comm_rank(C.world(), &rank)
+	C.MPI_Comm_size(C.world(), &size)
+	return World{Rank: int(rank), Size: int(size)}
+}
+
+// Finalize ends MPI; all ranks must call it.
+func Finalize() { C.MPI_Finalize() }
+
+// Abort ends every rank of the job.
+func Abort(status int) { C.MPI_Abort(C.world(), C.int(status)) }
+
+// Launched reports, without starting MPI, whether a launcher ran this process.
+func Launched() bool {
+	return slices.ContainsFunc([]string{"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"},
+		func(name string) bool { return os.Getenv(name) != "" })
+}
