@@ -2,11 +2,13 @@
 # make demo     monitor the token ring and show its matrices
 # make test     every test, on every supported MPI
 # make bench    the time that monitoring adds to a message
+# make deps     install the Debian packages that the tests need
 #
 # MPICC picks the MPI that monbench is built against; BUILD is where all goes.
 
 BUILD ?= build
 MPICC ?= mpicc
+MPIRUN ?= $(patsubst ./%,%,$(dir $(MPICC)))$(subst mpicc,mpirun,$(notdir $(MPICC)))
 ifndef VERSION
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 endif
@@ -21,11 +23,11 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench clean
+.PHONY: all shim monagg monbench deps test demo bench clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
-ifneq ($(HAVE_MPI)$(filter-out file,$(origin MPICC)),)
+ifneq ($(HAVE_MPI)$(findstring command,$(origin MPICC)),)
 all: monbench
 else
 all:
@@ -43,5 +45,30 @@ monbench:
 	$(if $(HAVE_MPI),,$(error MPICC=$(MPICC) cannot compile a file that includes mpi.h))
 	$(MPI_ENV) $(GO_BUILD) -tags mpi -o '$(BUILD)/bin/monbench' ./cmd/monbench
 
+deps:
+	@.ci/install-packages test
+
+# Go's test cache cannot see the MPI libraries change, hence -count=1.
+test: deps
+	go test -count=1 ./...
+
+bench: deps shim
+	go run ./workloads/overhead --build '$(BUILD)' $(BENCHFLAGS)
+
+# Four ranks on shared memory, however few the cores and whoever the user.
+DEMO_ENV = UCX_TLS=self,sm OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx \
+	OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+	$(if $(filter 0,$(shell id -u)),OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+DEMO_RUN = LD_PRELOAD=$$PWD/../lib/libgomon.so $(MPIRUN) -n 4 ../bin/monbench tokenring --with-mpit
+
+demo:
+	@$(if $(HAVE_MPI),,.ci/install-packages demo)
+	@$(MAKE) --no-print-directory shim monagg monbench
+	@rm -rf '$(BUILD)/demo/prof' && mkdir -p '$(BUILD)/demo'
+	@printf '\n$$ %s\n' 'cd $(BUILD)/demo' '$(DEMO_RUN)'
+	@cd '$(BUILD)/demo' && timeout --foreground 120 env $(DEMO_ENV) $(DEMO_RUN)
+	@printf '\n$$ %s\n' '../bin/monagg prof/phase_*'
+	@cd '$(BUILD)/demo' && ../bin/monagg prof/phase_*
+
 clean:
-	rm -rf '$(BUILD)/bin' '$(BUILD)/lib'
+	rm -rf $(foreach folder,bin lib demo bench,'$(BUILD)/$(folder)')
