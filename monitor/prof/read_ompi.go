@@ -137,7 +137,7 @@ func (d *draft) flowsFromRows() error {
 	d.Flows = make([]Flow, len(d.rows))
 	for i, row := range d.rows {
 		if i > 0 && compareRows(d.rows[i-1].Row, row.Row) == 0 {
-			return errorAt(row.line, "rank %d has a %c line for peer %d on line %d too: give each phase or run a file of its own",
+			return errorAt(row.line, "rank %d has a second %c line for peer %d, after line %d: give each phase or run a file of its own",
 				d.Rank, row.Letter, row.Peer, d.rows[i-1].line)
 		}
 		d.Flows[i] = Flow{Kind: letterKinds[row.Letter], Peer: row.Peer, Volume: row.Volume, Sizes: row.Sizes}

@@ -1,0 +1,124 @@
+// Package cli is monagg's command line.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate/summary"
+)
+
+// Exit statuses.
+const (
+	exitDone     = 0
+	exitBadInput = 2
+)
+
+// command is one thing that monagg does.
+type command struct {
+	name, purpose string
+	examples      string
+	// setup declares the command's flags, and returns what to do once they are parsed.
+	setup func(*pflag.FlagSet) func(app *App, paths []string) error
+}
+
+// commands lists them all. The first runs when none is named.
+var commands = []command{
+	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", summaryExamples, setupSummary},
+	{"matrix", "Write one matrix, as a table or for another program", matrixExamples, setupMatrix},
+}
+
+// App is monagg with its surroundings.
+type App struct {
+	Version        string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Run carries out a command line and returns the exit status.
+func (a *App) Run(args []string) int {
+	err := a.dispatch(args)
+	if err == nil {
+		return exitDone
+	}
+	errs := []error{err}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		errs = joined.Unwrap()
+	}
+	for _, err := range errs {
+		a.say("%v", err)
+	}
+	return exitBadInput
+}
+
+func (a *App) dispatch(args []string) error {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:len(args):len(args)], "--help")
+	}
+	chosen, invocation := commands[0], "monagg"
+	for _, c := range commands {
+		if len(args) > 0 && args[0] == c.name {
+			chosen, invocation, args = c, "monagg "+c.name, args[1:]
+			break
+		}
+	}
+	flags := pflag.NewFlagSet(invocation, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	action := chosen.setup(flags)
+	help := flags.BoolP("help", "h", false, "show this help")
+	version := flags.Bool("version", false, "show the version")
+
+	err := flags.Parse(args)
+	switch {
+	case err == nil && *help:
+		return a.print(usage(chosen, invocation, flags))
+	case err == nil && *version:
+		return a.print("monagg " + a.Version + "\n")
+	case err == nil && flags.NArg() == 0:
+		err = errors.New("name the profiles to read, such as the folder prof")
+	}
+	if err != nil {
+		return fmt.Errorf("%w (see %s --help)", err, invocation)
+	}
+	return action(a, flags.Args())
+}
+
+func usage(c command, invocation string, flags *pflag.FlagSet) string {
+	const boolHint = "[=true|false]" // pflag's, on every switch
+	flagHelp := strings.ReplaceAll(flags.FlagUsages(), boolHint, strings.Repeat(" ", len(boolHint)))
+	text := fmt.Sprintf(`%s.
+
+Usage: %s [FLAGS] PATH...
+
+A PATH is a .prof file, a folder of them, a prefix such as prof/output, or - for
+standard input. The files are gomon's or those of Open MPI's monitor.
+
+Flags:
+%s
+Examples:
+%s`, c.purpose, invocation, flagHelp, strings.TrimPrefix(c.examples, "\n"))
+	if c.name == commands[0].name {
+		text += "\nCommands (monagg COMMAND --help says more):\n"
+		for _, c := range commands {
+			text += fmt.Sprintf("  %-9s %s\n", c.name, c.purpose)
+		}
+	}
+	return text + "\nExit status: 0 when done, 2 for bad usage or input.\n"
+}
+
+func (a *App) print(text string) error {
+	_, err := io.WriteString(a.Stdout, text)
+	return err
+}
+
+// say writes a line to standard error. It may quote profiles and file names.
+func (a *App) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.Stderr, "monagg:", summary.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (a *App) warn(format string, args ...any) { a.say("warning: "+format, args...) }

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/export"
+	"gomon/monitor/prof"
+)
+
+func indexOf(name string, names []string) (int, error) {
+	if i := slices.Index(names, strings.ToLower(strings.TrimSpace(name))); i >= 0 {
+		return i, nil
+	}
+	return 0, fmt.Errorf("choose from %s", strings.Join(names, ", "))
+}
+
+// choice is a flag whose value is a position in a list of names.
+type choice[T ~uint8 | ~int] struct {
+	value *T
+	names []string
+}
+
+func (c choice[T]) String() string { return c.names[*c.value] }
+func (c choice[T]) Type() string   { return strings.Join(c.names, "|") }
+
+func (c choice[T]) Set(name string) error {
+	i, err := indexOf(name, c.names)
+	*c.value = T(i)
+	return err
+}
+
+// kindsFlag is a list of kinds, which may be given more than once.
+type kindsFlag struct{ kinds *prof.Kinds }
+
+func (k kindsFlag) String() string { return strings.Join(aggregate.KindNames(*k.kinds), ",") }
+func (k kindsFlag) Type() string   { return "KINDS" }
+
+func (k kindsFlag) Set(list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		kind, err := indexOf(name, aggregate.KindNames(^prof.Kinds(0)))
+		if err != nil {
+			return err
+		}
+		*k.kinds |= prof.KindsOf(prof.Kind(kind))
+	}
+	return nil
+}
+
+func formatNames() []string {
+	var names []string
+	for _, f := range export.Formats {
+		names = append(names, f.Name)
+	}
+	return names
+}

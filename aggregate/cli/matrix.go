@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"gomon/aggregate/export"
+	"gomon/aggregate/summary"
+)
+
+const matrixExamples = `
+  monagg matrix prof                               bytes between ranks, over the whole run
+  monagg matrix --phase 2 --metric msgs prof       messages in phase 2
+  monagg matrix --kind p2p --format csv prof       src,dst,bytes,msgs of the application's sends
+  monagg matrix --format mat prof                  a line of numbers for each sender
+  monagg matrix --format npy prof > traffic.npy    for numpy.load
+  monagg matrix --format mtx prof > traffic.mtx    Matrix Market, for scipy.io.mmread
+`
+
+func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
+	s := newSelection(flags)
+	var format int // 0 is the table, and the rest follow export.Formats
+	flags.Var(choice[int]{&format, append([]string{"table"}, formatNames()...)}, "format",
+		"output `FORMAT`: table, csv, json, mat, mtx or npy")
+
+	return func(a *App, paths []string) error {
+		if format > 0 && export.Formats[format-1].Binary && isTerminal(a.Stdout) {
+			return fmt.Errorf("%[1]s is binary: send it to a file, with > traffic.%[1]s", export.Formats[format-1].Name)
+		}
+		runs, err := s.load(a, paths)
+		if err != nil {
+			return err
+		}
+		chosen, err := s.oneRun(a, runs)
+		if err != nil {
+			return err
+		}
+		run := runs[chosen]
+		phase, err := run.Phase(cmp.Or(s.phase, "all"))
+		if err != nil {
+			return err
+		}
+		if s.phase == "" && len(run.All()) > 1 {
+			a.say("using %s; --phase chooses one phase", phase.Title())
+		}
+		query, err := s.enter(a, run)
+		if err != nil {
+			return err
+		}
+		m, err := a.matrixOf(phase, query)
+		if err != nil {
+			return err
+		}
+		if format > 0 {
+			return export.Formats[format-1].Write(a.Stdout, m, s.metric)
+		}
+		text, err := summary.Style{Metric: s.metric, Exact: true, Top: 50, GridRanks: 32}.Matrix(m)
+		if err != nil {
+			return err
+		}
+		return a.print(text)
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/summary"
+	"gomon/monitor/prof"
+)
+
+// selection holds the flags that say which traffic is meant.
+type selection struct {
+	flags            *pflag.FlagSet
+	query            aggregate.Query
+	metric           aggregate.Metric
+	run, phase, comm string
+	noted            []string // so that several runs do not repeat a note
+}
+
+func newSelection(flags *pflag.FlagSet) *selection {
+	s := &selection{flags: flags}
+	flags.Var(choice[aggregate.View]{&s.query.View, aggregate.ViewNames}, "view",
+		"app is p2p + rma + coll; wire is p2p + rma + internal")
+	flags.Var(kindsFlag{&s.query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
+	flags.Var(choice[aggregate.Metric]{&s.metric, aggregate.MetricNames}, "metric", "what a cell shows; avg is bytes per message")
+	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; all for the total")
+	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
+	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
+	return s
+}
+
+// load checks the flags against each other, and then reads the profiles.
+func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
+	kinds := s.query.Kinds
+	if outside := kinds &^ s.query.View.Kinds(); outside != 0 && s.flags.Changed("view") {
+		return nil, fmt.Errorf("--view %s has no %s traffic: leave out --view", aggregate.ViewNames[s.query.View], outside)
+	}
+	if kinds.Has(prof.Coll) && kinds.Has(prof.Internal) {
+		a.warn("coll and internal both describe the collectives, so together they count them twice")
+	}
+	runs, err := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn}.Load(paths)
+	if len(runs) > 1 && s.run == "" {
+		a.warn("the files come from %d runs, which are not merged", len(runs))
+		for i, run := range runs {
+			a.say("  run %d: %s: %s", i+1, summary.Describe(run), run.Files())
+		}
+	}
+	return runs, err
+}
+
+// oneRun returns the position of the run that was asked for, or of the newest.
+func (s *selection) oneRun(a *App, runs []*aggregate.Run) (int, error) {
+	if s.run == "" {
+		if len(runs) > 1 {
+			a.say("using run %d, the newest; --run chooses another", len(runs))
+		}
+		return len(runs) - 1, nil
+	}
+	if n, err := strconv.Atoi(s.run); err == nil && n >= 1 && n <= len(runs) {
+		return n - 1, nil
+	}
+	hasJob := func(r *aggregate.Run) bool { return r.Info().Job == s.run }
+	if i := slices.IndexFunc(runs, hasJob); i >= 0 && !slices.ContainsFunc(runs[i+1:], hasJob) {
+		return i, nil
+	}
+	return 0, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", s.run, len(runs))
+}
+
+// enter gives the run's notes, and returns the query as it applies to the run.
+func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, err error) {
+	query = s.query
+	if s.comm != "" {
+		if query.Comms, err = run.Comms(s.comm); err != nil {
+			return query, err
+		}
+	}
+	if len(query.Comms) > 1 {
+		a.say("%d communicators are named %q and are added up; their ids are %v", len(query.Comms), s.comm, query.Comms)
+	}
+	for _, note := range run.Notes() {
+		if !slices.Contains(s.noted, note) {
+			s.noted = append(s.noted, note)
+			a.say("note: %s", note)
+		}
+	}
+	return query, nil
+}
+
+// matrixOf computes a matrix, and warns of all that its phase lacks.
+func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query) (*aggregate.Matrix, error) {
+	m, err := phase.Matrix(query)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range phase.Warnings() {
+		a.warn("%s", warning)
+	}
+	if !m.Foreign.IsZero() {
+		a.warn("the matrix of %s leaves out %s bytes in %s messages with processes of other MPI worlds",
+			phase.Title(), m.Foreign.Bytes, m.Foreign.Msgs)
+	}
+	return m, nil
+}

@@ -1,0 +1,113 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// appendCell appends source, destination, bytes and messages, each after its lead.
+func appendCell(b []byte, c aggregate.Cell, leads [4]string) []byte {
+	for i, n := range [...]uint64{uint64(c.Src), uint64(c.Dst), c.Bytes, c.Msgs} {
+		b = strconv.AppendUint(append(b, leads[i]...), n, 10)
+	}
+	return b
+}
+
+func appendMetric(b []byte, v prof.Volume, metric aggregate.Metric) []byte {
+	if metric == aggregate.Avg {
+		return strconv.AppendFloat(b, aggregate.Average(v), 'f', -1, 64)
+	}
+	return strconv.AppendUint(b, metric.Count(v), 10)
+}
+
+func writeCSV(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
+	if _, err := w.WriteString("src,dst,bytes,msgs\n"); err != nil {
+		return err
+	}
+	for c := range m.Cells() {
+		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, [4]string{"", ",", ",", ","}), '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// jsonHead is all of the JSON object but its pairs, which are streamed.
+type jsonHead struct {
+	Ranks        int             `json:"ranks"`
+	WholeRun     bool            `json:"whole_run"`
+	Phases       []int           `json:"phases"`
+	Kinds        []string        `json:"kinds"`
+	Comms        []string        `json:"comms"`
+	Flags        []string        `json:"flags"`
+	MissingRanks []int           `json:"missing_ranks"`
+	Foreign      aggregate.Total `json:"foreign"`
+}
+
+func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
+	phase := m.Phase
+	head := jsonHead{
+		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
+		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.Labels(),
+		MissingRanks: slices.AppendSeq([]int{}, phase.Missing.Ranks()), Foreign: m.Foreign,
+	}
+	if !phase.Whole && phase.Parts == nil {
+		head.Phases = []int{phase.Index}
+	}
+	for _, id := range m.Query.Comms {
+		head.Comms = append(head.Comms, id.String())
+	}
+	text, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(text, []byte("}"))); err != nil {
+		return err
+	}
+	leads := [4]string{"\n" + `{"src":`, `,"dst":`, `,"bytes":`, `,"msgs":`}
+	for c := range m.Cells() {
+		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, leads), '}')); err != nil {
+			return err
+		}
+		leads[0] = ",\n" + `{"src":`
+	}
+	_, err = w.WriteString("\n]}\n")
+	return err
+}
+
+// writeMatrixMarket writes the coordinate form, whose indexes start at 1.
+func writeMatrixMarket(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) error {
+	entries := 0
+	for c := range m.Cells() {
+		if metric.Count(c.Volume) > 0 {
+			entries++
+		}
+	}
+	field := "integer"
+	if metric == aggregate.Avg {
+		field = "real"
+	}
+	_, err := fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate %s general\n%% %s of %s from rank row-1 to rank column-1\n%d %d %d\n",
+		field, aggregate.MetricNames[metric], m.Query.Kinds, m.Size(), m.Size(), entries)
+	if err != nil {
+		return err
+	}
+	for c := range m.Cells() {
+		if metric.Count(c.Volume) == 0 {
+			continue
+		}
+		line := append(strconv.AppendInt(w.AvailableBuffer(), int64(c.Src+1), 10), ' ')
+		line = append(strconv.AppendInt(line, int64(c.Dst+1), 10), ' ')
+		if _, err := w.Write(append(appendMetric(line, c.Volume, metric), '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package aggregate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// How long after all earlier ranks were last heard of a rank may start and still
+// belong to their run.
+const (
+	slackWithJob  = time.Hour       // launchers reuse ids, but seldom
+	slackAcross   = time.Minute     // hosts' clocks differ
+	slackSameHost = 2 * time.Second // a busy host is slow to wake a rank
+)
+
+// process is one life of a rank, with all the profiles that it wrote.
+type process []Profile
+
+func (p process) rank() int      { return p[0].Rank }
+func (p process) run() *prof.Run { return &p[0].Run }
+
+// gomonRuns sorts gomon's profiles into runs and phases by their headers; file
+// names play no part. A job id alone does not settle it: some launchers give
+// none, and Open MPI's repeats from one container to the next.
+func gomonRuns(profiles []Profile) []*Run {
+	type world struct {
+		job  string
+		size int
+	}
+	type identity struct {
+		rank, pid int
+		host      string
+		start     int64
+	}
+	var runs []*Run
+	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.Size} }) {
+		var processes []process
+		for _, p := range groupBy(alike, func(p Profile) identity {
+			return identity{p.Rank, p.Run.PID, p.Run.Host, p.Run.Start.UnixMicro()}
+		}) {
+			processes = append(processes, p)
+		}
+		slices.SortStableFunc(processes, func(a, b process) int { return a.run().Start.Compare(b.run().Start) })
+		for _, program := range splitByCommand(processes) {
+			for _, stretch := range splitAtSilence(program) {
+				for _, run := range splitAtRepeats(stretch) {
+					runs = append(runs, newRun(run))
+				}
+			}
+		}
+	}
+	return runs
+}
+
+// splitByCommand sets apart each command that fills a world by itself. The rest
+// stay together, since the ranks of one job can run different commands.
+func splitByCommand(processes []process) [][]process {
+	fillsWorld := map[string]bool{}
+	for _, same := range groupBy(processes, func(p process) string { return p.run().Command }) {
+		run := same[0].run()
+		fillsWorld[run.Command] = len(groupBy(same, process.rank)) == run.Size
+	}
+	return groupBy(processes, func(p process) any {
+		if command := p.run().Command; fillsWorld[command] {
+			return command
+		}
+		return nil
+	})
+}
+
+// splitAtSilence cuts before a process that started after all before it had ended.
+func splitAtSilence(processes []process) [][]process {
+	var parts [][]process
+	var heard time.Time
+	hosts, from := map[string]bool{}, 0
+	for i, p := range processes {
+		slack := slackAcross
+		if p.run().Job != "" {
+			slack = slackWithJob
+		} else if len(hosts) == 1 && hosts[p.run().Host] {
+			slack = slackSameHost
+		}
+		if i > 0 && p.run().Start.Sub(heard) > slack {
+			parts, from = append(parts, processes[from:i]), i
+			clear(hosts)
+		}
+		hosts[p.run().Host] = true
+		for _, profile := range p {
+			heard = slices.MaxFunc([]time.Time{heard, profile.Run.Start, profile.Phase.End}, time.Time.Compare)
+		}
+	}
+	return append(parts, processes[from:])
+}
+
+// splitAtRepeats cuts between two lives of one rank, at the longest pause
+// between starts: the ranks of a run leave MPI_Init close together.
+func splitAtRepeats(processes []process) [][]process {
+	pauseBefore := func(i int) time.Duration { return processes[i].run().Start.Sub(processes[i-1].run().Start) }
+	var parts [][]process
+	latest, from := map[int]int{}, 0
+	for i, p := range processes {
+		if earlier, found := latest[p.rank()]; found && earlier >= from {
+			cut := i
+			for j := i - 1; j > earlier; j-- {
+				if pauseBefore(j) > pauseBefore(cut) {
+					cut = j
+				}
+			}
+			parts, from = append(parts, processes[from:cut]), cut
+		}
+		latest[p.rank()] = i
+	}
+	return append(parts, processes[from:])
+}
+
+func newRun(processes []process) *Run {
+	type phaseKey struct {
+		index  int
+		prefix string
+	}
+	first := processes[0].run()
+	run := &Run{Size: first.Size, Start: first.Start}
+	for _, profiles := range groupBy(slices.Concat(processes...), func(p Profile) phaseKey {
+		if p.Phase.Index == 0 {
+			return phaseKey{} // each rank may have a GOMON_OUTPUT of its own
+		}
+		return phaseKey{p.Phase.Index, p.Phase.Prefix}
+	}) {
+		header := slices.MinFunc(profiles, func(a, b Profile) int { return cmp.Compare(a.Rank, b.Rank) }).Phase
+		run.add(&Phase{Index: header.Index, Whole: header.Index == 0, Prefix: header.Prefix, Profiles: profiles})
+	}
+	return run
+}
+
+func (r *Run) add(p *Phase) {
+	if p.Whole {
+		r.Whole = p
+	} else {
+		r.Phases = append(r.Phases, p)
+	}
+}

@@ -1,0 +1,238 @@
+package aggregate
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// Cell is the traffic from one world rank to another, as the data flows.
+type Cell struct {
+	Src, Dst int
+	prof.Volume
+}
+
+// Matrix is the directed traffic between the ranks of a phase. Its room grows
+// with the records of the files: a uniform collective stays one entry until
+// Cells is asked for its pairs.
+type Matrix struct {
+	Phase   *Phase
+	Query   Query // with its Kinds filled in
+	Foreign Total // to and from other worlds, which have no row or column
+
+	cells   []Cell // by source and destination
+	fans    []fan  // by rank
+	implied int    // the pairs that the fans stand for, with repeats
+}
+
+// fan is the same volume between a rank and each of its peers in a communicator.
+type fan struct {
+	rank, peers int
+	dir         prof.Direction
+	comm        *prof.Comm
+	prof.Volume
+}
+
+// groupID is equal for equal groups, since the loader shares them.
+func groupID(c *prof.Comm) *prof.Span { return &c.PeerGroup()[0] }
+
+// Matrix adds up the traffic that q selects.
+func (p *Phase) Matrix(q Query) (*Matrix, error) {
+	q, err := p.resolve(q)
+	if err != nil {
+		return nil, err
+	}
+	type fanKey struct {
+		rank, peers int
+		dir         prof.Direction
+		group       *prof.Span
+	}
+	fanIndex := map[fanKey]int{}
+	m := &Matrix{Phase: p, Query: q}
+	for _, profile := range p.Profiles {
+		for i := range profile.Flows {
+			f := &profile.Flows[i]
+			if !q.admits(f) || f.Volume == (prof.Volume{}) {
+				continue
+			}
+			local, foreign := profile.Reach(f)
+			m.Foreign.add(f.Volume, foreign)
+			switch {
+			case local == 0:
+			case f.Uniform():
+				comm := profile.Comm(f.Comm)
+				key := fanKey{profile.Rank, f.Peer, f.Dir, groupID(comm)}
+				at, found := fanIndex[key]
+				if !found {
+					at, fanIndex[key] = len(m.fans), len(m.fans)
+					m.fans = append(m.fans, fan{rank: profile.Rank, peers: f.Peer, dir: f.Dir, comm: comm})
+					m.implied += local
+				}
+				m.fans[at].Add(f.Volume)
+			case f.Dir == prof.In:
+				m.cells = append(m.cells, Cell{f.Peer, profile.Rank, f.Volume})
+			default:
+				m.cells = append(m.cells, Cell{profile.Rank, f.Peer, f.Volume})
+			}
+		}
+	}
+	m.cells = mergeCells(m.cells)
+	slices.SortFunc(m.fans, func(a, b fan) int { return cmp.Compare(a.rank, b.rank) })
+	return m, nil
+}
+
+func mergeCells(cells []Cell) []Cell {
+	slices.SortFunc(cells, func(a, b Cell) int {
+		if a.Src != b.Src {
+			return a.Src - b.Src
+		}
+		return a.Dst - b.Dst
+	})
+	merged := cells[:0]
+	for _, c := range cells {
+		if n := len(merged) - 1; n >= 0 && merged[n].Src == c.Src && merged[n].Dst == c.Dst {
+			merged[n].Add(c.Volume)
+		} else {
+			merged = append(merged, c)
+		}
+	}
+	return merged
+}
+
+// Size returns the number of rows and of columns.
+func (m *Matrix) Size() int { return m.Phase.Size }
+
+// Empty reports whether no pair has traffic.
+func (m *Matrix) Empty() bool { return len(m.cells) == 0 && len(m.fans) == 0 }
+
+// Implied returns at most how many pairs the uniform collectives stand for.
+// Cells takes time for each of them.
+func (m *Matrix) Implied() int { return min(m.implied, m.Size()*m.Size()) }
+
+// Cells yields the pairs that have traffic, by source and then destination. It
+// holds one row at a time.
+func (m *Matrix) Cells() iter.Seq[Cell] {
+	if len(m.fans) == 0 {
+		return slices.Values(m.cells)
+	}
+	return func(yield func(Cell) bool) {
+		row := rowSum{volumes: make([]prof.Volume, m.Size())}
+		cells, fans, funnels := m.cells, m.fans, m.funnels()
+		for src := range m.Size() {
+			for ; len(cells) > 0 && cells[0].Src == src; cells = cells[1:] {
+				row.add(cells[0].Dst, cells[0].Volume)
+			}
+			for ; len(fans) > 0 && fans[0].rank == src; fans = fans[1:] {
+				if f := &fans[0]; f.dir == prof.Out {
+					for dst := range f.comm.Peers(src, f.peers) {
+						row.add(dst, f.Volume)
+					}
+				}
+			}
+			for _, group := range funnels[src] {
+				for _, f := range group {
+					if f.drawsFrom(src) {
+						row.add(f.rank, f.Volume)
+					}
+				}
+			}
+			if !row.drain(src, yield) {
+				return
+			}
+		}
+	}
+}
+
+// funnels returns, for each rank, the inward fans of the groups that it is in.
+func (m *Matrix) funnels() map[int][][]fan {
+	inward := slices.DeleteFunc(slices.Clone(m.fans), func(f fan) bool { return f.dir == prof.Out })
+	byMember := map[int][][]fan{}
+	for _, group := range groupBy(inward, func(f fan) *prof.Span { return groupID(f.comm) }) {
+		for rank := range group[0].comm.PeerGroup().Ranks() {
+			byMember[rank] = append(byMember[rank], group)
+		}
+	}
+	return byMember
+}
+
+// drawsFrom reports whether a member of the fan's peer group is one of its peers.
+func (f *fan) drawsFrom(member int) bool {
+	if f.peers == prof.AllPeers {
+		return member != f.rank
+	}
+	return f.comm.CountPeers(member, f.peers) < f.comm.CountPeers(f.rank, f.peers)
+}
+
+// rowSum adds up a row in time proportional to its cells.
+type rowSum struct {
+	volumes []prof.Volume
+	used    []int
+}
+
+func (r *rowSum) add(dst int, v prof.Volume) {
+	if dst == prof.Foreign {
+		return
+	}
+	if r.volumes[dst] == (prof.Volume{}) {
+		r.used = append(r.used, dst)
+	}
+	r.volumes[dst].Add(v)
+}
+
+func (r *rowSum) drain(src int, yield func(Cell) bool) bool {
+	slices.Sort(r.used)
+	for _, dst := range r.used {
+		if !yield(Cell{src, dst, r.volumes[dst]}) {
+			return false
+		}
+		r.volumes[dst] = prof.Volume{}
+	}
+	r.used = r.used[:0]
+	return true
+}
+
+// Rows yields every row in full, zeros included. It reuses the slice.
+func (m *Matrix) Rows() iter.Seq2[int, []prof.Volume] {
+	return func(yield func(int, []prof.Volume) bool) {
+		row, src := make([]prof.Volume, m.Size()), 0
+		advance := func(to int) bool {
+			for ; src < to; src++ {
+				if !yield(src, row) {
+					return false
+				}
+				clear(row)
+			}
+			return true
+		}
+		for c := range m.Cells() {
+			if !advance(c.Src) {
+				return
+			}
+			row[c.Dst] = c.Volume
+		}
+		advance(m.Size())
+	}
+}
+
+// Heaviest returns the n largest cells, largest first, and how many cells there are.
+func (m *Matrix) Heaviest(n int, metric Metric) (top []Cell, pairs int) {
+	trim := func() {
+		slices.SortStableFunc(top, func(a, b Cell) int { return metric.compare(b.Volume, a.Volume) })
+		top = top[:min(n, len(top))]
+	}
+	var floor *Cell // the least of n cells that have been seen
+	for c := range m.Cells() {
+		pairs++
+		if floor != nil && metric.compare(c.Volume, floor.Volume) <= 0 {
+			continue
+		}
+		if top = append(top, c); n > 0 && len(top)/2 >= n {
+			trim()
+			floor = new(top[n-1])
+		}
+	}
+	trim()
+	return top, pairs
+}

@@ -1,0 +1,88 @@
+package aggregate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gomon/monitor/prof"
+)
+
+const (
+	extension = ".prof"
+	stdinPath = "-"
+	stdinName = "standard input"
+)
+
+// expand returns the files that paths stand for, each once.
+func expand(paths []string) ([]string, error) {
+	var files []string
+	seen := map[string]bool{}
+	for _, path := range paths {
+		found, err := filesAt(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range found {
+			if key := filepath.Clean(file); !seen[key] {
+				seen[key] = true
+				files = append(files, file)
+			}
+		}
+	}
+	return files, nil
+}
+
+// filesAt takes path as a file, a folder or a prefix, in that order.
+func filesAt(path string) ([]string, error) {
+	if path == stdinPath {
+		return []string{path}, nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && !info.IsDir():
+		return []string{path}, nil
+	case err == nil:
+		files, err := profilesIn(path, func(string) bool { return true })
+		if err == nil && len(files) == 0 {
+			err = fmt.Errorf("%s: the folder has no %s files", path, extension)
+		}
+		return files, err
+	case !errors.Is(err, os.ErrNotExist):
+		return nil, err
+	}
+	dir, prefix := filepath.Split(path)
+	for _, matches := range []func(name, prefix string) bool{hasWholePrefix, startsWith} {
+		files, err := profilesIn(filepath.Clean(dir), func(name string) bool { return prefix != "" && matches(name, prefix) })
+		if len(files) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
+			return files, err
+		}
+	}
+	return nil, fmt.Errorf("%s: no such file, folder or prefix of %s files", path, extension)
+}
+
+func hasWholePrefix(name, prefix string) bool {
+	whole, _, ok := prof.SplitName(name)
+	return ok && whole == prefix
+}
+
+// startsWith never cuts a number in two: phase_1 is no prefix of phase_10.
+func startsWith(name, prefix string) bool {
+	rest, ok := strings.CutPrefix(name, prefix)
+	return ok && (rest == "" || !isDigit(rest[0]) || !isDigit(prefix[len(prefix)-1]))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func profilesIn(dir string, wanted func(name string) bool) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var files []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, extension) && !entry.IsDir() && wanted(name) {
+			files = append(files, filepath.Join(dir, name))
+		}
+	}
+	return files, err
+}

@@ -1,0 +1,184 @@
+package aggregate
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// Phase is what the ranks of a run sent in one stretch of it: a phase that the
+// program wrote, the whole run, or a sum of phases.
+type Phase struct {
+	Index        int
+	Whole        bool
+	Parts        []int // of a sum, the indexes of its phases
+	Prefix, Name string
+	Size         int
+	Origin       Origin
+	Profiles     []Profile
+	Missing      prof.Group    // ranks that should have a profile and do not
+	Observed     prof.Kinds    // on every rank
+	Flags        prof.Flags    // on any rank
+	Duration     time.Duration // the longest on any rank
+}
+
+// Title names the phase in running text.
+func (p *Phase) Title() string {
+	switch {
+	case p.Parts != nil:
+		return "the sum of phases " + List(prof.GroupOf(p.Parts...))
+	case p.Whole:
+		return fmt.Sprintf("the whole run (%s)", p.Prefix)
+	case p.Name != "":
+		return fmt.Sprintf("phase %d %q (%s)", p.Index, p.Name, p.Prefix)
+	}
+	return fmt.Sprintf("phase %d (%s)", p.Index, p.Prefix)
+}
+
+// List writes numbers as people do, such as "0-7,9,11", abridged if long.
+func List(g prof.Group) string {
+	const maxSpans = 8
+	var spans prof.Group
+	for _, s := range g[:min(len(g), maxSpans)] {
+		if s.Count == 2 && s.First != prof.Foreign {
+			spans = append(spans, prof.Span{First: s.First, Count: 1}, prof.Span{First: s.Last(), Count: 1})
+		} else {
+			spans = append(spans, s)
+		}
+	}
+	if len(g) > maxSpans {
+		return fmt.Sprintf("%s,... (%d in all)", spans, g.Size())
+	}
+	return spans.String()
+}
+
+func rankList(g prof.Group) string {
+	if g.Size() == 1 {
+		return "rank " + List(g)
+	}
+	return "ranks " + List(g)
+}
+
+// caveats are the flags that qualify the counts.
+var caveats = []struct {
+	flag          prof.Flags
+	label, effect string
+}{
+	{prof.CutShort, "cut-short", "did not reach MPI_Finalize"},
+	{prof.Paused, "paused", "turned counting off for part of the time"},
+	{prof.Lossy, "lossy", "could not record all traffic, so the counts are lower bounds"},
+}
+
+// Labels returns a word for each way in which the counts fall short.
+func (p *Phase) Labels() []string {
+	labels := []string{}
+	if len(p.Missing) > 0 {
+		labels = append(labels, "incomplete")
+	}
+	for _, c := range caveats {
+		if p.Flags&c.flag != 0 {
+			labels = append(labels, c.label)
+		}
+	}
+	return labels
+}
+
+// Warnings explains the labels, and names the ranks.
+func (p *Phase) Warnings() []string {
+	var warnings []string
+	if len(p.Missing) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), rankList(p.Missing), p.Size))
+	}
+	for _, c := range caveats {
+		var ranks []int
+		for _, profile := range p.Profiles {
+			if profile.Phase.Flags&c.flag != 0 {
+				ranks = append(ranks, profile.Rank)
+			}
+		}
+		if ranks != nil {
+			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, rankList(setOf(ranks)), c.effect))
+		}
+	}
+	return warnings
+}
+
+func setOf(ranks []int) prof.Group {
+	slices.Sort(ranks)
+	return prof.GroupOf(slices.Compact(ranks)...)
+}
+
+// dropCopies orders the profiles by rank and leaves one of each.
+func (p *Phase) dropCopies(warn func(string, ...any)) error {
+	slices.SortStableFunc(p.Profiles, func(a, b Profile) int { return cmp.Compare(a.Rank, b.Rank) })
+	var copies []string
+	kept := p.Profiles[:1]
+	for _, next := range p.Profiles[1:] {
+		switch last := kept[len(kept)-1]; {
+		case last.Rank != next.Rank:
+			kept = append(kept, next)
+		case reflect.DeepEqual(last.Profile, next.Profile):
+			copies = append(copies, next.File)
+		default:
+			return fmt.Errorf("%s and %s both hold rank %d of %s, and they differ", last.File, next.File, next.Rank, p.Title())
+		}
+	}
+	if p.Profiles = kept; copies != nil {
+		warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), abridge(slices.Compact(copies)))
+	}
+	return nil
+}
+
+func (p *Phase) describe() {
+	p.Observed = p.Profiles[0].Observed
+	for _, profile := range p.Profiles {
+		p.Name = cmp.Or(p.Name, profile.Phase.Name)
+		p.Observed &= profile.Observed
+		p.Flags |= profile.Phase.Flags
+		p.Duration = max(p.Duration, profile.Phase.End.Sub(profile.Phase.Begin))
+	}
+	if p.Origin == OpenMPI {
+		p.Observed |= prof.KindsOf(prof.Internal) // a rank without I rows sent nothing
+	}
+}
+
+func (p *Phase) findMissing(excused func(rank int) bool) {
+	present := p.Profiles
+	for rank := range p.Size {
+		if len(present) > 0 && present[0].Rank == rank {
+			present = present[1:]
+		} else if !excused(rank) {
+			p.Missing.Append(rank)
+		}
+	}
+}
+
+func sum(phases []*Phase) *Phase {
+	first := phases[0]
+	if len(phases) == 1 {
+		return first
+	}
+	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed}
+	missing := make([]bool, total.Size)
+	for _, p := range phases {
+		total.Parts = append(total.Parts, p.Index)
+		total.Profiles = append(total.Profiles, p.Profiles...)
+		total.Observed &= p.Observed
+		total.Flags |= p.Flags
+		total.Duration += p.Duration
+		for rank := range p.Missing.Ranks() {
+			missing[rank] = true
+		}
+	}
+	total.Parts = slices.Compact(total.Parts)
+	for rank := range missing {
+		if missing[rank] {
+			total.Missing.Append(rank)
+		}
+	}
+	return total
+}

@@ -1,0 +1,112 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// View is a set of kinds that never counts a byte twice.
+type View uint8
+
+// The views.
+const (
+	App  View = iota // what the application asked for
+	Wire             // what the library sent for it
+)
+
+// ViewNames lists the views in order.
+var ViewNames = []string{"app", "wire"}
+
+// Kinds returns the kinds that make up the view.
+func (v View) Kinds() prof.Kinds {
+	if v == Wire {
+		return prof.KindsOf(prof.P2P, prof.RMA, prof.Internal)
+	}
+	return prof.KindsOf(prof.P2P, prof.RMA, prof.Coll)
+}
+
+// KindNames returns the names of the kinds in a set, in order.
+func KindNames(kinds prof.Kinds) []string {
+	names := []string{}
+	for kind := range prof.NumKinds {
+		if kinds.Has(kind) {
+			names = append(names, kind.String())
+		}
+	}
+	return names
+}
+
+// Metric is a number that describes a volume.
+type Metric uint8
+
+// The metrics.
+const (
+	Bytes Metric = iota
+	Msgs
+	Avg // bytes per message
+)
+
+// MetricNames lists the metrics in order.
+var MetricNames = []string{"bytes", "msgs", "avg"}
+
+// Count returns the bytes or the messages of v. Avg has Average instead.
+func (m Metric) Count(v prof.Volume) uint64 {
+	if m == Msgs {
+		return v.Msgs
+	}
+	return v.Bytes
+}
+
+// Average returns the bytes per message, or 0 without messages.
+func Average(v prof.Volume) float64 {
+	if v.Msgs == 0 {
+		return 0
+	}
+	return float64(v.Bytes) / float64(v.Msgs)
+}
+
+func (m Metric) compare(a, b prof.Volume) int {
+	if m == Avg {
+		return cmp.Compare(Average(a), Average(b))
+	}
+	return cmp.Or(cmp.Compare(m.Count(a), m.Count(b)), cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Msgs, b.Msgs))
+}
+
+// Query selects traffic.
+type Query struct {
+	View  View
+	Kinds prof.Kinds    // if not empty, instead of the view's
+	Comms []prof.CommID // if not empty, only these
+}
+
+func (q Query) admits(f *prof.Flow) bool {
+	return q.Kinds.Has(f.Kind) && (len(q.Comms) == 0 || slices.Contains(q.Comms, f.Comm))
+}
+
+// resolve fills in q.Kinds, or explains why the phase has no answer to q.
+func (p *Phase) resolve(q Query) (Query, error) {
+	switch {
+	case q.Kinds != 0:
+	case p.Origin == OpenMPIMixed:
+		q.Kinds = prof.KindsOf(prof.P2P, prof.RMA)
+	default:
+		q.Kinds = q.View.Kinds()
+	}
+	switch unknown := q.Kinds &^ p.Observed; {
+	case unknown.Has(prof.Internal) && p.Origin == OpenMPIMixed:
+		return q, errors.New("the files have no I rows, so internal traffic cannot be told from p2p; " +
+			"Open MPI's monitor keeps them apart with pml_monitoring_enable 2")
+	case unknown.Has(prof.Internal):
+		return q, fmt.Errorf("internal traffic, the messages that MPI itself sends for collectives, was not observed in %s, "+
+			"so it is unknown, not zero; --view app shows the logical volume of collectives instead", p.Title())
+	case unknown != 0:
+		return q, fmt.Errorf("%s traffic was not observed in %s, so it is unknown, not zero; choose others with --kind", unknown, p.Title())
+	case q.Kinds.Has(prof.Internal) && len(q.Comms) > 0:
+		return q, errors.New("internal traffic belongs to no communicator, so --comm goes with --view app, or --kind without internal")
+	}
+	return q, nil
+}

@@ -1,0 +1,177 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/bits"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// Run is one MPI world, from start to end.
+type Run struct {
+	Size   int
+	Start  time.Time // of Open MPI's files, when they were written
+	Origin Origin
+	Phases []*Phase // in numeric order
+	Whole  *Phase   // nil without whole-run files; it repeats what Phases hold
+}
+
+// All returns the phases and then the whole run.
+func (r *Run) All() []*Phase {
+	if r.Whole == nil {
+		return r.Phases
+	}
+	return append(slices.Clip(r.Phases), r.Whole)
+}
+
+// Info returns what the lowest rank says of the run.
+func (r *Run) Info() prof.Run { return r.All()[0].Profiles[0].Run }
+
+// distinct returns the values that the run's profiles have, each once.
+func (r *Run) distinct(value func(Profile) string) []string {
+	var values []string
+	seen := map[string]bool{"": true}
+	for _, phase := range r.All() {
+		for _, p := range phase.Profiles {
+			if v := value(p); !seen[v] {
+				seen[v] = true
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// Hosts returns the hosts that the ranks ran on, where the files tell.
+func (r *Run) Hosts() []string { return r.distinct(func(p Profile) string { return p.Run.Host }) }
+
+// Files names the run's files, abridged.
+func (r *Run) Files() string { return abridge(r.distinct(func(p Profile) string { return p.File })) }
+
+// Notes says what a reader of the run's numbers has to know.
+func (r *Run) Notes() []string {
+	if r.Origin != Gomon {
+		return r.ompiNotes()
+	}
+	commands := r.distinct(func(p Profile) string { return p.Run.Command })
+	if r.Info().Job != "" || len(commands) < 2 {
+		return nil
+	}
+	return []string{"the files have no job id and were taken as one run by their times, but their commands differ: " + abridge(commands)}
+}
+
+// Total returns all that is known of the run: its whole-run files, or else the
+// sum of its phases.
+func (r *Run) Total() *Phase {
+	if r.Whole != nil {
+		return r.Whole
+	}
+	return sum(r.Phases)
+}
+
+// Phase finds a phase by number, name or prefix. "all" is Total.
+func (r *Run) Phase(key string) (*Phase, error) {
+	if key == "all" {
+		return r.Total(), nil
+	}
+	number, err := strconv.Atoi(key)
+	var found []*Phase
+	for _, p := range r.All() {
+		if err == nil && p.Index == number || err != nil && slices.Contains([]string{p.Name, p.Prefix, filepath.Base(p.Prefix)}, key) {
+			found = append(found, p)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("the run has no phase %q; it has %s", key, titles(r.All()))
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("%q fits several phases: %s; choose by number or prefix", key, titles(found))
+}
+
+func titles(phases []*Phase) string {
+	names := make([]string, len(phases))
+	for i, p := range phases {
+		names[i] = p.Title()
+	}
+	return abridge(names)
+}
+
+// Comms finds the communicators with the given id or name.
+func (r *Run) Comms(key string) ([]prof.CommID, error) {
+	if r.Origin != Gomon {
+		return nil, errors.New("the files of Open MPI's monitor do not tell the pairs of each communicator")
+	}
+	var ids []prof.CommID
+	var others []string
+	seen := map[prof.CommID]bool{}
+	for _, phase := range r.All() {
+		for _, p := range phase.Profiles {
+			for _, c := range p.Comms {
+				if c.Name == key || !seen[c.ID] && strings.EqualFold(c.ID.String(), key) {
+					ids = append(ids, c.ID)
+				} else if !seen[c.ID] {
+					others = append(others, cmp.Or(c.Name, c.ID.String()))
+				}
+				seen[c.ID] = true
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, abridge(others))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// complete orders the phases and works out what follows from their profiles.
+func (r *Run) complete(warn func(string, ...any)) error {
+	slices.SortFunc(r.Phases, func(a, b *Phase) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Prefix, b.Prefix))
+	})
+	lastPhase := map[int]int{} // by rank
+	for _, phase := range r.All() {
+		phase.Size, phase.Origin = r.Size, r.Origin
+		if err := phase.dropCopies(warn); err != nil {
+			return err
+		}
+		phase.describe()
+		phase.findMissing(func(rank int) bool {
+			last, ended := lastPhase[rank]
+			return ended && last < phase.Index
+		})
+		for _, p := range phase.Profiles {
+			if p.Phase.Flags&prof.Last != 0 {
+				lastPhase[p.Rank] = phase.Index
+			}
+		}
+	}
+	return r.checkRange()
+}
+
+// checkRange makes sure that the flows of the run add up within 64 bits, so
+// that no cell of a matrix can overflow.
+func (r *Run) checkRange() error {
+	var bytes, msgs uint64
+	for _, phase := range r.All() {
+		for _, p := range phase.Profiles {
+			for i := range p.Flows {
+				var bytesOver, msgsOver uint64
+				bytes, bytesOver = bits.Add64(bytes, p.Flows[i].Bytes, 0)
+				msgs, msgsOver = bits.Add64(msgs, p.Flows[i].Msgs, 0)
+				if bytesOver|msgsOver != 0 {
+					return fmt.Errorf("%s: with this file the counts of the run reach 2^64, which is the limit", p.File)
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package aggregate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// Stats are the sums of a phase over its ranks. Only Foreign includes peers in
+// other worlds.
+type Stats struct {
+	Kinds   [prof.NumKinds]Total
+	Foreign [prof.NumKinds]Total
+	Comms   []*CommStats // those in use, heaviest first
+	// Sizes counts messages by size class. Open MPI's files have one histogram
+	// for p2p and internal together, here under P2P, and none for the rest.
+	Sizes [prof.NumKinds][prof.NumBuckets]Count
+}
+
+// CommStats is the traffic of one communicator.
+type CommStats struct {
+	ID              prof.CommID
+	Name            string
+	Members, Remote prof.Group
+	Kinds           [prof.NumKinds]Total
+	Calls           [prof.NumClasses]Count // summed over the ranks that record them
+}
+
+func (c *CommStats) weight() (total Total) {
+	for _, t := range c.Kinds {
+		total = Total{total.Bytes.Plus(t.Bytes), total.Msgs.Plus(t.Msgs)}
+	}
+	return total
+}
+
+// Stats adds up the phase, without expanding uniform collectives.
+func (p *Phase) Stats() *Stats {
+	s := &Stats{}
+	comms := map[prof.CommID]*CommStats{}
+	for _, profile := range p.Profiles {
+		for i := range profile.Comms {
+			c := &profile.Comms[i]
+			if comms[c.ID] == nil {
+				comms[c.ID] = &CommStats{ID: c.ID, Members: c.Members, Remote: c.Remote}
+			}
+			comms[c.ID].addMember(c, p.Origin)
+		}
+		for i := range profile.Flows {
+			f := &profile.Flows[i]
+			local, foreign := profile.Reach(f)
+			s.Kinds[f.Kind].add(f.Volume, local)
+			s.Foreign[f.Kind].add(f.Volume, foreign)
+			if f.Comm != prof.NoComm {
+				comms[f.Comm].Kinds[f.Kind].add(f.Volume, local)
+			}
+			sizes := &s.Sizes[f.Kind]
+			if p.Origin != Gomon {
+				sizes = &s.Sizes[prof.P2P]
+			}
+			for _, bin := range f.Sizes {
+				sizes[bin.Bucket].add(bin.Msgs, local)
+			}
+		}
+	}
+	s.Comms = slices.DeleteFunc(slices.Collect(maps.Values(comms)), func(c *CommStats) bool {
+		return c.weight().IsZero() && c.Calls == [prof.NumClasses]Count{}
+	})
+	slices.SortFunc(s.Comms, func(a, b *CommStats) int {
+		wa, wb := a.weight(), b.weight()
+		return cmp.Or(wb.Bytes.compare(wa.Bytes), wb.Msgs.compare(wa.Msgs), cmp.Compare(a.ID, b.ID))
+	})
+	return s
+}
+
+func (c *CommStats) addMember(view *prof.Comm, origin Origin) {
+	c.Name = cmp.Or(c.Name, view.Name)
+	for class, v := range view.Classes {
+		c.Calls[class].add(v.Msgs, 1)
+		if origin != Gomon { // Open MPI's flows have no communicator
+			c.Kinds[prof.Coll].Bytes.add(v.Bytes, 1)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package summary
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// maxImplied is how many pairs of uniform collectives a table will visit.
+const maxImplied = 1 << 20
+
+var metricTitles = [...]string{aggregate.Bytes: "Bytes", aggregate.Msgs: "Messages", aggregate.Avg: "Bytes per message"}
+
+// Matrix returns m as a grid if it is small, and otherwise its heaviest pairs.
+func (s Style) Matrix(m *aggregate.Matrix) (string, error) {
+	switch {
+	case m.Empty():
+		return fmt.Sprintf("No traffic (%s)\n", scope(m)), nil
+	case m.Size() <= s.GridRanks:
+		return s.grid(m), nil
+	case m.Implied() <= maxImplied:
+		return s.pairs(m), nil
+	}
+	note := fmt.Sprintf("Collectives join up to %s and are not ranked by pair.\n", plural(m.Implied(), "pair"))
+	rest := m.Query
+	if rest.Kinds &^= prof.KindsOf(prof.Coll); rest.Kinds == 0 {
+		return note, nil
+	}
+	m, err := m.Phase.Matrix(rest)
+	if err != nil {
+		return "", err
+	}
+	text, err := s.Matrix(m)
+	return text + note, err
+}
+
+// scope says what traffic a matrix holds.
+func scope(m *aggregate.Matrix) string {
+	text := strings.Join(aggregate.KindNames(m.Query.Kinds), " + ")
+	switch comms := m.Query.Comms; len(comms) {
+	case 0:
+		return text
+	case 1:
+		return text + " on communicator " + comms[0].String()
+	default:
+		return text + " on " + plural(len(comms), "communicator")
+	}
+}
+
+func (s Style) grid(m *aggregate.Matrix) string {
+	header := table.Row{""}
+	var rows []table.Row
+	for src, volumes := range m.Rows() {
+		header = append(header, src)
+		row := table.Row{src}
+		_, missing := m.Phase.Missing.Position(src)
+		for _, v := range volumes {
+			if missing && v == (prof.Volume{}) {
+				row = append(row, "?")
+			} else {
+				row = append(row, s.cell(v))
+			}
+		}
+		rows = append(rows, row)
+	}
+	return fmt.Sprintf("%s from row to column (%s)\n", metricTitles[s.Metric], scope(m)) + render(header, rows, 0)
+}
+
+func (s Style) pairs(m *aggregate.Matrix) string {
+	top, pairs := m.Heaviest(s.Top, s.Metric)
+	rows := make([]table.Row, len(top))
+	for i, c := range top {
+		rows[i] = table.Row{c.Src, c.Dst, s.bytes(aggregate.CountOf(c.Bytes)), exact(aggregate.CountOf(c.Msgs)),
+			s.average(aggregate.Average(c.Volume))}
+	}
+	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), plural(pairs, "pair"), strings.ToLower(metricTitles[s.Metric]), scope(m)) +
+		render(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 0)
+}

@@ -1,0 +1,186 @@
+// Package summary renders runs, phases and matrices for people at a terminal.
+// All text that comes from a profile passes through Printable.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// Style says how much to show, and how.
+type Style struct {
+	Metric    aggregate.Metric // of the matrix
+	Exact     bool             // bytes with all their digits
+	Top       int              // rows in a list of pairs or communicators
+	GridRanks int              // the largest matrix that is shown in full
+}
+
+// Describe says in one line which run this is.
+func Describe(run *aggregate.Run) string {
+	if run.Origin != aggregate.Gomon {
+		return plural(run.Size, "rank") + ", from Open MPI's monitor"
+	}
+	info := run.Info()
+	text := plural(run.Size, "rank")
+	if hosts := run.Hosts(); len(hosts) == 1 {
+		text += " on " + clip(hosts[0], 40)
+	} else if len(hosts) > 1 {
+		text += " on " + plural(len(hosts), "host")
+	}
+	text += ", started " + run.Start.UTC().Format(time.DateTime) + " UTC"
+	if info.Job != "" {
+		text += ", job " + clip(info.Job, 60)
+	}
+	return text
+}
+
+// Header returns the lines that introduce a run.
+func Header(label string, run *aggregate.Run) string {
+	text := fmt.Sprintf("%-8s %s\n", label, Describe(run))
+	info := run.Info()
+	if info.Command != "" {
+		text += "Command  " + clip(info.Command, 200) + "\n"
+	}
+	if info.Library != "" {
+		text += "MPI      " + clip(strings.Join(strings.Fields(info.Library), " "), 70) + "\n"
+	}
+	return text
+}
+
+// Phase returns the summary of the phase that m was made from.
+func (s Style) Phase(m *aggregate.Matrix) (string, error) {
+	phase, stats := m.Phase, m.Phase.Stats()
+	matrix, err := s.Matrix(m)
+	sections := []string{heading(phase), s.totals(phase, stats), matrix, s.comms(phase, stats), sizes(phase, stats)}
+	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), err
+}
+
+func heading(phase *aggregate.Phase) string {
+	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
+	title = strings.ToUpper(title[:1]) + title[1:]
+	if phase.Duration > 0 {
+		title += ", " + duration(phase.Duration)
+	}
+	if labels := phase.Labels(); len(labels) > 0 {
+		title += " [" + strings.Join(labels, ", ") + "]"
+	}
+	return "== " + title + " ==\n"
+}
+
+func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	var rows []table.Row
+	add := func(name string, t aggregate.Total) {
+		if !t.IsZero() {
+			rows = append(rows, table.Row{name, exact(t.Bytes), rounded(t.Bytes.Float()), exact(t.Msgs),
+				s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))})
+		}
+	}
+	for kind := range prof.NumKinds {
+		name := kind.String()
+		if !phase.Observed.Has(kind) {
+			name += " (some ranks)"
+		}
+		add(name, stats.Kinds[kind])
+		add(name+" with other worlds", stats.Foreign[kind])
+	}
+	if rows == nil {
+		return ""
+	}
+	return render(table.Row{"Kind", "Bytes", "", "Messages", "Average"}, rows, 1)
+}
+
+func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	if len(stats.Comms) == 0 {
+		return ""
+	}
+	shown := stats.Comms[:min(s.Top, len(stats.Comms))]
+	header, rows := table.Row{"Communicator", "Members"}, make([]table.Row, len(shown))
+	for i, c := range shown {
+		members := aggregate.List(c.Members)
+		if len(c.Remote) > 0 {
+			members += " with " + aggregate.List(c.Remote)
+		}
+		rows[i] = table.Row{clip(cmp.Or(c.Name, c.ID.String()), 40), clip(members, 30)}
+	}
+	// column adds a column, unless all its cells are empty.
+	column := func(title string, cell func(*aggregate.CommStats) (text string, empty bool)) {
+		if !slices.ContainsFunc(shown, func(c *aggregate.CommStats) bool { _, empty := cell(c); return !empty }) {
+			return
+		}
+		header = append(header, title)
+		for i, c := range shown {
+			text, empty := cell(c)
+			if empty {
+				text = none
+			}
+			rows[i] = append(rows[i], text)
+		}
+	}
+	for kind := range prof.NumKinds {
+		column(kind.String(), func(c *aggregate.CommStats) (string, bool) {
+			return s.bytes(c.Kinds[kind].Bytes), c.Kinds[kind].IsZero()
+		})
+	}
+	for class := range prof.NumClasses {
+		column(class.String()+" calls", func(c *aggregate.CommStats) (string, bool) {
+			return exact(c.Calls[class]), c.Calls[class].IsZero()
+		})
+	}
+	text := render(header, rows, 2)
+	if more := len(stats.Comms) - len(shown); more > 0 {
+		text += fmt.Sprintf(" and %d more (--top shows them)\n", more)
+	}
+	if phase.Origin != aggregate.Gomon {
+		text += " Open MPI's files tell only the collectives of a communicator.\n"
+	}
+	return text
+}
+
+func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	const barWidth = 20
+	header := table.Row{"Messages of"}
+	var kinds []prof.Kind
+	for kind := range prof.NumKinds {
+		if stats.Sizes[kind] != [prof.NumBuckets]aggregate.Count{} {
+			kinds, header = append(kinds, kind), append(header, kind.String())
+		}
+	}
+	if kinds == nil {
+		return ""
+	}
+	if phase.Origin == aggregate.OpenMPI {
+		header[1] = "p2p + internal"
+	}
+	var rows []table.Row
+	var weights []float64
+	for bucket := range prof.NumBuckets {
+		row, weight := table.Row{sizeClass(bucket)}, 0.0
+		for _, kind := range kinds {
+			if count := stats.Sizes[kind][bucket]; count.IsZero() {
+				row = append(row, none)
+			} else {
+				row, weight = append(row, exact(count)), weight+count.Float()
+			}
+		}
+		if weight > 0 {
+			rows, weights = append(rows, row), append(weights, weight)
+		}
+	}
+	if len(rows) > 1 {
+		header = append(header, "")
+		for i, weight := range weights {
+			bar := strings.Repeat("▇", int(math.Round(barWidth*weight/slices.Max(weights))))
+			rows[i] = append(rows[i], fmt.Sprintf("%-*s", barWidth, bar))
+		}
+	}
+	return render(header, rows, 1)
+}

@@ -1,0 +1,16 @@
+// Monagg merges the .prof files of an MPI job into summaries and matrices.
+package main
+
+import (
+	"os"
+
+	"gomon/aggregate/cli"
+)
+
+// version is set by the linker.
+var version = "devel"
+
+func main() {
+	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	os.Exit(app.Run(os.Args[1:]))
+}
