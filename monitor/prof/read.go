@@ -134,7 +134,7 @@ func (r *reader) parse(line []byte) error {
 		if f.skip("gomon") && f.atNumber() {
 			return r.header(&f)
 		}
-		r.ompi.title(f.rest)
+		r.ompiTitle(f.rest)
 	case "D":
 		if !r.gomon {
 			return r.ompi.describe(&f)
@@ -164,6 +164,7 @@ func (r *reader) row(letter byte, f *fields) error {
 	if r.gomon && r.open[rank] == nil {
 		return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", letter, rank)
 	}
+	r.ompi.sawWriter(rank)
 	d := r.draft(rank)
 	d.rows = append(d.rows, numberedRow{row, r.line})
 	return nil

@@ -17,15 +17,43 @@ type ompiState struct {
 	begun, completed int   // first and last section titles seen
 	comm             *Comm // of the D line whose class lines are due
 	due              Class
+	blocks           []ompiBlock // since the last first title
+	writers          []int       // up to two of the ranks that wrote since then
 }
 
-func (s *ompiState) title(text []byte) {
+// ompiBlock is a D block, and the rank on its class lines.
+type ompiBlock struct {
+	rank int
+	comm *Comm
+}
+
+func (r *reader) ompiTitle(text []byte) {
 	switch string(bytes.TrimSpace(text)) {
 	case "POINT TO POINT":
-		s.begun++
+		r.ompi.begun++
+		r.assignBlocks()
 	case "COLLECTIVES":
-		s.completed++
+		r.ompi.completed++
 	}
+}
+
+func (s *ompiState) sawWriter(rank int) {
+	if len(s.writers) < 2 && !slices.Contains(s.writers, rank) {
+		s.writers = append(s.writers, rank)
+	}
+}
+
+// assignBlocks gives the D blocks to the rank that wrote them. Their own lines
+// are the last resort: for an intercommunicator they name a rank of the other side.
+func (r *reader) assignBlocks() {
+	s := &r.ompi
+	for _, block := range s.blocks {
+		if len(s.writers) == 1 {
+			block.rank = s.writers[0]
+		}
+		r.draft(block.rank).foldComm(block.comm)
+	}
+	s.blocks, s.writers = nil, nil
 }
 
 func (s *ompiState) unfinished() error {
@@ -85,7 +113,10 @@ func (r *reader) ompiClass(class Class, f *fields) error {
 	}
 	s.comm = nil
 	if !unused && f.err == nil {
-		r.draft(rank).foldComm(c)
+		s.blocks = append(s.blocks, ompiBlock{rank, c})
+	}
+	if c.ID == WorldComm {
+		s.sawWriter(rank)
 	}
 	return f.err
 }
@@ -104,6 +135,7 @@ func (d *draft) foldComm(c *Comm) {
 }
 
 func (r *reader) finishOMPI() error {
+	r.assignBlocks()
 	switch s := &r.ompi; {
 	case s.comm != nil:
 		return s.unfinished()

@@ -24,7 +24,7 @@ func (r *reader) header(f *fields) error {
 		return f.err
 	case rank >= size:
 		return fmt.Errorf("a world of %d ranks has no rank %d", size, rank)
-	case !r.gomon && len(r.open) > 0:
+	case !r.gomon && len(r.open)+len(r.ompi.blocks) > 0:
 		return errors.New("a gomon profile follows standard lines that belong to none")
 	case r.open[rank] != nil:
 		return truncated(rank)

@@ -1,0 +1,144 @@
+package aggregate
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"gomon/monitor/prof"
+)
+
+var epoch = time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
+
+func blank(rank, size int) *prof.Profile {
+	return &prof.Profile{
+		Rank: rank, Run: prof.Run{Size: size, Host: "a", PID: rank, Start: epoch}, Observed: App.Kinds(),
+		Phase: prof.Phase{Begin: epoch, End: epoch},
+		Comms: []prof.Comm{{ID: prof.WorldComm, Members: prof.Group{{First: 0, Count: size, Step: 1}}}},
+	}
+}
+
+// load passes profiles through their text.
+func load(t *testing.T, profiles ...*prof.Profile) []*Run {
+	t.Helper()
+	var text bytes.Buffer
+	for _, p := range profiles {
+		p.Normalize()
+		text.Write(prof.Marshal(p))
+	}
+	runs, err := Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runs
+}
+
+// randomJob returns the profiles of a made-up job, and its matrix worked out pair by pair.
+func randomJob(r *rand.Rand) (profiles []*prof.Profile, want [][]prof.Volume) {
+	size := 2 + r.IntN(9)
+	for rank := range size {
+		profiles, want = append(profiles, blank(rank, size)), append(want, make([]prof.Volume, size))
+	}
+	record := func(rank int, f prof.Flow, peers []int) {
+		f.Dir, f.Volume = prof.Direction(r.IntN(2)), prof.Volume{Bytes: r.Uint64N(50), Msgs: 1 + r.Uint64N(3)}
+		profiles[rank].Flows = append(profiles[rank].Flows, f)
+		for _, peer := range peers {
+			switch {
+			case peer == prof.Foreign:
+			case f.Dir == prof.In:
+				want[peer][rank].Add(f.Volume)
+			default:
+				want[rank][peer].Add(f.Volume)
+			}
+		}
+	}
+	for id := range prof.CommID(r.IntN(4)) {
+		ranks := r.Perm(size)
+		cut := 1 + r.IntN(size)
+		sides := [2][]int{slices.Insert(ranks[:cut:cut], r.IntN(cut), prof.Foreign), ranks[cut:][:r.IntN(2)*(size-cut)]}
+		for side, members := range sides {
+			remote := sides[1-side]
+			for position, rank := range members {
+				if rank == prof.Foreign {
+					continue
+				}
+				p := profiles[rank]
+				p.Comms = append(p.Comms, prof.Comm{ID: id + 2, Members: prof.GroupOf(members...), Remote: prof.GroupOf(remote...)})
+				all, higher := prof.Flow{Kind: prof.Coll, Comm: id + 2, Peer: prof.AllPeers}, prof.Flow{Kind: prof.Coll, Comm: id + 2, Peer: prof.HigherPeers}
+				if len(remote) > 0 {
+					record(rank, all, remote)
+				} else {
+					record(rank, all, slices.Concat(members[:position], members[position+1:]))
+					record(rank, higher, members[position+1:])
+				}
+			}
+		}
+	}
+	for range r.IntN(20) {
+		peer := r.IntN(size+1) - 1
+		record(r.IntN(size), prof.Flow{Kind: prof.RMA, Comm: prof.WorldComm, Peer: peer}, []int{peer})
+	}
+	return profiles, want
+}
+
+func TestMatrixAgainstBruteForce(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 300 {
+		profiles, want := randomJob(r)
+		phase := load(t, profiles...)[0].Total()
+		m, err := phase.Matrix(Query{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got [][]prof.Volume
+		for _, row := range m.Rows() {
+			got = append(got, slices.Clone(row))
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Fatal(diff)
+		}
+
+		var cells []Cell
+		var total uint64
+		for src, row := range want {
+			for dst, v := range row {
+				if total += v.Bytes; v.Msgs > 0 {
+					cells = append(cells, Cell{src, dst, v})
+				}
+			}
+		}
+		if kinds := phase.Stats().Kinds; kinds[prof.RMA].Bytes.Plus(kinds[prof.Coll].Bytes) != CountOf(total) {
+			t.Fatalf("totals are %v, want %d bytes", kinds, total)
+		}
+		slices.SortStableFunc(cells, func(a, b Cell) int { return int(b.Bytes*1000+b.Msgs) - int(a.Bytes*1000+a.Msgs) })
+		top, pairs := m.Heaviest(3, Bytes)
+		if diff := cmp.Diff(cells[:min(3, len(cells))], top, cmpopts.EquateEmpty()); diff != "" || pairs != len(cells) {
+			t.Fatalf("%d pairs, want %d; heaviest:\n%s", pairs, len(cells), diff)
+		}
+	}
+}
+
+func TestUniformCollectivesStayCompact(t *testing.T) {
+	const size = 4097
+	var profiles []*prof.Profile
+	for rank := range size {
+		p := blank(rank, size)
+		p.Phase.Flags = prof.Compact
+		p.Flows = []prof.Flow{{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Volume: prof.Volume{Bytes: 1e15, Msgs: 1}}}
+		profiles = append(profiles, p)
+	}
+	phase := load(t, profiles...)[0].Total()
+	m, err := phase.Matrix(Query{})
+	if err != nil || len(m.cells) != 0 || len(m.fans) != size || groupID(m.fans[0].comm) != groupID(m.fans[size-1].comm) {
+		t.Errorf("want one fan per rank, all with the same group; error %v", err)
+	}
+	// 4097 * 4096 * 10^15 is beyond 64 bits.
+	if got, want := phase.Stats().Kinds[prof.Coll].Bytes.String(), "16781312000000000000000"; got != want {
+		t.Errorf("total is %s, want %s", got, want)
+	}
+}
