@@ -1,0 +1,7 @@
+// Libgomon is the library to preload into an MPI job. Build it with
+// interpose/build.sh, which keeps the Go runtime from starting at load.
+package main
+
+import _ "gomon/interpose"
+
+func main() {}

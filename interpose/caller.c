@@ -1,0 +1,50 @@
+#include "caller.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "system.h"
+
+THREAD_LOCAL enum function current_function;
+struct map callers_by_page = MAP_INIT;
+
+static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
+
+static enum caller classify(const Dl_info *object) {
+    static const char *const bindings[] = {"_mpifh", "_usempi", "libmpifort", "libmpichfort"};
+    const char *name = file_name(object->dli_fname);
+    if (starts_with(name, "mca_osc_"))
+        return CALLER_RMA_COMPONENT;
+    if (object->dli_fbase == mpi.base || starts_with(name, "mca_") || starts_with(name, "libmca_"))
+        return CALLER_LIBRARY;
+    for (size_t i = 0; i < LENGTH(bindings); i++)
+        if (starts_with(name, "libmpi") && strstr(name, bindings[i]))
+            return CALLER_FORTRAN;
+    return CALLER_OTHER;
+}
+
+/* Asked page by page, since the bindings can be loaded at any time. */
+enum caller caller_learn(const void *address) {
+    Dl_info object;
+    enum caller caller = dladdr(address, &object) ? classify(&object) : CALLER_OTHER;
+    map_put(&callers_by_page, (uintptr_t)address >> 12, caller);
+    return caller;
+}
+
+/* Whether the program, or a tool loaded before gomon, defines the MPI_ name. */
+static bool is_shadowed(enum function function) {
+    enum { UNKNOWN, NO, YES };
+    static _Atomic char answers[FUNCTION_COUNT];
+    if (answers[function] == UNKNOWN) {
+        Dl_info first, own;
+        bool shadowed = dladdr(dlsym(RTLD_DEFAULT, function_names[function]), &first) && dladdr(answers, &own) &&
+                        first.dli_fbase != own.dli_fbase;
+        answers[function] = shadowed ? YES : NO;
+    }
+    return answers[function] == YES;
+}
+
+bool stands_for_application(enum function function, const void *address) {
+    enum caller caller = caller_at(address);
+    return caller == CALLER_FORTRAN || (caller == CALLER_OTHER && current_function != function && is_shadowed(function));
+}

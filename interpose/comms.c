@@ -1,0 +1,126 @@
+#include "comms.h"
+
+#include "handlers_gen.h"
+#include "run.h"
+#include "world.h"
+
+enum { MAX_OBJECT_NAME = 128 };
+
+struct map comms_by_handle = MAP_INIT, comms_by_window = MAP_INIT;
+
+static struct shape group_shape(handle group) {
+    struct shape shape = {0};
+    mpi.Group_rank(group, &shape.rank);
+    shape.members = world_translate(group);
+    return shape;
+}
+
+struct shape comm_shape(handle comm) {
+    handle local = 0, remote = 0;
+    int is_inter = false;
+    if (mpi.Comm_test_inter(comm, &is_inter) || mpi.Comm_group(comm, &local))
+        return (struct shape){0};
+    struct shape shape = group_shape(local);
+    if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = world_translate(remote))))
+        shape.members = NULL;
+    return shape;
+}
+
+static struct comm *adopt(struct map *map, handle key, const struct comm *parent, struct shape shape) {
+    struct comm *comm = shape.members ? comm_open(parent, shape) : NULL;
+    if (!comm || !map_put(map, key, (uintptr_t)comm)) {
+        /* Whatever the handle meant before, it must not mean that now. */
+        map_remove(map, key, 0);
+        run_lose_counts();
+    }
+    return comm;
+}
+
+/* Two threads can come upon the same handle at once, and must agree. */
+static struct comm *adopt_once(struct map *map, handle key, struct shape shape, const char *name) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    struct comm *comm = (struct comm *)map_get(map, key);
+    if (!comm && (comm = adopt(map, key, NULL, shape)))
+        comm_name(comm, name);
+    pthread_mutex_unlock(&lock);
+    return comm;
+}
+
+void comm_remember(handle comm, struct comm *identity) {
+    if (!map_put(&comms_by_handle, comm, (uintptr_t)identity))
+        run_lose_counts();
+}
+
+struct comm *comm_discover(handle comm) {
+    char name[MAX_OBJECT_NAME + 1] = "";
+    mpi.Comm_get_name(comm, name, &(int){0});
+    return adopt_once(&comms_by_handle, comm, comm_shape(comm), name);
+}
+
+struct comm *window_discover(handle window) {
+    handle group = 0;
+    struct shape shape = mpi.Win_get_group(window, &group) ? (struct shape){0} : group_shape(group);
+    return adopt_once(&comms_by_window, window, shape, "");
+}
+
+static void adopt_made(const struct comm *parent, void *made) {
+    handle comm = handle_at(made, 0);
+    if (comm != mpi.abi.comm_null.value)
+        adopt(&comms_by_handle, comm, parent, comm_shape(comm));
+}
+
+void after_comm_derived(handle parent, void *made) { adopt_made(comm_find(parent), made); }
+
+/* Its members come from different communicators, so it has no common parent. */
+void after_comm_joined(void *made) { adopt_made(NULL, made); }
+
+/* The copy is not asked about itself: after MPI_Comm_idup it is not ready. */
+void after_comm_duplicated(handle original, void *made) {
+    const struct comm *parent = comm_find(original);
+    adopt(&comms_by_handle, handle_at(made, 0), parent, parent ? parent->shape : (struct shape){0});
+}
+
+void after_comm_named(handle comm, void *name) {
+    struct comm *identity = comm_find(comm);
+    if (identity)
+        comm_name(identity, name);
+}
+
+/* Delete callbacks may still use the communicator, so it is forgotten last. By
+ * then another thread may have been given the same handle. */
+int around_Comm_free(Comm_free_fn *next, void *comm) {
+    /* Behind another tool the call arrives twice; only the first may close the identity. */
+    static THREAD_LOCAL void *being_freed;
+    if (!comm || comm == being_freed)
+        return next(comm);
+
+    handle freed = handle_at(comm, 0);
+    struct comm *identity = (struct comm *)map_get(&comms_by_handle, freed);
+    void *outer = being_freed;
+    being_freed = comm;
+    int error = next(comm);
+    being_freed = outer;
+    if (!error) {
+        map_remove(&comms_by_handle, freed, (uintptr_t)identity);
+        if (identity)
+            comm_close(identity);
+    }
+    return error;
+}
+
+void after_window_made(handle comm, void *window) {
+    struct comm *identity = comm_find(comm);
+    if (!identity || !map_put(&comms_by_window, handle_at(window, 0), (uintptr_t)identity))
+        run_lose_counts();
+}
+
+int around_Win_free(Win_free_fn *next, void *window) {
+    handle freed = window ? handle_at(window, 0) : 0;
+    uintptr_t identity = map_get(&comms_by_window, freed);
+    map_remove(&comms_by_window, freed, 0);
+    int error = next(window);
+    if (error && identity)
+        map_put(&comms_by_window, freed, identity);
+    return error;
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The methods here give the templates in main.go their C fragments.
+
+func mapJoin[T any](items []T, format func(T) string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = format(item)
+	}
+	return strings.Join(words, ", ")
+}
+
+func (f function) declare(p param) string {
+	if f.forms&large != 0 && p.largeType != "" {
+		return p.largeType + p.name
+	}
+	return p.ctype + p.name
+}
+
+func (f function) ID() string      { return f.id() }
+func (f function) Symbol() string  { return f.symbol }
+func (f function) Handler() string { return f.name }
+
+func (f function) Counts() bool     { return f.style == countsTraffic }
+func (f function) RunsAround() bool { return f.style == runsAround }
+func (f function) Persistent() bool { return f.forms&isPersistent != 0 }
+func (f function) Large() bool      { return f.forms&large != 0 }
+func (f function) OnWindow() bool   { return f.has("win") }
+
+func (f function) Substitute() string { return f.substitute }
+
+// Params is the parameter list.
+func (f function) Params() string {
+	if len(f.params) == 0 {
+		return "void"
+	}
+	return mapJoin(f.params, f.declare)
+}
+
+// Args passes every parameter on.
+func (f function) Args() string { return mapJoin(f.params, func(p param) string { return p.name }) }
+
+// MoreParams and MoreArgs follow a first parameter.
+func (f function) MoreParams() string { return strings.TrimSuffix(", "+f.Params(), ", void") }
+func (f function) MoreArgs() string   { return strings.TrimSuffix(", "+f.Args(), ", ") }
+
+func (f function) handlerParams() []param {
+	params := make([]param, len(f.args))
+	for i, name := range f.args {
+		p, found := f.param(name)
+		if !found {
+			panic(fmt.Sprintf("%s has no parameter %q", f.symbol, name))
+		}
+		params[i] = p
+	}
+	return params
+}
+
+// Datatypes lists the types that the size rule may need.
+func (f function) Datatypes() (names []string) {
+	for _, p := range f.handlerParams() {
+		if p.isDatatype {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// HandlerArgs is the argument list of a count_ or after_ handler.
+func (f function) HandlerArgs() string {
+	args := mapJoin(f.handlerParams(), func(p param) string {
+		switch {
+		case p.isDatatype:
+			return "peeked_" + p.name
+		case p.isArray():
+			return fmt.Sprintf("(struct counts){%s, %t}", p.name, f.Large())
+		}
+		return p.name
+	})
+	if f.Counts() {
+		return strings.TrimSuffix("&call, "+args, ", ")
+	}
+	return args
+}
+
+// prototype declares an after_ or around_ handler.
+func (f function) prototype() string {
+	if f.RunsAround() {
+		return fmt.Sprintf("int around_%s(%s_fn *next%s);", f.name, f.name, f.MoreParams())
+	}
+	return fmt.Sprintf("void after_%s(%s);", f.name, mapJoin(f.handlerParams(), f.declare))
+}
+
+// Narrowed declares the classic form's arguments, and NarrowArgs passes them.
+func (f function) Narrowed() (lines []string) {
+	for _, p := range f.params {
+		if p.isArray() {
+			lines = append(lines, fmt.Sprintf("int *narrow_%s = narrow_array(&narrowing, %[1]s, %s, %s);", p.name, p.extent, p.significant))
+		} else if p.largeType != "" {
+			lines = append(lines, fmt.Sprintf("int narrow_%s = narrow(&narrowing, %[1]s);", p.name))
+		}
+	}
+	return lines
+}
+
+func (f function) NarrowArgs() string {
+	return mapJoin(f.params, func(p param) string {
+		if p.largeType != "" {
+			return "narrow_" + p.name
+		}
+		return p.name
+	})
+}
+
+// Optional is the named parameter, or 0 if there is none.
+func (f function) Optional(name string) string {
+	if f.has(name) {
+		return name
+	}
+	return "0"
+}
+
+// export is one of the two names of a function.
+type export struct {
+	Function            function
+	Name, Entry, Wanted string
+}
+
+// Classic is the name that a large-count export falls back on.
+func (e export) Classic() string { return strings.TrimSuffix(e.Name, "_c") }
+
+// Exports gives each name with the condition under which its handler runs.
+func (f function) Exports() []export {
+	condition := [...]string{
+		application: "relaxed(run_active)", anyone: "relaxed(run_active)", knownLibrary: "library_known", always: "true",
+	}[f.audience]
+	public := export{f, f.symbol, "PUBLIC", condition}
+	profiling := export{f, "P" + f.symbol, "PROFILING", condition}
+	if f.audience == application {
+		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, CALLER)", f.id())
+		if f.alsoInternal {
+			public.Wanted += " && !library_is_calling(CALLER)"
+		}
+	}
+	if f.forms&publicOnly != 0 {
+		return []export{public}
+	}
+	return []export{public, profiling}
+}

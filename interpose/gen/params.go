@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// kind is what a wrapper needs to know about a parameter.
+type kind struct {
+	ctype string
+	// largeType replaces ctype in a large-count form.
+	largeType string
+	// extent and significant say how much of an array of counts may be read.
+	extent, significant string
+	isDatatype          bool
+}
+
+var (
+	pointer  = kind{ctype: "void *"}
+	integer  = kind{ctype: "int "}
+	wide     = kind{ctype: "int64_t "}
+	count    = kind{ctype: "int ", largeType: "int64_t "}
+	opaque   = kind{ctype: "handle "}
+	datatype = kind{ctype: "handle ", isDatatype: true}
+)
+
+func array(extent, significant string) kind {
+	return kind{ctype: "void *", largeType: "void *", extent: extent, significant: significant}
+}
+
+var kindsByTag = map[string]kind{
+	"pointer": pointer,
+	"int":     integer,
+	"wide":    wide,
+	"peers":   array("EACH_PEER", "true"),
+	"root":    array("EACH_PEER", "narrow_is_root(&narrowing, root)"),
+	"sent":    array("EACH_PEER", "narrow_is_sent(sendbuf)"),
+	"members": array("EACH_MEMBER", "true"),
+	"in":      array("EACH_SOURCE", "true"),
+	"out":     array("EACH_DESTINATION", "true"),
+}
+
+// namesByKind gives each usual parameter name its kind.
+var namesByKind = map[kind]string{
+	integer: "class color dest fd high indegree key leader level n outdegree partitions recvtag remote_leader reorder " +
+		"required root sendtag source tag target",
+	wide:     "offset size",
+	count:    "count recvcount result_count sendcount target_count unit",
+	opaque:   "bridge comm errhandler group info op pvar remote_group session win",
+	datatype: "recvtype result_type sendtype target_type type",
+	pointer: "argc argv atomic bind buf compare continuous datatype degrees destinations dims edges enumtype errors freed " +
+		"index indices infos length name name_length names newcomm newsession newtype newwin object periods provided " +
+		"rdispls readonly recvbuf recvtypes request requests result sdispls sendbuf sendtypes sizes source_weights " +
+		"sources status text text_length verbosity weights",
+}
+
+type param struct {
+	name string
+	kind
+}
+
+func (p param) isArray() bool { return p.significant != "" }
+
+func parseParam(text string) param {
+	name, tag, _ := strings.Cut(text, ":")
+	if k, found := kindsByTag[tag]; found {
+		return param{name, k}
+	}
+	for k, names := range namesByKind {
+		if tag == "" && slices.Contains(strings.Fields(names), name) {
+			return param{name, k}
+		}
+	}
+	panic(fmt.Sprintf("parameter %q has no kind", text))
+}
+
+func parseParams(text string) []param {
+	var params []param
+	for field := range strings.FieldsSeq(text) {
+		params = append(params, parseParam(field))
+	}
+	return params
+}

@@ -1,0 +1,183 @@
+/* MPI_T sessions and handles. Sessions are the library's own; gomon's handles
+ * live beside the library's in them. In every ABI both are pointers. */
+#include <stdlib.h>
+
+#include "comms.h"
+#include "handlers_gen.h"
+#include "mpit_index.h"
+#include "run.h"
+
+struct own_handle {
+    handle session;
+    struct gauge gauge;
+    struct own_handle *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct own_handle *handles;
+static struct map sessions = MAP_INIT;
+
+static struct own_handle **find(handle pvar) {
+    struct own_handle **link = &handles;
+    while (*link && (handle)*link != pvar)
+        link = &(*link)->next;
+    return link;
+}
+
+static void discard(struct own_handle **link) {
+    struct own_handle *own = *link;
+    *link = own->next;
+    gauge_close(&own->gauge);
+    free(own);
+}
+
+/* Of one session, or of all if that is 0. */
+static void discard_handles(handle session) {
+    pthread_mutex_lock(&lock);
+    for (struct own_handle **link = &handles; *link;) {
+        if (!session || (*link)->session == session)
+            discard(link);
+        else
+            link = &(*link)->next;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+int around_T_finalize(T_finalize_fn *next) {
+    int error = next();
+    bool was_last = !error && mpi.T_pvar_get_num(&(int){0}) != 0;
+    if (was_last) {
+        discard_handles(0);
+        mpit_forget_indices();
+    }
+    return error;
+}
+
+int around_T_pvar_session_create(T_pvar_session_create_fn *next, void *session) {
+    int error = next(session);
+    if (!error)
+        map_put(&sessions, *(handle *)session, true);
+    return error;
+}
+
+int around_T_pvar_session_free(T_pvar_session_free_fn *next, void *session) {
+    handle freed = session ? *(handle *)session : 0;
+    if (freed) {
+        map_remove(&sessions, freed, 0);
+        discard_handles(freed);
+    }
+    return next(session);
+}
+
+/* The counting variables need a communicator, and so a running MPI. */
+static const struct comm *bound_comm(const void *object) {
+    handle comm = object && run_active ? handle_at(object, 0) : 0;
+    return comm && comm != mpi.abi.comm_null.value ? comm_find(comm) : NULL;
+}
+
+int around_T_pvar_handle_alloc(T_pvar_handle_alloc_fn *next, handle session, int index, void *object, void *result,
+                               void *count) {
+    const struct pvar *pvar = mpit_resolve(&index);
+    if (!pvar)
+        return next(session, index, object, result, count);
+    if (!map_get(&sessions, session))
+        return mpi.abi.tool.err_invalid_session;
+    const struct comm *comm = NULL;
+    if (!result || !count || (pvar->class != PVAR_GENERIC && !(comm = bound_comm(object))))
+        return mpi.abi.tool.err_invalid;
+
+    struct own_handle *own = malloc(sizeof *own);
+    if (!own || !gauge_open(&own->gauge, pvar, comm)) {
+        free(own);
+        return mpi.abi.tool.err_memory;
+    }
+    own->session = session;
+    *(void **)result = own;
+    *(int *)count = own->gauge.count;
+    pthread_mutex_lock(&lock);
+    own->next = handles;
+    handles = own;
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+enum operation { FREE, START, STOP, CLEAR, READ, READ_AND_CLEAR, SET };
+
+static int operate(struct own_handle **link, enum operation operation, void *buffer) {
+    struct gauge *gauge = &(*link)->gauge;
+    bool is_flush = gauge->pvar->class == PVAR_GENERIC, done = true;
+    if (operation == READ_AND_CLEAR && is_flush)
+        return mpi.abi.tool.err_no_atomic;
+    if (operation >= READ && !buffer && !(operation == SET && is_flush))
+        return mpi.abi.tool.err_invalid;
+    switch (operation) {
+    case FREE: discard(link); break;
+    case START: done = gauge_start(gauge); break;
+    case STOP: done = gauge_stop(gauge); break;
+    case CLEAR: done = gauge_exchange(gauge, NULL, RESET, NULL); break;
+    case READ: done = gauge_exchange(gauge, buffer, KEEP, NULL); break;
+    case READ_AND_CLEAR: done = gauge_exchange(gauge, buffer, RESET, NULL); break;
+    case SET: done = gauge_exchange(gauge, NULL, WRITE, buffer); break;
+    }
+    return done ? 0 : mpi.abi.tool.err_memory;
+}
+
+/* Returns whether the handle is one of gomon's, and then sets the error. */
+static bool serve(handle session, handle pvar, enum operation operation, void *buffer, int *error) {
+    pthread_mutex_lock(&lock);
+    struct own_handle **link = find(pvar);
+    bool is_own = *link;
+    if (is_own && (*link)->session == session)
+        *error = operate(link, operation, buffer);
+    else if (is_own)
+        *error = map_get(&sessions, session) ? mpi.abi.tool.err_invalid_handle : mpi.abi.tool.err_invalid_session;
+    pthread_mutex_unlock(&lock);
+    return is_own;
+}
+
+/* For the operations that take MPI_T_PVAR_ALL_HANDLES. */
+static int control(T_pvar_start_fn *next, handle session, handle pvar, enum operation operation) {
+    int error = 0;
+    if (serve(session, pvar, operation, NULL, &error))
+        return error;
+    error = next(session, pvar);
+    pthread_mutex_lock(&lock);
+    for (struct own_handle **link = &handles; pvar == mpi.abi.all_handles.value && *link; link = &(*link)->next) {
+        if ((*link)->session == session && (operation != STOP || (*link)->gauge.started)) {
+            int own_error = operate(link, operation, NULL);
+            error = error ? error : own_error;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static int transfer(T_pvar_read_fn *next, handle session, handle pvar, enum operation operation, void *buffer) {
+    int error = 0;
+    return serve(session, pvar, operation, buffer, &error) ? error : next(session, pvar, buffer);
+}
+
+int around_T_pvar_handle_free(T_pvar_handle_free_fn *next, handle session, void *pvar) {
+    int error = 0;
+    if (!pvar || !serve(session, *(handle *)pvar, FREE, NULL, &error))
+        return next(session, pvar);
+    if (!error)
+        *(handle *)pvar = 0;
+    return error;
+}
+
+int around_T_pvar_start(T_pvar_start_fn *next, handle session, handle pvar) { return control(next, session, pvar, START); }
+int around_T_pvar_stop(T_pvar_stop_fn *next, handle session, handle pvar) { return control(next, session, pvar, STOP); }
+int around_T_pvar_reset(T_pvar_reset_fn *next, handle session, handle pvar) { return control(next, session, pvar, CLEAR); }
+
+int around_T_pvar_read(T_pvar_read_fn *next, handle session, handle pvar, void *buffer) {
+    return transfer(next, session, pvar, READ, buffer);
+}
+
+int around_T_pvar_readreset(T_pvar_readreset_fn *next, handle session, handle pvar, void *buffer) {
+    return transfer(next, session, pvar, READ_AND_CLEAR, buffer);
+}
+
+int around_T_pvar_write(T_pvar_write_fn *next, handle session, handle pvar, void *buffer) {
+    return transfer(next, session, pvar, SET, buffer);
+}

@@ -1,0 +1,17 @@
+/* Persistent requests are sized once, when they are made, and counted at each start. */
+#ifndef GOMON_PLAN_H
+#define GOMON_PLAN_H
+
+#include "identity.h"
+
+struct plan;
+
+/* Returns NULL, and marks the profile as lossy, when memory runs out. */
+struct plan *plan_new(const struct comm *comm);
+
+void plan_add(struct plan *plan, union cell_key key, uint64_t bytes);
+
+/* Hands the plan over to the request that has just been made. */
+void plan_keep(struct plan *plan, const void *request);
+
+#endif

@@ -1,0 +1,28 @@
+#include "types.h"
+
+#include "handlers_gen.h"
+#include "run.h"
+
+struct map type_sizes = MAP_INIT;
+
+uint64_t type_learn(handle type) {
+    int64_t size = -1;
+    if (mpi.Type_size_x(type, &size) || size < 0) {
+        /* Too large to be sent whole, and so never sized for a message. */
+        map_remove(&type_sizes, type, 0);
+        return 0;
+    }
+    map_put(&type_sizes, type, size + 1);
+    return size;
+}
+
+void after_type_made(void *type) { type_learn(handle_at(type, 0)); }
+
+int around_Type_free(Type_free_fn *next, void *type) {
+    handle freed = type ? handle_at(type, 0) : 0;
+    map_remove(&type_sizes, freed, 0);
+    int error = next(type);
+    /* An attribute's delete callback may have used the type once more. */
+    map_remove(&type_sizes, freed, 0);
+    return error;
+}

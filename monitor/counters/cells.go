@@ -1,0 +1,144 @@
+package counters
+
+import (
+	"errors"
+	"fmt"
+
+	"gomon/monitor/prof"
+)
+
+// Peers of collective cells, besides prof.AllPeers and prof.HigherPeers.
+const (
+	peerSum  = -4
+	peerNone = -5
+)
+
+// cellKind is what the kind of a cell means.
+type cellKind struct {
+	kind  prof.Kind
+	dir   prof.Direction
+	class prof.Class
+}
+
+var cellKinds = map[uint16]cellKind{
+	1: {kind: prof.P2P},
+	2: {kind: prof.RMA},
+	3: {kind: prof.RMA, dir: prof.In},
+	4: {kind: prof.Internal},
+	5: {kind: prof.Coll, class: prof.OneToAll},
+	6: {kind: prof.Coll, class: prof.AllToOne, dir: prof.In},
+	7: {kind: prof.Coll, class: prof.AllToAll},
+	8: {kind: prof.Coll, class: prof.AllToAll, dir: prof.In},
+}
+
+type cell struct {
+	prof.Volume
+	cellKind
+	comm     *comm
+	peer     int
+	function int
+	bucket   uint8
+}
+
+// sums gathers cells into the flows, classes and calls of a profile.
+type sums struct {
+	*decoder
+	calls []prof.Volume // by function
+}
+
+func newSums(d *decoder) *sums { return &sums{d, make([]prof.Volume, len(d.functions))} }
+
+func (s *sums) addBlock(kind uint32, record []byte) error {
+	if kind != recordCells {
+		return nil
+	}
+	for data := record[cellSize:]; len(data) > 0; data = data[cellSize:] {
+		if le.Uint64(data) == 0 {
+			continue
+		}
+		c, err := s.parse(data)
+		if err != nil {
+			return err
+		}
+		s.add(&c)
+	}
+	return nil
+}
+
+func (s *sums) parse(data []byte) (cell, error) {
+	c := cell{
+		Volume:   prof.Volume{Msgs: le.Uint64(data), Bytes: le.Uint64(data[8:])},
+		peer:     int32At(data, 20),
+		function: int32At(data, 24),
+	}
+	number, bucket := int32At(data, 16), le.Uint16(data[30:])
+	var known bool
+	c.cellKind, known = cellKinds[le.Uint16(data[28:])]
+	if !known || bucket >= prof.NumBuckets || c.function < 0 || c.function >= len(s.functions) {
+		return c, errors.New("a counter of an unknown kind, size or function")
+	}
+	if number < 1 || number > len(s.comms) || (s.comms[number-1].ID == prof.NoComm) != (c.kind == prof.Internal) {
+		return c, errors.New("a counter of an unknown communicator")
+	}
+	c.comm, c.bucket = &s.comms[number-1], uint8(bucket)
+	special := c.kind == prof.Coll && c.peer >= peerNone && c.peer <= prof.AllPeers
+	if !special && (c.peer < 0 || c.peer >= c.comm.peers.size()) {
+		return c, fmt.Errorf("a counter for rank %d of %d", c.peer, c.comm.peers.size())
+	}
+	return c, nil
+}
+
+func (s *sums) add(c *cell) {
+	c.comm.used = true
+	call := &s.calls[c.function]
+	switch {
+	case c.peer == peerNone:
+		call.Msgs += c.Msgs
+	case c.peer < 0:
+		s.addCollective(c, call)
+	default:
+		s.addFlow(c, c.comm.peers.worldRank(c.peer))
+		if c.kind == prof.P2P || c.kind == prof.RMA {
+			call.Bytes += c.Bytes
+			// Every one-sided call has one outgoing message, and some a reply.
+			if c.dir == prof.Out {
+				call.Msgs += c.Msgs
+			}
+		}
+	}
+}
+
+func (s *sums) addCollective(c *cell, call *prof.Volume) {
+	total := c.Volume
+	if c.peer != peerSum {
+		peers := c.comm.CountPeers(s.profile.Rank, c.peer)
+		total.Bytes *= uint64(peers)
+		if peers > 0 {
+			s.addFlow(c, c.peer)
+		}
+	}
+	call.Add(total)
+	c.comm.Classes[c.class].Add(total)
+}
+
+func (s *sums) addFlow(c *cell, peer int) {
+	s.profile.Flows = append(s.profile.Flows, prof.Flow{
+		Kind: c.kind, Dir: c.dir, Comm: c.comm.ID, Peer: peer, Volume: c.Volume,
+		Sizes: prof.Histogram{{Bucket: c.bucket, Msgs: c.Msgs}},
+	})
+}
+
+func (s *sums) finish() {
+	p := &s.profile
+	for i := range s.comms {
+		if c := &s.comms[i]; c.used && c.ID != prof.NoComm {
+			p.Comms = append(p.Comms, c.Comm)
+		}
+	}
+	for function, v := range s.calls {
+		if v.Msgs > 0 {
+			p.Calls = append(p.Calls, prof.Call{Function: s.functions[function], Calls: v.Msgs, Bytes: v.Bytes})
+		}
+	}
+	p.Normalize()
+}

@@ -1,0 +1,166 @@
+// Package counters turns a counter file, or a snapshot in the same layout,
+// into a profile. monitor/layout.h is the writing side, and
+// docs/counter-file.md the specification.
+package counters
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// Magic is how every counter file starts.
+const Magic = "GOMONCTR"
+
+// Version is the newest layout that Decode knows.
+const Version = 1
+
+const (
+	headerSize    = 64
+	recordAlign   = 64
+	recordHeader  = 8
+	spanSize      = 12
+	cellSize      = 32
+	maxWorldSize  = 1 << 24
+	runStrings    = 6
+	commNameStart = 24
+)
+
+const (
+	recordPad = iota + 1
+	recordRun
+	recordFunctions
+	recordGroup
+	recordComm
+	recordCells
+	recordPhase
+)
+
+var le = binary.LittleEndian
+
+func int32At(data []byte, offset int) int { return int(int32(le.Uint32(data[offset:]))) }
+
+func timeAt(data []byte, offset int) time.Time {
+	return time.Unix(0, int64(le.Uint64(data[offset:]))).UTC().Truncate(time.Microsecond)
+}
+
+// decoder holds the records that cells refer to.
+type decoder struct {
+	profile   prof.Profile
+	functions []string
+	groups    []group
+	comms     []comm
+	hasRun    bool
+}
+
+// Decode checks a counter file and returns its profile, normalized. The file of
+// a rank that has not finished gives the whole run so far, with the flag
+// CutShort; it does not tell when that ended, so Phase.End equals Phase.Begin.
+func Decode(data []byte) (*prof.Profile, error) {
+	var d decoder
+	used, err := d.header(data)
+	if err != nil {
+		return nil, err
+	}
+	// A block of cells can be older than the communicators that it counts for.
+	if err := eachRecord(data[:used], d.describe); err != nil {
+		return nil, err
+	}
+	if !d.hasRun {
+		return nil, errors.New("damaged counter file: it does not describe its run")
+	}
+	sums := newSums(&d)
+	if err := eachRecord(data[:used], sums.addBlock); err != nil {
+		return nil, err
+	}
+	sums.finish()
+	return &d.profile, nil
+}
+
+func (d *decoder) header(data []byte) (used int, err error) {
+	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
+		return 0, errors.New("not a gomon counter file, or one cut off in its header")
+	}
+	if version := le.Uint32(data[8:]); version != Version {
+		return 0, fmt.Errorf("counter file of version %d; this gomon reads version %d", version, Version)
+	}
+	p := &d.profile
+	p.Version = prof.FormatVersion
+	p.Phase.Flags = prof.Flags(le.Uint32(data[12:]))
+	p.Observed = prof.Kinds(le.Uint32(data[16:]))
+	p.Rank, p.Run.Size, p.Run.PID = int32At(data, 20), int32At(data, 24), int32At(data, 28)
+	p.Run.Start = timeAt(data, 32)
+	p.Phase.Begin, p.Phase.End = p.Run.Start, p.Run.Start
+	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {
+		return 0, fmt.Errorf("damaged counter file: rank %d of %d", p.Rank, p.Run.Size)
+	}
+	length := le.Uint64(data[40:])
+	if length < headerSize || length > uint64(len(data)) || length%recordAlign != 0 {
+		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", len(data), length)
+	}
+	return int(length), nil
+}
+
+func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error {
+	for at := headerSize; at < len(data); {
+		size := int(le.Uint32(data[at+4:]))
+		if size == 0 || size%recordAlign != 0 || size > len(data)-at {
+			return fmt.Errorf("damaged counter file: byte %d: a record of %d bytes", at, size)
+		}
+		if err := visit(le.Uint32(data[at:]), data[at:at+size]); err != nil {
+			return fmt.Errorf("damaged counter file: byte %d: %w", at, err)
+		}
+		at += size
+	}
+	return nil
+}
+
+func (d *decoder) describe(kind uint32, record []byte) error {
+	p := &d.profile
+	switch kind {
+	case recordPad, recordCells:
+	case recordRun:
+		s := firstStrings(record[recordHeader:], runStrings)
+		p.Run.Job, p.Run.Host, p.Run.Command, p.Run.Library, p.Run.Tool, p.Phase.Prefix = s[0], s[1], s[2], s[3], s[4], s[5]
+		d.hasRun = true
+	case recordFunctions:
+		return d.addFunctions(record[recordHeader:])
+	case recordGroup:
+		return d.addGroup(record)
+	case recordComm:
+		return d.addComm(record)
+	case recordPhase:
+		p.Phase.Index = int(le.Uint32(record[8:]))
+		p.Phase.Begin, p.Phase.End = timeAt(record, 16), timeAt(record, 24)
+		s := firstStrings(record[32:], 2)
+		p.Phase.Prefix, p.Phase.Name = s[0], s[1]
+	default:
+		return fmt.Errorf("unknown record type %d", kind)
+	}
+	return nil
+}
+
+// firstStrings returns n strings, each ended by a NUL or by the end of data.
+func firstStrings(data []byte, n int) []string {
+	list := make([]string, n)
+	for i := range list {
+		var text []byte
+		text, data, _ = bytes.Cut(data, []byte{0})
+		list[i] = string(text)
+	}
+	return list
+}
+
+func (d *decoder) addFunctions(data []byte) error {
+	for name := range bytes.SplitSeq(bytes.TrimRight(data, "\x00"), []byte{0}) {
+		if len(name) == 0 || bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			return fmt.Errorf("%q is not the name of a function", name)
+		}
+		d.functions = append(d.functions, string(name))
+	}
+	return nil
+}

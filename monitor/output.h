@@ -1,0 +1,11 @@
+#ifndef GOMON_OUTPUT_H
+#define GOMON_OUTPUT_H
+
+#include "base.h"
+#include "layout.h"
+
+/* Stores a snapshot as <prefix>.<rank>.prof, or warns and returns false. A
+ * durable file is on disk on return. One thread at a time. */
+bool output_write(const struct header *snapshot, const char *prefix, bool durable);
+
+#endif

@@ -1,0 +1,85 @@
+#include "run.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arena.h"
+#include "job.h"
+#include "layout.h"
+#include "live.h"
+#include "phase.h"
+#include "settings.h"
+#include "warn.h"
+
+/* build.sh sets it. */
+#ifndef GOMON_VERSION
+#define GOMON_VERSION "unknown"
+#endif
+
+enum { MAX_COMMAND = 4096 };
+
+struct run run;
+atomic_bool run_active;
+
+static bool append_strings(enum record_type type, const char *const *strings, size_t count) {
+    size_t size = sizeof(struct text_record);
+    for (size_t i = 0; i < count; i++)
+        size += strlen(strings[i]) + 1;
+    arena_lock();
+    struct text_record *record = arena_append(type, size);
+    char *end = record ? record->strings : NULL;
+    for (size_t i = 0; end && i < count; i++)
+        end = stpcpy(end, strings[i]) + 1;
+    arena_unlock();
+    return record;
+}
+
+static bool describe(const struct run_description *description) {
+    char host[HOST_NAME_MAX + 1] = "", command[MAX_COMMAND];
+    gethostname(host, sizeof host - 1);
+    size_t length = read_start("/proc/self/cmdline", command, sizeof command);
+    for (size_t i = 0; i + 1 < length; i++)
+        if (!command[i])
+            command[i] = ' ';
+    const char *strings[] = {run.job, host, command, description->library, GOMON_VERSION, settings.output};
+    return append_strings(RECORD_RUN, strings, LENGTH(strings)) &&
+           append_strings(RECORD_FUNCTIONS, description->functions, description->function_count);
+}
+
+static void stop_in_child(void) { run_active = false; }
+
+bool run_create(const struct run_description *description) {
+    run = (struct run){description->rank, description->size, now(), job_id(), description->spawned, 0};
+    bool ready = run.job && settings_read();
+    run.flags = settings.compact ? FLAG_COMPACT : 0;
+    /* The live counters are only ever read while the rank has not finished. */
+    struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run.flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
+                            run.rank,     run.size,       getpid(),                   run.start,
+                            0,            {0}};
+    ready = ready && arena_create(&header) && describe(description) && pthread_atfork(NULL, NULL, stop_in_child) == 0;
+    if (!ready)
+        warn(CAUSE_NO_MEMORY, "out of memory; this rank is not monitored");
+    return ready;
+}
+
+void run_start(void) {
+    if (!arena_file())
+        live_file_create();
+    run_active = true;
+}
+
+void run_finish(void) {
+    if (atomic_exchange(&run_active, false) && phase_write_whole_run())
+        arena_remove_file();
+}
+
+void run_lose_counts(void) {
+    if (atomic_fetch_or(&run.flags, FLAG_LOSSY) & FLAG_LOSSY)
+        return;
+    arena_lock();
+    arena_header()->flags |= FLAG_LOSSY;
+    arena_unlock();
+    warn(CAUSE_NO_MEMORY, "out of memory; some traffic goes uncounted, and the profile says so");
+}
