@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "warn.h"
@@ -49,7 +50,8 @@ static bool map_to_file(const struct chunk *chunk, int fd) {
     void *mapped = mmap(NULL, chunk->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, chunk->offset);
     if (mapped == MAP_FAILED)
         return false;
-    if (mremap(mapped, chunk->size, chunk->size, MREMAP_MAYMOVE | MREMAP_FIXED, chunk->base) == MAP_FAILED) {
+    /* Not through libc: UCX hooks mremap there, and drops the last argument. */
+    if (syscall(SYS_mremap, mapped, chunk->size, chunk->size, MREMAP_MAYMOVE | MREMAP_FIXED, chunk->base) == -1) {
         munmap(mapped, chunk->size);
         return false;
     }
