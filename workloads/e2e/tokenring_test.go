@@ -76,6 +76,9 @@ func TestTokenRing(t *testing.T) {
 				if files := result.Files(t); len(files) != 4*ranks {
 					t.Errorf("want four files for each rank, got %q", files)
 				}
+				if strings.Contains(result.Stderr, "gomon:") {
+					t.Errorf("the shim warned:\n%s", result.Stderr)
+				}
 				if want := fmt.Sprintf("tokenring: done on %d ranks\n", ranks); result.Stdout != want {
 					t.Errorf("printed %q, want %q", result.Stdout, want)
 				}

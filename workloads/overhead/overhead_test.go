@@ -14,7 +14,7 @@ func TestReportPairsTimesByRound(t *testing.T) {
 	monitored := bare.with("gomon")
 	monitored.times = []float64{108, 132, 114, 126}
 	got := strings.Join(strings.Fields(strings.ReplaceAll(report([]*setup{bare, monitored}), "│", "")), " ")
-	const want = "mpich none 115.0 107.5 to 122.5 mpich gomon 120.0 112.5 to 127.5 5.0 3.5 to 6.5"
+	const want = "mpich none 100.0 mpich gomon 108.0 8.0 5.0 3.5 to 6.5"
 	if !strings.Contains(got, want) {
 		t.Errorf("report is %q, want it to hold %q", got, want)
 	}

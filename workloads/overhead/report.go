@@ -13,16 +13,21 @@ func report(setups []*setup) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header = text.FormatDefault
-	t.SetColumnConfigs([]table.ColumnConfig{{Number: 3, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight}})
-	t.AppendHeader(table.Row{"MPI", "monitor", "ns per message", "quartiles", "ns added", "quartiles"})
+	t.SetColumnConfigs([]table.ColumnConfig{
+		{Number: 3, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight},
+	})
+	t.AppendHeader(table.Row{"MPI", "monitor", "best", "added to best", "median added", "quartiles"})
 	for _, s := range setups {
-		row := append(table.Row{s.mpi.Name, s.monitor}, summary(s.times)...)
+		best := slices.Min(s.times)
+		row := table.Row{s.mpi.Name, s.monitor, ns(best)}
 		if s.bare != nil {
-			row = append(row, summary(s.added())...)
+			added := slices.Sorted(slices.Values(s.added()))
+			row = append(row, ns(best-slices.Min(s.bare.times)),
+				ns(quantile(added, 0.5)), ns(quantile(added, 0.25))+" to "+ns(quantile(added, 0.75)))
 		}
 		t.AppendRow(row)
 	}
-	t.SetCaption("An 8-byte message to self: medians of %d rounds.", len(setups[0].times))
+	t.SetCaption("Nanoseconds for an 8-byte message to self, over %d rounds.", len(setups[0].times))
 	return t.Render()
 }
 
@@ -35,13 +40,7 @@ func (s *setup) added() []float64 {
 	return added
 }
 
-func summary(values []float64) table.Row {
-	sorted := slices.Sorted(slices.Values(values))
-	return table.Row{
-		fmt.Sprintf("%.1f", quantile(sorted, 0.5)),
-		fmt.Sprintf("%.1f to %.1f", quantile(sorted, 0.25), quantile(sorted, 0.75)),
-	}
-}
+func ns(value float64) string { return fmt.Sprintf("%.1f", value) }
 
 // quantile interpolates between the two nearest values.
 func quantile(sorted []float64, q float64) float64 {
