@@ -7,7 +7,7 @@ cd "$here/.."
 
 # Go's build cache sees neither another package's headers nor the link step's files.
 inputs=$(cat monitor/*.h interpose/link.sh interpose/exports.map | cksum | tr ' ' _)
-export CGO_ENABLED=1 CGO_CFLAGS="-O2 -g ${CGO_CFLAGS:-} -DGOMON_INPUTS=$inputs -DGOMON_VERSION=\"${2:-unknown}\""
+export CGO_ENABLED=1 CGO_CFLAGS="-O2 -g1 ${CGO_CFLAGS:-} -DGOMON_INPUTS=$inputs -DGOMON_VERSION=\"${2:-unknown}\""
 GOMON_CC=$(go env CC)
 export GOMON_CC
 go build -buildmode=c-shared -trimpath -o "$output" \

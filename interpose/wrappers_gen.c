@@ -328,7 +328,7 @@ EXPORT int PMPI_Isend(void *buf, int count, handle type, int dest, int tag, hand
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Send_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -357,7 +357,7 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct call call = call_begin(FN_Send_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
@@ -391,7 +391,7 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm);
 }
 
-INLINE int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Isend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -425,7 +425,7 @@ EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Send_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -515,7 +515,7 @@ EXPORT int PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, han
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Bsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -544,7 +544,7 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct call call = call_begin(FN_Bsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
@@ -578,7 +578,7 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return next(buf, count, type, dest, tag, comm);
 }
 
-INLINE int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Ibsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -612,7 +612,7 @@ EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Bsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -702,7 +702,7 @@ EXPORT int PMPI_Issend(void *buf, int count, handle type, int dest, int tag, han
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Ssend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -731,7 +731,7 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct call call = call_begin(FN_Ssend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
@@ -765,7 +765,7 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
     return next(buf, count, type, dest, tag, comm);
 }
 
-INLINE int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Issend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -799,7 +799,7 @@ EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int ta
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Ssend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -889,7 +889,7 @@ EXPORT int PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, han
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Rsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -918,7 +918,7 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct call call = call_begin(FN_Rsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
@@ -952,7 +952,7 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return next(buf, count, type, dest, tag, comm);
 }
 
-INLINE int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Irsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -986,7 +986,7 @@ EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct call call = call_begin(FN_Rsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1022,7 +1022,7 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Psend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
@@ -1105,7 +1105,7 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct call call = call_begin(FN_Sendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -1140,7 +1140,7 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct call call = call_begin(FN_Isendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -1229,7 +1229,7 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
-INLINE int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct call call = call_begin(FN_Sendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -1263,7 +1263,7 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct call call = call_begin(FN_Isendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -1351,7 +1351,7 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct call call = call_begin(FN_Put_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
@@ -1386,7 +1386,7 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct call call = call_begin(FN_Rput_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -1475,7 +1475,7 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct call call = call_begin(FN_Accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -1510,7 +1510,7 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct call call = call_begin(FN_Raccumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -1599,7 +1599,7 @@ EXPORT int PMPI_Rget(void *buf, int count, handle type, int target, int64_t offs
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int handle_Get_c(Get_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int handle_Get_c(Get_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct call call = call_begin(FN_Get_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
@@ -1634,7 +1634,7 @@ EXPORT int PMPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int handle_Rget_c(Rget_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rget_c(Rget_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct call call = call_begin(FN_Rget_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -1725,7 +1725,7 @@ EXPORT int PMPI_Rget_accumulate(void *buf, int count, handle type, void *result,
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int handle_Get_accumulate_c(Get_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int handle_Get_accumulate_c(Get_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct call call = call_begin(FN_Get_accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
@@ -1762,7 +1762,7 @@ EXPORT int PMPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *re
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int handle_Rget_accumulate_c(Rget_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rget_accumulate_c(Rget_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct call call = call_begin(FN_Rget_accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
@@ -1905,7 +1905,7 @@ EXPORT int PMPI_Ibarrier(handle comm, void *request) {
     return next(comm, request);
 }
 
-INLINE int handle_Barrier_init(Barrier_init_fn *next, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Barrier_init, &comms_by_handle, comm);
     int error = next(comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -1933,7 +1933,7 @@ EXPORT int PMPI_Barrier_init(handle comm, handle info, void *request) {
     return next(comm, info, request);
 }
 
-INLINE int handle_MPIX_Barrier_init(MPIX_Barrier_init_fn *next, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_fn *next, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Barrier_init, &comms_by_handle, comm);
     int error = next(comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -2015,7 +2015,7 @@ EXPORT int PMPI_Ibcast(void *buf, int count, handle type, int root, handle comm,
     return next(buf, count, type, root, comm, request);
 }
 
-INLINE int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Bcast_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, info, request);
@@ -2044,7 +2044,7 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
     return next(buf, count, type, root, comm, info, request);
 }
 
-INLINE int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm) {
+static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm) {
     struct call call = call_begin(FN_Bcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm);
@@ -2078,7 +2078,7 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
     return next(buf, count, type, root, comm);
 }
 
-INLINE int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ibcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, request);
@@ -2112,7 +2112,7 @@ EXPORT int PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle
     return next(buf, count, type, root, comm, request);
 }
 
-INLINE int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Bcast_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, info, request);
@@ -2148,7 +2148,7 @@ EXPORT int PMPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, ha
     return next(buf, count, type, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Bcast_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, info, request);
@@ -2231,7 +2231,7 @@ EXPORT int PMPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *re
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scatter_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2260,7 +2260,7 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Scatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -2295,7 +2295,7 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Iscatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -2330,7 +2330,7 @@ EXPORT int PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scatter_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2367,7 +2367,7 @@ EXPORT int PMPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Scatter_init(MPIX_Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Scatter_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2450,7 +2450,7 @@ EXPORT int PMPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle 
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Scatterv_init(Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scatterv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2479,7 +2479,7 @@ EXPORT int PMPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, han
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Scatterv_c(Scatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Scatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -2515,7 +2515,7 @@ EXPORT int PMPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int handle_Iscatterv_c(Iscatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Iscatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -2551,7 +2551,7 @@ EXPORT int PMPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handl
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Scatterv_init_c(Scatterv_init_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scatterv_init_c(Scatterv_init_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scatterv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2589,7 +2589,7 @@ EXPORT int PMPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, h
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Scatterv_init(MPIX_Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Scatterv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2672,7 +2672,7 @@ EXPORT int PMPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *rec
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Gather_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2701,7 +2701,7 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Gather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -2736,7 +2736,7 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Igather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -2771,7 +2771,7 @@ EXPORT int PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-INLINE int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Gather_init_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2808,7 +2808,7 @@ EXPORT int PMPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype,
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Gather_init(MPIX_Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Gather_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -2891,7 +2891,7 @@ EXPORT int PMPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *re
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
-INLINE int handle_Gatherv_init(Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Gatherv_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -2920,7 +2920,7 @@ EXPORT int PMPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Gatherv_c(Gatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Gatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
@@ -2956,7 +2956,7 @@ EXPORT int PMPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
-INLINE int handle_Igatherv_c(Igatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Igatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
@@ -2992,7 +2992,7 @@ EXPORT int PMPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
-INLINE int handle_Gatherv_init_c(Gatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Gatherv_init_c(Gatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Gatherv_init_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -3030,7 +3030,7 @@ EXPORT int PMPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Gatherv_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -3113,7 +3113,7 @@ EXPORT int PMPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, ha
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
-INLINE int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -3142,7 +3142,7 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct call call = call_begin(FN_Reduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
@@ -3176,7 +3176,7 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -3210,7 +3210,7 @@ EXPORT int PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
-INLINE int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -3246,7 +3246,7 @@ EXPORT int PMPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handl
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Reduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -3331,7 +3331,7 @@ EXPORT int PMPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Allgather_init(Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3361,7 +3361,7 @@ EXPORT int PMPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, vo
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Allgather_c(Allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3397,7 +3397,7 @@ EXPORT int PMPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, v
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Iallgather_c(Iallgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Iallgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3433,7 +3433,7 @@ EXPORT int PMPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Allgather_init_c(Allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allgather_init_c(Allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allgather_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3471,7 +3471,7 @@ EXPORT int PMPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendty
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Allgather_init(MPIX_Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3557,7 +3557,7 @@ EXPORT int PMPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-INLINE int handle_Allgatherv_init(Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3587,7 +3587,7 @@ EXPORT int PMPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, v
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_Allgatherv_c(Allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3624,7 +3624,7 @@ EXPORT int PMPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-INLINE int handle_Iallgatherv_c(Iallgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Iallgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3661,7 +3661,7 @@ EXPORT int PMPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype,
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-INLINE int handle_Allgatherv_init_c(Allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allgatherv_init_c(Allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allgatherv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3700,7 +3700,7 @@ EXPORT int PMPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendt
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Allgatherv_init(MPIX_Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3784,7 +3784,7 @@ EXPORT int PMPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type,
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allreduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -3813,7 +3813,7 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Allreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
@@ -3847,7 +3847,7 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iallreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -3881,7 +3881,7 @@ EXPORT int PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Allreduce_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -3917,7 +3917,7 @@ EXPORT int PMPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, ha
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_MPIX_Allreduce_init(MPIX_Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Allreduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -4002,7 +4002,7 @@ EXPORT int PMPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *r
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Alltoall_init(Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4032,7 +4032,7 @@ EXPORT int PMPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Alltoall_c(Alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4068,7 +4068,7 @@ EXPORT int PMPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ialltoall_c(Ialltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4104,7 +4104,7 @@ EXPORT int PMPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, v
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Alltoall_init_c(Alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoall_init_c(Alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoall_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4142,7 +4142,7 @@ EXPORT int PMPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtyp
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Alltoall_init(MPIX_Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4228,7 +4228,7 @@ EXPORT int PMPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handl
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-INLINE int handle_Alltoallv_init(Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4258,7 +4258,7 @@ EXPORT int PMPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, h
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_Alltoallv_c(Alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4296,7 +4296,7 @@ EXPORT int PMPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, hand
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-INLINE int handle_Ialltoallv_c(Ialltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4334,7 +4334,7 @@ EXPORT int PMPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, han
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-INLINE int handle_Alltoallv_init_c(Alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoallv_init_c(Alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4374,7 +4374,7 @@ EXPORT int PMPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls,
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4456,7 +4456,7 @@ EXPORT int PMPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void 
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-INLINE int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallw_init, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -4484,7 +4484,7 @@ EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
+static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
@@ -4520,7 +4520,7 @@ EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-INLINE int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
@@ -4556,7 +4556,7 @@ EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, voi
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-INLINE int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallw_init_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -4594,7 +4594,7 @@ EXPORT int PMPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls,
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Alltoallw_init, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -4676,7 +4676,7 @@ EXPORT int PMPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, 
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
-INLINE int handle_Reduce_scatter_init(Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_scatter_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -4705,7 +4705,7 @@ EXPORT int PMPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcoun
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-INLINE int handle_Reduce_scatter_c(Reduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Reduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
@@ -4739,7 +4739,7 @@ EXPORT int PMPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts,
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
-INLINE int handle_Ireduce_scatter_c(Ireduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
@@ -4773,7 +4773,7 @@ EXPORT int PMPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
-INLINE int handle_Reduce_scatter_init_c(Reduce_scatter_init_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_scatter_init_c(Reduce_scatter_init_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_scatter_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -4809,7 +4809,7 @@ EXPORT int PMPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvco
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-INLINE int handle_MPIX_Reduce_scatter_init(MPIX_Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Reduce_scatter_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -4892,7 +4892,7 @@ EXPORT int PMPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, h
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Reduce_scatter_block_init(Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_scatter_block_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -4921,7 +4921,7 @@ EXPORT int PMPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int coun
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Reduce_scatter_block_c(Reduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Reduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
@@ -4955,7 +4955,7 @@ EXPORT int PMPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t cou
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int handle_Ireduce_scatter_block_c(Ireduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -4989,7 +4989,7 @@ EXPORT int PMPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t co
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Reduce_scatter_block_init_c(Reduce_scatter_block_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(Reduce_scatter_block_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Reduce_scatter_block_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5025,7 +5025,7 @@ EXPORT int PMPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_MPIX_Reduce_scatter_block_init(MPIX_Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Reduce_scatter_block_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5108,7 +5108,7 @@ EXPORT int PMPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, hand
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5137,7 +5137,7 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Scan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
@@ -5171,7 +5171,7 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -5205,7 +5205,7 @@ EXPORT int PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Scan_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5241,7 +5241,7 @@ EXPORT int PMPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_MPIX_Scan_init(MPIX_Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Scan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5324,7 +5324,7 @@ EXPORT int PMPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, ha
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Exscan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5353,7 +5353,7 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Exscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
@@ -5387,7 +5387,7 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iexscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -5421,7 +5421,7 @@ EXPORT int PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-INLINE int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Exscan_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5457,7 +5457,7 @@ EXPORT int PMPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handl
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Exscan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -5540,7 +5540,7 @@ EXPORT int PMPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtyp
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_allgather_init(Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -5569,7 +5569,7 @@ EXPORT int PMPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sen
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_allgather_c(Neighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
@@ -5604,7 +5604,7 @@ EXPORT int PMPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle se
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_allgather_c(Ineighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -5639,7 +5639,7 @@ EXPORT int PMPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle s
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_allgather_init_c(Neighbor_allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(Neighbor_allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_allgather_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -5676,7 +5676,7 @@ EXPORT int PMPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, hand
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Neighbor_allgather_init(MPIX_Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -5759,7 +5759,7 @@ EXPORT int PMPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendty
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_allgatherv_init(Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -5788,7 +5788,7 @@ EXPORT int PMPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle se
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_allgatherv_c(Neighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
@@ -5824,7 +5824,7 @@ EXPORT int PMPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle s
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_allgatherv_c(Ineighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
@@ -5860,7 +5860,7 @@ EXPORT int PMPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_allgatherv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -5898,7 +5898,7 @@ EXPORT int PMPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, han
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Neighbor_allgatherv_init(MPIX_Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -5981,7 +5981,7 @@ EXPORT int PMPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoall_init(Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -6010,7 +6010,7 @@ EXPORT int PMPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle send
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoall_c(Neighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
@@ -6045,7 +6045,7 @@ EXPORT int PMPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sen
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_alltoall_c(Ineighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -6080,7 +6080,7 @@ EXPORT int PMPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle se
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoall_init_c(Neighbor_alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(Neighbor_alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoall_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -6117,7 +6117,7 @@ EXPORT int PMPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handl
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Neighbor_alltoall_init(MPIX_Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -6200,7 +6200,7 @@ EXPORT int PMPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdisp
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoallv_init(Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -6229,7 +6229,7 @@ EXPORT int PMPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *s
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoallv_c(Neighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
@@ -6266,7 +6266,7 @@ EXPORT int PMPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdis
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_alltoallv_c(Ineighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
@@ -6303,7 +6303,7 @@ EXPORT int PMPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdi
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -6342,7 +6342,7 @@ EXPORT int PMPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void 
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_MPIX_Neighbor_alltoallv_init(MPIX_Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -6423,7 +6423,7 @@ EXPORT int PMPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdisp
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallw_init, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -6451,7 +6451,7 @@ EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
@@ -6485,7 +6485,7 @@ EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdis
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-INLINE int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
@@ -6519,7 +6519,7 @@ EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdi
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-INLINE int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -6555,7 +6555,7 @@ EXPORT int PMPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void 
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
@@ -6583,7 +6583,7 @@ EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_Start(Start_fn *next, void *request) {
+static __attribute__((noinline)) int handle_Start(Start_fn *next, void *request) {
     return around_Start(next, request);
 }
 
@@ -6605,7 +6605,7 @@ EXPORT int PMPI_Start(void *request) {
     return next(request);
 }
 
-INLINE int handle_Startall(Startall_fn *next, int n, void *requests) {
+static __attribute__((noinline)) int handle_Startall(Startall_fn *next, int n, void *requests) {
     return around_Startall(next, n, requests);
 }
 
@@ -6627,7 +6627,7 @@ EXPORT int PMPI_Startall(int n, void *requests) {
     return next(n, requests);
 }
 
-INLINE int handle_Request_free(Request_free_fn *next, void *request) {
+static __attribute__((noinline)) int handle_Request_free(Request_free_fn *next, void *request) {
     return around_Request_free(next, request);
 }
 
@@ -6649,7 +6649,7 @@ EXPORT int PMPI_Request_free(void *request) {
     return next(request);
 }
 
-INLINE int handle_Recv_init(Recv_init_fn *next, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Recv_init(Recv_init_fn *next, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     enum function outer = function_enter(FN_Recv_init);
     int error = next(buf, count, type, source, tag, comm, request);
     current_function = outer;
@@ -6676,7 +6676,7 @@ EXPORT int PMPI_Recv_init(void *buf, int count, handle type, int source, int tag
     return next(buf, count, type, source, tag, comm, request);
 }
 
-INLINE int handle_Recv_init_c(Recv_init_c_fn *next, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Recv_init_c(Recv_init_c_fn *next, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     enum function outer = function_enter(FN_Recv_init_c);
     int error = next(buf, count, type, source, tag, comm, request);
     current_function = outer;
@@ -6710,7 +6710,7 @@ EXPORT int PMPI_Recv_init_c(void *buf, int64_t count, handle type, int source, i
     return next(buf, count, type, source, tag, comm, request);
 }
 
-INLINE int handle_Precv_init(Precv_init_fn *next, void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
+static __attribute__((noinline)) int handle_Precv_init(Precv_init_fn *next, void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
     enum function outer = function_enter(FN_Precv_init);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     current_function = outer;
@@ -6737,7 +6737,7 @@ EXPORT int PMPI_Precv_init(void *buf, int partitions, int64_t count, handle type
     return next(buf, partitions, count, type, source, tag, comm, info, request);
 }
 
-INLINE int handle_Type_commit(Type_commit_fn *next, void *newtype) {
+static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, void *newtype) {
     enum function outer = function_enter(FN_Type_commit);
     int error = next(newtype);
     current_function = outer;
@@ -6764,7 +6764,7 @@ EXPORT int PMPI_Type_commit(void *newtype) {
     return next(newtype);
 }
 
-INLINE int handle_Type_dup(Type_dup_fn *next, handle type, void *newtype) {
+static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle type, void *newtype) {
     enum function outer = function_enter(FN_Type_dup);
     int error = next(type, newtype);
     current_function = outer;
@@ -6791,7 +6791,7 @@ EXPORT int PMPI_Type_dup(handle type, void *newtype) {
     return next(type, newtype);
 }
 
-INLINE int handle_Type_free(Type_free_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_Type_free(Type_free_fn *next, void *freed) {
     return around_Type_free(next, freed);
 }
 
@@ -6813,7 +6813,7 @@ EXPORT int PMPI_Type_free(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_Comm_dup(Comm_dup_fn *next, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle comm, void *newcomm) {
     enum function outer = function_enter(FN_Comm_dup);
     int error = next(comm, newcomm);
     current_function = outer;
@@ -6840,7 +6840,7 @@ EXPORT int PMPI_Comm_dup(handle comm, void *newcomm) {
     return next(comm, newcomm);
 }
 
-INLINE int handle_Comm_dup_with_info(Comm_dup_with_info_fn *next, handle comm, handle info, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_info_fn *next, handle comm, handle info, void *newcomm) {
     enum function outer = function_enter(FN_Comm_dup_with_info);
     int error = next(comm, info, newcomm);
     current_function = outer;
@@ -6867,7 +6867,7 @@ EXPORT int PMPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
     return next(comm, info, newcomm);
 }
 
-INLINE int handle_Comm_idup(Comm_idup_fn *next, handle comm, void *newcomm, void *request) {
+static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle comm, void *newcomm, void *request) {
     enum function outer = function_enter(FN_Comm_idup);
     int error = next(comm, newcomm, request);
     current_function = outer;
@@ -6894,7 +6894,7 @@ EXPORT int PMPI_Comm_idup(handle comm, void *newcomm, void *request) {
     return next(comm, newcomm, request);
 }
 
-INLINE int handle_Comm_idup_with_info(Comm_idup_with_info_fn *next, handle comm, handle info, void *newcomm, void *request) {
+static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_info_fn *next, handle comm, handle info, void *newcomm, void *request) {
     enum function outer = function_enter(FN_Comm_idup_with_info);
     int error = next(comm, info, newcomm, request);
     current_function = outer;
@@ -6921,7 +6921,7 @@ EXPORT int PMPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, voi
     return next(comm, info, newcomm, request);
 }
 
-INLINE int handle_Comm_create(Comm_create_fn *next, handle comm, handle group, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, handle comm, handle group, void *newcomm) {
     enum function outer = function_enter(FN_Comm_create);
     int error = next(comm, group, newcomm);
     current_function = outer;
@@ -6948,7 +6948,7 @@ EXPORT int PMPI_Comm_create(handle comm, handle group, void *newcomm) {
     return next(comm, group, newcomm);
 }
 
-INLINE int handle_Comm_create_group(Comm_create_group_fn *next, handle comm, handle group, int tag, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_fn *next, handle comm, handle group, int tag, void *newcomm) {
     enum function outer = function_enter(FN_Comm_create_group);
     int error = next(comm, group, tag, newcomm);
     current_function = outer;
@@ -6975,7 +6975,7 @@ EXPORT int PMPI_Comm_create_group(handle comm, handle group, int tag, void *newc
     return next(comm, group, tag, newcomm);
 }
 
-INLINE int handle_Comm_split(Comm_split_fn *next, handle comm, int color, int key, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, handle comm, int color, int key, void *newcomm) {
     enum function outer = function_enter(FN_Comm_split);
     int error = next(comm, color, key, newcomm);
     current_function = outer;
@@ -7002,7 +7002,7 @@ EXPORT int PMPI_Comm_split(handle comm, int color, int key, void *newcomm) {
     return next(comm, color, key, newcomm);
 }
 
-INLINE int handle_Comm_split_type(Comm_split_type_fn *next, handle comm, int color, int key, handle info, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *next, handle comm, int color, int key, handle info, void *newcomm) {
     enum function outer = function_enter(FN_Comm_split_type);
     int error = next(comm, color, key, info, newcomm);
     current_function = outer;
@@ -7029,7 +7029,7 @@ EXPORT int PMPI_Comm_split_type(handle comm, int color, int key, handle info, vo
     return next(comm, color, key, info, newcomm);
 }
 
-INLINE int handle_Cart_create(Cart_create_fn *next, handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
     enum function outer = function_enter(FN_Cart_create);
     int error = next(comm, n, dims, periods, reorder, newcomm);
     current_function = outer;
@@ -7056,7 +7056,7 @@ EXPORT int PMPI_Cart_create(handle comm, int n, void *dims, void *periods, int r
     return next(comm, n, dims, periods, reorder, newcomm);
 }
 
-INLINE int handle_Cart_sub(Cart_sub_fn *next, handle comm, void *dims, void *newcomm) {
+static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle comm, void *dims, void *newcomm) {
     enum function outer = function_enter(FN_Cart_sub);
     int error = next(comm, dims, newcomm);
     current_function = outer;
@@ -7083,7 +7083,7 @@ EXPORT int PMPI_Cart_sub(handle comm, void *dims, void *newcomm) {
     return next(comm, dims, newcomm);
 }
 
-INLINE int handle_Graph_create(Graph_create_fn *next, handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
     enum function outer = function_enter(FN_Graph_create);
     int error = next(comm, n, index, edges, reorder, newcomm);
     current_function = outer;
@@ -7110,7 +7110,7 @@ EXPORT int PMPI_Graph_create(handle comm, int n, void *index, void *edges, int r
     return next(comm, n, index, edges, reorder, newcomm);
 }
 
-INLINE int handle_Dist_graph_create(Dist_graph_create_fn *next, handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_fn *next, handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     enum function outer = function_enter(FN_Dist_graph_create);
     int error = next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
     current_function = outer;
@@ -7137,7 +7137,7 @@ EXPORT int PMPI_Dist_graph_create(handle comm, int n, void *sources, void *degre
     return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
 }
 
-INLINE int handle_Dist_graph_create_adjacent(Dist_graph_create_adjacent_fn *next, handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_graph_create_adjacent_fn *next, handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     enum function outer = function_enter(FN_Dist_graph_create_adjacent);
     int error = next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
     current_function = outer;
@@ -7164,7 +7164,7 @@ EXPORT int PMPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sour
     return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
 }
 
-INLINE int handle_Intercomm_merge(Intercomm_merge_fn *next, handle comm, int high, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *next, handle comm, int high, void *newcomm) {
     enum function outer = function_enter(FN_Intercomm_merge);
     int error = next(comm, high, newcomm);
     current_function = outer;
@@ -7191,7 +7191,7 @@ EXPORT int PMPI_Intercomm_merge(handle comm, int high, void *newcomm) {
     return next(comm, high, newcomm);
 }
 
-INLINE int handle_Intercomm_create(Intercomm_create_fn *next, handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn *next, handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
     enum function outer = function_enter(FN_Intercomm_create);
     int error = next(comm, leader, bridge, remote_leader, tag, newcomm);
     current_function = outer;
@@ -7218,7 +7218,7 @@ EXPORT int PMPI_Intercomm_create(handle comm, int leader, handle bridge, int rem
     return next(comm, leader, bridge, remote_leader, tag, newcomm);
 }
 
-INLINE int handle_Intercomm_create_from_groups(Intercomm_create_from_groups_fn *next, handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Intercomm_create_from_groups_fn *next, handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
     enum function outer = function_enter(FN_Intercomm_create_from_groups);
     int error = next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
     current_function = outer;
@@ -7245,7 +7245,7 @@ EXPORT int PMPI_Intercomm_create_from_groups(handle group, int leader, handle re
     return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
 }
 
-INLINE int handle_Comm_create_from_group(Comm_create_from_group_fn *next, handle group, void *name, handle info, handle errhandler, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_from_group_fn *next, handle group, void *name, handle info, handle errhandler, void *newcomm) {
     enum function outer = function_enter(FN_Comm_create_from_group);
     int error = next(group, name, info, errhandler, newcomm);
     current_function = outer;
@@ -7272,7 +7272,7 @@ EXPORT int PMPI_Comm_create_from_group(handle group, void *name, handle info, ha
     return next(group, name, info, errhandler, newcomm);
 }
 
-INLINE int handle_Comm_accept(Comm_accept_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
     enum function outer = function_enter(FN_Comm_accept);
     int error = next(name, info, root, comm, newcomm);
     current_function = outer;
@@ -7299,7 +7299,7 @@ EXPORT int PMPI_Comm_accept(void *name, handle info, int root, handle comm, void
     return next(name, info, root, comm, newcomm);
 }
 
-INLINE int handle_Comm_connect(Comm_connect_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
     enum function outer = function_enter(FN_Comm_connect);
     int error = next(name, info, root, comm, newcomm);
     current_function = outer;
@@ -7326,7 +7326,7 @@ EXPORT int PMPI_Comm_connect(void *name, handle info, int root, handle comm, voi
     return next(name, info, root, comm, newcomm);
 }
 
-INLINE int handle_Comm_join(Comm_join_fn *next, int fd, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd, void *newcomm) {
     enum function outer = function_enter(FN_Comm_join);
     int error = next(fd, newcomm);
     current_function = outer;
@@ -7353,7 +7353,7 @@ EXPORT int PMPI_Comm_join(int fd, void *newcomm) {
     return next(fd, newcomm);
 }
 
-INLINE int handle_Comm_spawn(Comm_spawn_fn *next, void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
+static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
     enum function outer = function_enter(FN_Comm_spawn);
     int error = next(name, argv, n, info, root, comm, newcomm, errors);
     current_function = outer;
@@ -7380,7 +7380,7 @@ EXPORT int PMPI_Comm_spawn(void *name, void *argv, int n, handle info, int root,
     return next(name, argv, n, info, root, comm, newcomm, errors);
 }
 
-INLINE int handle_Comm_spawn_multiple(Comm_spawn_multiple_fn *next, int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
+static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multiple_fn *next, int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
     enum function outer = function_enter(FN_Comm_spawn_multiple);
     int error = next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
     current_function = outer;
@@ -7407,7 +7407,7 @@ EXPORT int PMPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes,
     return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
 }
 
-INLINE int handle_Comm_set_name(Comm_set_name_fn *next, handle comm, void *name) {
+static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next, handle comm, void *name) {
     enum function outer = function_enter(FN_Comm_set_name);
     int error = next(comm, name);
     current_function = outer;
@@ -7434,7 +7434,7 @@ EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
     return next(comm, name);
 }
 
-INLINE int handle_Comm_free(Comm_free_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_Comm_free(Comm_free_fn *next, void *freed) {
     return around_Comm_free(next, freed);
 }
 
@@ -7456,7 +7456,7 @@ EXPORT int PMPI_Comm_free(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_Comm_disconnect(Comm_disconnect_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_Comm_disconnect(Comm_disconnect_fn *next, void *freed) {
     return around_Comm_free(next, freed);
 }
 
@@ -7478,7 +7478,7 @@ EXPORT int PMPI_Comm_disconnect(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_Win_create(Win_create_fn *next, void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
     enum function outer = function_enter(FN_Win_create);
     int error = next(buf, size, unit, info, comm, newwin);
     current_function = outer;
@@ -7505,7 +7505,7 @@ EXPORT int PMPI_Win_create(void *buf, int64_t size, int unit, handle info, handl
     return next(buf, size, unit, info, comm, newwin);
 }
 
-INLINE int handle_Win_create_c(Win_create_c_fn *next, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create_c(Win_create_c_fn *next, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
     enum function outer = function_enter(FN_Win_create_c);
     int error = next(buf, size, unit, info, comm, newwin);
     current_function = outer;
@@ -7539,7 +7539,7 @@ EXPORT int PMPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info,
     return next(buf, size, unit, info, comm, newwin);
 }
 
-INLINE int handle_Win_allocate(Win_allocate_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     enum function outer = function_enter(FN_Win_allocate);
     int error = next(size, unit, info, comm, buf, newwin);
     current_function = outer;
@@ -7566,7 +7566,7 @@ EXPORT int PMPI_Win_allocate(int64_t size, int unit, handle info, handle comm, v
     return next(size, unit, info, comm, buf, newwin);
 }
 
-INLINE int handle_Win_allocate_c(Win_allocate_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_c(Win_allocate_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     enum function outer = function_enter(FN_Win_allocate_c);
     int error = next(size, unit, info, comm, buf, newwin);
     current_function = outer;
@@ -7600,7 +7600,7 @@ EXPORT int PMPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle c
     return next(size, unit, info, comm, buf, newwin);
 }
 
-INLINE int handle_Win_allocate_shared(Win_allocate_shared_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_shared_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     enum function outer = function_enter(FN_Win_allocate_shared);
     int error = next(size, unit, info, comm, buf, newwin);
     current_function = outer;
@@ -7627,7 +7627,7 @@ EXPORT int PMPI_Win_allocate_shared(int64_t size, int unit, handle info, handle 
     return next(size, unit, info, comm, buf, newwin);
 }
 
-INLINE int handle_Win_allocate_shared_c(Win_allocate_shared_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_shared_c(Win_allocate_shared_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     enum function outer = function_enter(FN_Win_allocate_shared_c);
     int error = next(size, unit, info, comm, buf, newwin);
     current_function = outer;
@@ -7661,7 +7661,7 @@ EXPORT int PMPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, h
     return next(size, unit, info, comm, buf, newwin);
 }
 
-INLINE int handle_Win_create_dynamic(Win_create_dynamic_fn *next, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynamic_fn *next, handle info, handle comm, void *newwin) {
     enum function outer = function_enter(FN_Win_create_dynamic);
     int error = next(info, comm, newwin);
     current_function = outer;
@@ -7688,7 +7688,7 @@ EXPORT int PMPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
     return next(info, comm, newwin);
 }
 
-INLINE int handle_Win_free(Win_free_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_Win_free(Win_free_fn *next, void *freed) {
     return around_Win_free(next, freed);
 }
 
@@ -7710,7 +7710,7 @@ EXPORT int PMPI_Win_free(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_Init(Init_fn *next, void *argc, void *argv) {
+static __attribute__((noinline)) int handle_Init(Init_fn *next, void *argc, void *argv) {
     return around_Init(next, argc, argv);
 }
 
@@ -7732,7 +7732,7 @@ EXPORT int PMPI_Init(void *argc, void *argv) {
     return next(argc, argv);
 }
 
-INLINE int handle_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
+static __attribute__((noinline)) int handle_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
     return around_Init_thread(next, argc, argv, required, provided);
 }
 
@@ -7754,7 +7754,7 @@ EXPORT int PMPI_Init_thread(void *argc, void *argv, int required, void *provided
     return next(argc, argv, required, provided);
 }
 
-INLINE int handle_Finalize(Finalize_fn *next) {
+static __attribute__((noinline)) int handle_Finalize(Finalize_fn *next) {
     return around_Finalize(next);
 }
 
@@ -7776,7 +7776,7 @@ EXPORT int PMPI_Finalize(void) {
     return next();
 }
 
-INLINE int handle_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession) {
+static __attribute__((noinline)) int handle_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession) {
     enum function outer = function_enter(FN_Session_init);
     int error = next(info, errhandler, newsession);
     current_function = outer;
@@ -7803,7 +7803,7 @@ EXPORT int PMPI_Session_init(handle info, handle errhandler, void *newsession) {
     return next(info, errhandler, newsession);
 }
 
-INLINE int handle_Session_finalize(Session_finalize_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_Session_finalize(Session_finalize_fn *next, void *freed) {
     return around_Session_finalize(next, freed);
 }
 
@@ -7825,7 +7825,7 @@ EXPORT int PMPI_Session_finalize(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_T_finalize(T_finalize_fn *next) {
+static __attribute__((noinline)) int handle_T_finalize(T_finalize_fn *next) {
     return around_T_finalize(next);
 }
 
@@ -7838,7 +7838,7 @@ EXPORT int MPI_T_finalize(void) {
     return next();
 }
 
-INLINE int handle_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices) {
+static __attribute__((noinline)) int handle_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices) {
     return around_T_category_get_pvars(next, index, n, indices);
 }
 
@@ -7851,7 +7851,7 @@ EXPORT int MPI_T_category_get_pvars(int index, int n, void *indices) {
     return next(index, n, indices);
 }
 
-INLINE int handle_T_pvar_get_num(T_pvar_get_num_fn *next, void *result) {
+static __attribute__((noinline)) int handle_T_pvar_get_num(T_pvar_get_num_fn *next, void *result) {
     return around_T_pvar_get_num(next, result);
 }
 
@@ -7864,7 +7864,7 @@ EXPORT int MPI_T_pvar_get_num(void *result) {
     return next(result);
 }
 
-INLINE int handle_T_pvar_get_index(T_pvar_get_index_fn *next, void *name, int class, void *result) {
+static __attribute__((noinline)) int handle_T_pvar_get_index(T_pvar_get_index_fn *next, void *name, int class, void *result) {
     return around_T_pvar_get_index(next, name, class, result);
 }
 
@@ -7877,7 +7877,7 @@ EXPORT int MPI_T_pvar_get_index(void *name, int class, void *result) {
     return next(name, class, result);
 }
 
-INLINE int handle_T_pvar_get_info(T_pvar_get_info_fn *next, int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
+static __attribute__((noinline)) int handle_T_pvar_get_info(T_pvar_get_info_fn *next, int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
     return around_T_pvar_get_info(next, index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
 }
 
@@ -7890,7 +7890,7 @@ EXPORT int MPI_T_pvar_get_info(int index, void *name, void *name_length, void *v
     return next(index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
 }
 
-INLINE int handle_T_pvar_session_create(T_pvar_session_create_fn *next, void *newsession) {
+static __attribute__((noinline)) int handle_T_pvar_session_create(T_pvar_session_create_fn *next, void *newsession) {
     return around_T_pvar_session_create(next, newsession);
 }
 
@@ -7903,7 +7903,7 @@ EXPORT int MPI_T_pvar_session_create(void *newsession) {
     return next(newsession);
 }
 
-INLINE int handle_T_pvar_session_free(T_pvar_session_free_fn *next, void *freed) {
+static __attribute__((noinline)) int handle_T_pvar_session_free(T_pvar_session_free_fn *next, void *freed) {
     return around_T_pvar_session_free(next, freed);
 }
 
@@ -7916,7 +7916,7 @@ EXPORT int MPI_T_pvar_session_free(void *freed) {
     return next(freed);
 }
 
-INLINE int handle_T_pvar_handle_alloc(T_pvar_handle_alloc_fn *next, handle session, int index, void *object, void *result, void *length) {
+static __attribute__((noinline)) int handle_T_pvar_handle_alloc(T_pvar_handle_alloc_fn *next, handle session, int index, void *object, void *result, void *length) {
     return around_T_pvar_handle_alloc(next, session, index, object, result, length);
 }
 
@@ -7929,7 +7929,7 @@ EXPORT int MPI_T_pvar_handle_alloc(handle session, int index, void *object, void
     return next(session, index, object, result, length);
 }
 
-INLINE int handle_T_pvar_handle_free(T_pvar_handle_free_fn *next, handle session, void *freed) {
+static __attribute__((noinline)) int handle_T_pvar_handle_free(T_pvar_handle_free_fn *next, handle session, void *freed) {
     return around_T_pvar_handle_free(next, session, freed);
 }
 
@@ -7942,7 +7942,7 @@ EXPORT int MPI_T_pvar_handle_free(handle session, void *freed) {
     return next(session, freed);
 }
 
-INLINE int handle_T_pvar_start(T_pvar_start_fn *next, handle session, handle pvar) {
+static __attribute__((noinline)) int handle_T_pvar_start(T_pvar_start_fn *next, handle session, handle pvar) {
     return around_T_pvar_start(next, session, pvar);
 }
 
@@ -7955,7 +7955,7 @@ EXPORT int MPI_T_pvar_start(handle session, handle pvar) {
     return next(session, pvar);
 }
 
-INLINE int handle_T_pvar_stop(T_pvar_stop_fn *next, handle session, handle pvar) {
+static __attribute__((noinline)) int handle_T_pvar_stop(T_pvar_stop_fn *next, handle session, handle pvar) {
     return around_T_pvar_stop(next, session, pvar);
 }
 
@@ -7968,7 +7968,7 @@ EXPORT int MPI_T_pvar_stop(handle session, handle pvar) {
     return next(session, pvar);
 }
 
-INLINE int handle_T_pvar_reset(T_pvar_reset_fn *next, handle session, handle pvar) {
+static __attribute__((noinline)) int handle_T_pvar_reset(T_pvar_reset_fn *next, handle session, handle pvar) {
     return around_T_pvar_reset(next, session, pvar);
 }
 
@@ -7981,7 +7981,7 @@ EXPORT int MPI_T_pvar_reset(handle session, handle pvar) {
     return next(session, pvar);
 }
 
-INLINE int handle_T_pvar_read(T_pvar_read_fn *next, handle session, handle pvar, void *buf) {
+static __attribute__((noinline)) int handle_T_pvar_read(T_pvar_read_fn *next, handle session, handle pvar, void *buf) {
     return around_T_pvar_read(next, session, pvar, buf);
 }
 
@@ -7994,7 +7994,7 @@ EXPORT int MPI_T_pvar_read(handle session, handle pvar, void *buf) {
     return next(session, pvar, buf);
 }
 
-INLINE int handle_T_pvar_readreset(T_pvar_readreset_fn *next, handle session, handle pvar, void *buf) {
+static __attribute__((noinline)) int handle_T_pvar_readreset(T_pvar_readreset_fn *next, handle session, handle pvar, void *buf) {
     return around_T_pvar_readreset(next, session, pvar, buf);
 }
 
@@ -8007,7 +8007,7 @@ EXPORT int MPI_T_pvar_readreset(handle session, handle pvar, void *buf) {
     return next(session, pvar, buf);
 }
 
-INLINE int handle_T_pvar_write(T_pvar_write_fn *next, handle session, handle pvar, void *buf) {
+static __attribute__((noinline)) int handle_T_pvar_write(T_pvar_write_fn *next, handle session, handle pvar, void *buf) {
     return around_T_pvar_write(next, session, pvar, buf);
 }
 

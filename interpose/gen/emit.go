@@ -32,6 +32,10 @@ func (f function) Persistent() bool { return f.forms&isPersistent != 0 }
 func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 
+// Hot marks the forms that programs call most. Only these are inlined into
+// both of their exports, which keeps the library small and its build quick.
+func (f function) Hot() bool { return f.Counts() && !f.Large() && !f.Persistent() }
+
 func (f function) Substitute() string { return f.substitute }
 
 // Params is the parameter list.
