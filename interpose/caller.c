@@ -36,9 +36,10 @@ static bool is_shadowed(enum function function) {
     enum { UNKNOWN, NO, YES };
     static _Atomic char answers[FUNCTION_COUNT];
     if (answers[function] == UNKNOWN) {
+        /* Not RTLD_DEFAULT: Go links with -Bsymbolic, which puts gomon first in that search. */
+        void *symbol = dlsym(dlopen(NULL, RTLD_LAZY), function_names[function]);
         Dl_info first, own;
-        bool shadowed = dladdr(dlsym(RTLD_DEFAULT, function_names[function]), &first) && dladdr(answers, &own) &&
-                        first.dli_fbase != own.dli_fbase;
+        bool shadowed = dladdr(symbol, &first) && dladdr(answers, &own) && first.dli_fbase != own.dli_fbase;
         answers[function] = shadowed ? YES : NO;
     }
     return answers[function] == YES;

@@ -253,6 +253,7 @@ enum function {
     FN_Finalize,
     FN_Session_init,
     FN_Session_finalize,
+    FN_T_init_thread,
     FN_T_finalize,
     FN_T_category_get_pvars,
     FN_T_pvar_get_num,

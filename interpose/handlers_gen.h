@@ -253,6 +253,7 @@ typedef int Init_thread_fn(void *argc, void *argv, int required, void *provided)
 typedef int Finalize_fn(void);
 typedef int Session_init_fn(handle info, handle errhandler, void *newsession);
 typedef int Session_finalize_fn(void *freed);
+typedef int T_init_thread_fn(int required, void *provided);
 typedef int T_finalize_fn(void);
 typedef int T_category_get_pvars_fn(int index, int n, void *indices);
 typedef int T_pvar_get_num_fn(void *result);
@@ -287,6 +288,7 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 int around_Finalize(Finalize_fn *next);
 void after_session_made(void *newsession);
 int around_Session_finalize(Session_finalize_fn *next, void *freed);
+int around_T_init_thread(T_init_thread_fn *next, int required, void *provided);
 int around_T_finalize(T_finalize_fn *next);
 int around_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices);
 int around_T_pvar_get_num(T_pvar_get_num_fn *next, void *result);

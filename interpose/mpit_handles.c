@@ -43,10 +43,18 @@ static void discard_handles(handle session) {
     pthread_mutex_unlock(&lock);
 }
 
+/* Counted here, because MPICH aborts when it is asked anything after the last finalize. */
+static atomic_int initializations;
+
+int around_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
+    int error = next(required, provided);
+    initializations += !error;
+    return error;
+}
+
 int around_T_finalize(T_finalize_fn *next) {
     int error = next();
-    bool was_last = !error && mpi.T_pvar_get_num(&(int){0}) != 0;
-    if (was_last) {
+    if (!error && --initializations == 0) {
         discard_handles(0);
         mpit_forget_indices();
     }

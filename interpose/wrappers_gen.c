@@ -257,6 +257,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Finalize",
     "MPI_Session_init",
     "MPI_Session_finalize",
+    "MPI_T_init_thread",
     "MPI_T_finalize",
     "MPI_T_category_get_pvars",
     "MPI_T_pvar_get_num",
@@ -7823,6 +7824,19 @@ EXPORT int PMPI_Session_finalize(void *freed) {
     if (likely(relaxed(run_active)))
         return handle_Session_finalize(next, freed);
     return next(freed);
+}
+
+static __attribute__((noinline)) int handle_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
+    return around_T_init_thread(next, required, provided);
+}
+
+EXPORT int MPI_T_init_thread(int required, void *provided) {
+    T_init_thread_fn *next = next_definition(PUBLIC, FN_T_init_thread);
+    if (unlikely(!next))
+        return library_lacks(FN_T_init_thread, 0);
+    if (likely(library_known))
+        return handle_T_init_thread(next, required, provided);
+    return next(required, provided);
 }
 
 static __attribute__((noinline)) int handle_T_finalize(T_finalize_fn *next) {

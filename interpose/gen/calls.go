@@ -113,6 +113,7 @@ var table = []row{
 	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize")},
 
 	// The tool interface.
+	tool("T_init_thread", "required provided"),
 	tool("T_finalize", ""),
 	tool("T_category_get_pvars", "index:int n indices"),
 	tool("T_pvar_get_num", "result"),

@@ -3,7 +3,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,34 +17,11 @@ func runFlush(t *testing.T, job mpitest.Job, steps string) *mpitest.Result {
 	return mpitest.Run(t, job)
 }
 
-// warnings returns the lines that the shim wrote to standard error.
-func warnings(result *mpitest.Result) []string {
-	return slices.DeleteFunc(strings.Split(result.Stderr, "\n"), func(line string) bool {
-		return !strings.HasPrefix(line, "gomon: ")
-	})
-}
-
-// expectWarning checks that there is one warning, and that it has all the parts.
-func expectWarning(t *testing.T, result *mpitest.Result, parts ...string) {
-	t.Helper()
-	got := warnings(result)
-	if len(got) != 1 || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(got[0], part) }) {
-		t.Errorf("warnings %q, want one with %q", got, parts)
-	}
-}
-
-func expectFiles(t *testing.T, result *mpitest.Result, want string) {
-	t.Helper()
-	if got := strings.Join(result.Files(t), " "); got != want {
-		t.Errorf("the job left %q, want %q", got, want)
-	}
-}
-
 func TestFlushVariableCutsPhases(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := runFlush(t, mpitest.Job{MPI: mpi}, "send:1 alloc send:2 write:a stop "+
 			"send:4 write: stop send:8 write:x null stop write:deep/er/b send:16 send:32 stop send:64")
-		expectFiles(t, result, "a.0.prof deep/er/b.0.prof prof/output.0.prof")
+		result.ExpectFiles(t, "a.0.prof deep/er/b.0.prof prof/output.0.prof")
 		a, b := result.Phase(t, "a"), result.Phase(t, "deep/er/b")
 		a.ExpectRows(t, "E 0 0 2 1")
 		b.ExpectRows(t, "E 0 0 48 2")
@@ -63,7 +39,7 @@ func TestUnwritablePhaseWarnsOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := runFlush(t, mpitest.Job{MPI: mpi, Dir: dir}, "alloc send:1 write:file/a stop stop send:2 write:b stop")
-		expectWarning(t, result, "file/a.0.prof", "Not a directory")
+		result.ExpectWarning(t, "file/a.0.prof", "Not a directory")
 		result.Phase(t, "b").ExpectRows(t, "E 0 0 2 1")
 		result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 3 2")
 	})
@@ -76,8 +52,8 @@ func TestOutputSettings(t *testing.T) {
 	}
 	job.Env = []string{"GOMON_OUTPUT=name", "GOMON_FORMAT=tiny"}
 	result := runFlush(t, job, "send:1")
-	expectWarning(t, result, "GOMON_FORMAT=tiny", "ompi or compact")
-	expectFiles(t, result, "name.0.prof")
+	result.ExpectWarning(t, "GOMON_FORMAT=tiny", "ompi or compact")
+	result.ExpectFiles(t, "name.0.prof")
 }
 
 // The first flush starts the Go runtime.

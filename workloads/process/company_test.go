@@ -1,0 +1,59 @@
+package process
+
+import (
+	"strings"
+	"testing"
+
+	"gomon/workloads/launch"
+	"gomon/workloads/mpitest"
+)
+
+func TestSecondToolKeepsWorking(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		shim, tool := mpitest.Shim(t), mpitest.Compile(t, mpi, "testdata/tool.c", "-shared", "-fPIC", "-O2")
+		ring := mpitest.Compile(t, mpi, "testdata/ring.c")
+		for name, command := range map[string][]string{
+			"after gomon":    {"env", "LD_PRELOAD=" + shim + ":" + tool, ring},
+			"before gomon":   {"env", "LD_PRELOAD=" + tool + ":" + shim, ring},
+			"in the program": {mpitest.Compile(t, mpi, "testdata/ring.c", mpitest.Root(t)+"/workloads/process/testdata/tool.c")},
+		} {
+			t.Run(name, func(t *testing.T) {
+				result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 2, Args: command})
+				result.Phase(t, "prof/output").ExpectRows(t, "E 0 1 4 1; E 1 0 4 1; C 0 1 0 1; C 1 0 0 1")
+				if result.Stdout != "the tool saw 2 sends\n" {
+					t.Errorf("the tool printed %q", result.Stdout)
+				}
+			})
+		}
+	})
+}
+
+func TestUnknownLibraryPassesThrough(t *testing.T) {
+	user := mpitest.Compile(t, nil, "testdata/stub_user.c", "-ldl")
+	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
+	unknown := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC", "-DPROFILED")
+	for _, args := range [][]string{{user, stub}, {user, stub, "global"}, {user, unknown}, {user, unknown, "global"}} {
+		result := mpitest.Run(t, mpitest.Job{Args: args})
+		if want := "text 1 200000003 4 5 600000007\n0 42 0 clean\n"; result.Stdout != want {
+			t.Errorf("%q printed %q, want %q", args, result.Stdout, want)
+		}
+		result.ExpectWarning(t, "not one that gomon knows")
+		result.ExpectFiles(t, "")
+	}
+}
+
+func TestFunctionsFoundByProbingWork(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "probe.c")
+		// A broadcast of 3 and a gather of 2 at rank 0; three exchanges of 4; a barrier.
+		result.Phase(t, "prof/output").ExpectRows(t, "C 0 1 17 6; C 1 0 12 4")
+		want := "sent"
+		if mpi.Family == launch.OpenMPIFamily {
+			want = "refused"
+			result.ExpectWarning(t, "MPI_Send_c")
+		}
+		if strings.TrimSpace(result.Stdout) != want {
+			t.Errorf("a count of over 32 bits: %q, want %q", result.Stdout, want)
+		}
+	})
+}

@@ -1,0 +1,130 @@
+package process
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gomon/monitor/prof"
+	"gomon/workloads/launch"
+	"gomon/workloads/mpitest"
+)
+
+func run(t *testing.T, job mpitest.Job, source string, args ...string) *mpitest.Result {
+	t.Helper()
+	job.Args = append([]string{mpitest.Compile(t, job.MPI, "testdata/"+source, "-pthread", "-ldl")}, args...)
+	return mpitest.Run(t, job)
+}
+
+func TestThreadsLoseNoCount(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "threads.c")
+		// 5 waves of 2,000 rounds; in each, 4 threads send 1 to 4 bytes and then 16.
+		const want = "E 0 0 740000 80000; E 1 1 740000 80000"
+		whole := result.Phase(t, "prof/output")
+		whole.ExpectRows(t, want)
+
+		sum := mpitest.Counts{}
+		for phase := range 6 {
+			for pair, v := range result.Phase(t, fmt.Sprint("phase_", phase)).Counts("E") {
+				sum.Add(pair.Letter, pair.Rank, pair.Peer, v.Bytes, v.Msgs)
+			}
+		}
+		sum.Expect(t, mpitest.ParseCounts(t, want))
+
+		// However the threads interleaved, both ranks know each thread's communicator by one id.
+		first, second := bytesByComm(whole[0]), bytesByComm(whole[1])
+		sizes := slices.Sorted(maps.Values(first))
+		if !maps.Equal(first, second) || !slices.Equal(sizes, []uint64{10000, 20000, 30000, 40000, 640000}) {
+			t.Errorf("bytes by communicator: %v and %v", first, second)
+		}
+	})
+}
+
+func bytesByComm(p *prof.Profile) map[prof.CommID]uint64 {
+	bytes := map[prof.CommID]uint64{}
+	for _, f := range p.Flows {
+		if f.Kind == prof.P2P {
+			bytes[f.Comm] += f.Bytes
+		}
+	}
+	return bytes
+}
+
+func TestSessionsWithoutInit(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 3}, "sessions.c")
+		if mpi == launch.OpenMPI {
+			if !strings.Contains(result.Stdout, "no sessions") {
+				t.Error("this Open MPI has sessions, so they should be tested")
+			}
+			return
+		}
+		result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof prof/output.2.prof")
+		result.Phase(t, "prof/output").ExpectRows(t, "E 2 1 7 3")
+
+		// Not every library can start again once its last session has ended.
+		if run(t, mpitest.Job{MPI: mpi, Ranks: 3, Bare: true, MayFail: true}, "sessions.c", "again").Status == 0 {
+			result = run(t, mpitest.Job{MPI: mpi, Ranks: 3}, "sessions.c", "again")
+			result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof prof/output.2.prof")
+			result.Phase(t, "prof/output").ExpectRows(t, "E 2 1 15 4")
+		} else {
+			t.Log("no session can follow the last")
+		}
+	})
+}
+
+// foreignBytes sums what a rank sent to other worlds.
+func foreignBytes(p *prof.Profile) (bytes uint64) {
+	for i, f := range p.Flows {
+		for peer := range p.Peers(&p.Flows[i]) {
+			if peer == prof.Foreign && f.Kind != prof.Internal {
+				bytes += f.Bytes
+			}
+		}
+	}
+	return bytes
+}
+
+func TestSpawnedWorldIsForeign(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		// Open MPI's shared memory does not reach from one world to another.
+		job := mpitest.Job{MPI: mpi, Ranks: 2, Env: []string{"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_btl_tcp_if_include=lo"}}
+		result := run(t, job, "spawn.c")
+		if mpi == launch.MPICH && strings.Contains(result.Stdout, "cannot spawn") {
+			result.Phase(t, "prof/output").ExpectRows(t, "") // its UCX device cannot
+			return
+		}
+		parents := result.Phase(t, "prof/output")
+		parents.ExpectRows(t, "E 0 1 4 1; C 0 1 8 1")
+		names, _ := filepath.Glob(filepath.Join(result.Dir, "prof/output-spawn-*.0.prof"))
+		if len(names) != 1 || len(result.Files(t)) != 3 {
+			t.Fatalf("the job left %q", result.Files(t))
+		}
+		child := result.Phase(t, strings.TrimSuffix(names[0], ".0.prof"))
+		child.ExpectRows(t, "")
+		got := []uint64{foreignBytes(parents[0]), foreignBytes(parents[1]), foreignBytes(child[0])}
+		if want := []uint64{8 + 16, 1, 2}; !slices.Equal(got, want) {
+			t.Errorf("foreign bytes %v, want %v", got, want)
+		}
+		if job := child[0].Run.Job; job == "" || job == parents[0].Run.Job {
+			t.Errorf("the child's job is %q, and the parents' %q", job, parents[0].Run.Job)
+		}
+	})
+}
+
+func TestOnlySomeRanksPreloaded(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		ring := mpitest.Compile(t, mpi, "testdata/ring.c")
+		result := mpitest.Run(t, mpitest.Job{MPI: mpi, Bare: true,
+			Args: []string{ring, ":", "-n", "2", "env", "LD_PRELOAD=" + mpitest.Shim(t), ring}})
+		result.ExpectFiles(t, "prof/output.1.prof prof/output.2.prof")
+		matrix := result.Monagg(t, "matrix", "--kind", "p2p", "--format", "csv", "prof")
+		if matrix.Stdout != "src,dst,bytes,msgs\n1,2,4,1\n2,0,4,1\n" || !strings.Contains(matrix.Stderr, "rank 0") {
+			t.Errorf("monagg printed:\n%s%s", matrix.Stdout, matrix.Stderr)
+		}
+	})
+}

@@ -1,0 +1,14 @@
+/* A serial stand-in for MPI. With PROFILED it also has PMPI_ names, like a library of an unknown ABI. */
+#include <stdio.h>
+
+int MPI_Init(int *argc, char ***argv) { return argc || argv; }
+int MPI_Finalize(void) { return 0; }
+
+int MPI_Send(const char *buffer, int count, long type, int dest, int tag, long comm) {
+    printf("%s %d %lx %d %d %lx\n", buffer, count, type, dest, tag, comm);
+    return 42;
+}
+
+#ifdef PROFILED
+int PMPI_Comm_rank(long comm, int *rank) { return *rank = !comm; }
+#endif
