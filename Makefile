@@ -1,14 +1,17 @@
-# make          the shim, monagg and, where there is an MPI, monbench
-# make demo     monitor the token ring and show its matrices
-# make test     every test, on every supported MPI
-# make bench    the time that monitoring adds to a message
-# make deps     install the Debian packages that the tests need
+# make              the shim, monagg and, where there is an MPI, monbench
+# make demo         monitor the token ring and show its matrices
+# make test         the tests, on Debian's Open MPI and MPICH
+# make test-matrix  the same on conda-forge's MPIs too, and real applications
+# make bench        the time that monitoring adds to a message
+# make deps         install what test needs; deps-matrix, what test-matrix needs
 #
 # MPICC picks the MPI that monbench is built against; BUILD is where all goes.
+# GOMON_TEST_MPI_DIR is where conda-forge's MPIs are kept.
 
 BUILD ?= build
 MPICC ?= mpicc
 MPIRUN ?= $(patsubst ./%,%,$(dir $(MPICC)))$(subst mpicc,mpirun,$(notdir $(MPICC)))
+GOMON_TEST_MPI_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gomon/mpi
 ifndef VERSION
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 endif
@@ -23,7 +26,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench deps test demo bench clean
+.PHONY: all shim monagg monbench deps deps-matrix test test-matrix demo bench clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -51,6 +54,13 @@ deps:
 # Go's test cache cannot see the MPI libraries change, hence -count=1.
 test: deps
 	go test -count=1 ./...
+
+deps-matrix:
+	@.ci/install-packages test matrix
+	@.ci/install-mpis '$(GOMON_TEST_MPI_DIR)'
+
+test-matrix: deps-matrix
+	GOMON_TEST_MPI=all GOMON_TEST_MPI_DIR='$(abspath $(GOMON_TEST_MPI_DIR))' go test -count=1 -timeout 30m -tags matrix ./...
 
 bench: deps shim
 	go run ./workloads/overhead --build '$(BUILD)' $(BENCHFLAGS)

@@ -4,7 +4,6 @@ package launch
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -24,42 +23,11 @@ const (
 type MPI struct {
 	Name        string // fit for a file or test name
 	Family      Family
-	CC, CXX, FC string   // compiler wrappers
+	CC, CXX, FC string   // compiler wrappers; FC is empty if there are no Fortran bindings
 	LinkFlags   []string // what programs need beyond the wrappers' own flags
 	Launcher    string
 	Env         []string // for compilers and jobs alike
 	MaxRanks    int      // the most that run well on two cores
-}
-
-// Debian's installations.
-var (
-	OpenMPI = &MPI{
-		Name: "openmpi", Family: OpenMPIFamily,
-		CC: "mpicc.openmpi", CXX: "mpicxx.openmpi", FC: "mpifort.openmpi",
-		Launcher: "mpirun.openmpi", Env: openMPIEnv(), MaxRanks: 16,
-	}
-	MPICH = &MPI{
-		Name: "mpich", Family: MPICHFamily,
-		CC: "mpicc.mpich", CXX: "mpicxx.mpich", FC: "mpifort.mpich",
-		Launcher: "mpirun.mpich", Env: []string{"UCX_TLS=self,sm"},
-		MaxRanks: 4, // its idle ranks spin
-	}
-)
-
-// All lists the installations that every end-to-end test runs on.
-var All = []*MPI{OpenMPI, MPICH}
-
-// openMPIEnv keeps jobs on shared memory and lets them outnumber the cores.
-func openMPIEnv() []string {
-	env := []string{
-		"OMPI_MCA_pml=ob1,monitoring", "OMPI_MCA_btl=self,vader", "OMPI_MCA_osc=^ucx", "UCX_TLS=self,sm",
-		"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
-		"OMPI_MCA_mpi_yield_when_idle=1",
-	}
-	if os.Geteuid() == 0 {
-		env = append(env, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
-	}
-	return env
 }
 
 // OpenMPIMonitor returns the environment that turns on Open MPI's own monitor,
@@ -76,7 +44,7 @@ func OpenMPIMonitor(prefix string) []string {
 func (m *MPI) Check() error {
 	for _, tool := range []string{m.CC, m.Launcher} {
 		if _, err := exec.LookPath(tool); err != nil {
-			return fmt.Errorf("%s is not installed (make deps installs it): %w", m.Name, err)
+			return fmt.Errorf("%s is not installed (make deps-matrix installs every MPI): %w", m.Name, err)
 		}
 	}
 	return nil

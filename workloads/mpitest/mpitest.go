@@ -38,11 +38,13 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
-// ForEach runs test once on each MPI, as a subtest. One that is not installed
-// fails.
+// ForEach runs test once on each MPI that launch.Selected gives, as a subtest.
+// One that is not installed fails.
 func ForEach(t *testing.T, test func(t *testing.T, mpi *MPI)) {
 	t.Helper()
-	for _, mpi := range launch.All {
+	selected, err := launch.Selected()
+	must(t, err)
+	for _, mpi := range selected {
 		t.Run(mpi.Name, func(t *testing.T) {
 			must(t, mpi.Check())
 			test(t, mpi)
