@@ -7,6 +7,7 @@
 #include "plan.h"
 #include "run.h"
 #include "tally.h"
+#include "world.h"
 
 struct call {
     enum function function, outer;

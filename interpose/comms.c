@@ -8,10 +8,12 @@ enum { MAX_OBJECT_NAME = 128 };
 
 struct map comms_by_handle = MAP_INIT, comms_by_window = MAP_INIT;
 
+/* Frees the group. */
 static struct shape group_shape(handle group) {
     struct shape shape = {0};
     mpi.Group_rank(group, &shape.rank);
     shape.members = world_translate(group);
+    mpi.Group_free(&group);
     return shape;
 }
 
@@ -21,7 +23,7 @@ struct shape comm_shape(handle comm) {
     if (mpi.Comm_test_inter(comm, &is_inter) || mpi.Comm_group(comm, &local))
         return (struct shape){0};
     struct shape shape = group_shape(local);
-    if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = world_translate(remote))))
+    if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = group_shape(remote).members)))
         shape.members = NULL;
     return shape;
 }

@@ -28,7 +28,6 @@ enum function {
     FN_Rsend_c,
     FN_Irsend_c,
     FN_Rsend_init_c,
-    FN_Psend_init,
     FN_Sendrecv,
     FN_Isendrecv,
     FN_Sendrecv_c,
@@ -37,6 +36,7 @@ enum function {
     FN_Isendrecv_replace,
     FN_Sendrecv_replace_c,
     FN_Isendrecv_replace_c,
+    FN_Psend_init,
     FN_Put,
     FN_Rput,
     FN_Put_c,
@@ -269,6 +269,7 @@ enum function {
     FN_T_pvar_read,
     FN_T_pvar_readreset,
     FN_T_pvar_write,
+    FN_Pcontrol,
     FUNCTION_COUNT
 };
 

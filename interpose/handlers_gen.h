@@ -28,7 +28,6 @@ typedef int Rsend_init_fn(void *buf, int count, handle type, int dest, int tag, 
 typedef int Rsend_c_fn(void *buf, int64_t count, handle type, int dest, int tag, handle comm);
 typedef int Irsend_c_fn(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request);
 typedef int Rsend_init_c_fn(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request);
-typedef int Psend_init_fn(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request);
 typedef int Sendrecv_fn(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status);
 typedef int Isendrecv_fn(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request);
 typedef int Sendrecv_c_fn(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status);
@@ -37,6 +36,7 @@ typedef int Sendrecv_replace_fn(void *buf, int count, handle type, int dest, int
 typedef int Isendrecv_replace_fn(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request);
 typedef int Sendrecv_replace_c_fn(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status);
 typedef int Isendrecv_replace_c_fn(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request);
+typedef int Psend_init_fn(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request);
 typedef int Put_fn(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win);
 typedef int Rput_fn(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request);
 typedef int Put_c_fn(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win);
@@ -286,7 +286,7 @@ int around_Win_free(Win_free_fn *next, void *freed);
 int around_Init(Init_fn *next, void *argc, void *argv);
 int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided);
 int around_Finalize(Finalize_fn *next);
-void after_session_made(void *newsession);
+int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession);
 int around_Session_finalize(Session_finalize_fn *next, void *freed);
 int around_T_init_thread(T_init_thread_fn *next, int required, void *provided);
 int around_T_finalize(T_finalize_fn *next);

@@ -6,6 +6,7 @@
 #include "handlers_gen.h"
 #include "mpit_index.h"
 #include "run.h"
+#include "standin.h"
 
 struct own_handle {
     handle session;
@@ -47,7 +48,8 @@ static void discard_handles(handle session) {
 static atomic_int initializations;
 
 int around_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
-    int error = next(required, provided);
+    standin_begin();
+    int error = standin_end(next(required, provided));
     initializations += !error;
     return error;
 }

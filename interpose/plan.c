@@ -6,6 +6,7 @@
 #include "handlers_gen.h"
 #include "run.h"
 #include "tally.h"
+#include "world.h"
 
 struct step {
     union cell_key key;
@@ -93,6 +94,7 @@ static void count_start(struct start start, handle request) {
         return;
     for (size_t i = 0; i < plan->count; i++)
         tally(plan->steps[i].key, plan->steps[i].bytes);
+    collective_done(plan->comm);
     if (request != start.request) {
         map_remove(&plans, start.request, (uintptr_t)plan);
         assign(plan, request);

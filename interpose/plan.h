@@ -6,7 +6,8 @@
 
 struct plan;
 
-/* Returns NULL, and marks the profile as lossy, when memory runs out. */
+/* A collective names its communicator; a send gives NULL.
+ * Returns NULL, and marks the profile as lossy, when memory runs out. */
 struct plan *plan_new(const struct comm *comm);
 
 void plan_add(struct plan *plan, union cell_key key, uint64_t bytes);

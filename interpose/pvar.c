@@ -35,7 +35,7 @@ bool gauge_open(struct gauge *gauge, const struct pvar *pvar, const struct comm 
     *gauge = (struct gauge){.pvar = pvar, .comm = comm};
     if (is_flush(gauge)) {
         gauge->count = MAX_PREFIX;
-        phase_end("");
+        phase_flush("");
         return (gauge->prefix = calloc(MAX_PREFIX, 1));
     }
     gauge->count = pvar->class == PVAR_SIZE ? comm_peer_count(comm) : 1;
@@ -81,7 +81,7 @@ bool gauge_start(struct gauge *gauge) { return set_started(gauge, true); }
 
 bool gauge_stop(struct gauge *gauge) {
     if (is_flush(gauge))
-        phase_end(gauge->prefix);
+        phase_flush(gauge->prefix);
     return set_started(gauge, false);
 }
 

@@ -5,7 +5,10 @@
 
 #include "comms.h"
 #include "handlers_gen.h"
+#include "pml.h"
 #include "run.h"
+#include "settings.h"
+#include "standin.h"
 #include "warn.h"
 
 enum { MAX_LIBRARY_VERSION = 8192 };
@@ -52,7 +55,6 @@ const struct group *world_translate(handle group) {
         mpi.Group_free(&world_group);
     }
     pthread_mutex_unlock(&lock);
-    mpi.Group_free(&group);
     return members;
 }
 
@@ -77,7 +79,11 @@ static bool create_run(void) {
     mpi.Group_free(&group);
     description.spawned = initialized && mpi.Comm_get_parent(&parent) == 0 && parent != mpi.abi.comm_null.value;
     describe_library(library);
-    return run_create(&description) && (world = comm_open_world(run.rank, run.size));
+    if (!run_create(&description) || !(world = comm_open_world(run.rank, run.size)))
+        return false;
+    if (initialized && settings.hook_pml && pml_hook(library))
+        run_observe_internal();
+    return true;
 }
 
 /* Another tool's wrapper makes each call arrive twice, by both its names, so
@@ -108,10 +114,14 @@ static int set_initialized(int error, bool value) {
     return error;
 }
 
-int around_Init(Init_fn *next, void *argc, void *argv) { return set_initialized(next(argc, argv), true); }
+int around_Init(Init_fn *next, void *argc, void *argv) {
+    standin_begin();
+    return set_initialized(standin_end(next(argc, argv)), true);
+}
 
 int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
-    return set_initialized(next(argc, argv, required, provided), true);
+    standin_begin();
+    return set_initialized(standin_end(next(argc, argv, required, provided)), true);
 }
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
@@ -124,13 +134,18 @@ static struct session **find_session(handle session) {
     return link;
 }
 
-void after_session_made(void *made) {
+int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
+    standin_begin();
+    int error = standin_end(next(info, errhandler, made));
+    if (error)
+        return error;
     pthread_mutex_lock(&lock);
     struct session **link = find_session(handle_at(made, 0));
     if (!*link && (*link = calloc(1, sizeof **link)))
         (*link)->handle = handle_at(made, 0);
     follow_mpi();
     pthread_mutex_unlock(&lock);
+    return 0;
 }
 
 int around_Session_finalize(Session_finalize_fn *next, void *session) {

@@ -4,10 +4,17 @@
 
 #include "identity.h"
 #include "library.h"
+#include "phase.h"
 
 extern HIDDEN struct comm *world;
 
-/* Returns an MPI group in world ranks, or NULL. It frees the MPI group. */
+/* Returns an MPI group in world ranks, or NULL. */
 const struct group *world_translate(handle group);
+
+/* Follows each collective, for GOMON_EVERY. */
+INLINE void collective_done(const struct comm *comm) {
+    if (unlikely(relaxed(phase_countdown)) && comm == world)
+        phase_count_down();
+}
 
 #endif

@@ -4,8 +4,6 @@
 #include "messages.h"
 #include "narrow.h"
 
-#define EXPORT __attribute__((visibility("default")))
-
 const char *const function_names[FUNCTION_COUNT] = {
     "-",
     "MPI_Send",
@@ -32,7 +30,6 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Rsend_c",
     "MPI_Irsend_c",
     "MPI_Rsend_init_c",
-    "MPI_Psend_init",
     "MPI_Sendrecv",
     "MPI_Isendrecv",
     "MPI_Sendrecv_c",
@@ -41,6 +38,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Isendrecv_replace",
     "MPI_Sendrecv_replace_c",
     "MPI_Isendrecv_replace_c",
+    "MPI_Psend_init",
     "MPI_Put",
     "MPI_Rput",
     "MPI_Put_c",
@@ -273,6 +271,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_T_pvar_read",
     "MPI_T_pvar_readreset",
     "MPI_T_pvar_write",
+    "MPI_Pcontrol",
 };
 
 INLINE int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm) {
@@ -333,7 +332,7 @@ static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *
     struct call call = call_begin(FN_Send_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -430,7 +429,7 @@ static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, vo
     struct call call = call_begin(FN_Send_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -520,7 +519,7 @@ static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void
     struct call call = call_begin(FN_Bsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -617,7 +616,7 @@ static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, 
     struct call call = call_begin(FN_Bsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -707,7 +706,7 @@ static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void
     struct call call = call_begin(FN_Ssend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -804,7 +803,7 @@ static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, 
     struct call call = call_begin(FN_Ssend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -894,7 +893,7 @@ static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void
     struct call call = call_begin(FN_Rsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -991,7 +990,7 @@ static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, 
     struct call call = call_begin(FN_Rsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -1021,35 +1020,6 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init_c, CALLER)))
         return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
-}
-
-static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Psend_init, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_partitioned_send(&call, partitions, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
-    return error;
-}
-
-EXPORT int MPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    Psend_init_fn *next = next_definition(PUBLIC, FN_Psend_init);
-    if (unlikely(!next))
-        return library_lacks(FN_Psend_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
-    return next(buf, partitions, count, type, dest, tag, comm, info, request);
-}
-
-EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    Psend_init_fn *next = next_definition(PROFILING, FN_Psend_init);
-    if (unlikely(!next))
-        return library_lacks(FN_Psend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Psend_init, CALLER)))
-        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
-    return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
 INLINE int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
@@ -1296,6 +1266,35 @@ EXPORT int PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int d
     if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace_c, CALLER)))
         return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+}
+
+static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    struct call call = call_begin(FN_Psend_init, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
+    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+        count_partitioned_send(&call, partitions, count, peeked_type, dest);
+        plan_keep(call.plan, request);
+    }
+    return error;
+}
+
+EXPORT int MPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    Psend_init_fn *next = next_definition(PUBLIC, FN_Psend_init);
+    if (unlikely(!next))
+        return library_lacks(FN_Psend_init, comm);
+    if (likely(relaxed(run_active)))
+        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
+    return next(buf, partitions, count, type, dest, tag, comm, info, request);
+}
+
+EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    Psend_init_fn *next = next_definition(PROFILING, FN_Psend_init);
+    if (unlikely(!next))
+        return library_lacks(FN_Psend_init, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Psend_init, CALLER)))
+        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
+    return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
 INLINE int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
@@ -1859,6 +1858,8 @@ INLINE int handle_Barrier(Barrier_fn *next, handle comm) {
     int error = next(comm);
     if (call_end(&call, error, comm_discover))
         count_barrier(&call);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -1885,6 +1886,8 @@ INLINE int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request) {
     int error = next(comm, request);
     if (call_end(&call, error, comm_discover))
         count_barrier(&call);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -1968,6 +1971,8 @@ INLINE int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int r
     int error = next(buf, count, type, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -1995,6 +2000,8 @@ INLINE int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int
     int error = next(buf, count, type, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2051,6 +2058,8 @@ static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf,
     int error = next(buf, count, type, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2085,6 +2094,8 @@ static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *bu
     int error = next(buf, count, type, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2184,6 +2195,8 @@ INLINE int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, sendcount, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2211,6 +2224,8 @@ INLINE int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, hand
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, sendcount, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2267,6 +2282,8 @@ static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, sendcount, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2302,6 +2319,8 @@ static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatter(&call, sendcount, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2403,6 +2422,8 @@ INLINE int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, v
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2430,6 +2451,8 @@ INLINE int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts,
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2486,6 +2509,8 @@ static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2522,6 +2547,8 @@ static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, vo
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2625,6 +2652,8 @@ INLINE int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle s
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, recvcount, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2652,6 +2681,8 @@ INLINE int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, recvcount, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2708,6 +2739,8 @@ static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *se
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, recvcount, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2743,6 +2776,8 @@ static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, recvcount, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2844,6 +2879,8 @@ INLINE int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2871,6 +2908,8 @@ INLINE int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, hand
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2927,6 +2966,8 @@ static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -2963,6 +3004,8 @@ static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3066,6 +3109,8 @@ INLINE int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int coun
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3093,6 +3138,8 @@ INLINE int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int co
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3149,6 +3196,8 @@ static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *se
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3183,6 +3232,8 @@ static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (call_end(&call, error, comm_discover))
         count_gather(&call, count, peeked_type, root);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3283,6 +3334,8 @@ INLINE int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, ha
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3311,6 +3364,8 @@ INLINE int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, 
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3369,6 +3424,8 @@ static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, vo
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3405,6 +3462,8 @@ static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, 
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3509,6 +3568,8 @@ INLINE int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, 
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3537,6 +3598,8 @@ INLINE int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3595,6 +3658,8 @@ static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, 
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3632,6 +3697,8 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3737,6 +3804,8 @@ INLINE int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, in
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_allreduce(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3764,6 +3833,8 @@ INLINE int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, 
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_allreduce(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3820,6 +3891,8 @@ static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, vo
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_allreduce(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3854,6 +3927,8 @@ static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, 
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_allreduce(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3954,6 +4029,8 @@ INLINE int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, hand
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -3982,6 +4059,8 @@ INLINE int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, ha
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4040,6 +4119,8 @@ static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4076,6 +4157,8 @@ static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, vo
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4180,6 +4263,8 @@ INLINE int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts,
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4208,6 +4293,8 @@ INLINE int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcount
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4266,6 +4353,8 @@ static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, vo
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4304,6 +4393,8 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, 
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4410,6 +4501,8 @@ INLINE int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts,
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4436,6 +4529,8 @@ INLINE int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcount
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4490,6 +4585,8 @@ static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, vo
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4526,6 +4623,8 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, 
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4629,6 +4728,8 @@ INLINE int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *r
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4656,6 +4757,8 @@ INLINE int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void 
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4712,6 +4815,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4746,6 +4851,8 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4845,6 +4952,8 @@ INLINE int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *send
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter_block(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4872,6 +4981,8 @@ INLINE int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *se
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter_block(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4928,6 +5039,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatte
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter_block(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -4962,6 +5075,8 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scat
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_reduce_scatter_block(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5061,6 +5176,8 @@ INLINE int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, h
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5088,6 +5205,8 @@ INLINE int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count,
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5144,6 +5263,8 @@ static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbu
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5178,6 +5299,8 @@ static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *send
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5277,6 +5400,8 @@ INLINE int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int coun
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5304,6 +5429,8 @@ INLINE int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int co
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5360,6 +5487,8 @@ static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *se
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5394,6 +5523,8 @@ static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (call_end(&call, error, comm_discover))
         count_scan(&call, count, peeked_type);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5493,6 +5624,8 @@ INLINE int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf,
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5520,6 +5653,8 @@ INLINE int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbu
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5576,6 +5711,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgat
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5611,6 +5748,8 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allg
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5712,6 +5851,8 @@ INLINE int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbu
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5739,6 +5880,8 @@ INLINE int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *send
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5795,6 +5938,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allga
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5831,6 +5976,8 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_all
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5934,6 +6081,8 @@ INLINE int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, i
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -5961,6 +6110,8 @@ INLINE int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf,
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6017,6 +6168,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoal
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6052,6 +6205,8 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_allto
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6153,6 +6308,8 @@ INLINE int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf,
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6180,6 +6337,8 @@ INLINE int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbu
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6236,6 +6395,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoa
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6273,6 +6434,8 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_allt
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6377,6 +6540,8 @@ INLINE int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf,
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6403,6 +6568,8 @@ INLINE int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbu
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6457,6 +6624,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoa
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -6491,6 +6660,8 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_allt
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (call_end(&call, error, comm_discover))
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
+    if (!error)
+        collective_done(call.comm);
     return error;
 }
 
@@ -7778,12 +7949,7 @@ EXPORT int PMPI_Finalize(void) {
 }
 
 static __attribute__((noinline)) int handle_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession) {
-    enum function outer = function_enter(FN_Session_init);
-    int error = next(info, errhandler, newsession);
-    current_function = outer;
-    if (!error)
-        after_session_made(newsession);
-    return error;
+    return around_Session_init(next, info, errhandler, newsession);
 }
 
 EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {

@@ -13,6 +13,8 @@
 #define COLD __attribute__((cold))
 #define LENGTH(array) (sizeof(array) / sizeof(array)[0])
 
+#define EXPORT __attribute__((visibility("default")))
+
 /* These let the hot path reach a variable in one instruction. */
 #define HIDDEN __attribute__((visibility("hidden")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

@@ -1,8 +1,10 @@
 #include "output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,4 +99,23 @@ bool output_write(const struct header *snapshot, const char *prefix, bool durabl
     free(path);
     free(text);
     return stored;
+}
+
+bool output_print(const struct header *snapshot, int fd) {
+    size_t size;
+    const char *obstacle;
+    char *text = snapshot ? go_render(snapshot, &size, &obstacle) : NULL;
+    bool printed = text;
+    /* What the program has printed comes first, and in whole lines. */
+    if (printed && fd == STDOUT_FILENO)
+        fflush(stdout);
+    /* Whole lines in each write, since the ranks may share one pipe. */
+    for (const char *at = text, *end; printed && at < text + size; at = end) {
+        size_t left = text + size - at;
+        end = memrchr(at, '\n', left < PIPE_BUF ? left : PIPE_BUF);
+        end = (end ? end : (const char *)memchr(at, '\n', left)) + 1;
+        printed = write_all(fd, at, end - at);
+    }
+    free(text);
+    return printed;
 }

@@ -8,4 +8,7 @@
  * durable file is on disk on return. One thread at a time. */
 bool output_write(const struct header *snapshot, const char *prefix, bool durable);
 
+/* Prints the profile to standard output or error instead; false if it could not. */
+bool output_print(const struct header *snapshot, int fd);
+
 #endif

@@ -1,38 +1,122 @@
 #include "phase.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "output.h"
 #include "run.h"
 #include "settings.h"
 #include "snapshot.h"
 #include "system.h"
+#include "tally.h"
+
+_Atomic int64_t phase_countdown;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct baseline baseline;
-static int64_t written, last_cut;
+static bool numbered;
+static int64_t written;
 
-void phase_end(const char *prefix) {
-    if (!run_active)
-        return;
-    pthread_mutex_lock(&lock);
-    struct phase phase = {written + 1, last_cut ? last_cut : run.start, now(), prefix, "", run.flags};
+static struct {
+    int64_t begin;
+    char name[NAME_SIZE];
+    bool was_paused;
+} current;
+
+void phase_begin_run(void) {
+    current.begin = run.start;
+    numbered = settings.interval || settings.every;
+    phase_countdown = settings.every;
+}
+
+static void cut(const char *prefix, const char *path, const char *name, uint32_t flags) {
+    flags |= (run.flags & ~FLAG_PAUSED) | (current.was_paused ? FLAG_PAUSED : 0);
+    struct phase phase = {written + 1, current.begin, now(), prefix, name, flags};
     struct header *snapshot = snapshot_take(&phase, &baseline);
     if (!snapshot) {
         run_lose_counts();
     } else if (*prefix) {
-        output_write(snapshot, prefix, false);
+        output_write(snapshot, path, false);
         written++;
     }
-    last_cut = phase.end;
     free(snapshot);
+    current.begin = phase.end;
+    current.was_paused = tally_paused;
+}
+
+/* dir/output gives dir/phase_N, and dir/other gives dir/other_phase_N. */
+static char *numbered_prefix(const char *output) {
+    if (strcmp(file_name(output), "output"))
+        return formatted("%s_phase_%lld", output, (long long)written + 1);
+    return formatted("%.*sphase_%lld", (int)(file_name(output) - output), output, (long long)written + 1);
+}
+
+static void cut_numbered(const char *name, uint32_t flags) {
+    char *prefix = numbered_prefix(settings.output), *path = numbered_prefix(settings.output_path);
+    if (prefix && path)
+        cut(prefix, path, name, flags);
+    else
+        run_lose_counts();
+    free(prefix);
+    free(path);
+}
+
+/* The second look is for a trigger that waited while the run ended. */
+static bool enter(void) {
+    if (!run_active)
+        return false;
+    pthread_mutex_lock(&lock);
+    if (run_active)
+        return true;
+    pthread_mutex_unlock(&lock);
+    return false;
+}
+
+void phase_flush(const char *prefix) {
+    if (!enter())
+        return;
+    if (numbered)
+        cut_numbered(*prefix ? prefix : current.name, 0);
+    else
+        cut(prefix, prefix, "", 0);
     pthread_mutex_unlock(&lock);
 }
 
-bool phase_write_whole_run(void) {
+void phase_next(const char *name) {
+    if (!enter())
+        return;
+    numbered = true;
+    cut_numbered(current.name, 0);
+    if (name)
+        snprintf(current.name, sizeof current.name, "%s", name);
+    pthread_mutex_unlock(&lock);
+}
+
+void phase_pause(bool paused) {
+    if (!enter())
+        return;
+    tally_paused = paused;
+    current.was_paused |= paused;
+    if (paused)
+        run_set_flag(FLAG_PAUSED);
+    pthread_mutex_unlock(&lock);
+}
+
+void phase_count_down(void) {
+    /* A plain update will do: the world's collectives are called one at a time. */
+    int64_t left = relaxed(phase_countdown) - 1;
+    atomic_store_explicit(&phase_countdown, left ? left : settings.every, memory_order_relaxed);
+    if (!left)
+        phase_next(NULL);
+}
+
+bool phase_end_run(void) {
     pthread_mutex_lock(&lock);
+    if (numbered)
+        cut_numbered(current.name, FLAG_LAST);
     struct header *snapshot = snapshot_take(&(struct phase){0, run.start, now(), settings.output, "", run.flags}, NULL);
-    bool stored = output_write(snapshot, settings.output_path, true);
+    bool stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
     free(snapshot);
     pthread_mutex_unlock(&lock);
     return stored;

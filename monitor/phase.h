@@ -1,14 +1,31 @@
-/* Cuts the run into phases and writes them. */
+/* Cuts the run into phases and writes them.
+ *
+ * A program that uses the MPI_T variable chooses each phase's prefix. Any other
+ * trigger makes the run *numbered*: from then on every phase is written, as
+ * phase_N beside the whole-run files, so that the phases add up to the run. */
 #ifndef GOMON_PHASE_H
 #define GOMON_PHASE_H
 
 #include "base.h"
 
-/* Ends the current phase and begins the next. The phase is written under the
- * prefix; with an empty one, its traffic is only in the whole-run profile. */
-void phase_end(const char *prefix);
+/* Call once the settings are known. */
+void phase_begin_run(void);
 
-/* Returns whether the profile is safely stored. */
-bool phase_write_whole_run(void);
+/* Ends the phase and writes it under the prefix, unless that is empty. In a
+ * numbered run the prefix only names the phase. */
+void phase_flush(const char *prefix);
+
+/* Ends the phase, and gives the next one the name; with NULL, the same name. */
+void phase_next(const char *name);
+
+void phase_pause(bool paused);
+
+/* Writes the last phase and the whole run. Returns whether the latter is safely stored. */
+bool phase_end_run(void);
+
+/* World collectives until GOMON_EVERY ends the phase; 0 if it is not set. */
+extern HIDDEN _Atomic int64_t phase_countdown;
+
+void phase_count_down(void);
 
 #endif

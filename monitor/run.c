@@ -11,6 +11,7 @@
 #include "live.h"
 #include "phase.h"
 #include "settings.h"
+#include "ticker.h"
 #include "warn.h"
 
 /* build.sh sets it. */
@@ -53,7 +54,10 @@ static void stop_in_child(void) { run_active = false; }
 bool run_create(const struct run_description *description) {
     run = (struct run){description->rank, description->size, now(), job_id(), description->spawned, 0};
     bool ready = run.job && settings_read();
-    run.flags = settings.compact ? FLAG_COMPACT : 0;
+    if (settings.disabled)
+        return false;
+    run.flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
+    phase_begin_run();
     /* The live counters are only ever read while the rank has not finished. */
     struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run.flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
                             run.rank,     run.size,       getpid(),                   run.start,
@@ -68,18 +72,33 @@ void run_start(void) {
     if (!arena_file())
         live_file_create();
     run_active = true;
+    if (settings.interval)
+        ticker_start(settings.interval);
 }
 
 void run_finish(void) {
-    if (atomic_exchange(&run_active, false) && phase_write_whole_run())
+    if (!atomic_exchange(&run_active, false))
+        return;
+    ticker_stop();
+    if (phase_end_run())
         arena_remove_file();
 }
 
-void run_lose_counts(void) {
-    if (atomic_fetch_or(&run.flags, FLAG_LOSSY) & FLAG_LOSSY)
+void run_observe_internal(void) {
+    arena_lock();
+    arena_header()->observed |= OBSERVED_INTERNAL;
+    arena_unlock();
+}
+
+void run_set_flag(uint32_t flag) {
+    if (atomic_fetch_or(&run.flags, flag) & flag)
         return;
     arena_lock();
-    arena_header()->flags |= FLAG_LOSSY;
+    arena_header()->flags |= flag;
     arena_unlock();
+}
+
+void run_lose_counts(void) {
+    run_set_flag(FLAG_LOSSY);
     warn(CAUSE_NO_MEMORY, "out of memory; some traffic goes uncounted, and the profile says so");
 }

@@ -25,7 +25,7 @@ struct run_description {
     size_t function_count;
 };
 
-/* Creates the counters; false if the process goes unmonitored. */
+/* Creates the counters; false if the process goes unmonitored, by choice or not. */
 bool run_create(const struct run_description *description);
 
 /* Starts counting. With MPI sessions this can follow run_finish, and the
@@ -34,6 +34,12 @@ void run_start(void);
 
 /* Writes the whole-run profile. */
 void run_finish(void);
+
+/* Notes that internal traffic is watched too. */
+void run_observe_internal(void);
+
+/* Adds one of the FLAG_ bits to every profile from now on. */
+void run_set_flag(uint32_t flag);
 
 /* Notes that memory ran out, so that no profile passes for exact. */
 COLD void run_lose_counts(void);

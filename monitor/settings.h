@@ -1,19 +1,28 @@
-/* What the user asked for in the environment. docs/settings.md lists it. */
+/* What the user asked for in the environment. docs/shim.md lists it. */
 #ifndef GOMON_SETTINGS_H
 #define GOMON_SETTINGS_H
 
 #include "base.h"
 
+#define OMPI_ENABLE "OMPI_MCA_pml_monitoring_enable"
+
 struct settings {
+    bool disabled;
     char *output;      /* the whole-run prefix as given */
     char *output_path; /* the same, made absolute, in case the program changes directory */
+    int stream;        /* the descriptor that takes the whole run instead, or 0 */
     char *live_dir;    /* absolute, or NULL */
-    bool compact;
+    bool compact, folded, hook_pml;
+    int64_t interval; /* ns between phases, or 0 */
+    int64_t every;    /* world collectives in a phase, or 0 */
 };
 
 extern HIDDEN struct settings settings;
 
 /* A wrong value gets a warning and the default. False when memory runs out. */
 bool settings_read(void);
+
+/* Whether the flags of Open MPI's monitor are meant for gomon alone. */
+bool settings_replace_ompi_monitor(void);
 
 #endif

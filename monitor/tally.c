@@ -12,6 +12,7 @@ static struct cell *no_slots[2];
 #define EMPTY_SHARD {.slots = no_slots, .shift = 63}
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
+atomic_bool tally_paused;
 
 /* Where a shard waits between threads, so that memory follows the threads
  * alive at once and not all that ever ran. */

@@ -16,6 +16,8 @@ struct shard {
 
 extern HIDDEN THREAD_LOCAL struct shard tally_shard;
 
+extern HIDDEN atomic_bool tally_paused;
+
 INLINE union cell_key cell_key(uint32_t comm, int peer, uint32_t function, enum cell_kind kind, uint64_t bytes) {
     uint64_t bucket = bytes ? 64 - __builtin_clzll(bytes) : 0;
     /* Whole words keep the key in registers; the layout is little-endian. */
@@ -39,6 +41,8 @@ void tally_elsewhere(union cell_key key, uint64_t bytes);
 
 /* Counts one message. */
 INLINE void tally(union cell_key key, uint64_t bytes) {
+    if (unlikely(relaxed(tally_paused)))
+        return;
     struct cell *cell = tally_shard.slots[tally_home(key, tally_shard.shift)];
     if (likely(cell && cell_has_key(cell, key)))
         cell_add(cell, bytes);

@@ -5,17 +5,17 @@ package main
 // A parameter is a name, whose kind is in params.go, or "name:kind". A handler
 // names a C function and the parameters that it gets.
 var table = []row{
-	// Sends.
+	// Sends. They come first, and MPI_Psend_init last of them: pml.c tells a send by its number.
 	{"Send", send, sendParams, counted("send count type dest")},
 	{"Bsend", send, sendParams, counted("send count type dest")},
 	{"Ssend", send, sendParams, counted("send count type dest")},
 	{"Rsend", send, sendParams, counted("send count type dest")},
-	{"Psend_init", isPersistent, "buf partitions count:wide type dest tag comm info request",
-		counted("partitioned_send partitions count type dest")},
 	{"Sendrecv", sendrecv, "sendbuf sendcount sendtype dest sendtag recvbuf recvcount recvtype source recvtag comm status",
 		counted("send sendcount sendtype dest")},
 	{"Sendrecv_replace", sendrecv, "buf count type dest sendtag source recvtag comm status",
 		counted("send count type dest")},
+	{"Psend_init", isPersistent, "buf partitions count:wide type dest tag comm info request",
+		counted("partitioned_send partitions count type dest")},
 
 	// One-sided operations.
 	{"Put", rma, "buf count type " + targetParams + " win", counted("put count type target")},
@@ -109,7 +109,7 @@ var table = []row{
 	{"Init", 0, "argc argv", around(always, "Init")},
 	{"Init_thread", 0, "argc argv required provided", around(always, "Init_thread")},
 	{"Finalize", 0, "", around(anyone, "Finalize")},
-	{"Session_init", 0, "info errhandler newsession", after(knownLibrary, "session_made newsession")},
+	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init")},
 	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize")},
 
 	// The tool interface.

@@ -29,6 +29,7 @@ func (f function) Handler() string { return f.name }
 func (f function) Counts() bool     { return f.style == countsTraffic }
 func (f function) RunsAround() bool { return f.style == runsAround }
 func (f function) Persistent() bool { return f.forms&isPersistent != 0 }
+func (f function) Collective() bool { return f.forms&isCollective != 0 }
 func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 

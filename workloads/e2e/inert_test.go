@@ -49,7 +49,7 @@ func TestShimNeedsNoMPIAndExportsOnlyMPI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ours := regexp.MustCompile(`^(P?MPIX?|gomon)_`)
+	ours := regexp.MustCompile(`^P?MPIX?_`)
 	for _, symbol := range symbols {
 		if defined := symbol.Section != elf.SHN_UNDEF; defined != ours.MatchString(symbol.Name) {
 			t.Errorf("%s: defined is %t", symbol.Name, defined)

@@ -1,0 +1,46 @@
+/* MPI_Pcontrol, the standard's way for a program to steer a profiler. It takes
+ * further arguments, so its wrappers are not generated. */
+#include <stdarg.h>
+
+#include "caller.h"
+#include "phase.h"
+#include "run.h"
+
+enum { PAUSE, RESUME, END_PHASE, NAMED_PHASE = 0x676f6d6e /* as in gomon.h */ };
+
+/* Other tools give the further arguments a meaning. These are all that travel in registers. */
+enum { FORWARDED = 5 };
+
+static int control(enum entry entry, bool wanted, int level, va_list more) {
+    uintptr_t words[FORWARDED];
+    for (int i = 0; i < FORWARDED; i++)
+        words[i] = va_arg(more, uintptr_t);
+    if (wanted && (level == PAUSE || level == RESUME))
+        phase_pause(level == PAUSE);
+    if (wanted && (level == END_PHASE || level == NAMED_PHASE))
+        phase_next(level == NAMED_PHASE && words[0] ? (const char *)words[0] : "");
+
+    int (*next)(int, ...) = next_definition(entry, FN_Pcontrol);
+    if (!next || level == NAMED_PHASE)
+        return 0;
+    enum function outer = function_enter(FN_Pcontrol);
+    int error = next(level, words[0], words[1], words[2], words[3], words[4]);
+    current_function = outer;
+    return error;
+}
+
+EXPORT int MPI_Pcontrol(int level, ...) {
+    va_list more;
+    va_start(more, level);
+    int error = control(PUBLIC, run_active, level, more);
+    va_end(more);
+    return error;
+}
+
+EXPORT int PMPI_Pcontrol(int level, ...) {
+    va_list more;
+    va_start(more, level);
+    int error = control(PROFILING, run_active && stands_for_application(FN_Pcontrol, CALLER), level, more);
+    va_end(more);
+    return error;
+}
