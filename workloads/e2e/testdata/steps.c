@@ -1,11 +1,17 @@
-/* Drives pml_monitoring_flush from its arguments, on one rank:
- *   send:N  N bytes to self    alloc  a handle    write:PREFIX    null  write a null pointer value    stop
- *   status  prints what the process looks like from outside */
+/* Does what its arguments say, one step each:
+ *   send:N      N bytes to self                 alltoall:N  N bytes to each rank
+ *   barrier     on the world                    private     a barrier on MPI_COMM_SELF
+ *   ibarrier    non-blocking, on the world      sleep:MS
+ *   alloc       a pml_monitoring_flush handle   write:PREFIX, null, stop  act on it
+ *   pcontrol:N  MPI_Pcontrol(N)                 phase:NAME  gomon_phase
+ *   status      prints the process's signal masks and its limit on files */
+#include <gomon.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static void check(int error) {
     if (error != MPI_SUCCESS)
@@ -42,8 +48,9 @@ int main(int argc, char **argv) {
     for (char **step = argv + 1; step < argv + argc; step++) {
         static char out[1024], in[1024];
         const char *nothing = NULL;
+        MPI_Request request;
         if (!strncmp(*step, "send:", 5))
-            MPI_Sendrecv(out, atoi(*step + 5), MPI_BYTE, 0, 0, in, sizeof in, MPI_BYTE, 0, 0, world, MPI_STATUS_IGNORE);
+            MPI_Sendrecv(out, atoi(*step + 5), MPI_BYTE, 0, 0, in, sizeof in, MPI_BYTE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
         else if (!strcmp(*step, "alloc"))
             check(MPI_T_pvar_handle_alloc(session, index, &world, &handle, &count) || MPI_T_pvar_start(session, handle));
         else if (!strncmp(*step, "write:", 6))
@@ -52,6 +59,18 @@ int main(int argc, char **argv) {
             check(MPI_T_pvar_write(session, handle, &nothing));
         else if (!strcmp(*step, "stop"))
             check(MPI_T_pvar_stop(session, handle) || MPI_T_pvar_start(session, handle));
+        else if (!strncmp(*step, "alltoall:", 9))
+            MPI_Alltoall(out, atoi(*step + 9), MPI_BYTE, in, atoi(*step + 9), MPI_BYTE, world);
+        else if (!strcmp(*step, "barrier") || !strcmp(*step, "private"))
+            MPI_Barrier(**step == 'b' ? world : MPI_COMM_SELF);
+        else if (!strcmp(*step, "ibarrier"))
+            check(MPI_Ibarrier(world, &request) || MPI_Wait(&request, MPI_STATUS_IGNORE));
+        else if (!strncmp(*step, "sleep:", 6))
+            usleep(1000 * atoi(*step + 6));
+        else if (!strncmp(*step, "pcontrol:", 9))
+            check(MPI_Pcontrol(atoi(*step + 9)));
+        else if (!strncmp(*step, "phase:", 6))
+            gomon_phase(*step + 6);
         else
             print_status();
     }
