@@ -14,7 +14,8 @@ const struct abi abi_open_mpi = {
     .err_unsupported = 52,
     .tool = {
         .classes = {2, 6, 7, 9}, .bind_nothing = 0, .bind_comm = 1, .verbosity_user_basic = 0,
-        .err_memory = 54, .err_invalid = 72, .err_invalid_handle = 59, .err_invalid_session = 62, .err_no_atomic = 67,
+        .err_memory = 54, .err_invalid = 72, .err_invalid_index = 57,
+        .err_invalid_handle = 59, .err_invalid_session = 62, .err_no_atomic = 67,
     },
 };
 
@@ -33,7 +34,8 @@ const struct abi abi_mpich = {
     .err_unsupported = 44,
     .tool = {
         .classes = {242, 246, 247, 249}, .bind_nothing = 9700, .bind_comm = 9701, .verbosity_user_basic = 221,
-        .err_memory = 59, .err_invalid = 74, .err_invalid_handle = 64, .err_invalid_session = 67, .err_no_atomic = 72,
+        .err_memory = 59, .err_invalid = 74, .err_invalid_index = 62,
+        .err_invalid_handle = 64, .err_invalid_session = 67, .err_no_atomic = 72,
     },
 };
 
@@ -52,6 +54,7 @@ const struct abi abi_standard = {
     .err_unsupported = 55,
     .tool = {
         .classes = {3, 7, 8, 10}, .bind_nothing = 1, .bind_comm = 2, .verbosity_user_basic = 9,
-        .err_memory = 1005, .err_invalid = 1006, .err_invalid_handle = 1010, .err_invalid_session = 1009, .err_no_atomic = 1018,
+        .err_memory = 1005, .err_invalid = 1006, .err_invalid_index = 1007,
+        .err_invalid_handle = 1010, .err_invalid_session = 1009, .err_no_atomic = 1018,
     },
 };

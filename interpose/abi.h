@@ -27,7 +27,7 @@ struct abi {
     int err_unsupported;
     struct {
         int classes[PVAR_CLASSES], bind_nothing, bind_comm, verbosity_user_basic;
-        int err_memory, err_invalid, err_invalid_handle, err_invalid_session, err_no_atomic;
+        int err_memory, err_invalid, err_invalid_index, err_invalid_handle, err_invalid_session, err_no_atomic;
     } tool;
 };
 

@@ -17,6 +17,7 @@ struct own_handle {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct own_handle *handles;
 static struct map sessions = MAP_INIT;
+enum { ONLY_OWN_HANDLES = 1, LIBRARY_HANDLES_TOO };
 
 static struct own_handle **find(handle pvar) {
     struct own_handle **link = &handles;
@@ -66,7 +67,7 @@ int around_T_finalize(T_finalize_fn *next) {
 int around_T_pvar_session_create(T_pvar_session_create_fn *next, void *session) {
     int error = next(session);
     if (!error)
-        map_put(&sessions, *(handle *)session, true);
+        map_put(&sessions, *(handle *)session, ONLY_OWN_HANDLES);
     return error;
 }
 
@@ -87,9 +88,16 @@ static const struct comm *bound_comm(const void *object) {
 
 int around_T_pvar_handle_alloc(T_pvar_handle_alloc_fn *next, handle session, int index, void *object, void *result,
                                void *count) {
-    const struct pvar *pvar = mpit_resolve(&index);
-    if (!pvar)
-        return next(session, index, object, result, count);
+    const struct pvar *pvar;
+    int error = mpit_resolve(&index, &pvar);
+    if (error)
+        return error;
+    if (!pvar) {
+        error = next(session, index, object, result, count);
+        if (!error)
+            map_put(&sessions, session, LIBRARY_HANDLES_TOO);
+        return error;
+    }
     if (!map_get(&sessions, session))
         return mpi.abi.tool.err_invalid_session;
     const struct comm *comm = NULL;
@@ -150,9 +158,12 @@ static int control(T_pvar_start_fn *next, handle session, handle pvar, enum oper
     int error = 0;
     if (serve(session, pvar, operation, NULL, &error))
         return error;
-    error = next(session, pvar);
+    /* The library is spared a call that has nothing to do: MPICH 5's standard ABI crashes in it. */
+    bool all = pvar == mpi.abi.all_handles.value;
+    if (!all || map_get(&sessions, session) != ONLY_OWN_HANDLES)
+        error = next(session, pvar);
     pthread_mutex_lock(&lock);
-    for (struct own_handle **link = &handles; pvar == mpi.abi.all_handles.value && *link; link = &(*link)->next) {
+    for (struct own_handle **link = &handles; all && *link; link = &(*link)->next) {
         if ((*link)->session == session && (operation != STOP || (*link)->gauge.started)) {
             int own_error = operate(link, operation, NULL);
             error = error ? error : own_error;

@@ -27,20 +27,28 @@ static int public_index(int library_index) { return library_index < first_own ? 
 
 static int class_of(const struct pvar *pvar) { return mpi.abi.tool.classes[pvar->class]; }
 
-const struct pvar *mpit_resolve(int *index) {
-    if (place(&(int){0}))
-        return NULL;
-    if (*index >= first_own && *index < first_own + PVAR_COUNT)
-        return &pvars[*index - first_own];
-    if (*index >= first_own)
-        *index -= PVAR_COUNT;
-    /* Open MPI may list its own variable of the same name, and a tool that
-     * walks the list finds that first. */
-    int namesake;
+/* Open MPI may list its own variable of the same name, and a tool that walks
+ * the list finds that first. */
+static const struct pvar *namesake_of(int library_index) {
+    int index;
     for (const struct pvar *pvar = pvars; pvar < pvars + PVAR_COUNT; pvar++)
-        if (mpi.T_pvar_get_index(pvar->name, class_of(pvar), &namesake) == 0 && namesake == *index)
+        if (mpi.T_pvar_get_index(pvar->name, class_of(pvar), &index) == 0 && index == library_index)
             return pvar;
     return NULL;
+}
+
+int mpit_resolve(int *index, const struct pvar **pvar) {
+    int library_count, error = place(&library_count);
+    if (error)
+        return error;
+    if (*index >= first_own && *index < first_own + PVAR_COUNT) {
+        *pvar = &pvars[*index - first_own];
+        return 0;
+    }
+    if (*index >= first_own)
+        *index -= PVAR_COUNT;
+    *pvar = namesake_of(*index);
+    return *index < 0 || *index >= library_count ? mpi.abi.tool.err_invalid_index : 0;
 }
 
 int around_T_pvar_get_num(T_pvar_get_num_fn *next, void *result) {
@@ -95,7 +103,10 @@ static void give(int value, int *result) {
 int around_T_pvar_get_info(T_pvar_get_info_fn *next, int index, void *name, void *name_length, void *verbosity,
                            void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind,
                            void *readonly, void *continuous, void *atomic) {
-    const struct pvar *pvar = mpit_resolve(&index);
+    const struct pvar *pvar;
+    int error = mpit_resolve(&index, &pvar);
+    if (error)
+        return error;
     if (!pvar)
         return next(index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly,
                     continuous, atomic);

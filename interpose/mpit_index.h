@@ -4,9 +4,9 @@
 
 #include "pvar.h"
 
-/* Returns gomon's variable at the index. Otherwise it returns NULL and turns
- * the index into the library's own. */
-const struct pvar *mpit_resolve(int *index);
+/* Sets pvar to gomon's variable at the index, or else to NULL and the index to
+ * the library's own. Returns an MPI_T error code. */
+int mpit_resolve(int *index, const struct pvar **pvar);
 
 /* For when the tool interface has been finalized, and indices lose their meaning. */
 void mpit_forget_indices(void);

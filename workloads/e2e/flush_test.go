@@ -13,7 +13,7 @@ import (
 
 func runSteps(t *testing.T, job mpitest.Job, steps string) *mpitest.Result {
 	t.Helper()
-	program := mpitest.Compile(t, job.MPI, "testdata/steps.c", "-I", mpitest.Root(t)+"/interpose/include")
+	program := mpitest.Compile(t, job.MPI, "testdata/steps.c", "-pthread", "-I", mpitest.Root(t)+"/interpose/include")
 	job.Args = append([]string{program}, strings.Fields(steps)...)
 	return mpitest.Run(t, job)
 }

@@ -133,7 +133,7 @@ func TestOpenMPIsFlagsOnAnyMPI(t *testing.T) {
 func TestPerformanceVariables(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 3, Args: []string{mpitest.Compile(t, mpi, "testdata/pvars.c")}})
-		if got := strings.Count(result.Stdout, "ok\n"); got != 3 {
+		if got := strings.Count(result.Stdout, "ok"); got != 3 {
 			t.Errorf("%d ranks passed:\n%s", got, result.Stdout)
 		}
 		// Resetting and writing the handles took nothing from the files.

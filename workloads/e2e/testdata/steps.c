@@ -7,6 +7,7 @@
  *   status      prints the process's signal masks and its limit on files */
 #include <gomon.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,13 @@ static void check(int error) {
         MPI_Abort(MPI_COMM_WORLD, 9);
 }
 
+static void *idle(void *argument) { return argument; }
+
 static void print_status(void) {
+    pthread_t thread; /* glibc installs a handler of its own with the first thread */
+    pthread_create(&thread, NULL, idle, NULL);
+    pthread_join(thread, NULL);
+
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     printf("files %lu\n", (unsigned long)files.rlim_cur);
