@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 )
@@ -51,42 +52,65 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 // text and that of Open MPI's monitor, and skips lines of neither. The name is
 // for errors, and gives the rank of an Open MPI file that has no rows.
 func Read(in io.Reader, name string) ([]*Profile, error) {
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
-	lines := bufio.NewScanner(in)
-	lines.Buffer(buffer[:], MaxLineLength)
-
-	r := reader{name: name, open: map[int]*draft{}}
-	for lines.Scan() {
-		r.line++
-		if err := r.parse(lines.Bytes()); err != nil {
-			return nil, r.locate(err)
-		}
+	var profiles []*Profile
+	r := reader{name: name, emit: func(p *Profile) { profiles = append(profiles, p) }}
+	if err := r.read(in); err != nil {
+		return nil, err
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return nil, &ParseError{name, r.line + 1, fmt.Errorf("the line is longer than %d MiB", MaxLineLength>>20)}
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if err := r.finish(); err != nil {
-		return nil, r.locate(err)
-	}
-	if len(r.done) == 0 {
+	if len(profiles) == 0 {
 		return nil, fmt.Errorf("%s: %w", name, ErrNoProfile)
 	}
-	slices.SortStableFunc(r.done, func(a, b *Profile) int { return cmp.Compare(a.Rank, b.Rank) })
-	return r.done, nil
+	slices.SortStableFunc(profiles, func(a, b *Profile) int { return cmp.Compare(a.Rank, b.Rank) })
+	return profiles, nil
+}
+
+// Scan checks a stream as Read does, but hands its traffic over instead of keeping
+// it: gomon's by the profile, and Open MPI's by the row. Those rows may repeat, as
+// they do where phases were joined. After an error, all that was handed over is void.
+func Scan(in io.Reader, name string, profile func(*Profile), row func(rank int, row Row)) error {
+	r := reader{name: name, emitRow: row, emit: func(p *Profile) {
+		if p.Version > 0 {
+			profile(p)
+		}
+	}}
+	return r.read(in)
 }
 
 // reader sorts the lines of a stream into profiles. Those of several ranks can
 // be open at once.
 type reader struct {
-	name  string
-	line  int
-	gomon bool // a gomon header has been seen
-	open  map[int]*draft
-	done  []*Profile
-	ompi  ompiState
+	name    string
+	emit    func(*Profile)
+	emitRow func(rank int, row Row) // if set, it takes Open MPI's rows
+	line    int
+	gomon   bool // a gomon header has been seen
+	open    map[int]*draft
+	ompi    ompiState
+	doubt   error // see suspect
+}
+
+func (r *reader) read(in io.Reader) error {
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	lines := bufio.NewScanner(in)
+	lines.Buffer(buffer[:], MaxLineLength)
+
+	r.open = map[int]*draft{}
+	for lines.Scan() {
+		r.line++
+		if err := r.parse(lines.Bytes()); err != nil {
+			return r.locate(err)
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return &ParseError{r.name, r.line + 1, fmt.Errorf("the line is longer than %d MiB", MaxLineLength>>20)}
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", r.name, err)
+	}
+	if err := r.finish(); err != nil {
+		return r.locate(err)
+	}
+	return nil
 }
 
 // draft is a profile that is still being read.
@@ -96,6 +120,7 @@ type draft struct {
 	commIndex        map[CommID]int
 	records          int
 	hasRun, hasPhase bool
+	doubt            error // see suspect
 }
 
 type numberedRow struct {
@@ -127,9 +152,14 @@ func (r *reader) parse(line []byte) error {
 	f := fields{rest: bytes.TrimPrefix(line, []byte("\ufeff"))}
 	switch first := f.word(); string(first) {
 	case "E", "I", "S", "R", "C":
-		if f.atNumber() {
-			return r.row(first[0], &f)
+		if !f.atNumber() {
+			break
 		}
+		rank, row := f.row(first[0])
+		if f.err == nil {
+			return r.row(rank, row)
+		}
+		r.suspect(r.open[rank], f.err)
 	case "#":
 		if f.skip("gomon") && f.atNumber() {
 			return r.header(&f)
@@ -137,36 +167,69 @@ func (r *reader) parse(line []byte) error {
 		r.ompiTitle(f.rest)
 	case "D":
 		if !r.gomon {
-			return r.ompi.describe(&f)
+			r.suspect(nil, r.ompi.describe(&f))
 		}
 	case "O2A", "A2O", "A2A":
 		if !r.gomon {
-			return r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f)
+			r.suspect(nil, r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f))
 		}
 	default:
-		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok {
+		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok && f.atNumber() {
 			return r.record(name, &f)
 		}
+	}
+	return r.parseTail(line)
+}
+
+var lineStart = regexp.MustCompile(`# gomon \d+ rank \d+ of \d+$|#:\w+\t\d+\t|[EISRC]\t\d+\t\d+\t\d+ bytes\t`)
+
+// parseTail reads a line of gomon's that follows other text: a launcher's tag,
+// or output of the job that did not end in a newline.
+func (r *reader) parseTail(line []byte) error {
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	if !has("# gomon ") && (!r.gomon || !has("#:") && !has(" bytes\t")) {
+		return nil
+	}
+	if at := lineStart.FindIndex(line); at != nil && at[0] > 0 {
+		return r.parse(line[at[0]:])
 	}
 	return nil
 }
 
-// row reads a standard traffic line.
-func (r *reader) row(letter byte, f *fields) error {
-	rank := f.rank("rank", MaxRanks)
-	row := Row{Letter: letter, Peer: f.rank("peer", MaxRanks), Volume: f.volume()}
+// suspect notes a line that starts like a standard line and is none. It may be
+// the job's own, such as "E 0.5". Among gomon's profiles it is a fault only if
+// the lines of d then fall short of its records; Open MPI's have no such check.
+func (r *reader) suspect(d *draft, err error) {
+	switch {
+	case err == nil:
+	case !r.gomon && r.doubt == nil:
+		r.doubt = r.locate(err)
+	case r.gomon && d != nil && d.doubt == nil:
+		d.doubt = r.locate(err)
+	}
+}
+
+// row reads what follows the letter of a standard traffic line.
+func (f *fields) row(letter byte) (rank int, row Row) {
+	rank = f.rank("rank", MaxRanks)
+	row = Row{Letter: letter, Peer: f.rank("peer", MaxRanks), Volume: f.volume()}
 	if letter == 'E' || letter == 'I' {
 		row.Sizes = f.denseHistogram()
 	}
-	if f.end(); f.err != nil {
-		return f.err
-	}
+	f.end()
+	return rank, row
+}
+
+func (r *reader) row(rank int, row Row) error {
 	if r.gomon && r.open[rank] == nil {
-		return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", letter, rank)
+		return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", row.Letter, rank)
 	}
 	r.ompi.sawWriter(rank)
-	d := r.draft(rank)
-	d.rows = append(d.rows, numberedRow{row, r.line})
+	if d := r.draft(rank); r.gomon || r.emitRow == nil {
+		d.rows = append(d.rows, numberedRow{row, r.line})
+	} else {
+		r.emitRow(rank, row)
+	}
 	return nil
 }
 

@@ -137,6 +137,8 @@ func (d *draft) foldComm(c *Comm) {
 func (r *reader) finishOMPI() error {
 	r.assignBlocks()
 	switch s := &r.ompi; {
+	case r.doubt != nil:
+		return r.doubt
 	case s.comm != nil:
 		return s.unfinished()
 	case s.begun > s.completed:
@@ -154,7 +156,7 @@ func (r *reader) finishOMPI() error {
 		if world := d.Comm(WorldComm); world != nil {
 			d.Run.Size = world.Members.Size()
 		}
-		r.done = append(r.done, d.Profile)
+		r.emit(d.Profile)
 	}
 	return nil
 }

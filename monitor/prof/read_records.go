@@ -1,6 +1,7 @@
 package prof
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,9 +37,6 @@ func (r *reader) header(f *fields) error {
 
 // record reads a "#:" line. Those of later releases are counted and skipped.
 func (r *reader) record(name []byte, f *fields) error {
-	if !r.gomon && !f.atNumber() {
-		return nil // a comment in some other text
-	}
 	rank := f.rank("rank", MaxRanks)
 	if f.err != nil {
 		return f.err
@@ -60,8 +58,10 @@ func (r *reader) record(name []byte, f *fields) error {
 		d.Calls = append(d.Calls, Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")})
 	case "end":
 		delete(r.open, rank)
-		r.done = append(r.done, d.Profile)
-		return d.readEnd(f)
+		if err := d.readEnd(f); err != nil {
+			return err
+		}
+		r.emit(d.Profile)
 	default:
 		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
 			d.readFlow(Kind(kind), f)
@@ -208,7 +208,10 @@ func (d *draft) readEnd(f *fields) error {
 		return fmt.Errorf("the profile of rank %d lacks its #:run or #:phase record", d.Rank)
 	}
 	d.Normalize()
-	return d.checkRows()
+	if err := d.checkRows(); err != nil {
+		return cmp.Or(d.doubt, err)
+	}
+	return nil
 }
 
 // checkRows compares the standard lines with the records, so that monagg and a
