@@ -39,13 +39,11 @@ func ompiRuns(profiles []Profile) []*Run {
 	}
 	names := map[string]name{}
 	for _, p := range profiles {
-		n := name{stem: p.File, prefix: p.File}
-		if prefix, _, ok := prof.SplitName(p.File); ok {
-			n = name{stem: prefix, prefix: prefix}
-			if match := phasePrefix.FindStringSubmatch(prefix); match != nil {
-				n.stem, n.phased = match[1], true
-				n.index, _ = strconv.Atoi(match[2])
-			}
+		prefix := prefixOf(p.File)
+		n := name{stem: prefix, prefix: prefix}
+		if match := phasePrefix.FindStringSubmatch(prefix); match != nil {
+			n.stem, n.phased = match[1], true
+			n.index, _ = strconv.Atoi(match[2])
 		}
 		names[p.File] = n
 	}

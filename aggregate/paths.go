@@ -63,6 +63,18 @@ func filesAt(path string) ([]string, error) {
 	return nil, fmt.Errorf("%s: no such file, folder or prefix of %s files", path, extension)
 }
 
+// prefixOf returns the prefix of a rank's file, or of a file that joins those of
+// all ranks, which has no rank in its name.
+func prefixOf(file string) string {
+	if prefix, _, ok := prof.SplitName(file); ok {
+		return prefix
+	}
+	return strings.TrimSuffix(file, extension)
+}
+
+// joins reports whether merged has the name of the file that part is merged into.
+func joins(merged, part string) bool { return merged != part && merged == prefixOf(part)+extension }
+
 func hasWholePrefix(name, prefix string) bool {
 	whole, _, ok := prof.SplitName(name)
 	return ok && whole == prefix

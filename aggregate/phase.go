@@ -31,12 +31,19 @@ func (p *Phase) Title() string {
 	switch {
 	case p.Parts != nil:
 		return "the sum of phases " + List(prof.GroupOf(p.Parts...))
+	case p.Whole && p.Prefix == "":
+		return "the whole run"
 	case p.Whole:
 		return fmt.Sprintf("the whole run (%s)", p.Prefix)
-	case p.Name != "":
-		return fmt.Sprintf("phase %d %q (%s)", p.Index, p.Name, p.Prefix)
 	}
-	return fmt.Sprintf("phase %d (%s)", p.Index, p.Prefix)
+	title := fmt.Sprint("phase ", p.Index)
+	if p.Name != "" {
+		title += fmt.Sprintf(" %q", p.Name)
+	}
+	if p.Prefix != "" {
+		title += " (" + p.Prefix + ")"
+	}
+	return title
 }
 
 // List writes numbers as people do, such as "0-7,9,11", abridged if long.
@@ -94,20 +101,20 @@ func (p *Phase) Warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), rankList(p.Missing), p.Size))
 	}
 	for _, c := range caveats {
-		var ranks []int
-		for _, profile := range p.Profiles {
-			if profile.Phase.Flags&c.flag != 0 {
-				ranks = append(ranks, profile.Rank)
-			}
-		}
-		if ranks != nil {
-			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, rankList(setOf(ranks)), c.effect))
+		if ranks := p.ranksWhere(func(p Profile) bool { return p.Phase.Flags&c.flag != 0 }); len(ranks) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, rankList(ranks), c.effect))
 		}
 	}
 	return warnings
 }
 
-func setOf(ranks []int) prof.Group {
+func (p *Phase) ranksWhere(holds func(Profile) bool) prof.Group {
+	var ranks []int
+	for _, profile := range p.Profiles {
+		if holds(profile) {
+			ranks = append(ranks, profile.Rank)
+		}
+	}
 	slices.Sort(ranks)
 	return prof.GroupOf(slices.Compact(ranks)...)
 }
@@ -122,7 +129,9 @@ func (p *Phase) dropCopies(warn func(string, ...any)) error {
 		case last.Rank != next.Rank:
 			kept = append(kept, next)
 		case reflect.DeepEqual(last.Profile, next.Profile):
-			copies = append(copies, next.File)
+			if !joins(last.File, next.File) && !joins(next.File, last.File) {
+				copies = append(copies, next.File)
+			}
 		default:
 			return fmt.Errorf("%s and %s both hold rank %d of %s, and they differ", last.File, next.File, next.Rank, p.Title())
 		}
@@ -157,7 +166,8 @@ func (p *Phase) findMissing(excused func(rank int) bool) {
 	}
 }
 
-func sum(phases []*Phase) *Phase {
+// Sum adds up one or more phases of a run.
+func Sum(phases []*Phase) *Phase {
 	first := phases[0]
 	if len(phases) == 1 {
 		return first

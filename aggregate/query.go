@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"gomon/monitor/prof"
 )
@@ -101,12 +103,39 @@ func (p *Phase) resolve(q Query) (Query, error) {
 		return q, errors.New("the files have no I rows, so internal traffic cannot be told from p2p; " +
 			"Open MPI's monitor keeps them apart with pml_monitoring_enable 2")
 	case unknown.Has(prof.Internal):
-		return q, fmt.Errorf("internal traffic, the messages that MPI itself sends for collectives, was not observed in %s, "+
-			"so it is unknown, not zero; --view app shows the logical volume of collectives instead", p.Title())
+		return q, p.whyNoInternal()
 	case unknown != 0:
 		return q, fmt.Errorf("%s traffic was not observed in %s, so it is unknown, not zero; choose others with --kind", unknown, p.Title())
 	case q.Kinds.Has(prof.Internal) && len(q.Comms) > 0:
 		return q, errors.New("internal traffic belongs to no communicator, so --comm goes with --view app, or --kind without internal")
 	}
 	return q, nil
+}
+
+// hookable matches the libraries in which the shim can see internal traffic.
+var hookable = regexp.MustCompile(`^Open MPI v(4\.1|5\.0)\b`)
+
+// whyNoInternal gives the likely cause, and what the user can do, an error each.
+func (p *Phase) whyNoInternal() error {
+	blind := func(p Profile) bool { return !p.Observed.Has(prof.Internal) }
+	where := p.Title()
+	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !blind(p) }) {
+		where += " on " + rankList(p.ranksWhere(blind))
+	}
+	library := LibraryName(p.Profiles[slices.IndexFunc(p.Profiles, blind)].Run.Library)
+	cause := fmt.Errorf("gomon observes it only on Open MPI 4.1 and 5.0, and this run used %.70s", cmp.Or(library, "an unknown library"))
+	if hookable.MatchString(library) {
+		cause = fmt.Errorf("gomon observes it on %.70s unless GOMON_PML=0: look for that setting, or for a warning in the job's output", library)
+	}
+	return errors.Join(
+		fmt.Errorf("internal traffic, the messages that MPI itself sends for collectives, was not observed in %s, so it is unknown, not zero", where),
+		cause,
+		errors.New("--view app shows the logical volume of collectives instead, and --kind p2p,rma the rest of the wire view"))
+}
+
+// LibraryName returns the name and version that start an MPI library's description.
+func LibraryName(description string) string {
+	name, _, _ := strings.Cut(strings.TrimSpace(description), "\n")
+	name, _, _ = strings.Cut(name, ", ")
+	return strings.Join(strings.Fields(name), " ")
 }

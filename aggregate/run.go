@@ -73,10 +73,11 @@ func (r *Run) Total() *Phase {
 	if r.Whole != nil {
 		return r.Whole
 	}
-	return sum(r.Phases)
+	return Sum(r.Phases)
 }
 
-// Phase finds a phase by number, name or prefix. "all" is Total.
+// Phase finds a phase by number, name or prefix. "all" is Total, and a range such
+// as "3-7" is the sum of those phases.
 func (r *Run) Phase(key string) (*Phase, error) {
 	if key == "all" {
 		return r.Total(), nil
@@ -90,11 +91,38 @@ func (r *Run) Phase(key string) (*Phase, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("the run has no phase %q; it has %s", key, titles(r.All()))
+		if inRange := r.phasesIn(key); inRange != nil {
+			return Sum(inRange), nil
+		}
+		return nil, fmt.Errorf("the run has no phase %q; it has %s", key, r.contents())
 	case 1:
 		return found[0], nil
 	}
 	return nil, fmt.Errorf("%q fits several phases: %s; choose by number or prefix", key, titles(found))
+}
+
+// contents lists the phases; many, by their numbers only.
+func (r *Run) contents() string {
+	if len(r.All()) <= 4 {
+		return titles(r.All())
+	}
+	numbers := make([]int, len(r.Phases))
+	for i, p := range r.Phases {
+		numbers[i] = p.Index
+	}
+	return "phases " + List(prof.GroupOf(slices.Compact(numbers)...))
+}
+
+// phasesIn returns the phases in a range, if the run has both its ends.
+func (r *Run) phasesIn(span string) []*Phase {
+	from, to, _ := strings.Cut(span, "-")
+	first, errFirst := strconv.Atoi(from)
+	last, errLast := strconv.Atoi(to)
+	found := slices.DeleteFunc(slices.Clone(r.Phases), func(p *Phase) bool { return p.Index < first || p.Index > last })
+	if errFirst != nil || errLast != nil || len(found) == 0 || found[0].Index != first || found[len(found)-1].Index != last {
+		return nil
+	}
+	return found
 }
 
 func titles(phases []*Phase) string {

@@ -14,9 +14,16 @@ type Stats struct {
 	Kinds   [prof.NumKinds]Total
 	Foreign [prof.NumKinds]Total
 	Comms   []*CommStats // those in use, heaviest first
+	Calls   []CallStats  // heaviest first
 	// Sizes counts messages by size class. Open MPI's files have one histogram
 	// for p2p and internal together, here under P2P, and none for the rest.
 	Sizes [prof.NumKinds][prof.NumBuckets]Count
+}
+
+// CallStats is the use of one MPI function. Msgs counts its calls.
+type CallStats struct {
+	Function string
+	Total
 }
 
 // CommStats is the traffic of one communicator.
@@ -37,7 +44,7 @@ func (c *CommStats) weight() (total Total) {
 
 // Stats adds up the phase, without expanding uniform collectives.
 func (p *Phase) Stats() *Stats {
-	s := &Stats{}
+	s := &Stats{Calls: p.calls()}
 	comms := map[prof.CommID]*CommStats{}
 	for _, profile := range p.Profiles {
 		for i := range profile.Comms {
@@ -72,6 +79,25 @@ func (p *Phase) Stats() *Stats {
 		return cmp.Or(wb.Bytes.compare(wa.Bytes), wb.Msgs.compare(wa.Msgs), cmp.Compare(a.ID, b.ID))
 	})
 	return s
+}
+
+func (p *Phase) calls() []CallStats {
+	var calls []CallStats
+	index := map[string]int{}
+	for _, profile := range p.Profiles {
+		for _, c := range profile.Calls {
+			i, found := index[c.Function]
+			if !found {
+				i, index[c.Function] = len(calls), len(calls)
+				calls = append(calls, CallStats{Function: c.Function})
+			}
+			calls[i].add(prof.Volume{Bytes: c.Bytes, Msgs: c.Calls}, 1)
+		}
+	}
+	slices.SortFunc(calls, func(a, b CallStats) int {
+		return cmp.Or(b.Bytes.compare(a.Bytes), b.Msgs.compare(a.Msgs), cmp.Compare(a.Function, b.Function))
+	})
+	return calls
 }
 
 func (c *CommStats) addMember(view *prof.Comm, origin Origin) {

@@ -21,15 +21,24 @@ const (
 // command is one thing that monagg does.
 type command struct {
 	name, purpose string
+	operands      operands
 	examples      string
 	// setup declares the command's flags, and returns what to do once they are parsed.
 	setup func(*pflag.FlagSet) func(app *App, paths []string) error
 }
 
+// operands describes what follows a command's flags.
+type operands struct{ name, example, help string }
+
+var pathOperands = operands{"PATH", "the folder prof", `A PATH is a .prof file, a folder of them, a prefix such as prof/output, or - for
+standard input. The files are gomon's or those of Open MPI's monitor.`}
+
 // commands lists them all. The first runs when none is named.
 var commands = []command{
-	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", summaryExamples, setupSummary},
-	{"matrix", "Write one matrix, as a table or for another program", matrixExamples, setupMatrix},
+	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
+	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
+	{"merge", "Join the ranks' files into one for each phase, as aggregate_profile does", mergeOperands, mergeExamples, setupMerge},
+	{"profile2mat", "Write the symmetric .mat files of Open MPI's profile2mat", matOperands, matExamples, setupProfile2mat},
 }
 
 // App is monagg with its surroundings.
@@ -80,7 +89,7 @@ func (a *App) dispatch(args []string) error {
 	case err == nil && *version:
 		return a.print("monagg " + a.Version + "\n")
 	case err == nil && flags.NArg() == 0:
-		err = errors.New("name the profiles to read, such as the folder prof")
+		err = errors.New("name the profiles to read, such as " + chosen.operands.example)
 	}
 	if err != nil {
 		return fmt.Errorf("%w (see %s --help)", err, invocation)
@@ -93,19 +102,18 @@ func usage(c command, invocation string, flags *pflag.FlagSet) string {
 	flagHelp := strings.ReplaceAll(flags.FlagUsages(), boolHint, strings.Repeat(" ", len(boolHint)))
 	text := fmt.Sprintf(`%s.
 
-Usage: %s [FLAGS] PATH...
+Usage: %s [FLAGS] %s...
 
-A PATH is a .prof file, a folder of them, a prefix such as prof/output, or - for
-standard input. The files are gomon's or those of Open MPI's monitor.
+%s
 
 Flags:
 %s
 Examples:
-%s`, c.purpose, invocation, flagHelp, strings.TrimPrefix(c.examples, "\n"))
+%s`, c.purpose, invocation, c.operands.name, c.operands.help, flagHelp, strings.TrimPrefix(c.examples, "\n"))
 	if c.name == commands[0].name {
 		text += "\nCommands (monagg COMMAND --help says more):\n"
 		for _, c := range commands {
-			text += fmt.Sprintf("  %-9s %s\n", c.name, c.purpose)
+			text += fmt.Sprintf("  %-12s %s\n", c.name, c.purpose)
 		}
 	}
 	return text + "\nExit status: 0 when done, 2 for bad usage or input.\n"

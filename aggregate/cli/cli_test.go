@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -290,4 +292,70 @@ func TestHelpAndVersion(t *testing.T) {
 	equal(t, monagg(t, "--version", 0), "monagg 1.2.3\n")
 	contains(t, monagg(t, "--help", 0), "Examples:", "--output DIR", "  matrix ")
 	contains(t, monagg(t, "help matrix", 0), "Usage: monagg matrix", "--format FORMAT")
+}
+
+func TestWireViewSaysWhyNot(t *testing.T) {
+	enterJob(t, 3)
+	monagg(t, "--view wire prof", 2, "only on Open MPI 4.1 and 5.0", "this run used MPICH 4.0.2")
+	enterJob(t, 3, func(p *prof.Profile) {
+		if p.Run.Library = "Open MPI v5.0.1, package: x"; p.Rank != 1 {
+			p.Observed |= prof.KindsOf(prof.Internal)
+		}
+	})
+	monagg(t, "matrix --view wire prof", 2, "(prof/output) on rank 1,", "on Open MPI v5.0.1 unless GOMON_PML=0")
+}
+
+func TestFoldedFilesKeepTheViewsApart(t *testing.T) {
+	enterJob(t, 3, func(p *prof.Profile) {
+		p.Phase.Flags, p.Observed = prof.Folded, p.Observed|prof.KindsOf(prof.Internal)
+		p.Flows = append(p.Flows, flow(prof.Internal, prof.Out, prof.NoComm, 1, 100, 1))
+	})
+	contains(t, readFile(t, "prof/phase_1.0.prof"), "E\t0\t1\t140 bytes")
+	equal(t, monagg(t, "matrix --format csv prof/phase_1", 0), ringCSV)
+	equal(t, monagg(t, "matrix --format csv --view wire prof/phase_1", 0), csvHeader+"0,1,140,11\n1,1,100,1\n1,2,44,11\n2,0,48,12\n2,1,100,1\n")
+}
+
+func TestProfilesAmidTheJobsOutput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	noise := []string{"E 0.5\n", "C 12 atoms\n", "I 1 2 3\n", "A2A 3\n", "D procs: many\n", "#: step\n", "# OSC\n", "\n",
+		"working... ", "####", "R 2 ", "# ", "D ", "[1,0]<stdout>:", "0: "} // these end in no newline
+	for seed := range uint64(50) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		var queues [][]string
+		for rank := range 3 {
+			queues = append(queues, slices.Collect(strings.Lines(joined(
+				[]*prof.Profile{profile(rank, 3, 1), profile(rank, 3, 2), profile(rank, 3, 0)}, gomonText))))
+		}
+		log := strings.Join(noise[:8], "")
+		for len(queues) > 0 {
+			if r.IntN(3) == 0 {
+				log += noise[r.IntN(len(noise))]
+			}
+			i := r.IntN(len(queues))
+			log, queues[i] = log+queues[i][0], queues[i][1:]
+			queues = slices.DeleteFunc(queues, func(lines []string) bool { return len(lines) == 0 })
+		}
+		writeFile(t, "job.out", log)
+		equal(t, monagg(t, "matrix --format csv --phase 2 job.out", 0), secondCSV)
+		var out strings.Builder
+		(&App{Stdin: strings.NewReader(log), Stdout: &out, Stderr: &out}).Run(strings.Fields("matrix --format csv --phase all -"))
+		equal(t, out.String(), wholeCSV)
+	}
+}
+
+func TestManyPhases(t *testing.T) {
+	enterJob(t, 3)
+	for i := range 200 * 2 { // without rank 2
+		p := profile(i%2, 3, 3+i/2)
+		p.Calls = []prof.Call{{Function: "MPI_Send", Calls: 2, Bytes: 8}, {Function: "MPI_Get", Calls: 1, Bytes: 9}}
+		p.Normalize()
+		writeFile(t, fmt.Sprintf("%s.%d.prof", p.Phase.Prefix, p.Rank), gomonText(p))
+	}
+	text := monagg(t, "-o out prof", 0, "the sum of phases 1-202 is incomplete: no profile of rank 2")
+	contains(t, text, "each of 202 phases", " 202    phase_202 [incomplete]  1.5s   84 B  2.00 KiB  16 B", "== Whole run", "--details")
+	equal(t, fmt.Sprint(strings.Count(text, "from row to column"), len(take(t, "out/*"))), "1 203")
+	equal(t, fmt.Sprint(strings.Count(quietly(t, "--details prof"), "from row to column")), "203")
+	equal(t, monagg(t, "matrix --format csv --phase 1-2 prof", 0), sumCSV)
+	contains(t, quietly(t, "--phase 3-12 prof"), "Sum of phases 3-12", " MPI_Get   180 B     20\n MPI_Send  160 B     40\n")
+	monagg(t, "--phase 200-203 prof", 2, "it has phases 1-202")
 }

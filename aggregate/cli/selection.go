@@ -27,7 +27,7 @@ func newSelection(flags *pflag.FlagSet) *selection {
 		"app is p2p + rma + coll; wire is p2p + rma + internal")
 	flags.Var(kindsFlag{&s.query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
 	flags.Var(choice[aggregate.Metric]{&s.metric, aggregate.MetricNames}, "metric", "what a cell shows; avg is bytes per message")
-	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; all for the total")
+	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
 	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
 	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
 	return s
@@ -45,11 +45,15 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 	runs, err := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn}.Load(paths)
 	if len(runs) > 1 && s.run == "" {
 		a.warn("the files come from %d runs, which are not merged", len(runs))
-		for i, run := range runs {
-			a.say("  run %d: %s: %s", i+1, summary.Describe(run), run.Files())
-		}
+		a.listRuns(runs)
 	}
 	return runs, err
+}
+
+func (a *App) listRuns(runs []*aggregate.Run) {
+	for i, run := range runs {
+		a.say("  run %d: %s: %s", i+1, summary.Describe(run), run.Files())
+	}
 }
 
 // oneRun returns the position of the run that was asked for, or of the newest.
@@ -60,14 +64,19 @@ func (s *selection) oneRun(a *App, runs []*aggregate.Run) (int, error) {
 		}
 		return len(runs) - 1, nil
 	}
-	if n, err := strconv.Atoi(s.run); err == nil && n >= 1 && n <= len(runs) {
+	return findRun(runs, s.run)
+}
+
+// findRun returns the position of the run with the given number or job id.
+func findRun(runs []*aggregate.Run, key string) (int, error) {
+	if n, err := strconv.Atoi(key); err == nil && n >= 1 && n <= len(runs) {
 		return n - 1, nil
 	}
-	hasJob := func(r *aggregate.Run) bool { return r.Info().Job == s.run }
+	hasJob := func(r *aggregate.Run) bool { return r.Info().Job == key }
 	if i := slices.IndexFunc(runs, hasJob); i >= 0 && !slices.ContainsFunc(runs[i+1:], hasJob) {
 		return i, nil
 	}
-	return 0, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", s.run, len(runs))
+	return 0, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", key, len(runs))
 }
 
 // enter gives the run's notes, and returns the query as it applies to the run.
@@ -90,15 +99,19 @@ func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, er
 	return query, nil
 }
 
+func (a *App) warnOf(phase *aggregate.Phase) {
+	for _, warning := range phase.Warnings() {
+		a.warn("%s", warning)
+	}
+}
+
 // matrixOf computes a matrix, and warns of all that its phase lacks.
 func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query) (*aggregate.Matrix, error) {
 	m, err := phase.Matrix(query)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range phase.Warnings() {
-		a.warn("%s", warning)
-	}
+	a.warnOf(phase)
 	if !m.Foreign.IsZero() {
 		a.warn("the matrix of %s leaves out %s bytes in %s messages with processes of other MPI worlds",
 			phase.Title(), m.Foreign.Bytes, m.Foreign.Msgs)

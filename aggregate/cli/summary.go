@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -17,21 +18,24 @@ const summaryExamples = `
   monagg prof                           every phase in the folder, and the whole run
   monagg prof/phase_*                   only these files
   monagg --phase 2 --exact prof         one phase, with no rounding
+  monagg --phase 10-50 prof             the sum of these phases
   monagg -o out prof                    also write out/phase_1.csv, ..., out/whole.csv
   monagg matrix --format csv prof       one matrix, for a script
 `
 
 type summaryCommand struct {
 	*selection
-	style  summary.Style
-	dir    string
-	format int
+	style   summary.Style
+	dir     string
+	format  int
+	details bool
 }
 
 func setupSummary(flags *pflag.FlagSet) func(*App, []string) error {
 	c := &summaryCommand{selection: newSelection(flags), style: summary.Style{GridRanks: 12}}
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
-	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs and communicators")
+	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs, communicators and functions")
+	flags.BoolVar(&c.details, "details", false, "show each phase in detail, however many there are")
 	flags.StringVarP(&c.dir, "output", "o", "", "also write each phase's matrix into the folder `DIR`")
 	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx or npy")
 	return c.execute
@@ -72,6 +76,9 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	return nil
 }
 
+// maxDetailed is how many phases a run can have and still be shown in full unasked.
+const maxDetailed = 4
+
 func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 	phases := run.All()
 	if c.phase != "" {
@@ -85,8 +92,18 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 	if err != nil {
 		return err
 	}
-	written := map[string]int{}
-	for _, phase := range phases {
+	detailed := phases
+	if c.phase == "" && len(run.Phases) > 1 {
+		header += "\n" + c.style.Overview(run)
+		if len(run.Phases) > maxDetailed && !c.details {
+			detailed = []*aggregate.Phase{run.Total()}
+			header += " --phase N shows one in detail, --phase N-M a sum of them, and --details each.\n"
+			if run.Whole != nil { // once, and not for each of hundreds
+				a.warnOf(aggregate.Sum(run.Phases))
+			}
+		}
+	}
+	for _, phase := range detailed {
 		m, err := a.matrixOf(phase, query)
 		if err != nil {
 			return err
@@ -99,16 +116,11 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 			return err
 		}
 		header = ""
-		if c.dir != "" {
-			if err := c.save(m, fileStem(phase, written)); err != nil {
-				return err
-			}
-		}
 	}
-	if c.dir != "" {
-		a.say("wrote the matrices to %s", filepath.Join(c.dir, "*."+export.Formats[c.format].Name))
+	if c.dir == "" {
+		return nil
 	}
-	return nil
+	return c.save(a, phases, query)
 }
 
 // fileStem names a phase's file from numbers alone, so that no text in a profile
@@ -126,23 +138,21 @@ func fileStem(phase *aggregate.Phase, written map[string]int) string {
 	return stem
 }
 
-func (c *summaryCommand) save(m *aggregate.Matrix, stem string) error {
-	format := export.Formats[c.format]
-	if err := format.Check(m); err != nil {
-		return err
-	}
+func (c *summaryCommand) save(a *App, phases []*aggregate.Phase, query aggregate.Query) error {
 	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return err
 	}
-	// Write, then rename: half a csv file would pass for a whole one.
-	path := filepath.Join(c.dir, stem+"."+format.Name)
-	file, err := os.Create(fmt.Sprintf("%s.%d.tmp", path, os.Getpid()))
-	if err != nil {
-		return err
+	format, written := export.Formats[c.format], map[string]int{}
+	for _, phase := range phases {
+		m, err := phase.Matrix(query)
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(c.dir, fileStem(phase, written)+"."+format.Name)
+		if err := export.WriteFile(path, func(w io.Writer) error { return format.Write(w, m, c.metric) }); err != nil {
+			return err
+		}
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // gone already, if all went well
-	if err := errors.Join(format.Write(file, m, c.metric), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	a.say("wrote the matrices to %s", filepath.Join(c.dir, "*."+format.Name))
+	return nil
 }

@@ -5,7 +5,6 @@ package summary
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ import (
 type Style struct {
 	Metric    aggregate.Metric // of the matrix
 	Exact     bool             // bytes with all their digits
-	Top       int              // rows in a list of pairs or communicators
+	Top       int              // rows in a list of pairs, communicators or functions
 	GridRanks int              // the largest matrix that is shown in full
 }
 
@@ -51,7 +50,7 @@ func Header(label string, run *aggregate.Run) string {
 		text += "Command  " + clip(info.Command, 200) + "\n"
 	}
 	if info.Library != "" {
-		text += "MPI      " + clip(strings.Join(strings.Fields(info.Library), " "), 70) + "\n"
+		text += "MPI      " + clip(aggregate.LibraryName(info.Library), 70) + "\n"
 	}
 	return text
 }
@@ -60,7 +59,7 @@ func Header(label string, run *aggregate.Run) string {
 func (s Style) Phase(m *aggregate.Matrix) (string, error) {
 	phase, stats := m.Phase, m.Phase.Stats()
 	matrix, err := s.Matrix(m)
-	sections := []string{heading(phase), s.totals(phase, stats), matrix, s.comms(phase, stats), sizes(phase, stats)}
+	sections := []string{heading(phase), s.totals(phase, stats), matrix, s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
 	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), err
 }
 
@@ -80,8 +79,7 @@ func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	var rows []table.Row
 	add := func(name string, t aggregate.Total) {
 		if !t.IsZero() {
-			rows = append(rows, table.Row{name, exact(t.Bytes), rounded(t.Bytes.Float()), exact(t.Msgs),
-				s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))})
+			rows = append(rows, table.Row{name, s.bytes(t.Bytes), exact(t.Msgs), s.mean(t)})
 		}
 	}
 	for kind := range prof.NumKinds {
@@ -95,8 +93,10 @@ func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if rows == nil {
 		return ""
 	}
-	return render(table.Row{"Kind", "Bytes", "", "Messages", "Average"}, rows, 1)
+	return render(table.Row{"Kind", "Bytes", "Messages", "Average"}, rows, 1)
 }
+
+var classTitles = [prof.NumClasses]string{prof.OneToAll: "1:N calls", prof.AllToOne: "N:1 calls", prof.AllToAll: "N:N calls"}
 
 func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if len(stats.Comms) == 0 {
@@ -131,23 +131,38 @@ func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		})
 	}
 	for class := range prof.NumClasses {
-		column(class.String()+" calls", func(c *aggregate.CommStats) (string, bool) {
+		column(classTitles[class], func(c *aggregate.CommStats) (string, bool) {
 			return exact(c.Calls[class]), c.Calls[class].IsZero()
 		})
 	}
-	text := render(header, rows, 2)
-	if more := len(stats.Comms) - len(shown); more > 0 {
-		text += fmt.Sprintf(" and %d more (--top shows them)\n", more)
-	}
+	text := render(header, rows, 2) + s.beyondTop(len(stats.Comms))
 	if phase.Origin != aggregate.Gomon {
 		text += " Open MPI's files tell only the collectives of a communicator.\n"
 	}
 	return text
 }
 
+func (s Style) calls(stats *aggregate.Stats) string {
+	if len(stats.Calls) == 0 {
+		return ""
+	}
+	var rows []table.Row
+	for _, c := range stats.Calls[:min(s.Top, len(stats.Calls))] {
+		rows = append(rows, table.Row{clip(c.Function, 40), s.bytes(c.Bytes), exact(c.Msgs)})
+	}
+	return render(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
+}
+
+// beyondTop ends a list of n entries that was cut off.
+func (s Style) beyondTop(n int) string {
+	if n <= s.Top {
+		return ""
+	}
+	return fmt.Sprintf(" and %d more (--top %d shows them)\n", n-s.Top, n)
+}
+
 func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
-	const barWidth = 20
-	header := table.Row{"Messages of"}
+	header := table.Row{"Message size"}
 	var kinds []prof.Kind
 	for kind := range prof.NumKinds {
 		if stats.Sizes[kind] != [prof.NumBuckets]aggregate.Count{} {
@@ -168,18 +183,20 @@ func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
 			if count := stats.Sizes[kind][bucket]; count.IsZero() {
 				row = append(row, none)
 			} else {
-				row, weight = append(row, exact(count)), weight+count.Float()
+				row = append(row, exact(count))
+				if kind != prof.Internal { // it repeats coll
+					weight += count.Float()
+				}
 			}
 		}
-		if weight > 0 {
+		if slices.ContainsFunc(row[1:], func(cell any) bool { return cell != none }) {
 			rows, weights = append(rows, row), append(weights, weight)
 		}
 	}
 	if len(rows) > 1 {
 		header = append(header, "")
 		for i, weight := range weights {
-			bar := strings.Repeat("▇", int(math.Round(barWidth*weight/slices.Max(weights))))
-			rows[i] = append(rows[i], fmt.Sprintf("%-*s", barWidth, bar))
+			rows[i] = append(rows[i], bar(weight, slices.Max(weights)))
 		}
 	}
 	return render(header, rows, 1)

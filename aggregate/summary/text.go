@@ -2,6 +2,7 @@ package summary
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -75,6 +76,16 @@ func (s Style) average(bytes float64) string {
 		return strconv.FormatFloat(bytes, 'f', 2, 64)
 	}
 	return rounded(bytes)
+}
+
+func (s Style) mean(t aggregate.Total) string {
+	return s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))
+}
+
+// bar draws a value in proportion to the largest.
+func bar(value, largest float64) string {
+	const width = 20
+	return fmt.Sprintf("%-*s", width, strings.Repeat("▇", int(math.Round(width*value/max(1, largest)))))
 }
 
 func (s Style) cell(v prof.Volume) string {

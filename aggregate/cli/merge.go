@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/compat"
+	"gomon/aggregate/summary"
+)
+
+var mergeOperands = operands{"PREFIX", "the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
+into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.`}
+
+const mergeExamples = `
+  monagg merge prof/phase             writes prof/phase_1.prof, prof/phase_2.prof, ...
+  monagg merge prof/output            writes prof/output.prof
+  monagg merge --run 2 prof           leaves out the files of other runs
+`
+
+func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
+	run := flags.String("run", "", "among several runs, the `RUN` with this number or job id")
+	return func(a *App, prefixes []string) error {
+		var merges []compat.Merge
+		for _, prefix := range prefixes {
+			found, err := compat.FindMerges(prefix)
+			if err != nil {
+				return err
+			}
+			merges = append(merges, found...)
+		}
+		merges, err := a.checkMerges(merges, *run)
+		if err != nil {
+			return err
+		}
+		for _, merge := range merges {
+			if err := merge.Write(); err != nil {
+				return err
+			}
+			if err := a.print("Building " + summary.Printable(merge.Output) + "\n"); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// checkMerges reads every part before anything is written, and returns merges
+// that each hold one run: the one with the given key, if there is a key.
+func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, error) {
+	var files []string
+	for _, merge := range merges {
+		for _, part := range merge.Parts {
+			files = append(files, part.Path)
+		}
+	}
+	runs, err := aggregate.Loader{Warn: a.warn}.Load(files)
+	if err != nil {
+		return nil, err
+	}
+	if key != "" {
+		chosen, err := findRun(runs, key)
+		if err != nil {
+			return nil, err
+		}
+		runs = runs[chosen : chosen+1]
+	}
+	runOf := runsByFile(runs)
+	var kept []compat.Merge
+	for _, merge := range merges {
+		merge.Parts = slices.DeleteFunc(merge.Parts, func(p compat.Part) bool { return runOf[p.Path] == nil })
+		for _, part := range merge.Parts {
+			if first := merge.Parts[0].Path; len(runOf[part.Path]) > 1 || runOf[part.Path][0] != runOf[first][0] {
+				a.listRuns(runs)
+				return nil, fmt.Errorf("%s would join different runs, so nothing was written: choose one with --run, or move the others away", merge.Output)
+			}
+		}
+		if len(merge.Parts) > 0 {
+			kept = append(kept, merge)
+		}
+	}
+	// Open MPI's files cannot show that two prefixes are of one run.
+	if len(runs) > 1 && slices.ContainsFunc(runs, func(r *aggregate.Run) bool { return r.Origin == aggregate.Gomon }) {
+		a.warn("the merged files are of %d different runs", len(runs))
+		a.listRuns(runs)
+	}
+	for _, run := range runs {
+		for _, phase := range run.All() {
+			a.warnOf(phase)
+		}
+	}
+	return kept, nil
+}
+
+// runsByFile returns the runs that each file has a profile of.
+func runsByFile(runs []*aggregate.Run) map[string][]*aggregate.Run {
+	byFile := map[string][]*aggregate.Run{}
+	for _, run := range runs {
+		for _, phase := range run.All() {
+			for _, p := range phase.Profiles {
+				if !slices.Contains(byFile[p.File], run) {
+					byFile[p.File] = append(byFile[p.File], run)
+				}
+			}
+		}
+	}
+	return byFile
+}

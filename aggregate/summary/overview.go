@@ -1,0 +1,77 @@
+package summary
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// Overview returns a table with a row for each phase of a run.
+func (s Style) Overview(run *aggregate.Run) string {
+	totals := make([][prof.NumKinds]aggregate.Total, len(run.Phases))
+	weights := make([]float64, len(run.Phases))
+	for i, phase := range run.Phases {
+		totals[i] = phase.Stats().Kinds
+		weights[i] = s.weight(totals[i])
+	}
+	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(run.Phases))
+	for i, phase := range run.Phases {
+		_, base := filepath.Split(phase.Prefix)
+		name := clip(cmp.Or(phase.Name, base), 30)
+		if labels := phase.Labels(); len(labels) > 0 {
+			name += " [" + strings.Join(labels, ", ") + "]"
+		}
+		rows[i] = table.Row{phase.Index, name}
+	}
+	column := func(title string, cell func(i int) string) {
+		header = append(header, title)
+		for i := range rows {
+			rows[i] = append(rows[i], cell(i))
+		}
+	}
+	if run.Origin == aggregate.Gomon {
+		column("Time", func(i int) string { return duration(run.Phases[i].Duration) })
+	}
+	for kind := range prof.NumKinds {
+		if slices.ContainsFunc(totals, func(t [prof.NumKinds]aggregate.Total) bool { return !t[kind].IsZero() }) {
+			column(kind.String(), func(i int) string {
+				if !run.Phases[i].Observed.Has(kind) {
+					return "?"
+				}
+				return s.total(totals[i][kind])
+			})
+		}
+	}
+	largest := slices.Max(weights)
+	column("", func(i int) string { return bar(weights[i], largest) })
+	return "== " + metricTitles[s.Metric] + " in each of " + plural(len(rows), "phase") + " ==\n\n" + render(header, rows, 2)
+}
+
+// weight is the metric of a phase in the app view.
+func (s Style) weight(totals [prof.NumKinds]aggregate.Total) float64 {
+	var bytes, msgs float64
+	for kind, t := range totals {
+		if aggregate.App.Kinds().Has(prof.Kind(kind)) {
+			bytes, msgs = bytes+t.Bytes.Float(), msgs+t.Msgs.Float()
+		}
+	}
+	return [...]float64{aggregate.Bytes: bytes, aggregate.Msgs: msgs, aggregate.Avg: bytes / max(1, msgs)}[s.Metric]
+}
+
+func (s Style) total(t aggregate.Total) string {
+	switch {
+	case t.IsZero():
+		return none
+	case s.Metric == aggregate.Msgs:
+		return exact(t.Msgs)
+	case s.Metric == aggregate.Avg:
+		return s.mean(t)
+	}
+	return s.bytes(t.Bytes)
+}
