@@ -119,7 +119,7 @@ type draft struct {
 	rows             []numberedRow
 	commIndex        map[CommID]int
 	records          int
-	hasRun, hasPhase bool
+	hasRun, hasPhase bool  // up to the last key of version 1
 	doubt            error // see suspect
 }
 

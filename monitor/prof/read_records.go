@@ -72,7 +72,6 @@ func (r *reader) record(name []byte, f *fields) error {
 }
 
 func (d *draft) readRun(f *fields) {
-	d.hasRun = true
 	run := &d.Run
 	f.pairs(func(key string, value []byte) {
 		switch key {
@@ -89,13 +88,12 @@ func (d *draft) readRun(f *fields) {
 		case "library":
 			run.Library = string(value)
 		case "tool":
-			run.Tool = string(value)
+			run.Tool, d.hasRun = string(value), true
 		}
 	})
 }
 
 func (d *draft) readPhase(f *fields) {
-	d.hasPhase = true
 	phase := &d.Phase
 	f.pairs(func(key string, value []byte) {
 		switch key {
@@ -112,7 +110,7 @@ func (d *draft) readPhase(f *fields) {
 		case "observed":
 			d.Observed = Kinds(toBits(value, kindNames[:]))
 		case "flags":
-			phase.Flags = Flags(toBits(value, flagNames))
+			phase.Flags, d.hasPhase = Flags(toBits(value, flagNames)), true
 		}
 	})
 }
@@ -205,7 +203,7 @@ func (d *draft) readEnd(f *fields) error {
 		return fmt.Errorf("the profile of rank %d is truncated or damaged: it has %d records, but #:end says %d",
 			d.Rank, d.records, records)
 	case !d.hasRun || !d.hasPhase:
-		return fmt.Errorf("the profile of rank %d lacks its #:run or #:phase record", d.Rank)
+		return fmt.Errorf("the profile of rank %d lacks its #:run or #:phase record, or the end of one", d.Rank)
 	}
 	d.Normalize()
 	if err := d.checkRows(); err != nil {

@@ -112,3 +112,26 @@ func TestReachAgreesWithPeers(t *testing.T) {
 		}
 	}
 }
+
+// mpirun forwards output in blocks, so one rank's text can land inside another's line.
+func TestTornLinesDoNotChangeTheRows(t *testing.T) {
+	a, b := version1(), version1()
+	b.Rank, b.Flows = 5, b.Flows[:4]
+	textA, textB := Marshal(a), Marshal(b)
+	essence := func(profiles ...*Profile) (parts []any) {
+		for _, p := range profiles {
+			parts = append(parts, p.Rank, p.Phase.Index, p.Observed, p.Rows())
+		}
+		return parts
+	}
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 5000 {
+		i, j := r.IntN(len(textA)), r.IntN(len(textB))
+		text := slices.Concat(textA[:i], textB[:j], textA[i:], textB[j:])
+		if got, err := Read(bytes.NewReader(text), "x"); err == nil {
+			if diff := cmp.Diff(essence(a, b), essence(got...)); diff != "" {
+				t.Fatalf("cut at %d and %d; -written +read:\n%s", i, j, diff)
+			}
+		}
+	}
+}
