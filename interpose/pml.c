@@ -7,6 +7,7 @@
 #include "comms.h"
 #include "run.h"
 #include "tally.h"
+#include "warn.h"
 #include "world.h"
 
 typedef int send_fn(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm);
@@ -189,9 +190,13 @@ bool pml_hook(const char *library) {
     const struct release *release = releases;
     while (release < releases + LENGTH(releases) && strncmp(library, release->name, strlen(release->name)))
         release++;
-    void **table = mpi.family == &abi_open_mpi ? library_variable("mca_pml") : NULL;
-    if (release == releases + LENGTH(releases) || !table || !find_layouts())
+    if (mpi.family != &abi_open_mpi || release == releases + LENGTH(releases))
         return false;
+    void **table = library_variable("mca_pml");
+    if (!table || !find_layouts()) {
+        warn_for_job("this build of Open MPI is not laid out as expected; its internal messages are not observed");
+        return false;
+    }
 
     struct transfers *transfers = (struct transfers *)&table[release->transfers_slot];
     real = *transfers;

@@ -1,10 +1,14 @@
 #include "live.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -63,4 +67,28 @@ void live_file_create(void) {
         warn(CAUSE_NO_COUNTER_FILE, "found no folder for the counter file, so a crash would lose the counts; "
                                     "set GOMON_LIVE_DIR to a local one");
     }
+}
+
+static bool is_locked(int directory, const char *name) {
+    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    return locked;
+}
+
+bool live_twin_runs(int pid) {
+    if (pid <= 0 || pid == getpid() || !arena_file() || (kill(pid, 0) && errno == ESRCH))
+        return false;
+    /* The id may have passed to some other process, but the lock has not. */
+    char *own = strdup(arena_file()), *start = formatted("%s.%d.%d-", file_name(settings.output), run.rank, pid);
+    DIR *directory = own && start ? opendir(dirname(own)) : NULL;
+    bool runs = false;
+    for (struct dirent *entry; directory && !runs && (entry = readdir(directory));)
+        runs = !strncmp(entry->d_name, start, strlen(start)) && is_locked(dirfd(directory), entry->d_name);
+    if (directory)
+        closedir(directory);
+    free(own);
+    free(start);
+    return runs;
 }

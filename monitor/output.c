@@ -10,6 +10,7 @@
 
 #include "arena.h"
 #include "goruntime.h"
+#include "live.h"
 #include "map.h"
 #include "run.h"
 #include "warn.h"
@@ -32,12 +33,20 @@ static char *path_of(const struct file *file, const char *role) {
     return formatted("%s-%s-%08x.%d.%s", file->prefix, role, tag, run.rank, file->extension);
 }
 
+static int writer_of(const char *path) {
+    char head[1024];
+    read_start(path, head, sizeof head);
+    const char *field = strstr(head, "\tpid=");
+    return field ? atoi(field + strlen("\tpid=")) : 0;
+}
+
 /* The files of a job that ended before this one began are replaced, as users
  * expect of a rerun. Those of a job running beside it are not. */
 static bool belongs_to_rival(const char *path) {
     struct stat info;
-    return !map_get(&own_paths, hash_text(path) | 1) && stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-           info.st_mtim.tv_sec * INT64_C(1000000000) + info.st_mtim.tv_nsec >= run.start;
+    if (map_get(&own_paths, hash_text(path) | 1) || stat(path, &info) || !S_ISREG(info.st_mode))
+        return false;
+    return info.st_mtim.tv_sec * INT64_C(1000000000) + info.st_mtim.tv_nsec >= run.start || live_twin_runs(writer_of(path));
 }
 
 static bool give_name(const char *draft, const char *path, const struct file *file) {
@@ -47,7 +56,7 @@ static bool give_name(const char *draft, const char *path, const struct file *fi
         char *aside = path_of(file, "job");
         named = aside && rename(draft, aside) == 0;
         if (named)
-            warn(CAUSE_SHARED_PREFIX, "another job has just written %s, so this one wrote %s", path, aside);
+            warn(CAUSE_SHARED_PREFIX, "another job is writing %s, so this one wrote %s", path, aside);
         free(aside);
         return named;
     }

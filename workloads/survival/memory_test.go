@@ -1,0 +1,45 @@
+package survival
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gomon/workloads/mpitest"
+)
+
+func TestMillionHandlesLeaveMemoryFlat(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		job := mpitest.Job{MPI: mpi, Args: []string{mpitest.Compile(t, mpi, "testdata/churn.c", "-pthread"), "free", "1000000"}}
+		growth := func(result *mpitest.Result) int {
+			kB, err := strconv.Atoi(strings.TrimSpace(result.Stdout))
+			must(t, err)
+			return kB
+		}
+		result := mpitest.Run(t, job)
+		phase := result.Phase(t, "prof/output")
+		phase.ExpectRows(t, "E 0 0 4500000 1000000")
+		if entries := len(phase[0].Comms); entries > 100 {
+			t.Errorf("%d communicator entries", entries)
+		}
+		// One byte for each would be 900 kB. If it is more, the library may be the one that leaks.
+		t.Logf("grew by %d kB", growth(result))
+		if job.Bare = true; growth(result) > 512 && growth(result)-growth(mpitest.Run(t, job)) > 512 {
+			t.Errorf("the process grew by %d kB", growth(result))
+		}
+	})
+}
+
+func TestCountersUnderThreadSanitizer(t *testing.T) {
+	monitor := filepath.Join(mpitest.Root(t), "monitor")
+	flags := []string{"-fsanitize=thread", "-D_GNU_SOURCE", "-I", monitor}
+	for _, name := range strings.Fields("arena group identity map snapshot system tally warn") {
+		flags = append(flags, filepath.Join(monitor, name+".c"))
+	}
+	// ThreadSanitizer cannot cope with the widest address randomisation.
+	result := mpitest.Run(t, mpitest.Job{Args: []string{"setarch", "-R", mpitest.Compile(t, nil, "testdata/races.c", flags...)}, Bare: true})
+	if want := "960000 bytes in 320000 messages\n"; result.Stdout != want {
+		t.Errorf("the snapshots hold %q, want %q", result.Stdout, want)
+	}
+}
