@@ -1,9 +1,11 @@
 #include "job.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "system.h"
 
@@ -14,20 +16,36 @@ static const char *option_value(const char *arguments, size_t length, const char
     return NULL;
 }
 
-/* Hydra exports no id. But the proxy at the other end of the PMI socket was
- * told the launcher's address, and the number of the world, as arguments. */
+/* Asks Hydra's proxy what it calls this world, as the library did a moment ago.
+ * The answer is always awaited: left unread, it would reach the library. */
+static const char *ask_world_name(int pmi_socket, char *answer, size_t size) {
+    static const char question[] = "cmd=get_my_kvsname\n", key[] = " kvsname=";
+    if (!write_all(pmi_socket, question, sizeof question - 1))
+        return NULL;
+    size_t length = 0;
+    for (char c; TEMP_FAILURE_RETRY(read(pmi_socket, &c, 1)) == 1 && c != '\n';)
+        if (length < size - 1)
+            answer[length++] = c;
+    answer[length] = '\0';
+    char *name = strstr(answer, key);
+    return name ? strtok_r(name + sizeof key - 1, " ", &(char *){NULL}) : NULL;
+}
+
+/* MPICH's Hydra exports no id. But the proxy at the other end of the PMI socket
+ * was told the launcher's address, and the number of the world, as arguments. */
 static char *hydra_id(void) {
     const char *pmi_socket = getenv("PMI_FD");
     struct ucred proxy;
     if (!pmi_socket || getsockopt(atoi(pmi_socket), SOL_SOCKET, SO_PEERCRED, &proxy, &(socklen_t){sizeof proxy}))
         return NULL;
-    char path[64], arguments[4096];
+    char path[64], arguments[4096], answer[512];
     snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
     size_t length = read_start(path, arguments, sizeof arguments);
     const char *world = option_value(arguments, length, "--pgid");
     const char *launcher = option_value(arguments, length, "--control-port");
-    if (!launcher)
-        launcher = getenv("I_MPI_HYDRA_UUID");
+    /* In MPICH 5 a proxy serves later worlds too, under the number of its first. */
+    if (launcher && world && getenv("PMI_SPAWNED"))
+        world = ask_world_name(atoi(pmi_socket), answer, sizeof answer);
     return launcher && world ? formatted("hydra:%s.%s", launcher, world) : NULL;
 }
 
@@ -36,6 +54,7 @@ char *job_id(void) {
     static const struct {
         const char *launcher, *job, *step;
     } sources[] = {
+        {"intel", "I_MPI_HYDRA_UUID", "HYDRA_BSTRAP_PGID"},
         {"pmix", "PMIX_NAMESPACE", NULL},
         {"pals", "PALS_APID", NULL},
         {"flux", "FLUX_JOB_ID", NULL},

@@ -89,11 +89,23 @@ func foreignBytes(p *prof.Profile) (bytes uint64) {
 	return bytes
 }
 
+// overLoopback lets worlds reach each other, which shared memory does not.
+func overLoopback(mpi *mpitest.MPI) []string {
+	tcp := []string{"FI_PROVIDER=tcp", "FI_TCP_IFACE=lo"}
+	switch mpi {
+	case launch.MPICH:
+		return nil
+	case launch.MPICH5, launch.StandardABI:
+		return append(tcp, "MPIR_CVAR_CH4_NETMOD=ofi")
+	case launch.IntelMPI:
+		return append(tcp, "I_MPI_FABRICS=shm:ofi", "FI_PROVIDER_PATH="+launch.Conda("impi/lib"))
+	}
+	return []string{"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_btl_tcp_if_include=lo"}
+}
+
 func TestSpawnedWorldIsForeign(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		// Open MPI's shared memory does not reach from one world to another.
-		job := mpitest.Job{MPI: mpi, Ranks: 2, Env: []string{"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_btl_tcp_if_include=lo"}}
-		result := run(t, job, "spawn.c")
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2, Env: overLoopback(mpi)}, "spawn.c")
 		if mpi == launch.MPICH && strings.Contains(result.Stdout, "cannot spawn") {
 			result.Phase(t, "prof/output").ExpectRows(t, "") // its UCX device cannot
 			return
@@ -112,6 +124,32 @@ func TestSpawnedWorldIsForeign(t *testing.T) {
 		}
 		if job := child[0].Run.Job; job == "" || job == parents[0].Run.Job {
 			t.Errorf("the child's job is %q, and the parents' %q", job, parents[0].Run.Job)
+		}
+	})
+}
+
+func TestEachSpawnedWorldKeepsItsFiles(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		if mpi == launch.MPICH {
+			return // it cannot spawn
+		}
+		result := run(t, mpitest.Job{MPI: mpi, Env: overLoopback(mpi)}, "brood.c")
+		names, _ := filepath.Glob(filepath.Join(result.Dir, "prof/output-spawn-*.0.prof"))
+		if len(names) != 2 {
+			t.Fatalf("the job left %q", result.Files(t))
+		}
+		for _, name := range names {
+			result.Phase(t, strings.TrimSuffix(name, ".0.prof")).ExpectRows(t, "C 0 1 0 1; C 1 0 0 1")
+		}
+	})
+}
+
+func TestJobIDTellsRunsApart(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		first := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "ring.c").Phase(t, "prof/output")
+		second := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "ring.c").Phase(t, "prof/output")
+		if id := first[0].Run.Job; id == "" || id != first[1].Run.Job || id == second[0].Run.Job {
+			t.Errorf("the ranks of one run have %q and %q, and another run has %q", id, first[1].Run.Job, second[0].Run.Job)
 		}
 	})
 }
