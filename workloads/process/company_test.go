@@ -57,3 +57,11 @@ func TestFunctionsFoundByProbingWork(t *testing.T) {
 		}
 	})
 }
+
+func TestCommunicatorsFromExtensions(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		if mpi == launch.OpenMPI5 || mpi == launch.MPICH5 {
+			run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "extensions.c").Phase(t, "prof/output").ExpectRows(t, "E 0 1 8 1; E 1 0 8 1")
+		}
+	})
+}
