@@ -55,6 +55,10 @@ void comm_remember(handle comm, struct comm *identity) {
 }
 
 struct comm *comm_discover(handle comm) {
+    /* The ranks of MPICH's thread communicators are threads, not processes. */
+    int of_threads = false;
+    if (mpi.Comm_test_threadcomm && mpi.Comm_test_threadcomm(comm, &of_threads) == 0 && of_threads)
+        return NULL;
     char name[MAX_OBJECT_NAME + 1] = "";
     mpi.Comm_get_name(comm, name, &(int){0});
     return adopt_once(&comms_by_handle, comm, comm_shape(comm), name);

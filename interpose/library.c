@@ -113,6 +113,7 @@ static bool learn_library(void) {
     QUERIES(BIND)
 #undef BIND
     mpi.Group_from_session_pset = lookup(scope, "PMPI_Group_from_session_pset");
+    mpi.Comm_test_threadcomm = lookup(scope, "PMPIX_Comm_test_threadcomm");
     return whole;
 }
 

@@ -47,6 +47,7 @@ struct library {
     QUERIES(DECLARE)
 #undef DECLARE
     int (*Group_from_session_pset)(handle, const char *, handle *); /* NULL before MPI-4 */
+    int (*Comm_test_threadcomm)(handle, int *);                     /* NULL outside MPICH */
 };
 
 extern HIDDEN struct library mpi;

@@ -8,8 +8,9 @@ import (
 	"os"
 
 	"gomon/workloads/monbench"
+	"gomon/workloads/mpi"
 )
 
 var version = "unknown" // set by the linker
 
-func main() { os.Exit(monbench.Run(version, os.Args[1:], os.Stdout, os.Stderr)) }
+func main() { mpi.Exit(monbench.Run(version, os.Args[1:], os.Stdout, os.Stderr)) }

@@ -10,6 +10,7 @@ package mpi
 
 /*
 #include <mpi.h>
+#include <stdlib.h>
 
 // Handles are macros that cgo cannot always follow.
 static MPI_Comm world(void) { return MPI_COMM_WORLD; }
@@ -39,6 +40,10 @@ func Init() World {
 
 // Finalize ends MPI; all ranks must call it.
 func Finalize() { C.MPI_Finalize() }
+
+// Exit ends the process as C does. MPICH 5 signs off in an exit handler, which
+// os.Exit skips; its launcher would then kill the other ranks.
+func Exit(status int) { C.exit(C.int(status)) }
 
 // Abort ends every rank of the job.
 func Abort(status int) { C.MPI_Abort(C.world(), C.int(status)) }

@@ -65,3 +65,12 @@ func TestCommunicatorsFromExtensions(t *testing.T) {
 		}
 	})
 }
+
+func TestThreadRanksAreNotWorldRanks(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		if mpi == launch.MPICH5 {
+			job := mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{mpitest.Compile(t, mpi, "testdata/threadcomm.c", "-fopenmp")}}
+			mpitest.Run(t, job).Phase(t, "prof/output").ExpectRows(t, "C 0 1 0 1; C 1 0 0 1")
+		}
+	})
+}
