@@ -26,7 +26,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench deps deps-matrix test test-matrix demo bench clean
+.PHONY: test-sanitize test-kills all shim monagg monbench deps deps-matrix test test-matrix demo bench clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -61,6 +61,18 @@ deps-matrix:
 
 test-matrix: deps-matrix
 	GOMON_TEST_MPI=all GOMON_TEST_MPI_DIR='$(abspath $(GOMON_TEST_MPI_DIR))' go test -count=1 -timeout 30m -tags matrix ./...
+
+# The known-answer tests, with the shim's C under AddressSanitizer and UBSan.
+test-sanitize: deps
+	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) SHIM_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all' \
+		go test -count=1 -timeout 30m ./workloads/exact ./workloads/e2e ./workloads/process -skip '$(UNSANITIZABLE)'
+
+# These watch the process itself, which the sanitizer changes, or preload the shim in their own way.
+UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|UnknownLibrary
+
+# A few of these kills are in "make test".
+test-kills: deps
+	go test -count=1 -timeout 30m -v ./workloads/survival -run RandomKills -kills 100
 
 bench: deps shim
 	go run ./workloads/overhead --build '$(BUILD)' $(BENCHFLAGS)

@@ -26,6 +26,18 @@ func Shim(t testing.TB) string {
 	return filepath.Join(runMake(t, nil, "shim"), "lib", "libgomon.so")
 }
 
+// preload returns the environment that puts a job under the shim. A shim built
+// with AddressSanitizer needs that runtime, which GOMON_TEST_ASAN names, first.
+func preload(t testing.TB) []string {
+	t.Helper()
+	runtime := os.Getenv("GOMON_TEST_ASAN")
+	if runtime == "" {
+		return []string{"LD_PRELOAD=" + Shim(t)}
+	}
+	// The libraries leak, and UCX's own hooks on mmap clash with the sanitizer's.
+	return []string{"LD_PRELOAD=" + runtime + ":" + Shim(t), "ASAN_OPTIONS=detect_leaks=0", "UCX_MEM_EVENTS=no"}
+}
+
 // Monagg returns the path of monagg.
 func Monagg(t testing.TB) string {
 	t.Helper()

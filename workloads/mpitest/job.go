@@ -37,7 +37,7 @@ func Run(t testing.TB, job Job) *Result {
 		c = job.MPI.Command(cmp.Or(job.Ranks, 1), job.Args...)
 	}
 	if !job.Bare {
-		c.Env = append(c.Env, "LD_PRELOAD="+Shim(t))
+		c.Env = append(c.Env, preload(t)...)
 	}
 	c.Env = append(c.Env, job.Env...)
 	c.Dir, c.Stdin, c.Limit = job.Dir, job.Stdin, job.Limit
