@@ -22,6 +22,14 @@ type process []Profile
 func (p process) rank() int      { return p[0].Rank }
 func (p process) run() *prof.Run { return &p[0].Run }
 
+// findEnd lets counts that were cut short last as long as any phase of the process.
+func (p process) findEnd() {
+	latest := slices.MaxFunc(p, func(a, b Profile) int { return a.Phase.End.Compare(b.Phase.End) }).Phase.End
+	for _, profile := range p {
+		profile.LastedUntil(latest)
+	}
+}
+
 // gomonRuns sorts gomon's profiles into runs and phases by their headers; file
 // names play no part. A job id alone does not settle it: some launchers give
 // none, and Open MPI's repeats from one container to the next.
@@ -30,17 +38,11 @@ func gomonRuns(profiles []Profile) []*Run {
 		job  string
 		size int
 	}
-	type identity struct {
-		rank, pid int
-		host      string
-		start     int64
-	}
 	var runs []*Run
 	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.Size} }) {
 		var processes []process
-		for _, p := range groupBy(alike, func(p Profile) identity {
-			return identity{p.Rank, p.Run.PID, p.Run.Host, p.Run.Start.UnixMicro()}
-		}) {
+		for _, p := range groupBy(alike, Profile.Process) {
+			process(p).findEnd()
 			processes = append(processes, p)
 		}
 		slices.SortStableFunc(processes, func(a, b process) int { return a.run().Start.Compare(b.run().Start) })

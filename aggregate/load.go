@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -21,6 +23,7 @@ import (
 type Profile struct {
 	*prof.Profile
 	File string
+	Live bool // read from the counters of a rank that still runs
 }
 
 // Loader reads profiles from the paths that a user gives.
@@ -40,6 +43,11 @@ func (l Loader) Load(paths []string) ([]*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	return l.Runs(profiles)
+}
+
+// Runs sorts profiles that are already in memory into runs, oldest first.
+func (l Loader) Runs(profiles []Profile) ([]*Run, error) {
 	var ours, ompi []Profile
 	for _, p := range profiles {
 		if p.Version == 0 {
@@ -64,6 +72,7 @@ const maxErrors = 10
 func (l Loader) read(files []string) ([]Profile, error) {
 	results := make([]struct {
 		profiles []*prof.Profile
+		live     bool
 		err      error
 	}, len(files))
 	shared := pool{groups: map[string]prof.Group{}, texts: map[string]string{}}
@@ -72,11 +81,7 @@ func (l Loader) read(files []string) ([]Profile, error) {
 	for i, file := range files {
 		readers.Go(func() error {
 			result := &results[i]
-			if file == stdinPath {
-				result.profiles, result.err = prof.Read(l.Stdin, stdinName)
-			} else {
-				result.profiles, result.err = prof.ReadFile(file)
-			}
+			result.profiles, result.live, result.err = l.readOne(file)
 			for _, p := range result.profiles {
 				shared.intern(p)
 			}
@@ -99,7 +104,7 @@ func (l Loader) read(files []string) ([]Profile, error) {
 			errs = append(errs, result.err)
 		}
 		for _, p := range result.profiles {
-			profiles = append(profiles, Profile{p, file})
+			profiles = append(profiles, Profile{p, file, result.live})
 		}
 	}
 	switch {
@@ -108,11 +113,28 @@ func (l Loader) read(files []string) ([]Profile, error) {
 	case len(errs) > 0:
 		return nil, errors.Join(errs...)
 	case len(profiles) == 0:
-		return nil, fmt.Errorf("no profile in %s", abridge(strays))
+		return nil, fmt.Errorf("no profile in %s", Abridge(strays))
 	case len(strays) > 0:
-		l.Warn("skipped, as there is no profile in it: %s", abridge(strays))
+		l.Warn("skipped, as there is no profile in it: %s", Abridge(strays))
 	}
 	return profiles, nil
+}
+
+func (l Loader) readOne(file string) (profiles []*prof.Profile, live bool, err error) {
+	switch {
+	case file == stdinPath:
+		profiles, err = prof.Read(l.Stdin, stdinName)
+	case isCounters(file):
+		var f *counters.File
+		if f, err = counters.ReadFile(file); err == nil {
+			return []*prof.Profile{f.Profile}, f.Live, nil
+		} else if errors.Is(err, os.ErrNotExist) { // its rank has just finished, and will show as missing
+			err = prof.ErrNoProfile
+		}
+	default:
+		profiles, err = prof.ReadFile(file)
+	}
+	return profiles, false, err
 }
 
 // pool keeps one copy of what the files of a run repeat. Equal groups come out
@@ -170,8 +192,8 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	return groups
 }
 
-// abridge lists the first few names and counts the rest.
-func abridge(names []string) string {
+// Abridge lists the first few names and counts the rest.
+func Abridge(names []string) string {
 	const shown = 4
 	if len(names) <= shown {
 		return cmp.Or(strings.Join(names, ", "), "nothing")

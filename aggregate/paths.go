@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -77,6 +78,9 @@ func joins(merged, part string) bool { return merged != part && merged == prefix
 
 func hasWholePrefix(name, prefix string) bool {
 	whole, _, ok := prof.SplitName(name)
+	if !ok {
+		whole, _, ok = counters.SplitName(name)
+	}
 	return ok && whole == prefix
 }
 
@@ -86,13 +90,15 @@ func startsWith(name, prefix string) bool {
 	return ok && (rest == "" || !isDigit(rest[0]) || !isDigit(prefix[len(prefix)-1]))
 }
 
+func isCounters(file string) bool { return strings.HasSuffix(file, counters.Extension) }
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func profilesIn(dir string, wanted func(name string) bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, extension) && !entry.IsDir() && wanted(name) {
+		if name := entry.Name(); (strings.HasSuffix(name, extension) || isCounters(name)) && !entry.IsDir() && wanted(name) {
 			files = append(files, filepath.Join(dir, name))
 		}
 	}

@@ -70,14 +70,19 @@ func rankList(g prof.Group) string {
 	return "ranks " + List(g)
 }
 
-// caveats are the flags that qualify the counts.
+// caveats are what qualifies the counts.
 var caveats = []struct {
-	flag          prof.Flags
+	holds         func(Profile) bool
 	label, effect string
 }{
-	{prof.CutShort, "cut-short", "did not reach MPI_Finalize"},
-	{prof.Paused, "paused", "turned counting off for part of the time"},
-	{prof.Lossy, "lossy", "could not record all traffic, so the counts are lower bounds"},
+	{func(p Profile) bool { return p.Live }, "running", "had not finished when the counters were read"},
+	{func(p Profile) bool { return p.CutShort() && !p.Live }, "cut-short", "did not reach MPI_Finalize"},
+	{flagged(prof.Paused), "paused", "turned counting off for part of the time"},
+	{flagged(prof.Lossy), "lossy", "could not record all traffic, so the counts are lower bounds"},
+}
+
+func flagged(flag prof.Flags) func(Profile) bool {
+	return func(p Profile) bool { return p.Phase.Flags&flag != 0 }
 }
 
 // Labels returns a word for each way in which the counts fall short.
@@ -87,7 +92,7 @@ func (p *Phase) Labels() []string {
 		labels = append(labels, "incomplete")
 	}
 	for _, c := range caveats {
-		if p.Flags&c.flag != 0 {
+		if slices.ContainsFunc(p.Profiles, c.holds) {
 			labels = append(labels, c.label)
 		}
 	}
@@ -101,7 +106,7 @@ func (p *Phase) Warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), rankList(p.Missing), p.Size))
 	}
 	for _, c := range caveats {
-		if ranks := p.ranksWhere(func(p Profile) bool { return p.Phase.Flags&c.flag != 0 }); len(ranks) > 0 {
+		if ranks := p.ranksWhere(c.holds); len(ranks) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, rankList(ranks), c.effect))
 		}
 	}
@@ -128,6 +133,10 @@ func (p *Phase) dropCopies(warn func(string, ...any)) error {
 		switch last := kept[len(kept)-1]; {
 		case last.Rank != next.Rank:
 			kept = append(kept, next)
+		case next.Supersedes(last.Profile):
+			kept[len(kept)-1] = next
+		case last.Supersedes(next.Profile), isCounters(last.File) != isCounters(next.File), next.CutShort():
+			// Counters beside the profile that was made of them, or an earlier reading of them.
 		case reflect.DeepEqual(last.Profile, next.Profile):
 			if !joins(last.File, next.File) && !joins(next.File, last.File) {
 				copies = append(copies, next.File)
@@ -137,7 +146,7 @@ func (p *Phase) dropCopies(warn func(string, ...any)) error {
 		}
 	}
 	if p.Profiles = kept; copies != nil {
-		warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), abridge(slices.Compact(copies)))
+		warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), Abridge(slices.Compact(copies)))
 	}
 	return nil
 }

@@ -53,18 +53,21 @@ func (r *Run) distinct(value func(Profile) string) []string {
 func (r *Run) Hosts() []string { return r.distinct(func(p Profile) string { return p.Run.Host }) }
 
 // Files names the run's files, abridged.
-func (r *Run) Files() string { return abridge(r.distinct(func(p Profile) string { return p.File })) }
+func (r *Run) Files() string { return Abridge(r.distinct(func(p Profile) string { return p.File })) }
 
 // Notes says what a reader of the run's numbers has to know.
 func (r *Run) Notes() []string {
 	if r.Origin != Gomon {
 		return r.ompiNotes()
 	}
-	commands := r.distinct(func(p Profile) string { return p.Run.Command })
-	if r.Info().Job != "" || len(commands) < 2 {
-		return nil
+	var notes []string
+	if commands := r.distinct(func(p Profile) string { return p.Run.Command }); r.Info().Job == "" && len(commands) > 1 {
+		notes = append(notes, "the files have no job id and were taken as one run by their times, but their commands differ: "+Abridge(commands))
 	}
-	return []string{"the files have no job id and were taken as one run by their times, but their commands differ: " + abridge(commands)}
+	if r.Whole != nil && r.Whole.Flags&prof.CutShort != 0 && len(r.Phases) > 0 {
+		notes = append(notes, "the last phase was never written, so what the ranks sent in it is in the whole run only")
+	}
+	return notes
 }
 
 // Total returns all that is known of the run: its whole-run files, or else the
@@ -130,7 +133,7 @@ func titles(phases []*Phase) string {
 	for i, p := range phases {
 		names[i] = p.Title()
 	}
-	return abridge(names)
+	return Abridge(names)
 }
 
 // Comms finds the communicators with the given id or name.
@@ -154,7 +157,7 @@ func (r *Run) Comms(key string) ([]prof.CommID, error) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, abridge(others))
+		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, Abridge(others))
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), nil

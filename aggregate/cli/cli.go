@@ -27,16 +27,18 @@ type command struct {
 	setup func(*pflag.FlagSet) func(app *App, paths []string) error
 }
 
-// operands describes what follows a command's flags.
-type operands struct{ name, example, help string }
+// operands describes what follows a command's flags. Unless they are optional,
+// missing says what to do about their absence.
+type operands struct{ name, missing, help string }
 
-var pathOperands = operands{"PATH", "the folder prof", `A PATH is a .prof file, a folder of them, a prefix such as prof/output, or - for
-standard input. The files are gomon's or those of Open MPI's monitor.`}
+var pathOperands = operands{"PATH...", "name the profiles to read, such as the folder prof", `A PATH is a .prof or .counters file, a folder of them, a prefix such as prof/output,
+or - for standard input. The files are gomon's or those of Open MPI's monitor.`}
 
 // commands lists them all. The first runs when none is named.
 var commands = []command{
 	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
 	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
+	{"recover", "Turn the counter files of dead ranks into profiles", folderOperands, recoverExamples, setupRecover},
 	{"merge", "Join the ranks' files into one for each phase, as aggregate_profile does", mergeOperands, mergeExamples, setupMerge},
 	{"profile2mat", "Write the symmetric .mat files of Open MPI's profile2mat", matOperands, matExamples, setupProfile2mat},
 }
@@ -88,8 +90,8 @@ func (a *App) dispatch(args []string) error {
 		return a.print(usage(chosen, invocation, flags))
 	case err == nil && *version:
 		return a.print("monagg " + a.Version + "\n")
-	case err == nil && flags.NArg() == 0:
-		err = errors.New("name the profiles to read, such as " + chosen.operands.example)
+	case err == nil && flags.NArg() == 0 && chosen.operands.missing != "":
+		err = errors.New(chosen.operands.missing)
 	}
 	if err != nil {
 		return fmt.Errorf("%w (see %s --help)", err, invocation)
@@ -102,7 +104,7 @@ func usage(c command, invocation string, flags *pflag.FlagSet) string {
 	flagHelp := strings.ReplaceAll(flags.FlagUsages(), boolHint, strings.Repeat(" ", len(boolHint)))
 	text := fmt.Sprintf(`%s.
 
-Usage: %s [FLAGS] %s...
+Usage: %s [FLAGS] %s
 
 %s
 

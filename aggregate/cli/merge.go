@@ -11,7 +11,7 @@ import (
 	"gomon/aggregate/summary"
 )
 
-var mergeOperands = operands{"PREFIX", "the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
+var mergeOperands = operands{"PREFIX...", "name the profiles to read, such as the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
 into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.`}
 
 const mergeExamples = `

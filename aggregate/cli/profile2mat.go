@@ -12,7 +12,7 @@ import (
 	"gomon/aggregate/summary"
 )
 
-var matOperands = operands{"FILE", "the file prof/output.prof", `A FILE is a profile of one or more ranks, such as monagg merge writes. For X.prof
+var matOperands = operands{"FILE...", "name the profiles to read, such as the file prof/output.prof", `A FILE is a profile of one or more ranks, such as monagg merge writes. For X.prof
 the results are X_{size,msg,avg}_{all,external,internal,osc,coll}.mat.
 monagg matrix --format mat gives a directed matrix that counts no byte twice.`}
 

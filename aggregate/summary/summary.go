@@ -66,7 +66,9 @@ func (s Style) Phase(m *aggregate.Matrix) (string, error) {
 func heading(phase *aggregate.Phase) string {
 	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
 	title = strings.ToUpper(title[:1]) + title[1:]
-	if phase.Duration > 0 {
+	if phase.Duration > 0 && phase.Flags&prof.CutShort != 0 {
+		title += ", at least " + duration(phase.Duration)
+	} else if phase.Duration > 0 {
 		title += ", " + duration(phase.Duration)
 	}
 	if labels := phase.Labels(); len(labels) > 0 {

@@ -53,7 +53,8 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 		return nil
 	}
 	for data := record[cellSize:]; len(data) > 0; data = data[cellSize:] {
-		if le.Uint64(data) == 0 {
+		// In a live file a cell can be newer than the last communicator that was read.
+		if le.Uint64(data) == 0 || s.live && int32At(data, 16) > len(s.comms) {
 			continue
 		}
 		c, err := s.parse(data)
@@ -128,7 +129,7 @@ func (s *sums) addFlow(c *cell, peer int) {
 	})
 }
 
-func (s *sums) finish() {
+func (s *sums) finish() error {
 	p := &s.profile
 	for i := range s.comms {
 		if c := &s.comms[i]; c.used && c.ID != prof.NoComm {
@@ -141,4 +142,10 @@ func (s *sums) finish() {
 		}
 	}
 	p.Normalize()
+	for i := 1; i < len(p.Comms); i++ {
+		if p.Comms[i].ID == p.Comms[i-1].ID {
+			return fmt.Errorf("communicator %s is described twice", p.Comms[i].ID)
+		}
+	}
+	return nil
 }

@@ -55,14 +55,17 @@ type decoder struct {
 	groups    []group
 	comms     []comm
 	hasRun    bool
+	live      bool // the rank went on counting while the file was read
 }
 
 // Decode checks a counter file and returns its profile, normalized. The file of
 // a rank that has not finished gives the whole run so far, with the flag
 // CutShort; it does not tell when that ended, so Phase.End equals Phase.Begin.
-func Decode(data []byte) (*prof.Profile, error) {
-	var d decoder
-	used, err := d.header(data)
+func Decode(data []byte) (*prof.Profile, error) { return decode(data, false) }
+
+func decode(data []byte, live bool) (*prof.Profile, error) {
+	d := decoder{live: live}
+	used, err := d.header(data, int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +80,13 @@ func Decode(data []byte) (*prof.Profile, error) {
 	if err := eachRecord(data[:used], sums.addBlock); err != nil {
 		return nil, err
 	}
-	sums.finish()
+	if err := sums.finish(); err != nil {
+		return nil, fmt.Errorf("damaged counter file: %w", err)
+	}
 	return &d.profile, nil
 }
 
-func (d *decoder) header(data []byte) (used int, err error) {
+func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
@@ -98,9 +103,12 @@ func (d *decoder) header(data []byte) (used int, err error) {
 	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {
 		return 0, fmt.Errorf("damaged counter file: rank %d of %d", p.Rank, p.Run.Size)
 	}
+	if p.Run.PID < 0 || p.Phase.Flags >= prof.Compact<<1 || p.Observed >= 1<<prof.NumKinds {
+		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
+	}
 	length := le.Uint64(data[40:])
-	if length < headerSize || length > uint64(len(data)) || length%recordAlign != 0 {
-		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", len(data), length)
+	if length < headerSize || length > uint64(fileSize) || length%recordAlign != 0 {
+		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, length)
 	}
 	return int(length), nil
 }

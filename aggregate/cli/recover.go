@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/recovery"
+	"gomon/aggregate/summary"
+	"gomon/monitor/counters"
+)
+
+var folderOperands = operands{"[DIR...]", "", `A DIR is a folder of counter files, or one such file. Without any, monagg looks
+where the shim keeps them on this host: in prof (or the folder of GOMON_OUTPUT),
+GOMON_LIVE_DIR, /tmp/gomon-UID and /dev/shm/gomon-UID.`}
+
+const recoverExamples = `
+  monagg recover prof                               writes prof/output.0.prof, ...
+  srun --ntasks-per-node 1 monagg recover -o prof   collects from every node of a cluster
+`
+
+func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
+	var r recovery.Recovery
+	flags.StringVarP(&r.Dir, "output", "o", "", "write the profiles into `DIR`, not beside the counter files")
+	flags.BoolVar(&r.Keep, "keep", false, "keep the counter files")
+	return func(a *App, dirs []string) error {
+		r.Note = a.say
+		dirs = orDefaultFolders(dirs)
+		files, errs := counters.ReadAll(dirs)
+		if len(files)+len(errs) == 0 {
+			a.say("nothing to recover: no counter files in %s", placesText(dirs))
+		}
+		var live []string
+		for _, f := range files {
+			if f.Live {
+				live = append(live, f.Path)
+				continue
+			}
+			path, err := r.Recover(f)
+			if errs = append(errs, err); path != "" {
+				errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
+			}
+		}
+		if live != nil {
+			a.say("skipped, as their ranks are still running: %s", aggregate.Abridge(live))
+		}
+		return errors.Join(errs...)
+	}
+}
+
+// outputPrefix returns the prefix that the shim would give the whole-run files.
+func outputPrefix() string {
+	prefix := cmp.Or(os.Getenv("GOMON_OUTPUT"), "prof/")
+	if strings.HasSuffix(prefix, "/") {
+		return prefix + "output"
+	}
+	return prefix
+}
+
+func orDefaultFolders(dirs []string) []string {
+	if len(dirs) > 0 {
+		return dirs
+	}
+	return counters.Folders(filepath.Dir(outputPrefix()))
+}
+
+func placesText(dirs []string) string {
+	return cmp.Or(strings.Join(dirs, ", "), filepath.Dir(outputPrefix()))
+}

@@ -1,0 +1,94 @@
+package counters
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// Extension ends the name of every counter file.
+const Extension = ".counters"
+
+// MaxSize is the most that ReadFile takes: room for 134 million counters.
+const MaxSize = 4 << 30
+
+// File is a counter file as it was at one moment.
+type File struct {
+	*prof.Profile
+	Path string
+	Live bool // its rank was still running
+}
+
+// ReadFile reads a counter file, without disturbing a rank that counts in it.
+// Counts that are cut short end now if the rank lives. If it is dead they end
+// when the file last changed, which is a lower bound: few stores to a mapped
+// file move its time.
+func ReadFile(path string) (*File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe must not keep us waiting
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read from
+	f := &File{Path: path}
+	f.Live = errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	data, changed, err := readUsed(file)
+	if err == nil {
+		f.Profile, err = decode(data, f.Live)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if f.Live {
+		changed = time.Now()
+	}
+	f.LastedUntil(changed.UTC().Truncate(time.Microsecond))
+	return f, nil
+}
+
+// readUsed takes the header first, since all that it counts as used is complete.
+// It leaves it to decode to say what is wrong with a header.
+func readUsed(file *os.File) (data []byte, changed time.Time, err error) {
+	header := make([]byte, headerSize)
+	n, readErr := file.ReadAt(header, 0)
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, changed, err
+	case !info.Mode().IsRegular():
+		return nil, changed, errors.New("not a regular file")
+	case errors.Is(readErr, io.EOF):
+		return header[:n], changed, nil
+	case readErr != nil:
+		return nil, changed, readErr
+	}
+	used, err := new(decoder).header(header, info.Size())
+	if err != nil {
+		return nil, changed, err
+	}
+	if used > MaxSize {
+		return nil, changed, fmt.Errorf("the counters take %d bytes, and the limit is %d", used, MaxSize)
+	}
+	data = make([]byte, used)
+	_, err = file.ReadAt(data[copy(data, header):], headerSize)
+	return data, info.ModTime(), err
+}
+
+var fileName = regexp.MustCompile(`(?s)^(.*)\.(\d+)(\.\d+-[0-9a-f]+)?\.counters$`)
+
+// SplitName returns the prefix in the name of a counter file, and whether the
+// name is that of a snapshot, as opposed to a rank's live counters.
+func SplitName(path string) (prefix string, snapshot, ok bool) {
+	match := fileName.FindStringSubmatch(path)
+	if match == nil {
+		return "", false, false
+	}
+	rank, err := strconv.Atoi(match[2])
+	return match[1], match[3] == "", err == nil && rank < maxWorldSize
+}
