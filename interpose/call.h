@@ -4,9 +4,11 @@
 
 #include "caller.h"
 #include "comms.h"
+#include "memo.h"
 #include "plan.h"
 #include "run.h"
 #include "tally.h"
+#include "types.h"
 #include "world.h"
 
 struct call {
@@ -38,6 +40,24 @@ INLINE void call_count(const struct call *call, union cell_key key, uint64_t byt
 /* Counts a message to or from a peer of the call's communicator. */
 INLINE void call_message(const struct call *call, enum cell_kind kind, int peer, uint64_t bytes) {
     call_count(call, cell_key(relaxed(call->comm->number), peer, call->function, kind, bytes), bytes);
+}
+
+/* A call that is one message, of a count of one type, can go in the memo. */
+INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int peer) {
+    _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "the memo tells all calls apart");
+    return (struct memo_key){2 * function + entry, comm, type, peer, count};
+}
+
+/* Follows the size rule. A repeat from the memo does nothing but count, so it
+ * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
+INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t epoch, struct type type, bool is_collective) {
+    const struct cell *cell = tally_shard.last;
+    if (!cell || is_shadowed(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
+        return;
+    if (cell->key.peer == PEER_NONE)
+        memo_note(key, epoch, 0);
+    else if (type.size_plus_one)
+        memo_note(key, epoch, type.size_plus_one - 1);
 }
 
 #endif

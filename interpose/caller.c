@@ -31,8 +31,7 @@ enum caller caller_learn(const void *address) {
     return caller;
 }
 
-/* Whether the program, or a tool loaded before gomon, defines the MPI_ name. */
-static bool is_shadowed(enum function function) {
+bool is_shadowed(enum function function) {
     enum { UNKNOWN, NO, YES };
     static _Atomic char answers[FUNCTION_COUNT];
     if (answers[function] == UNKNOWN) {

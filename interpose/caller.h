@@ -38,6 +38,9 @@ INLINE enum caller caller_at(const void *address) {
  * the library too. */
 INLINE bool library_is_calling(const void *address) { return caller_at(address) >= CALLER_LIBRARY; }
 
+/* Whether the program, or a tool loaded before gomon, defines the MPI_ name. */
+bool is_shadowed(enum function function);
+
 /* Whether a call by the PMPI_ name is the first that gomon sees of a call by the application. */
 bool stands_for_application(enum function function, const void *address);
 

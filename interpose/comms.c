@@ -1,12 +1,13 @@
 #include "comms.h"
 
 #include "handlers_gen.h"
+#include "memo.h"
 #include "run.h"
 #include "world.h"
 
 enum { MAX_OBJECT_NAME = 128 };
 
-struct map comms_by_handle = MAP_INIT, comms_by_window = MAP_INIT;
+struct map comms_by_handle = WATCHED_MAP_INIT(memo_forget_all), comms_by_window = WATCHED_MAP_INIT(memo_forget_all);
 
 /* Frees the group. */
 static struct shape group_shape(handle group) {

@@ -1,9 +1,9 @@
 #include "types.h"
 
 #include "handlers_gen.h"
-#include "run.h"
+#include "memo.h"
 
-struct map type_sizes = MAP_INIT;
+struct map type_sizes = WATCHED_MAP_INIT(memo_forget_all);
 
 uint64_t type_learn(handle type) {
     int64_t size = -1;

@@ -274,58 +274,130 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-INLINE int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Send, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Send, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
-EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Send_fn *next = next_definition(PUBLIC, FN_Send);
     if (unlikely(!next))
         return library_lacks(FN_Send, comm);
     if (likely(relaxed(run_active)))
-        return handle_Send(next, buf, count, type, dest, tag, comm);
+        return handle_Send(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Send(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Send;
+    int error = ((Send_fn *)relaxed(next_definitions[PUBLIC][FN_Send]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Send_fn *next = next_definition(PROFILING, FN_Send);
+    if (unlikely(!next))
+        return library_lacks(FN_Send, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Send, caller)))
+        return handle_Send(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Send_fn *next = next_definition(PROFILING, FN_Send);
-    if (unlikely(!next))
-        return library_lacks(FN_Send, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send, CALLER)))
-        return handle_Send(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
-}
-
-INLINE int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Isend, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Send, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Send(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Send;
+    int error = ((Send_fn *)relaxed(next_definitions[PROFILING][FN_Send]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Isend, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, tag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Isend, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isend_fn *next = next_definition(PUBLIC, FN_Isend);
     if (unlikely(!next))
         return library_lacks(FN_Isend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request);
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isend;
+    int error = ((Isend_fn *)relaxed(next_definitions[PUBLIC][FN_Isend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isend_fn *next = next_definition(PROFILING, FN_Isend);
+    if (unlikely(!next))
+        return library_lacks(FN_Isend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isend, caller)))
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Isend_fn *next = next_definition(PROFILING, FN_Isend);
-    if (unlikely(!next))
-        return library_lacks(FN_Isend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isend, CALLER)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Isend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isend;
+    int error = ((Isend_fn *)relaxed(next_definitions[PROFILING][FN_Isend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -357,12 +429,16 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Send_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Send_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -373,30 +449,66 @@ static COLD int narrow_Send_c(Send_fn *classic, void *buf, int64_t count, handle
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Send_c_fn *next = next_definition(PUBLIC, FN_Send_c);
     if (unlikely(!next))
         return narrow_Send_c(MPI_Send, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm);
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Send_c;
+    int error = ((Send_c_fn *)relaxed(next_definitions[PUBLIC][FN_Send_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Send_c_fn *next = next_definition(PROFILING, FN_Send_c);
+    if (unlikely(!next))
+        return narrow_Send_c(PMPI_Send, buf, count, type, dest, tag, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Send_c, caller)))
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Send_c_fn *next = next_definition(PROFILING, FN_Send_c);
-    if (unlikely(!next))
-        return narrow_Send_c(PMPI_Send, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_c, CALLER)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
+    struct memo_key key = call_key(PROFILING, FN_Send_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Send_c;
+    int error = ((Send_c_fn *)relaxed(next_definitions[PROFILING][FN_Send_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Isend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -407,22 +519,54 @@ static COLD int narrow_Isend_c(Isend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isend_c_fn *next = next_definition(PUBLIC, FN_Isend_c);
     if (unlikely(!next))
         return narrow_Isend_c(MPI_Isend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request);
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isend_c;
+    int error = ((Isend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isend_c_fn *next = next_definition(PROFILING, FN_Isend_c);
+    if (unlikely(!next))
+        return narrow_Isend_c(PMPI_Isend, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isend_c, caller)))
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Isend_c_fn *next = next_definition(PROFILING, FN_Isend_c);
-    if (unlikely(!next))
-        return narrow_Isend_c(PMPI_Isend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isend_c, CALLER)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Isend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isend_c;
+    int error = ((Isend_c_fn *)relaxed(next_definitions[PROFILING][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -461,58 +605,130 @@ EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Bsend, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
-EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Bsend_fn *next = next_definition(PUBLIC, FN_Bsend);
     if (unlikely(!next))
         return library_lacks(FN_Bsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm);
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Bsend;
+    int error = ((Bsend_fn *)relaxed(next_definitions[PUBLIC][FN_Bsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Bsend_fn *next = next_definition(PROFILING, FN_Bsend);
+    if (unlikely(!next))
+        return library_lacks(FN_Bsend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend, caller)))
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Bsend_fn *next = next_definition(PROFILING, FN_Bsend);
-    if (unlikely(!next))
-        return library_lacks(FN_Bsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend, CALLER)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
-}
-
-INLINE int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Ibsend, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Bsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Bsend;
+    int error = ((Bsend_fn *)relaxed(next_definitions[PROFILING][FN_Bsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Ibsend, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, tag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Ibsend, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Ibsend_fn *next = next_definition(PUBLIC, FN_Ibsend);
     if (unlikely(!next))
         return library_lacks(FN_Ibsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request);
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ibsend;
+    int error = ((Ibsend_fn *)relaxed(next_definitions[PUBLIC][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Ibsend_fn *next = next_definition(PROFILING, FN_Ibsend);
+    if (unlikely(!next))
+        return library_lacks(FN_Ibsend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend, caller)))
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Ibsend_fn *next = next_definition(PROFILING, FN_Ibsend);
-    if (unlikely(!next))
-        return library_lacks(FN_Ibsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend, CALLER)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ibsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ibsend;
+    int error = ((Ibsend_fn *)relaxed(next_definitions[PROFILING][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -544,12 +760,16 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Bsend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -560,30 +780,66 @@ static COLD int narrow_Bsend_c(Bsend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Bsend_c_fn *next = next_definition(PUBLIC, FN_Bsend_c);
     if (unlikely(!next))
         return narrow_Bsend_c(MPI_Bsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm);
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Bsend_c;
+    int error = ((Bsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Bsend_c_fn *next = next_definition(PROFILING, FN_Bsend_c);
+    if (unlikely(!next))
+        return narrow_Bsend_c(PMPI_Bsend, buf, count, type, dest, tag, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_c, caller)))
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Bsend_c_fn *next = next_definition(PROFILING, FN_Bsend_c);
-    if (unlikely(!next))
-        return narrow_Bsend_c(PMPI_Bsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_c, CALLER)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
+    struct memo_key key = call_key(PROFILING, FN_Bsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Bsend_c;
+    int error = ((Bsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ibsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Ibsend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -594,22 +850,54 @@ static COLD int narrow_Ibsend_c(Ibsend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Ibsend_c_fn *next = next_definition(PUBLIC, FN_Ibsend_c);
     if (unlikely(!next))
         return narrow_Ibsend_c(MPI_Ibsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request);
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ibsend_c;
+    int error = ((Ibsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Ibsend_c_fn *next = next_definition(PROFILING, FN_Ibsend_c);
+    if (unlikely(!next))
+        return narrow_Ibsend_c(PMPI_Ibsend, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend_c, caller)))
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Ibsend_c_fn *next = next_definition(PROFILING, FN_Ibsend_c);
-    if (unlikely(!next))
-        return narrow_Ibsend_c(PMPI_Ibsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend_c, CALLER)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ibsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ibsend_c;
+    int error = ((Ibsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -648,58 +936,130 @@ EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ssend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Ssend, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
-EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Ssend_fn *next = next_definition(PUBLIC, FN_Ssend);
     if (unlikely(!next))
         return library_lacks(FN_Ssend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm);
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ssend;
+    int error = ((Ssend_fn *)relaxed(next_definitions[PUBLIC][FN_Ssend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Ssend_fn *next = next_definition(PROFILING, FN_Ssend);
+    if (unlikely(!next))
+        return library_lacks(FN_Ssend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend, caller)))
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Ssend_fn *next = next_definition(PROFILING, FN_Ssend);
-    if (unlikely(!next))
-        return library_lacks(FN_Ssend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend, CALLER)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
-}
-
-INLINE int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Issend, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Ssend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ssend;
+    int error = ((Ssend_fn *)relaxed(next_definitions[PROFILING][FN_Ssend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Issend, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, tag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Issend, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Issend_fn *next = next_definition(PUBLIC, FN_Issend);
     if (unlikely(!next))
         return library_lacks(FN_Issend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request);
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Issend;
+    int error = ((Issend_fn *)relaxed(next_definitions[PUBLIC][FN_Issend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Issend_fn *next = next_definition(PROFILING, FN_Issend);
+    if (unlikely(!next))
+        return library_lacks(FN_Issend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Issend, caller)))
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Issend_fn *next = next_definition(PROFILING, FN_Issend);
-    if (unlikely(!next))
-        return library_lacks(FN_Issend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Issend, CALLER)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Issend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Issend;
+    int error = ((Issend_fn *)relaxed(next_definitions[PROFILING][FN_Issend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -731,12 +1091,16 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ssend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Ssend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -747,30 +1111,66 @@ static COLD int narrow_Ssend_c(Ssend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Ssend_c_fn *next = next_definition(PUBLIC, FN_Ssend_c);
     if (unlikely(!next))
         return narrow_Ssend_c(MPI_Ssend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm);
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ssend_c;
+    int error = ((Ssend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Ssend_c_fn *next = next_definition(PROFILING, FN_Ssend_c);
+    if (unlikely(!next))
+        return narrow_Ssend_c(PMPI_Ssend, buf, count, type, dest, tag, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_c, caller)))
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Ssend_c_fn *next = next_definition(PROFILING, FN_Ssend_c);
-    if (unlikely(!next))
-        return narrow_Ssend_c(PMPI_Ssend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_c, CALLER)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
+    struct memo_key key = call_key(PROFILING, FN_Ssend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Ssend_c;
+    int error = ((Ssend_c_fn *)relaxed(next_definitions[PROFILING][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Issend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Issend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -781,22 +1181,54 @@ static COLD int narrow_Issend_c(Issend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Issend_c_fn *next = next_definition(PUBLIC, FN_Issend_c);
     if (unlikely(!next))
         return narrow_Issend_c(MPI_Issend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request);
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Issend_c;
+    int error = ((Issend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Issend_c_fn *next = next_definition(PROFILING, FN_Issend_c);
+    if (unlikely(!next))
+        return narrow_Issend_c(PMPI_Issend, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Issend_c, caller)))
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Issend_c_fn *next = next_definition(PROFILING, FN_Issend_c);
-    if (unlikely(!next))
-        return narrow_Issend_c(PMPI_Issend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Issend_c, CALLER)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Issend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Issend_c;
+    int error = ((Issend_c_fn *)relaxed(next_definitions[PROFILING][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -835,58 +1267,130 @@ EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, in
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Rsend, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
-EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Rsend_fn *next = next_definition(PUBLIC, FN_Rsend);
     if (unlikely(!next))
         return library_lacks(FN_Rsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm);
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Rsend;
+    int error = ((Rsend_fn *)relaxed(next_definitions[PUBLIC][FN_Rsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Rsend_fn *next = next_definition(PROFILING, FN_Rsend);
+    if (unlikely(!next))
+        return library_lacks(FN_Rsend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend, caller)))
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Rsend_fn *next = next_definition(PROFILING, FN_Rsend);
-    if (unlikely(!next))
-        return library_lacks(FN_Rsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend, CALLER)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
-}
-
-INLINE int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Irsend, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Rsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Rsend;
+    int error = ((Rsend_fn *)relaxed(next_definitions[PROFILING][FN_Rsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Irsend, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, tag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Irsend, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Irsend_fn *next = next_definition(PUBLIC, FN_Irsend);
     if (unlikely(!next))
         return library_lacks(FN_Irsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request);
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Irsend;
+    int error = ((Irsend_fn *)relaxed(next_definitions[PUBLIC][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Irsend_fn *next = next_definition(PROFILING, FN_Irsend);
+    if (unlikely(!next))
+        return library_lacks(FN_Irsend, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend, caller)))
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Irsend_fn *next = next_definition(PROFILING, FN_Irsend);
-    if (unlikely(!next))
-        return library_lacks(FN_Irsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend, CALLER)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Irsend, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Irsend;
+    int error = ((Irsend_fn *)relaxed(next_definitions[PROFILING][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -918,12 +1422,16 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Rsend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -934,30 +1442,66 @@ static COLD int narrow_Rsend_c(Rsend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+static __attribute__((noinline)) int first_MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
     Rsend_c_fn *next = next_definition(PUBLIC, FN_Rsend_c);
     if (unlikely(!next))
         return narrow_Rsend_c(MPI_Rsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm);
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+    return next(buf, count, type, dest, tag, comm);
+}
+
+EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Rsend_c;
+    int error = ((Rsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    (void)caller;
+    Rsend_c_fn *next = next_definition(PROFILING, FN_Rsend_c);
+    if (unlikely(!next))
+        return narrow_Rsend_c(PMPI_Rsend, buf, count, type, dest, tag, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_c, caller)))
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PROFILING);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Rsend_c_fn *next = next_definition(PROFILING, FN_Rsend_c);
-    if (unlikely(!next))
-        return narrow_Rsend_c(PMPI_Rsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_c, CALLER)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm);
-    return next(buf, count, type, dest, tag, comm);
+    struct memo_key key = call_key(PROFILING, FN_Rsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Rsend_c;
+    int error = ((Rsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Irsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Irsend_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -968,22 +1512,54 @@ static COLD int narrow_Irsend_c(Irsend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Irsend_c_fn *next = next_definition(PUBLIC, FN_Irsend_c);
     if (unlikely(!next))
         return narrow_Irsend_c(MPI_Irsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request);
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, tag, comm, request);
+}
+
+EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Irsend_c;
+    int error = ((Irsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Irsend_c_fn *next = next_definition(PROFILING, FN_Irsend_c);
+    if (unlikely(!next))
+        return narrow_Irsend_c(PMPI_Irsend, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend_c, caller)))
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Irsend_c_fn *next = next_definition(PROFILING, FN_Irsend_c);
-    if (unlikely(!next))
-        return narrow_Irsend_c(PMPI_Irsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend_c, CALLER)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request);
-    return next(buf, count, type, dest, tag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Irsend_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Irsend_c;
+    int error = ((Irsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1022,66 +1598,142 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, sendcount, peeked_sendtype, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, sendcount, peeked_sendtype, dest);
+    call_memorize(&call, call_key(entry, FN_Sendrecv, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
     return error;
 }
 
-EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int first_MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
     Sendrecv_fn *next = next_definition(PUBLIC, FN_Sendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv, comm);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+}
+
+EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv;
+    int error = ((Sendrecv_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
+    Sendrecv_fn *next = next_definition(PROFILING, FN_Sendrecv);
+    if (unlikely(!next))
+        return library_lacks(FN_Sendrecv, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv, caller)))
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_fn *next = next_definition(PROFILING, FN_Sendrecv);
-    if (unlikely(!next))
-        return library_lacks(FN_Sendrecv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv, CALLER)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-}
-
-INLINE int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct call call = call_begin(FN_Isendrecv, &comms_by_handle, comm);
-    struct type peeked_sendtype = type_peek(sendtype);
-    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, sendcount, peeked_sendtype, dest);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv;
+    int error = ((Sendrecv_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Isendrecv, &comms_by_handle, comm);
+    struct type peeked_sendtype = type_peek(sendtype);
+    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, sendcount, peeked_sendtype, dest);
+    call_memorize(&call, call_key(entry, FN_Isendrecv, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isendrecv_fn *next = next_definition(PUBLIC, FN_Isendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+}
+
+EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv;
+    int error = ((Isendrecv_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isendrecv_fn *next = next_definition(PROFILING, FN_Isendrecv);
+    if (unlikely(!next))
+        return library_lacks(FN_Isendrecv, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv, caller)))
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_fn *next = next_definition(PROFILING, FN_Isendrecv);
-    if (unlikely(!next))
-        return library_lacks(FN_Isendrecv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv, CALLER)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv;
+    int error = ((Isendrecv_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, sendcount, peeked_sendtype, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, sendcount, peeked_sendtype, dest);
+    call_memorize(&call, call_key(entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
     return error;
 }
 
@@ -1093,30 +1745,66 @@ static COLD int narrow_Sendrecv_c(Sendrecv_fn *classic, void *sendbuf, int64_t s
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int first_MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
     Sendrecv_c_fn *next = next_definition(PUBLIC, FN_Sendrecv_c);
     if (unlikely(!next))
         return narrow_Sendrecv_c(MPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+}
+
+EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_c;
+    int error = ((Sendrecv_c_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
+    Sendrecv_c_fn *next = next_definition(PROFILING, FN_Sendrecv_c);
+    if (unlikely(!next))
+        return narrow_Sendrecv_c(PMPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_c, caller)))
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_c_fn *next = next_definition(PROFILING, FN_Sendrecv_c);
-    if (unlikely(!next))
-        return narrow_Sendrecv_c(PMPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_c, CALLER)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_c, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_c;
+    int error = ((Sendrecv_c_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, sendcount, peeked_sendtype, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, sendcount, peeked_sendtype, dest);
+    call_memorize(&call, call_key(entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
     return error;
 }
 
@@ -1128,84 +1816,192 @@ static COLD int narrow_Isendrecv_c(Isendrecv_fn *classic, void *sendbuf, int64_t
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isendrecv_c_fn *next = next_definition(PUBLIC, FN_Isendrecv_c);
     if (unlikely(!next))
         return narrow_Isendrecv_c(MPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+}
+
+EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_c;
+    int error = ((Isendrecv_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isendrecv_c_fn *next = next_definition(PROFILING, FN_Isendrecv_c);
+    if (unlikely(!next))
+        return narrow_Isendrecv_c(PMPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_c, caller)))
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_c_fn *next = next_definition(PROFILING, FN_Isendrecv_c);
-    if (unlikely(!next))
-        return narrow_Isendrecv_c(PMPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_c, CALLER)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-}
-
-INLINE int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct call call = call_begin(FN_Sendrecv_replace, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_c, comm, sendcount, sendtype, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_c;
+    int error = ((Isendrecv_c_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Sendrecv_replace, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Sendrecv_replace, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
     Sendrecv_replace_fn *next = next_definition(PUBLIC, FN_Sendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv_replace, comm);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC);
+    return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+}
+
+EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_replace;
+    int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
+    Sendrecv_replace_fn *next = next_definition(PROFILING, FN_Sendrecv_replace);
+    if (unlikely(!next))
+        return library_lacks(FN_Sendrecv_replace, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace, caller)))
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_replace_fn *next = next_definition(PROFILING, FN_Sendrecv_replace);
-    if (unlikely(!next))
-        return library_lacks(FN_Sendrecv_replace, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace, CALLER)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-}
-
-INLINE int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct call call = call_begin(FN_Isendrecv_replace, &comms_by_handle, comm);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_replace;
+    int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Isendrecv_replace, &comms_by_handle, comm);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Isendrecv_replace, comm, count, type, dest), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isendrecv_replace_fn *next = next_definition(PUBLIC, FN_Isendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv_replace, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+}
+
+EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_replace;
+    int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isendrecv_replace_fn *next = next_definition(PROFILING, FN_Isendrecv_replace);
+    if (unlikely(!next))
+        return library_lacks(FN_Isendrecv_replace, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace, caller)))
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_replace_fn *next = next_definition(PROFILING, FN_Isendrecv_replace);
-    if (unlikely(!next))
-        return library_lacks(FN_Isendrecv_replace, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace, CALLER)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_replace;
+    int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Sendrecv_replace_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -1216,30 +2012,66 @@ static COLD int narrow_Sendrecv_replace_c(Sendrecv_replace_fn *classic, void *bu
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+static __attribute__((noinline)) int first_MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
     Sendrecv_replace_c_fn *next = next_definition(PUBLIC, FN_Sendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Sendrecv_replace_c(MPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC);
+    return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+}
+
+EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_replace_c;
+    int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    (void)caller;
+    Sendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Sendrecv_replace_c);
+    if (unlikely(!next))
+        return narrow_Sendrecv_replace_c(PMPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace_c, caller)))
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Sendrecv_replace_c);
-    if (unlikely(!next))
-        return narrow_Sendrecv_replace_c(PMPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace_c, CALLER)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Sendrecv_replace_c;
+    int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_send(&call, count, peeked_type, dest);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_send(&call, count, peeked_type, dest);
+    call_memorize(&call, call_key(entry, FN_Isendrecv_replace_c, comm, count, type, dest), epoch, peeked_type, false);
     return error;
 }
 
@@ -1250,22 +2082,54 @@ static COLD int narrow_Isendrecv_replace_c(Isendrecv_replace_fn *classic, void *
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+static __attribute__((noinline)) int first_MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
     Isendrecv_replace_c_fn *next = next_definition(PUBLIC, FN_Isendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Isendrecv_replace_c(MPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC);
+    return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+}
+
+EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_replace_c;
+    int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    (void)caller;
+    Isendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Isendrecv_replace_c);
+    if (unlikely(!next))
+        return narrow_Isendrecv_replace_c(PMPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace_c, caller)))
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Isendrecv_replace_c);
-    if (unlikely(!next))
-        return narrow_Isendrecv_replace_c(PMPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace_c, CALLER)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace_c, comm, count, type, dest);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
+    struct cell *cell = memo->cell;
+    current_function = FN_Isendrecv_replace_c;
+    int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
@@ -1297,66 +2161,134 @@ EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type
     return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-INLINE int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Put, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Put, win, count, type, target), epoch, peeked_type, false);
     return error;
 }
 
-EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int first_MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
+    (void)caller;
     Put_fn *next = next_definition(PUBLIC, FN_Put);
     if (unlikely(!next))
         return library_lacks(FN_Put, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, win);
+}
+
+EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Put_fn *)relaxed(next_definitions[PUBLIC][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
+    (void)caller;
+    Put_fn *next = next_definition(PROFILING, FN_Put);
+    if (unlikely(!next))
+        return library_lacks(FN_Put, 0);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Put, caller)))
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    Put_fn *next = next_definition(PROFILING, FN_Put);
-    if (unlikely(!next))
-        return library_lacks(FN_Put, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Put, CALLER)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win);
-    return next(buf, count, type, target, offset, target_count, target_type, win);
-}
-
-INLINE int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct call call = call_begin(FN_Rput, &comms_by_window, win);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    struct memo_key key = call_key(PROFILING, FN_Put, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Put_fn *)relaxed(next_definitions[PROFILING][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Rput, &comms_by_window, win);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Rput, win, count, type, target), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
+    (void)caller;
     Rput_fn *next = next_definition(PUBLIC, FN_Rput);
     if (unlikely(!next))
         return library_lacks(FN_Rput, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, win, request);
+}
+
+EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Rput_fn *)relaxed(next_definitions[PUBLIC][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
+    (void)caller;
+    Rput_fn *next = next_definition(PROFILING, FN_Rput);
+    if (unlikely(!next))
+        return library_lacks(FN_Rput, 0);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rput, caller)))
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    Rput_fn *next = next_definition(PROFILING, FN_Rput);
-    if (unlikely(!next))
-        return library_lacks(FN_Rput, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rput, CALLER)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request);
-    return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    struct memo_key key = call_key(PROFILING, FN_Rput, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Rput_fn *)relaxed(next_definitions[PROFILING][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Put_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Put_c, win, count, type, target), epoch, peeked_type, false);
     return error;
 }
 
@@ -1368,30 +2300,62 @@ static COLD int narrow_Put_c(Put_fn *classic, void *buf, int64_t count, handle t
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int first_MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
+    (void)caller;
     Put_c_fn *next = next_definition(PUBLIC, FN_Put_c);
     if (unlikely(!next))
         return narrow_Put_c(MPI_Put, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, win);
+}
+
+EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Put_c_fn *)relaxed(next_definitions[PUBLIC][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
+    (void)caller;
+    Put_c_fn *next = next_definition(PROFILING, FN_Put_c);
+    if (unlikely(!next))
+        return narrow_Put_c(PMPI_Put, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Put_c, caller)))
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    Put_c_fn *next = next_definition(PROFILING, FN_Put_c);
-    if (unlikely(!next))
-        return narrow_Put_c(PMPI_Put, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Put_c, CALLER)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win);
-    return next(buf, count, type, target, offset, target_count, target_type, win);
+    struct memo_key key = call_key(PROFILING, FN_Put_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Put_c_fn *)relaxed(next_definitions[PROFILING][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rput_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Rput_c, win, count, type, target), epoch, peeked_type, false);
     return error;
 }
 
@@ -1403,84 +2367,180 @@ static COLD int narrow_Rput_c(Rput_fn *classic, void *buf, int64_t count, handle
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int first_MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
+    (void)caller;
     Rput_c_fn *next = next_definition(PUBLIC, FN_Rput_c);
     if (unlikely(!next))
         return narrow_Rput_c(MPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, win, request);
+}
+
+EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Rput_c_fn *)relaxed(next_definitions[PUBLIC][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
+    (void)caller;
+    Rput_c_fn *next = next_definition(PROFILING, FN_Rput_c);
+    if (unlikely(!next))
+        return narrow_Rput_c(PMPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rput_c, caller)))
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    Rput_c_fn *next = next_definition(PROFILING, FN_Rput_c);
-    if (unlikely(!next))
-        return narrow_Rput_c(PMPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rput_c, CALLER)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
-    return next(buf, count, type, target, offset, target_count, target_type, win, request);
-}
-
-INLINE int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct call call = call_begin(FN_Accumulate, &comms_by_window, win);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    struct memo_key key = call_key(PROFILING, FN_Rput_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Rput_c_fn *)relaxed(next_definitions[PROFILING][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Accumulate, &comms_by_window, win);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Accumulate, win, count, type, target), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
+    (void)caller;
     Accumulate_fn *next = next_definition(PUBLIC, FN_Accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, op, win);
+}
+
+EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Accumulate_fn *)relaxed(next_definitions[PUBLIC][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
+    (void)caller;
+    Accumulate_fn *next = next_definition(PROFILING, FN_Accumulate);
+    if (unlikely(!next))
+        return library_lacks(FN_Accumulate, 0);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate, caller)))
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    Accumulate_fn *next = next_definition(PROFILING, FN_Accumulate);
-    if (unlikely(!next))
-        return library_lacks(FN_Accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate, CALLER)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win);
-    return next(buf, count, type, target, offset, target_count, target_type, op, win);
-}
-
-INLINE int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct call call = call_begin(FN_Raccumulate, &comms_by_window, win);
-    struct type peeked_type = type_peek(type);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    struct memo_key key = call_key(PROFILING, FN_Accumulate, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Accumulate_fn *)relaxed(next_definitions[PROFILING][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
-EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
+    struct call call = call_begin(FN_Raccumulate, &comms_by_window, win);
+    struct type peeked_type = type_peek(type);
+    int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Raccumulate, win, count, type, target), epoch, peeked_type, false);
+    return error;
+}
+
+static __attribute__((noinline)) int first_MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    (void)caller;
     Raccumulate_fn *next = next_definition(PUBLIC, FN_Raccumulate);
     if (unlikely(!next))
         return library_lacks(FN_Raccumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+}
+
+EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Raccumulate_fn *)relaxed(next_definitions[PUBLIC][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    (void)caller;
+    Raccumulate_fn *next = next_definition(PROFILING, FN_Raccumulate);
+    if (unlikely(!next))
+        return library_lacks(FN_Raccumulate, 0);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate, caller)))
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    Raccumulate_fn *next = next_definition(PROFILING, FN_Raccumulate);
-    if (unlikely(!next))
-        return library_lacks(FN_Raccumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate, CALLER)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Raccumulate_fn *)relaxed(next_definitions[PROFILING][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Accumulate_c, win, count, type, target), epoch, peeked_type, false);
     return error;
 }
 
@@ -1492,30 +2552,62 @@ static COLD int narrow_Accumulate_c(Accumulate_fn *classic, void *buf, int64_t c
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int first_MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
+    (void)caller;
     Accumulate_c_fn *next = next_definition(PUBLIC, FN_Accumulate_c);
     if (unlikely(!next))
         return narrow_Accumulate_c(MPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, op, win);
+}
+
+EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Accumulate_c_fn *)relaxed(next_definitions[PUBLIC][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
+    (void)caller;
+    Accumulate_c_fn *next = next_definition(PROFILING, FN_Accumulate_c);
+    if (unlikely(!next))
+        return narrow_Accumulate_c(PMPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate_c, caller)))
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    Accumulate_c_fn *next = next_definition(PROFILING, FN_Accumulate_c);
-    if (unlikely(!next))
-        return narrow_Accumulate_c(PMPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate_c, CALLER)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win);
-    return next(buf, count, type, target, offset, target_count, target_type, op, win);
+    struct memo_key key = call_key(PROFILING, FN_Accumulate_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Accumulate_c_fn *)relaxed(next_definitions[PROFILING][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Raccumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (call_end(&call, error, window_discover))
-        count_put(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_put(&call, count, peeked_type, target);
+    call_memorize(&call, call_key(entry, FN_Raccumulate_c, win, count, type, target), epoch, peeked_type, false);
     return error;
 }
 
@@ -1527,30 +2619,59 @@ static COLD int narrow_Raccumulate_c(Raccumulate_fn *classic, void *buf, int64_t
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int first_MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    (void)caller;
     Raccumulate_c_fn *next = next_definition(PUBLIC, FN_Raccumulate_c);
     if (unlikely(!next))
         return narrow_Raccumulate_c(MPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC);
+    return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+}
+
+EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Raccumulate_c_fn *)relaxed(next_definitions[PUBLIC][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    (void)caller;
+    Raccumulate_c_fn *next = next_definition(PROFILING, FN_Raccumulate_c);
+    if (unlikely(!next))
+        return narrow_Raccumulate_c(PMPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate_c, caller)))
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    Raccumulate_c_fn *next = next_definition(PROFILING, FN_Raccumulate_c);
-    if (unlikely(!next))
-        return narrow_Raccumulate_c(PMPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate_c, CALLER)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate_c, win, count, type, target);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Raccumulate_c_fn *)relaxed(next_definitions[PROFILING][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     struct call call = call_begin(FN_Get, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (call_end(&call, error, window_discover))
-        count_get(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get(&call, count, peeked_type, target);
     return error;
 }
 
@@ -1572,12 +2693,13 @@ EXPORT int PMPI_Get(void *buf, int count, handle type, int target, int64_t offse
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int handle_Rget(Rget_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     struct call call = call_begin(FN_Rget, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (call_end(&call, error, window_discover))
-        count_get(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get(&call, count, peeked_type, target);
     return error;
 }
 
@@ -1603,8 +2725,9 @@ static __attribute__((noinline)) int handle_Get_c(Get_c_fn *next, void *buf, int
     struct call call = call_begin(FN_Get_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (call_end(&call, error, window_discover))
-        count_get(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get(&call, count, peeked_type, target);
     return error;
 }
 
@@ -1638,8 +2761,9 @@ static __attribute__((noinline)) int handle_Rget_c(Rget_c_fn *next, void *buf, i
     struct call call = call_begin(FN_Rget_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (call_end(&call, error, window_discover))
-        count_get(&call, count, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get(&call, count, peeked_type, target);
     return error;
 }
 
@@ -1669,13 +2793,14 @@ EXPORT int PMPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int handle_Get_accumulate(Get_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     struct call call = call_begin(FN_Get_accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (call_end(&call, error, window_discover))
-        count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
 }
 
@@ -1697,13 +2822,14 @@ EXPORT int PMPI_Get_accumulate(void *buf, int count, handle type, void *result, 
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int handle_Rget_accumulate(Rget_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     struct call call = call_begin(FN_Rget_accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (call_end(&call, error, window_discover))
-        count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
 }
 
@@ -1730,8 +2856,9 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(Get_accumulate_c_fn
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (call_end(&call, error, window_discover))
-        count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
 }
 
@@ -1767,8 +2894,9 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(Rget_accumulate_c_
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (call_end(&call, error, window_discover))
-        count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
 }
 
@@ -1799,12 +2927,13 @@ EXPORT int PMPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *r
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int handle_Fetch_and_op(Fetch_and_op_fn *next, void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
+static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
     struct call call = call_begin(FN_Fetch_and_op, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, result, type, target, offset, op, win);
-    if (call_end(&call, error, window_discover))
-        count_fetch_and_op(&call, peeked_type, target, op);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_fetch_and_op(&call, peeked_type, target, op);
     return error;
 }
 
@@ -1826,12 +2955,13 @@ EXPORT int PMPI_Fetch_and_op(void *buf, void *result, handle type, int target, i
     return next(buf, result, type, target, offset, op, win);
 }
 
-INLINE int handle_Compare_and_swap(Compare_and_swap_fn *next, void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
+static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn *next, void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
     struct call call = call_begin(FN_Compare_and_swap, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     int error = next(buf, compare, result, type, target, offset, win);
-    if (call_end(&call, error, window_discover))
-        count_compare_and_swap(&call, peeked_type, target);
+    if (!call_end(&call, error, window_discover))
+        return error;
+    count_compare_and_swap(&call, peeked_type, target);
     return error;
 }
 
@@ -1853,13 +2983,13 @@ EXPORT int PMPI_Compare_and_swap(void *buf, void *compare, void *result, handle 
     return next(buf, compare, result, type, target, offset, win);
 }
 
-INLINE int handle_Barrier(Barrier_fn *next, handle comm) {
+static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle comm) {
     struct call call = call_begin(FN_Barrier, &comms_by_handle, comm);
     int error = next(comm);
-    if (call_end(&call, error, comm_discover))
-        count_barrier(&call);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_barrier(&call);
+    collective_done(call.comm);
     return error;
 }
 
@@ -1881,13 +3011,13 @@ EXPORT int PMPI_Barrier(handle comm) {
     return next(comm);
 }
 
-INLINE int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request) {
     struct call call = call_begin(FN_Ibarrier, &comms_by_handle, comm);
     int error = next(comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_barrier(&call);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_barrier(&call);
+    collective_done(call.comm);
     return error;
 }
 
@@ -1965,43 +3095,74 @@ EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
     return next(comm, info, request);
 }
 
-INLINE int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm) {
+static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scatter(&call, count, peeked_type, root);
+    call_memorize(&call, call_key(entry, FN_Bcast, comm, count, type, root), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
+    (void)caller;
     Bcast_fn *next = next_definition(PUBLIC, FN_Bcast);
     if (unlikely(!next))
         return library_lacks(FN_Bcast, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bcast(next, buf, count, type, root, comm);
+        return handle_Bcast(next, buf, count, type, root, comm, PUBLIC);
+    return next(buf, count, type, root, comm);
+}
+
+EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Bcast(buf, count, type, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Bcast_fn *)relaxed(next_definitions[PUBLIC][FN_Bcast]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
+    (void)caller;
+    Bcast_fn *next = next_definition(PROFILING, FN_Bcast);
+    if (unlikely(!next))
+        return library_lacks(FN_Bcast, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast, caller)))
+        return handle_Bcast(next, buf, count, type, root, comm, PROFILING);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    Bcast_fn *next = next_definition(PROFILING, FN_Bcast);
-    if (unlikely(!next))
-        return library_lacks(FN_Bcast, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast, CALLER)))
-        return handle_Bcast(next, buf, count, type, root, comm);
-    return next(buf, count, type, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Bcast, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Bcast(buf, count, type, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Bcast_fn *)relaxed(next_definitions[PROFILING][FN_Bcast]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ibcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatter(&call, count, peeked_type, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2052,14 +3213,17 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm) {
+static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scatter(&call, count, peeked_type, root);
+    call_memorize(&call, call_key(entry, FN_Bcast_c, comm, count, type, root), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2070,32 +3234,60 @@ static COLD int narrow_Bcast_c(Bcast_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
+    (void)caller;
     Bcast_c_fn *next = next_definition(PUBLIC, FN_Bcast_c);
     if (unlikely(!next))
         return narrow_Bcast_c(MPI_Bcast, buf, count, type, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bcast_c(next, buf, count, type, root, comm);
+        return handle_Bcast_c(next, buf, count, type, root, comm, PUBLIC);
+    return next(buf, count, type, root, comm);
+}
+
+EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Bcast_c(buf, count, type, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Bcast_c_fn *)relaxed(next_definitions[PUBLIC][FN_Bcast_c]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
+    (void)caller;
+    Bcast_c_fn *next = next_definition(PROFILING, FN_Bcast_c);
+    if (unlikely(!next))
+        return narrow_Bcast_c(PMPI_Bcast, buf, count, type, root, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_c, caller)))
+        return handle_Bcast_c(next, buf, count, type, root, comm, PROFILING);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    Bcast_c_fn *next = next_definition(PROFILING, FN_Bcast_c);
-    if (unlikely(!next))
-        return narrow_Bcast_c(PMPI_Bcast, buf, count, type, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_c, CALLER)))
-        return handle_Bcast_c(next, buf, count, type, root, comm);
-    return next(buf, count, type, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Bcast_c, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Bcast_c(buf, count, type, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Bcast_c_fn *)relaxed(next_definitions[PROFILING][FN_Bcast_c]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ibcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatter(&call, count, peeked_type, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2189,43 +3381,74 @@ EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle 
     return next(buf, count, type, root, comm, info, request);
 }
 
-INLINE int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    call_memorize(&call, call_key(entry, FN_Scatter, comm, sendcount, sendtype, root), epoch, peeked_sendtype, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
     Scatter_fn *next = next_definition(PUBLIC, FN_Scatter);
     if (unlikely(!next))
         return library_lacks(FN_Scatter, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+
+EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scatter_fn *)relaxed(next_definitions[PUBLIC][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
+    Scatter_fn *next = next_definition(PROFILING, FN_Scatter);
+    if (unlikely(!next))
+        return library_lacks(FN_Scatter, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter, caller)))
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Scatter_fn *next = next_definition(PROFILING, FN_Scatter);
-    if (unlikely(!next))
-        return library_lacks(FN_Scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter, CALLER)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Scatter, comm, sendcount, sendtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scatter_fn *)relaxed(next_definitions[PROFILING][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Iscatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2276,14 +3499,17 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    call_memorize(&call, call_key(entry, FN_Scatter_c, comm, sendcount, sendtype, root), epoch, peeked_sendtype, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2295,32 +3521,60 @@ static COLD int narrow_Scatter_c(Scatter_fn *classic, void *sendbuf, int64_t sen
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
     Scatter_c_fn *next = next_definition(PUBLIC, FN_Scatter_c);
     if (unlikely(!next))
         return narrow_Scatter_c(MPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+
+EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scatter_c_fn *)relaxed(next_definitions[PUBLIC][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
+    Scatter_c_fn *next = next_definition(PROFILING, FN_Scatter_c);
+    if (unlikely(!next))
+        return narrow_Scatter_c(PMPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_c, caller)))
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Scatter_c_fn *next = next_definition(PROFILING, FN_Scatter_c);
-    if (unlikely(!next))
-        return narrow_Scatter_c(PMPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_c, CALLER)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Scatter_c, comm, sendcount, sendtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scatter_c_fn *)relaxed(next_definitions[PROFILING][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Iscatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2416,14 +3670,14 @@ EXPORT int PMPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Scatterv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2445,14 +3699,14 @@ EXPORT int PMPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle s
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Iscatterv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2507,10 +3761,10 @@ static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void
     struct call call = call_begin(FN_Scatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2545,10 +3799,10 @@ static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, vo
     struct call call = call_begin(FN_Iscatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2646,43 +3900,74 @@ EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, ha
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Gather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, recvcount, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    call_memorize(&call, call_key(entry, FN_Gather, comm, recvcount, recvtype, root), epoch, peeked_recvtype, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
     Gather_fn *next = next_definition(PUBLIC, FN_Gather);
     if (unlikely(!next))
         return library_lacks(FN_Gather, comm);
     if (likely(relaxed(run_active)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+
+EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Gather_fn *)relaxed(next_definitions[PUBLIC][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
+    Gather_fn *next = next_definition(PROFILING, FN_Gather);
+    if (unlikely(!next))
+        return library_lacks(FN_Gather, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gather, caller)))
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Gather_fn *next = next_definition(PROFILING, FN_Gather);
-    if (unlikely(!next))
-        return library_lacks(FN_Gather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather, CALLER)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Gather, comm, recvcount, recvtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Gather_fn *)relaxed(next_definitions[PROFILING][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Igather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, recvcount, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2733,14 +4018,17 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Gather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, recvcount, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    call_memorize(&call, call_key(entry, FN_Gather_c, comm, recvcount, recvtype, root), epoch, peeked_recvtype, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2752,32 +4040,60 @@ static COLD int narrow_Gather_c(Gather_fn *classic, void *sendbuf, int64_t sendc
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
     Gather_c_fn *next = next_definition(PUBLIC, FN_Gather_c);
     if (unlikely(!next))
         return narrow_Gather_c(MPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+}
+
+EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Gather_c_fn *)relaxed(next_definitions[PUBLIC][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    (void)caller;
+    Gather_c_fn *next = next_definition(PROFILING, FN_Gather_c);
+    if (unlikely(!next))
+        return narrow_Gather_c(PMPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_c, caller)))
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Gather_c_fn *next = next_definition(PROFILING, FN_Gather_c);
-    if (unlikely(!next))
-        return narrow_Gather_c(PMPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_c, CALLER)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Gather_c, comm, recvcount, recvtype, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Gather_c_fn *)relaxed(next_definitions[PROFILING][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Igather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, recvcount, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2873,14 +4189,14 @@ EXPORT int PMPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
+static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     struct call call = call_begin(FN_Gatherv, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2902,14 +4218,14 @@ EXPORT int PMPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *rec
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
-INLINE int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Igatherv, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -2964,10 +4280,10 @@ static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *
     struct call call = call_begin(FN_Gatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3002,10 +4318,10 @@ static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void
     struct call call = call_begin(FN_Igatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3103,43 +4419,74 @@ EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, voi
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Reduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_gather(&call, count, peeked_type, root);
+    call_memorize(&call, call_key(entry, FN_Reduce, comm, count, type, root), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
+    (void)caller;
     Reduce_fn *next = next_definition(PUBLIC, FN_Reduce);
     if (unlikely(!next))
         return library_lacks(FN_Reduce, comm);
     if (likely(relaxed(run_active)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm);
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, root, comm);
+}
+
+EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Reduce_fn *)relaxed(next_definitions[PUBLIC][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
+    (void)caller;
+    Reduce_fn *next = next_definition(PROFILING, FN_Reduce);
+    if (unlikely(!next))
+        return library_lacks(FN_Reduce, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce, caller)))
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    Reduce_fn *next = next_definition(PROFILING, FN_Reduce);
-    if (unlikely(!next))
-        return library_lacks(FN_Reduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce, CALLER)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm);
-    return next(sendbuf, recvbuf, count, type, op, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Reduce, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Reduce_fn *)relaxed(next_definitions[PROFILING][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gather(&call, count, peeked_type, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3190,14 +4537,17 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Reduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_gather(&call, count, peeked_type, root);
+    call_memorize(&call, call_key(entry, FN_Reduce_c, comm, count, type, root), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3208,32 +4558,60 @@ static COLD int narrow_Reduce_c(Reduce_fn *classic, void *sendbuf, void *recvbuf
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+static __attribute__((noinline)) int first_MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
+    (void)caller;
     Reduce_c_fn *next = next_definition(PUBLIC, FN_Reduce_c);
     if (unlikely(!next))
         return narrow_Reduce_c(MPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm);
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, root, comm);
+}
+
+EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Reduce_c_fn *)relaxed(next_definitions[PUBLIC][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
+    (void)caller;
+    Reduce_c_fn *next = next_definition(PROFILING, FN_Reduce_c);
+    if (unlikely(!next))
+        return narrow_Reduce_c(PMPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_c, caller)))
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    Reduce_c_fn *next = next_definition(PROFILING, FN_Reduce_c);
-    if (unlikely(!next))
-        return narrow_Reduce_c(PMPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_c, CALLER)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm);
-    return next(sendbuf, recvbuf, count, type, op, root, comm);
+    struct memo_key key = call_key(PROFILING, FN_Reduce_c, comm, count, type, root);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Reduce_c_fn *)relaxed(next_definitions[PROFILING][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_gather(&call, count, peeked_type, root);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_gather(&call, count, peeked_type, root);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3327,15 +4705,15 @@ EXPORT int PMPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle typ
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3357,15 +4735,15 @@ EXPORT int PMPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *r
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Iallgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3422,10 +4800,10 @@ static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, vo
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3460,10 +4838,10 @@ static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3561,15 +4939,15 @@ EXPORT int PMPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, v
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3591,15 +4969,15 @@ EXPORT int PMPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-INLINE int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Iallgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3656,10 +5034,10 @@ static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3695,10 +5073,10 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3798,43 +5176,74 @@ EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, 
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Allreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_allreduce(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_allreduce(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Allreduce, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Allreduce_fn *next = next_definition(PUBLIC, FN_Allreduce);
     if (unlikely(!next))
         return library_lacks(FN_Allreduce, comm);
     if (likely(relaxed(run_active)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Allreduce_fn *)relaxed(next_definitions[PUBLIC][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Allreduce_fn *next = next_definition(PROFILING, FN_Allreduce);
+    if (unlikely(!next))
+        return library_lacks(FN_Allreduce, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce, caller)))
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Allreduce_fn *next = next_definition(PROFILING, FN_Allreduce);
-    if (unlikely(!next))
-        return library_lacks(FN_Allreduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce, CALLER)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Allreduce, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Allreduce_fn *)relaxed(next_definitions[PROFILING][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iallreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_allreduce(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allreduce(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3885,14 +5294,17 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Allreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_allreduce(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_allreduce(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Allreduce_c, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -3903,32 +5315,60 @@ static COLD int narrow_Allreduce_c(Allreduce_fn *classic, void *sendbuf, void *r
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Allreduce_c_fn *next = next_definition(PUBLIC, FN_Allreduce_c);
     if (unlikely(!next))
         return narrow_Allreduce_c(MPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Allreduce_c_fn *)relaxed(next_definitions[PUBLIC][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Allreduce_c_fn *next = next_definition(PROFILING, FN_Allreduce_c);
+    if (unlikely(!next))
+        return narrow_Allreduce_c(PMPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_c, caller)))
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Allreduce_c_fn *next = next_definition(PROFILING, FN_Allreduce_c);
-    if (unlikely(!next))
-        return narrow_Allreduce_c(PMPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_c, CALLER)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Allreduce_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Allreduce_c_fn *)relaxed(next_definitions[PROFILING][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iallreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_allreduce(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_allreduce(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4022,15 +5462,15 @@ EXPORT int PMPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle 
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4052,15 +5492,15 @@ EXPORT int PMPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *re
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4117,10 +5557,10 @@ static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4155,10 +5595,10 @@ static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, vo
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4256,15 +5696,15 @@ EXPORT int PMPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, vo
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4286,15 +5726,15 @@ EXPORT int PMPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-INLINE int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4351,10 +5791,10 @@ static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, vo
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4391,10 +5831,10 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4496,13 +5936,13 @@ EXPORT int PMPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, 
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
+static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Alltoallw, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4524,13 +5964,13 @@ EXPORT int PMPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-INLINE int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallw, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4583,10 +6023,10 @@ EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
 static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4621,10 +6061,10 @@ EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void
 static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4722,14 +6162,14 @@ EXPORT int PMPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, 
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Reduce_scatter, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4751,14 +6191,14 @@ EXPORT int PMPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, h
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
-INLINE int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_scatter, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4813,10 +6253,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn
     struct call call = call_begin(FN_Reduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4849,10 +6289,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_
     struct call call = call_begin(FN_Ireduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4946,14 +6386,14 @@ EXPORT int PMPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcou
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-INLINE int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct call call = call_begin(FN_Reduce_scatter_block, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter_block(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -4975,14 +6415,14 @@ EXPORT int PMPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, ha
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Ireduce_scatter_block, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter_block(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5037,10 +6477,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatte
     struct call call = call_begin(FN_Reduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter_block(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5073,10 +6513,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scat
     struct call call = call_begin(FN_Ireduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_reduce_scatter_block(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5170,43 +6610,74 @@ EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int cou
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scan(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Scan, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Scan_fn *next = next_definition(PUBLIC, FN_Scan);
     if (unlikely(!next))
         return library_lacks(FN_Scan, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scan_fn *)relaxed(next_definitions[PUBLIC][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Scan_fn *next = next_definition(PROFILING, FN_Scan);
+    if (unlikely(!next))
+        return library_lacks(FN_Scan, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scan, caller)))
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Scan_fn *next = next_definition(PROFILING, FN_Scan);
-    if (unlikely(!next))
-        return library_lacks(FN_Scan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan, CALLER)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Scan, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scan_fn *)relaxed(next_definitions[PROFILING][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scan(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5257,14 +6728,17 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scan(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Scan_c, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5275,32 +6749,60 @@ static COLD int narrow_Scan_c(Scan_fn *classic, void *sendbuf, void *recvbuf, in
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Scan_c_fn *next = next_definition(PUBLIC, FN_Scan_c);
     if (unlikely(!next))
         return narrow_Scan_c(MPI_Scan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scan_c_fn *)relaxed(next_definitions[PUBLIC][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Scan_c_fn *next = next_definition(PROFILING, FN_Scan_c);
+    if (unlikely(!next))
+        return narrow_Scan_c(PMPI_Scan, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_c, caller)))
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Scan_c_fn *next = next_definition(PROFILING, FN_Scan_c);
-    if (unlikely(!next))
-        return narrow_Scan_c(PMPI_Scan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_c, CALLER)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Scan_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Scan_c_fn *)relaxed(next_definitions[PROFILING][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scan(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5394,43 +6896,74 @@ EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type,
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Exscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scan(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Exscan, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Exscan_fn *next = next_definition(PUBLIC, FN_Exscan);
     if (unlikely(!next))
         return library_lacks(FN_Exscan, comm);
     if (likely(relaxed(run_active)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Exscan_fn *)relaxed(next_definitions[PUBLIC][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Exscan_fn *next = next_definition(PROFILING, FN_Exscan);
+    if (unlikely(!next))
+        return library_lacks(FN_Exscan, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan, caller)))
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Exscan_fn *next = next_definition(PROFILING, FN_Exscan);
-    if (unlikely(!next))
-        return library_lacks(FN_Exscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan, CALLER)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Exscan, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Exscan_fn *)relaxed(next_definitions[PROFILING][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
-INLINE int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iexscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scan(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5481,14 +7014,17 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Exscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    tally_shard.last = NULL;
+    count_scan(&call, count, peeked_type);
+    call_memorize(&call, call_key(entry, FN_Exscan_c, comm, count, type, 0), epoch, peeked_type, true);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5499,32 +7035,60 @@ static COLD int narrow_Exscan_c(Exscan_fn *classic, void *sendbuf, void *recvbuf
     return narrowing_end(&narrowing, error, 0);
 }
 
-EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+static __attribute__((noinline)) int first_MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
     Exscan_c_fn *next = next_definition(PUBLIC, FN_Exscan_c);
     if (unlikely(!next))
         return narrow_Exscan_c(MPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm);
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+    return next(sendbuf, recvbuf, count, type, op, comm);
+}
+
+EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes)))
+        return first_MPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Exscan_c_fn *)relaxed(next_definitions[PUBLIC][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int first_PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    (void)caller;
+    Exscan_c_fn *next = next_definition(PROFILING, FN_Exscan_c);
+    if (unlikely(!next))
+        return narrow_Exscan_c(PMPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_c, caller)))
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Exscan_c_fn *next = next_definition(PROFILING, FN_Exscan_c);
-    if (unlikely(!next))
-        return narrow_Exscan_c(PMPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_c, CALLER)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm);
-    return next(sendbuf, recvbuf, count, type, op, comm);
+    struct memo_key key = call_key(PROFILING, FN_Exscan_c, comm, count, type, 0);
+    const struct memo *memo = memo_slot(key);
+    uint64_t bytes;
+    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
+        return first_PMPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
+    struct cell *cell = memo->cell;
+    int error = ((Exscan_c_fn *)relaxed(next_definitions[PROFILING][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct call call = call_begin(FN_Iexscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_scan(&call, count, peeked_type);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_scan(&call, count, peeked_type);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5618,14 +7182,14 @@ EXPORT int PMPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle typ
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5647,14 +7211,14 @@ EXPORT int PMPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5709,10 +7273,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgat
     struct call call = call_begin(FN_Neighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5746,10 +7310,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allg
     struct call call = call_begin(FN_Ineighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5845,14 +7409,14 @@ EXPORT int PMPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle se
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5874,14 +7438,14 @@ EXPORT int PMPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtyp
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5936,10 +7500,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allga
     struct call call = call_begin(FN_Neighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -5974,10 +7538,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_all
     struct call call = call_begin(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6075,14 +7639,14 @@ EXPORT int PMPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle s
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6104,14 +7668,14 @@ EXPORT int PMPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype,
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6166,10 +7730,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoal
     struct call call = call_begin(FN_Neighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6203,10 +7767,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_allto
     struct call call = call_begin(FN_Ineighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6302,14 +7866,14 @@ EXPORT int PMPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sen
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6331,14 +7895,14 @@ EXPORT int PMPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispl
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-INLINE int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6393,10 +7957,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoa
     struct call call = call_begin(FN_Neighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6432,10 +7996,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_allt
     struct call call = call_begin(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6535,13 +8099,13 @@ EXPORT int PMPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-INLINE int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
+static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallw, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6563,13 +8127,13 @@ EXPORT int PMPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispl
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-INLINE int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallw, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6622,10 +8186,10 @@ EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
+    collective_done(call.comm);
     return error;
 }
 
@@ -6658,10 +8222,10 @@ EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdis
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (call_end(&call, error, comm_discover))
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
-    if (!error)
-        collective_done(call.comm);
+    if (!call_end(&call, error, comm_discover))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
+    collective_done(call.comm);
     return error;
 }
 

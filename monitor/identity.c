@@ -6,6 +6,7 @@
 
 #include "arena.h"
 #include "map.h"
+#include "memo.h"
 
 enum {
     WORLD_ID = 1,
@@ -164,6 +165,7 @@ void comm_name(struct comm *comm, const char *name) {
     arena_lock();
     if (!switch_alias(comm, name))
         switch_alias(comm, "");
+    memo_forget_all();
     arena_unlock();
 }
 

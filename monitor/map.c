@@ -41,6 +41,8 @@ bool map_put(struct map *map, uintptr_t key, uintptr_t value) {
         fill(find(map->table, key), key, value);
         map->count += !known;
     }
+    if (known && map->changed)
+        map->changed();
     pthread_mutex_unlock(&map->writer);
     return fits;
 }
@@ -68,6 +70,8 @@ void map_remove(struct map *map, uintptr_t key, uintptr_t value) {
         close_gap(table, slot - table->slots);
         map->removals++;
         map->count--;
+        if (map->changed)
+            map->changed();
     }
     pthread_mutex_unlock(&map->writer);
 }

@@ -22,10 +22,12 @@ struct map {
     struct map_table *_Atomic table;
     size_t count;
     pthread_mutex_t writer;
+    void (*changed)(void); /* if set, is called after a key has lost its value */
 };
 
 extern HIDDEN struct map_table map_empty_table;
-#define MAP_INIT {.table = &map_empty_table, .writer = PTHREAD_MUTEX_INITIALIZER}
+#define WATCHED_MAP_INIT(watcher) {.table = &map_empty_table, .writer = PTHREAD_MUTEX_INITIALIZER, .changed = watcher}
+#define MAP_INIT WATCHED_MAP_INIT(NULL)
 
 /* Neither keys nor values may be 0. Returns false when memory runs out. */
 bool map_put(struct map *map, uintptr_t key, uintptr_t value);

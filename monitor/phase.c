@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "memo.h"
 #include "output.h"
 #include "run.h"
 #include "settings.h"
@@ -97,6 +98,7 @@ void phase_pause(bool paused) {
     if (!enter())
         return;
     tally_paused = paused;
+    memo_forget_all();
     current.was_paused |= paused;
     if (paused)
         run_set_flag(FLAG_PAUSED);

@@ -9,6 +9,7 @@
 #include "job.h"
 #include "layout.h"
 #include "live.h"
+#include "memo.h"
 #include "phase.h"
 #include "settings.h"
 #include "ticker.h"
@@ -49,7 +50,13 @@ static bool describe(const struct run_description *description) {
            append_strings(RECORD_FUNCTIONS, description->functions, description->function_count);
 }
 
-static void stop_in_child(void) { run_active = false; }
+static bool stop_counting(void) {
+    bool was_active = atomic_exchange(&run_active, false);
+    memo_forget_all();
+    return was_active;
+}
+
+static void stop_in_child(void) { stop_counting(); }
 
 bool run_create(const struct run_description *description) {
     run = (struct run){description->rank, description->size, now(), job_id(), description->spawned, 0};
@@ -77,7 +84,7 @@ void run_start(void) {
 }
 
 void run_finish(void) {
-    if (!atomic_exchange(&run_active, false))
+    if (!stop_counting())
         return;
     ticker_stop();
     if (phase_end_run())

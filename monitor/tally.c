@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 #include "arena.h"
+#include "memo.h"
 #include "run.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "64-bit little-endian only");
 
 static struct cell *no_slots[2];
-#define EMPTY_SHARD {.slots = no_slots, .shift = 63}
+#define EMPTY_SHARD {.slots = no_slots, .shift = 63, .memos = memo_empty_table}
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
 atomic_bool tally_paused;
@@ -107,7 +108,7 @@ void tally_elsewhere(union cell_key key, uint64_t bytes) {
         adopt_shard();
     struct cell *cell = *find(shard, key);
     if (likely(cell) || (cell = new_cell(shard, key)))
-        cell_add(cell, bytes);
+        cell_add(shard->last = cell, bytes);
     else
         run_lose_counts();
 }

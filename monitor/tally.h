@@ -12,6 +12,8 @@ struct shard {
     unsigned shift;
     size_t count;
     struct cell *unused, *end; /* what is left of the newest block */
+    struct cell *last;         /* where the latest message was counted */
+    struct memo *memos;
 };
 
 extern HIDDEN THREAD_LOCAL struct shard tally_shard;
@@ -45,7 +47,7 @@ INLINE void tally(union cell_key key, uint64_t bytes) {
         return;
     struct cell *cell = tally_shard.slots[tally_home(key, tally_shard.shift)];
     if (likely(cell && cell_has_key(cell, key)))
-        cell_add(cell, bytes);
+        cell_add(tally_shard.last = cell, bytes);
     else
         tally_elsewhere(key, bytes);
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -33,9 +34,24 @@ func (f function) Collective() bool { return f.forms&isCollective != 0 }
 func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 
-// Hot marks the forms that programs call most. Only these are inlined into
-// both of their exports, which keeps the library small and its build quick.
-func (f function) Hot() bool { return f.Counts() && !f.Large() && !f.Persistent() }
+// MemoKey gives the arguments of call_key for a call whose repeats can be
+// counted from the memo, or else nothing. Calls on windows can be, although the
+// library makes them too, because it does so on windows of its own.
+func (f function) MemoKey() string {
+	single := slices.Contains([]string{"send", "put", "allreduce", "scatter", "gather", "scan"}, f.name)
+	if !f.Counts() || !single || f.Persistent() || (f.alsoInternal && !f.OnWindow()) {
+		return ""
+	}
+	comm := "comm"
+	if f.OnWindow() {
+		comm = "win"
+	}
+	countTypePeer := append(slices.Clone(f.args), "0")[:3]
+	return fmt.Sprintf("FN_%s, %s, %s", f.id(), comm, strings.Join(countTypePeer, ", "))
+}
+
+// Sends marks the calls that the PML hook must know itself to be in.
+func (f function) Sends() bool { return f.name == "send" }
 
 func (f function) Substitute() string { return f.substitute }
 
@@ -147,9 +163,13 @@ func (f function) Exports() []export {
 	public := export{f, f.symbol, "PUBLIC", condition}
 	profiling := export{f, "P" + f.symbol, "PROFILING", condition}
 	if f.audience == application {
-		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, CALLER)", f.id())
+		caller := "CALLER"
+		if f.MemoKey() != "" {
+			caller = "caller"
+		}
+		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, %s)", f.id(), caller)
 		if f.alsoInternal {
-			public.Wanted += " && !library_is_calling(CALLER)"
+			public.Wanted += fmt.Sprintf(" && !library_is_calling(%s)", caller)
 		}
 	}
 	if f.forms&publicOnly != 0 {

@@ -34,7 +34,7 @@ func TestMillionHandlesLeaveMemoryFlat(t *testing.T) {
 func TestCountersUnderThreadSanitizer(t *testing.T) {
 	monitor := filepath.Join(mpitest.Root(t), "monitor")
 	flags := []string{"-fsanitize=thread", "-D_GNU_SOURCE", "-I", monitor}
-	for _, name := range strings.Fields("arena group identity map snapshot system tally warn") {
+	for _, name := range strings.Fields("arena group identity map memo snapshot system tally warn") {
 		flags = append(flags, filepath.Join(monitor, name+".c"))
 	}
 	// ThreadSanitizer cannot cope with the widest address randomisation.

@@ -1,0 +1,25 @@
+#include "memo.h"
+
+#include <sys/mman.h>
+
+/* It starts above 0, so that an empty memo matches nothing. */
+_Atomic uint64_t memo_epoch = MEMO_CALLS;
+
+struct memo memo_empty_table[1 << MEMO_BITS];
+
+void memo_forget_all(void) { memo_epoch += MEMO_CALLS; }
+
+void memo_note(struct memo_key key, uint64_t epoch, uint64_t type_size) {
+    struct cell *cell = tally_shard.last;
+    if (!cell)
+        return;
+    if (unlikely(tally_shard.memos == memo_empty_table)) {
+        /* Zeroed and aligned, and only the pages in use take memory. */
+        void *table = mmap(NULL, sizeof memo_empty_table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (table == MAP_FAILED)
+            return;
+        tally_shard.memos = table;
+    }
+    uint64_t least = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0;
+    *memo_slot(key) = (struct memo){epoch + key.call, key.comm, key.type, key.peer, type_size, least, least ? least : 1, cell};
+}
