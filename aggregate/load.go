@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,26 +25,34 @@ type Profile struct {
 	*prof.Profile
 	File string
 	Live bool // read from the counters of a rank that still runs
+	// Changed is when File last changed, if the file is not there to ask.
+	Changed time.Time
 }
 
 // Loader reads profiles from the paths that a user gives.
 type Loader struct {
 	Stdin io.Reader // what the path "-" reads
 	Warn  func(format string, args ...any)
+	// Stored hands over the profiles of the path "@name". If nil, that is a file.
+	Stored func(name string, each func(Profile)) error
 }
 
 // Load returns the runs found at paths, oldest first. One damaged file fails the
 // whole load, since a sum without it would be wrong.
 func (l Loader) Load(paths []string) ([]*Run, error) {
-	files, err := expand(paths)
-	if err != nil {
-		return nil, err
-	}
-	profiles, err := l.read(files)
+	profiles, err := l.Profiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	return l.Runs(profiles)
+}
+
+func (l Loader) readPaths(paths []string) ([]Profile, error) {
+	files, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
+	return l.read(files)
 }
 
 // Runs sorts profiles that are already in memory into runs, oldest first.
@@ -104,7 +113,7 @@ func (l Loader) read(files []string) ([]Profile, error) {
 			errs = append(errs, result.err)
 		}
 		for _, p := range result.profiles {
-			profiles = append(profiles, Profile{p, file, result.live})
+			profiles = append(profiles, Profile{Profile: p, File: file, Live: result.live})
 		}
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	"gomon/monitor/prof"
 )
@@ -73,10 +74,20 @@ func ompiRuns(profiles []Profile) []*Run {
 	return runs
 }
 
+// Written returns when the profile's file last changed, or zero if that is unknown.
+func (p Profile) Written() time.Time {
+	if p.Changed.IsZero() {
+		if info, err := os.Stat(p.File); err == nil {
+			return info.ModTime()
+		}
+	}
+	return p.Changed
+}
+
 // learnFrom takes from one of Open MPI's profiles what a header would have told.
 func (r *Run) learnFrom(p Profile) {
-	if info, err := os.Stat(p.File); err == nil && info.ModTime().After(r.Start) {
-		r.Start = info.ModTime()
+	if written := p.Written(); written.After(r.Start) {
+		r.Start = written
 	}
 	if p.Observed.Has(prof.Internal) {
 		r.Origin = OpenMPI
