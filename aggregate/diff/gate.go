@@ -1,0 +1,111 @@
+package diff
+
+import (
+	"errors"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+)
+
+// Gate is the largest rise that passes.
+type Gate struct {
+	Limit       *big.Rat           // in percent
+	Metrics     []aggregate.Metric // bytes and messages if empty
+	AllowDoubts bool
+}
+
+var decimal = regexp.MustCompile(`^(\d{1,18}(\.\d{0,30})?|\.\d{1,30})$`)
+
+// ParseLimit reads a percentage such as "5%" or "0.5".
+func ParseLimit(text string) (*big.Rat, error) {
+	number := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), "%"))
+	if decimal.MatchString(number) {
+		if limit, ok := new(big.Rat).SetString(number); ok {
+			return limit, nil
+		}
+	}
+	return nil, errors.New("give a percentage of 0 or more, such as 5% or 0.5%")
+}
+
+// Result is the outcome of a gate.
+type Result string
+
+// The results.
+const (
+	Pass         Result = "pass"
+	Fail         Result = "fail"
+	Inconclusive Result = "inconclusive"
+)
+
+// Verdict is what a gate found.
+type Verdict struct {
+	Limit   float64  `json:"limit_percent"`
+	Metrics []string `json:"metrics"`
+	Result  Result   `json:"result"`
+	Rises   []Rise   `json:"rises"`
+}
+
+// Rise is a count that grew by more than the limit.
+type Rise struct {
+	Where   string          `json:"where"`
+	Comm    string          `json:"comm"` // empty for all of the kind
+	Kind    string          `json:"kind"`
+	Metric  string          `json:"metric"`
+	A       aggregate.Count `json:"a"`
+	B       aggregate.Count `json:"b"`
+	Percent *float64        `json:"percent"` // nil for a rise from zero
+}
+
+const outsideTitle = "outside the phases"
+
+// Judge sets r.Gate. Each kind of each phase and communicator is held to the
+// limit by itself, so that a fall in one cannot hide a rise in another.
+func (r *Report) Judge(g Gate) {
+	if len(g.Metrics) == 0 {
+		g.Metrics = metrics
+	}
+	v := &Verdict{Result: Pass, Rises: []Rise{}}
+	v.Limit, _ = g.Limit.Float64()
+	for _, metric := range g.Metrics {
+		v.Metrics = append(v.Metrics, aggregate.MetricNames[metric])
+	}
+	check := func(where, comm string, k KindChange) {
+		for _, metric := range g.Metrics {
+			a, b := k.counts(metric)
+			rise := Rise{Where: where, Comm: comm, Kind: k.Kind, Metric: aggregate.MetricNames[metric], A: a, B: b}
+			if percent := r.scale().percent(a, b); percent != nil {
+				if percent.Cmp(g.Limit) <= 0 {
+					continue
+				}
+				rounded, _ := percent.Float64()
+				rise.Percent = &rounded
+			}
+			v.Rises = append(v.Rises, rise)
+		}
+	}
+	for _, s := range append([]*Section{r.Total}, r.Phases...) {
+		for _, k := range s.Kinds {
+			check(s.Title, "", k)
+		}
+		// A new communicator may only have taken over the work of another, and in
+		// runs of different sizes none has the same share of the ranks for certain.
+		for _, c := range s.Comms {
+			if c.Status == Changed && !r.PerRank && !slices.Contains(s.Kinds, c.KindChange) {
+				check(s.Title, c.Comm, c.KindChange)
+			}
+		}
+	}
+	for _, k := range r.Outside {
+		check(outsideTitle, "", k)
+	}
+	switch {
+	case len(r.Doubts) > 0 && !g.AllowDoubts:
+		v.Result = Inconclusive
+	case len(v.Rises) > 0:
+		v.Result = Fail
+	}
+	r.Gate = v
+}

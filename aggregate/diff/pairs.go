@@ -1,0 +1,101 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// link is the traffic of one kind between two ranks, as the data flows.
+type link struct {
+	src, dst int32
+	kind     prof.Kind
+	volumes  [2]prof.Volume
+}
+
+func compareLinks(x, y link) int {
+	return cmp.Or(cmp.Compare(x.src, y.src), cmp.Compare(x.dst, y.dst), cmp.Compare(x.kind, y.kind))
+}
+
+// fan is a uniform flow, with the communicator that gives its peers.
+type fan struct {
+	*prof.Flow
+	comm *prof.Comm
+}
+
+// fans holds the uniform flows of each rank.
+type fans map[int][]fan
+
+// share returns what the uniform flows of a rank move between it and one peer.
+func (all fans) share(rank, peer int, kind prof.Kind, dir prof.Direction) (v prof.Volume) {
+	for _, f := range all[rank] {
+		if f.Kind != kind || f.Dir != dir || peer == rank {
+			continue
+		}
+		position, member := f.comm.PeerGroup().Position(peer)
+		if member && position >= f.firstPeer(rank) {
+			v.Add(f.Volume)
+		}
+	}
+	return v
+}
+
+// firstPeer returns the position in the peer group at which the fan starts.
+func (f fan) firstPeer(rank int) int {
+	if f.Peer == prof.AllPeers {
+		return 0
+	}
+	return f.comm.PeerGroup().Size() - f.comm.CountPeers(rank, f.Peer)
+}
+
+// changedPairs compares the pairs that either run records by name. They get their
+// share of the uniform collectives too, so that an alltoall that becomes an
+// alltoallv does not look like new traffic.
+func (c *comparison) changedPairs(pair phasePair) []PairChange {
+	var links []link
+	uniform := [2]fans{{}, {}}
+	for side := range pair {
+		for p, f := range c.flows(pair, side, c.Kinds) {
+			l := link{src: int32(p.Rank), dst: int32(f.Peer), kind: f.Kind}
+			l.volumes[side] = f.Volume
+			if f.Dir == prof.In {
+				l.src, l.dst = l.dst, l.src
+			}
+			if f.Uniform() {
+				uniform[side][p.Rank] = append(uniform[side][p.Rank], fan{f, p.Comm(f.Comm)})
+			} else if f.Peer != prof.Foreign {
+				links = append(links, l)
+			}
+		}
+	}
+	changes := []PairChange{}
+	for _, l := range mergeLinks(links) {
+		src, dst := int(l.src), int(l.dst)
+		for side := range pair {
+			l.volumes[side].Add(uniform[side].share(src, dst, l.kind, prof.Out))
+			l.volumes[side].Add(uniform[side].share(dst, src, l.kind, prof.In))
+		}
+		if a, b := totalOf(l.volumes[0]), totalOf(l.volumes[1]); a != b {
+			changes = append(changes, PairChange{src, dst, statusOf(!a.IsZero(), !b.IsZero()), KindChange{l.kind.String(), Change{a, b}}})
+		}
+	}
+	slices.SortFunc(changes, func(x, y PairChange) int {
+		return cmp.Or(c.largestFirst(x.Change, y.Change), x.Src-y.Src, x.Dst-y.Dst, cmp.Compare(x.Kind, y.Kind))
+	})
+	return changes
+}
+
+func mergeLinks(links []link) []link {
+	slices.SortFunc(links, compareLinks)
+	merged := links[:0]
+	for _, l := range links {
+		if n := len(merged) - 1; n >= 0 && compareLinks(merged[n], l) == 0 {
+			merged[n].volumes[0].Add(l.volumes[0])
+			merged[n].volumes[1].Add(l.volumes[1])
+		} else {
+			merged = append(merged, l)
+		}
+	}
+	return merged
+}
