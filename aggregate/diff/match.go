@@ -23,9 +23,9 @@ var phaseKeys = []func(*aggregate.Phase) string{
 // matchPhases returns the phases of B with their counterparts, and then those
 // that only A has. Phases with the same key pair off in order.
 func matchPhases(a, b []*aggregate.Phase) []phasePair {
-	pairs := make([]phasePair, len(b))
-	for i, p := range b {
-		pairs[i][1] = p
+	var pairs []phasePair
+	for _, p := range b {
+		pairs = append(pairs, phasePair{nil, p})
 	}
 	taken := map[*aggregate.Phase]bool{}
 	for _, key := range phaseKeys {
