@@ -25,6 +25,9 @@ func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
 	return func(a *App, prefixes []string) error {
 		var merges []compat.Merge
 		for _, prefix := range prefixes {
+			if err := refuseStored(prefix); err != nil {
+				return err
+			}
 			found, err := compat.FindMerges(prefix)
 			if err != nil {
 				return err

@@ -32,6 +32,9 @@ func setupProfile2mat(*pflag.FlagSet) func(*App, []string) error {
 }
 
 func (a *App) profile2mat(file string) error {
+	if err := refuseStored(file); err != nil {
+		return err
+	}
 	if info, err := os.Stat(file); os.IsNotExist(err) || err == nil && info.IsDir() {
 		return fmt.Errorf("%s: no such file; profile2mat takes one file of all ranks, such as monagg merge writes", file)
 	}

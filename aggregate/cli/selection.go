@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,21 +16,24 @@ import (
 // selection holds the flags that say which traffic is meant.
 type selection struct {
 	flags            *pflag.FlagSet
+	store            *store
 	query            aggregate.Query
 	metric           aggregate.Metric
 	run, phase, comm string
 	noted            []string // so that several runs do not repeat a note
 }
 
+const viewHelp = "app is p2p + rma + coll; wire is p2p + rma + internal"
+
 func newSelection(flags *pflag.FlagSet) *selection {
 	s := &selection{flags: flags}
-	flags.Var(choice[aggregate.View]{&s.query.View, aggregate.ViewNames}, "view",
-		"app is p2p + rma + coll; wire is p2p + rma + internal")
+	flags.Var(choice[aggregate.View]{&s.query.View, aggregate.ViewNames}, "view", viewHelp)
 	flags.Var(kindsFlag{&s.query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
 	flags.Var(choice[aggregate.Metric]{&s.metric, aggregate.MetricNames}, "metric", "what a cell shows; avg is bytes per message")
 	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
 	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
 	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
+	s.store = newStore(flags)
 	return s
 }
 
@@ -42,12 +46,37 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 	if kinds.Has(prof.Coll) && kinds.Has(prof.Internal) {
 		a.warn("coll and internal both describe the collectives, so together they count them twice")
 	}
-	runs, err := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn}.Load(paths)
+	runs, err := s.store.loader(a).Load(paths)
 	if len(runs) > 1 && s.run == "" {
 		a.warn("the files come from %d runs, which are not merged", len(runs))
 		a.listRuns(runs)
 	}
 	return runs, err
+}
+
+// oneMatrix returns the matrix of one phase of one run; by default, the total of the newest.
+func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error) {
+	runs, err := s.load(a, paths)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := s.oneRun(a, runs)
+	if err != nil {
+		return nil, err
+	}
+	run := runs[chosen]
+	phase, err := run.Phase(cmp.Or(s.phase, "all"))
+	if err != nil {
+		return nil, err
+	}
+	if s.phase == "" && len(run.All()) > 1 {
+		a.say("using %s; --phase chooses one phase", phase.Title())
+	}
+	query, err := s.enter(a, run)
+	if err != nil {
+		return nil, err
+	}
+	return a.matrixOf(phase, query)
 }
 
 func (a *App) listRuns(runs []*aggregate.Run) {

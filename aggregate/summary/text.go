@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/jedib0t/go-pretty/v6/text"
+
 	"gomon/aggregate"
 	"gomon/monitor/prof"
 )
@@ -37,8 +39,9 @@ func clip(s string, width int) string {
 }
 
 // exact writes all digits, in threes.
-func exact(c aggregate.Count) string {
-	digits := c.String()
+func exact(c aggregate.Count) string { return inThrees(c.String()) }
+
+func inThrees(digits string) string {
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
@@ -122,4 +125,21 @@ func plural(n int, noun string) string {
 		noun += "s"
 	}
 	return exact(aggregate.CountOf(uint64(n))) + " " + noun
+}
+
+// frequency writes a number of events, which over a time need not be whole.
+func frequency(n float64) string {
+	if n < 10 && n != math.Trunc(n) {
+		return strconv.FormatFloat(n, 'g', 2, 64)
+	}
+	return exact(aggregate.CountOf(uint64(math.Round(n))))
+}
+
+// fit cuts each line of a block to width, and keeps its colours.
+func fit(block string, width int) string {
+	lines := strings.Split(block, "\n")
+	for i := range lines {
+		lines[i] = text.Trim(lines[i], width)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/history"
+	"gomon/aggregate/summary"
+	"gomon/monitor/prof"
+)
+
+func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
+	var query aggregate.Query
+	var metric aggregate.Metric
+	flags.Var(choice[aggregate.View]{&query.View, aggregate.ViewNames}, "view", viewHelp)
+	flags.Var(kindsFlag{&query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
+	flags.Var(choice[aggregate.Metric]{&metric, aggregate.MetricNames}, "metric", "what the change and the bars show; avg is bytes per message")
+	l := newListing(flags)
+	return l.then(func(a *App, patterns []string) error {
+		traffic := aggregate.KindNames(query.Kinds)
+		switch {
+		case query.Kinds == 0:
+			traffic = []string{aggregate.ViewNames[query.View]}
+		case flags.Changed("view") && query.Kinds&^query.View.Kinds() != 0:
+			return errors.New("--kind asks for traffic outside the view: leave out --view")
+		case query.Kinds.Has(prof.Coll) && query.Kinds.Has(prof.Internal):
+			a.warn("coll and internal both describe the collectives, so together they count them twice")
+		}
+		entries, err := l.entries(a, patterns)
+		if err != nil {
+			return err
+		}
+		points := history.Trend(entries, traffic, metric)
+		switch l.format {
+		case asJSON:
+			return a.printJSON(points)
+		case asCSV:
+			return a.printCSV("name,start,ranks,bytes,msgs,change_percent,flags", trendRecords(points))
+		}
+		return a.print(trendTable(points, l.style))
+	})
+}
+
+func trendRecords(points []history.Point) (rows [][]string) {
+	for _, p := range points {
+		change := ""
+		if p.Change != nil {
+			change = strconv.FormatFloat(*p.Change, 'f', -1, 64)
+		}
+		rows = append(rows, []string{inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
+			digits(p.Bytes), digits(p.Msgs), change, strings.Join(p.Flags, " ")})
+	}
+	return rows
+}
+
+func trendTable(points []history.Point, style summary.Style) string {
+	largest := 0.0
+	for _, p := range points {
+		largest = max(largest, p.Value)
+	}
+	var rows [][]string
+	for _, p := range points {
+		var perRank *big.Int
+		if p.Bytes != nil && p.Ranks > 0 {
+			perRank = new(big.Int).Div(p.Bytes, big.NewInt(int64(p.Ranks)))
+		}
+		rows = append(rows, []string{labelled(p.Name, p.Flags), stamp(p.Start, time.DateTime), strconv.Itoa(p.Ranks),
+			style.Size(p.Bytes), style.Size(perRank), summary.Number(p.Msgs), changeText(p.Change), summary.Proportion(p.Value, largest)})
+	}
+	return summary.Listing([]string{"Name", "Started (UTC)", "Ranks", "Bytes", "Per rank", "Messages", "Change", ""}, rows, 2)
+}
+
+// changeText never rounds a change to none.
+func changeText(percent *float64) string {
+	switch {
+	case percent == nil:
+		return ""
+	case *percent == 0:
+		return "0%"
+	case math.Abs(*percent) < 0.1:
+		return fmt.Sprintf("%+.1g%%", *percent)
+	}
+	return fmt.Sprintf("%+.1f%%", *percent)
+}

@@ -1,0 +1,156 @@
+package history
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// Limits on what labels a run, since every command reads all labels.
+const (
+	MaxName = 255 // bytes in a name, or in the key of a tag
+	MaxTag  = 4096
+	MaxTags = 256
+)
+
+// Entry describes what is stored under a name. If that is several runs, it
+// describes the newest.
+type Entry struct {
+	ID          uint64            `json:"id"`
+	Name        string            `json:"name"`
+	Tags        map[string]string `json:"tags"`
+	Added       time.Time         `json:"added"`
+	Start       time.Time         `json:"start,omitzero"`
+	Seconds     float64           `json:"seconds,omitzero"`
+	Origin      string            `json:"origin"`
+	Ranks       int               `json:"ranks"`
+	Phases      int               `json:"phases"`
+	Job         string            `json:"job"`
+	Command     string            `json:"command"`
+	Library     string            `json:"library"`
+	Flags       []string          `json:"flags"`
+	Traffic     map[string]Volume `json:"traffic"` // by kind and view; one that is unknown is absent
+	Runs        int               `json:"runs"`
+	Profiles    int               `json:"profiles"`
+	StoredBytes int               `json:"stored_bytes"`
+	Checksum    uint32            `json:"checksum"`
+}
+
+// Volume is traffic summed over all pairs, which can pass 64 bits.
+type Volume struct {
+	Bytes *big.Int `json:"bytes"`
+	Msgs  *big.Int `json:"msgs"`
+}
+
+// Check reports a name or tag that cannot be stored.
+func (e Entry) Check() error {
+	unprintable := func(r rune) bool { return !strconv.IsPrint(r) || r == utf8.RuneError }
+	switch {
+	case len(e.Name) > MaxName:
+		return fmt.Errorf("the name has %d bytes, and the limit is %d", len(e.Name), MaxName)
+	case strings.ContainsFunc(e.Name, unprintable), strings.HasPrefix(e.Name, aggregate.StoredMark):
+		return fmt.Errorf("the name %q must be printable, and not start with %s", e.Name, aggregate.StoredMark)
+	case len(e.Tags) > MaxTags:
+		return fmt.Errorf("there are %d tags, and the limit is %d", len(e.Tags), MaxTags)
+	}
+	for key, value := range e.Tags {
+		if len(key) > MaxName || len(value) > MaxTag || !utf8.ValidString(key) || !utf8.ValidString(value) {
+			return fmt.Errorf("the tag %.40q must be UTF-8, with a key of up to %d bytes and a value of up to %d", key, MaxName, MaxTag)
+		}
+	}
+	return nil
+}
+
+// Describe fills in what the runs, oldest first, tell of themselves.
+func (e *Entry) Describe(runs []*aggregate.Run) {
+	run := runs[len(runs)-1]
+	total, info := run.Total(), run.Info()
+	e.Runs, e.Ranks, e.Phases, e.Flags = len(runs), run.Size, len(run.Phases), total.Labels()
+	e.Start, e.Seconds = run.Start.UTC(), total.Duration.Seconds()
+	e.Job, e.Command, e.Library = info.Job, info.Command, aggregate.LibraryName(info.Library)
+	if e.Origin = "gomon"; run.Origin != aggregate.Gomon {
+		e.Origin = "openmpi"
+	}
+	e.Traffic = map[string]Volume{}
+	for kind, t := range total.Stats().Kinds {
+		if kind := prof.Kind(kind); total.Observed.Has(kind) {
+			e.Traffic[kind.String()] = Volume{bigOf(t.Bytes), bigOf(t.Msgs)}
+		}
+	}
+	for view, name := range aggregate.ViewNames {
+		kinds := aggregate.View(view).Kinds()
+		if run.Origin == aggregate.OpenMPIMixed { // p2p may hold the collectives already
+			kinds = prof.KindsOf(prof.P2P, prof.RMA)
+		}
+		if sum, known := e.Sum(aggregate.KindNames(kinds)); known {
+			e.Traffic[name] = sum
+		}
+	}
+}
+
+func bigOf(c aggregate.Count) *big.Int {
+	n, _ := new(big.Int).SetString(c.String(), 10)
+	return n
+}
+
+// Sum adds up kinds of traffic, or gives a view, if all are known.
+func (e Entry) Sum(names []string) (sum Volume, known bool) {
+	sum = Volume{new(big.Int), new(big.Int)}
+	for _, name := range names {
+		v := e.Traffic[name]
+		if v.Bytes == nil || v.Msgs == nil {
+			return Volume{}, false
+		}
+		sum.Bytes.Add(sum.Bytes, v.Bytes)
+		sum.Msgs.Add(sum.Msgs, v.Msgs)
+	}
+	return sum, true
+}
+
+// Intake is profiles on their way into the history.
+type Intake struct {
+	Runs   []*aggregate.Run
+	intact map[*prof.Profile]*prof.Profile
+}
+
+// Load reads paths as the loader does, but remembers the rows that it leaves out
+// of runs: Open MPI's C rows from a rank to itself.
+func Load(loader aggregate.Loader, paths []string) (*Intake, error) {
+	profiles, err := loader.Profiles(paths)
+	if err != nil {
+		return nil, err
+	}
+	in := &Intake{intact: map[*prof.Profile]*prof.Profile{}}
+	for _, p := range profiles {
+		if slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == prof.Coll && f.Peer == p.Rank }) {
+			intact := *p.Profile
+			intact.Flows = slices.Clone(p.Flows)
+			in.intact[p.Profile] = &intact
+		}
+	}
+	in.Runs, err = loader.Runs(profiles)
+	return in, err
+}
+
+// Profiles returns the profiles of in.Runs, as they were read.
+func (in *Intake) Profiles() []aggregate.Profile {
+	var profiles []aggregate.Profile
+	for _, run := range in.Runs {
+		for _, phase := range run.All() {
+			for _, p := range phase.Profiles {
+				if intact := in.intact[p.Profile]; intact != nil {
+					p.Profile = intact
+				}
+				profiles = append(profiles, p)
+			}
+		}
+	}
+	return profiles
+}

@@ -1,0 +1,61 @@
+package history
+
+import (
+	"fmt"
+	"strconv"
+
+	"gomon/monitor/prof"
+)
+
+// textOf writes a profile in the format that it was read from.
+func textOf(p *prof.Profile) []byte {
+	if p.Version > 0 {
+		return prof.Marshal(p)
+	}
+	text := appendRows([]byte("# POINT TO POINT\n"), p, prof.KindsOf(prof.P2P, prof.Internal))
+	text = appendRows(append(text, "# OSC\n"...), p, prof.KindsOf(prof.RMA))
+	text = appendRows(append(text, "# COLLECTIVES\n"...), p, prof.KindsOf(prof.Coll))
+	for _, c := range p.Comms {
+		text = fmt.Appendf(text, "D\t%s\tprocs:", c.Name)
+		separator := byte(' ')
+		for rank := range c.Members.Ranks() {
+			text = strconv.AppendInt(append(text, separator), int64(rank), 10)
+			separator = ','
+		}
+		if len(c.Members) == 0 {
+			text = append(text, " (null)"...)
+		}
+		text = append(text, '\n')
+		for class, v := range c.Classes {
+			text = fmt.Appendf(text, "%s\t%d\t%d bytes\t%d msgs sent\n", prof.Class(class), p.Rank, v.Bytes, v.Msgs)
+		}
+	}
+	return text
+}
+
+// appendRows writes the rows of Open MPI's monitor, each of which is one flow.
+func appendRows(text []byte, p *prof.Profile, kinds prof.Kinds) []byte {
+	for _, f := range p.Flows {
+		if !kinds.Has(f.Kind) {
+			continue
+		}
+		letter := [prof.NumKinds]byte{prof.P2P: 'E', prof.RMA: 'S', prof.Coll: 'C', prof.Internal: 'I'}[f.Kind]
+		if f.Dir == prof.In {
+			letter = 'R'
+		}
+		text = fmt.Appendf(text, "%c\t%d\t%d\t%d bytes\t%d msgs sent", letter, p.Rank, f.Peer, f.Bytes, f.Msgs)
+		if len(f.Sizes) > 0 {
+			var dense [prof.NumBuckets]uint64
+			for _, bin := range f.Sizes {
+				dense[bin.Bucket] = bin.Msgs
+			}
+			separator := byte('\t')
+			for _, msgs := range dense {
+				text = strconv.AppendUint(append(text, separator), msgs, 10)
+				separator = ','
+			}
+		}
+		text = append(text, '\n')
+	}
+	return text
+}

@@ -1,0 +1,57 @@
+package history
+
+import (
+	"math/big"
+	"time"
+
+	"gomon/aggregate"
+)
+
+// Point is one run in a trend. Its volume is nil where that traffic is unknown.
+type Point struct {
+	Name  string            `json:"name"`
+	Tags  map[string]string `json:"tags"`
+	Start time.Time         `json:"start,omitzero"`
+	Ranks int               `json:"ranks"`
+	Flags []string          `json:"flags"`
+	Volume
+	Value float64 `json:"-"` // the metric
+	// Change is the metric against the last known one; nil without one, or after zero.
+	Change *float64 `json:"change_percent"`
+}
+
+// Trend follows the sum of some kinds, or a view, over the entries.
+func Trend(entries []Entry, traffic []string, metric aggregate.Metric) []Point {
+	points := make([]Point, len(entries))
+	var before *big.Rat
+	for i, e := range entries {
+		volume, known := e.Sum(traffic)
+		p := &points[i]
+		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume}
+		if !known {
+			continue
+		}
+		value := volume.of(metric)
+		p.Value, _ = value.Float64()
+		if before != nil && before.Sign() != 0 {
+			change := new(big.Rat).Sub(value, before)
+			percent, _ := change.Mul(change.Quo(change, before), big.NewRat(100, 1)).Float64()
+			p.Change = &percent
+		} else if before != nil && value.Sign() == 0 {
+			p.Change = new(0.0)
+		}
+		before = value
+	}
+	return points
+}
+
+// of is exact, so that one byte more shows in any total.
+func (v Volume) of(metric aggregate.Metric) *big.Rat {
+	switch {
+	case metric == aggregate.Bytes:
+		return new(big.Rat).SetInt(v.Bytes)
+	case metric == aggregate.Msgs, v.Msgs.Sign() == 0:
+		return new(big.Rat).SetInt(v.Msgs)
+	}
+	return new(big.Rat).SetFrac(v.Bytes, v.Msgs)
+}
