@@ -18,12 +18,22 @@ static struct shape group_shape(handle group) {
     return shape;
 }
 
+static const struct group *first_members(const struct group *group, int count) {
+    struct group_builder builder = {0};
+    for (struct group_cursor cursor = group_seek(group, 0); count > 0; count--)
+        group_append(&builder, group_next(&cursor));
+    return group_finish(&builder);
+}
+
 struct shape comm_shape(handle comm) {
     handle local = 0, remote = 0;
-    int is_inter = false;
-    if (mpi.Comm_test_inter(comm, &is_inter) || mpi.Comm_group(comm, &local))
+    int is_inter = false, size = 0;
+    if (mpi.Comm_test_inter(comm, &is_inter) || mpi.Comm_size(comm, &size) || mpi.Comm_group(comm, &local))
         return (struct shape){0};
     struct shape shape = group_shape(local);
+    /* MPICH 5 gives a topology that is smaller than its parent the parent's whole group. */
+    if (shape.members && shape.members->size > size)
+        shape.members = first_members(shape.members, size);
     if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = group_shape(remote).members)))
         shape.members = NULL;
     return shape;
@@ -94,6 +104,30 @@ void after_comm_named(handle comm, void *name) {
         comm_name(identity, name);
 }
 
+/* A window may outlive its communicator, and until both are freed no other
+ * communicator may take their identity. This counts the holders beyond the first. */
+static struct map extra_holders = MAP_INIT;
+static pthread_mutex_t holders_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool hold(struct comm *identity) {
+    pthread_mutex_lock(&holders_lock);
+    bool held = map_put(&extra_holders, (uintptr_t)identity, map_get(&extra_holders, (uintptr_t)identity) + 1);
+    pthread_mutex_unlock(&holders_lock);
+    return held;
+}
+
+static void release(struct comm *identity) {
+    pthread_mutex_lock(&holders_lock);
+    uintptr_t others = map_get(&extra_holders, (uintptr_t)identity);
+    if (others > 1)
+        map_put(&extra_holders, (uintptr_t)identity, others - 1);
+    else
+        map_remove(&extra_holders, (uintptr_t)identity, 0);
+    pthread_mutex_unlock(&holders_lock);
+    if (!others)
+        comm_close(identity);
+}
+
 /* Delete callbacks may still use the communicator, so it is forgotten last. By
  * then another thread may have been given the same handle. */
 int around_Comm_free(Comm_free_fn *next, void *comm) {
@@ -111,14 +145,14 @@ int around_Comm_free(Comm_free_fn *next, void *comm) {
     if (!error) {
         map_remove(&comms_by_handle, freed, (uintptr_t)identity);
         if (identity)
-            comm_close(identity);
+            release(identity);
     }
     return error;
 }
 
 void after_window_made(handle comm, void *window) {
     struct comm *identity = comm_find(comm);
-    if (!identity || !map_put(&comms_by_window, handle_at(window, 0), (uintptr_t)identity))
+    if (!identity || !hold(identity) || !map_put(&comms_by_window, handle_at(window, 0), (uintptr_t)identity))
         run_lose_counts();
 }
 
@@ -129,5 +163,7 @@ int around_Win_free(Win_free_fn *next, void *window) {
     int error = next(window);
     if (error && identity)
         map_put(&comms_by_window, freed, identity);
+    else if (identity)
+        release((struct comm *)identity);
     return error;
 }
