@@ -21,19 +21,6 @@ const (
 	exitUsage  = 2
 )
 
-// command is a row of the table of workloads.
-type command struct {
-	name, summary string
-	help          string // what it does, and examples
-	// define declares the options, and returns the job that uses their values.
-	define func(flags *pflag.FlagSet) job
-}
-
-var commands = []command{tokenringCommand, selfsendCommand}
-
-// job runs on every rank, once MPI is up. Only rank 0's stdout is shown.
-type job func(world mpi.World, stdout io.Writer) error
-
 // usageError is a refusal that all ranks reach alike, so the job can end in
 // order and say so once.
 type usageError struct{ error }
@@ -85,16 +72,16 @@ func parse(version string, args []string) (work job, needsMPI bool) {
 	case top.NArg() == 0:
 		return refuse("no workload given\n\n%s", overview()), false
 	}
-	i := slices.IndexFunc(commands, func(c command) bool { return c.name == top.Arg(0) })
+	i := slices.IndexFunc(workloads, func(c command) bool { return c.name == top.Arg(0) })
 	if i < 0 {
 		return refuse("there is no workload %q; see monbench --help", top.Arg(0)), false
 	}
-	return commands[i].parse(top.Args()[1:])
+	return workloads[i].parse(top.Args()[1:])
 }
 
 func (c command) parse(args []string) (work job, needsMPI bool) {
 	flags := newFlags()
-	work = c.define(flags)
+	w := c.define(flags)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return show(fmt.Sprintf("Usage: mpirun -n RANKS monbench %s [OPTION...]\n\n%s\n\nOptions:\n%s",
@@ -104,7 +91,13 @@ func (c command) parse(args []string) (work job, needsMPI bool) {
 	case flags.NArg() > 0:
 		return refuse("%s takes only options, not %q", c.name, flags.Arg(0)), false
 	}
-	return work, true
+	return func(world mpi.World, stdout io.Writer) error {
+		if !c.ranks.allows(world.Size) {
+			return usagef("%s needs %s, but has %d; start it with mpirun -n %d",
+				c.name, c.ranks.words, world.Size, c.ranks.example)
+		}
+		return w.run(world, stdout)
+	}, true
 }
 
 func newFlags() *pflag.FlagSet {
@@ -117,7 +110,7 @@ func newFlags() *pflag.FlagSet {
 func overview() string {
 	text := "Usage: mpirun -n RANKS monbench WORKLOAD [OPTION...]\n\n" +
 		"MPI workloads whose traffic is known, to check and to time a monitor.\n\nWorkloads:\n"
-	for _, c := range commands {
+	for _, c := range workloads {
 		text += fmt.Sprintf("  %-10s  %s\n", c.name, c.summary)
 	}
 	return text + "\nmonbench WORKLOAD --help describes one; monbench --version gives the version.\n"

@@ -11,6 +11,7 @@ import (
 
 	"gomon/workloads/mpi"
 	"gomon/workloads/selfsend"
+	"gomon/workloads/traffic"
 )
 
 var selfsendCommand = command{
@@ -22,23 +23,25 @@ without a monitor to see what the monitor adds.
 
 Example:
   mpirun -n 1 monbench selfsend --format csv`,
+	ranks:  oneRank,
 	define: defineSelfsend,
+	checks: []string{"--trials 5"},
 }
 
-func defineSelfsend(flags *pflag.FlagSet) job {
+func defineSelfsend(flags *pflag.FlagSet) workload {
 	options := selfsend.Options{Bytes: 8, Messages: 2000, Trials: 500}
 	intOption(flags, &options.Bytes, "bytes", 0, 1<<30, "size of a message")
 	intOption(flags, &options.Messages, "messages", 1, 1e9, "messages in a trial")
 	intOption(flags, &options.Trials, "trials", 1, 1e9, "number of trials")
 	format := formatOption(flags)
-	return func(world mpi.World, stdout io.Writer) error {
-		if world.Size != 1 {
-			return usagef("selfsend needs 1 rank, but has %d; start it with mpirun -n 1", world.Size)
-		}
+	run := func(_ mpi.World, stdout io.Writer) error {
 		ns := math.Round(selfsend.Run(options)*10) / 10
 		return format.write(stdout, results{
 			columns: table.Row{"bytes", "messages", "trials", "best_ns"},
 			rows:    []table.Row{{options.Bytes, options.Messages, options.Trials, ns}},
 		})
 	}
+	return workload{run, func(plan traffic.Plan, _ []int) {
+		plan.Send(plan.World(), 0, 0, uint64(options.Bytes), uint64(options.Messages*options.Trials))
+	}}
 }

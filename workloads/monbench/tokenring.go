@@ -11,6 +11,7 @@ import (
 
 	"gomon/workloads/mpi"
 	"gomon/workloads/tokenring"
+	"gomon/workloads/traffic"
 )
 
 var tokenringCommand = command{
@@ -23,18 +24,16 @@ All data is checked on arrival.
 Example:
   LD_PRELOAD=$PWD/build/lib/libgomon.so mpirun -n 4 monbench tokenring --with-mpit
   monagg prof/phase_*`,
+	ranks:  twoOrMoreRanks,
 	define: defineTokenring,
+	checks: []string{""},
 }
 
-func defineTokenring(flags *pflag.FlagSet) job {
+func defineTokenring(flags *pflag.FlagSet) workload {
 	var options tokenring.Options
 	flags.BoolVar(&options.Phases, "with-mpit", false, "have the monitor write prof/phase_1, _2 and _3")
 	flags.BoolVar(&options.SkipRMA, "without-rma", false, "leave out the one-sided operations")
-	return func(world mpi.World, stdout io.Writer) error {
-		if world.Size < tokenring.MinRanks {
-			return usagef("tokenring needs %d or more ranks, but has %d; start it with mpirun -n 4",
-				tokenring.MinRanks, world.Size)
-		}
+	run := func(world mpi.World, stdout io.Writer) error {
 		err := tokenring.Run(options)
 		if errors.Is(err, mpi.ErrNoMonitor) {
 			return usagef("--with-mpit needs a monitor on every rank, but %w; set LD_PRELOAD to the path of libgomon.so", err)
@@ -44,4 +43,9 @@ func defineTokenring(flags *pflag.FlagSet) job {
 		}
 		return err
 	}
+	return workload{run, func(plan traffic.Plan, members []int) {
+		for _, phase := range tokenring.Traffic(len(members), options) {
+			plan.Include(phase)
+		}
+	}}
 }

@@ -10,10 +10,12 @@ package mpi
 
 /*
 #include <mpi.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 // Handles are macros that cgo cannot always follow.
 static MPI_Comm world(void) { return MPI_COMM_WORLD; }
+static uintptr_t world_handle(void) { return (uintptr_t)MPI_COMM_WORLD; }
 */
 import "C"
 
@@ -26,17 +28,13 @@ import (
 // MPI must be called from the thread that initialised it.
 func init() { runtime.LockOSThread() }
 
-// World is this process's place in MPI_COMM_WORLD.
-type World struct{ Rank, Size int }
-
-// Init initialises MPI.
+// Init initialises MPI, and returns MPI_COMM_WORLD.
 func Init() World {
-	var rank, size C.int
 	C.MPI_Init(nil, nil)
-	C.MPI_Comm_rank(C.world(), &rank)
-	C.MPI_Comm_size(C.world(), &size)
-	return World{Rank: int(rank), Size: int(size)}
+	return wholeWorld()
 }
+
+func wholeWorld() World { return worldOf(C.world_handle()) }
 
 // Finalize ends MPI; all ranks must call it.
 func Finalize() { C.MPI_Finalize() }

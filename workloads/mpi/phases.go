@@ -15,18 +15,6 @@ static int bind_to_world(MPI_T_pvar_session session, int index, MPI_T_pvar_handl
 	bound_comm = MPI_COMM_WORLD;
 	return MPI_T_pvar_handle_alloc(session, index, &bound_comm, handle, &count);
 }
-
-// A split, unlike a reduction, adds nothing to the application's traffic.
-static int true_on_all_ranks(_Bool here)
-{
-	MPI_Comm alike;
-	int agreeing, all;
-	MPI_Comm_split(MPI_COMM_WORLD, here, 0, &alike);
-	MPI_Comm_size(alike, &agreeing);
-	MPI_Comm_size(MPI_COMM_WORLD, &all);
-	MPI_Comm_free(&alike);
-	return here && agreeing == all;
-}
 */
 import "C"
 
@@ -58,7 +46,7 @@ func BeginPhases() (*Phases, error) {
 	name := C.CString(flushVariable)
 	defer C.free(unsafe.Pointer(name))
 	found := C.MPI_T_pvar_get_index(name, C.MPI_T_PVAR_CLASS_GENERIC, &index) == C.MPI_SUCCESS
-	if C.true_on_all_ranks(C._Bool(found)) == 0 {
+	if !wholeWorld().All(found) {
 		C.MPI_T_finalize()
 		return nil, ErrNoMonitor
 	}

@@ -21,6 +21,14 @@ func NewPlan(ranks int) Plan {
 	return plan
 }
 
+// NewRankPlan returns a plan that keeps the traffic of one rank, and so grows
+// with the job and not with its square. The other profiles are nil.
+func NewRankPlan(ranks, rank int) Plan {
+	plan := make(Plan, ranks)
+	plan[rank] = &prof.Profile{Rank: rank, Run: prof.Run{Size: ranks}}
+	return plan
+}
+
 // World returns the members of MPI_COMM_WORLD.
 func (p Plan) World() []int {
 	world := make([]int, len(p))
@@ -30,51 +38,97 @@ func (p Plan) World() []int {
 	return world
 }
 
-// Send adds a number of MPI_Send calls, each of size bytes.
-func (p Plan) Send(comm []int, from, to int, size, times uint64) {
-	c := p.call("MPI_Send", comm, from, size*times, times)
-	c.flow(prof.P2P, prof.Out, comm[to], size, times)
-}
-
-// Put adds an MPI_Put.
-func (p Plan) Put(comm []int, origin, target int, size uint64) {
-	c := p.call("MPI_Put", comm, origin, size, 1)
-	c.flow(prof.RMA, prof.Out, comm[target], size, 1)
-}
-
-// Get adds an MPI_Get: an empty request, and the data that comes back.
-func (p Plan) Get(comm []int, origin, target int, size uint64) {
-	c := p.call("MPI_Get", comm, origin, size, 1)
-	c.flow(prof.RMA, prof.Out, comm[target], 0, 1)
-	c.flow(prof.RMA, prof.In, comm[target], size, 1)
-}
-
-// AllToAll adds a collective in which each member sends size bytes to each
-// other member.
-func (p Plan) AllToAll(function string, comm []int, size uint64) {
-	bytes := size * uint64(len(comm)-1)
-	for member := range comm {
-		c := p.call(function, comm, member, bytes, 1)
-		c.comm.Classes[prof.AllToAll].Add(prof.Volume{Bytes: bytes, Msgs: 1})
-		for _, peer := range comm {
-			if peer != c.profile.Rank {
-				c.flow(prof.Coll, prof.Out, peer, size, 1)
+// Include adds the traffic of another plan.
+func (p Plan) Include(other Plan) {
+	for rank, more := range other {
+		if profile := p[rank]; profile != nil && more != nil {
+			profile.Calls = append(profile.Calls, more.Calls...)
+			profile.Flows = append(profile.Flows, more.Flows...)
+			for _, comm := range more.Comms {
+				sum := commOf(profile, comm.Members)
+				for class, v := range comm.Classes {
+					sum.Classes[class].Add(v)
+				}
 			}
 		}
 	}
 }
 
-// caller is a rank that is using a communicator.
+// Send adds a number of MPI_Send calls, each of size bytes.
+func (p Plan) Send(comm []int, from, to int, size, times uint64) {
+	p.SendWith("MPI_Send", comm, from, to, size, times)
+}
+
+// SendWith is Send for another function, such as MPI_Isend.
+func (p Plan) SendWith(function string, comm []int, from, to int, size, times uint64) {
+	if c, ok := p.call(function, comm, from, size, times); ok {
+		c.flow(prof.P2P, prof.Out, comm[to], size)
+	}
+}
+
+// Put adds an MPI_Put.
+func (p Plan) Put(comm []int, origin, target int, size uint64) { p.Puts(comm, origin, target, size, 1) }
+
+// Puts adds a number of MPI_Put calls.
+func (p Plan) Puts(comm []int, origin, target int, size, times uint64) {
+	if c, ok := p.call("MPI_Put", comm, origin, size, times); ok {
+		c.flow(prof.RMA, prof.Out, comm[target], size)
+	}
+}
+
+// Get adds an MPI_Get: an empty request, and the data that comes back.
+func (p Plan) Get(comm []int, origin, target int, size uint64) { p.Gets(comm, origin, target, size, 1) }
+
+// Gets adds a number of MPI_Get calls.
+func (p Plan) Gets(comm []int, origin, target int, size, times uint64) {
+	if c, ok := p.call("MPI_Get", comm, origin, size, times); ok {
+		c.flow(prof.RMA, prof.Out, comm[target], 0)
+		c.flow(prof.RMA, prof.In, comm[target], size)
+	}
+}
+
+// AllToAll adds a collective in which each member sends size bytes to each
+// other member.
+func (p Plan) AllToAll(function string, comm []int, size uint64) {
+	p.AllToAlls(function, comm, size, 1)
+}
+
+// AllToAlls adds a number of such collectives.
+func (p Plan) AllToAlls(function string, comm []int, size, times uint64) {
+	for member := range comm {
+		if c, ok := p.call(function, comm, member, size*uint64(len(comm)-1), times); ok {
+			c.comm.Classes[prof.AllToAll].Add(prof.Volume{Bytes: size * uint64(len(comm)-1) * times, Msgs: times})
+			for _, peer := range comm {
+				if peer != c.profile.Rank {
+					c.flow(prof.Coll, prof.Out, peer, size)
+				}
+			}
+		}
+	}
+}
+
+// Barriers adds a number of MPI_Barrier calls.
+func (p Plan) Barriers(comm []int, times uint64) { p.AllToAlls("MPI_Barrier", comm, 0, times) }
+
+// caller is a rank that makes the same call on a communicator a number of times.
 type caller struct {
 	profile *prof.Profile
 	comm    *prof.Comm
+	times   uint64
 }
 
-func (p Plan) call(function string, comm []int, member int, bytes, times uint64) caller {
+// call adds calls that each move so many bytes, unless the plan leaves that
+// member out.
+func (p Plan) call(function string, comm []int, member int, bytes, times uint64) (c caller, ok bool) {
 	profile := p[comm[member]]
-	profile.Calls = append(profile.Calls, prof.Call{Function: function, Calls: times, Bytes: bytes})
+	if profile == nil {
+		return caller{}, false
+	}
+	profile.Calls = append(profile.Calls, prof.Call{Function: function, Calls: times, Bytes: bytes * times})
+	return caller{profile, commOf(profile, prof.GroupOf(comm...)), times}, true
+}
 
-	group := prof.GroupOf(comm...)
+func commOf(profile *prof.Profile, group prof.Group) *prof.Comm {
 	hash := fnv.New64a()
 	hash.Write([]byte(group.String()))
 	id := prof.CommID(hash.Sum64())
@@ -82,13 +136,13 @@ func (p Plan) call(function string, comm []int, member int, bytes, times uint64)
 		profile.Comms = append(profile.Comms, prof.Comm{ID: id, Members: group})
 		profile.Normalize()
 	}
-	return caller{profile, profile.Comm(id)}
+	return profile.Comm(id)
 }
 
-func (c caller) flow(kind prof.Kind, dir prof.Direction, peer int, size, times uint64) {
+func (c caller) flow(kind prof.Kind, dir prof.Direction, peer int, size uint64) {
 	c.profile.Flows = append(c.profile.Flows, prof.Flow{
 		Kind: kind, Dir: dir, Comm: c.comm.ID, Peer: peer,
-		Volume: prof.Volume{Bytes: size * times, Msgs: times},
-		Sizes:  prof.Histogram{{Bucket: prof.Bucket(size), Msgs: times}},
+		Volume: prof.Volume{Bytes: size * c.times, Msgs: c.times},
+		Sizes:  prof.Histogram{{Bucket: prof.Bucket(size), Msgs: c.times}},
 	})
 }
