@@ -22,6 +22,11 @@ func (c Count) Plus(other Count) Count {
 	return Count{c.high + other.high + carry, low}
 }
 
+func (c Count) minus(other Count) Count {
+	low, borrow := bits.Sub64(c.low, other.low, 0)
+	return Count{c.high - other.high - borrow, low}
+}
+
 func (c *Count) add(n uint64, times int) {
 	high, low := bits.Mul64(n, uint64(times))
 	*c = c.Plus(Count{high, low})
@@ -56,6 +61,16 @@ type Total struct {
 
 // IsZero reports whether there was no traffic.
 func (t Total) IsZero() bool { return t == Total{} }
+
+// Plus returns the sum of t and other.
+func (t Total) Plus(other Total) Total {
+	return Total{t.Bytes.Plus(other.Bytes), t.Msgs.Plus(other.Msgs)}
+}
+
+func totalOf(v prof.Volume, times int) (t Total) {
+	t.add(v, times)
+	return t
+}
 
 func (t *Total) add(v prof.Volume, times int) {
 	t.Bytes.add(v.Bytes, times)

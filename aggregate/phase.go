@@ -63,7 +63,8 @@ func List(g prof.Group) string {
 	return spans.String()
 }
 
-func rankList(g prof.Group) string {
+// RankList is List with its noun.
+func RankList(g prof.Group) string {
 	if g.Size() == 1 {
 		return "rank " + List(g)
 	}
@@ -103,11 +104,11 @@ func (p *Phase) Labels() []string {
 func (p *Phase) Warnings() []string {
 	var warnings []string
 	if len(p.Missing) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), rankList(p.Missing), p.Size))
+		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), RankList(p.Missing), p.Size))
 	}
 	for _, c := range caveats {
 		if ranks := p.ranksWhere(c.holds); len(ranks) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, rankList(ranks), c.effect))
+			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, RankList(ranks), c.effect))
 		}
 	}
 	return warnings

@@ -63,6 +63,12 @@ func (m Metric) Count(v prof.Volume) uint64 {
 	return v.Bytes
 }
 
+// Of returns the metric of a sum.
+func (m Metric) Of(t Total) float64 {
+	bytes, msgs := t.Bytes.Float(), t.Msgs.Float()
+	return [...]float64{Bytes: bytes, Msgs: msgs, Avg: bytes / max(1, msgs)}[m]
+}
+
 // Average returns the bytes per message, or 0 without messages.
 func Average(v prof.Volume) float64 {
 	if v.Msgs == 0 {
@@ -120,7 +126,7 @@ func (p *Phase) whyNoInternal() error {
 	blind := func(p Profile) bool { return !p.Observed.Has(prof.Internal) }
 	where := p.Title()
 	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !blind(p) }) {
-		where += " on " + rankList(p.ranksWhere(blind))
+		where += " on " + RankList(p.ranksWhere(blind))
 	}
 	library := LibraryName(p.Profiles[slices.IndexFunc(p.Profiles, blind)].Run.Library)
 	cause := fmt.Errorf("gomon observes it only on Open MPI 4.1 and 5.0, and this run used %.70s", cmp.Or(library, "an unknown library"))

@@ -37,7 +37,7 @@ type CommStats struct {
 
 func (c *CommStats) weight() (total Total) {
 	for _, t := range c.Kinds {
-		total = Total{total.Bytes.Plus(t.Bytes), total.Msgs.Plus(t.Msgs)}
+		total = total.Plus(t)
 	}
 	return total
 }

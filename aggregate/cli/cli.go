@@ -32,13 +32,20 @@ type command struct {
 type operands struct{ name, missing, help string }
 
 var pathOperands = operands{"PATH...", "name the profiles to read, such as the folder prof", `A PATH is a .prof or .counters file, a folder of them, a prefix such as prof/output,
-or - for standard input. The files are gomon's or those of Open MPI's monitor.`}
+- for standard input, or @NAME for a run in the history. The files are gomon's or
+those of Open MPI's monitor.`}
 
 // commands lists them all. The first runs when none is named.
 var commands = []command{
 	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
 	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
+	{"hosts", "Show the traffic between hosts, and the share that leaves a node", pathOperands, hostsExamples, setupHosts},
+	{"run", "Run an MPI job under the shim, then show its summary", runOperands, runExamples, setupRun},
+	{"top", "Watch the running ranks of this host", folderOperands, topExamples, setupTop},
+	{"diff", "Show what changed between two runs, and fail on a regression", diffOperands, diffExamples, setupDiff},
+	{"place", "Assign ranks to nodes and sockets so that less traffic leaves them", pathOperands, placeExamples, setupPlace},
 	{"recover", "Turn the counter files of dead ranks into profiles", folderOperands, recoverExamples, setupRecover},
+	{"history", "Keep runs in a database, to be read as @NAME", historyOperands, historyExamples, setupHistory},
 	{"merge", "Join the ranks' files into one for each phase, as aggregate_profile does", mergeOperands, mergeExamples, setupMerge},
 	{"profile2mat", "Write the symmetric .mat files of Open MPI's profile2mat", matOperands, matExamples, setupProfile2mat},
 }
@@ -53,17 +60,29 @@ type App struct {
 // Run carries out a command line and returns the exit status.
 func (a *App) Run(args []string) int {
 	err := a.dispatch(args)
-	if err == nil {
-		return exitDone
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
 	}
-	errs := []error{err}
+	if a.report(err); err != nil {
+		return exitBadInput
+	}
+	return exitDone
+}
+
+// exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// report gives each of the errors in err a line.
+func (a *App) report(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		errs = joined.Unwrap()
-	}
-	for _, err := range errs {
+		for _, err := range joined.Unwrap() {
+			a.report(err)
+		}
+	} else if err != nil {
 		a.say("%v", err)
 	}
-	return exitBadInput
 }
 
 func (a *App) dispatch(args []string) error {
@@ -76,6 +95,9 @@ func (a *App) dispatch(args []string) error {
 			chosen, invocation, args = c, "monagg "+c.name, args[1:]
 			break
 		}
+	}
+	if chosen.name == "history" {
+		chosen, invocation, args = historyCommand(chosen, args)
 	}
 	flags := pflag.NewFlagSet(invocation, pflag.ContinueOnError)
 	flags.SortFlags = false
@@ -118,7 +140,10 @@ Examples:
 			text += fmt.Sprintf("  %-12s %s\n", c.name, c.purpose)
 		}
 	}
-	return text + "\nExit status: 0 when done, 2 for bad usage or input.\n"
+	if c.name == "run" {
+		return text
+	}
+	return text + "\nExit status: 0 when done, 1 when a gate failed, 2 for bad usage or input.\n"
 }
 
 func (a *App) print(text string) error {

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"gomon/aggregate/export"
 	"gomon/aggregate/summary"
@@ -32,27 +28,7 @@ func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
 		if format > 0 && export.Formats[format-1].Binary && isTerminal(a.Stdout) {
 			return fmt.Errorf("%[1]s is binary: send it to a file, with > traffic.%[1]s", export.Formats[format-1].Name)
 		}
-		runs, err := s.load(a, paths)
-		if err != nil {
-			return err
-		}
-		chosen, err := s.oneRun(a, runs)
-		if err != nil {
-			return err
-		}
-		run := runs[chosen]
-		phase, err := run.Phase(cmp.Or(s.phase, "all"))
-		if err != nil {
-			return err
-		}
-		if s.phase == "" && len(run.All()) > 1 {
-			a.say("using %s; --phase chooses one phase", phase.Title())
-		}
-		query, err := s.enter(a, run)
-		if err != nil {
-			return err
-		}
-		m, err := a.matrixOf(phase, query)
+		m, err := s.oneMatrix(a, paths)
 		if err != nil {
 			return err
 		}
@@ -65,9 +41,4 @@ func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		return a.print(text)
 	}
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -31,14 +31,16 @@ type summaryCommand struct {
 	details bool
 }
 
-func setupSummary(flags *pflag.FlagSet) func(*App, []string) error {
+func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newSummary(flags).execute }
+
+func newSummary(flags *pflag.FlagSet) *summaryCommand {
 	c := &summaryCommand{selection: newSelection(flags), style: summary.Style{GridRanks: 12}}
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
 	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs, communicators and functions")
 	flags.BoolVar(&c.details, "details", false, "show each phase in detail, however many there are")
 	flags.StringVarP(&c.dir, "output", "o", "", "also write each phase's matrix into the folder `DIR`")
 	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx or npy")
-	return c.execute
+	return c
 }
 
 func (c *summaryCommand) execute(a *App, paths []string) error {
@@ -60,6 +62,10 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 		}
 		last = first
 	}
+	return c.showRuns(a, runs, first, last)
+}
+
+func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int) error {
 	for i := first; i <= last; i++ {
 		label := "Run"
 		if len(runs) > 1 {

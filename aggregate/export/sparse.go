@@ -51,7 +51,7 @@ type jsonHead struct {
 	Foreign      aggregate.Total `json:"foreign"`
 }
 
-func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
+func headOf(m *aggregate.Matrix) jsonHead {
 	phase := m.Phase
 	head := jsonHead{
 		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
@@ -64,7 +64,11 @@ func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 	for _, id := range m.Query.Comms {
 		head.Comms = append(head.Comms, id.String())
 	}
-	text, err := json.Marshal(head)
+	return head
+}
+
+func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
+	text, err := json.Marshal(headOf(m))
 	if err != nil {
 		return err
 	}

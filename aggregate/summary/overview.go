@@ -55,13 +55,13 @@ func (s Style) Overview(run *aggregate.Run) string {
 
 // weight is the metric of a phase in the app view.
 func (s Style) weight(totals [prof.NumKinds]aggregate.Total) float64 {
-	var bytes, msgs float64
+	var sum aggregate.Total
 	for kind, t := range totals {
 		if aggregate.App.Kinds().Has(prof.Kind(kind)) {
-			bytes, msgs = bytes+t.Bytes.Float(), msgs+t.Msgs.Float()
+			sum = sum.Plus(t)
 		}
 	}
-	return [...]float64{aggregate.Bytes: bytes, aggregate.Msgs: msgs, aggregate.Avg: bytes / max(1, msgs)}[s.Metric]
+	return s.Metric.Of(sum)
 }
 
 func (s Style) total(t aggregate.Total) string {

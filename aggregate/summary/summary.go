@@ -4,6 +4,7 @@ package summary
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,8 +60,9 @@ func Header(label string, run *aggregate.Run) string {
 func (s Style) Phase(m *aggregate.Matrix) (string, error) {
 	phase, stats := m.Phase, m.Phase.Stats()
 	matrix, err := s.Matrix(m)
-	sections := []string{heading(phase), s.totals(phase, stats), matrix, s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
-	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), err
+	hosts, hostsErr := s.hostsIfSeveral(m)
+	sections := []string{heading(phase), s.totals(phase, stats), matrix, hosts, s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
+	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
 }
 
 func heading(phase *aggregate.Phase) string {

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate/job"
+)
+
+var runOperands = operands{"[--] COMMAND...", "name the command to run, as in: monagg run -- mpirun -n 4 ./app",
+	`COMMAND starts an MPI job: with Open MPI's mpirun, Hydra (MPICH, Intel MPI) or srun,
+on any number of hosts. monagg then exits with the status of COMMAND.`}
+
+const runExamples = `
+  monagg run -- mpirun -n 4 ./app                   profiles in prof, then the summary
+  GOMON_INTERVAL=1m monagg run -o p -- srun ./app   a phase each minute, in the folder p
+`
+
+func setupRun(flags *pflag.FlagSet) func(*App, []string) error {
+	flags.SetInterspersed(false)
+	dir := flags.StringP("output", "o", "", "write the profiles into `DIR`, not prof or where GOMON_OUTPUT says")
+	library := flags.String("library", "", "the `PATH` of libgomon.so, if not GOMON_LIBRARY or ../lib beside monagg")
+
+	return func(a *App, args []string) (err error) {
+		j := job.Job{Args: args, Output: outputPrefix()}
+		if *dir != "" {
+			j.Output = filepath.Join(*dir, "output")
+		}
+		if j.Output, err = filepath.Abs(j.Output); err != nil {
+			return err
+		}
+		if j.Library, err = job.FindLibrary(cmp.Or(*library, os.Getenv("GOMON_LIBRARY"))); err != nil {
+			return err
+		}
+		cmd, cleanup, err := j.Command()
+		if err != nil {
+			return err
+		}
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = a.Stdin, a.Stdout, a.Stderr
+		status, err := j.Run(cmd)
+		cleanup()
+		if err == nil {
+			err = a.summarize(&j, status)
+		}
+		a.report(err)
+		return exitStatus(status)
+	}
+}
+
+func (a *App) summarize(j *job.Job, status int) error {
+	runs, err := j.Collect(a.say)
+	a.report(err)
+	var causes []string
+	if len(runs) == 0 && err == nil {
+		a.warn("nothing was recorded")
+		causes = j.WhyNothing(status)
+	}
+	for _, run := range runs {
+		if len(run.Total().Missing) > 0 {
+			causes = j.WhyMissing(status)
+		}
+	}
+	if len(runs) > 0 {
+		if err = a.print("\n"); err == nil {
+			err = newSummary(pflag.NewFlagSet("", pflag.ContinueOnError)).showRuns(a, runs, 0, len(runs)-1)
+		}
+	}
+	for _, cause := range causes {
+		a.say("  %s", cause)
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package export
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/summary"
+)
+
+// HostsCSV writes the pairs of hosts that have traffic.
+func HostsCSV(out io.Writer, h *aggregate.Hosts) error {
+	pairs, err := h.Pairs()
+	if err != nil {
+		return err
+	}
+	w := csv.NewWriter(out)
+	_ = w.Write([]string{"src", "dst", "bytes", "msgs"}) // Error reports it
+	for _, p := range pairs {
+		_ = w.Write([]string{inert(h.List[p.Src].Name), inert(h.List[p.Dst].Name), p.Bytes.String(), p.Msgs.String()})
+	}
+	w.Flush()
+	return w.Error()
+}
+
+// inert keeps a spreadsheet from taking text for a formula, and a terminal for commands.
+func inert(text string) string {
+	if text = summary.Printable(text); strings.IndexAny(text, "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+// HostsJSON writes the hosts, the share of traffic that leaves them, and their pairs.
+func HostsJSON(out io.Writer, h *aggregate.Hosts) error {
+	type host struct {
+		Name  string `json:"name"`
+		Ranks []int  `json:"ranks"`
+	}
+	type pair struct {
+		Src string `json:"src"`
+		Dst string `json:"dst"`
+		aggregate.Total
+	}
+	object := struct {
+		jsonHead
+		Hosts   []host             `json:"hosts"`
+		OnNode  aggregate.Total    `json:"on_node"`
+		OffNode aggregate.Total    `json:"off_node"`
+		Unknown aggregate.Total    `json:"unknown"`
+		Share   map[string]float64 `json:"off_node_share"`
+		Pairs   []pair             `json:"pairs"`
+	}{
+		jsonHead: headOf(h.Matrix), OnNode: h.OnNode, OffNode: h.OffNode, Unknown: h.Unknown, Pairs: []pair{},
+		Share: map[string]float64{"bytes": h.OffNodeShare(aggregate.Bytes), "msgs": h.OffNodeShare(aggregate.Msgs)},
+	}
+	for _, each := range h.List {
+		object.Hosts = append(object.Hosts, host{each.Name, slices.Collect(each.Ranks.Ranks())})
+	}
+	pairs, err := h.Pairs()
+	if err != nil {
+		return err
+	}
+	for _, p := range pairs {
+		object.Pairs = append(object.Pairs, pair{h.List[p.Src].Name, h.List[p.Dst].Name, p.Total})
+	}
+	return json.NewEncoder(out).Encode(object)
+}

@@ -1,0 +1,103 @@
+package aggregate
+
+import (
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// Fold adds up the matrix in blocks, given the bin of each rank. It visits a
+// pair of bins once for each of its parts. A uniform collective costs time for
+// each pair of bins, not of ranks.
+func (m *Matrix) Fold(bins []int, visit func(src, dst int, t Total)) {
+	m.fold(folder{bins: bins, visit: visit})
+}
+
+type folder struct {
+	bins     []int
+	visit    func(src, dst int, t Total)
+	diagonal bool // leave out what collectives send between bins
+}
+
+func (m *Matrix) fold(f folder) {
+	for _, c := range m.cells {
+		f.visit(f.bins[c.Src], f.bins[c.Dst], totalOf(c.Volume, 1))
+	}
+	type kin struct {
+		group *prof.Span
+		peers int
+		dir   prof.Direction
+	}
+	for _, fans := range groupBy(m.fans, func(f fan) kin { return kin{groupID(f.comm), f.peers, f.dir} }) {
+		members := slices.DeleteFunc(slices.Collect(fans[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
+		volumes := map[int]prof.Volume{}
+		for _, fan := range fans {
+			volumes[fan.rank] = fan.Volume
+		}
+		if fans[0].peers == prof.AllPeers {
+			f.toAll(members, volumes, fans[0].dir)
+		} else {
+			f.toHigher(members, volumes, fans[0].dir)
+		}
+	}
+}
+
+// toAll folds the volume that each rank has with every member but itself.
+func (f folder) toAll(members []int, volumes map[int]prof.Volume, dir prof.Direction) {
+	peers, own, sums := map[int]int{}, map[int]prof.Volume{}, map[int]prof.Volume{}
+	for _, rank := range members {
+		peers[f.bins[rank]]++
+		addTo(own, f.bins[rank], volumes[rank])
+	}
+	for rank, v := range volumes {
+		addTo(sums, f.bins[rank], v)
+	}
+	for bin, sum := range sums {
+		outsiders := prof.Volume{Bytes: sum.Bytes - own[bin].Bytes, Msgs: sum.Msgs - own[bin].Msgs}
+		f.emit(bin, bin, dir, own[bin], peers[bin]-1)
+		f.emit(bin, bin, dir, outsiders, peers[bin])
+		f.toOthers(bin, peers, dir, sum)
+	}
+}
+
+// toHigher folds the volume that each member has with those after it. Neighbours
+// in one bin have the same peers in all the others, and go there together.
+func (f folder) toHigher(members []int, volumes map[int]prof.Volume, dir prof.Direction) {
+	peers := map[int]int{}
+	var sum prof.Volume
+	for i, rank := range slices.Backward(members) {
+		bin := f.bins[rank]
+		f.emit(bin, bin, dir, volumes[rank], peers[bin])
+		peers[bin]++
+		if sum.Add(volumes[rank]); i == 0 || f.bins[members[i-1]] != bin {
+			f.toOthers(bin, peers, dir, sum)
+			sum = prof.Volume{}
+		}
+	}
+}
+
+func (f folder) toOthers(bin int, peers map[int]int, dir prof.Direction, v prof.Volume) {
+	if f.diagonal {
+		return
+	}
+	for other, count := range peers {
+		if other != bin {
+			f.emit(bin, other, dir, v, count)
+		}
+	}
+}
+
+func (f folder) emit(own, other int, dir prof.Direction, v prof.Volume, times int) {
+	switch {
+	case times <= 0 || v == prof.Volume{}:
+	case dir == prof.In:
+		f.visit(other, own, totalOf(v, times))
+	default:
+		f.visit(own, other, totalOf(v, times))
+	}
+}
+
+func addTo(sums map[int]prof.Volume, key int, v prof.Volume) {
+	v.Add(sums[key])
+	sums[key] = v
+}

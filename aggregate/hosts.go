@@ -1,0 +1,120 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// MaxImpliedHostPairs is how many pairs of hosts uniform collectives may join
+// in Hosts.Pairs. The totals have no such limit.
+const MaxImpliedHostPairs = 4096 * 4096
+
+// UnknownHost stands for the hosts of the ranks that have no profile.
+const UnknownHost = "?"
+
+// Host is a node and the ranks on it.
+type Host struct {
+	Name  string
+	Ranks prof.Group
+}
+
+// Hosts is a matrix as the nodes see it.
+type Hosts struct {
+	Matrix *Matrix
+	List   []Host // by lowest rank; UnknownHost, if needed, is last
+	// Unknown is to or from ranks on UnknownHost, and in neither of the others.
+	OnNode, OffNode, Unknown Total
+
+	hostOf []int // by rank
+}
+
+// HostPair is the traffic from one host to another, or within one.
+type HostPair struct {
+	Src, Dst int // positions in Hosts.List
+	Total
+}
+
+// Hosts sorts the traffic by the host names in the profiles.
+func (m *Matrix) Hosts() (*Hosts, error) {
+	if m.Phase.Origin != Gomon {
+		return nil, errors.New("the files of Open MPI's monitor do not name their hosts")
+	}
+	h := &Hosts{Matrix: m, hostOf: make([]int, m.Size())}
+	names := make([]string, m.Size())
+	for _, p := range m.Phase.Profiles {
+		names[p.Rank] = p.Run.Host
+	}
+	index, unnamed := map[string]int{}, make([]int, m.Size())
+	var nameless prof.Group
+	for rank, name := range names {
+		if name == "" {
+			nameless.Append(rank)
+			unnamed[rank] = 1
+			continue
+		}
+		if h.hostOf[rank] = canonical(index, name, len(h.List)); h.hostOf[rank] == len(h.List) {
+			h.List = append(h.List, Host{Name: name})
+		}
+		h.List[h.hostOf[rank]].Ranks.Append(rank)
+	}
+	known := len(h.List)
+	for rank := range nameless.Ranks() {
+		h.hostOf[rank] = known
+	}
+	if nameless != nil {
+		h.List = append(h.List, Host{UnknownHost, nameless})
+	}
+
+	var between Total // known hosts
+	m.Fold(unnamed, func(src, dst int, t Total) {
+		if src+dst == 0 {
+			between = between.Plus(t)
+		} else {
+			h.Unknown = h.Unknown.Plus(t)
+		}
+	})
+	m.fold(folder{bins: h.hostOf, diagonal: true, visit: func(src, dst int, t Total) {
+		if src == dst && src < known {
+			h.OnNode = h.OnNode.Plus(t)
+		}
+	}})
+	h.OffNode = Total{between.Bytes.minus(h.OnNode.Bytes), between.Msgs.minus(h.OnNode.Msgs)}
+	return h, nil
+}
+
+// OffNodeShare returns the part, from 0 to 1, of the bytes or messages between
+// known hosts that left their node.
+func (h *Hosts) OffNodeShare(metric Metric) float64 {
+	if metric == Avg {
+		metric = Bytes
+	}
+	return metric.Of(h.OffNode) / max(1, metric.Of(h.OffNode.Plus(h.OnNode)))
+}
+
+// Implied returns at most how many pairs of hosts the uniform collectives join.
+func (h *Hosts) Implied() int { return min(h.Matrix.Implied(), len(h.List)*len(h.List)) }
+
+// Pairs returns those that have traffic, by source and then destination.
+func (h *Hosts) Pairs() ([]HostPair, error) {
+	if h.Implied() > MaxImpliedHostPairs {
+		return nil, fmt.Errorf("the collectives join up to %d pairs of hosts, and the limit is %d: use --kind p2p,rma, or --comm",
+			h.Implied(), MaxImpliedHostPairs)
+	}
+	var pairs []HostPair
+	index := map[[2]int32]int{}
+	h.Matrix.Fold(h.hostOf, func(src, dst int, t Total) {
+		key := [2]int32{int32(src), int32(dst)}
+		at, found := index[key]
+		if !found {
+			at, index[key] = len(pairs), len(pairs)
+			pairs = append(pairs, HostPair{Src: src, Dst: dst})
+		}
+		pairs[at].Total = pairs[at].Plus(t)
+	})
+	slices.SortFunc(pairs, func(a, b HostPair) int { return cmp.Or(a.Src-b.Src, a.Dst-b.Dst) })
+	return pairs, nil
+}

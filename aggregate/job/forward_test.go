@@ -1,0 +1,39 @@
+package job
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// The other launchers are tested for real, in workloads/cluster.
+func TestForwardSrun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"srun", "app"} {
+		if err := os.WriteFile(name, []byte("#!/bin/sh\n"), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for given, want := range map[string]string{
+		"-n 4 ./app --export=NONE":         "-n 4 ./app --export=NONE",
+		"--export=ALL app":                 "--export=ALL app",
+		"-J app --export NONE app":         "-J app --export GOMON_OUTPUT,LD_PRELOAD app",
+		"--export=A,LD_PRELOAD=x.so ./app": "--export=A,LD_PRELOAD=/l/libgomon.so:x.so,GOMON_OUTPUT ./app",
+		"app : --export=A app":             "app : --export=A,GOMON_OUTPUT,LD_PRELOAD app",
+		"--export":                         "--export",
+	} {
+		line := commandLine{args: strings.Fields("./srun " + given), library: "/l/libgomon.so",
+			env: map[string]string{"LD_PRELOAD": "/l/libgomon.so", "GOMON_OUTPUT": "/p/x", "SLURM_EXPORT_ENV": "NONE"}}
+		line.forward()
+		if got, list := strings.Join(line.args[1:], " "), line.env["SLURM_EXPORT_ENV"]; got != want || list != "GOMON_OUTPUT,LD_PRELOAD" {
+			t.Errorf("%s: got %s with the list %s, want %s", given, got, list, want)
+		}
+	}
+}
+
+func TestPreloadComesFirstAndOnce(t *testing.T) {
+	line := commandLine{library: "/l/libgomon.so"}
+	if got := line.preload(" a.so /old/libgomon.so::b.so"); got != "/l/libgomon.so:a.so:b.so" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,109 @@
+// Package job runs a user's command under the shim, and finds what it recorded.
+package job
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Job is a command to monitor.
+type Job struct {
+	Args    []string
+	Library string // the absolute path of libgomon.so
+	Output  string // the absolute prefix of the whole-run files
+
+	launcher launcher
+	started  time.Time
+	before   map[string]os.FileInfo // the profiles and counter files that it found
+}
+
+// Command returns the command with all that its launcher needs to put every rank
+// under the shim. Call cleanup once it has ended.
+func (j *Job) Command() (cmd *exec.Cmd, cleanup func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(j.Output), 0o777); err != nil {
+		return nil, nil, err
+	}
+	library, cleanup, err := preloadable(j.Library, filepath.Dir(j.Output))
+	if err != nil {
+		return nil, nil, err
+	}
+	line := commandLine{args: slices.Clone(j.Args), env: map[string]string{}, library: library}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		line.env[name] = value
+	}
+	line.env[preloadVariable] = line.preload(line.env[preloadVariable])
+	line.env["GOMON_OUTPUT"] = j.Output
+	if dir := line.env["GOMON_LIVE_DIR"]; dir != "" { // the ranks may start in another directory
+		if line.env["GOMON_LIVE_DIR"], err = filepath.Abs(dir); err != nil {
+			cleanup()
+			return nil, nil, err
+		}
+	}
+	j.launcher = line.forward()
+
+	cmd = exec.Command(line.args[0], line.args[1:]...)
+	for _, name := range slices.Sorted(maps.Keys(line.env)) {
+		cmd.Env = append(cmd.Env, name+"="+line.env[name])
+	}
+	return cmd, cleanup, nil
+}
+
+// Run runs the command and passes signals on to it. It returns the exit status
+// as a shell does, with an error only if the command could not start.
+func (j *Job) Run(cmd *exec.Cmd) (status int, err error) {
+	j.before, j.started = j.files(), time.Now()
+	signals := make(chan os.Signal, 8)
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM} {
+		if !signal.Ignored(s) { // as under nohup, which the command must inherit
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+
+	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		return 127, err
+	} else if err != nil {
+		return 126, err
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }() // ProcessState tells all that its error does
+	for {
+		select {
+		case s := <-signals:
+			if !fromKeyboard(s) {
+				_ = cmd.Process.Signal(s) // it may just have ended
+			}
+		case <-done:
+			if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
+				return 128 + int(ended.Signal()), nil
+			}
+			return cmd.ProcessState.ExitCode(), nil
+		}
+	}
+}
+
+// fromKeyboard reports whether the terminal will have sent s to the command too.
+// Launchers take a second Ctrl-C as an order to quit without cleaning up.
+func fromKeyboard(s os.Signal) bool {
+	if s != syscall.SIGINT && s != syscall.SIGQUIT {
+		return false
+	}
+	terminal, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	defer terminal.Close() //nolint:errcheck // only asked
+	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && foreground == syscall.Getpgrp()
+}

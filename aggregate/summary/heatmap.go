@@ -1,0 +1,140 @@
+package summary
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gomon/aggregate"
+)
+
+// Screen is the room that a picture has, in characters, and what it can show.
+type Screen struct {
+	Width, Height int
+	Color         bool
+}
+
+// Each cell is two characters wide, which makes it about square.
+const emptyCell = " ."
+
+var (
+	shades = []string{"░░", "▒▒", "▓▓", "██"}
+	// colors rise in lightness, from purple to yellow, among a terminal's 256.
+	colors = []int{54, 61, 31, 37, 72, 113, 184, 226}
+)
+
+func (s Screen) levels() []string {
+	if !s.Color {
+		return shades
+	}
+	levels := make([]string, len(colors))
+	for i, color := range colors {
+		levels[i] = fmt.Sprintf("\x1b[38;5;%dm██\x1b[0m", color)
+	}
+	return levels
+}
+
+// heatMapFrame is the lines of a heat map that are not rows: title, axis and legend.
+const heatMapFrame = 3
+
+// HeatMap draws m on a logarithmic scale. Where the ranks do not fit the screen,
+// a cell is the sum of a square of them. Rows without profile or traffic are left out.
+func (s Style) HeatMap(m *aggregate.Matrix, screen Screen) string {
+	return s.heatMap(m, screen, 0)
+}
+
+// heatMap shows rates if the matrix covers more than 0 seconds.
+func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) string {
+	if m.Empty() {
+		return ""
+	}
+	margin := len(strconv.Itoa(m.Size() - 1))
+	room := max(1, min((screen.Width-margin-1)/len(emptyCell), screen.Height-heatMapFrame))
+	step := (m.Size() + room - 1) / room
+	cells, shown := binned(m, step)
+	least, most := math.Inf(1), 0.0
+	for _, t := range slices.Concat(cells...) {
+		if !t.IsZero() {
+			least, most = min(least, s.Metric.Of(t)), max(most, s.Metric.Of(t))
+		}
+	}
+
+	var b strings.Builder
+	b.WriteString(metricTitles[s.Metric] + " from row to column")
+	if step > 1 {
+		fmt.Fprintf(&b, ", by %d ranks", step)
+	}
+	fmt.Fprintf(&b, "\n%*s %s\n", margin, "", axis(len(cells), step, margin))
+	levels := screen.levels()
+	for src, row := range cells {
+		if !shown[src] {
+			continue
+		}
+		fmt.Fprintf(&b, "%*d ", margin, src*step)
+		for _, t := range row {
+			if t.IsZero() {
+				b.WriteString(emptyCell)
+			} else {
+				b.WriteString(levels[level(s.Metric.Of(t), least, most, len(levels))])
+			}
+		}
+		b.WriteByte('\n')
+	}
+	if least == most {
+		fmt.Fprintf(&b, ". none  %s %s\n", levels[len(levels)-1], s.amount(most, seconds))
+	} else {
+		fmt.Fprintf(&b, ". none  %s %s %s (log)\n", s.amount(least, seconds), strings.Join(levels, ""), s.amount(most, seconds))
+	}
+	return fit(b.String(), screen.Width)
+}
+
+// binned adds up squares of step ranks, and says which rows are known.
+func binned(m *aggregate.Matrix, step int) (cells [][]aggregate.Total, known []bool) {
+	bins := make([]int, m.Size())
+	for rank := range bins {
+		bins[rank] = rank / step
+	}
+	n := bins[len(bins)-1] + 1
+	cells, known = make([][]aggregate.Total, n), make([]bool, n)
+	for i := range cells {
+		cells[i] = make([]aggregate.Total, n)
+	}
+	for _, p := range m.Phase.Profiles {
+		known[bins[p.Rank]] = true
+	}
+	m.Fold(bins, func(src, dst int, t aggregate.Total) { cells[src][dst], known[src] = cells[src][dst].Plus(t), true })
+	return cells, known
+}
+
+// axis labels as many columns as have room, each from its left edge.
+func axis(columns, step, digits int) string {
+	var text string
+	for column := 0; column < columns; column += digits/len(emptyCell) + 1 {
+		if label, at := strconv.Itoa(column*step), column*len(emptyCell); at+len(label) <= columns*len(emptyCell) {
+			text = fmt.Sprintf("%-*s%s", at, text, label)
+		}
+	}
+	return text
+}
+
+func level(value, least, most float64, levels int) int {
+	if value == most {
+		return levels - 1
+	}
+	low := math.Log1p(least) // empty messages have no logarithm
+	return min(levels-1, int(float64(levels)*(math.Log1p(value)-low)/(math.Log1p(most)-low)))
+}
+
+// amount writes a value of the metric; per second, if it is a sum over some.
+func (s Style) amount(value, seconds float64) string {
+	suffix := ""
+	if seconds > 0 && s.Metric != aggregate.Avg {
+		value, suffix = value/seconds, "/s"
+	}
+	if s.Metric == aggregate.Msgs {
+		return frequency(value) + suffix
+	}
+	return rounded(value) + suffix
+}

@@ -1,0 +1,123 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"gomon/aggregate"
+	"gomon/aggregate/watch"
+	"gomon/monitor/prof"
+)
+
+// Live returns what a running job did in the last interval, within the screen.
+func (s Style) Live(job *watch.Job, screen Screen) string {
+	head := liveHeader(job)
+	if job.Matrix.Empty() {
+		return fit(head+"\n"+s.liveRanks(job, min(s.Top, screen.Height-lines(head)-tableFrame-2)), screen.Width)
+	}
+	// The heat map stands beside the tables if it can, and otherwise takes up to half of the height.
+	room := screen.Height - lines(head) - 1
+	tables := func(room int) string {
+		rows := (room - 2*tableFrame - 2) / 2
+		return s.liveRanks(job, min(s.Top, rows)) + "\n" + s.livePairs(job, min(s.Top, rows))
+	}
+	const gap, leastMap = 3, 36
+	left := tables(room)
+	if rest := screen.Width - width(left) - gap; rest >= leastMap {
+		picture := s.heatMap(job.Matrix, Screen{rest, min(room, maxLiveMap), screen.Color}, job.Seconds)
+		return fit(head+"\n"+beside(left, picture, gap), screen.Width)
+	}
+	picture := s.heatMap(job.Matrix, Screen{screen.Width, min(room/2, maxLiveMap), screen.Color}, job.Seconds)
+	return fit(head+"\n"+tables(room-lines(picture)-1)+"\n"+picture, screen.Width)
+}
+
+const (
+	tableFrame = 2 // the lines of a table that are not rows
+	maxLiveMap = 32 + heatMapFrame
+)
+
+func liveHeader(job *watch.Job) string {
+	info := job.Run.Info()
+	var total aggregate.Total
+	job.Matrix.Fold(make([]int, job.Run.Size), func(_, _ int, t aggregate.Total) { total = total.Plus(t) })
+	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
+		len(job.Ranks), plural(job.Run.Size, "rank"), clip(info.Host, 40), job.Time.Sub(job.Run.Start).Round(time.Second),
+		rounded(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))
+	var silent, dead []int
+	var least time.Duration
+	for _, r := range job.Ranks {
+		if r.Dead {
+			dead = append(dead, r.Rank)
+		} else if r.Silent > 0 {
+			silent, least = append(silent, r.Rank), min(cmp.Or(least, r.Silent), r.Silent)
+		}
+	}
+	if silent != nil {
+		head += fmt.Sprintf("Silent for at least %s: %s\n", silence(least), aggregate.RankList(prof.GroupOf(silent...)))
+	}
+	if dead != nil {
+		head += fmt.Sprintf("Dead: %s\n", aggregate.RankList(prof.GroupOf(dead...)))
+	}
+	return head
+}
+
+func silence(d time.Duration) string {
+	if d >= time.Second {
+		return d.Truncate(time.Second).String()
+	}
+	return d.Truncate(time.Millisecond).String()
+}
+
+// liveRanks lists all ranks in order if they fit, and otherwise the busiest.
+func (s Style) liveRanks(job *watch.Job, limit int) string {
+	ranks, title := job.Ranks, "Rank"
+	if limit = max(1, limit); len(ranks) > limit {
+		title = "Busiest"
+		ranks = slices.SortedStableFunc(slices.Values(ranks), func(a, b watch.Rank) int {
+			return cmp.Or(cmp.Compare(b.Recent.Bytes, a.Recent.Bytes), cmp.Compare(b.Recent.Calls, a.Recent.Calls))
+		})[:limit]
+	}
+	rows := make([]table.Row, len(ranks))
+	for i, r := range ranks {
+		state := clip(r.Recent.Function, 24)
+		if r.Dead {
+			state = "dead"
+		} else if r.Silent > 0 {
+			state = "silent " + silence(r.Silent)
+		}
+		rows[i] = table.Row{r.Rank, state, r.PID, rounded(float64(r.Recent.Bytes) / job.Seconds), frequency(float64(r.Recent.Calls) / job.Seconds), rounded(float64(r.Bytes))}
+	}
+	return render(table.Row{title, "Mostly", "PID", "Bytes/s", "Calls/s", "So far"}, rows, 2)
+}
+
+func (s Style) livePairs(job *watch.Job, limit int) string {
+	top, pairs := job.Matrix.Heaviest(max(1, limit), s.Metric)
+	rows := make([]table.Row, len(top))
+	for i, c := range top {
+		rows[i] = table.Row{c.Src, c.Dst, rounded(float64(c.Bytes) / job.Seconds), frequency(float64(c.Msgs) / job.Seconds), rounded(aggregate.Average(c.Volume))}
+	}
+	return fmt.Sprintf("Heaviest %d of %s (%s)\n", len(top), plural(pairs, "pair"), scope(job.Matrix)) +
+		render(table.Row{"From", "To", "Bytes/s", "Messages/s", "Average"}, rows, 0)
+}
+
+func lines(block string) int { return strings.Count(block, "\n") }
+
+func width(block string) int { return text.LongestLineLen(block) }
+
+// beside puts two blocks of lines side by side.
+func beside(left, right string, gap int) string {
+	a, b := strings.Split(left, "\n"), strings.Split(right, "\n")
+	joined := make([]string, max(len(a), len(b)))
+	copy(joined, a)
+	margin := width(left) + gap
+	for i, line := range b[:len(b)-1] {
+		joined[i] = text.Pad(joined[i], margin, ' ') + line
+	}
+	return strings.Join(joined, "\n")
+}

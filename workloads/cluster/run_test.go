@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"gomon/workloads/launch"
+	"gomon/workloads/mpitest"
+)
+
+const untilReady = "\nuntil [ -e ready ]; do sleep 0.02; done\n"
+
+func TestRunRecoversItsOwnJobOnly(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		job := shell(t, mpi, `
+			LD_PRELOAD=$GOMON_LIBRARY GOMON_OUTPUT=other/x $MPIRUN -n 1 $RING abort >/dev/null 2>&1 || true
+			$MONAGG run -o out $MPIRUN -n 3 $RING >/dev/null
+			$MONAGG run -o out $MPIRUN -n 2 $RING abort`, "GOMON_LIVE_DIR=live")
+		job.MayFail = true
+		result := mpitest.Run(t, job)
+		if result.Status != 5 || strings.Contains(result.Stdout, "3 ranks") {
+			t.Errorf("status %d, want 5 and only the run of 2 ranks:\n%s%s", result.Status, result.Stdout, result.Stderr)
+		}
+		contains(t, result.Stdout, "Run      2 ranks", "[cut-short]")
+		result.Phase(t, "out/output")[:2].ExpectRows(t, ringOfTwo) // the earlier run left a third
+		want := regexp.MustCompile(`^live/x\.0\.\S+counters (out/output-job-\w+\.[01]\.prof ){2}(out/output\.[012]\.prof ){3}$`)
+		if got := strings.Join(result.Files(t), " ") + " "; !want.MatchString(got) {
+			t.Errorf("the jobs left %s", got)
+		}
+	})
+}
+
+func TestTopAndSignals(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, shell(t, mpi, `$MONAGG run $MPIRUN -n 2 $RING wait >summary & run=$!`+untilReady+`
+			$MONAGG top --interval 0.3 --count 2 prof
+			$MONAGG recover prof
+			$MONAGG prof
+			$MONAGG top --interval 50ms prof >log & top=$!
+			until grep -qs Silent log; do sleep 0.02; done
+			kill $run; wait $run || true
+			wait $top; cat summary`))
+		contains(t, result.Stdout, "2 of 2 ranks on", "Silent for at least ", "s: rank 1\n", "MPI_Sendrecv", "Heaviest 1 of 1 pair", "0 ██ .\n1  . .\n", "[running]", "[cut-short]")
+		contains(t, result.Stderr, "still running", "no rank runs here any more")
+		if strings.Contains(result.Stdout, "\x1b") {
+			t.Errorf("escape sequences in a pipe: %q", result.Stdout)
+		}
+		result.ExpectFiles(t, "log prof/output.0.prof prof/output.1.prof ready summary")
+	})
+}
+
+func TestRunFindsItsLibrary(t *testing.T) {
+	result := mpitest.Run(t, shell(t, launch.MPICH, `
+		mkdir -p 'my: tools/bin' 'my: tools/lib'
+		cp $MONAGG 'my: tools/bin'; cp $GOMON_LIBRARY 'my: tools/lib'; unset GOMON_LIBRARY
+		ln -s 'my: tools/bin/monagg' link
+		./link run $MPIRUN -n 2 $RING
+		rm -r link 'my: tools'`))
+	result.Phase(t, "prof/output").ExpectRows(t, ringOfTwo)
+	result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof")
+}
+
+func TestRunExplainsFailures(t *testing.T) {
+	for _, c := range []struct {
+		command, remark string
+		status          int
+	}{
+		{"$MPIRUN -n 1 " + mpitest.Compile(t, nil, "testdata/idle.c", "-static"), "is linked statically", 0},
+		{"$MPIRUN -n 1 " + mpitest.Compile(t, nil, "testdata/idle.c"), "is not linked with an MPI library", 0},
+		{"$MPIRUN -genv GOMON_OUTPUT elsewhere/ -n 1 $RING", "sets its own GOMON_OUTPUT", 0},
+		{`sh -c 'kill -SEGV $$'`, "ended with status 139", 139},
+		{"./absent", "no such file", 127},
+		{"--library absent.so true", "--library or GOMON_LIBRARY", 2},
+	} {
+		job := shell(t, launch.MPICH, "$MONAGG run "+c.command)
+		job.MayFail = true
+		result := mpitest.Run(t, job)
+		if contains(t, result.Stderr, c.remark); result.Status != c.status || result.Stdout != "" {
+			t.Errorf("%s: status %d, want %d and no output:\n%s", c.command, result.Status, c.status, result.Stdout)
+		}
+	}
+}
