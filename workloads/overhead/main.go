@@ -1,4 +1,4 @@
-// Overhead measures the time that gomon and Open MPI's monitor add to a message.
+// Overhead measures what gomon and Open MPI's monitor add to calls and to applications.
 // It is what "make bench" runs, from the top of the source tree.
 package main
 
@@ -15,13 +15,22 @@ import (
 	"github.com/spf13/pflag"
 )
 
+type options struct {
+	build, plot  string
+	rounds       int
+	applications bool
+}
+
 func main() {
-	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
-	rounds := pflag.Int("rounds", 15, "how many times to run each set-up")
+	var o options
+	pflag.StringVar(&o.build, "build", "build", "the folder that holds lib/libgomon.so")
+	pflag.IntVar(&o.rounds, "rounds", 11, "how many times to run each set-up")
+	pflag.BoolVar(&o.applications, "applications", true, "also time NetPIPE and LAMMPS")
+	pflag.StringVar(&o.plot, "plot", "", "also draw the main figures into this SVG `FILE`")
 	pflag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *build, *rounds, os.Stdout, os.Stderr)
+	err := run(ctx, o, os.Stdout, os.Stderr)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "overhead:", err)
@@ -29,27 +38,45 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, build string, rounds int, stdout, stderr io.Writer) error {
-	if rounds < 1 {
+func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
+	if o.rounds < 1 {
 		return errors.New("--rounds must be 1 or more")
 	}
-	build, err := filepath.Abs(build)
+	build, err := filepath.Abs(o.build)
 	if err != nil {
 		return err
 	}
-	setups, err := prepare(ctx, build)
+	setups, err := prepare(ctx, build, o.applications)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(stderr, "Timing %d set-ups in turn, %d times over\n", len(setups), rounds)
-	// Taking turns spreads any drift in the machine's speed over all set-ups.
-	for range rounds {
-		for _, s := range setups {
-			if err := s.measure(ctx); err != nil {
-				return fmt.Errorf("%s, %s: %w", s.mpi.Name, s.monitor, err)
-			}
+	fmt.Fprintf(stderr, "Timing %d set-ups in turn, %d times over\n", len(setups), o.rounds)
+	for range o.rounds {
+		if err := takeTurns(ctx, setups); err != nil {
+			return err
 		}
 	}
-	_, err = fmt.Fprintln(stdout, report(setups))
-	return err
+	all := results(setups)
+	if _, err = fmt.Fprintln(stdout, report(all)); err != nil || o.plot == "" {
+		return err
+	}
+	return os.WriteFile(o.plot, []byte(plot(all)), 0o666)
+}
+
+// takeTurns runs each job on all set-ups before the next, so that those to be
+// compared meet the machine in the same state.
+func takeTurns(ctx context.Context, setups []*setup) error {
+	for i, ran := 0, true; ran; i++ {
+		ran = false
+		for _, s := range setups {
+			if i >= len(s.jobs) {
+				continue
+			}
+			if err := s.measure(ctx, s.jobs[i]); err != nil {
+				return fmt.Errorf("%s, %s: %w", s.name, s.monitor, err)
+			}
+			ran = true
+		}
+	}
+	return nil
 }

@@ -5,33 +5,33 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"gomon/workloads/launch"
 )
 
 func TestReportPairsTimesByRound(t *testing.T) {
-	bare := &setup{mpi: launch.MPICH, monitor: "none", times: []float64{100, 130, 110, 120}}
-	monitored := bare.with("gomon")
-	monitored.times = []float64{108, 132, 114, 126}
-	got := strings.Join(strings.Fields(strings.ReplaceAll(report([]*setup{bare, monitored}), "│", "")), " ")
-	const want = "mpich none 100.0 mpich gomon 108.0 8.0 5.0 3.5 to 6.5"
-	if !strings.Contains(got, want) {
-		t.Errorf("report is %q, want it to hold %q", got, want)
+	timed := func(monitor string, times ...float64) *setup {
+		return &setup{name: "openmpi", monitor: monitor, samples: map[string][]float64{"put": times}}
+	}
+	all := results([]*setup{timed(noMonitor, 100, 130, 110, 120), timed(ompiMonitor, 120, 150, 130, 140), timed(gomon, 108, 132, 114, 126)})
+	got := strings.Join(strings.Fields(strings.ReplaceAll(report(all), "│", "")), " ")
+	const want = "openmpi put, ns 115.0 20.0 (20.0 to 20.0) 5.0 (3.5 to 6.5) 0.25"
+	if !strings.Contains(got, want) || !strings.Contains(plot(all), ">5.0 ns, gomon<") {
+		t.Errorf("report is %q, want it to hold %q; the plot is\n%s", got, want, plot(all))
 	}
 }
 
 func TestMonitorMustCountEveryMessage(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "profile.0.prof")
-	if checkCounted(path, 5) == nil {
+	dir := t.TempDir()
+	if checkCounted(dir, 5) == nil {
 		t.Error("a missing profile passed")
 	}
-	if err := os.WriteFile(path, []byte("# POINT TO POINT\nE\t0\t0\t40 bytes\t5 msgs sent\n# OSC\n# COLLECTIVES\n"), 0o600); err != nil {
+	text := "# POINT TO POINT\nE\t0\t0\t40 bytes\t5 msgs sent\n# OSC\n# COLLECTIVES\n"
+	if err := os.WriteFile(filepath.Join(dir, "profile.0.prof"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := checkCounted(path, 5); err != nil {
+	if err := checkCounted(dir, 5); err != nil {
 		t.Error(err)
 	}
-	if checkCounted(path, 6) == nil {
+	if checkCounted(dir, 6) == nil {
 		t.Error("5 messages of 6 passed")
 	}
 }

@@ -9,38 +9,83 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 )
 
-func report(setups []*setup) string {
+// probeTitles lists what is measured, in the order of the report.
+var probeTitles = [][2]string{
+	{"message", "message to self, ns"},
+	{"rotation", "the same, 64 handles in turn, ns"},
+	{"put", "put, ns"},
+	{"allreduce", "allreduce, ns"},
+	{"allreduce-2", "allreduce on 2 ranks, ns"},
+	{"netpipe", "NetPIPE latency, ns"},
+	{"lammps", "LAMMPS melt, ms"},
+	{"first-flush", "first phase flush, ms"},
+	{"flush", "later phase flush, ms"},
+	{"send", "send to 26 neighbours, ns"},
+	{"threads", "the same, 2 threads at once, ns"},
+	{"memory", "peak memory, MB"},
+}
+
+// result is one probe on one MPI.
+type result struct {
+	mpi, probe, title string
+	bare              float64
+	added             map[string][]float64 // by monitor, sorted
+}
+
+// results gives, round by round, what each monitor adds to the bare MPI before it.
+func results(setups []*setup) []result {
+	var all []result
+	for _, bare := range setups {
+		for _, probe := range probeTitles {
+			r := result{mpi: bare.name, probe: probe[0], title: probe[1], added: map[string][]float64{}}
+			base := bare.samples[r.probe]
+			for _, s := range setups {
+				if s.name != bare.name || s == bare || s.samples[r.probe] == nil {
+					continue
+				}
+				added := slices.Clone(s.samples[r.probe])
+				for round := range base {
+					added[round] -= base[round]
+				}
+				r.added[s.monitor] = slices.Sorted(slices.Values(added))
+			}
+			if base != nil {
+				r.bare = quantile(slices.Sorted(slices.Values(base)), 0.5)
+			}
+			if bare.monitor == noMonitor && len(r.added) > 0 {
+				all = append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+func report(results []result) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header = text.FormatDefault
-	t.SetColumnConfigs([]table.ColumnConfig{
-		{Number: 3, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight},
-	})
-	t.AppendHeader(table.Row{"MPI", "monitor", "best", "added to best", "median added", "quartiles"})
-	for _, s := range setups {
-		best := slices.Min(s.times)
-		row := table.Row{s.mpi.Name, s.monitor, ns(best)}
-		if s.bare != nil {
-			added := slices.Sorted(slices.Values(s.added()))
-			row = append(row, ns(best-slices.Min(s.bare.times)),
-				ns(quantile(added, 0.5)), ns(quantile(added, 0.25))+" to "+ns(quantile(added, 0.75)))
+	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Open MPI's monitor adds", "gomon adds", "Ratio"})
+	for _, r := range results {
+		bare, ratio := "", ""
+		if r.bare > 0 {
+			bare = fmt.Sprintf("%.1f", r.bare)
 		}
-		t.AppendRow(row)
+		// A ratio means nothing unless the other monitor's cost stands out from the noise.
+		if theirs := r.added[ompiMonitor]; theirs != nil && quantile(theirs, 0.25) > 0 {
+			ratio = fmt.Sprintf("%.2f", quantile(r.added[gomon], 0.5)/quantile(theirs, 0.5))
+		}
+		t.AppendRow(table.Row{r.mpi, r.title, bare, spread(r.added[ompiMonitor]), spread(r.added[gomon]), ratio})
 	}
-	t.SetCaption("Nanoseconds for an 8-byte message to self, over %d rounds.", len(setups[0].times))
+	t.SetCaption("Medians over the rounds, with quartiles.")
 	return t.Render()
 }
 
-// added returns the time beyond that of the bare MPI in the same round.
-func (s *setup) added() []float64 {
-	added := make([]float64, len(s.times))
-	for round := range added {
-		added[round] = s.times[round] - s.bare.times[round]
+func spread(sorted []float64) string {
+	if sorted == nil {
+		return ""
 	}
-	return added
+	return fmt.Sprintf("%.1f (%.1f to %.1f)", quantile(sorted, 0.5), quantile(sorted, 0.25), quantile(sorted, 0.75))
 }
-
-func ns(value float64) string { return fmt.Sprintf("%.1f", value) }
 
 // quantile interpolates between the two nearest values.
 func quantile(sorted []float64, q float64) float64 {

@@ -2,98 +2,113 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"gomon/monitor/prof"
 	"gomon/workloads/launch"
 )
 
-// prefix is where a monitor writes, in the job's directory.
-const prefix = "profile"
+const (
+	// prefix is where a monitor writes, in the job's directory.
+	prefix = "profile"
+	probes = "workloads/overhead/probes/"
+
+	noMonitor, ompiMonitor, gomon = "none", "Open MPI's", "gomon"
+)
 
 // setup is an MPI with one monitor, or with none.
 type setup struct {
-	mpi      *launch.MPI
-	monitor  string
-	monbench string
-	env      []string
-	bare     *setup    // the same MPI with no monitor; nil if this is it
-	times    []float64 // nanoseconds per message, one for each round
+	name, monitor string
+	mpi           *launch.MPI // nil for the mock
+	dir           string      // of the programs built for it
+	env           []string
+	jobs          []job
+	samples       map[string][]float64 // by probe, one for each round
 }
 
-// prepare builds monbench against each MPI, and lists the set-ups.
-func prepare(ctx context.Context, build string) ([]*setup, error) {
+// prepare builds the programs against each MPI, and lists the set-ups.
+func prepare(ctx context.Context, build string, applications bool) ([]*setup, error) {
+	preload := []string{"LD_PRELOAD=" + filepath.Join(build, "lib", "libgomon.so"), "GOMON_OUTPUT=" + prefix}
 	var setups []*setup
+	add := func(model setup, monitor string, env ...string) {
+		model.monitor, model.env, model.samples = monitor, slices.Concat(model.env, env), map[string][]float64{}
+		setups = append(setups, &model)
+	}
 	for _, mpi := range []*launch.MPI{launch.OpenMPI, launch.MPICH} {
+		dir := filepath.Join(build, "bench", mpi.Name)
 		if err := mpi.Check(); err != nil {
 			return nil, err
 		}
-		dir := filepath.Join(build, "bench", mpi.Name)
-		compile := launch.Command{Args: append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...), Env: mpi.Env}
-		if _, err := compile.Succeed(ctx); err != nil {
+		if err := runAll(ctx, mpi.Env, append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...),
+			compile(mpi.CC, "calls.c", dir+"/calls")); err != nil {
 			return nil, err
 		}
-		bare := &setup{mpi: mpi, monitor: "none", monbench: filepath.Join(dir, "bin", "monbench")}
-		setups = append(setups, bare)
-		if mpi.Family == launch.OpenMPIFamily {
-			setups = append(setups, bare.with("Open MPI's", launch.OpenMPIMonitor(prefix)...))
+		// No job has more ranks than cores, so none need yield.
+		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{selfsend, calls, callsOnTwo}}
+		if applications && mpi == launch.OpenMPI {
+			model.jobs = append(model.jobs, netpipe, lammps)
 		}
-		setups = append(setups, bare.with("gomon", "LD_PRELOAD="+filepath.Join(build, "lib", "libgomon.so"), "GOMON_OUTPUT="+prefix))
+		add(model, noMonitor)
+		if mpi.Family == launch.OpenMPIFamily {
+			add(model, ompiMonitor, launch.OpenMPIMonitor(prefix)...)
+		}
+		add(model, gomon, preload...)
+	}
+
+	dir := filepath.Join(build, "bench", "mock")
+	if err := runAll(ctx, nil, []string{"mkdir", "-p", dir}, compile("gcc", "mock.c", dir+"/libmock.so", "-shared", "-fPIC"),
+		compile("gcc", "simulated.c", dir+"/simulated", "-pthread", dir+"/libmock.so")); err != nil {
+		return nil, err
+	}
+	for _, ranks := range []int{4, 1 << 20} {
+		model := setup{name: fmt.Sprint("mock, ", ranks, " ranks"), dir: dir, env: []string{fmt.Sprint("MOCK_RANKS=", ranks)}, jobs: []job{simulated}}
+		add(model, noMonitor)
+		add(model, gomon, preload...)
 	}
 	return setups, nil
 }
 
-func (s *setup) with(monitor string, env ...string) *setup {
-	return &setup{mpi: s.mpi, monitor: monitor, monbench: s.monbench, env: env, bare: s}
+func compile(compiler, source, output string, flags ...string) []string {
+	return append([]string{compiler, "-O2", "-Wall", "-Wextra", "-Werror", probes + source, "-o", output}, flags...)
 }
 
-// measure runs one job and keeps its time.
-func (s *setup) measure(ctx context.Context) error {
+func runAll(ctx context.Context, env []string, commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := (launch.Command{Args: args, Env: env}).Succeed(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// measure runs one of the set-up's jobs and keeps its figures.
+func (s *setup) measure(ctx context.Context, j job) error {
 	dir, err := os.MkdirTemp("", "gomon-bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
 
-	job := s.mpi.Command(1, s.monbench, "selfsend", "--format", "json")
-	job.Dir, job.Env = dir, append(job.Env, s.env...)
-	out, err := job.Succeed(ctx)
+	command := launch.Command{Args: j.args(s)}
+	if s.mpi != nil {
+		command = s.mpi.Command(j.ranks, command.Args...)
+	}
+	command.Dir, command.Env = dir, append(command.Env, s.env...)
+	out, err := command.Succeed(ctx)
 	if err != nil {
 		return err
 	}
-	var rows [1]struct {
-		Messages, Trials uint64
-		Best             float64 `json:"best_ns"`
+	figures, sent, err := j.parse(out.Stdout + out.Stderr)
+	if err != nil {
+		return fmt.Errorf("%s printed %q: %w", command, out.Stdout, err)
 	}
-	if err := json.Unmarshal([]byte(out.Stdout), &rows); err != nil {
-		return fmt.Errorf("monbench printed %q: %w", out.Stdout, err)
+	for probe, value := range figures {
+		s.samples[probe] = append(s.samples[probe], value)
 	}
-	s.times = append(s.times, rows[0].Best)
-	if s.bare == nil {
+	if s.monitor == noMonitor {
 		return nil
 	}
-	return checkCounted(filepath.Join(dir, prefix+".0.prof"), rows[0].Messages*rows[0].Trials)
-}
-
-// checkCounted keeps a monitor that was not counting from passing for a fast one.
-func checkCounted(path string, sent uint64) error {
-	profiles, err := prof.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("the monitor left no profile: %w", err)
-	}
-	var counted uint64
-	for _, p := range profiles {
-		for _, f := range p.Flows {
-			if f.Kind == prof.P2P {
-				counted += f.Msgs
-			}
-		}
-	}
-	if counted != sent {
-		return fmt.Errorf("the monitor counted %d of %d messages", counted, sent)
-	}
-	return nil
+	return checkCounted(dir, sent)
 }

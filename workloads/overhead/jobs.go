@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"gomon/monitor/prof"
+)
+
+// job is a program that measures some probes.
+type job struct {
+	ranks int
+	args  func(*setup) []string
+	// parse also returns the messages that were sent, if the output tells.
+	parse func(output string) (figures map[string]float64, sent uint64, err error)
+}
+
+var (
+	selfsend = job{1, func(s *setup) []string { return []string{s.dir + "/bin/monbench", "selfsend", "--format", "json"} }, parseSelfsend}
+	calls    = job{1, func(s *setup) []string {
+		if s.monitor == gomon {
+			return []string{s.dir + "/calls", "flush"}
+		}
+		return []string{s.dir + "/calls"}
+	}, parseNamed}
+	callsOnTwo = job{2, func(s *setup) []string { return []string{s.dir + "/calls"} }, parseNamed}
+	simulated  = job{1, func(s *setup) []string { return []string{s.dir + "/simulated"} }, parseNamed}
+
+	netpipe = job{2, func(*setup) []string { return []string{"NPopenmpi", "-l", "8", "-u", "8", "-p", "0", "-n", "100000"} },
+		parseOne("netpipe", `([\d.]+) Mbps`, func(mbps float64) float64 { return 8 * 8 / (mbps * (1 << 20)) * 1e9 })}
+	lammps = job{2, func(*setup) []string {
+		return []string{"lmp", "-log", "none", "-in", "/usr/share/lammps/examples/melt/in.melt"}
+	}, parseOne("lammps", `Loop time of ([\d.]+)`, func(seconds float64) float64 { return seconds * 1e3 })}
+)
+
+func parseSelfsend(output string) (map[string]float64, uint64, error) {
+	var rows [1]struct {
+		Messages, Trials uint64
+		Best             float64 `json:"best_ns"`
+	}
+	err := json.Unmarshal([]byte(output), &rows)
+	return map[string]float64{"message": rows[0].Best}, rows[0].Messages * rows[0].Trials, err
+}
+
+var namedFigure = regexp.MustCompile(`(?m)^([\w-]+) ([\d.]+)$`)
+
+func parseNamed(output string) (figures map[string]float64, sent uint64, err error) {
+	figures = map[string]float64{}
+	for _, match := range namedFigure.FindAllStringSubmatch(output, -1) {
+		if figures[match[1]], err = strconv.ParseFloat(match[2], 64); err != nil {
+			return nil, 0, err
+		}
+	}
+	if len(figures) == 0 {
+		err = errors.New("no figure")
+	}
+	return figures, 0, err
+}
+
+func parseOne(probe, pattern string, convert func(float64) float64) func(string) (map[string]float64, uint64, error) {
+	figure := regexp.MustCompile(pattern)
+	return func(output string) (map[string]float64, uint64, error) {
+		match := figure.FindStringSubmatch(output)
+		if match == nil {
+			return nil, 0, errors.New("no figure")
+		}
+		value, err := strconv.ParseFloat(match[1], 64)
+		return map[string]float64{probe: convert(value)}, 0, err
+	}
+}
+
+// checkCounted keeps a monitor that was not counting from passing for a fast one.
+// Unless it is 0, sent is how many messages it must have seen.
+func checkCounted(dir string, sent uint64) error {
+	paths, _ := filepath.Glob(filepath.Join(dir, prefix+".*.prof"))
+	if paths == nil {
+		return errors.New("the monitor left no profile")
+	}
+	profiles, err := prof.ReadFile(paths[0])
+	if err != nil {
+		return err
+	}
+	var p2p, all uint64
+	for _, f := range profiles[0].Flows {
+		if all += f.Msgs; f.Kind == prof.P2P {
+			p2p += f.Msgs
+		}
+	}
+	if all == 0 || sent > 0 && p2p != sent {
+		return fmt.Errorf("the monitor counted %d of %d messages", p2p, sent)
+	}
+	return nil
+}

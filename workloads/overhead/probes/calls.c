@@ -1,0 +1,100 @@
+/* Times calls that a monitor slows down. Prints "name value" lines: the fastest
+ * of many short trials in ns per call, and for the flush the median in ms. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { TRIALS = 300, CALLS = 1920, HANDLES = 64, FLUSHES = 21 };
+
+static MPI_Comm comms[HANDLES];
+static MPI_Datatype types[HANDLES];
+static MPI_Win window;
+static long out = 1, in;
+
+static void rotate(void) {
+    for (int i = 0; i < CALLS; i++) {
+        MPI_Request request;
+        MPI_Irecv(&in, 1, types[i % HANDLES], 0, 0, comms[i % HANDLES], &request);
+        MPI_Send(&out, 1, types[i % HANDLES], 0, 0, comms[i % HANDLES]);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+static void allreduce(void) {
+    for (int i = 0; i < CALLS; i++)
+        MPI_Allreduce(&out, &in, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void put(void) {
+    for (int i = 0; i < CALLS; i++)
+        MPI_Put(&out, 1, MPI_LONG, 0, 0, 1, MPI_LONG, window);
+    MPI_Win_flush(0, window);
+}
+
+static void report(const char *name, void (*calls)(void), int rank) {
+    double best = 1;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double start = MPI_Wtime();
+        calls();
+        double time = MPI_Wtime() - start;
+        best = time < best ? time : best;
+    }
+    if (rank == 0)
+        printf("%s %f\n", name, best * 1e9 / CALLS);
+}
+
+static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
+
+static void report_flush(void) {
+    MPI_T_pvar_session session;
+    MPI_T_pvar_handle flush;
+    int index;
+    double times[FLUSHES];
+    MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
+    if (MPI_T_pvar_get_index("pml_monitoring_flush", MPI_T_PVAR_CLASS_GENERIC, &index))
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    MPI_T_pvar_session_create(&session);
+    MPI_T_pvar_handle_alloc(session, index, NULL, &flush, &(int){0});
+    for (int i = 0; i < FLUSHES; i++) {
+        char prefix[32];
+        rotate();
+        sprintf(prefix, "phase_%d", i);
+        MPI_T_pvar_write(session, flush, prefix);
+        double start = MPI_Wtime();
+        MPI_T_pvar_stop(session, flush);
+        times[i] = (MPI_Wtime() - start) * 1e3;
+    }
+    printf("first-flush %f\n", times[0]);
+    qsort(times + 1, FLUSHES - 1, sizeof *times, ascending);
+    printf("flush %f\n", times[FLUSHES / 2]);
+}
+
+int main(int argc, char **argv) {
+    int rank, size;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    report(size > 1 ? "allreduce-2" : "allreduce", allreduce, rank);
+    if (size > 1)
+        return MPI_Finalize();
+
+    for (int i = 0; i < HANDLES; i++) {
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+        MPI_Type_contiguous(sizeof out, MPI_BYTE, &types[i]);
+        MPI_Type_commit(&types[i]);
+    }
+    report("rotation", rotate, rank);
+
+    long *memory;
+    MPI_Win_allocate(sizeof out, sizeof out, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    MPI_Win_lock_all(0, window);
+    report("put", put, rank);
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+
+    if (argc > 1)
+        report_flush();
+    for (int i = 0; i < HANDLES; i++)
+        MPI_Type_free(&types[i]);
+    return MPI_Finalize();
+}
