@@ -4,19 +4,13 @@ package aggregate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -33,12 +27,17 @@ type Profile struct {
 type Loader struct {
 	Stdin io.Reader // what the path "-" reads
 	Warn  func(format string, args ...any)
+	// Lenient skips damaged lines and files, with a warning for each.
+	Lenient bool
+	// Dialect is that of those of Open MPI's files that do not show theirs.
+	Dialect  prof.Dialect
+	Progress Progress // may be nil
 	// Stored hands over the profiles of the path "@name". If nil, that is a file.
 	Stored func(name string, each func(Profile)) error
 }
 
-// Load returns the runs found at paths, oldest first. One damaged file fails the
-// whole load, since a sum without it would be wrong.
+// Load returns the runs found at paths, oldest first. Unless the loader is lenient,
+// one damaged file fails the whole load, since a sum without it would be wrong.
 func (l Loader) Load(paths []string) ([]*Run, error) {
 	profiles, err := l.Profiles(paths)
 	if err != nil {
@@ -73,77 +72,6 @@ func (l Loader) Runs(profiles []Profile) ([]*Run, error) {
 		}
 	}
 	return runs, nil
-}
-
-// maxErrors is how many damaged files one load names.
-const maxErrors = 10
-
-func (l Loader) read(files []string) ([]Profile, error) {
-	results := make([]struct {
-		profiles []*prof.Profile
-		live     bool
-		err      error
-	}, len(files))
-	shared := pool{groups: map[string]prof.Group{}, texts: map[string]string{}}
-	var readers errgroup.Group
-	readers.SetLimit(4 * runtime.GOMAXPROCS(0)) // network file systems keep readers waiting
-	for i, file := range files {
-		readers.Go(func() error {
-			result := &results[i]
-			result.profiles, result.live, result.err = l.readOne(file)
-			for _, p := range result.profiles {
-				shared.intern(p)
-			}
-			return nil
-		})
-	}
-	_ = readers.Wait() // the errors are in results, in the order of the files
-
-	var profiles []Profile
-	var strays []string
-	var errs []error
-	for i, result := range results {
-		file := files[i]
-		if file == stdinPath {
-			file = stdinName
-		}
-		if errors.Is(result.err, prof.ErrNoProfile) && !strings.HasSuffix(file, extension) {
-			strays = append(strays, file) // a shell glob also catches what lies beside the profiles
-		} else if result.err != nil {
-			errs = append(errs, result.err)
-		}
-		for _, p := range result.profiles {
-			profiles = append(profiles, Profile{Profile: p, File: file, Live: result.live})
-		}
-	}
-	switch {
-	case len(errs) > maxErrors:
-		return nil, errors.Join(append(errs[:maxErrors], fmt.Errorf("%d more files cannot be read", len(errs)-maxErrors))...)
-	case len(errs) > 0:
-		return nil, errors.Join(errs...)
-	case len(profiles) == 0:
-		return nil, fmt.Errorf("no profile in %s", Abridge(strays))
-	case len(strays) > 0:
-		l.Warn("skipped, as there is no profile in it: %s", Abridge(strays))
-	}
-	return profiles, nil
-}
-
-func (l Loader) readOne(file string) (profiles []*prof.Profile, live bool, err error) {
-	switch {
-	case file == stdinPath:
-		profiles, err = prof.Read(l.Stdin, stdinName)
-	case isCounters(file):
-		var f *counters.File
-		if f, err = counters.ReadFile(file); err == nil {
-			return []*prof.Profile{f.Profile}, f.Live, nil
-		} else if errors.Is(err, os.ErrNotExist) { // its rank has just finished, and will show as missing
-			err = prof.ErrNoProfile
-		}
-	default:
-		profiles, err = prof.ReadFile(file)
-	}
-	return profiles, false, err
 }
 
 // pool keeps one copy of what the files of a run repeat. Equal groups come out

@@ -50,7 +50,11 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 		group       *prof.Span
 	}
 	fanIndex := map[fanKey]int{}
-	m := &Matrix{Phase: p, Query: q}
+	flows := 0
+	for _, profile := range p.Profiles {
+		flows += len(profile.Flows)
+	}
+	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, flows)}
 	for _, profile := range p.Profiles {
 		for i := range profile.Flows {
 			f := &profile.Flows[i]
@@ -58,7 +62,9 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 				continue
 			}
 			local, foreign := profile.Reach(f)
-			m.Foreign.add(f.Volume, foreign)
+			if foreign > 0 {
+				m.Foreign.add(f.Volume, foreign)
+			}
 			switch {
 			case local == 0:
 			case f.Uniform():
@@ -78,18 +84,17 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 			}
 		}
 	}
-	m.cells = mergeCells(m.cells)
+	m.cells = mergeCells(m.cells, p.Size)
 	slices.SortFunc(m.fans, func(a, b fan) int { return cmp.Compare(a.rank, b.rank) })
 	return m, nil
 }
 
-func mergeCells(cells []Cell) []Cell {
-	slices.SortFunc(cells, func(a, b Cell) int {
-		if a.Src != b.Src {
-			return a.Src - b.Src
-		}
-		return a.Dst - b.Dst
-	})
+// mergeCells sorts the cells and adds up those of one pair.
+func mergeCells(cells []Cell, size int) []Cell {
+	if len(cells) >= size {
+		return mergeRows(cells, size)
+	}
+	slices.SortFunc(cells, func(a, b Cell) int { return cmp.Or(a.Src-b.Src, a.Dst-b.Dst) })
 	merged := cells[:0]
 	for _, c := range cells {
 		if n := len(merged) - 1; n >= 0 && merged[n].Src == c.Src && merged[n].Dst == c.Dst {
@@ -97,6 +102,37 @@ func mergeCells(cells []Cell) []Cell {
 		} else {
 			merged = append(merged, c)
 		}
+	}
+	return merged
+}
+
+// mergeRows is mergeCells in linear time, for room in proportion to the ranks.
+func mergeRows(unsorted []Cell, size int) []Cell {
+	starts := make([]int, size+1)
+	for i := range unsorted {
+		starts[unsorted[i].Src+1]++
+	}
+	for src := range size {
+		starts[src+1] += starts[src]
+	}
+	cells := unsorted
+	if !slices.IsSortedFunc(unsorted, func(a, b Cell) int { return a.Src - b.Src }) {
+		cells = make([]Cell, len(unsorted))
+		next := slices.Clone(starts)
+		for _, c := range unsorted {
+			cells[next[c.Src]] = c
+			next[c.Src]++
+		}
+	}
+	merged, row := cells[:0], rowSum{volumes: make([]prof.Volume, size)}
+	for src := range size {
+		for i := starts[src]; i < starts[src+1]; i++ {
+			row.add(cells[i].Dst, cells[i].Volume)
+		}
+		row.drain(src, func(c Cell) bool {
+			merged = append(merged, c)
+			return true
+		})
 	}
 	return merged
 }
@@ -182,7 +218,16 @@ func (r *rowSum) add(dst int, v prof.Volume) {
 }
 
 func (r *rowSum) drain(src int, yield func(Cell) bool) bool {
-	slices.Sort(r.used)
+	if len(r.used) < len(r.volumes)/8 {
+		slices.Sort(r.used)
+	} else { // a full row is quicker to walk than to sort
+		r.used = r.used[:0]
+		for dst := range r.volumes {
+			if r.volumes[dst] != (prof.Volume{}) {
+				r.used = append(r.used, dst)
+			}
+		}
+	}
 	for _, dst := range r.used {
 		if !yield(Cell{src, dst, r.volumes[dst]}) {
 			return false

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -25,45 +26,67 @@ const (
 // phasePrefix is the naming that Open MPI's own scripts expect of phases.
 var phasePrefix = regexp.MustCompile(`^(.*)_(\d{1,9})$`)
 
+// ompiName is what stands in for a header in Open MPI's files.
+type ompiName struct {
+	stem, prefix string // of the run, and of the phase
+	phased       bool
+	index        int
+}
+
+func ompiNameOf(p Profile, alone bool) ompiName {
+	prefix := prefixOf(p.File)
+	if p.Phase.Index > 0 { // a line in the file marked the phase
+		return ompiName{prefix, prefix, true, p.Phase.Index}
+	}
+	if old, rank, ok := prof.SplitOldName(unpack.TrimCompression(p.File)); ok && rank == p.Rank && alone {
+		prefix = old
+	}
+	n := ompiName{stem: prefix, prefix: prefix}
+	if match := phasePrefix.FindStringSubmatch(prefix); match != nil {
+		n.stem, n.phased = match[1], true
+		n.index, _ = strconv.Atoi(match[2])
+	}
+	return n
+}
+
+// ompiNames names each profile. Only a file of one rank can have that rank in an old-style name.
+func ompiNames(profiles []Profile) map[*prof.Profile]ompiName {
+	ranksIn := map[string]int{}
+	for _, p := range profiles {
+		ranksIn[p.File]++
+	}
+	names := make(map[*prof.Profile]ompiName, len(profiles))
+	for _, p := range profiles {
+		names[p.Profile] = ompiNameOf(p, ranksIn[p.File] == 1)
+	}
+	return names
+}
+
 // ompiRuns sorts the profiles of Open MPI's monitor into runs and phases. They
 // have no header, so file names and the size of the world must do.
 func ompiRuns(profiles []Profile) []*Run {
-	type name struct {
-		stem, prefix string
-		phased       bool
-		index        int
-	}
 	type runKey struct {
 		stem   string
 		phased bool
 		size   int
 	}
-	names := map[string]name{}
-	for _, p := range profiles {
-		prefix := prefixOf(p.File)
-		n := name{stem: prefix, prefix: prefix}
-		if match := phasePrefix.FindStringSubmatch(prefix); match != nil {
-			n.stem, n.phased = match[1], true
-			n.index, _ = strconv.Atoi(match[2])
-		}
-		names[p.File] = n
-	}
+	names := ompiNames(profiles)
 	sizes := map[string]int{} // for a file that does not list the world
 	for _, p := range profiles {
-		stem := names[p.File].stem
+		stem := names[p.Profile].stem
 		sizes[stem] = max(sizes[stem], p.Run.Size)
 	}
 	var runs []*Run
 	for _, same := range groupBy(profiles, func(p Profile) runKey {
-		n := names[p.File]
+		n := names[p.Profile]
 		if p.Run.Size == 0 {
 			return runKey{n.stem, n.phased, sizes[n.stem]}
 		}
 		return runKey{n.stem, n.phased, p.Run.Size}
 	}) {
 		run := &Run{Origin: OpenMPIMixed}
-		for _, phase := range groupBy(same, func(p Profile) string { return names[p.File].prefix }) {
-			n := names[phase[0].File]
+		for _, phase := range groupBy(same, func(p Profile) ompiName { return names[p.Profile] }) {
+			n := names[phase[0].Profile]
 			run.add(&Phase{Index: n.index, Whole: !n.phased, Prefix: n.prefix, Profiles: phase})
 		}
 		for _, p := range same {
@@ -93,7 +116,12 @@ func (r *Run) learnFrom(p Profile) {
 		r.Origin = OpenMPI
 	}
 	// No collective sends to self, but Open MPI books the root's own share.
-	p.Flows = slices.DeleteFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == prof.Coll && f.Peer == p.Rank })
+	for i := range p.Flows {
+		if f := &p.Flows[i]; f.Kind == prof.Coll && f.Peer == p.Rank {
+			p.Flows = slices.Delete(p.Flows, i, i+1)
+			break
+		}
+	}
 	r.Size = max(r.Size, p.Run.Size, p.Rank+1)
 	for i := range p.Flows {
 		r.Size = max(r.Size, p.Flows[i].Peer+1)
@@ -101,26 +129,17 @@ func (r *Run) learnFrom(p Profile) {
 }
 
 func (r *Run) ompiNotes() []string {
-	var kinds prof.Kinds
-	hasSizes := false
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			for i := range p.Flows {
-				kinds |= prof.KindsOf(p.Flows[i].Kind)
-				hasSizes = hasSizes || len(p.Flows[i].Sizes) > 0
-			}
-		}
-	}
+	hasColl := slices.ContainsFunc(r.All(), func(phase *Phase) bool {
+		return slices.ContainsFunc(phase.Profiles, func(p Profile) bool {
+			return slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == prof.Coll })
+		})
+	})
 	var notes []string
-	if !hasSizes && kinds.Has(prof.Internal) {
-		notes = append(notes, "the rows have no histograms, as in Open MPI 3.0, where I was the application's traffic and E the library's; "+
-			"if so, p2p and internal are swapped here")
-	}
-	if kinds.Has(prof.Coll) {
+	if hasColl {
 		notes = append(notes, "Open MPI's C rows do not tell direction, so a gather or reduce points away from its root; "+
 			"they include the library's own collectives; those from a rank to itself are left out")
 	}
-	if r.Origin == OpenMPIMixed && kinds.Has(prof.Coll) {
+	if r.Origin == OpenMPIMixed && hasColl {
 		notes = append(notes, "without I rows, p2p may hold the pieces of collectives (pml_monitoring_enable 1); "+
 			"the views leave coll out, so as not to count them twice")
 	}

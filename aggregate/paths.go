@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gomon/aggregate/unpack"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -21,13 +22,18 @@ const (
 func expand(paths []string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
+	here, _ := os.Getwd() // without it, a file named in two ways still counts once, with a warning
 	for _, path := range paths {
 		found, err := filesAt(path)
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range found {
-			if key := filepath.Clean(file); !seen[key] {
+			key := file
+			if len(paths) > 1 && !filepath.IsAbs(file) {
+				key = filepath.Join(here, file)
+			}
+			if key = filepath.Clean(key); !seen[key] {
 				seen[key] = true
 				files = append(files, file)
 			}
@@ -67,6 +73,7 @@ func filesAt(path string) ([]string, error) {
 // prefixOf returns the prefix of a rank's file, or of a file that joins those of
 // all ranks, which has no rank in its name.
 func prefixOf(file string) string {
+	file = unpack.TrimCompression(file)
 	if prefix, _, ok := prof.SplitName(file); ok {
 		return prefix
 	}
@@ -77,7 +84,7 @@ func prefixOf(file string) string {
 func joins(merged, part string) bool { return merged != part && merged == prefixOf(part)+extension }
 
 func hasWholePrefix(name, prefix string) bool {
-	whole, _, ok := prof.SplitName(name)
+	whole, _, ok := prof.SplitName(unpack.TrimCompression(name))
 	if !ok {
 		whole, _, ok = counters.SplitName(name)
 	}
@@ -92,13 +99,18 @@ func startsWith(name, prefix string) bool {
 
 func isCounters(file string) bool { return strings.HasSuffix(file, counters.Extension) }
 
+func isProfileName(name string) bool {
+	name = unpack.TrimCompression(name)
+	return strings.HasSuffix(name, extension) || isCounters(name)
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func profilesIn(dir string, wanted func(name string) bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); (strings.HasSuffix(name, extension) || isCounters(name)) && !entry.IsDir() && wanted(name) {
+		if name := entry.Name(); isProfileName(name) && !strings.HasPrefix(name, "._") && !entry.IsDir() && wanted(name) {
 			files = append(files, filepath.Join(dir, name))
 		}
 	}

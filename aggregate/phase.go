@@ -79,7 +79,7 @@ var caveats = []struct {
 	{func(p Profile) bool { return p.Live }, "running", "had not finished when the counters were read"},
 	{func(p Profile) bool { return p.CutShort() && !p.Live }, "cut-short", "did not reach MPI_Finalize"},
 	{flagged(prof.Paused), "paused", "turned counting off for part of the time"},
-	{flagged(prof.Lossy), "lossy", "could not record all traffic, so the counts are lower bounds"},
+	{flagged(prof.Lossy), "lossy", "lost counts, in the job or to a damaged file, so these are lower bounds"},
 }
 
 func flagged(flag prof.Flags) func(Profile) bool {

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"gomon/aggregate"
 	"gomon/aggregate/export"
+	"gomon/aggregate/figure"
 	"gomon/monitor/prof"
 )
 
@@ -55,4 +58,13 @@ func formatNames() []string {
 		names = append(names, f.Name)
 	}
 	return names
+}
+
+// scaleFlag declares --scale, and returns what gives the options of a picture.
+func scaleFlag(flags *pflag.FlagSet) func(aggregate.Metric) figure.Options {
+	var linear int
+	flags.Var(choice[int]{&linear, []string{"log", "linear"}}, "scale", "of the colours in png and svg")
+	return func(metric aggregate.Metric) figure.Options {
+		return figure.Options{Metric: metric, Linear: linear == 1}
+	}
 }

@@ -96,14 +96,11 @@ func (s *store) then(action func(*App, []string) error) func(*App, []string) err
 	}
 }
 
-// loader reads files, standard input and @name.
-func (s *store) loader(a *App) aggregate.Loader {
-	return aggregate.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: func(name string, each func(aggregate.Profile)) error {
-		if err := s.locate(); err != nil {
-			return err
-		}
-		return s.Profiles(name, each)
-	}}
+func (s *store) profiles(name string, each func(aggregate.Profile)) error {
+	if err := s.locate(); err != nil {
+		return err
+	}
+	return s.Profiles(name, each)
 }
 
 func bareName(name string) string { return strings.TrimPrefix(name, aggregate.StoredMark) }
@@ -146,7 +143,7 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.Var(tags, "tag", "label the run; may be repeated")
 	replace := flags.Bool("replace", false, "replace a stored run of that name")
 	run := flags.String("run", "", "among several runs, store only the `RUN` with this number or job id")
-	s := newStore(flags)
+	s := newReading(flags)
 	return s.then(func(a *App, paths []string) error {
 		entry := history.Entry{Name: bareName(*name), Tags: tags, Added: time.Now().UTC().Truncate(time.Second)}
 		if entry.Name == "" && (flags.Changed("name") || *replace) {

@@ -15,6 +15,7 @@ const matrixExamples = `
   monagg matrix --kind p2p --format csv prof       src,dst,bytes,msgs of the application's sends
   monagg matrix --format mat prof                  a line of numbers for each sender
   monagg matrix --format npy prof > traffic.npy    for numpy.load
+  monagg matrix --format svg prof > traffic.svg    a figure for a paper
   monagg matrix --format mtx prof > traffic.mtx    Matrix Market, for scipy.io.mmread
 `
 
@@ -22,7 +23,8 @@ func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
 	s := newSelection(flags)
 	var format int // 0 is the table, and the rest follow export.Formats
 	flags.Var(choice[int]{&format, append([]string{"table"}, formatNames()...)}, "format",
-		"output `FORMAT`: table, csv, json, mat, mtx or npy")
+		"output `FORMAT`: table, csv, json, mat, mtx, npy, png or svg")
+	options := scaleFlag(flags)
 
 	return func(a *App, paths []string) error {
 		if format > 0 && export.Formats[format-1].Binary && isTerminal(a.Stdout) {
@@ -33,7 +35,7 @@ func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
 			return err
 		}
 		if format > 0 {
-			return export.Formats[format-1].Write(a.Stdout, m, s.metric)
+			return export.Formats[format-1].Write(a.Stdout, m, options(s.metric))
 		}
 		text, err := summary.Style{Metric: s.metric, Exact: true, Top: 50, GridRanks: 32}.Matrix(m)
 		if err != nil {

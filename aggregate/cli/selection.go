@@ -16,7 +16,7 @@ import (
 // selection holds the flags that say which traffic is meant.
 type selection struct {
 	flags            *pflag.FlagSet
-	store            *store
+	reading          *reading
 	query            aggregate.Query
 	metric           aggregate.Metric
 	run, phase, comm string
@@ -33,7 +33,7 @@ func newSelection(flags *pflag.FlagSet) *selection {
 	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
 	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
 	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
-	s.store = newStore(flags)
+	s.reading = newReading(flags)
 	return s
 }
 
@@ -46,7 +46,7 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 	if kinds.Has(prof.Coll) && kinds.Has(prof.Internal) {
 		a.warn("coll and internal both describe the collectives, so together they count them twice")
 	}
-	runs, err := s.store.loader(a).Load(paths)
+	runs, err := s.reading.loader(a).Load(paths)
 	if len(runs) > 1 && s.run == "" {
 		a.warn("the files come from %d runs, which are not merged", len(runs))
 		a.listRuns(runs)

@@ -11,6 +11,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/export"
+	"gomon/aggregate/figure"
 	"gomon/aggregate/summary"
 )
 
@@ -29,6 +30,7 @@ type summaryCommand struct {
 	dir     string
 	format  int
 	details bool
+	options func(aggregate.Metric) figure.Options
 }
 
 func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newSummary(flags).execute }
@@ -39,7 +41,8 @@ func newSummary(flags *pflag.FlagSet) *summaryCommand {
 	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs, communicators and functions")
 	flags.BoolVar(&c.details, "details", false, "show each phase in detail, however many there are")
 	flags.StringVarP(&c.dir, "output", "o", "", "also write each phase's matrix into the folder `DIR`")
-	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx or npy")
+	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx, npy, png or svg")
+	c.options = scaleFlag(flags)
 	return c
 }
 
@@ -114,7 +117,8 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		if err != nil {
 			return err
 		}
-		text, err := c.style.Phase(m)
+		screen, _ := screenOf(a.Stdout)
+		text, err := c.style.Phase(m, screen)
 		if err != nil {
 			return err
 		}
@@ -155,7 +159,7 @@ func (c *summaryCommand) save(a *App, phases []*aggregate.Phase, query aggregate
 			return err
 		}
 		path := filepath.Join(c.dir, fileStem(phase, written)+"."+format.Name)
-		if err := export.WriteFile(path, func(w io.Writer) error { return format.Write(w, m, c.metric) }); err != nil {
+		if err := export.WriteFile(path, func(w io.Writer) error { return format.Write(w, m, c.options(c.metric)) }); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"gomon/aggregate"
+	"gomon/aggregate/figure"
 )
 
 // Limits on output that grows as the square of the ranks.
@@ -21,6 +22,7 @@ type Format struct {
 	Binary bool
 	dense  bool
 	write  func(*bufio.Writer, *aggregate.Matrix, aggregate.Metric) error
+	draw   func(io.Writer, *aggregate.Matrix, figure.Options) error // instead, for a picture
 }
 
 // Formats lists every format.
@@ -30,6 +32,8 @@ var Formats = []Format{
 	{Name: "mat", dense: true, write: writeMat},
 	{Name: "mtx", write: writeMatrixMarket},
 	{Name: "npy", dense: true, Binary: true, write: writeNpy},
+	{Name: "png", Binary: true, draw: figure.PNG},
+	{Name: "svg", draw: figure.SVG},
 }
 
 // Check refuses a matrix that is too large for the format.
@@ -38,7 +42,7 @@ func (f Format) Check(m *aggregate.Matrix) error {
 		return fmt.Errorf("%s is a dense format, limited to %d ranks, and the run has %d: use csv, json or mtx",
 			f.Name, MaxDenseRanks, m.Size())
 	}
-	if m.Implied() > MaxImpliedPairs {
+	if f.draw == nil && m.Implied() > MaxImpliedPairs {
 		return fmt.Errorf("the collectives stand for up to %d pairs, and the limit is %d: use --kind p2p,rma, or --comm",
 			m.Implied(), MaxImpliedPairs)
 	}
@@ -46,12 +50,15 @@ func (f Format) Check(m *aggregate.Matrix) error {
 }
 
 // Write writes the matrix. Formats with one number per pair give the metric.
-func (f Format) Write(out io.Writer, m *aggregate.Matrix, metric aggregate.Metric) error {
+func (f Format) Write(out io.Writer, m *aggregate.Matrix, o figure.Options) error {
 	if err := f.Check(m); err != nil {
 		return err
 	}
+	if f.draw != nil {
+		return f.draw(out, m, o)
+	}
 	w := bufio.NewWriterSize(out, 64<<10)
-	if err := f.write(w, m, metric); err != nil {
+	if err := f.write(w, m, o.Metric); err != nil {
 		return err
 	}
 	return w.Flush()

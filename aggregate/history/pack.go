@@ -84,6 +84,7 @@ func (s source) parse() (aggregate.Profile, error) {
 	} else if len(profiles) != 1 {
 		return aggregate.Profile{}, fmt.Errorf("%s: %d profiles stand in the place of one", s.file, len(profiles))
 	}
+	profiles[0].Dialect = prof.UnknownDialect // it was settled before the profile was stored
 	return aggregate.Profile{Profile: profiles[0], File: s.file, Live: s.live, Changed: s.changed}, nil
 }
 

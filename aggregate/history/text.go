@@ -12,7 +12,14 @@ func textOf(p *prof.Profile) []byte {
 	if p.Version > 0 {
 		return prof.Marshal(p)
 	}
-	text := appendRows([]byte("# POINT TO POINT\n"), p, prof.KindsOf(prof.P2P, prof.Internal))
+	var text []byte
+	if p.Phase.Index > 0 {
+		text = fmt.Appendf(text, "Flushing phase %d:\n", p.Phase.Index)
+	}
+	if p.Phase.Flags&prof.Lossy != 0 {
+		text = append(text, "# "+prof.SkippedTitle+"\n"...)
+	}
+	text = appendRows(append(text, "# POINT TO POINT\n"...), p, prof.KindsOf(prof.P2P, prof.Internal))
 	text = appendRows(append(text, "# OSC\n"...), p, prof.KindsOf(prof.RMA))
 	text = appendRows(append(text, "# COLLECTIVES\n"...), p, prof.KindsOf(prof.Coll))
 	for _, c := range p.Comms {

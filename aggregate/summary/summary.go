@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"gomon/aggregate"
+	"gomon/aggregate/findings"
 	"gomon/monitor/prof"
 )
 
@@ -57,12 +59,28 @@ func Header(label string, run *aggregate.Run) string {
 }
 
 // Phase returns the summary of the phase that m was made from.
-func (s Style) Phase(m *aggregate.Matrix) (string, error) {
+func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 	phase, stats := m.Phase, m.Phase.Stats()
 	matrix, err := s.Matrix(m)
 	hosts, hostsErr := s.hostsIfSeveral(m)
-	sections := []string{heading(phase), s.totals(phase, stats), matrix, hosts, s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
+	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
+	sections := []string{heading(phase), listFindings(phase, screen.Width), s.totals(phase, stats), s.HeatMap(m, screen), matrix, hosts,
+		s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
 	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
+}
+
+const maxMapRows = 32
+
+func listFindings(phase *aggregate.Phase, width int) (lines string) {
+	const margin, narrowest = 15, 30
+	for _, f := range findings.Of(phase) {
+		label := f.Topic
+		for line := range strings.Lines(text.WrapSoft(Printable(f.Text), max(narrowest, width-margin))) {
+			lines += fmt.Sprintf("%-*s%s\n", margin, label, strings.TrimSpace(line))
+			label = ""
+		}
+	}
+	return lines
 }
 
 func heading(phase *aggregate.Phase) string {

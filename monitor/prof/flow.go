@@ -82,9 +82,16 @@ type Flow struct {
 // Uniform reports whether f stands for the same volume to each of many peers.
 func (f *Flow) Uniform() bool { return f.Peer == AllPeers || f.Peer == HigherPeers }
 
-func compareFlows(a, b Flow) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Comm, b.Comm),
-		cmp.Compare(a.Peer, b.Peer), cmp.Compare(a.Dir, b.Dir))
+func compareFlows(a, b *Flow) int {
+	switch {
+	case a.Kind != b.Kind:
+		return int(a.Kind) - int(b.Kind)
+	case a.Comm != b.Comm:
+		return cmp.Compare(a.Comm, b.Comm)
+	case a.Peer != b.Peer:
+		return a.Peer - b.Peer
+	}
+	return int(a.Dir) - int(b.Dir)
 }
 
 // NumBuckets is the number of size classes in a histogram.
@@ -122,10 +129,13 @@ func (h *Histogram) Add(other Histogram) {
 func (p *Profile) Normalize() {
 	slices.SortStableFunc(p.Comms, func(a, b Comm) int { return compareCommID(a, b.ID) })
 	slices.SortFunc(p.Calls, func(a, b Call) int { return cmp.Compare(a.Function, b.Function) })
-	slices.SortFunc(p.Flows, compareFlows)
+	if isStrictlySorted(p.Flows) {
+		return
+	}
+	slices.SortFunc(p.Flows, func(a, b Flow) int { return compareFlows(&a, &b) })
 	merged := p.Flows[:0]
 	for _, f := range p.Flows {
-		if n := len(merged) - 1; n >= 0 && compareFlows(merged[n], f) == 0 {
+		if n := len(merged) - 1; n >= 0 && compareFlows(&merged[n], &f) == 0 {
 			merged[n].Add(f.Volume)
 			merged[n].Sizes.Add(f.Sizes)
 		} else {
@@ -133,4 +143,13 @@ func (p *Profile) Normalize() {
 		}
 	}
 	p.Flows = merged
+}
+
+func isStrictlySorted(flows []Flow) bool {
+	for i := 1; i < len(flows); i++ {
+		if compareFlows(&flows[i-1], &flows[i]) >= 0 {
+			return false
+		}
+	}
+	return true
 }

@@ -14,7 +14,8 @@ const FormatVersion = 1
 
 // Profile is what one rank sent in one phase, or in the whole run.
 type Profile struct {
-	Version  int // 0 for a file of Open MPI's own monitor
+	Version  int     // 0 for a file of Open MPI's own monitor
+	Dialect  Dialect // of such a file, as far as its lines show
 	Rank     int
 	Run      Run
 	Phase    Phase
@@ -23,6 +24,16 @@ type Profile struct {
 	Flows    []Flow
 	Calls    []Call
 }
+
+// Dialect tells the two meanings that Open MPI has given to E and I.
+type Dialect uint8
+
+// The dialects. The reader always takes E for P2P and I for Internal.
+const (
+	UnknownDialect Dialect = iota
+	NewDialect             // since Open MPI 3.1: E is the application's traffic
+	OldDialect             // before: I is the application's, and E the library's
+)
 
 // Run describes the process that a profile comes from.
 type Run struct {

@@ -2,14 +2,14 @@ package prof
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -17,7 +17,7 @@ import (
 // costs much memory.
 const (
 	MaxRanks      = 1 << 24
-	MaxLineLength = 256 << 20 // room for a member list of MaxRanks
+	MaxLineLength = 16 << 20 // room for a member list of two million ranks
 )
 
 // ErrNoProfile reports text that holds no line of a profile.
@@ -51,9 +51,13 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 // Read returns the normalized profiles in a stream, by rank. It takes gomon's
 // text and that of Open MPI's monitor, and skips lines of neither. The name is
 // for errors, and gives the rank of an Open MPI file that has no rows.
-func Read(in io.Reader, name string) ([]*Profile, error) {
+func Read(in io.Reader, name string) ([]*Profile, error) { return ReadLeniently(in, name, nil) }
+
+// ReadLeniently is Read, but it hands each fault to skip and goes on. Profiles
+// that may have lost counts get the flag Lossy. With a nil skip it is strict.
+func ReadLeniently(in io.Reader, name string, skip func(error)) ([]*Profile, error) {
 	var profiles []*Profile
-	r := reader{name: name, emit: func(p *Profile) { profiles = append(profiles, p) }}
+	r := reader{name: name, skip: skip, emit: func(p *Profile) { profiles = append(profiles, p) }}
 	if err := r.read(in); err != nil {
 		return nil, err
 	}
@@ -87,6 +91,23 @@ type reader struct {
 	open    map[int]*draft
 	ompi    ompiState
 	doubt   error // see suspect
+	skip    func(error)
+	// isProfFile says that no line is the job's own, so any that starts like a row is one.
+	isProfFile bool
+	latest     *draft // of the last row, since rows come in long runs of one rank
+}
+
+// fault returns err with its place, unless it is to be skipped.
+func (r *reader) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, newer := errors.AsType[versionError](err); newer || r.skip == nil {
+		return r.locate(err)
+	}
+	r.skip(r.locate(err))
+	r.ompi.lossy = true
+	return nil
 }
 
 func (r *reader) read(in io.Reader) error {
@@ -94,12 +115,13 @@ func (r *reader) read(in io.Reader) error {
 	defer buffers.Put(buffer)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(buffer[:], MaxLineLength)
+	lines.Split(scanLines)
 
-	r.open = map[int]*draft{}
+	r.open, r.isProfFile = map[int]*draft{}, strings.HasSuffix(r.name, ".prof")
 	for lines.Scan() {
 		r.line++
-		if err := r.parse(lines.Bytes()); err != nil {
-			return r.locate(err)
+		if err := r.fault(r.parse(lines.Bytes())); err != nil {
+			return err
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
@@ -107,10 +129,7 @@ func (r *reader) read(in io.Reader) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", r.name, err)
 	}
-	if err := r.finish(); err != nil {
-		return r.locate(err)
-	}
-	return nil
+	return r.finish()
 }
 
 // draft is a profile that is still being read.
@@ -130,7 +149,10 @@ type numberedRow struct {
 
 func (r *reader) begin(p *Profile) *draft {
 	d := &draft{Profile: p, commIndex: map[CommID]int{}}
-	r.open[p.Rank] = d
+	if spare, ok := spareRows.Get().(*[]numberedRow); ok {
+		d.rows = *spare
+	}
+	r.open[p.Rank], r.latest = d, nil
 	return d
 }
 
@@ -148,60 +170,14 @@ func errorAt(line int, format string, args ...any) error {
 	return &ParseError{Line: line, Err: fmt.Errorf(format, args...)}
 }
 
-func (r *reader) parse(line []byte) error {
-	f := fields{rest: bytes.TrimPrefix(line, []byte("\ufeff"))}
-	switch first := f.word(); string(first) {
-	case "E", "I", "S", "R", "C":
-		if !f.atNumber() {
-			break
-		}
-		rank, row := f.row(first[0])
-		if f.err == nil {
-			return r.row(rank, row)
-		}
-		r.suspect(r.open[rank], f.err)
-	case "#":
-		if f.skip("gomon") && f.atNumber() {
-			return r.header(&f)
-		}
-		r.ompiTitle(f.rest)
-	case "D":
-		if !r.gomon {
-			r.suspect(nil, r.ompi.describe(&f))
-		}
-	case "O2A", "A2O", "A2A":
-		if !r.gomon {
-			r.suspect(nil, r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f))
-		}
-	default:
-		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok && f.atNumber() {
-			return r.record(name, &f)
-		}
-	}
-	return r.parseTail(line)
-}
-
-var lineStart = regexp.MustCompile(`# gomon \d+ rank \d+ of \d+$|#:\w+\t\d+\t|[EISRC]\t\d+\t\d+\t\d+ bytes\t`)
-
-// parseTail reads a line of gomon's that follows other text: a launcher's tag,
-// or output of the job that did not end in a newline.
-func (r *reader) parseTail(line []byte) error {
-	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
-	if !has("# gomon ") && (!r.gomon || !has("#:") && !has(" bytes\t")) {
-		return nil
-	}
-	if at := lineStart.FindIndex(line); at != nil && at[0] > 0 {
-		return r.parse(line[at[0]:])
-	}
-	return nil
-}
-
 // suspect notes a line that starts like a standard line and is none. It may be
 // the job's own, such as "E 0.5". Among gomon's profiles it is a fault only if
 // the lines of d then fall short of its records; Open MPI's have no such check.
 func (r *reader) suspect(d *draft, err error) {
 	switch {
 	case err == nil:
+	case !r.gomon && r.skip != nil:
+		_ = r.fault(err) // skipped
 	case !r.gomon && r.doubt == nil:
 		r.doubt = r.locate(err)
 	case r.gomon && d != nil && d.doubt == nil:
@@ -221,17 +197,38 @@ func (f *fields) row(letter byte) (rank int, row Row) {
 }
 
 func (r *reader) row(rank int, row Row) error {
-	if r.gomon && r.open[rank] == nil {
-		return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", row.Letter, rank)
+	d := r.latest
+	if d == nil || d.Rank != rank {
+		if r.gomon && r.open[rank] == nil {
+			return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", row.Letter, rank)
+		}
+		d = r.draft(rank)
+		r.latest = d
+		r.ompi.sawWriter(rank)
 	}
-	r.ompi.sawWriter(rank)
-	if d := r.draft(rank); r.gomon || r.emitRow == nil {
+	if r.gomon || r.emitRow == nil {
 		d.rows = append(d.rows, numberedRow{row, r.line})
 	} else {
 		r.emitRow(rank, row)
 	}
 	return nil
 }
+
+// release hands over a finished profile.
+func (r *reader) release(d *draft) {
+	delete(r.open, d.Rank)
+	r.latest = nil
+	if cap(d.rows) > 0 {
+		clear(d.rows)
+		spareRows.Put(new(d.rows[:0]))
+	}
+	if d.Version == 0 || d.hasRun && d.hasPhase {
+		r.emit(d.Profile)
+	}
+}
+
+// spareRows holds *[]numberedRow: the files of a run have about as many rows each.
+var spareRows sync.Pool
 
 // draft returns the open profile of a rank. Open MPI's have no header, so the
 // first line of a rank opens one.
@@ -246,14 +243,24 @@ func (r *reader) finish() error {
 	if !r.gomon {
 		return r.finishOMPI()
 	}
-	if len(r.open) == 0 {
-		return nil
+	for _, rank := range slices.Sorted(maps.Keys(r.open)) {
+		if err := r.abandon(r.open[rank]); err != nil {
+			return err
+		}
 	}
-	first := MaxRanks
-	for rank := range r.open {
-		first = min(first, rank)
+	return nil
+}
+
+// abandon gives up waiting for the end of a profile. If that is no error, the
+// records that it has are kept.
+func (r *reader) abandon(d *draft) error {
+	if err := r.fault(truncated(d.Rank)); err != nil {
+		return err
 	}
-	return truncated(first)
+	d.Phase.Flags |= Lossy
+	d.Normalize()
+	r.release(d)
+	return nil
 }
 
 func truncated(rank int) error {
@@ -261,8 +268,10 @@ func truncated(rank int) error {
 }
 
 func (d *draft) sortRows() {
-	compare := func(a, b numberedRow) int { return compareRows(a.Row, b.Row) }
-	if !slices.IsSortedFunc(d.rows, compare) {
-		slices.SortStableFunc(d.rows, compare)
+	for i := 1; i < len(d.rows); i++ {
+		if d.rows[i].order() < d.rows[i-1].order() {
+			slices.SortStableFunc(d.rows, func(a, b numberedRow) int { return compareRows(a.Row, b.Row) })
+			return
+		}
 	}
 }

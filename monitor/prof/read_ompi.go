@@ -2,10 +2,12 @@ package prof
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +21,29 @@ type ompiState struct {
 	due              Class
 	blocks           []ompiBlock // since the last first title
 	writers          []int       // up to two of the ranks that wrote since then
+	phase            int         // from the last marker
+	worldSize        int
+	disorder         error // the first D block that was out of order
+	lossy            bool  // a line was skipped
+}
+
+// blockFault notes what is wrong with a line of a D block.
+func (s *ompiState) blockFault(r *reader, err error) {
+	if !errors.Is(err, errDisorder) {
+		r.suspect(nil, err)
+	} else if s.disorder == nil {
+		s.disorder = r.locate(err)
+	}
+}
+
+var errDisorder = errors.New("the profile is truncated or out of order")
+
+func (r *reader) beginOMPIPhase(index int) error {
+	if err := r.finishOMPI(); err != nil {
+		return err
+	}
+	r.ompi = ompiState{phase: index}
+	return nil
 }
 
 // ompiBlock is a D block, and the rank on its class lines.
@@ -27,6 +52,9 @@ type ompiBlock struct {
 	comm *Comm
 }
 
+// SkippedTitle, after a "#", marks a copy of one of Open MPI's files that was read leniently.
+const SkippedTitle = "DAMAGED LINES WERE SKIPPED"
+
 func (r *reader) ompiTitle(text []byte) {
 	switch string(bytes.TrimSpace(text)) {
 	case "POINT TO POINT":
@@ -34,6 +62,8 @@ func (r *reader) ompiTitle(text []byte) {
 		r.assignBlocks()
 	case "COLLECTIVES":
 		r.ompi.completed++
+	case SkippedTitle:
+		r.ompi.lossy = true
 	}
 }
 
@@ -53,11 +83,11 @@ func (r *reader) assignBlocks() {
 		}
 		r.draft(block.rank).foldComm(block.comm)
 	}
-	s.blocks, s.writers = nil, nil
+	s.blocks, s.writers, r.latest = nil, nil, nil
 }
 
 func (s *ompiState) unfinished() error {
-	return fmt.Errorf("the profile is truncated or out of order: the last D line has no %s line", s.due)
+	return fmt.Errorf("%w: the last D line has no %s line", errDisorder, s.due)
 }
 
 // describe reads a D line. Open MPI's communicators have no identity, so name
@@ -68,8 +98,9 @@ func (s *ompiState) describe(f *fields) error {
 	if at < 0 {
 		return nil
 	}
+	var disorder error
 	if s.comm != nil {
-		return s.unfinished()
+		disorder = s.unfinished()
 	}
 	name, list := bytes.TrimSpace(f.rest[:at]), bytes.TrimSpace(f.rest[at+len(label):])
 	c := &Comm{ID: WorldComm, Name: string(name)}
@@ -89,7 +120,10 @@ func (s *ompiState) describe(f *fields) error {
 		}
 	}
 	s.comm, s.due = c, OneToAll
-	return f.err
+	if c.ID == WorldComm && f.err == nil {
+		s.worldSize = max(s.worldSize, c.Members.Size())
+	}
+	return cmp.Or(f.err, disorder)
 }
 
 // ompiClass reads an O2A, A2O or A2A line. The last of them completes a D block.
@@ -100,7 +134,7 @@ func (r *reader) ompiClass(class Class, f *fields) error {
 		return nil
 	}
 	if s.comm == nil || class != s.due {
-		return fmt.Errorf("this %s line is not in its place after a D line", class)
+		return fmt.Errorf("%w: this %s line is not in its place after a D line", errDisorder, class)
 	}
 	rank := 0
 	if !unused {
@@ -136,49 +170,105 @@ func (d *draft) foldComm(c *Comm) {
 
 func (r *reader) finishOMPI() error {
 	r.assignBlocks()
-	switch s := &r.ompi; {
+	s := &r.ompi
+	// Where the lines of several ranks alternate, nothing tells whose a D line is.
+	interleaved := s.disorder != nil && len(r.open) > 1
+	var err error
+	switch {
 	case r.doubt != nil:
-		return r.doubt
-	case s.comm != nil:
-		return s.unfinished()
+		err = r.doubt
+	case s.disorder != nil && !interleaved:
+		err = s.disorder
+	case s.comm != nil && !interleaved:
+		err = s.unfinished()
 	case s.begun > s.completed:
-		return errors.New(`the profile is truncated: it ends before its "# COLLECTIVES" line`)
-	case s.begun > 0 && len(r.open) == 0:
-		if _, rank, ok := SplitName(r.name); ok {
-			r.draft(rank)
-		}
+		err = errors.New(`the profile is truncated: it ends before its "# COLLECTIVES" line`)
+	}
+	if err = r.fault(err); err != nil {
+		return err
+	}
+	if _, rank, ok := SplitName(r.name); ok && len(r.open) == 0 && s.begun > 0 {
+		r.draft(rank)
+	} else if _, rank, ok := SplitOldName(r.name); ok && r.line == 0 {
+		r.draft(rank) // Open MPI 3.0 wrote nothing for a rank that sent nothing
 	}
 	for _, rank := range slices.Sorted(maps.Keys(r.open)) {
 		d := r.open[rank]
-		if err := d.flowsFromRows(); err != nil {
+		d.Dialect, d.Phase.Index = s.dialectOf(d), s.phase
+		if interleaved {
+			d.Comms, d.Run.Size = nil, s.worldSize
+		} else if i, found := d.commIndex[WorldComm]; found {
+			d.Run.Size = d.Comms[i].Members.Size()
+		}
+		if err := r.flowsFromRows(d); err != nil {
 			return err
 		}
-		if world := d.Comm(WorldComm); world != nil {
-			d.Run.Size = world.Members.Size()
+		if s.lossy {
+			d.Phase.Flags |= Lossy
 		}
-		r.emit(d.Profile)
+		r.release(d)
 	}
 	return nil
+}
+
+// dialectOf goes by what only one of the two can have written.
+func (s *ompiState) dialectOf(d *draft) Dialect {
+	if s.begun > 0 || s.completed > 0 || len(d.Comms) > 0 {
+		return NewDialect
+	}
+	dialect, sawI := UnknownDialect, false
+	for i := range d.rows {
+		switch row := &d.rows[i]; {
+		case len(row.Sizes) > 0 || row.Letter != 'E' && row.Letter != 'I':
+			return NewDialect
+		case row.Letter == 'I':
+			sawI = true
+		case sawI:
+			dialect = OldDialect // the application's rows come first in both
+		}
+	}
+	return dialect
 }
 
 var letterKinds = [256]Kind{'E': P2P, 'I': Internal, 'S': RMA, 'R': RMA, 'C': Coll}
 
 // flowsFromRows keeps each row as it stands: a C row points out, whichever way
 // its data went, and a histogram covers both the E and the I row of its peer.
-func (d *draft) flowsFromRows() error {
+func (r *reader) flowsFromRows(d *draft) error {
 	d.sortRows()
 	d.Observed = KindsOf(P2P, RMA, Coll)
-	d.Flows = make([]Flow, len(d.rows))
-	for i, row := range d.rows {
-		if i > 0 && compareRows(d.rows[i-1].Row, row.Row) == 0 {
-			return errorAt(row.line, "rank %d has a second %c line for peer %d, after line %d: give each phase or run a file of its own",
+	d.Flows = make([]Flow, 0, len(d.rows))
+	for i := range d.rows {
+		row := &d.rows[i]
+		var err error
+		if i > 0 && d.rows[i-1].order() == row.order() {
+			err = errorAt(row.line, "rank %d has a second %c line for peer %d, after line %d: give each phase or run a file of its own",
 				d.Rank, row.Letter, row.Peer, d.rows[i-1].line)
+		} else if size := d.Run.Size; size > 0 && max(d.Rank, row.Peer) >= size {
+			err = errorAt(row.line, "a world of %d ranks has no rank %d", size, max(d.Rank, row.Peer))
 		}
-		d.Flows[i] = Flow{Kind: letterKinds[row.Letter], Peer: row.Peer, Volume: row.Volume, Sizes: row.Sizes}
+		if err != nil {
+			if err = r.fault(err); err != nil {
+				return err
+			}
+			continue
+		}
+		flow := Flow{Kind: letterKinds[row.Letter], Peer: row.Peer, Volume: row.Volume, Sizes: row.Sizes}
 		if row.Letter == 'R' {
-			d.Flows[i].Dir = In
+			flow.Dir = In
 		}
-		d.Observed |= KindsOf(d.Flows[i].Kind)
+		d.Flows = append(d.Flows, flow)
+		d.Observed |= 1 << flow.Kind
+	}
+	// Only the I rows are out of place. Moving them spares sorting a thousand C rows.
+	isInternal := func(f Flow) bool { return f.Kind == Internal }
+	if from := slices.IndexFunc(d.Flows, isInternal); from >= 0 {
+		to := from + 1
+		for to < len(d.Flows) && isInternal(d.Flows[to]) {
+			to++
+		}
+		internal := slices.Clone(d.Flows[from:to])
+		d.Flows = append(append(d.Flows[:from], d.Flows[to:]...), internal...)
 	}
 	d.Normalize()
 	return nil
@@ -193,4 +283,16 @@ func SplitName(path string) (prefix string, rank int, ok bool) {
 		return "", 0, false
 	}
 	return stem[:dot], int(n), true
+}
+
+var oldName = regexp.MustCompile(`(?s)^(.*_\d+)_(\d{1,7})\.prof$`)
+
+// SplitOldName takes apart <name>_<phase>_<rank>.prof, as Open MPI 3.0 named its files.
+func SplitOldName(path string) (prefix string, rank int, ok bool) {
+	match := oldName.FindStringSubmatch(path)
+	if match == nil {
+		return "", 0, false
+	}
+	rank, _ = strconv.Atoi(match[2])
+	return match[1], rank, true
 }

@@ -9,12 +9,17 @@ import (
 	"strconv"
 )
 
+type versionError uint64
+
+func (v versionError) Error() string {
+	return fmt.Sprintf("the file has format version %d, but this release reads up to version %d: use a newer gomon", uint64(v), FormatVersion)
+}
+
 // header reads what follows "# gomon", and opens a profile.
 func (r *reader) header(f *fields) error {
 	version := f.number("format version")
 	if f.err == nil && (version < 1 || version > FormatVersion) {
-		return fmt.Errorf("the file has format version %d, but this release reads up to version %d: use a newer gomon",
-			version, FormatVersion)
+		return versionError(version)
 	}
 	f.literal("rank")
 	rank := f.rank("rank", MaxRanks)
@@ -28,7 +33,9 @@ func (r *reader) header(f *fields) error {
 	case !r.gomon && len(r.open)+len(r.ompi.blocks) > 0:
 		return errors.New("a gomon profile follows standard lines that belong to none")
 	case r.open[rank] != nil:
-		return truncated(rank)
+		if err := r.abandon(r.open[rank]); err != nil {
+			return err
+		}
 	}
 	r.gomon = true
 	r.begin(&Profile{Version: int(version), Rank: rank, Run: Run{Size: size}})
@@ -55,19 +62,27 @@ func (r *reader) record(name []byte, f *fields) error {
 	case "class":
 		d.readClass(f)
 	case "call":
-		d.Calls = append(d.Calls, Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")})
-	case "end":
-		delete(r.open, rank)
-		if err := d.readEnd(f); err != nil {
-			return err
+		if call := (Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
+			d.Calls = append(d.Calls, call)
 		}
-		r.emit(d.Profile)
+	case "end":
+		d.Normalize()
+		err := d.readEnd(f)
+		if err != nil {
+			d.Phase.Flags |= Lossy
+		}
+		if err = r.fault(err); err == nil {
+			r.release(d)
+		}
+		return err
 	default:
 		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
 			d.readFlow(Kind(kind), f)
 		}
 	}
-	d.records++
+	if f.err == nil {
+		d.records++
+	}
 	return f.err
 }
 
@@ -145,8 +160,10 @@ func (d *draft) readComm(f *fields) {
 	if _, repeated := d.commIndex[c.ID]; repeated {
 		f.fail("communicator %s has a second #:comm record", c.ID)
 	}
-	d.commIndex[c.ID] = len(d.Comms)
-	d.Comms = append(d.Comms, c)
+	if f.err == nil {
+		d.commIndex[c.ID] = len(d.Comms)
+		d.Comms = append(d.Comms, c)
+	}
 }
 
 // declared returns a communicator that an earlier record described, or fails.
@@ -162,7 +179,9 @@ func (d *draft) declared(id CommID, f *fields) *Comm {
 func (d *draft) readClass(f *fields) {
 	c := d.declared(f.commID(), f)
 	class := f.oneOf("O2A, A2O or A2A", classNames[:])
-	c.Classes[class].Add(Volume{Bytes: f.number("bytes"), Msgs: f.number("calls")})
+	if v := (Volume{Bytes: f.number("bytes"), Msgs: f.number("calls")}); f.err == nil {
+		c.Classes[class].Add(v)
+	}
 }
 
 func (d *draft) readFlow(kind Kind, f *fields) {
@@ -186,7 +205,9 @@ func (d *draft) readFlow(kind Kind, f *fields) {
 	if flow.Uniform() && kind != Coll {
 		f.fail("only a collective can have the peer %q", peerNames[flow.Peer])
 	}
-	d.Flows = append(d.Flows, flow)
+	if f.err == nil {
+		d.Flows = append(d.Flows, flow)
+	}
 }
 
 func (d *draft) readEnd(f *fields) error {
@@ -205,7 +226,6 @@ func (d *draft) readEnd(f *fields) error {
 	case !d.hasRun || !d.hasPhase:
 		return fmt.Errorf("the profile of rank %d lacks its #:run or #:phase record, or the end of one", d.Rank)
 	}
-	d.Normalize()
 	if err := d.checkRows(); err != nil {
 		return cmp.Or(d.doubt, err)
 	}
@@ -225,11 +245,11 @@ func (d *draft) checkRows() error {
 	}
 	d.sortRows()
 	want := d.Rows()
-	for i, got := range d.rows {
-		switch {
-		case i == len(want) || compareRows(got.Row, want[i]) < 0:
+	for i := range d.rows {
+		switch got := &d.rows[i]; {
+		case i == len(want) || got.order() < want[i].order():
 			return errorAt(got.line, "no record accounts for this %c line", got.Letter)
-		case compareRows(got.Row, want[i]) > 0:
+		case got.order() > want[i].order():
 			return missingRow(want[i])
 		case got.Volume != want[i].Volume:
 			return errorAt(got.line, "this %c line has %d bytes in %d messages, but the records add up to %d in %d",

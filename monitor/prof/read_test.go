@@ -168,7 +168,8 @@ var ompiRows = "# POINT TO POINT\nE\t0\t1\t8 bytes\t2 msgs sent\t1,0,0,2" + stri
 func TestOpenMPI(t *testing.T) {
 	world := ompiComm("MPI_COMM_WORLD", "0,1", 0, 12)
 	expectProfiles(t, ompiRows+ompiComm("", "(null)", -1, 0)+world, &Profile{
-		Run: Run{Size: 2}, Observed: KindsOf(P2P, RMA, Coll, Internal),
+		Dialect: NewDialect,
+		Run:     Run{Size: 2}, Observed: KindsOf(P2P, RMA, Coll, Internal),
 		Comms: []Comm{{ID: WorldComm, Name: "MPI_COMM_WORLD", Members: GroupOf(0, 1), Classes: [NumClasses]Volume{AllToAll: {12, 1}}}},
 		Flows: []Flow{
 			{P2P, Out, NoComm, 1, Volume{8, 2}, Histogram{{0, 1}, {3, 2}}},
@@ -178,7 +179,7 @@ func TestOpenMPI(t *testing.T) {
 			{Internal, Out, NoComm, 1, Volume{0, 1}, nil},
 		},
 	})
-	expectProfiles(t, "# POINT TO POINT\n# OSC\n# COLLECTIVES\n", &Profile{Rank: 3, Observed: KindsOf(P2P, RMA, Coll)})
+	expectProfiles(t, "# POINT TO POINT\n# OSC\n# COLLECTIVES\n", &Profile{Dialect: NewDialect, Rank: 3, Observed: KindsOf(P2P, RMA, Coll)})
 
 	expectError(t, ompiRows[:70], "x:2: the histogram is truncated")
 	expectError(t, strings.Split(ompiRows, "# OSC")[0], "x:3: the profile is truncated")

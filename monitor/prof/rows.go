@@ -16,50 +16,84 @@ type Row struct {
 // Rows sums the flows into the standard lines, in the order of the file.
 // Foreign peers have no row.
 func (p *Profile) Rows() []Row {
-	type key struct {
-		letter byte
-		peer   int
-	}
 	var rows []Row
-	index := map[key]int{}
+	collectives := p.collectiveRows()
 	for i := range p.Flows {
 		f := &p.Flows[i]
-		if f.Kind == Coll && p.Phase.Flags&Compact != 0 {
+		if f.Peer == Foreign || f.Kind == Coll {
 			continue
 		}
-		letter := p.letter(f)
-		for peer := range p.Peers(f) {
-			if peer == Foreign {
-				continue
-			}
-			at, found := index[key{letter, peer}]
-			if !found {
-				at, index[key{letter, peer}] = len(rows), len(rows)
-				rows = append(rows, Row{Letter: letter, Peer: peer})
-			}
-			rows[at].Add(f.Volume)
-			if f.Kind == P2P || f.Kind == Internal {
-				rows[at].Sizes.Add(f.Sizes)
-			}
+		row := Row{Letter: p.letter(f), Peer: f.Peer, Volume: f.Volume}
+		if f.Kind != RMA {
+			row.Sizes = slices.Clone(f.Sizes)
 		}
+		rows = append(rows, row)
 	}
+	rows = mergeRows(rows)
 	for i := range rows {
 		if rows[i].Letter != 'I' {
 			continue
 		}
-		if e, found := index[key{'E', rows[i].Peer}]; found {
+		if e, found := slices.BinarySearchFunc(rows, Row{Letter: 'E', Peer: rows[i].Peer}, compareRows); found {
 			rows[e].Sizes.Add(rows[i].Sizes)
 			rows[i].Sizes = nil
 		}
 	}
+	return slices.Insert(collectives, 0, rows...)
+}
+
+// collectiveRows adds up by rank where that takes no more room than the rows
+// themselves, since sorting them would take most of the time of a large job.
+func (p *Profile) collectiveRows() []Row {
+	if p.Phase.Flags&Compact != 0 {
+		return nil
+	}
+	reach := 0
+	for i := range p.Flows {
+		if f := &p.Flows[i]; f.Kind == Coll {
+			local, _ := p.Reach(f)
+			reach += local
+		}
+	}
+	dense := p.Run.Size > 0 && reach >= p.Run.Size/2
+	var rows []Row
+	if dense {
+		rows = make([]Row, p.Run.Size, p.Run.Size+2*len(p.Flows))
+	}
+	for i := range p.Flows {
+		if f := &p.Flows[i]; f.Kind == Coll {
+			for peer := range p.Peers(f) {
+				if peer != Foreign && dense {
+					rows[peer].Letter, rows[peer].Peer = 'C', peer
+					rows[peer].Add(f.Volume)
+				} else if peer != Foreign {
+					rows = append(rows, Row{Letter: 'C', Peer: peer, Volume: f.Volume})
+				}
+			}
+		}
+	}
+	if dense {
+		return slices.DeleteFunc(rows, func(row Row) bool { return row.Letter == 0 })
+	}
+	return mergeRows(rows)
+}
+
+func mergeRows(rows []Row) []Row {
 	slices.SortFunc(rows, compareRows)
-	return rows
+	merged := rows[:0]
+	for _, row := range rows {
+		if n := len(merged) - 1; n >= 0 && merged[n].order() == row.order() {
+			merged[n].Add(row.Volume)
+			merged[n].Sizes.Add(row.Sizes)
+		} else {
+			merged = append(merged, row)
+		}
+	}
+	return merged
 }
 
 func (p *Profile) letter(f *Flow) byte {
 	switch {
-	case f.Kind == Coll:
-		return 'C'
 	case f.Kind == RMA && f.Dir == In:
 		return 'R'
 	case f.Kind == RMA:
@@ -70,10 +104,9 @@ func (p *Profile) letter(f *Flow) byte {
 	return 'E'
 }
 
-// rowOrder is Open MPI's: all E, all I, then S and R peer by peer, then all C.
-var rowOrder = [256]int{'E': 0, 'I': 1, 'S': 2, 'R': 2, 'C': 3}
+// order is Open MPI's: all E, all I, then S and R peer by peer, then all C.
+func (r *Row) order() int64 { return letterOrder[r.Letter] + int64(r.Peer)<<1 }
 
-func compareRows(a, b Row) int {
-	return cmp.Or(cmp.Compare(rowOrder[a.Letter], rowOrder[b.Letter]),
-		cmp.Compare(a.Peer, b.Peer), cmp.Compare(b.Letter, a.Letter))
-}
+var letterOrder = [256]int64{'E': 0, 'I': 1 << 32, 'S': 2 << 32, 'R': 2<<32 + 1, 'C': 3 << 32}
+
+func compareRows(a, b Row) int { return cmp.Compare(a.order(), b.order()) }

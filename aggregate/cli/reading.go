@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// reading holds the flags of a command that reads profiles.
+type reading struct {
+	*store
+	lenient bool
+	dialect prof.Dialect
+}
+
+func newReading(flags *pflag.FlagSet) *reading {
+	r := &reading{store: newStore(flags)}
+	flags.BoolVar(&r.lenient, "lenient", false, "skip damaged lines and files, and say which")
+	flags.Var(choice[prof.Dialect]{&r.dialect, aggregate.DialectNames}, "dialect", "old is Open MPI 3.0, whose E and I rows are swapped")
+	return r
+}
+
+// loader reads files, standard input and @name, and shows its progress to a person.
+func (r *reading) loader(a *App) aggregate.Loader {
+	loader := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: r.profiles}
+	loader.Lenient, loader.Dialect = r.lenient, r.dialect
+	if isTerminal(a.Stderr) {
+		loader.Progress = &bar{out: a.Stderr}
+	}
+	return loader
+}

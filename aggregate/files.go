@@ -1,0 +1,176 @@
+package aggregate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"gomon/aggregate/unpack"
+	"gomon/monitor/counters"
+	"gomon/monitor/prof"
+)
+
+// maxErrors is how many faults one load names.
+const maxErrors = 10
+
+// content is what one file, or one member of an archive, turned out to hold.
+type content struct {
+	profiles []Profile
+	errs     []error // with Lenient, what was skipped: the first few
+	faults   int
+	stray    string // the file's name, if it is not a profile and need not be one
+}
+
+func (c *content) fail(err error) {
+	if c.faults++; c.faults <= maxErrors {
+		c.errs = append(c.errs, err)
+	}
+}
+
+func (c *content) add(other content) {
+	c.profiles = append(c.profiles, other.profiles...)
+	c.errs = append(c.errs, other.errs[:min(len(other.errs), maxErrors-len(c.errs))]...)
+	c.faults += other.faults
+}
+
+// read reads the files in parallel. The order of the result is theirs.
+func (l Loader) read(files []string) ([]Profile, error) {
+	contents := make([]content, len(files))
+	shared := pool{groups: map[string]prof.Group{}, texts: map[string]string{}}
+	var next atomic.Int64
+	var readers errgroup.Group
+	meter := l.startMeter(files)
+	for range 4 * runtime.GOMAXPROCS(0) { // network file systems keep readers waiting
+		readers.Go(func() error {
+			for i := int(next.Add(1) - 1); i < len(files); i = int(next.Add(1) - 1) {
+				contents[i] = l.readFile(files[i], &shared, meter)
+				meter.fileDone()
+			}
+			return nil
+		})
+	}
+	_ = readers.Wait() // the errors are in contents
+	meter.stop()
+
+	all := content{profiles: make([]Profile, 0, len(files))}
+	var strays []string
+	for _, c := range contents {
+		all.add(c)
+		if c.stray != "" {
+			strays = append(strays, c.stray)
+		}
+	}
+	if all.faults > maxErrors {
+		all.errs = append(all.errs, fmt.Errorf("and %d more like these", all.faults-maxErrors))
+	}
+	if all.faults > 0 && !l.Lenient {
+		return nil, errors.Join(all.errs...)
+	}
+	for _, err := range all.errs {
+		l.Warn("skipped: %v", err)
+	}
+	switch {
+	case len(all.profiles) == 0 && all.faults > 0:
+		return nil, errors.New("no profile is left")
+	case len(all.profiles) == 0:
+		return nil, fmt.Errorf("no profile in %s", Abridge(strays))
+	case len(strays) > 0:
+		l.Warn("skipped, as there is no profile in it: %s", Abridge(strays))
+	}
+	l.settleDialects(all.profiles)
+	return all.profiles, nil
+}
+
+func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
+	if file == stdinPath {
+		return l.readPacked(l.Stdin, stdinName, shared)
+	}
+	if isCounters(file) {
+		switch f, err := counters.ReadFile(file); {
+		case errors.Is(err, os.ErrNotExist): // its rank has just finished, and will show as missing
+			c.stray = file
+		case err != nil:
+			c.fail(err)
+		default:
+			shared.intern(f.Profile)
+			c.profiles = []Profile{{Profile: f.Profile, File: file, Live: f.Live}}
+		}
+		return c
+	}
+	in, err := os.Open(file)
+	if err != nil {
+		c.fail(err)
+		return c
+	}
+	defer in.Close() //nolint:errcheck // only read from
+	return l.readPacked(meter.watch(in), file, shared)
+}
+
+// readPacked takes an archive as it would a folder, by its profiles; one that
+// has none, by whatever it has, such as a job's log.
+func (l Loader) readPacked(in io.Reader, name string, shared *pool) content {
+	var named, others content
+	err := unpack.Each(in, name, func(s unpack.Stream) {
+		switch {
+		case isProfileName(s.Name):
+			named.add(l.readStream(s, shared))
+		case len(named.profiles) == 0:
+			others.add(l.readStream(s, shared))
+		}
+	})
+	if len(named.profiles)+named.faults == 0 {
+		named = others
+	}
+	if err != nil {
+		named.fail(err)
+	}
+	if len(named.profiles)+named.faults == 0 {
+		named.stray = name // a shell glob also catches what lies beside the profiles
+	}
+	return named
+}
+
+func (l Loader) readStream(s unpack.Stream, shared *pool) (c content) {
+	var profiles []*prof.Profile
+	var err error
+	switch {
+	case bytes.HasPrefix(s.Head, []byte(counters.Magic)):
+		profiles, err = decodeCounters(s)
+	case l.Lenient:
+		profiles, err = prof.ReadLeniently(s, unpack.TrimCompression(s.Name), c.fail)
+	default:
+		profiles, err = prof.Read(s, unpack.TrimCompression(s.Name))
+	}
+	if located, ok := errors.AsType[*prof.ParseError](err); ok {
+		located.File = s.Name
+	}
+	if err != nil && (isProfileName(s.Name) || !errors.Is(err, prof.ErrNoProfile)) {
+		c.fail(err)
+	}
+	c.profiles = slices.Grow(c.profiles, len(profiles))
+	for _, p := range profiles {
+		shared.intern(p)
+		p.LastedUntil(s.Changed)
+		c.profiles = append(c.profiles, Profile{Profile: p, File: s.Name, Changed: s.Changed})
+	}
+	return c
+}
+
+func decodeCounters(s unpack.Stream) ([]*prof.Profile, error) {
+	data, err := io.ReadAll(io.LimitReader(s, counters.MaxSize))
+	var p *prof.Profile
+	if err == nil {
+		p, err = counters.Decode(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return []*prof.Profile{p}, nil
+}

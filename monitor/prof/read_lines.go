@@ -1,0 +1,149 @@
+package prof
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// What follows picks the lines of a profile out of whatever surrounds them.
+
+// scanLines is bufio.ScanLines, but a lone CR ends a line too: progress bars in
+// a job's log use it, and so did old Macs.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexByte(data, '\n')
+	if end < 0 {
+		end = len(data)
+	}
+	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 {
+		// Passing through a terminal can turn CRLF into CRCRLF.
+		if rest := bytes.TrimLeft(data[cr:end], "\r"); len(rest) > 0 {
+			return end - len(rest), data[:cr], nil
+		}
+		line = data[:cr]
+	} else {
+		line = data[:end]
+	}
+	switch {
+	case end < len(data):
+		return end + 1, line, nil
+	case atEOF && end > 0:
+		return end, line, nil
+	}
+	return 0, nil, nil
+}
+
+// launcherTag matches what Open MPI's --tag-output and --timestamp-output,
+// srun -l and Hydra's -l put before each line.
+var launcherTag = regexp.MustCompile(`^(?:.*?<std(?:out|err)>:|\s*\d+:(?:\s|$)|\[\d+\])`)
+
+func stripTag(line []byte) []byte {
+	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	if len(line) < 2 || line[0] == '#' || line[0] >= 'A' && line[0] <= 'Z' && line[1] == '\t' {
+		return line // spares the usual lines the regular expression
+	}
+	if tag := launcherTag.FindIndex(line[:min(len(line), 256)]); tag != nil {
+		return line[tag[1]:]
+	}
+	return line
+}
+
+func (r *reader) parse(line []byte) error {
+	if rank, row, ok := plainRow(line); ok {
+		return r.row(rank, row)
+	}
+	line = stripTag(line)
+	if bytes.Contains(line, []byte("\u00a0")) && !bytes.HasPrefix(line, []byte("D")) { // pasted from a web page
+		line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
+	}
+	f := fields{rest: line}
+	switch first := f.word(); string(first) {
+	case "E", "I", "S", "R", "C":
+		rank, row := f.row(first[0])
+		if f.err == nil {
+			return r.row(rank, row)
+		}
+		if r.isProfFile || looksLikeRow.Match(line) {
+			r.suspect(r.open[rank], f.err)
+		}
+	case "#":
+		if f.skip("gomon") && f.atNumber() {
+			return r.header(&f)
+		}
+		r.ompiTitle(f.rest)
+	case "D":
+		if !r.gomon {
+			r.ompi.blockFault(r, r.ompi.describe(&f))
+		}
+	case "O2A", "A2O", "A2A":
+		if !r.gomon {
+			r.ompi.blockFault(r, r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f))
+		}
+	case "Flushing":
+		if match := phaseMarker.FindSubmatch(f.rest); match != nil && !r.gomon {
+			index, _ := strconv.Atoi(string(match[1]))
+			return r.beginOMPIPhase(index)
+		}
+	default:
+		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok && f.atNumber() {
+			return r.record(name, &f)
+		}
+		if !isComment(line) && bytes.Contains(line, []byte(" msgs sent")) && !lineStart.Match(line) && rowEnd.Match(line) {
+			r.suspect(nil, errors.New("this line ends like a row of a profile, but does not start with E, I, S, R or C and two ranks"))
+		}
+	}
+	return r.parseTail(line)
+}
+
+// plainRow reads a row without a histogram, as it was written. Large files are
+// almost all such rows, so this does in one pass what fields does word by word.
+func plainRow(line []byte) (rank int, row Row, ok bool) {
+	if len(line) < 2 || line[1] != '\t' || !isRowLetter[line[0]] {
+		return 0, row, false
+	}
+	var numbers [4]uint64
+	at := 2
+	for i, after := range [...]string{"\t", "\t", " bytes\t", " msgs sent"} {
+		from := at
+		for ; at < len(line) && line[at]-'0' <= 9; at++ {
+			numbers[i] = numbers[i]*10 + uint64(line[at]-'0')
+		}
+		const safeDigits = 19
+		if at == from || at-from > safeDigits || len(line)-at < len(after) || string(line[at:at+len(after)]) != after {
+			return 0, row, false
+		}
+		at += len(after)
+	}
+	ok = at == len(line) && numbers[0] < MaxRanks && numbers[1] < MaxRanks
+	return int(numbers[0]), Row{Letter: line[0], Peer: int(numbers[1]), Volume: Volume{numbers[2], numbers[3]}}, ok
+}
+
+var isRowLetter = [256]bool{'E': true, 'I': true, 'S': true, 'R': true, 'C': true}
+
+var (
+	// looksLikeRow tells a damaged row from a job's own line, such as "E 0.5".
+	looksLikeRow = regexp.MustCompile(`^\s*[EISRC](\t\d+\t\d+(\t|$)|\s+\d+\s+\d+\s+\S+\s+b|\s.*\smsgs\b)`)
+	rowEnd       = regexp.MustCompile(`\sbytes\s+\S+ msgs sent`)
+	lineStart    = regexp.MustCompile(`# gomon \d+ rank \d+ of \d+$|#:\w+\t\d+\t|[EISRC]\s+\d+\s+\d+\s+\d+ bytes\s|(O2A|A2O|A2A)\s+-?\d+\s+\d+ bytes\s`)
+	// phaseMarker is what Open MPI's example of MPI_T prints before each phase.
+	phaseMarker = regexp.MustCompile(`^\s+phase (\d{1,9}):\s*$`)
+)
+
+// isComment marks a row that the user commented out.
+func isComment(line []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) }
+
+// parseTail reads a line of a profile that follows output of the job that did
+// not end in a newline.
+func (r *reader) parseTail(line []byte) error {
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	if hasRow := has(" msgs sent") && (r.gomon || !isComment(line)); !hasRow && !has("# gomon ") && (!r.gomon || !has("#:")) {
+		return nil
+	}
+	line = bytes.TrimLeft(line, " \t")
+	if at := lineStart.FindIndex(line); at != nil && at[0] > 0 {
+		return r.parse(line[at[0]:])
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// run is a generated job: a periodic 3-D stencil with an allreduce on the world.
+type run struct {
+	sides     [3]int
+	compact   bool
+	asOpenMPI bool // only the lines that Open MPI's monitor writes
+}
+
+func (r run) ranks() int { return r.sides[0] * r.sides[1] * r.sides[2] }
+
+const (
+	steps       = 1000
+	faceBytes   = 8192
+	reduceBytes = 8
+)
+
+// totalBytes is what a summary of the run must report for p2p.
+func (r run) totalBytes() int { return r.ranks() * 6 * steps * faceBytes }
+
+func (r run) profile(rank int) *prof.Profile {
+	size, start := r.ranks(), time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
+	flow := func(kind prof.Kind, peer int, bytes uint64) prof.Flow {
+		return prof.Flow{Kind: kind, Comm: prof.WorldComm, Peer: peer, Volume: prof.Volume{Bytes: steps * bytes, Msgs: steps},
+			Sizes: prof.Histogram{{Bucket: prof.Bucket(bytes), Msgs: steps}}}
+	}
+	reduced := prof.Volume{Bytes: steps * reduceBytes * uint64(size-1), Msgs: steps}
+	p := &prof.Profile{
+		Rank: rank, Observed: prof.KindsOf(prof.P2P, prof.RMA, prof.Coll),
+		Run:   prof.Run{Size: size, Job: "generated", Host: fmt.Sprint("node", rank/64), PID: rank, Start: start, Command: "./stencil"},
+		Phase: prof.Phase{Index: 1, Prefix: "phase_1", Begin: start, End: start.Add(time.Hour)},
+		Comms: []prof.Comm{{ID: prof.WorldComm, Name: "MPI_COMM_WORLD", Members: prof.Group{{Count: size, Step: 1}},
+			Classes: [prof.NumClasses]prof.Volume{prof.AllToAll: reduced}}},
+		Flows: []prof.Flow{flow(prof.Coll, prof.AllPeers, reduceBytes)},
+		Calls: []prof.Call{{Function: "MPI_Allreduce", Calls: steps, Bytes: reduced.Bytes},
+			{Function: "MPI_Isend", Calls: 6 * steps, Bytes: 6 * steps * faceBytes}},
+	}
+	if r.compact {
+		p.Phase.Flags = prof.Compact
+	} else { // recursive doubling
+		p.Observed |= prof.KindsOf(prof.Internal)
+		for distance := 1; distance < size; distance *= 2 {
+			piece := flow(prof.Internal, rank^distance, reduceBytes)
+			piece.Comm = prof.NoComm
+			p.Flows = append(p.Flows, piece)
+		}
+	}
+	stride := 1
+	for _, side := range r.sides {
+		at := rank / stride % side
+		for _, next := range []int{(at + 1) % side, (at + side - 1) % side} {
+			p.Flows = append(p.Flows, flow(prof.P2P, rank+(next-at)*stride, faceBytes))
+		}
+		stride *= side
+	}
+	p.Normalize()
+	return p
+}
+
+// write puts the run's files in dir.
+func (r run) write(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for rank := range r.ranks() {
+		text := prof.Marshal(r.profile(rank))
+		if r.asOpenMPI {
+			text = text[bytes.Index(text, []byte("# POINT")):bytes.Index(text, []byte("#:comm"))]
+		}
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("phase_1.%d.prof", rank)), text, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
