@@ -96,7 +96,7 @@ func (g *graph) ring(heavy []edge) (string, float64) {
 		}
 	}
 	switch {
-	case reached < n:
+	case reached < n, len(heavy) < 3:
 		return "", 0
 	case len(heavy) < n:
 		return fmt.Sprintf("a chain (1-D stencil) of %d ranks", n), weightOf(heavy)
