@@ -14,6 +14,7 @@ import (
 // workloads is the table of what monbench can run, and so of what it checks.
 var workloads = []command{
 	tokenringCommand,
+	netpipeCommand,
 	selfsendCommand,
 }
 
