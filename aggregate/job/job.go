@@ -76,8 +76,11 @@ func (j *Job) Run(cmd *exec.Cmd) (status int, err error) {
 	} else if err != nil {
 		return 126, err
 	}
-	done := make(chan error)
-	go func() { done <- cmd.Wait() }() // ProcessState tells all that its error does
+	done := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // ProcessState tells how it ended
+		close(done)
+	}()
 	for {
 		select {
 		case s := <-signals:

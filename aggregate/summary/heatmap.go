@@ -20,24 +20,27 @@ type Screen struct {
 const emptyCell = " ."
 
 var (
-	shades = []string{"░░", "▒▒", "▓▓", "██"}
+	shades = []string{"░", "▒", "▓", "█"}
 	// colors rise in lightness, from purple to yellow, among a terminal's 256.
 	colors = []int{54, 61, 31, 37, 72, 113, 184, 226}
 )
 
-func (s Screen) levels() []string {
-	if !s.Color {
-		return shades
+// levels returns swatches of a width, from the least traffic to the most.
+func (s Screen) levels(width int) (levels []string) {
+	if s.Color {
+		for _, color := range colors {
+			levels = append(levels, fmt.Sprintf("\x1b[38;5;%dm%s\x1b[0m", color, strings.Repeat("█", width)))
+		}
+		return levels
 	}
-	levels := make([]string, len(colors))
-	for i, color := range colors {
-		levels[i] = fmt.Sprintf("\x1b[38;5;%dm██\x1b[0m", color)
+	for _, shade := range shades {
+		levels = append(levels, strings.Repeat(shade, width))
 	}
 	return levels
 }
 
 // heatMapFrame is the lines of a heat map that are not rows: title, axis and legend.
-const heatMapFrame = 3
+const heatMapFrame = 4
 
 // HeatMap draws m on a logarithmic scale. Where the ranks do not fit the screen,
 // a cell is the sum of a square of them. Rows without profile or traffic are left out.
@@ -62,12 +65,12 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 	}
 
 	var b strings.Builder
-	b.WriteString(metricTitles[s.Metric] + " from row to column")
+	b.WriteString(metricTitles[s.Metric] + ", row to column")
 	if step > 1 {
 		fmt.Fprintf(&b, ", by %d ranks", step)
 	}
 	fmt.Fprintf(&b, "\n%*s %s\n", margin, "", axis(len(cells), step, margin))
-	levels := screen.levels()
+	levels := screen.levels(len(emptyCell))
 	for src, row := range cells {
 		if !shown[src] {
 			continue
@@ -82,11 +85,11 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 		}
 		b.WriteByte('\n')
 	}
-	if least == most {
-		fmt.Fprintf(&b, ". none  %s %s\n", levels[len(levels)-1], s.amount(most, seconds))
-	} else {
-		fmt.Fprintf(&b, ". none  %s %s %s (log)\n", s.amount(least, seconds), strings.Join(levels, ""), s.amount(most, seconds))
+	scale := levels[len(levels)-1]
+	if least < most {
+		scale = s.amount(least, seconds) + " " + strings.Join(screen.levels(1), "")
 	}
+	fmt.Fprintf(&b, "%s %s\nLog scale; . is no traffic\n", scale, s.amount(most, seconds))
 	return fit(b.String(), screen.Width)
 }
 

@@ -21,20 +21,25 @@ func (s Style) Live(job *watch.Job, screen Screen) string {
 	if job.Matrix.Empty() {
 		return fit(head+"\n"+s.liveRanks(job, min(s.Top, screen.Height-lines(head)-tableFrame-2)), screen.Width)
 	}
-	// The heat map stands beside the tables if it can, and otherwise takes up to half of the height.
+	const gap, leastMap = 2, 32
 	room := screen.Height - lines(head) - 1
-	tables := func(room int) string {
-		rows := (room - 2*tableFrame - 2) / 2
-		return s.liveRanks(job, min(s.Top, rows)) + "\n" + s.livePairs(job, min(s.Top, rows))
+	picture := func(width, height int) string {
+		return s.heatMap(job.Matrix, Screen{width, min(height, maxLiveMap), screen.Color}, job.Seconds)
 	}
-	const gap, leastMap = 3, 36
-	left := tables(room)
-	if rest := screen.Width - width(left) - gap; rest >= leastMap {
-		picture := s.heatMap(job.Matrix, Screen{rest, min(room, maxLiveMap), screen.Color}, job.Seconds)
-		return fit(head+"\n"+beside(left, picture, gap), screen.Width)
+	ranks := func(height int) string { return s.liveRanks(job, min(s.Top, height-tableFrame-1)) + "\n" }
+	pairs := func(height int) string { return s.livePairs(job, min(s.Top, height-tableFrame-1)) }
+
+	// The heat map stands beside both tables, beside the second, or below them.
+	var body string
+	if both, second := ranks(room/2)+pairs(room/2), pairs(2*room/3); screen.Width-width(both)-gap >= leastMap {
+		body = beside(both, picture(screen.Width-width(both)-gap, room), gap)
+	} else if rest := screen.Width - width(second) - gap; rest >= leastMap {
+		body = beside(second, picture(rest, 2*room/3), gap)
+		body = ranks(room-lines(body)) + body
+	} else {
+		body = ranks(room/4) + pairs(room/4) + "\n" + picture(screen.Width, room/2-1)
 	}
-	picture := s.heatMap(job.Matrix, Screen{screen.Width, min(room/2, maxLiveMap), screen.Color}, job.Seconds)
-	return fit(head+"\n"+tables(room-lines(picture)-1)+"\n"+picture, screen.Width)
+	return fit(head+"\n"+body, screen.Width)
 }
 
 const (

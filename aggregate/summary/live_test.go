@@ -43,8 +43,8 @@ func ring(t *testing.T, sizes ...int) *watch.Job {
 func TestHeatMap(t *testing.T) {
 	m := ring(t, 0, 16, 1024, -1).Matrix
 	for screen, want := range map[Screen]string{
-		{Width: 80, Height: 24}: "Bytes from row to column\n  0 1 2 3\n0  .░░ . .\n1  . .▓▓ .\n2  . . .██\n3  . . . .\n. none  0 B ░░▒▒▓▓██ 4 KiB (log)\n",
-		{Width: 80, Height: 5}:  "Bytes from row to column, by 2 ranks\n  0 2\n0 ░░▓▓\n2  .██\n. none  0 B ░░▒▒▓▓██ 4 KiB (log)\n",
+		{Width: 80, Height: 24}: "Bytes, row to column\n  0 1 2 3\n0  .░░ . .\n1  . .▓▓ .\n2  . . .██\n3  . . . .\n0 B ░▒▓█ 4 KiB\nLog scale; . is no traffic\n",
+		{Width: 80, Height: 6}:  "Bytes, row to column, by 2 ranks\n  0 2\n0 ░░▓▓\n2  .██\n0 B ░▒▓█ 4 KiB\nLog scale; . is no traffic\n",
 	} {
 		if got := (Style{}).HeatMap(m, screen); got != want {
 			t.Errorf("on %v:\n%swant:\n%s", screen, got, want)
@@ -55,7 +55,7 @@ func TestHeatMap(t *testing.T) {
 func TestLiveRates(t *testing.T) {
 	got := strings.Join(strings.Fields(Style{Top: 9}.Live(ring(t, 100, 50, -1, -2), Screen{Width: 80, Height: 40})), " ")
 	for _, want := range []string{`./ring\x1b`, "up 4s: 300 B/s in 4 messages/s", "Silent for at least 4s: rank 2 Dead: rank 3",
-		"0 MPI_Send 0 200 B 2 807 B", "1 2 100 B 2 50 B", "100 B/s ░░▒▒▓▓██ 200 B/s"} {
+		"0 MPI_Send 0 200 B 2 807 B", "1 2 100 B 2 50 B", "100 B/s ░▒▓█ 200 B/s"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
 		}

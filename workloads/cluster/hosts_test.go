@@ -51,6 +51,7 @@ func TestUsersOwnForwarding(t *testing.T) {
 		launch.OpenMPIFamily: {
 			"two programs":       `LD_PRELOAD=libm.so.6 $MONAGG run $MPIRUN` + two + `-H node2:2 -n 2 $RING env`,
 			"-x":                 `$MONAGG run $MPIRUN -x LD_PRELOAD=libm.so.6` + two + `-x LD_PRELOAD=libm.so.6 -H node2:2 -n 2 $RING env`,
+			"-x on the second":   `$MONAGG run $MPIRUN` + two + `-x LD_PRELOAD=libm.so.6 -H node2:2 -n 2 $RING env`,
 			"list as an option":  `$MONAGG run $MPIRUN --mca mca_base_env_list 'A=1;LD_PRELOAD=libm.so.6' $HOSTS -n 4 $RING env`,
 			"list as a variable": `OMPI_MCA_mca_base_env_list=LD_PRELOAD=libm.so.6 $MONAGG run $MPIRUN $HOSTS -n 4 $RING env`,
 			"list in a file": `mkdir .openmpi; echo mca_base_env_list=LD_PRELOAD=libm.so.6 >.openmpi/mca-params.conf

@@ -41,7 +41,7 @@ func TestTopAndSignals(t *testing.T) {
 			until grep -qs Silent log; do sleep 0.02; done
 			kill $run; wait $run || true
 			wait $top; cat summary`))
-		contains(t, result.Stdout, "2 of 2 ranks on", "Silent for at least ", "s: rank 1\n", "MPI_Sendrecv", "Heaviest 1 of 1 pair", "0 ██ .\n1  . .\n", "[running]", "[cut-short]")
+		contains(t, result.Stdout, "2 of 2 ranks on", "Silent for at least ", "s: rank 1\n", "MPI_Sendrecv", "Heaviest 1 of 1 pair", "0 ██ .\n", "1  . .\n", "[running]", "[cut-short]")
 		contains(t, result.Stderr, "still running", "no rank runs here any more")
 		if strings.Contains(result.Stdout, "\x1b") {
 			t.Errorf("escape sequences in a pipe: %q", result.Stdout)
