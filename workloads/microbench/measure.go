@@ -1,0 +1,71 @@
+//go:build mpi
+
+package microbench
+
+// #cgo CFLAGS: -O2 -Wall
+// #include "loops.h"
+import "C"
+
+import (
+	"bytes"
+	"unsafe"
+
+	"gomon/workloads/mpi"
+	"gomon/workloads/traffic"
+)
+
+// MaxDepth bounds the messages in flight, whose requests live on the stack.
+const MaxDepth = 4096
+
+// Timing is the outcome of a step.
+type Timing struct {
+	Step
+	Seconds []float64 // for all its iterations, by rank
+}
+
+// shortestTime stands in for a loop too short for the clock, so that rates are finite.
+const shortestTime = 1e-9
+
+// measure warms up and times each step, and shares the times among the ranks.
+func measure(world mpi.World, loop C.struct_loop, steps []Step, run func(C.struct_loop) C.double) []Timing {
+	loop.comm = C.uintptr_t(world.Comm)
+	timings := make([]Timing, len(steps))
+	for i, step := range steps {
+		loop.bytes, loop.depth = C.int(step.Bytes), C.int(step.Depth)
+		loop.iterations = C.int(step.warmup())
+		run(loop)
+		loop.iterations = C.int(step.Iterations)
+		timings[i] = Timing{step, world.Share(max(float64(run(loop)), shortestTime))}
+	}
+	return timings
+}
+
+// planMeasure adds what measure costs beyond the iterations: the barriers that
+// start the warm-up and the timed loop, and the sharing.
+func planMeasure(plan traffic.Plan, members []int, steps []Step) {
+	plan.Barriers(members, 2*uint64(len(steps)))
+	mpi.PlanShares(plan, members, uint64(len(steps)))
+}
+
+// paired returns this rank's side of its pair, with buffers of the given size.
+func paired(world mpi.World, size int) C.struct_loop {
+	pair := Pairs(world.Size)[world.Rank/2]
+	loop := C.struct_loop{
+		peer:     C.int(pair.Sender + pair.Receiver - world.Rank),
+		sends:    world.Rank == pair.Sender,
+		receives: world.Rank == pair.Receiver,
+	}
+	if loop.sends {
+		loop.out = buffer(size)
+	}
+	if loop.receives {
+		loop.in = buffer(size)
+	}
+	return loop
+}
+
+// buffer is filled because untouched memory is one shared page of zeros, which
+// stays in the cache and so flatters the bandwidth.
+func buffer(size int) *C.char {
+	return (*C.char)(unsafe.Pointer(&bytes.Repeat([]byte{0xa5}, max(1, size))[0]))
+}
