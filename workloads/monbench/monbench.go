@@ -27,9 +27,12 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// verdictError is a failure that all ranks reach alike.
+type verdictError struct{ error }
+
 // Run runs monbench and returns its exit status.
 func Run(version string, args []string, stdout, stderr io.Writer) int {
-	work, needsMPI := parse(version, args)
+	work, needsMPI := parse(version, append(slices.Clone(workloads), checkCommand(stderr)), args)
 	var world mpi.World
 	// Help works where MPI cannot start, yet is shown once under a launcher.
 	if needsMPI || mpi.Launched() {
@@ -43,11 +46,14 @@ func Run(version string, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if errors.As(err, new(usageError)) {
+	if refused := errors.As(err, new(usageError)); refused || errors.As(err, new(verdictError)) {
 		if world.Rank == 0 {
 			fmt.Fprintf(stderr, "monbench: %v\n", err)
 		}
-		return exitUsage
+		if refused {
+			return exitUsage
+		}
+		return exitFailed
 	}
 	fmt.Fprintf(stderr, "monbench: rank %d: %v\n", world.Rank, err)
 	if world.Size > 1 {
@@ -58,25 +64,25 @@ func Run(version string, args []string, stdout, stderr io.Writer) int {
 
 // parse returns what the arguments ask for: a workload, or else a job that only
 // shows a text or refuses.
-func parse(version string, args []string) (work job, needsMPI bool) {
+func parse(version string, commands []command, args []string) (work job, needsMPI bool) {
 	top := newFlags()
 	top.SetInterspersed(false)
 	showVersion := top.Bool("version", false, "")
 	switch err := top.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
-		return show(overview()), false
+		return show(overview(commands)), false
 	case err != nil:
 		return refuse("%v; see monbench --help", err), false
 	case *showVersion:
 		return show("monbench " + version + "\n"), false
 	case top.NArg() == 0:
-		return refuse("no workload given\n\n%s", overview()), false
+		return refuse("no workload given\n\n%s", overview(commands)), false
 	}
-	i := slices.IndexFunc(workloads, func(c command) bool { return c.name == top.Arg(0) })
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == top.Arg(0) })
 	if i < 0 {
 		return refuse("there is no workload %q; see monbench --help", top.Arg(0)), false
 	}
-	return workloads[i].parse(top.Args()[1:])
+	return commands[i].parse(top.Args()[1:])
 }
 
 func (c command) parse(args []string) (work job, needsMPI bool) {
@@ -92,9 +98,9 @@ func (c command) parse(args []string) (work job, needsMPI bool) {
 		return refuse("%s takes only options, not %q", c.name, flags.Arg(0)), false
 	}
 	return func(world mpi.World, stdout io.Writer) error {
-		if !c.ranks.allows(world.Size) {
+		if rule := c.rule(flags); !rule.allows(world.Size) {
 			return usagef("%s needs %s, but has %d; start it with mpirun -n %d",
-				c.name, c.ranks.words, world.Size, c.ranks.example)
+				c.name, rule.words, world.Size, rule.example)
 		}
 		return w.run(world, stdout)
 	}, true
@@ -107,10 +113,10 @@ func newFlags() *pflag.FlagSet {
 	return flags
 }
 
-func overview() string {
+func overview(commands []command) string {
 	text := "Usage: mpirun -n RANKS monbench WORKLOAD [OPTION...]\n\n" +
 		"MPI workloads whose traffic is known, to check and to time a monitor.\n\nWorkloads:\n"
-	for _, c := range workloads {
+	for _, c := range commands {
 		text += fmt.Sprintf("  %-10s  %s\n", c.name, c.summary)
 	}
 	return text + "\nmonbench WORKLOAD --help describes one; monbench --version gives the version.\n"

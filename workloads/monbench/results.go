@@ -15,8 +15,19 @@ import (
 
 // results is what a workload measured. Scripts rely on the column names.
 type results struct {
-	columns table.Row
-	rows    []table.Row
+	columns   table.Row
+	rows      []table.Row
+	title     string // of the table; csv and json have none
+	continues bool   // earlier results have given csv its header
+}
+
+// upright turns a single long row into a column.
+func (r results) upright() results {
+	turned := results{columns: table.Row{"quantity", "value"}}
+	for i, value := range r.rows[0] {
+		turned.rows = append(turned.rows, table.Row{r.columns[i], value})
+	}
+	return turned
 }
 
 // format is the value of --format.
@@ -47,11 +58,15 @@ func (f *format) write(w io.Writer, r results) error {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header = text.FormatDefault
-	t.AppendHeader(r.columns)
+	if *f != "csv" || !r.continues {
+		t.AppendHeader(r.columns)
+	}
 	t.AppendRows(r.rows)
 	render := t.Render
 	if *f == "csv" {
 		render = t.RenderCSV
+	} else if r.title != "" {
+		t.SetTitle("%s", r.title)
 	}
 	_, err := fmt.Fprintln(w, render())
 	return err

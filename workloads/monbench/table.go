@@ -14,8 +14,14 @@ import (
 // workloads is the table of what monbench can run, and so of what it checks.
 var workloads = []command{
 	tokenringCommand,
-	netpipeCommand,
 	selfsendCommand,
+	pingpongCommand,
+	barrierCommand,
+	floodCommand,
+	queueCommand,
+	exchangeCommand,
+	amlatencyCommand,
+	netpipeCommand,
 }
 
 // command is a row of the table.
@@ -23,11 +29,20 @@ type command struct {
 	name, summary string
 	help          string // what it does, and examples
 	ranks         rankRule
+	// ranksFor takes the place of ranks where the options have a say.
+	ranksFor func(flags *pflag.FlagSet) rankRule
 	// define declares the options, and returns the workload that uses their values.
 	define func(flags *pflag.FlagSet) workload
 	// checks are the options of each run that monbench check makes. Keep them
 	// to a few hundred round trips: ranks that share a core are slow.
 	checks []string
+}
+
+func (c command) rule(flags *pflag.FlagSet) rankRule {
+	if c.ranksFor != nil {
+		return c.ranksFor(flags)
+	}
+	return c.ranks
 }
 
 // workload is a command with its options.
@@ -51,7 +66,17 @@ type rankRule struct {
 	example int
 }
 
+// most returns the largest allowed number up to limit, or 0 if there is none.
+func (r rankRule) most(limit int) int {
+	for limit > 0 && !r.allows(limit) {
+		limit--
+	}
+	return limit
+}
+
 var (
+	anyRanks       = rankRule{func(int) bool { return true }, "1 or more ranks", 4}
+	pairedRanks    = rankRule{func(n int) bool { return n == 1 || n%2 == 0 }, "1 rank or an even number", 2}
 	oneRank        = rankRule{func(n int) bool { return n == 1 }, "1 rank", 1}
 	twoOrMoreRanks = rankRule{func(n int) bool { return n >= 2 }, "2 or more ranks", 4}
 )
