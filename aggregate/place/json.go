@@ -1,0 +1,55 @@
+package place
+
+import (
+	"encoding/json"
+
+	"gomon/aggregate"
+)
+
+// JSON is the plan for scripts.
+func (p *Plan) JSON() (Output, error) {
+	type node struct {
+		Name  string `json:"name"`
+		Slots int    `json:"slots"`
+		Ranks []int  `json:"ranks"`
+	}
+	type seat struct {
+		Rank   int `json:"rank"`
+		Node   int `json:"node"`
+		Socket int `json:"socket"`
+		Slot   int `json:"slot"`
+	}
+	type sockets struct {
+		PerNode int             `json:"per_node"`
+		InOrder aggregate.Count `json:"in_order"`
+		After   aggregate.Count `json:"after"`
+	}
+	doc := struct {
+		Ranks      int             `json:"ranks"`
+		Metric     string          `json:"metric"`
+		Total      aggregate.Count `json:"total"`
+		Now        *Figure         `json:"now"`
+		NowFits    bool            `json:"now_fits"`
+		Block      Figure          `json:"block"`
+		RoundRobin Figure          `json:"round_robin"`
+		After      Figure          `json:"after"`
+		Gain       aggregate.Count `json:"gain"`
+		Sockets    *sockets        `json:"sockets"`
+		Nodes      []node          `json:"nodes"`
+		Placement  []seat          `json:"placement"`
+	}{
+		Ranks: len(p.Seats), Metric: aggregate.MetricNames[p.Metric], Total: p.Total,
+		Now: p.Now, NowFits: p.NowFits, Block: p.Block, RoundRobin: p.RoundRobin, After: p.After, Gain: p.Gain(),
+	}
+	if p.Machine.Sockets > 0 {
+		doc.Sockets = &sockets{p.Machine.Sockets, p.SocketsInOrder, p.SocketsAfter}
+	}
+	for i, ranks := range p.Ranks() {
+		doc.Nodes = append(doc.Nodes, node{p.Machine.Name(i), p.Machine.Nodes[i].Slots, append([]int{}, ranks...)})
+	}
+	for rank, s := range p.Seats {
+		doc.Placement = append(doc.Placement, seat{rank, s.Node, s.Socket, s.Slot})
+	}
+	text, err := json.Marshal(doc)
+	return Output{Text: string(text) + "\n"}, err
+}

@@ -1,0 +1,136 @@
+package place
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxArgument is the longest argument that Linux passes to a program.
+const maxArgument = 128<<10 - 1
+
+// Output is a file for another program, and how to use it.
+type Output struct {
+	Text     string
+	Commands []string // in which FILE stands for the file
+	Warnings []string
+}
+
+// checkNames refuses names that a launcher or a shell could take for more than text.
+func (m Machine) checkNames() error {
+	for _, node := range m.Nodes {
+		if node.Name != "" && !hostName.MatchString(node.Name) {
+			return fmt.Errorf("%.80q cannot be given to a launcher as a host name: name the nodes with --hostfile", node.Name)
+		}
+	}
+	return nil
+}
+
+// Rankfile is for Open MPI. It binds each rank to so many cores.
+func (p *Plan) Rankfile(cores int) (Output, error) {
+	var text strings.Builder
+	for rank, seat := range p.Seats {
+		host, slot := p.Machine.Nodes[seat.Node].Name, strconv.Itoa(seat.Slot*cores)
+		if host == "" {
+			host = fmt.Sprint("+n", seat.Node) // that node of the allocation
+		}
+		if cores > 1 {
+			slot += fmt.Sprint("-", (seat.Slot+1)*cores-1)
+		}
+		if p.Machine.Sockets > 0 {
+			slot = fmt.Sprint(seat.Socket, ":", slot)
+		}
+		fmt.Fprintf(&text, "rank %d=%s slot=%s\n", rank, host, slot)
+	}
+	var warnings []string
+	if p.Machine.Nodes[0].Name == "" {
+		warnings = []string{"+n0, +n1 and so on are the nodes of a batch job; elsewhere, name the nodes with --hostfile"}
+	}
+	return Output{Text: text.String(), Warnings: warnings, Commands: []string{
+		fmt.Sprintf("mpirun -n %d --rankfile FILE ./app   # Open MPI 4", len(p.Seats)),
+		fmt.Sprintf("mpirun -n %d --map-by rankfile:file=FILE ./app   # Open MPI 5", len(p.Seats)),
+	}}, p.Machine.checkNames()
+}
+
+// byHost completes the output of a format that names hosts and cannot name sockets.
+func (p *Plan) byHost(text, command string, warnings ...string) (Output, error) {
+	if p.Machine.Nodes[0].Name == "" {
+		warnings = append(warnings, "node0, node1 and so on stand for your hosts: name them with --hostfile")
+	}
+	if p.Machine.Sockets > 1 {
+		warnings = append(warnings, "this format places ranks on nodes only; rankfile and cray also place them on sockets")
+	}
+	return Output{text, []string{command}, warnings}, p.Machine.checkNames()
+}
+
+// Slurm is for SLURM_HOSTFILE.
+func (p *Plan) Slurm() (Output, error) {
+	var text strings.Builder
+	for _, seat := range p.Seats {
+		fmt.Fprintln(&text, p.Machine.Name(seat.Node))
+	}
+	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun -n %d --distribution=arbitrary ./app", len(p.Seats)))
+}
+
+// Hydra is a host file for MPICH and Intel MPI, with a line for each run of ranks on one host.
+func (p *Plan) Hydra() (Output, error) {
+	var text strings.Builder
+	lines, first, hosts := 0, 0, map[int]bool{}
+	for rank, seat := range p.Seats {
+		if rank+1 == len(p.Seats) || p.Seats[rank+1].Node != seat.Node {
+			fmt.Fprintf(&text, "%s:%d\n", p.Machine.Name(seat.Node), rank+1-first)
+			lines, first, hosts[seat.Node] = lines+1, rank+1, true
+		}
+	}
+	var warnings []string
+	if lines > len(hosts) {
+		warnings = append(warnings, fmt.Sprintf("MPICH takes each line for a node of its own, so it will see %d nodes, not %d, "+
+			"and use no shared memory between the lines of a host; MPICH 5 avoids that with --format rankmap", lines, len(hosts)))
+	}
+	return p.byHost(text.String(), fmt.Sprintf("mpiexec -n %d -machinefile FILE ./app", len(p.Seats)), warnings...)
+}
+
+// Rankmap is the value of the -rankmap of MPICH 5.
+func (p *Plan) Rankmap() (Output, error) {
+	var hosts []string
+	position := make([]int, len(p.Seats))
+	for node, ranks := range p.Ranks() {
+		if len(ranks) > 0 {
+			assign(position, ranks, len(hosts))
+			hosts = append(hosts, fmt.Sprint(p.Machine.Name(node), ":", len(ranks)))
+		}
+	}
+	text := "(vector," + joined(position) + ")"
+	if len(text) > maxArgument {
+		return Output{}, fmt.Errorf("the rank map has %d bytes, and an argument may have %d: use --format slurm or hydra", len(text), maxArgument)
+	}
+	return p.byHost(text+"\n", fmt.Sprintf(`mpiexec -n %d -hosts %s -rankmap "$(cat FILE)" ./app`, len(p.Seats), strings.Join(hosts, ",")))
+}
+
+// Cray is an MPICH_RANK_ORDER file: the ranks in the order of their places.
+func (p *Plan) Cray() (Output, error) {
+	var text strings.Builder
+	var loads []int
+	for _, ranks := range p.Ranks() {
+		if len(ranks) > 0 {
+			fmt.Fprintln(&text, joined(ranks))
+			loads = append(loads, len(ranks))
+		}
+	}
+	out := Output{Text: text.String(), Commands: []string{fmt.Sprintf(
+		"MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=FILE srun -n %d -N %d --ntasks-per-node=%d --distribution=block:block ./app",
+		len(p.Seats), len(loads), slices.Max(loads))}}
+	if slices.Min(loads) != slices.Max(loads) {
+		out.Warnings = []string{"the nodes hold different numbers of ranks: the launcher must give each as many as its line of the file has"}
+	}
+	return out, nil
+}
+
+func joined(numbers []int) string {
+	words := make([]string, len(numbers))
+	for i, n := range numbers {
+		words[i] = strconv.Itoa(n)
+	}
+	return strings.Join(words, ",")
+}

@@ -1,0 +1,226 @@
+// Package place assigns ranks to nodes and sockets so that less traffic leaves
+// them, and writes the result for launchers.
+//
+// The search works on a graph that may approximate large collectives. Every
+// figure, and the choice among placements, comes from the exact matrix.
+package place
+
+import (
+	"fmt"
+	"slices"
+
+	"gomon/aggregate"
+)
+
+// The work of a search, in the units of graph.bulk.
+const baseWork, workPerRank = 6 << 20, 600
+
+// Options say what to lower, and how.
+type Options struct {
+	Metric aggregate.Metric // Bytes or Msgs
+	Packed bool             // leave no node partly filled but one
+}
+
+// Figure is the traffic that leaves its node under one placement.
+type Figure struct {
+	OffNode aggregate.Count `json:"off_node"`
+	Share   float64         `json:"share"` // of all traffic, from 0 to 1
+}
+
+// Seat is the place of a rank.
+type Seat struct {
+	Node, Socket int
+	Slot         int // within the socket, or the node if sockets do not matter
+}
+
+// Plan is a placement, and how it compares.
+type Plan struct {
+	Machine Machine
+	Metric  aggregate.Metric
+	Seats   []Seat // by rank
+
+	Total                    aggregate.Count
+	Now                      *Figure // nil unless the profiles name all hosts
+	NowFits                  bool    // whether the machine has room for that placement
+	Block, RoundRobin, After Figure
+	// Traffic between the sockets of a node: with its ranks in order, and after.
+	SocketsInOrder, SocketsAfter aggregate.Count
+}
+
+// Before is what the plan has to beat: the recorded placement if the machine
+// has room for it, and otherwise block order.
+func (p *Plan) Before() Figure {
+	if p.NowFits {
+		return *p.Now
+	}
+	return p.Block
+}
+
+// Gain returns how much less traffic leaves the nodes than before.
+func (p *Plan) Gain() aggregate.Count { return p.Before().OffNode.Beyond(p.After.OffNode) }
+
+// meter measures placements exactly.
+type meter struct {
+	matrix *aggregate.Matrix
+	metric aggregate.Metric
+	total  aggregate.Count
+}
+
+func newMeter(m *aggregate.Matrix, metric aggregate.Metric) meter {
+	gauge := meter{matrix: m, metric: metric}
+	gauge.total = gauge.within(make([]int, m.Size()))
+	return gauge
+}
+
+func (m meter) within(bins []int) aggregate.Count {
+	t := m.matrix.Within(bins)
+	if m.metric == aggregate.Msgs {
+		return t.Msgs
+	}
+	return t.Bytes
+}
+
+func (m meter) crossing(bins []int) aggregate.Count { return m.total.Beyond(m.within(bins)) }
+
+func (m meter) figure(nodeOf []int) Figure {
+	off := m.crossing(nodeOf)
+	return Figure{off, off.Float() / max(1, m.total.Float())}
+}
+
+// best returns the first of the placements with the least traffic between bins.
+func (m meter) best(placements ...[]int) []int {
+	return slices.MinFunc(placements, func(a, b []int) int { return m.crossing(a).Big().Cmp(m.crossing(b).Big()) })
+}
+
+// Place finds a placement on a machine from Shape.Machine. It is never worse
+// than the recorded one, block order or round-robin order, and without a gain
+// it keeps the nodes of Plan.Before.
+func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
+	if m.Size() > MaxRanks {
+		return nil, fmt.Errorf("the job has %d ranks, and the limit for a placement is %d", m.Size(), MaxRanks)
+	}
+	gauge, slots := newMeter(m, o.Metric), machine.slots()
+	block, roundRobin := fill(slots, upTo(len(slots)), m.Size()), deal(slots, m.Size())
+	p := &Plan{Machine: machine, Metric: o.Metric, Total: gauge.total, Block: gauge.figure(block), RoundRobin: gauge.figure(roundRobin)}
+	known := [][]int{block, roundRobin}
+	if ran, hostOf, err := recorded(m); err == nil {
+		p.Now = new(gauge.figure(hostOf))
+		if now := machine.adopt(ran, hostOf); now != nil {
+			p.NowFits, known = true, slices.Insert(known, 0, now)
+		}
+	}
+
+	t, work := newTraffic(m, o.Metric), baseWork+workPerRank*m.Size()
+	nodeOf := gauge.best(known...)
+	packed := fill(slots, largestFirst(slots), m.Size())
+	if loads := loadsOf(packed, len(slots)); sum(slots) == m.Size() {
+		nodeOf = gauge.best(nodeOf, t.improve(nodeOf, slots, work))
+	} else {
+		nodeOf = gauge.best(nodeOf, t.improve(packed, loads, work/2))
+		if !o.Packed {
+			nodeOf = gauge.best(nodeOf, t.improve(nodeOf, usefulSlots(slots, nodeOf), work/2))
+		}
+	}
+	p.After = gauge.figure(nodeOf)
+	p.seat(t, gauge, nodeOf, work/2)
+	return p, nil
+}
+
+func loadsOf(nodeOf []int, nodes int) []int {
+	loads := make([]int, nodes)
+	for _, node := range nodeOf {
+		loads[node]++
+	}
+	return loads
+}
+
+// usefulSlots leaves out most of a machine that is far larger than the job. It
+// keeps room for the given placement and, in all, for about twice the ranks.
+func usefulSlots(slots, nodeOf []int) []int {
+	useful, loads, room := make([]int, len(slots)), loadsOf(nodeOf, len(slots)), 0
+	for _, node := range largestFirst(slots) {
+		if useful[node] = loads[node]; room < 2*len(nodeOf) {
+			useful[node] = min(slots[node], len(nodeOf))
+		}
+		room += useful[node]
+	}
+	return useful
+}
+
+// improve searches from a placement, with at most so many ranks on each node.
+func (t *traffic) improve(nodeOf, slots []int, work int) []int {
+	var start parts
+	var nodes []int
+	for node, ranks := range ranksByBin(nodeOf, len(slots)) {
+		if slots[node] > 0 {
+			start, nodes = append(start, padded(ranks, slots[node])), append(nodes, node)
+		}
+	}
+	better := make([]int, len(nodeOf))
+	for i, ranks := range t.partition(start, work) {
+		assign(better, ranks, nodes[i])
+	}
+	return better
+}
+
+// seat gives each rank a socket and a slot on its node.
+func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, work int) {
+	// The bin of a socket is node*sockets + socket.
+	sockets := max(1, p.Machine.Sockets)
+	inOrder, found := make([]int, len(nodeOf)), make([]int, len(nodeOf))
+	for node, ranks := range ranksByBin(nodeOf, len(p.Machine.Nodes)) {
+		var start parts
+		size := p.Machine.Nodes[node].Slots / sockets
+		for chunk := range slices.Chunk(ranks, size) {
+			assign(inOrder, chunk, node*sockets+len(start))
+			start = append(start, padded(chunk, min(size, len(ranks))))
+		}
+		for socket, members := range t.partition(start, work*len(ranks)/len(nodeOf)) {
+			assign(found, members, node*sockets+socket)
+		}
+	}
+	bins := gauge.best(inOrder, found)
+	p.SocketsInOrder = gauge.crossing(inOrder).Beyond(p.After.OffNode)
+	p.SocketsAfter = gauge.crossing(bins).Beyond(p.After.OffNode)
+	taken := map[int]int{}
+	for _, bin := range bins {
+		p.Seats = append(p.Seats, Seat{bin / sockets, bin % sockets, taken[bin]})
+		taken[bin]++
+	}
+}
+
+func ranksByBin(binOf []int, bins int) parts {
+	p := make(parts, bins)
+	for rank, bin := range binOf {
+		p[bin] = append(p[bin], rank)
+	}
+	return p
+}
+
+func padded(ranks []int, size int) []int { return slices.Concat(ranks, filled(size-len(ranks), idle)) }
+
+func assign(binOf, ranks []int, bin int) {
+	for _, rank := range ranks {
+		if rank != idle {
+			binOf[rank] = bin
+		}
+	}
+}
+
+// NodeOf returns the node of each rank.
+func (p *Plan) NodeOf() []int {
+	nodeOf := make([]int, len(p.Seats))
+	for rank, seat := range p.Seats {
+		nodeOf[rank] = seat.Node
+	}
+	return nodeOf
+}
+
+// Ranks returns the ranks of each node, by socket and slot.
+func (p *Plan) Ranks() [][]int {
+	byNode := ranksByBin(p.NodeOf(), len(p.Machine.Nodes))
+	for _, ranks := range byNode {
+		slices.SortStableFunc(ranks, func(a, b int) int { return p.Seats[a].Socket - p.Seats[b].Socket })
+	}
+	return byNode
+}

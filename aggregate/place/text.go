@@ -1,0 +1,93 @@
+package place
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/summary"
+	"gomon/monitor/prof"
+)
+
+const listedNodes = 32
+
+// Figures compares the placements, for people.
+func (p *Plan) Figures() string {
+	unit := "bytes"
+	if p.Metric == aggregate.Msgs {
+		unit = "messages"
+	}
+	var rows [][]string
+	add := func(name string, f Figure) {
+		rows = append(rows, []string{name, summary.Digits(f.OffNode), fmt.Sprintf("%.1f%%", 100*f.Share)})
+	}
+	before := "in block order"
+	if p.NowFits {
+		before = "now"
+		add("now", *p.Now)
+	} else if p.Now != nil {
+		add("now, on other nodes", *p.Now)
+	}
+	add("block", p.Block)
+	add("round-robin", p.RoundRobin)
+	add("after", p.After)
+
+	text := fmt.Sprintf("%s on %s; %s %s in all.\n", summary.Counted(len(p.Seats), "rank"), p.Machine, summary.Digits(p.Total), unit) +
+		summary.Listing([]string{"Placement", "Off-node " + unit, "Share"}, rows, 1)
+	if gain := p.Gain(); gain.IsZero() {
+		text += fmt.Sprintf("Nodes: no gain. Found nothing better than the ranks as they are %s.\n", before)
+	} else {
+		text += fmt.Sprintf("Nodes: %s fewer %s leave a node than %s.\n", percent(gain, p.Before().OffNode), unit, before)
+	}
+	if gain := p.SocketsInOrder.Beyond(p.SocketsAfter); !gain.IsZero() {
+		text += fmt.Sprintf("Sockets: %s %s pass between those of a node, %s fewer than with its ranks in order.\n",
+			summary.Digits(p.SocketsAfter), unit, percent(gain, p.SocketsInOrder))
+	} else if p.Machine.Sockets > 1 {
+		text += fmt.Sprintf("Sockets: no gain. %s %s pass between those of a node, with its ranks in order.\n", summary.Digits(p.SocketsAfter), unit)
+	}
+	return text
+}
+
+func percent(part, whole aggregate.Count) string {
+	if share := 100 * part.Float() / whole.Float(); share >= 0.1 {
+		return fmt.Sprintf("%.1f%%", share)
+	}
+	return "under 0.1%"
+}
+
+func (m Machine) String() string {
+	slots := m.slots()
+	size := summary.Counted(slices.Max(slots), "slot")
+	if least := slices.Min(slots); least < slices.Max(slots) {
+		size = fmt.Sprint(least, " to ", size)
+	}
+	if m.Sockets > 1 {
+		size += fmt.Sprintf(" in %d sockets", m.Sockets)
+	}
+	return summary.Counted(len(slots), "node") + " of " + size
+}
+
+// Table is the figures, and the ranks of the first nodes.
+func (p *Plan) Table() string {
+	var rows [][]string
+	for node, ranks := range p.Ranks()[:min(listedNodes, len(p.Machine.Nodes))] {
+		sockets := make([]prof.Group, 1)
+		for _, rank := range ranks {
+			for len(sockets) <= p.Seats[rank].Socket {
+				sockets = append(sockets, nil)
+			}
+			sockets[len(sockets)-1].Append(rank)
+		}
+		var lists []string
+		for _, group := range sockets {
+			lists = append(lists, group.String())
+		}
+		rows = append(rows, []string{p.Machine.Name(node), strings.Join(lists, " | ")})
+	}
+	text := p.Figures() + "\n" + summary.Listing([]string{"Node", "Ranks"}, rows, 2)
+	if more := len(p.Machine.Nodes) - listedNodes; more > 0 {
+		text += fmt.Sprintf("... and %s.\n", summary.Counted(more, "more node"))
+	}
+	return text + "--format writes the placement for a launcher.\n"
+}
