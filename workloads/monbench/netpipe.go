@@ -5,7 +5,6 @@ package monbench
 import (
 	"errors"
 	"io"
-	"math"
 	"os"
 	"time"
 
@@ -156,16 +155,15 @@ func (a *netpipeArgs) measure(world mpi.World) (curve []netpipe.Point, err error
 
 func (a *netpipeArgs) results(curve []netpipe.Point) results {
 	r := results{columns: table.Row{
-		"bytes", "repeats", "best_us", "mb_per_s", "mean_us", "variance_us2", "user_us", "system_us",
+		"bytes", "repeats", "best_us", "mb_per_s", "mean_us", "variance_ns2", "user_us", "system_us",
 	}}
 	if a.Integrity {
 		r.columns = append(r.columns, "intact_msgs")
 	}
-	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 	for _, p := range curve {
 		row := table.Row{
-			p.Bytes, p.Repeats, round(p.Best * 1e6), round(float64(a.Moved(p)) / p.Best / 1e6),
-			round(p.Mean * 1e6), round(p.Variance * 1e12), round(p.User * 1e6), round(p.System * 1e6),
+			p.Bytes, p.Repeats, figureOf(p.Best * 1e6), megabytesPerSecond(p.Best, a.Moved(p), 1), figureOf(p.Mean * 1e6),
+			figureOf(p.Variance * 1e18), figureOf(p.User * 1e6), figureOf(p.System * 1e6),
 		}
 		if a.Integrity {
 			row = append(row, a.Messages(p))
