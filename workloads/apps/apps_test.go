@@ -65,6 +65,23 @@ func TestLAMMPS(t *testing.T) {
 	}
 }
 
+// The first 80 collectives read the input and build the lattice; no atom moves between ranks until later.
+func TestLAMMPSSetUpIsAPhaseOfItsOwn(t *testing.T) {
+	result := mpitest.Run(t, mpitest.Job{MPI: launch.OpenMPI, Ranks: 4, Env: []string{"GOMON_EVERY=80"},
+		Args: []string{"lmp", "-in", "/usr/share/lammps/examples/melt/in.melt"}})
+	setUp, loop := result.Phase(t, "prof/phase_1"), result.Phase(t, "prof/phase_2")
+	if total(setUp, "E").Msgs != 0 || total(setUp, "C").Msgs == 0 || total(loop, "E").Msgs == 0 {
+		t.Errorf("the set-up sent %+v, and the loop %+v", total(setUp, "E"), total(loop, "E"))
+	}
+	sum := mpitest.Counts{}
+	for _, phase := range []mpitest.Phase{setUp, loop, result.Phase(t, "prof/phase_3")} {
+		for pair, v := range phase.Counts("EISRC") {
+			sum.Add(pair.Letter, pair.Rank, pair.Peer, v.Bytes, v.Msgs)
+		}
+	}
+	sum.Expect(t, result.Phase(t, "prof/output").Counts("EISRC"))
+}
+
 func TestGROMACS(t *testing.T) {
 	dir, input := t.TempDir(), filepath.Join(mpitest.Root(t), "workloads/apps/testdata/water")
 	for _, args := range [][]string{

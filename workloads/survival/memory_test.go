@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/monitor/prof"
 	"gomon/workloads/mpitest"
 )
 
@@ -41,5 +42,24 @@ func TestCountersUnderThreadSanitizer(t *testing.T) {
 	result := mpitest.Run(t, mpitest.Job{Args: []string{"setarch", "-R", mpitest.Compile(t, nil, "testdata/races.c", flags...)}, Bare: true})
 	if want := "960000 bytes in 320000 messages\n"; result.Stdout != want {
 		t.Errorf("the snapshots hold %q, want %q", result.Stdout, want)
+	}
+}
+
+// On a mock of MPI, the rank has 26 neighbours among 1,048,576, and calls allreduces with all.
+func TestMillionRanksFitInLittleMemory(t *testing.T) {
+	probes := filepath.Join(mpitest.Root(t), "workloads/overhead/probes")
+	mock := mpitest.Compile(t, nil, probes+"/mock.c", "-shared", "-fPIC")
+	program := mpitest.Compile(t, nil, probes+"/simulated.c", "-pthread", mock)
+	result := mpitest.Run(t, mpitest.Job{Args: []string{program}, Env: []string{"MOCK_RANKS=1048576"}})
+	_, figure, _ := strings.Cut(result.Stdout, "memory ")
+	if megabytes, err := strconv.ParseFloat(strings.TrimSpace(figure), 64); err != nil || megabytes >= 16 {
+		t.Errorf("the peak is %s MB", figure)
+	}
+	profiles, err := prof.ReadFile(filepath.Join(result.Dir, "prof/output.524288.prof"))
+	must(t, err)
+	const calls = 300 * 2600
+	p := profiles[0]
+	if got := p.Comms[1].Classes[prof.AllToAll]; len(p.Flows) != 27 || got != (prof.Volume{Bytes: calls * 8 * 1048575, Msgs: calls}) {
+		t.Errorf("%d flows, and allreduces of %+v", len(p.Flows), got)
 	}
 }

@@ -1,0 +1,9 @@
+package tree
+
+import (
+	"testing"
+
+	"gomon/workloads/mpitest"
+)
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
