@@ -63,7 +63,7 @@ func TestUsersOwnForwarding(t *testing.T) {
 		launch.MPICHFamily: {
 			"-genv":     `$MONAGG run $MPIRUN -genv LD_PRELOAD libm.so.6 $HOSTS -n 4 $RING env`,
 			"-env":      `LD_PRELOAD=libm.so.6 $MONAGG run $MPIRUN $HOSTS -n 2 $RING env : -env LD_PRELOAD libm.so.6 -n 2 $RING env`,
-			"-genvlist": `LD_PRELOAD=libm.so.6 $MONAGG run $MPIRUN -genvlist UCX_TLS,FI_PROVIDER,I_MPI_FABRICS,I_MPI_ROOT $HOSTS -n 4 $RING env`,
+			"-genvlist": `LD_PRELOAD=libm.so.6 $MONAGG run $MPIRUN -genvlist UCX_TLS,FI_PROVIDER,MPIR_CVAR_CH4_NETMOD,I_MPI_FABRICS,I_MPI_ROOT $HOSTS -n 4 $RING env`,
 		},
 	}
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {

@@ -28,8 +28,8 @@ func shell(t *testing.T, mpi *mpitest.MPI, script string, env ...string) mpitest
 	}, env)}
 }
 
-// onCluster is shell, on the head of two nodes. MPICH's ranks stay on shared
-// memory: over UCX's TCP they hang in MPI_Finalize, with or without the shim.
+// onCluster is shell, on the head of two nodes. MPICH 4 stays on shared
+// memory: over UCX's TCP it hangs in MPI_Finalize, with or without the shim.
 func onCluster(t *testing.T, mpi *mpitest.MPI, script string, env ...string) mpitest.Job {
 	t.Helper()
 	tools := filepath.Join(mpitest.Root(t), "workloads/cluster/testdata")
@@ -40,8 +40,12 @@ func onCluster(t *testing.T, mpi *mpitest.MPI, script string, env ...string) mpi
 	job := shell(t, mpi, script, append(env, "HOSTS="+hosts,
 		"OMPI_MCA_plm_rsh_agent="+ssh, "PRTE_MCA_plm_ssh_agent="+ssh, "OMPI_MCA_btl=self,tcp",
 		"OMPI_MCA_rtc=^hwloc", // its daemons would share one machine's topology at one address
+		"PRTE_MCA_rmaps_default_mapping_policy=slot", "PRTE_MCA_hwloc_default_binding_policy=none",
 		"HYDRA_LAUNCHER=ssh", "HYDRA_LAUNCHER_EXEC="+ssh,
 		"I_MPI_HYDRA_BOOTSTRAP=ssh", "I_MPI_HYDRA_BOOTSTRAP_EXEC="+ssh, "I_MPI_FABRICS=ofi", "FI_PROVIDER=tcp")...)
+	if mpi == launch.MPICH5 || mpi == launch.StandardABI {
+		job.Env = append(job.Env, "MPIR_CVAR_CH4_NETMOD=ofi")
+	}
 	job.Args = append([]string{filepath.Join(tools, "cluster")}, job.Args...)
 	return job
 }

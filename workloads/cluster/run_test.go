@@ -31,6 +31,21 @@ func TestRunRecoversItsOwnJobOnly(t *testing.T) {
 	})
 }
 
+// A ramfs is no place for counters, so they go to the node's own folder.
+func TestNodeLocalCounters(t *testing.T) {
+	result := mpitest.Run(t, onCluster(t, launch.MPICH, `
+		mkdir prof node; mount -t ramfs none prof
+		mkdir -pm 700 /tmp/gomon-0; mount --bind node /tmp/gomon-0; mount -t tmpfs none /dev/shm
+		LD_PRELOAD=$GOMON_LIBRARY $MPIRUN -n 1 $RING abort || true
+		$MONAGG run $MPIRUN -n 2 $RING abort || true
+		mkdir copy; cp prof/* copy
+		echo left: $(ls node | wc -l)
+		$MONAGG recover -o earlier`))
+	contains(t, result.Stdout, "left: 1\n")
+	result.ExpectFiles(t, "copy/output.0.prof copy/output.1.prof earlier/output.0.prof")
+	result.Phase(t, "copy/output").ExpectRows(t, ringOfTwo)
+}
+
 func TestTopAndSignals(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, shell(t, mpi, `$MONAGG run $MPIRUN -n 2 $RING wait >summary & run=$!`+untilReady+`

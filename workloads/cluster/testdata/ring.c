@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
     if (!strcmp(then, "env"))
         printf("rank %d has %s\n", rank, getenv("LD_PRELOAD"));
     if (!strcmp(then, "abort") && rank == 0)
-        MPI_Abort(MPI_COMM_WORLD, 5);
+        _exit((MPI_Abort(MPI_COMM_WORLD, 5), 5)); /* in MPICH 5 it may return */
     if (!strcmp(then, "wait") && rank == 0)
         fclose(fopen("ready", "w"));
     for (; !strcmp(then, "wait") || !strcmp(then, "abort"); usleep(1000))
