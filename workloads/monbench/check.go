@@ -164,8 +164,11 @@ func (c checker) run(w workload, ranks int, plan traffic.Plan) error {
 // takeProfile removes the file, so that it cannot pass for the next run's.
 func (c checker) takeProfile() ([]*prof.Profile, error) {
 	path := fmt.Sprintf("%s.%d.prof", c.prefix, c.world.Rank)
-	defer os.Remove(path)
-	return prof.ReadFile(path)
+	profiles, err := prof.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return profiles, os.Remove(path)
 }
 
 func (c checker) report(label string, differences []string) {
