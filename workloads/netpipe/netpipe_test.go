@@ -152,3 +152,25 @@ func TestTrafficOfAStream(t *testing.T) {
 		t.Errorf("rank 0 sends %+v and rank 1 %+v, want 180 bytes in 30 and nothing", out, back)
 	}
 }
+
+func TestCompareNamesTheFirstWrongByte(t *testing.T) {
+	if err := compare([]byte{1, 2, 3}, []byte{1, 2, 3}, label{}); err != nil {
+		t.Error(err)
+	}
+	err := compare([]byte{1, 0, 0}, []byte{1, 2, 3}, label{sender: 1, round: 7})
+	if want := "at 3 bytes: byte 1 of message 7 from rank 1 is 0x00, not 0x02"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+// MPI forbids sending from a buffer that a receive or a peer may be writing.
+func TestOnlyBlockingTurnsShareABuffer(t *testing.T) {
+	if !Defaults().echoes() {
+		t.Error("a plain ping-pong does not send back what it received")
+	}
+	for _, o := range []Options{{Prepost: true}, {Burst: true}, {Bidirectional: true}, {Put: true}, {Get: true}} {
+		if o.echoes() {
+			t.Errorf("%+v sends from its receive buffer", o)
+		}
+	}
+}
