@@ -40,6 +40,7 @@ var commands = []command{
 	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
 	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
 	{"hosts", "Show the traffic between hosts, and the share that leaves a node", pathOperands, hostsExamples, setupHosts},
+	{"report", "Write one HTML page to explore a run in a browser", pathOperands, reportExamples, setupReport},
 	{"run", "Run an MPI job under the shim, then show its summary", runOperands, runExamples, setupRun},
 	{"top", "Watch the running ranks of this host", folderOperands, topExamples, setupTop},
 	{"diff", "Show what changed between two runs, and fail on a regression", diffOperands, diffExamples, setupDiff},
@@ -99,18 +100,14 @@ func (a *App) dispatch(args []string) error {
 	if chosen.name == "history" {
 		chosen, invocation, args = historyCommand(chosen, args)
 	}
-	flags := pflag.NewFlagSet(invocation, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
-	action := chosen.setup(flags)
-	help := flags.BoolP("help", "h", false, "show this help")
-	version := flags.Bool("version", false, "show the version")
-
+	flags, action := chosen.declare(invocation)
 	err := flags.Parse(args)
+	help, _ := flags.GetBool("help")
+	version, _ := flags.GetBool("version")
 	switch {
-	case err == nil && *help:
+	case err == nil && help:
 		return a.print(usage(chosen, invocation, flags))
-	case err == nil && *version:
+	case err == nil && version:
 		return a.print("monagg " + a.Version + "\n")
 	case err == nil && flags.NArg() == 0 && chosen.operands.missing != "":
 		err = errors.New(chosen.operands.missing)
@@ -119,6 +116,17 @@ func (a *App) dispatch(args []string) error {
 		return fmt.Errorf("%w (see %s --help)", err, invocation)
 	}
 	return action(a, flags.Args())
+}
+
+// declare returns the command's flags, and what to do once they are parsed.
+func (c command) declare(invocation string) (*pflag.FlagSet, func(*App, []string) error) {
+	flags := pflag.NewFlagSet(invocation, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	action := c.setup(flags)
+	flags.BoolP("help", "h", false, "show this help")
+	flags.Bool("version", false, "show the version")
+	return flags, action
 }
 
 func usage(c command, invocation string, flags *pflag.FlagSet) string {

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/export"
+	"gomon/aggregate/report"
+)
+
+const reportExamples = `
+  monagg report -o report.html prof                every phase, in one page that needs no network
+  monagg report --phase 10-50 -o late.html prof    only these phases
+  monagg report --view wire --metric msgs prof     report.html, which opens with these choices
+`
+
+type reportCommand struct {
+	*selection
+	path string
+}
+
+func setupReport(flags *pflag.FlagSet) func(*App, []string) error {
+	c := &reportCommand{}
+	flags.StringVarP(&c.path, "output", "o", "report.html", "write the page to `FILE`, or with - to standard output")
+	c.selection = newSelection(flags)
+	return c.execute
+}
+
+func (c *reportCommand) execute(a *App, paths []string) error {
+	if err := c.checkPath(); err != nil {
+		return err
+	}
+	runs, err := c.load(a, paths)
+	if err != nil {
+		return err
+	}
+	chosen, err := c.oneRun(a, runs)
+	if err != nil {
+		return err
+	}
+	options, err := c.options(a, runs[chosen])
+	if err != nil {
+		return err
+	}
+	write := func(w io.Writer) error {
+		shortened, err := report.Write(w, runs[chosen], options)
+		for _, note := range shortened {
+			a.say("note: %s", note)
+		}
+		return err
+	}
+	if c.path == "-" {
+		return write(a.Stdout)
+	}
+	if err := export.WriteFile(c.path, write); err != nil {
+		return err
+	}
+	a.say("wrote %s", c.path)
+	return nil
+}
+
+// checkPath refuses, before the profiles are read, a path that cannot or must
+// not be replaced. "-o prof/*" would otherwise cost the first profile.
+func (c *reportCommand) checkPath() error {
+	if c.path == "-" {
+		return nil
+	}
+	if ext := filepath.Ext(c.path); ext == ".prof" || ext == ".counters" {
+		return fmt.Errorf("-o %s names a profile: give the page a name such as report.html", c.path)
+	}
+	if info, err := os.Stat(c.path); c.path == "" || err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("-o %q is not a file: give a name such as report.html, or - for standard output", c.path)
+	}
+	if _, err := os.Stat(filepath.Dir(c.path)); err != nil {
+		return fmt.Errorf("-o %s: %w", c.path, err)
+	}
+	return nil
+}
+
+func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, err error) {
+	o = report.Options{Phases: run.Phases, Total: run.Total(), Metric: c.metric}
+	if c.phase != "" {
+		if o.Total, err = run.Phase(c.phase); err != nil {
+			return o, err
+		}
+		o.Phases = slices.DeleteFunc(slices.Clone(run.Phases), func(p *aggregate.Phase) bool {
+			return c.phase == "all" || !slices.Contains(o.Total.Parts, p.Index)
+		})
+	}
+	if o.Query, err = c.enter(a, run); err != nil {
+		return o, err
+	}
+	if _, err := o.Total.KindsFor(o.Query); err != nil && (c.flags.Changed("view") || c.flags.Changed("kind")) {
+		return o, err
+	}
+	a.warnOf(o.Total)
+	if o.Total.Whole && len(o.Phases) > 0 {
+		a.warnOf(aggregate.Sum(o.Phases))
+	}
+	return o, nil
+}

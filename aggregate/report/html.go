@@ -1,0 +1,47 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+)
+
+//go:embed web
+var web embed.FS
+
+// scripts share one scope, and each may use those before it.
+var scripts = []string{"format.js", "dom.js", "data.js", "axis.js", "fold.js", "scale.js", "heatmap.js", "bars.js", "panels.js", "main.js"}
+
+func writeHTML(w io.Writer, title string, blobs [][]byte) error {
+	layout, err := template.ParseFS(web, "web/page.html")
+	if err != nil {
+		return err
+	}
+	style, err := web.ReadFile("web/page.css")
+	if err != nil {
+		return err
+	}
+	var script strings.Builder
+	script.WriteString("'use strict';\n")
+	for _, name := range scripts {
+		source, err := web.ReadFile("web/" + name)
+		if err != nil {
+			return err
+		}
+		script.Write(source)
+	}
+	return layout.Execute(w, map[string]any{
+		"Title": title, "Blobs": blobs, "Style": template.CSS(style), "Script": template.JS(script.String()),
+		// The browser runs and fetches nothing else, whatever the profiles hold.
+		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(string(style)), digest(script.String())),
+	})
+}
+
+func digest(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/findings"
+	"gomon/monitor/prof"
+)
+
+// page is a phase, or a sum of phases, that the reader can choose. Its parts are
+// positions among the blobs, so that the script unpacks only what it shows.
+type page struct {
+	Title  string   `json:"title"`
+	Labels []string `json:"labels"`
+	Facts  int      `json:"facts"`
+	Ranks  int      `json:"ranks"`
+	Hosts  int      `json:"hosts"` // only if there are several
+}
+
+// bar is a step of the timeline.
+type bar struct {
+	Title    string               `json:"title"`
+	Number   int                  `json:"number"`
+	Labels   []string             `json:"labels"`
+	Observed prof.Kinds           `json:"observed"`
+	Kinds    [prof.NumKinds]total `json:"kinds"`
+	Page     int                  `json:"page"`
+}
+
+// facts is all of a page but its grids.
+type facts struct {
+	Seconds  float64               `json:"seconds"`
+	Warnings []string              `json:"warnings"`
+	Missing  prof.Group            `json:"missing"`
+	Views    map[string]prof.Kinds `json:"views"`
+	Unknown  [prof.NumKinds]string `json:"unknown"` // why a kind is
+	Findings [][2]string           `json:"findings"`
+	Calls    []call                `json:"calls"`
+	Layers   []*layer              `json:"layers"`
+	Groups   []prof.Group          `json:"groups"`
+	Fans     []fanColumns          `json:"fans"`
+	// OneHistogram is for Open MPI's files, where p2p and internal share theirs.
+	OneHistogram bool `json:"oneHistogram"`
+}
+
+type call struct {
+	Function string `json:"function"`
+	total
+}
+
+// fewestPages is how many pages the phases keep even if that makes them coarse.
+const fewestPages = 8
+
+// addPages gives the total up to half of the room, and the phases the rest.
+func (b *builder) addPages(sum *aggregate.Phase, phases []*aggregate.Phase) {
+	room := b.limits.bytes
+	if len(phases) < 2 && (len(phases) == 0 || phases[0] == sum) {
+		b.addPage(sum, room)
+		return
+	}
+	room -= b.addPage(sum, room/2)
+
+	perBar := divideUp(len(phases), b.limits.phases)
+	if perBar > 1 {
+		b.shorten("each bar of the timeline is the sum of up to %d phases", perBar)
+	}
+	pages := max(fewestPages, room/b.sizeOfLargest(phases))
+	perPage := perBar * divideUp(divideUp(len(phases), perBar), pages)
+	if perPage > 1 {
+		b.shorten("the %d phases are shown as sums of up to %d; --phase N or --phase N-M writes a report of fewer", len(phases), perPage)
+	}
+	pagesLeft := divideUp(len(phases), perPage)
+	for group := range slices.Chunk(phases, perPage) {
+		for step := range slices.Chunk(group, perBar) {
+			b.addBar(aggregate.Sum(step))
+		}
+		room -= b.addPage(aggregate.Sum(group), room/pagesLeft)
+		pagesLeft--
+	}
+}
+
+// sizeOfLargest returns the room for the phase with the most records, and some to spare.
+func (b *builder) sizeOfLargest(phases []*aggregate.Phase) int {
+	records := func(phase *aggregate.Phase) (n int) {
+		for _, p := range phase.Profiles {
+			n += len(p.Flows)
+		}
+		return n
+	}
+	largest := slices.MaxFunc(phases, func(p, q *aggregate.Phase) int { return records(p) - records(q) })
+	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts}, limits: b.limits, hostOf: b.hostOf, commOf: b.commOf}
+	return trial.addPage(largest, b.limits.bytes) * 3 / 2
+}
+
+// addBar adds a step of the timeline that leads to the next page.
+func (b *builder) addBar(phase *aggregate.Phase) {
+	step := bar{Title: title(phase), Number: phase.Index, Labels: phase.Labels(), Observed: phase.Observed, Page: len(b.Pages)}
+	if phase.Parts != nil {
+		step.Number = phase.Parts[0]
+	}
+	for kind, t := range phase.Stats().Kinds {
+		step.Kinds[kind] = totalOf(t)
+	}
+	b.Timeline = append(b.Timeline, step)
+}
+
+// addPage bins the grids until they fit in room, and returns the bytes used.
+func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
+	keep := func(blob []byte) int {
+		used += len(blob)
+		b.blobs = append(b.blobs, blob)
+		return len(b.blobs) - 1
+	}
+	t := b.collect(phase)
+	p := page{Title: title(phase), Labels: phase.Labels(), Facts: keep(pack(factsOf(phase, t)))}
+	if len(b.Hosts) > 1 {
+		cells := rebin(t.cells, func(rank int) int { return b.hostOf[rank] })
+		p.Hosts = keep(b.packGrid(cells, len(b.Hosts), "hosts", room/3))
+	}
+	p.Ranks = keep(b.packGrid(t.cells, b.Ranks, "ranks", room-used))
+	b.Pages = append(b.Pages, p)
+	return used
+}
+
+func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase.Title(), "the ")) }
+
+func factsOf(phase *aggregate.Phase, t *traffic) facts {
+	f := facts{
+		Seconds: phase.Duration.Seconds(), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
+		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Fans: t.fanColumns(),
+		OneHistogram: phase.Origin != aggregate.Gomon,
+	}
+	for view, name := range aggregate.ViewNames {
+		f.Views[name], _ = phase.KindsFor(aggregate.Query{View: aggregate.View(view)}) // Unknown has the reasons
+	}
+	for kind := range prof.NumKinds {
+		f.Unknown[kind] = whyUnknown(phase, kind)
+	}
+	for _, finding := range findings.Of(phase) {
+		f.Findings = append(f.Findings, [2]string{text(finding.Topic), text(finding.Text)})
+	}
+	for _, c := range phase.Stats().Calls {
+		f.Calls = append(f.Calls, call{text(c.Function), totalOf(c.Total)})
+	}
+	return f
+}
+
+// whyUnknown explains a kind that was not observed, without the advice on flags.
+func whyUnknown(phase *aggregate.Phase, kind prof.Kind) string {
+	_, err := phase.KindsFor(aggregate.Query{Kinds: prof.KindsOf(kind)})
+	switch {
+	case err == nil:
+		return ""
+	case kind != prof.Internal:
+		return text(fmt.Sprintf("%s traffic was not observed in %s, so it is unknown, not zero", kind, phase.Title()))
+	}
+	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(line string) bool { return strings.HasPrefix(line, "--") })
+	return text(strings.Join(lines, "; "))
+}
+
+func divideUp(n, by int) int { return (n + by - 1) / by }

@@ -1,0 +1,168 @@
+// The heat map. It shows a square of the matrix, in blocks no smaller than a
+// pointer can pick, and adds the traffic up again whenever the square moves.
+
+class Heatmap {
+  static SMALLEST_BLOCK = 2; // pixels
+  static FEWEST_PLACES = 4;
+
+  constructor(canvas) {
+    this.canvas = canvas;
+    canvas.onpointerdown = event => {
+      canvas.setPointerCapture(event.pointerId);
+      this.grip = {point: pointIn(canvas, event), ...this.square};
+      this.hover(event);
+    };
+    canvas.onlostpointercapture = () => this.grip = null;
+    canvas.onpointermove = event => this.grip ? this.drag(event) : this.hover(event);
+    canvas.onpointerleave = event => event.pointerType === 'touch' || hideTip();
+    canvas.ondblclick = event => this.zoom(event.shiftKey ? 2 : 0.5, pointIn(canvas, event));
+    canvas.addEventListener('wheel', event => this.wheel(event), {passive: false});
+    canvas.onkeydown = event => this.key(event);
+    $('zoom-in').onclick = () => this.zoom(0.5);
+    $('zoom-out').onclick = () => this.zoom(2);
+    $('zoom-all').onclick = () => this.zoom(Infinity);
+  }
+
+  // show keeps the square for as long as the axis means the same.
+  show(scene) {
+    const {axis} = scene, before = this.scene?.axis;
+    if (before?.mode !== axis.mode || before.bin !== axis.bin) this.square = {x: 0, y: 0, side: axis.size};
+    this.scene = scene;
+    this.draw();
+  }
+
+  moveTo(x, y, side) {
+    const room = this.scene.axis.size - side;
+    this.square = {x: clamp(x, 0, room), y: clamp(y, 0, room), side};
+    hideTip();
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.draw();
+    });
+  }
+
+  zoom(factor, [atX, atY] = [0.5, 0.5]) {
+    if (!this.scene) return;
+    const {x, y, side} = this.square, {size} = this.scene.axis;
+    const next = clamp(side * factor, Math.min(size, Heatmap.FEWEST_PLACES), size);
+    this.moveTo(x + atX * (side - next), y + atY * (side - next), next);
+  }
+
+  wheel(event) {
+    if (event.deltaY >= 0 && this.square.side === this.scene.axis.size) return; // the page scrolls
+    event.preventDefault();
+    const pixels = event.deltaMode ? 40 * event.deltaY : event.deltaY;
+    this.zoom(2 ** clamp(pixels / 240, -1, 1), pointIn(this.canvas, event));
+  }
+
+  drag(event) {
+    const [atX, atY] = pointIn(this.canvas, event), {point, x, y, side} = this.grip;
+    this.moveTo(x - (atX - point[0]) * side, y - (atY - point[1]) * side, side);
+  }
+
+  key(event) {
+    const {x, y, side} = this.square;
+    const factor = {'+': 0.5, '=': 0.5, '-': 2, '0': Infinity}[event.key];
+    const move = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
+    if (event.ctrlKey || event.metaKey || event.altKey || !factor && !move) return;
+    event.preventDefault();
+    if (factor) this.zoom(factor);
+    else this.moveTo(x + move[0] * side / 4, y + move[1] * side / 4, side);
+  }
+
+  draw() {
+    const {selection, axis} = this.scene, side = Math.round(this.square.side);
+    const step = tickStep(side, this.canvas.clientWidth / Heatmap.SMALLEST_BLOCK);
+    const count = Math.ceil(side / step), lastStart = Math.ceil(axis.size / step) - count;
+    [this.columns, this.rows] = [this.square.x, this.square.y].map(at => cut(step * Math.min(lastStart, Math.round(at / step)), step, count));
+    this.volumeAt = fold(selection, axis, this.rows, this.columns);
+    const context = blankCanvas(this.canvas);
+    this.paintBlocks(context);
+    this.paintBorders(context);
+    this.describe();
+  }
+
+  paintBlocks(context) {
+    const {axis, metric, palette, logarithmic} = this.scene, {count} = this.rows;
+    const values = new Float64Array(count * count).map((_, i) => metric.of(this.volumeAt(Math.floor(i / count), i % count)));
+    const scale = makeScale(palette, values, logarithmic), image = new ImageData(count, count), used = new Set();
+    image.data.fill(255);
+    for (let row = 0, i = 0; row < count; row++) {
+      const blank = missingIn(axis, placesOf(axis, this.rows, row)) ? NO_PROFILE : NO_TRAFFIC;
+      for (let column = 0; column < count; column++, i++) {
+        const colour = values[i] ? scale.colour(values[i]) : this.volumeAt(row, column).msgs ? EMPTY_MESSAGES : blank;
+        if (!values[i]) used.add(colour);
+        image.data.set(colour, 4 * i);
+      }
+    }
+    const blocks = element('canvas', {width: count, height: count});
+    blocks.getContext('2d').putImageData(image, 0, 0);
+    context.imageSmoothingEnabled = false;
+    context.drawImage(blocks, 0, 0, this.canvas.width, this.canvas.height);
+    drawLegend(scale, metric, used);
+  }
+
+  // hostsAlong returns the hosts in view, from and to fractions of the side.
+  hostsAlong({first, step, count}) {
+    const at = place => clamp((place - first) / (step * count), 0, 1);
+    return this.scene.axis.borders.map(host => ({name: host.name, from: at(host.first), to: at(host.first + host.count)}))
+      .filter(host => host.to > host.from);
+  }
+
+  paintBorders(context) {
+    const {width, height, clientWidth} = this.canvas, closest = 8; // pixels
+    const [across, down] = [this.columns, this.rows].map(side => this.hostsAlong(side).slice(1));
+    if (Math.max(across.length, down.length) > clientWidth / closest) return;
+    context.fillStyle = 'rgb(90 101 117 / 45%)';
+    for (const {from} of across) context.fillRect(Math.round(from * width), 0, 1, height);
+    for (const {from} of down) context.fillRect(0, Math.round(from * height), width, 1);
+  }
+
+  // ticksAlong keeps labels a gap of pixels apart.
+  ticksAlong(side, gap) {
+    const {axis} = this.scene, places = side.step * side.count, most = this.canvas.clientWidth / gap, ticks = [];
+    const hosts = this.hostsAlong(side);
+    if (hosts.length > 1) {
+      for (const {name, from, to} of hosts) {
+        const at = (from + to) / 2;
+        if (!ticks.length || at - ticks.at(-1)[0] >= 1 / most) ticks.push([at, name]);
+      }
+      return ticks;
+    }
+    const step = tickStep(places, most);
+    for (let place = step * Math.ceil(side.first / step); place < Math.min(axis.size, side.first + places); place += step) {
+      ticks.push([(place - side.first + 0.5) / places, axis.label(place)]);
+    }
+    return ticks;
+  }
+
+  describe() {
+    const {axis, metric} = this.scene, {step} = this.rows, named = axis.mode !== 'ranks';
+    setTicks($('map-x'), this.ticksAlong(this.columns, named ? 92 : 40));
+    setTicks($('map-y'), this.ticksAlong(this.rows, named ? 20 : 40));
+    $('map-from').textContent = `sending ${axis.noun}`;
+    $('map-to').textContent = `receiving ${axis.noun}`;
+    const block = step * axis.bin > 1 ? ` Each square sums up to ${step * axis.bin} × ${step * axis.bin} ${axis.noun}s.` : '';
+    const binned = axis.bin > 1 ? ` The report is binned: it goes no finer than ${axis.bin} ${axis.noun}s.` : '';
+    $('map-note').textContent = `Colour shows ${metric.name}, scaled to what is in view.${block}${binned} Scroll or double-click to zoom, and drag to move.`;
+    $('zoom-out').disabled = $('zoom-all').disabled = this.square.side === axis.size;
+    $('zoom-in').disabled = this.square.side <= Heatmap.FEWEST_PLACES;
+  }
+
+  hover(event) {
+    const {axis} = this.scene, {count} = this.rows;
+    const [column, row] = pointIn(this.canvas, event).map(at => Math.floor(at * count));
+    const from = placesOf(axis, this.rows, row), to = placesOf(axis, this.columns, column);
+    styled($('cursor'), {left: percent(column / count), top: percent(row / count), width: percent(1 / count), height: percent(1 / count)}).hidden = false;
+    const lines = recordedLines(this.volumeAt(row, column), missingIn(axis, from));
+    if (missingIn(axis, to)) lines.push('gathers and gets by a receiver without a profile are unknown');
+    showTip(event, [`${axis.name(...from)} → ${axis.name(...to)}`, ...lines]);
+  }
+}
+
+// recordedLines describes a volume to which some ranks without a profile may have added.
+function recordedLines(volume, missing) {
+  if (!missing) return volumeLines(volume);
+  const cause = `no profile of ${counted(missing, 'rank')}`;
+  return volume.bytes || volume.msgs ? [...volumeLines(volume), `a lower bound: ${cause}`] : [`unknown: ${cause}`];
+}
