@@ -1,4 +1,6 @@
 # make              the shim, monagg and, where there is an MPI, monbench
+# make install      into PREFIX (/usr/local), below DESTDIR if that is given
+# make dist         a tarball for any Linux with glibc 2.17; GOARCH=arm64 cross-builds it
 # make demo         monitor the token ring and show its matrices
 # make test         the tests, on Debian's Open MPI and MPICH
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
@@ -28,7 +30,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -49,6 +51,28 @@ monagg:
 monbench:
 	$(if $(HAVE_MPI),,$(error MPICC=$(MPICC) cannot compile a file that includes mpi.h))
 	$(MPI_ENV) $(GO_BUILD) -tags mpi -o '$(BUILD)/bin/monbench' ./cmd/monbench
+
+PREFIX ?= /usr/local
+HOST_ARCH = $(shell go env GOHOSTARCH)
+PACK = GOARCH=$(HOST_ARCH) CGO_ENABLED=0 go run ./cmd/pack --version '$(VERSION)' lib/libgomon.so bin/monagg
+
+# Only some shells expand the ~ in PREFIX=~/opt.
+install: all
+	@$(PACK) $(if $(HAVE_MPI),bin/monbench) --build '$(BUILD)' --install '$(DESTDIR)$(patsubst ~%,$(HOME)%,$(PREFIX))/'
+
+DIST_ARCH = $(or $(GOARCH),$(HOST_ARCH))
+DIST_BUILD = $(BUILD)/dist/$(DIST_ARCH)
+CROSS_CC_amd64 = x86_64-linux-gnu-gcc
+CROSS_CC_arm64 = aarch64-linux-gnu-gcc
+DIST_CC = $(if $(filter default,$(origin CC)),$(if $(filter-out $(HOST_ARCH),$(DIST_ARCH)),$(CROSS_CC_$(DIST_ARCH))))
+SYSROOT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gomon/sysroot
+
+# monbench is bound to one MPI, so it stays out. SYSROOT= picks this system's glibc.
+dist:
+	@$(if $(DIST_CC),command -v $(DIST_CC) >/dev/null || { echo 'Install $(DIST_CC) or name a compiler for $(DIST_ARCH) with CC=...' >&2; exit 1; })
+	@SYSROOT=$${SYSROOT-$$(interpose/sysroot.sh '$(SYSROOT_CACHE)' $(DIST_ARCH))} && export SYSROOT && \
+		$(MAKE) --no-print-directory shim monagg BUILD='$(DIST_BUILD)' VERSION='$(VERSION)' $(DIST_CC:%=CC=%)
+	@$(PACK) --build '$(DIST_BUILD)' --tarball '$(BUILD)/gomon-$(subst /,-,$(VERSION))-linux-$(DIST_ARCH)'
 
 deps:
 	@.ci/install-packages test
@@ -98,4 +122,4 @@ demo:
 	@cd '$(BUILD)/demo' && ../bin/monagg prof/phase_*
 
 clean:
-	rm -rf $(foreach folder,bin lib demo bench,'$(BUILD)/$(folder)')
+	rm -rf $(foreach folder,bin lib dist demo bench,'$(BUILD)/$(folder)') '$(BUILD)'/gomon-*.tar.gz

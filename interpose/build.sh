@@ -1,9 +1,17 @@
 #!/bin/sh
 # Builds the shim, which needs no MPI: build.sh OUTPUT.so [VERSION]
-# SHIM_FLAGS go to the C compiler and to the linker.
+# SHIM_FLAGS go to the C compiler and to the linker. SYSROOT names a tree with
+# the glibc to build against, which is then the oldest that the shim runs on.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 output=$(realpath -m "$1")
+if [ -n "${SYSROOT:-}" ]; then
+	sysroot=$(realpath -e "$SYSROOT")
+	# Debian's gcc finds the system's own libraries and start files before a sysroot's, but for -B.
+	SHIM_FLAGS="${SHIM_FLAGS:-} '--sysroot=$sysroot' '-B$sysroot/usr/lib64' '-L$sysroot/usr/lib64'"
+	# Likewise its cross compilers, with the headers.
+	CGO_CFLAGS="${CGO_CFLAGS:-} '-isystem$sysroot/usr/include'"
+fi
 cd "$here/.."
 
 # Go's build cache sees neither another package's headers nor the link step's files.
