@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -91,7 +92,7 @@ func (c command) parse(args []string) (work job, needsMPI bool) {
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return show(fmt.Sprintf("Usage: mpirun -n RANKS monbench %s [OPTION...]\n\n%s\n\nOptions:\n%s",
-			c.name, c.help, flags.FlagUsages())), false
+			c.name, c.help, optionHelp(flags))), false
 	case err != nil:
 		return refuse("%v; see monbench %s --help", err, c.name), false
 	case flags.NArg() > 0:
@@ -111,6 +112,12 @@ func newFlags() *pflag.FlagSet {
 	flags.SetOutput(io.Discard)
 	flags.SortFlags = false
 	return flags
+}
+
+// optionHelp blanks the hint that pflag puts on every switch.
+func optionHelp(flags *pflag.FlagSet) string {
+	const hint = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsages(), hint, strings.Repeat(" ", len(hint)))
 }
 
 func overview(commands []command) string {
