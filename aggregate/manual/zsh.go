@@ -63,7 +63,7 @@ func zshSpecs(c Command) []string {
 	}
 	switch {
 	case c.Wraps:
-		return append(specs, "*::command:_normal")
+		return append(specs, "*::command:{ [[ $words[1] != -- ]] || { shift words; (( CURRENT-- )) }; _normal }")
 	case c.takesFiles():
 		return append(specs, "*:file:_files")
 	}
