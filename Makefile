@@ -7,6 +7,7 @@
 # make test-sanitize, test-kills  the shim under ASan and UBSan; 200 random kills
 # make bench        the time that monitoring adds to a message
 # make bench-scale  monagg on up to 262,144 ranks
+# make bench-place  monagg place against METIS and Scotch
 # make deps         install what test needs; deps-matrix, what test-matrix needs
 #
 # MPICC picks the MPI that monbench is built against; BUILD is where all goes.
@@ -30,7 +31,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale bench-place clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -99,6 +100,10 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|UnknownLibrary
 # A few of these kills are in "make test".
 test-kills: deps
 	go test -count=1 -timeout 30m -v ./workloads/survival -run RandomKills -kills 100
+
+bench-place: shim
+	@.ci/install-packages test matrix
+	go run ./workloads/placement --shim '$(BUILD)/lib/libgomon.so' $(BENCHFLAGS)
 
 bench-scale: deps monagg
 	go run ./workloads/scale --build '$(BUILD)' $(BENCHFLAGS)

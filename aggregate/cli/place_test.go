@@ -49,8 +49,8 @@ func TestPlaceFormats(t *testing.T) {
 
 func TestPlaceOnOtherMachines(t *testing.T) {
 	enterPairs(t, "a", "a", "a")
-	contains(t, monagg(t, "place prof/output", 0, "ran on one host"), "no gain")
-	contains(t, monagg(t, "place --sockets 3 prof/output", 0), "Nodes: no gain", "Sockets: 0 bytes", "100.0% fewer")
+	contains(t, monagg(t, "place prof/output", 0, "ran on one host"), "no gain", " 0-5")
+	contains(t, monagg(t, "place --sockets 3 prof/output", 0), "Nodes: no gain", "Sockets: 0 bytes", "100.0% fewer", "0,3", " | ")
 	contains(t, monagg(t, "place --ranks-per-node 1 prof/output", 0), "6 nodes of 1 slot", "now, on other nodes", "no gain")
 	contains(t, monagg(t, "place --nodes 3 --format rankfile prof/output", 0, "than in block order"), "rank 4=+n1 slot=1\n")
 	writeFile(t, "hosts", "thin slots=2\nfat slots=4\n")

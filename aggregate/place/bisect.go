@@ -67,7 +67,10 @@ func refined(g *graph, side []int, size int) *bisection {
 			}
 		}
 	}
-	for pass := 0; pass < maxPasses && b.improve(); pass++ {
+	for range maxPasses {
+		if !b.improve() {
+			break
+		}
 	}
 	return b
 }

@@ -7,7 +7,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
-	"gomon/monitor/prof"
 )
 
 const listedNodes = 32
@@ -72,22 +71,33 @@ func (m Machine) String() string {
 func (p *Plan) Table() string {
 	var rows [][]string
 	for node, ranks := range p.Ranks()[:min(listedNodes, len(p.Machine.Nodes))] {
-		sockets := make([]prof.Group, 1)
-		for _, rank := range ranks {
-			for len(sockets) <= p.Seats[rank].Socket {
-				sockets = append(sockets, nil)
-			}
-			sockets[len(sockets)-1].Append(rank)
-		}
-		var lists []string
-		for _, group := range sockets {
-			lists = append(lists, group.String())
-		}
-		rows = append(rows, []string{p.Machine.Name(node), strings.Join(lists, " | ")})
+		rows = append(rows, []string{p.Machine.Name(node), p.list(ranks)})
 	}
 	text := p.Figures() + "\n" + summary.Listing([]string{"Node", "Ranks"}, rows, 2)
 	if more := len(p.Machine.Nodes) - listedNodes; more > 0 {
 		text += fmt.Sprintf("... and %s.\n", summary.Counted(more, "more node"))
 	}
 	return text + "--format writes the placement for a launcher.\n"
+}
+
+// list writes the ranks of a node, such as "0-3,8 | 4,9", with a bar between sockets.
+func (p *Plan) list(ranks []int) string {
+	follows := func(i int) bool {
+		return i > 0 && i < len(ranks) && ranks[i] == ranks[i-1]+1 && p.Seats[ranks[i]].Socket == p.Seats[ranks[i-1]].Socket
+	}
+	var text strings.Builder
+	for i, rank := range ranks {
+		switch {
+		case follows(i) && follows(i+1):
+			continue
+		case follows(i):
+			text.WriteString("-")
+		case i > 0 && p.Seats[rank].Socket != p.Seats[ranks[i-1]].Socket:
+			text.WriteString(" | ")
+		case i > 0:
+			text.WriteString(",")
+		}
+		fmt.Fprint(&text, rank)
+	}
+	return text.String()
 }

@@ -1,0 +1,162 @@
+// Command placement compares monagg place with METIS and Scotch, on made-up
+// patterns and on the profiles of real applications. It fails if either of
+// them leaves less traffic off node. "make bench-place" runs it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/place"
+	"gomon/aggregate/summary"
+	"gomon/workloads/launch"
+)
+
+const examples = "/usr/share/lammps/examples/"
+
+// The examples run for a few steps, in another folder.
+var (
+	runLength = regexp.MustCompile(`(?m)^run\s+\d+`)
+	dataFile  = regexp.MustCompile(`(?m)^read_data\s+`)
+)
+
+// job is a pattern or, without one, an example of LAMMPS to profile.
+type job struct {
+	name           string
+	ranks, perNode int
+	pattern        pattern
+	input          string
+	view           aggregate.View
+}
+
+var jobs = []job{
+	{name: "torus", ranks: 4096, perNode: 64, pattern: torus},
+	{name: "torus", ranks: 32768, perNode: 64, pattern: torus},
+	{name: "torus", ranks: 1728, perNode: 48, pattern: torus},
+	{name: "2-D mesh", ranks: 4096, perNode: 64, pattern: mesh(2)},
+	{name: "3-D mesh", ranks: 4096, perNode: 128, pattern: mesh(3)},
+	{name: "3-D mesh", ranks: 1008, perNode: 24, pattern: mesh(3)},
+	{name: "power law", ranks: 2048, perNode: 32, pattern: powerLaw},
+	{name: "teams", ranks: 3072, perNode: 48, pattern: teams},
+	{name: "LAMMPS melt", ranks: 24, perNode: 6, input: "melt/in.melt"},
+	{name: "LAMMPS balance, wire", ranks: 20, perNode: 4, input: "balance/in.balance", view: aggregate.Wire},
+	{name: "LAMMPS peptide", ranks: 16, perNode: 4, input: "peptide/in.peptide"},
+}
+
+func main() {
+	shim := pflag.String("shim", "build/lib/libgomon.so", "the library that profiles the applications")
+	only := pflag.String("only", "", "run just the jobs whose name contains this")
+	pflag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, *shim, *only)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "placement:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, shim, only string) (lost error) {
+	var rows [][]string
+	for _, j := range jobs {
+		if !strings.Contains(j.name, only) {
+			continue
+		}
+		fmt.Fprintf(os.Stderr, "%s on %d ranks\n", j.name, j.ranks)
+		r, err := j.compare(ctx, shim)
+		if err != nil {
+			return fmt.Errorf("%s: %w", j.name, err)
+		}
+		row := []string{j.name, strconv.Itoa(j.ranks), strconv.Itoa(j.perNode)}
+		for _, share := range []float64{r.block, r.metis, r.scotch, r.ours} {
+			row = append(row, fmt.Sprintf("%.2f%%", 100*share))
+		}
+		rows = append(rows, append(row, fmt.Sprintf("%.1f s", r.elapsed.Seconds())))
+		if r.lost() {
+			lost = errors.Join(lost, fmt.Errorf("a peer does better on %s with %d ranks", j.name, j.ranks))
+		}
+	}
+	fmt.Print(summary.Listing([]string{"Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time"}, rows, 1))
+	return lost
+}
+
+// result holds shares of bytes off node.
+type result struct {
+	block, metis, scotch, ours float64
+	elapsed                    time.Duration // that monagg takes to load and to place
+}
+
+func (r result) lost() bool { return r.ours > min(r.metis, r.scotch)+1e-12 }
+
+func (j job) compare(ctx context.Context, shim string) (r result, err error) {
+	dir, err := os.MkdirTemp("", "placement")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(dir)
+	if err := j.record(ctx, shim, dir); err != nil {
+		return r, err
+	}
+
+	start := time.Now()
+	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Load([]string{filepath.Join(dir, "output")})
+	if err != nil {
+		return r, err
+	}
+	m, err := runs[0].Total().Matrix(aggregate.Query{View: j.view})
+	if err != nil {
+		return r, err
+	}
+	machine, err := place.Shape{RanksPerNode: j.perNode}.Machine(m)
+	if err != nil {
+		return r, err
+	}
+	plan, err := place.Place(m, machine, place.Options{})
+	if err != nil {
+		return r, err
+	}
+	r.elapsed = time.Since(start)
+
+	p := problem{m, j.perNode}
+	r.block, r.ours = plan.Block.Share, p.share(plan.NodeOf())
+	if r.metis, err = p.peer(ctx, dir, metisCommands); err != nil {
+		return r, err
+	}
+	r.scotch, err = p.peer(ctx, dir, scotchCommands)
+	return r, err
+}
+
+// record leaves the job's profiles in dir.
+func (j job) record(ctx context.Context, shim, dir string) error {
+	if j.pattern != nil {
+		return os.WriteFile(filepath.Join(dir, "output.prof"), j.pattern.profiles(j.ranks), 0o666)
+	}
+	shim, err := filepath.Abs(shim)
+	if err != nil {
+		return err
+	}
+	input, err := os.ReadFile(examples + j.input)
+	if err != nil {
+		return err
+	}
+	input = runLength.ReplaceAll(input, []byte("run 40"))
+	input = dataFile.ReplaceAll(input, []byte("${0}"+examples+filepath.Dir(j.input)+"/"))
+	if err := os.WriteFile(filepath.Join(dir, "in"), input, 0o666); err != nil {
+		return err
+	}
+	command := launch.OpenMPI.Command(j.ranks, "lmp", "-in", "in")
+	command.Dir, command.Limit = dir, 5*time.Minute
+	command.Env = append(command.Env, "LD_PRELOAD="+shim, "GOMON_OUTPUT=output", "OMP_NUM_THREADS=1")
+	_, err = command.Succeed(ctx)
+	return err
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/place"
+	"gomon/workloads/launch"
+)
+
+// The peers' settings. PARTS is the number of nodes.
+var (
+	metisCommands  = []string{"gpmetis -ptype=kway -ufactor=1 graph PARTS", "gpmetis -ptype=rb -ufactor=1 graph PARTS"}
+	scotchCommands = []string{"scotch_gpart PARTS source map -b0 -cbq -Cd", "scotch_gpart PARTS source map -b0.01 -cq -Cd"}
+)
+
+// problem is a job that fills nodes of one size.
+type problem struct {
+	matrix  *aggregate.Matrix
+	perNode int
+}
+
+func (p problem) nodes() int { return p.matrix.Size() / p.perNode }
+
+// share counts the bytes off node pair by pair, in the same way for every tool.
+func (p problem) share(nodeOf []int) float64 {
+	var off, all float64
+	for c := range p.matrix.Cells() {
+		if all += float64(c.Bytes); nodeOf[c.Src] != nodeOf[c.Dst] {
+			off += float64(c.Bytes)
+		}
+	}
+	return off / max(1, all)
+}
+
+// peer runs each command on the graph that monagg exports, and returns the lowest share.
+func (p problem) peer(ctx context.Context, dir string, commands []string) (float64, error) {
+	g, err := place.NewGraph(p.matrix, aggregate.Bytes)
+	if err != nil {
+		return 0, err
+	}
+	var metis, scotch bytes.Buffer
+	if err := errors.Join(g.WriteMETIS(&metis), g.WriteScotch(&scotch),
+		os.WriteFile(filepath.Join(dir, "graph"), metis.Bytes(), 0o666), os.WriteFile(filepath.Join(dir, "source"), scotch.Bytes(), 0o666)); err != nil {
+		return 0, err
+	}
+	best := math.Inf(1)
+	for _, command := range commands {
+		args := strings.Fields(strings.ReplaceAll(command, "PARTS", strconv.Itoa(p.nodes())))
+		if _, err := (launch.Command{Args: args, Dir: dir}).Succeed(ctx); err != nil {
+			return 0, err
+		}
+		nodeOf, err := p.readParts(dir, args[0] == "gpmetis")
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", command, err)
+		}
+		p.balance(nodeOf)
+		best = min(best, p.share(nodeOf))
+	}
+	return best, nil
+}
+
+// readParts reads METIS's list of parts, or Scotch's count and pairs of vertex and part.
+func (p problem) readParts(dir string, metis bool) ([]int, error) {
+	name, want := "map", 1+2*p.matrix.Size()
+	if metis {
+		name, want = fmt.Sprint("graph.part.", p.nodes()), p.matrix.Size()
+	}
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return nil, err
+	}
+	var numbers []int
+	for field := range strings.FieldsSeq(string(text)) {
+		n, err := strconv.Atoi(field)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, n)
+	}
+	if len(numbers) != want {
+		return nil, fmt.Errorf("%s has %d numbers, not %d", name, len(numbers), want)
+	}
+	if metis {
+		return numbers, nil
+	}
+	nodeOf := make([]int, p.matrix.Size())
+	for pair := range slices.Chunk(numbers[1:], 2) {
+		nodeOf[pair[0]] = pair[1]
+	}
+	return nodeOf, nil
+}
+
+// balance makes a peer's answer fit the nodes, by the cheapest move each time.
+func (p problem) balance(nodeOf []int) {
+	loads, partners := make([]int, p.nodes()), make([][]aggregate.Cell, len(nodeOf))
+	for _, node := range nodeOf {
+		loads[node]++
+	}
+	for c := range p.matrix.Cells() {
+		if c.Src != c.Dst {
+			partners[c.Src], partners[c.Dst] = append(partners[c.Src], c), append(partners[c.Dst], c)
+		}
+	}
+	pull := make([]float64, p.nodes())
+	for slices.Max(loads) > p.perNode {
+		mover, target, best := 0, 0, math.Inf(-1)
+		for rank, from := range nodeOf {
+			if loads[from] <= p.perNode {
+				continue
+			}
+			clear(pull)
+			for _, c := range partners[rank] {
+				pull[nodeOf[c.Src+c.Dst-rank]] += float64(c.Bytes)
+			}
+			for to, load := range loads {
+				if gain := pull[to] - pull[from]; load < p.perNode && gain > best {
+					mover, target, best = rank, to, gain
+				}
+			}
+		}
+		loads[nodeOf[mover]]--
+		loads[target]++
+		nodeOf[mover] = target
+	}
+}
