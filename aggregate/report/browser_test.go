@@ -124,7 +124,9 @@ func (b tab) cell(row, column, side int) string {
 	return b.hover("#heatmap", middle(column, side), middle(row, side))
 }
 
-func (b tab) colour(row, column, side int) [3]int {
+// colour returns that of a square, in the heat map of smallJob.
+func (b tab) colour(row, column int) [3]int {
+	const side = 8
 	b.Helper()
 	return eval[[3]int](b, `(map => [...map.getContext('2d').getImageData(%s * map.width, %s * map.height, 1, 1).data.slice(0, 3)])($('heatmap'))`,
 		middle(column, side), middle(row, side))

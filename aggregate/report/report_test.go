@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/aggregate"
@@ -77,9 +78,9 @@ func TestColours(t *testing.T) {
 	b := newTab(t)
 	b.open(render(t, standard, makeRun(t, 8, 1, smallJob)))
 	scale := colours()
-	got := [][3]int{b.colour(0, 0, 8), b.colour(0, 4, 8), b.colour(0, 5, 8), b.colour(1, 2, 8), b.colour(0, 1, 8)}
+	got := [][3]int{b.colour(0, 0), b.colour(0, 4), b.colour(0, 5), b.colour(1, 2), b.colour(0, 1)}
 	b.choose("scale", "linear")
-	got = append(got, b.colour(1, 2, 8))
+	got = append(got, b.colour(1, 2))
 	// Nothing, empty messages, 1 byte, 1,100 bytes at 255 * log2(1100) / 53, the most; 1,100 bytes again.
 	want := [][3]int{{255, 255, 255}, {150, 156, 166}, scale[0], scale[49], scale[255], scale[0]}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -105,7 +106,7 @@ func TestUnknownIsNotZero(t *testing.T) {
 	b.expect(b.cell(6, 1, 8), "unknown: no profile")
 	b.expect(b.hover("#sent canvas", middle(6, 8), 0.5), "1,000 bytes", "a lower bound")
 	b.expect(b.cell(6, 0, 8), "1,000 bytes", "a lower bound")
-	if b.colour(6, 1, 8) == b.colour(1, 1, 8) {
+	if b.colour(6, 1) == b.colour(1, 1) {
 		t.Error("a rank without a profile looks like one without traffic")
 	}
 	b.photograph("incomplete")
@@ -225,8 +226,10 @@ func TestStencilOf4096Ranks(t *testing.T) {
 	for range 7 {
 		b.wheel(0.001, 0.001, -240)
 	}
+	b.click("#heatmap")
+	b.do(chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent(kb.ArrowLeft)) // into the corner
 	flows := run.Phases[1].Profiles[5].Flows
-	b.expect(strings.ReplaceAll(b.hover("#heatmap", middle(0, 32), middle(1, 32)), ",", ""), "rank 5 on node000 → rank 4 ", fmt.Sprint(flows[0].Bytes+800, " bytes"))
+	b.expect(strings.ReplaceAll(b.cell(5, 4, 32), ",", ""), "rank 5 on node000 → rank 4 ", fmt.Sprint(flows[0].Bytes+800, " bytes"))
 	b.photograph("zoomed")
 	b.choose("axes", "hosts")
 	b.expect(b.cell(0, 32, 64), "node000 (64 ranks) → node032", "3,276,800 bytes")

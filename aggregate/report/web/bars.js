@@ -1,7 +1,7 @@
 // A chart of stacked bars. Each bar has:
 //   parts     pairs of a value and a colour, from the bottom
 //   backdrop  a colour behind it, if any
-//   chosen    whether to shade it
+//   faded     whether another is chosen
 //   label     its text on the axis
 //   tip()     the lines to show on hover
 //   click()   optional
@@ -35,9 +35,9 @@ function paintBars(context, bars, top) {
     context.fillRect(left, height - to, Math.max(1, right - left), to - from);
   };
   bars.forEach((bar, i) => bar.backdrop && fill(i, 0, bar.backdrop, 0, height));
-  bars.forEach((bar, i) => bar.chosen && fill(i, 0, 'rgb(47 111 179 / 18%)', 0, height));
   bars.forEach((bar, i) => {
     let base = 0;
+    context.globalAlpha = bar.faded ? 0.35 : 1;
     for (const [value, colour] of bar.parts.filter(([value]) => value > 0)) {
       const next = base + Math.max(1, Math.round(height * value / top)); // little is not nothing
       fill(i, gap, colour, base, next);

@@ -56,7 +56,7 @@ function showTimeline({index, page, kinds, metric}, choosePage) {
       label: String(step.number),
       parts: metric === METRICS.avg ? [[metric.of(sum), PLAIN]] : known.map(kind => [metric.of(volume(kind)), KIND_COLOURS[kind]]),
       backdrop: partial && cssColour(NO_PROFILE),
-      chosen: index.pages[step.page] === page,
+      faded: page !== index.pages[0] && page !== index.pages[step.page],
       partial,
       tip: () => [
         labelled(step),
@@ -88,7 +88,7 @@ function showBalance({selection, axis, metric}) {
     const least = Math.min(...values), most = Math.max(...values), mean = values.reduce((a, b) => a + b, 0) / values.length;
     const fullest = known[values.indexOf(most)]?.place;
     const spread = !known.length ? 'unknown' : least === most ? `${metric.round(most)} each` :
-      `${metric.round(least)} to ${metric.round(most)} (${axis.name(fullest, fullest)}, ${(most / mean).toFixed(2)} × the mean)`;
+      `${metric.round(least)} to ${metric.round(most)}; ${axis.name(fullest, fullest)} has ${(most / mean).toFixed(2)} × the mean`;
     $(`${id}-note`).textContent = sentence(`${metric.name} ${id} per ${unit}${known.length < bars.length ? ' with a profile' : ''}: ${spread}`);
   }
 }
