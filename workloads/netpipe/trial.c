@@ -137,13 +137,14 @@ static double seconds_between(struct timeval start, struct timeval end)
 	return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_usec - start.tv_usec) * 1e-6;
 }
 
-// The slower rank sets the time, as the sender of a stream may finish early. Both
-// get the same figures, and so choose the same repeats for the next size.
+// Rank 0 sees the whole of a ping-pong. Otherwise the slower rank sets the time, as
+// a sender may finish early. Both get the same figures, and so choose the same
+// repeats for the next size.
 static struct netpipe_timing time_rounds(const struct netpipe_trial *t, MPI_Request *requests)
 {
 	struct rusage before, after;
+	getrusage(RUSAGE_SELF, &before); // a system call after the barrier would part the ranks again
 	MPI_Barrier(comm);
-	getrusage(RUSAGE_SELF, &before);
 	double start = MPI_Wtime();
 	if (!has_window)
 		two_sided_rounds(t, requests);
@@ -151,7 +152,7 @@ static struct netpipe_timing time_rounds(const struct netpipe_trial *t, MPI_Requ
 		fenced_rounds(t);
 	else
 		flushed_rounds(t);
-	double wall = MPI_Wtime() - start;
+	double wall = answers(t) ? 0 : MPI_Wtime() - start;
 	getrusage(RUSAGE_SELF, &after);
 
 	double own[] = {wall, seconds_between(before.ru_utime, after.ru_utime),

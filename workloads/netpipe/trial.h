@@ -14,7 +14,7 @@ struct netpipe_trial {
 	bool put, get, fence, polled;
 };
 
-// Seconds, each the larger of the two ranks'.
+// Seconds, the same on both ranks.
 struct netpipe_timing {
 	double wall, user, system;
 };
