@@ -9,7 +9,7 @@ const struct abi abi_open_mpi = {
     .char_type = {.symbol = "ompi_mpi_char"},
     .all_handles = {.value = UINTPTR_MAX},
     .in_place = 1,
-    .proc_null = -2, .root = -4, .undefined = -32766,
+    .root = -4, .undefined = -32766,
     .cart = 1, .graph = 2, .dist_graph = 3,
     .err_unsupported = 52,
     .tool = {
@@ -29,7 +29,7 @@ const struct abi abi_mpich = {
     .char_type = {.value = 0x4c000101},
     .all_handles = {.symbol = "MPI_T_PVAR_ALL_HANDLES", .stored = true},
     .in_place = -1,
-    .proc_null = -1, .root = -3, .undefined = -32766,
+    .root = -3, .undefined = -32766,
     .cart = 2, .graph = 1, .dist_graph = 3,
     .err_unsupported = 44,
     .tool = {
@@ -49,7 +49,7 @@ const struct abi abi_standard = {
     .char_type = {.value = 0x243},
     .all_handles = {.value = 1},
     .in_place = 1,
-    .proc_null = -3, .root = -4, .undefined = -32766,
+    .root = -4, .undefined = -32766,
     .cart = 211, .graph = 212, .dist_graph = 213,
     .err_unsupported = 55,
     .tool = {

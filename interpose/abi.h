@@ -22,7 +22,7 @@ struct abi {
     size_t handle_size;
     struct constant comm_world, comm_null, no_op, unsigned_long, char_type, all_handles;
     intptr_t in_place;
-    int proc_null, root, undefined;
+    int root, undefined;
     int cart, graph, dist_graph;
     int err_unsupported;
     struct {

@@ -16,12 +16,13 @@ struct call {
     handle handle; /* the communicator or window */
     struct comm *comm;
     struct plan *plan; /* for a persistent request: what each start will count */
+    const uint64_t *type_sizes; /* of an array of types, as type_peek gave them before the call */
 };
 
 /* Like type_peek, this looks the handle up before the call and without MPI. */
 INLINE struct call call_begin(enum function function, struct map *handles, handle key) {
     key &= mpi.mask;
-    return (struct call){function, function_enter(function), key, (struct comm *)map_get(handles, key), NULL};
+    return (struct call){function, function_enter(function), key, (struct comm *)map_get(handles, key), NULL, NULL};
 }
 
 /* Returns whether the call is to be counted. */

@@ -12,11 +12,14 @@ static bool starts_with(const char *text, const char *start) { return !strncmp(t
 
 static enum caller classify(const Dl_info *object) {
     static const char *const bindings[] = {"_mpifh", "_usempi", "libmpifort", "libmpichfort"};
+    static const char *const components[] = {"mca_osc_", "mca_io_", "mca_fcoll_", "mca_sharedfp_", "mca_fs_",
+                                             "mca_coll_", "mca_topo_", "mca_part_", "libmca_common_"};
     const char *name = file_name(object->dli_fname);
-    if (starts_with(name, "mca_osc_"))
-        return CALLER_RMA_COMPONENT;
-    if (object->dli_fbase == mpi.base || starts_with(name, "mca_") || starts_with(name, "libmca_"))
+    if (object->dli_fbase == mpi.base)
         return CALLER_LIBRARY;
+    for (size_t i = 0; mpi.family == &abi_open_mpi && strstr(name, ".so") && i < LENGTH(components); i++)
+        if (starts_with(name, components[i]))
+            return i == 0 ? CALLER_RMA_COMPONENT : CALLER_LIBRARY;
     for (size_t i = 0; i < LENGTH(bindings); i++)
         if (starts_with(name, "libmpi") && strstr(name, bindings[i]))
             return CALLER_FORTRAN;

@@ -1,5 +1,7 @@
 #include "collectives.h"
 
+#include <stdlib.h>
+
 #include "topology.h"
 
 /* The blocks of a buffer: one count or an array of them, one type or an array of them. */
@@ -14,9 +16,12 @@ static int64_t count_at(struct counts counts, int index) {
     return counts.wide ? ((const int64_t *)counts.values)[index] : ((const int *)counts.values)[index];
 }
 
-static uint64_t block_bytes(const struct blocks *blocks, int index) {
+static uint64_t block_bytes(const struct call *call, const struct blocks *blocks, int index) {
     int64_t count = blocks->counts.values ? count_at(blocks->counts, index) : blocks->count;
-    return bytes_of(count, blocks->types ? type_peek(handle_at(blocks->types, index)) : blocks->type);
+    if (!blocks->types)
+        return bytes_of(count, blocks->type);
+    handle type = handle_at(blocks->types, index);
+    return bytes_of(count, call->type_sizes && call->type_sizes[index] ? (struct type){type, call->type_sizes[index]} : type_peek(type));
 }
 
 static bool in_place(const void *buffer) { return (intptr_t)buffer == mpi.abi.in_place; }
@@ -31,7 +36,7 @@ static void count_blocks(const struct call *call, enum cell_kind kind, struct bl
         int peer = peers ? peers[i] : i;
         if (peer < 0 || is_self(call->comm, peer))
             continue;
-        uint64_t bytes = block_bytes(&blocks, i);
+        uint64_t bytes = block_bytes(call, &blocks, i);
         call_count(call, cell_key(comm, peer, NO_FUNCTION, kind, bytes), bytes);
         total += bytes;
     }
@@ -131,3 +136,21 @@ void count_neighbor_alltoallv(const struct call *call, struct counts counts, str
 void count_neighbor_alltoallw(const struct call *call, struct counts counts, const void *types) {
     count_each_neighbor(call, (struct blocks){.counts = counts, .types = types});
 }
+
+static uint64_t *peek_types(const void *types, int count) {
+    uint64_t *sizes = types ? malloc(count * sizeof *sizes) : NULL;
+    for (int i = 0; sizes && i < count; i++)
+        sizes[i] = type_peek(handle_at(types, i)).size_plus_one;
+    return sizes;
+}
+
+uint64_t *peek_alltoallw(const struct call *call, const void *sendbuf, const void *sendtypes, const void *recvtypes) {
+    return call->comm ? peek_types(in_place(sendbuf) ? recvtypes : sendtypes, comm_peer_count(call->comm)) : NULL;
+}
+
+uint64_t *peek_neighbor_alltoallw(const struct call *call, const void *types) {
+    const struct neighbors *neighbors = call->comm ? topology_neighbors(call->comm, call->handle) : NULL;
+    return neighbors ? peek_types(types, neighbors->out_degree) : NULL;
+}
+
+void peeked_free(uint64_t **sizes) { free(*sizes); }

@@ -41,4 +41,9 @@ void count_neighbor_alltoall(const struct call *, int64_t count, struct type);
 void count_neighbor_alltoallv(const struct call *, struct counts, struct type);
 void count_neighbor_alltoallw(const struct call *, struct counts, const void *types);
 
+/* type_peek for an array of types, before the call. The result may be NULL. */
+uint64_t *peek_alltoallw(const struct call *, const void *sendbuf, const void *sendtypes, const void *recvtypes);
+uint64_t *peek_neighbor_alltoallw(const struct call *, const void *types);
+void peeked_free(uint64_t **sizes);
+
 #endif

@@ -95,7 +95,8 @@ void after_comm_joined(void *made) { adopt_made(NULL, made); }
 /* The copy is not asked about itself: after MPI_Comm_idup it is not ready. */
 void after_comm_duplicated(handle original, void *made) {
     const struct comm *parent = comm_find(original);
-    adopt(&comms_by_handle, handle_at(made, 0), parent, parent ? parent->shape : (struct shape){0});
+    if (parent)
+        adopt(&comms_by_handle, handle_at(made, 0), parent, parent->shape);
 }
 
 void after_comm_named(handle comm, void *name) {
@@ -152,7 +153,7 @@ int around_Comm_free(Comm_free_fn *next, void *comm) {
 
 void after_window_made(handle comm, void *window) {
     struct comm *identity = comm_find(comm);
-    if (!identity || !hold(identity) || !map_put(&comms_by_window, handle_at(window, 0), (uintptr_t)identity))
+    if (identity && (!hold(identity) || !map_put(&comms_by_window, handle_at(window, 0), (uintptr_t)identity)))
         run_lose_counts();
 }
 

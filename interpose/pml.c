@@ -38,6 +38,7 @@ static int (*real_del_comm)(handle comm);
  * unseen, and MPI's queries abort on one that is half built. These are the
  * words that hold a type's size and a communicator's group of peers. */
 static size_t size_word, peers_word;
+static handle world_group;
 
 static struct map rank_maps = MAP_INIT; /* communicator to record number */
 static struct map prepared = MAP_INIT;  /* persistent request to struct message */
@@ -52,6 +53,9 @@ static uintptr_t word(handle object, size_t index) { return ((const uintptr_t *)
 static COLD uint32_t learn_rank_map(handle comm) {
     const struct comm *known = (const struct comm *)map_get(&comms_by_handle, comm);
     const struct group *peers = known ? shape_peers(&known->shape) : NULL;
+    /* The library duplicates the world for each file and window, and translating is slow. */
+    if (!peers && word(comm, peers_word) == world_group)
+        peers = world->shape.members;
     int finalized = false;
     if (!peers && mpi.Finalized(&finalized) == 0 && !finalized)
         peers = world_translate(word(comm, peers_word));
@@ -179,6 +183,7 @@ static bool find_layouts(void) {
     for (peers_word = 1; peers_word < WORDS; peers_word++)
         if (word(comm, peers_word - 1) == group && word(comm, peers_word) == group)
             break;
+    world_group = group;
     mpi.Group_free(&group);
     for (size_word = 0; size_word < WORDS; size_word++)
         if (word(mpi.abi.char_type.value, size_word) == 1 && word(mpi.abi.unsigned_long.value, size_word) == sizeof(long))

@@ -148,8 +148,21 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
     return 0;
 }
 
+/* Other threads ask the first session for the world, and it must not be one that is ending. */
+static void move_to_back(handle ending) {
+    pthread_mutex_lock(&lock);
+    struct session **link = find_session(ending), *session = *link;
+    if (session) {
+        *link = session->next;
+        session->next = NULL;
+        *find_session(ending) = session;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
+    move_to_back(ended);
     int error = next(session);
     pthread_mutex_lock(&lock);
     struct session **link = find_session(ended), *gone = *link;

@@ -5938,6 +5938,8 @@ EXPORT int PMPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, 
 
 static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Alltoallw, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -5966,6 +5968,8 @@ EXPORT int PMPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *
 
 static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallw, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -5994,6 +5998,8 @@ EXPORT int PMPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void 
 
 static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallw_init, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -6022,6 +6028,8 @@ EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
 
 static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Alltoallw_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -6060,6 +6068,8 @@ EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void
 
 static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ialltoallw_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -6098,6 +6108,8 @@ EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, voi
 
 static __attribute__((noinline)) int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Alltoallw_init_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -6136,6 +6148,8 @@ EXPORT int PMPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls,
 
 static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Alltoallw_init, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -8101,6 +8115,8 @@ EXPORT int PMPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallw, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -8129,6 +8145,8 @@ EXPORT int PMPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispl
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallw, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -8157,6 +8175,8 @@ EXPORT int PMPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdisp
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallw_init, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -8185,6 +8205,8 @@ EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct call call = call_begin(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -8221,6 +8243,8 @@ EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdis
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct call call = call_begin(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
@@ -8257,6 +8281,8 @@ EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdi
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -8293,6 +8319,8 @@ EXPORT int PMPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void 
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct call call = call_begin(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm);
+    __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
+    call.type_sizes = sizes;
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);

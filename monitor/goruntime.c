@@ -1,6 +1,7 @@
 #include "goruntime.h"
 
 #include <elf.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +116,7 @@ struct request {
 
 static void *render(void *argument) {
     struct request *request = argument;
+    fesetenv(FE_DFL_ENV); /* the application may trap on floating-point exceptions */
     if (!started && __start_gomon_go_start)
         start_runtime();
     started = true;

@@ -8,6 +8,7 @@ package monitor
 
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra
+#cgo LDFLAGS: -lm
 #include <stdlib.h>
 */
 import "C"

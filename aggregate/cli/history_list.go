@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/export"
 	"gomon/aggregate/history"
 	"gomon/aggregate/summary"
 	"gomon/monitor/prof"
@@ -97,8 +98,8 @@ func setupHistoryList(flags *pflag.FlagSet) func(*App, []string) error {
 		case asCSV:
 			for _, e := range entries {
 				app := e.Traffic["app"]
-				rows = append(rows, []string{inert(e.Name), stamp(e.Added, time.RFC3339), stamp(e.Start, time.RFC3339), strconv.Itoa(e.Ranks),
-					strconv.Itoa(e.Phases), digits(app.Bytes), digits(app.Msgs), strings.Join(e.Flags, " "), inert(tagsFlag(e.Tags).String())})
+				rows = append(rows, []string{export.Inert(e.Name), stamp(e.Added, time.RFC3339), stamp(e.Start, time.RFC3339), strconv.Itoa(e.Ranks),
+					strconv.Itoa(e.Phases), digits(app.Bytes), digits(app.Msgs), strings.Join(e.Flags, " "), export.Inert(tagsFlag(e.Tags).String())})
 			}
 			return a.printCSV("name,added,start,ranks,phases,bytes,msgs,flags,tags", rows)
 		}
@@ -176,14 +177,6 @@ func digits(n *big.Int) string {
 		return ""
 	}
 	return n.String()
-}
-
-// inert keeps a spreadsheet from running text as a formula, and a terminal from acting on it.
-func inert(text string) string {
-	if text = summary.Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-		return "'" + text
-	}
-	return text
 }
 
 func (a *App) printCSV(header string, rows [][]string) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/export"
 	"gomon/aggregate/history"
 	"gomon/aggregate/summary"
 	"gomon/monitor/prof"
@@ -55,7 +56,7 @@ func trendRecords(points []history.Point) (rows [][]string) {
 		if p.Change != nil {
 			change = strconv.FormatFloat(*p.Change, 'f', -1, 64)
 		}
-		rows = append(rows, []string{inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
+		rows = append(rows, []string{export.Inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
 			digits(p.Bytes), digits(p.Msgs), change, strings.Join(p.Flags, " ")})
 	}
 	return rows

@@ -20,15 +20,15 @@ func HostsCSV(out io.Writer, h *aggregate.Hosts) error {
 	w := csv.NewWriter(out)
 	_ = w.Write([]string{"src", "dst", "bytes", "msgs"}) // Error reports it
 	for _, p := range pairs {
-		_ = w.Write([]string{inert(h.List[p.Src].Name), inert(h.List[p.Dst].Name), p.Bytes.String(), p.Msgs.String()})
+		_ = w.Write([]string{Inert(h.List[p.Src].Name), Inert(h.List[p.Dst].Name), p.Bytes.String(), p.Msgs.String()})
 	}
 	w.Flush()
 	return w.Error()
 }
 
-// inert keeps a spreadsheet from taking text for a formula, and a terminal for commands.
-func inert(text string) string {
-	if text = summary.Printable(text); strings.IndexAny(text, "=+-@") == 0 {
+// Inert keeps a spreadsheet from taking text for a formula, and a terminal for commands.
+func Inert(text string) string {
+	if text = summary.Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

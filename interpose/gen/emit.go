@@ -92,6 +92,15 @@ func (f function) Datatypes() (names []string) {
 	return names
 }
 
+// TypeArrayArgs gives what peek_NAME needs to size arrays of types, if there are any.
+func (f function) TypeArrayArgs() string {
+	if !slices.Contains(f.args, "sendtypes") {
+		return ""
+	}
+	params := slices.DeleteFunc(f.handlerParams(), param.isArray)
+	return mapJoin(params, func(p param) string { return p.name })
+}
+
 // HandlerArgs is the argument list of a count_ or after_ handler.
 func (f function) HandlerArgs() string {
 	args := mapJoin(f.handlerParams(), func(p param) string {

@@ -44,6 +44,15 @@ func TestThreadsLoseNoCount(t *testing.T) {
 	})
 }
 
+func TestTypeFreedDuringACall(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		// It is MPICH that keeps a type alive for the call, and then gives its handle to the next.
+		if mpi.Family == launch.MPICHFamily {
+			run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "freed_type.c").Phase(t, "prof/output").ExpectRows(t, "C 0 1 16 1; C 1 0 16 1")
+		}
+	})
+}
+
 func bytesByComm(p *prof.Profile) map[prof.CommID]uint64 {
 	bytes := map[prof.CommID]uint64{}
 	for _, f := range p.Flows {

@@ -16,7 +16,7 @@ const allTraffic = "src,dst,bytes,msgs\n0,0,3,2\n"
 
 func harmJob(t *testing.T, mpi *mpitest.MPI, args string, env ...string) mpitest.Job {
 	t.Helper()
-	program := mpitest.Compile(t, mpi, "testdata/harm.c")
+	program := mpitest.Compile(t, mpi, "testdata/harm.c", "-lm")
 	return mpitest.Job{MPI: mpi, Args: append([]string{program}, strings.Fields(args)...), Env: env, MayFail: true}
 }
 
@@ -52,7 +52,7 @@ func expectAllTraffic(t *testing.T, result *mpitest.Result, args ...string) {
 
 func TestApplicationIsUnharmed(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		for _, what := range []string{"fork", "exec", "chdir", "handler", "sigwait"} {
+		for _, what := range []string{"fork", "exec", "chdir", "handler", "sigwait", "float-traps"} {
 			t.Run(what, func(t *testing.T) {
 				result, _ := runBothWays(t, harmJob(t, mpi, what))
 				result.ExpectFiles(t, "prof/output.0.prof prof/phase_1.0.prof prof/phase_2.0.prof")

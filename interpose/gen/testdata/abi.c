@@ -40,7 +40,6 @@ int main(void) {
     CONSTANT(char_type, MPI_CHAR);
     CONSTANT(all_handles, MPI_T_PVAR_ALL_HANDLES);
     NUMBER(in_place, MPI_IN_PLACE);
-    NUMBER(proc_null, MPI_PROC_NULL);
     NUMBER(root, MPI_ROOT);
     NUMBER(undefined, MPI_UNDEFINED);
     NUMBER(cart, MPI_CART);

@@ -2,6 +2,7 @@
  * more. All that it prints must be the same with and without the shim. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <fenv.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,7 +96,10 @@ int main(int argc, char **argv) {
         return 9;
 
     send_to_self(1);
+    if (!strcmp(what, "float-traps"))
+        feenableexcept(FE_ALL_EXCEPT);
     MPI_Pcontrol(2);
+    fedisableexcept(FE_ALL_EXCEPT);
 
     if (!strcmp(what, "fork") || !strcmp(what, "exec"))
         run_child(*what == 'e');
