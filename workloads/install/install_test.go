@@ -133,8 +133,8 @@ func TestInstall(t *testing.T) {
 	t.Run("version", func(t *testing.T) {
 		contains(t, shell(t, installed, "bin/monagg --version; bin/monbench --version"), "monagg "+tag+"\n", "monbench "+tag+"\n")
 	})
-	t.Run("installed job", func(t *testing.T) { checkMainJob(t, installed, user) })
-	t.Run("unpacked job", func(t *testing.T) { checkMainJob(t, unpacked, user) })
+	t.Run("installed job", func(t *testing.T) { checkMainJob(t, installed, tag, user) })
+	t.Run("unpacked job", func(t *testing.T) { checkMainJob(t, unpacked, tag, user) })
 	t.Run("licences", func(t *testing.T) {
 		contains(t, shell(t, unpacked, "cd share/doc/gomon; cat LICENSE; cd licenses; cat go/LICENSE github.com/spf13/pflag/LICENSE go.etcd.io/bbolt/LICENSE"),
 			"gomon", "The Go Authors", "Alex Ogier", "Ben Johnson")
@@ -144,7 +144,7 @@ func TestInstall(t *testing.T) {
 }
 
 // checkMainJob monitors the token ring with what is in root, and no Go.
-func checkMainJob(t *testing.T, root string, user []string) {
+func checkMainJob(t *testing.T, root, version string, user []string) {
 	const ranks = 4
 	path := filepath.Join(root, "bin") + ":" + pathWithout(t, "go")
 	for _, mpi := range []*launch.MPI{launch.OpenMPI, launch.MPICH} {
@@ -164,7 +164,9 @@ func checkMainJob(t *testing.T, root string, user []string) {
 			if diff := traffic.Diff(traffic.TallyOf(phase), traffic.TallyOf(plan)); diff != nil {
 				t.Errorf("%s, phase %d:\n%s", mpi, i+1, strings.Join(diff, "\n"))
 			}
-			contains(t, phase[0].Run.Tool, tag)
+			if got := phase[0].Run.Tool; got != version {
+				t.Errorf("%s: the profile has version %q, want %q", mpi, got, version)
+			}
 		}
 		contains(t, monagg("matrix", "--format", "csv", tokenring.PhasePrefix(1)).Stdout, "src,dst,bytes,msgs\n0,1,")
 	}

@@ -35,6 +35,9 @@ func TestOldGlibc(t *testing.T) {
 			if strings.Contains(got, "gomon:") {
 				t.Errorf("the shim warned:\n%s", got)
 			}
+			if c.emulator == "" { // and on today's glibc, with real MPIs
+				checkMainJob(t, dir, mpitest.Version, nil)
+			}
 		})
 	}
 }
