@@ -151,7 +151,7 @@ func checkMainJob(t *testing.T, root, version string, user []string) {
 		dir := openFolder(t)
 		shell(t, dir, `install "$1" .`, mpitest.Monbench(t, mpi))
 		job := mpi.Command(ranks, "./monbench", "tokenring", "--with-mpit")
-		env := slices.Concat(job.Env, []string{"PATH="+path, "HOME="+dir, "XDG_CACHE_HOME="+dir, "OMPI_MCA_orte_tmpdir_base="+openFolder(t)})
+		env := slices.Concat(job.Env, []string{"PATH=" + path, "HOME=" + dir, "XDG_CACHE_HOME=" + dir, "OMPI_MCA_orte_tmpdir_base=" + openFolder(t)})
 		monagg := func(args ...string) *mpitest.Result {
 			return mpitest.Run(t, mpitest.Job{Args: slices.Concat(user, []string{"env", "monagg"}, args), Env: env, Dir: dir, Bare: true})
 		}

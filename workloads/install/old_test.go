@@ -12,9 +12,9 @@ import (
 
 // The tarball's library runs under glibc 2.17's own loader; arm64's, in an emulator.
 func TestOldGlibc(t *testing.T) {
-	for _, c := range []struct{ arch, compiler, run, emulator string }{
-		{"amd64", "x86_64-linux-gnu-gcc", `env LD_PRELOAD="$library" "$sysroot/lib64/ld-2.17.so"`, ""},
-		{"arm64", "aarch64-linux-gnu-gcc", `qemu-aarch64 -E LD_PRELOAD="$library" "$sysroot/lib64/ld-2.17.so"`, "qemu-aarch64"},
+	for _, c := range []struct{ arch, compiler, setenv, emulator string }{
+		{"amd64", "x86_64-linux-gnu-gcc", "env", ""},
+		{"arm64", "aarch64-linux-gnu-gcc", "qemu-aarch64 -E", "qemu-aarch64"},
 	} {
 		t.Run(c.arch, func(t *testing.T) {
 			root, dir := mpitest.Root(t), t.TempDir()
@@ -26,8 +26,9 @@ func TestOldGlibc(t *testing.T) {
 				sysroot=$1 library=$PWD/lib/libgomon.so
 				old=(--sysroot="$sysroot" -B"$sysroot/usr/lib64" -L"$sysroot/usr/lib64")
 				$2 "${old[@]}" -isystem "$sysroot/usr/include" -shared -fPIC "$3" -o libmpich.so
-				$2 "${old[@]}" "$4" -L. -lmpich -o send
-				MOCK_RANKS=4 `+c.run+` --library-path "$sysroot/lib64:$PWD" ./send
+				$2 "${old[@]}" "$4" -L. -lmpich -o send \
+					-Wl,--dynamic-linker="$sysroot/lib64/ld-2.17.so",--disable-new-dtags,-rpath="$sysroot/lib64:$PWD"
+				MOCK_RANKS=4 `+c.setenv+` LD_PRELOAD="$library" ./send
 				`+c.emulator+` bin/monagg matrix --format csv prof`,
 				strings.TrimSpace(sysroot), c.compiler,
 				filepath.Join(root, "workloads/overhead/probes/mock.c"), filepath.Join(root, "workloads/install/testdata/send.c"))
