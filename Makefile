@@ -108,7 +108,8 @@ bench-place: shim
 bench-scale: deps monagg
 	go run ./workloads/scale --build '$(BUILD)' $(BENCHFLAGS)
 
-bench: deps shim
+bench: shim
+	@.ci/install-packages test bench
 	go run ./workloads/overhead --build '$(BUILD)' $(BENCHFLAGS)
 
 # Four ranks on shared memory, however few the cores and whoever the user.

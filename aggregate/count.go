@@ -22,11 +22,6 @@ func (c Count) Plus(other Count) Count {
 	return Count{c.high + other.high + carry, low}
 }
 
-func (c Count) minus(other Count) Count {
-	low, borrow := bits.Sub64(c.low, other.low, 0)
-	return Count{c.high - other.high - borrow, low}
-}
-
 func (c *Count) add(n uint64, times int) {
 	high, low := bits.Mul64(n, uint64(times))
 	*c = c.Plus(Count{high, low})

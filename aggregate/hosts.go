@@ -82,7 +82,7 @@ func (m *Matrix) Hosts() (*Hosts, error) {
 			h.OnNode = h.OnNode.Plus(t)
 		}
 	}})
-	h.OffNode = Total{between.Bytes.minus(h.OnNode.Bytes), between.Msgs.minus(h.OnNode.Msgs)}
+	h.OffNode = Total{between.Bytes.Beyond(h.OnNode.Bytes), between.Msgs.Beyond(h.OnNode.Msgs)}
 	return h, nil
 }
 

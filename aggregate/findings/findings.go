@@ -5,12 +5,12 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -47,24 +47,7 @@ func Of(phase *aggregate.Phase) []Finding {
 	return found
 }
 
-func percent(share float64) string {
-	switch {
-	case share > 0.995 && share < 1:
-		return "over 99%"
-	case share < 0.005 && share > 0:
-		return "under 1%"
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
-
-func size(bytes float64) string {
-	if bytes >= 1<<63 {
-		return fmt.Sprintf("%.3g B", bytes)
-	}
-	return humanize.IBytes(uint64(bytes))
-}
-
-func count(n float64) string { return humanize.CommafWithDigits(n, 0) }
+func count(n float64) string { return units.InThrees(fmt.Sprintf("%.0f", n)) }
 
 // collectives describes them where they are most of the volume.
 func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
@@ -73,10 +56,10 @@ func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if phase.Origin != aggregate.Gomon || coll <= all/2 {
 		return ""
 	}
-	text := fmt.Sprintf("%s of the bytes are their logical volume (%s)", percent(coll/all), size(coll))
+	text := fmt.Sprintf("%s of the bytes are their logical volume (%s)", units.Percent(coll/all), units.Bytes(coll))
 	if len(stats.Calls) > 0 {
 		top := stats.Calls[0]
-		text += fmt.Sprintf("; the heaviest call is %s (%s)", top.Function, size(top.Bytes.Float()))
+		text += fmt.Sprintf("; the heaviest call is %s (%s)", top.Function, units.Bytes(top.Bytes.Float()))
 	}
 	if m, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.Coll)}); err == nil && m.Implied() <= maxImpliedPairs {
 		if shape, _ := graphOf(m).recognize(); shape != "" {
@@ -110,7 +93,7 @@ func (g *graph) imbalance(ranks int) string {
 	if len(hot) > len(names) {
 		text += fmt.Sprintf(" and %d more", len(hot)-len(names))
 	}
-	text = fmt.Sprintf("far above the mean of %s sent and received per rank: %s", size(mean), text)
+	text = fmt.Sprintf("far above the mean of %s sent and received per rank: %s", units.Bytes(mean), text)
 	if idle := ranks - len(g.ranks); idle > 0 {
 		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic", idle, ranks)
 	}
@@ -130,9 +113,9 @@ func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if tiny <= all/2 || perRank < floodPerRank {
 		return ""
 	}
-	text := fmt.Sprintf("%s of %s messages (%s) are under 256 B", count(tiny), count(all), percent(tiny/all))
+	text := fmt.Sprintf("%s of %s messages (%s) are under 256 B", count(tiny), count(all), units.Percent(tiny/all))
 	if phase.Duration > 0 && phase.Flags&prof.CutShort == 0 {
-		text += fmt.Sprintf(", %s per rank and second", humanize.CommafWithDigits(perRank/phase.Duration.Seconds(), 1))
+		text += fmt.Sprintf(", %s per rank and second", count(math.Ceil(perRank/phase.Duration.Seconds())))
 	}
 	return text + "; fewer, larger ones would spend less time on latency"
 }
@@ -147,5 +130,5 @@ func offNode(phase *aggregate.Phase) string {
 		return ""
 	}
 	return fmt.Sprintf("%s of the bytes (%s) leave their node; monagg place tells whether another placement would do better",
-		percent(hosts.OffNodeShare(aggregate.Bytes)), size(hosts.OffNode.Bytes.Float()))
+		units.Percent(hosts.OffNodeShare(aggregate.Bytes)), units.Bytes(hosts.OffNode.Bytes.Float()))
 }

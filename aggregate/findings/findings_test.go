@@ -84,18 +84,18 @@ func TestPatterns(t *testing.T) {
 		size  func(a, b int) int
 		want  string
 	}{
-		{12, where(func(a, b int) bool { return b == (a+1)%12 }), "a ring of 12 ranks, with 100% of the p2p and RMA bytes"},
+		{12, where(func(a, b int) bool { return b == (a+1)%12 }), "a ring of 12 ranks, with 100.0% of the p2p and RMA bytes"},
 		{64, where(func(a, b int) bool { return order[b] == (order[a]+1)%64 }), "a ring of 64 ranks"},
 		{12, where(func(a, b int) bool { return a%2 == 1 && b == (a+2)%12 }), "a ring of 6 ranks (on 6 of the 12 ranks)"},
 		{9, grid(false, 1, 9), "a chain"},
-		{24, grid(false, 1, 4, 6), "a 2-D stencil, 4x6, with 100%"},
-		{24, grid(true, 1, 6, 4), "a 2-D stencil, 6x4, periodic, with 100%"},
+		{24, grid(false, 1, 4, 6), "a 2-D stencil, 4x6, with 100.0%"},
+		{24, grid(true, 1, 6, 4), "a 2-D stencil, 6x4, periodic, with 100.0%"},
 		{35, grid(true, 2, 5, 7), "a 2-D stencil, 5x7, periodic, with diagonals"},
-		{8, grid(true, 1, 2, 2, 2), "a 3-D stencil, 2x2x2, with 100%"},
-		{60, grid(false, 1, 3, 4, 5), "a 3-D stencil, 3x4x5, with 100%"},
+		{8, grid(true, 1, 2, 2, 2), "a 3-D stencil, 2x2x2, with 100.0%"},
+		{60, grid(false, 1, 3, 4, 5), "a 3-D stencil, 3x4x5, with 100.0%"},
 		{128, grid(true, 3, 8, 4, 4), "a 3-D stencil, 8x4x4, periodic, with diagonals"},
-		{16, func(a, b int) int { return max(1, grid(true, 1, 4, 4)(a, b)) }, "a 2-D stencil, 4x4, periodic, with over 99%"},
-		{8, func(int, int) int { return 0 }, "all-to-all among 8 ranks, with 100% of the p2p and RMA messages"},
+		{16, func(a, b int) int { return max(1, grid(true, 1, 4, 4)(a, b)) }, "a 2-D stencil, 4x4, periodic, with 99.7%"},
+		{8, func(int, int) int { return 0 }, "all-to-all among 8 ranks, with 100.0% of the p2p and RMA messages"},
 		{9, where(func(a, b int) bool { return a == 3 || b == 3 }), "a hub, rank 3 with 8 peers"},
 		{5, where(func(a, b int) bool { return a == 1 && b == 4 }), "one pair, ranks 1 and 4"},
 
@@ -140,11 +140,11 @@ func TestOtherFindings(t *testing.T) {
 		phase       *aggregate.Phase
 		topic, want string
 	}{
-		{phaseOf(t, 8, 1, hot), "Imbalance", "far above the mean of 7.8 KiB sent and received per rank: rank 5 (2.5x), rank 4 (1.5x), rank 6 (1.5x)"},
-		{phaseOf(t, 8, 500, tiny), "Tiny messages", "8,000 of 8,000 messages (100%) are under 256 B, 500.0 per rank and second"},
-		{phaseOf(t, 8, 1, ring, twoHosts), "Off node", "25% of the bytes (3.9 KiB) leave their node"},
+		{phaseOf(t, 8, 1, hot), "Imbalance", "far above the mean of 7.81 KiB sent and received per rank: rank 5 (2.5x), rank 4 (1.5x), rank 6 (1.5x)"},
+		{phaseOf(t, 8, 500, tiny), "Tiny messages", "8,000 of 8,000 messages (100.0%) are under 256 B, 500 per rank and second"},
+		{phaseOf(t, 8, 1, ring, twoHosts), "Off node", "25.0% of the bytes (3.91 KiB) leave their node"},
 		{phaseOf(t, 8, 1, ring, exchange), "Collectives",
-			"88% of the bytes are their logical volume (109 KiB); the heaviest call is MPI_Alltoall (109 KiB); pattern: all-to-all among 8 ranks"},
+			"87.5% of the bytes are their logical volume (109 KiB); the heaviest call is MPI_Alltoall (109 KiB); pattern: all-to-all among 8 ranks"},
 	} {
 		if got := text(c.phase, c.topic); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: %q, want %q", c.topic, got, c.want)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gomon/aggregate/units"
 )
 
 const (
@@ -23,7 +25,7 @@ func (g *graph) pattern(what string) string {
 		return fmt.Sprintf("none recognised in %s; %d ranks have %.1f peers on average",
 			what, len(g.ranks), 2*float64(len(g.edges))/float64(len(g.ranks)))
 	}
-	return fmt.Sprintf("%s, with %s of the %s %s", shape, percent(share), what, g.unit)
+	return fmt.Sprintf("%s, with %s of the %s %s", shape, units.Percent(share), what, g.unit)
 }
 
 // recognize returns the name of the graph's shape, and the share of the traffic that fits it.

@@ -7,6 +7,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
+	"gomon/aggregate/units"
 )
 
 const listedNodes = 32
@@ -48,12 +49,7 @@ func (p *Plan) Figures() string {
 	return text
 }
 
-func percent(part, whole aggregate.Count) string {
-	if share := 100 * part.Float() / whole.Float(); share >= 0.1 {
-		return fmt.Sprintf("%.1f%%", share)
-	}
-	return "under 0.1%"
-}
+func percent(part, whole aggregate.Count) string { return units.Percent(part.Float() / whole.Float()) }
 
 func (m Machine) String() string {
 	slots := m.slots()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 )
 
 // Screen is the room that a picture has, in characters, and what it can show.
@@ -139,5 +140,5 @@ func (s Style) amount(value, seconds float64) string {
 	if s.Metric == aggregate.Msgs {
 		return frequency(value) + suffix
 	}
-	return rounded(value) + suffix
+	return units.Bytes(value) + suffix
 }

@@ -9,19 +9,20 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 )
 
 // Hosts returns the share of traffic that leaves a node, and then the matrix of
 // the hosts as a grid if it is small, and otherwise its heaviest pairs.
 func (s Style) Hosts(h *aggregate.Hosts) (string, error) {
 	text := fmt.Sprintf("Off node: %s of bytes (%s of %s) and %s of messages (%s)\n",
-		percent(h.OffNodeShare(aggregate.Bytes)), s.bytes(h.OffNode.Bytes), s.bytes(h.OffNode.Plus(h.OnNode).Bytes),
-		percent(h.OffNodeShare(aggregate.Msgs)), scope(h.Matrix))
+		units.Percent(h.OffNodeShare(aggregate.Bytes)), s.bytes(h.OffNode.Bytes), s.bytes(h.OffNode.Plus(h.OnNode).Bytes),
+		units.Percent(h.OffNodeShare(aggregate.Msgs)), scope(h.Matrix))
 	if !h.Unknown.IsZero() {
 		text += fmt.Sprintf("That leaves out %s to or from ranks whose host is unknown.\n", s.bytes(h.Unknown.Bytes))
 	}
 	if h.Implied() > maxImplied {
-		return text + fmt.Sprintf("Collectives join up to %s of hosts, which are not ranked.\n", plural(h.Implied(), "pair")), nil
+		return text + fmt.Sprintf("Collectives join up to %s of hosts, which are not ranked.\n", Counted(h.Implied(), "pair")), nil
 	}
 	pairs, err := h.Pairs()
 	if err != nil {
@@ -31,17 +32,6 @@ func (s Style) Hosts(h *aggregate.Hosts) (string, error) {
 		return s.hostGrid(h, pairs) + text, nil
 	}
 	return s.hostPairs(h, pairs) + text, nil
-}
-
-// percent never rounds a part to nothing, or to the whole.
-func percent(share float64) string {
-	switch {
-	case share > 0 && share < 0.001:
-		return "<0.1%"
-	case share > 0.999 && share < 1:
-		return ">99.9%"
-	}
-	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
 func hostName(h *aggregate.Hosts, i int) string { return clip(h.List[i].Name, 64) }
@@ -62,7 +52,7 @@ func (s Style) hostGrid(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
 	for _, p := range pairs {
 		rows[p.Src][2+p.Dst] = s.total(p.Total)
 	}
-	return metricTitles[s.Metric] + " from host to host\n" + render(header, rows, 2)
+	return metricTitles[s.Metric] + " from host to host\n" + Columns(header, rows, 2)
 }
 
 func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
@@ -73,10 +63,10 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 	slices.SortStableFunc(pairs, func(a, b aggregate.HostPair) int { return cmp.Compare(s.Metric.Of(b.Total), s.Metric.Of(a.Total)) })
 	var rows []table.Row
 	for _, p := range pairs[:min(s.Top, len(pairs))] {
-		rows = append(rows, table.Row{hostName(h, p.Src), hostName(h, p.Dst), s.bytes(p.Bytes), exact(p.Msgs), s.mean(p.Total)})
+		rows = append(rows, table.Row{hostName(h, p.Src), hostName(h, p.Dst), s.bytes(p.Bytes), Digits(p.Msgs), s.mean(p.Total)})
 	}
-	return fmt.Sprintf("Heaviest %d of %s of different hosts by %s\n", len(rows), plural(len(pairs), "pair"), strings.ToLower(metricTitles[s.Metric])) +
-		render(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 2)
+	return fmt.Sprintf("Heaviest %d of %s of different hosts by %s\n", len(rows), Counted(len(pairs), "pair"), strings.ToLower(metricTitles[s.Metric])) +
+		Columns(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 2)
 }
 
 // hostsIfSeveral is the section of a summary that a job on one host goes without.

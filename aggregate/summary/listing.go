@@ -4,6 +4,8 @@ import (
 	"math/big"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+
+	"gomon/aggregate/units"
 )
 
 // unknown stands in a cell whose traffic was not observed.
@@ -21,7 +23,7 @@ func Listing(header []string, rows [][]string, labels int) string {
 			cells[i] = append(cells[i], clip(text, 300))
 		}
 	}
-	return render(cells[0], cells[1:], labels)
+	return Columns(cells[0], cells[1:], labels)
 }
 
 // Number writes all digits of n, in threes. Nil is unknown.
@@ -29,7 +31,7 @@ func Number(n *big.Int) string {
 	if n == nil {
 		return unknown
 	}
-	return inThrees(n.String())
+	return units.InThrees(n.String())
 }
 
 // Size writes a number of bytes. Nil is unknown.
@@ -38,11 +40,5 @@ func (s Style) Size(bytes *big.Int) string {
 		return Number(bytes)
 	}
 	value, _ := bytes.Float64()
-	return rounded(value)
+	return units.Bytes(value)
 }
-
-// Counted writes a number and its noun.
-func Counted(n int, noun string) string { return plural(n, noun) }
-
-// Proportion draws a value as a bar.
-func Proportion(value, largest float64) string { return bar(value, largest) }

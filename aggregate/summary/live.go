@@ -11,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 	"gomon/aggregate/watch"
 	"gomon/monitor/prof"
 )
@@ -52,8 +53,8 @@ func liveHeader(job *watch.Job) string {
 	var total aggregate.Total
 	job.Matrix.Fold(make([]int, job.Run.Size), func(_, _ int, t aggregate.Total) { total = total.Plus(t) })
 	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
-		len(job.Ranks), plural(job.Run.Size, "rank"), clip(info.Host, 40), job.Time.Sub(job.Run.Start).Round(time.Second),
-		rounded(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))
+		len(job.Ranks), Counted(job.Run.Size, "rank"), clip(info.Host, 40), job.Time.Sub(job.Run.Start).Round(time.Second),
+		units.Bytes(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))
 	var silent, dead []int
 	var least time.Duration
 	for _, r := range job.Ranks {
@@ -96,19 +97,19 @@ func (s Style) liveRanks(job *watch.Job, limit int) string {
 		} else if r.Silent > 0 {
 			state = "silent " + silence(r.Silent)
 		}
-		rows[i] = table.Row{r.Rank, state, r.PID, rounded(float64(r.Recent.Bytes) / job.Seconds), frequency(float64(r.Recent.Calls) / job.Seconds), rounded(float64(r.Bytes))}
+		rows[i] = table.Row{r.Rank, state, r.PID, units.Bytes(float64(r.Recent.Bytes) / job.Seconds), frequency(float64(r.Recent.Calls) / job.Seconds), units.Bytes(float64(r.Bytes))}
 	}
-	return render(table.Row{title, "Mostly", "PID", "Bytes/s", "Calls/s", "So far"}, rows, 2)
+	return Columns(table.Row{title, "Mostly", "PID", "Bytes/s", "Calls/s", "So far"}, rows, 2)
 }
 
 func (s Style) livePairs(job *watch.Job, limit int) string {
 	top, pairs := job.Matrix.Heaviest(max(1, limit), s.Metric)
 	rows := make([]table.Row, len(top))
 	for i, c := range top {
-		rows[i] = table.Row{c.Src, c.Dst, rounded(float64(c.Bytes) / job.Seconds), frequency(float64(c.Msgs) / job.Seconds), rounded(aggregate.Average(c.Volume))}
+		rows[i] = table.Row{c.Src, c.Dst, units.Bytes(float64(c.Bytes) / job.Seconds), frequency(float64(c.Msgs) / job.Seconds), units.Bytes(aggregate.Average(c.Volume))}
 	}
-	return fmt.Sprintf("Heaviest %d of %s (%s)\n", len(top), plural(pairs, "pair"), scope(job.Matrix)) +
-		render(table.Row{"From", "To", "Bytes/s", "Messages/s", "Average"}, rows, 0)
+	return fmt.Sprintf("Heaviest %d of %s (%s)\n", len(top), Counted(pairs, "pair"), scope(job.Matrix)) +
+		Columns(table.Row{"From", "To", "Bytes/s", "Messages/s", "Average"}, rows, 0)
 }
 
 func lines(block string) int { return strings.Count(block, "\n") }

@@ -25,7 +25,7 @@ func (s Style) Matrix(m *aggregate.Matrix) (string, error) {
 	case m.Implied() <= maxImplied:
 		return s.pairs(m), nil
 	}
-	note := fmt.Sprintf("Collectives join up to %s and are not ranked by pair.\n", plural(m.Implied(), "pair"))
+	note := fmt.Sprintf("Collectives join up to %s and are not ranked by pair.\n", Counted(m.Implied(), "pair"))
 	rest := m.Query
 	if rest.Kinds &^= prof.KindsOf(prof.Coll); rest.Kinds == 0 {
 		return note, nil
@@ -47,7 +47,7 @@ func scope(m *aggregate.Matrix) string {
 	case 1:
 		return text + " on communicator " + comms[0].String()
 	default:
-		return text + " on " + plural(len(comms), "communicator")
+		return text + " on " + Counted(len(comms), "communicator")
 	}
 }
 
@@ -67,16 +67,16 @@ func (s Style) grid(m *aggregate.Matrix) string {
 		}
 		rows = append(rows, row)
 	}
-	return fmt.Sprintf("%s from row to column (%s)\n", metricTitles[s.Metric], scope(m)) + render(header, rows, 0)
+	return fmt.Sprintf("%s from row to column (%s)\n", metricTitles[s.Metric], scope(m)) + Columns(header, rows, 0)
 }
 
 func (s Style) pairs(m *aggregate.Matrix) string {
 	top, pairs := m.Heaviest(s.Top, s.Metric)
 	rows := make([]table.Row, len(top))
 	for i, c := range top {
-		rows[i] = table.Row{c.Src, c.Dst, s.bytes(aggregate.CountOf(c.Bytes)), exact(aggregate.CountOf(c.Msgs)),
+		rows[i] = table.Row{c.Src, c.Dst, s.bytes(aggregate.CountOf(c.Bytes)), Digits(aggregate.CountOf(c.Msgs)),
 			s.average(aggregate.Average(c.Volume))}
 	}
-	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), plural(pairs, "pair"), strings.ToLower(metricTitles[s.Metric]), scope(m)) +
-		render(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 0)
+	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), Counted(pairs, "pair"), strings.ToLower(metricTitles[s.Metric]), scope(m)) +
+		Columns(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 0)
 }

@@ -49,8 +49,8 @@ func (s Style) Overview(run *aggregate.Run) string {
 		}
 	}
 	largest := slices.Max(weights)
-	column("", func(i int) string { return bar(weights[i], largest) })
-	return "== " + metricTitles[s.Metric] + " in each of " + plural(len(rows), "phase") + " ==\n\n" + render(header, rows, 2)
+	column("", func(i int) string { return Proportion(weights[i], largest) })
+	return "== " + metricTitles[s.Metric] + " in each of " + Counted(len(rows), "phase") + " ==\n\n" + Columns(header, rows, 2)
 }
 
 // weight is the metric of a phase in the app view.
@@ -69,7 +69,7 @@ func (s Style) total(t aggregate.Total) string {
 	case t.IsZero():
 		return none
 	case s.Metric == aggregate.Msgs:
-		return exact(t.Msgs)
+		return Digits(t.Msgs)
 	case s.Metric == aggregate.Avg:
 		return s.mean(t)
 	}

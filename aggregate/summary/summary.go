@@ -29,14 +29,14 @@ type Style struct {
 // Describe says in one line which run this is.
 func Describe(run *aggregate.Run) string {
 	if run.Origin != aggregate.Gomon {
-		return plural(run.Size, "rank") + ", from Open MPI's monitor"
+		return Counted(run.Size, "rank") + ", from Open MPI's monitor"
 	}
 	info := run.Info()
-	text := plural(run.Size, "rank")
+	text := Counted(run.Size, "rank")
 	if hosts := run.Hosts(); len(hosts) == 1 {
 		text += " on " + clip(hosts[0], 40)
 	} else if len(hosts) > 1 {
-		text += " on " + plural(len(hosts), "host")
+		text += " on " + Counted(len(hosts), "host")
 	}
 	text += ", started " + run.Start.UTC().Format(time.DateTime) + " UTC"
 	if info.Job != "" {
@@ -101,7 +101,7 @@ func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	var rows []table.Row
 	add := func(name string, t aggregate.Total) {
 		if !t.IsZero() {
-			rows = append(rows, table.Row{name, s.bytes(t.Bytes), exact(t.Msgs), s.mean(t)})
+			rows = append(rows, table.Row{name, s.bytes(t.Bytes), Digits(t.Msgs), s.mean(t)})
 		}
 	}
 	for kind := range prof.NumKinds {
@@ -115,7 +115,7 @@ func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if rows == nil {
 		return ""
 	}
-	return render(table.Row{"Kind", "Bytes", "Messages", "Average"}, rows, 1)
+	return Columns(table.Row{"Kind", "Bytes", "Messages", "Average"}, rows, 1)
 }
 
 var classTitles = [prof.NumClasses]string{prof.OneToAll: "1:N calls", prof.AllToOne: "N:1 calls", prof.AllToAll: "N:N calls"}
@@ -154,10 +154,10 @@ func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	}
 	for class := range prof.NumClasses {
 		column(classTitles[class], func(c *aggregate.CommStats) (string, bool) {
-			return exact(c.Calls[class]), c.Calls[class].IsZero()
+			return Digits(c.Calls[class]), c.Calls[class].IsZero()
 		})
 	}
-	text := render(header, rows, 2) + s.beyondTop(len(stats.Comms))
+	text := Columns(header, rows, 2) + s.beyondTop(len(stats.Comms))
 	if phase.Origin != aggregate.Gomon {
 		text += " Open MPI's files tell only the collectives of a communicator.\n"
 	}
@@ -170,9 +170,9 @@ func (s Style) calls(stats *aggregate.Stats) string {
 	}
 	var rows []table.Row
 	for _, c := range stats.Calls[:min(s.Top, len(stats.Calls))] {
-		rows = append(rows, table.Row{clip(c.Function, 40), s.bytes(c.Bytes), exact(c.Msgs)})
+		rows = append(rows, table.Row{clip(c.Function, 40), s.bytes(c.Bytes), Digits(c.Msgs)})
 	}
-	return render(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
+	return Columns(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
 }
 
 // beyondTop ends a list of n entries that was cut off.
@@ -200,12 +200,12 @@ func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	var rows []table.Row
 	var weights []float64
 	for bucket := range prof.NumBuckets {
-		row, weight := table.Row{sizeClass(bucket)}, 0.0
+		row, weight := table.Row{BucketLabel(bucket)}, 0.0
 		for _, kind := range kinds {
 			if count := stats.Sizes[kind][bucket]; count.IsZero() {
 				row = append(row, none)
 			} else {
-				row = append(row, exact(count))
+				row = append(row, Digits(count))
 				if kind != prof.Internal { // it repeats coll
 					weight += count.Float()
 				}
@@ -218,8 +218,8 @@ func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if len(rows) > 1 {
 		header = append(header, "")
 		for i, weight := range weights {
-			rows[i] = append(rows[i], bar(weight, slices.Max(weights)))
+			rows[i] = append(rows[i], Proportion(weight, slices.Max(weights)))
 		}
 	}
-	return render(header, rows, 1)
+	return Columns(header, rows, 1)
 }

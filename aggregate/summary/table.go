@@ -10,9 +10,9 @@ import (
 // none stands in a cell without traffic, unlike "0 B" for empty messages.
 const none = "."
 
-// render lays out rows under their header. The first labels columns hold text;
+// Columns lays out rows under their header. The first labels columns hold text;
 // the rest hold numbers, and align right.
-func render(header table.Row, rows []table.Row, labels int) string {
+func Columns(header table.Row, rows []table.Row, labels int) string {
 	t := table.NewWriter()
 	style := table.StyleLight
 	style.Options = table.Options{SeparateHeader: true}

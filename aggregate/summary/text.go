@@ -11,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -38,55 +39,29 @@ func clip(s string, width int) string {
 	return string(runes[:width-3]) + "..."
 }
 
-// exact writes all digits, in threes.
-func exact(c aggregate.Count) string { return inThrees(c.String()) }
-
-func inThrees(digits string) string {
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-var byteUnits = []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
-
-// rounded writes a number of bytes with about three digits.
-func rounded(bytes float64) string {
-	unit := 0
-	for ; bytes >= 1024 && unit < len(byteUnits)-1; unit++ {
-		bytes /= 1024
-	}
-	decimals := 0
-	switch {
-	case bytes == float64(int64(bytes)):
-	case bytes < 9.995:
-		decimals = 2
-	case bytes < 99.95:
-		decimals = 1
-	}
-	return fmt.Sprintf("%.*f %s", decimals, bytes, byteUnits[unit])
-}
+// Digits writes all digits, in threes.
+func Digits(c aggregate.Count) string { return units.InThrees(c.String()) }
 
 func (s Style) bytes(c aggregate.Count) string {
 	if s.Exact {
-		return exact(c)
+		return Digits(c)
 	}
-	return rounded(c.Float())
+	return units.Bytes(c.Float())
 }
 
 func (s Style) average(bytes float64) string {
 	if s.Exact {
 		return strconv.FormatFloat(bytes, 'f', 2, 64)
 	}
-	return rounded(bytes)
+	return units.Bytes(bytes)
 }
 
 func (s Style) mean(t aggregate.Total) string {
 	return s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))
 }
 
-// bar draws a value in proportion to the largest.
-func bar(value, largest float64) string {
+// Proportion draws a value in proportion to the largest.
+func Proportion(value, largest float64) string {
 	const width = 20
 	return fmt.Sprintf("%-*s", width, strings.Repeat("▇", int(math.Round(width*value/max(1, largest)))))
 }
@@ -96,20 +71,20 @@ func (s Style) cell(v prof.Volume) string {
 	case v == prof.Volume{}:
 		return none
 	case s.Metric == aggregate.Msgs:
-		return exact(aggregate.CountOf(v.Msgs))
+		return Digits(aggregate.CountOf(v.Msgs))
 	case s.Metric == aggregate.Avg:
 		return s.average(aggregate.Average(v))
 	}
 	return s.bytes(aggregate.CountOf(v.Bytes))
 }
 
-// sizeClass describes the messages in a bucket of a histogram.
-func sizeClass(bucket int) string {
+// BucketLabel describes the messages in a bucket of a histogram.
+func BucketLabel(bucket int) string {
 	if bucket < 2 {
 		return fmt.Sprintf("%d B", bucket)
 	}
 	low := float64(uint64(1)<<(bucket-2)) * 2
-	return fmt.Sprintf("%s to <%s", rounded(low), rounded(2*low))
+	return fmt.Sprintf("%s to <%s", units.Bytes(low), units.Bytes(2*low))
 }
 
 func duration(d time.Duration) string {
@@ -120,11 +95,12 @@ func duration(d time.Duration) string {
 	return d.Round(unit).String()
 }
 
-func plural(n int, noun string) string {
+// Counted writes a number and its noun.
+func Counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return exact(aggregate.CountOf(uint64(n))) + " " + noun
+	return Digits(aggregate.CountOf(uint64(n))) + " " + noun
 }
 
 // frequency writes a number of events, which over a time need not be whole.
@@ -132,7 +108,7 @@ func frequency(n float64) string {
 	if n < 10 && n != math.Trunc(n) {
 		return strconv.FormatFloat(n, 'g', 2, 64)
 	}
-	return exact(aggregate.CountOf(uint64(math.Round(n))))
+	return Digits(aggregate.CountOf(uint64(math.Round(n))))
 }
 
 // fit cuts each line of a block to width, and keeps its colours.

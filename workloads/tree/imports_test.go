@@ -36,6 +36,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"gomon/cmd/libgomon", "gomon/interpose", "gomon/monitor"},
 		{"gomon/aggregate", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/cmd/monagg", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/cmd/pack", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/workloads", "gomon/workloads", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/cmd/monbench", "gomon/workloads", "gomon/monitor/prof", libraries},
 	}
