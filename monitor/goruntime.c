@@ -90,7 +90,7 @@ static void start_runtime(void) {
     static char seed[16]; /* Go overwrites it */
     const char *strings[] = {"gomon", NULL, "GOMAXPROCS=1",
                              "GODEBUG=asyncpreemptoff=1,containermaxprocs=0,updatemaxprocs=0", NULL};
-    const unsigned long inherited[] = {AT_PAGESZ, AT_HWCAP, AT_HWCAP2, AT_SYSINFO_EHDR};
+    const unsigned long inherited[] = {AT_HWCAP, AT_HWCAP2, AT_SYSINFO_EHDR};
     uintptr_t *next = vector;
     for (size_t i = 0; i < LENGTH(strings); i++)
         *next++ = (uintptr_t)strings[i];
@@ -98,6 +98,8 @@ static void start_runtime(void) {
         *next++ = inherited[i];
         *next++ = getauxval(inherited[i]);
     }
+    *next++ = AT_PAGESZ; /* Go aborts without it, and an old getauxval can give 0 */
+    *next++ = getpagesize();
     *next++ = AT_RANDOM;
     *next++ = (uintptr_t)seed;
 
