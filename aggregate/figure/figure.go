@@ -134,13 +134,15 @@ func drawCells(c canvas, g grid, s scale) {
 			}
 			return paper
 		}
-		for from, to := 0, 0; from < g.bins; from = to {
-			shade := colorAt(from)
-			for to = from + 1; to < g.bins && colorAt(to) == shade; to++ {
+		for from := 0; from < g.bins; {
+			shade, to := colorAt(from), from+1
+			for to < g.bins && colorAt(to) == shade {
+				to++
 			}
 			if shade != paper {
 				c.fill(left+g.edge(from), top+g.edge(row), g.edge(to)-g.edge(from), g.edge(row+1)-g.edge(row), shade)
 			}
+			from = to
 		}
 	}
 	frame(c, left, top, side, side)

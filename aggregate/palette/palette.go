@@ -17,9 +17,10 @@ func At(fraction float64) color.RGBA {
 
 // fromOklab converts from Björn Ottosson's perceptual colour space to sRGB.
 func fromOklab(lightness, a, b float64) color.RGBA {
-	long := math.Pow(lightness+0.3963377774*a+0.2158037573*b, 3)
-	medium := math.Pow(lightness-0.1055613458*a-0.0638541728*b, 3)
-	short := math.Pow(lightness-0.0894841775*a-1.2914855480*b, 3)
+	cube := func(x float64) float64 { return x * x * x }
+	long := cube(lightness + 0.3963377774*a + 0.2158037573*b)
+	medium := cube(lightness - 0.1055613458*a - 0.0638541728*b)
+	short := cube(lightness - 0.0894841775*a - 1.2914855480*b)
 	return color.RGBA{
 		R: encode(4.0767416621*long - 3.3077115913*medium + 0.2309699292*short),
 		G: encode(-1.2684380046*long + 2.6097574011*medium - 0.3413193965*short),

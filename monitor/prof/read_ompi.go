@@ -52,7 +52,7 @@ type ompiBlock struct {
 	comm *Comm
 }
 
-// SkippedTitle, after a "#", marks a copy of one of Open MPI's files that was read leniently.
+// SkippedTitle follows a "#" to mark a copy of one of Open MPI's files that was read leniently.
 const SkippedTitle = "DAMAGED LINES WERE SKIPPED"
 
 func (r *reader) ompiTitle(text []byte) {

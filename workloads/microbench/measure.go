@@ -69,3 +69,9 @@ func paired(world mpi.World, size int) C.struct_loop {
 func buffer(size int) *C.char {
 	return (*C.char)(unsafe.Pointer(&bytes.Repeat([]byte{0xa5}, max(1, size))[0]))
 }
+
+// warmup is the number of iterations that run, untimed, before the step.
+func (s Step) warmup() int { return (s.Iterations + 9) / 10 }
+
+// total counts the warm-up too.
+func (s Step) total() uint64 { return uint64(s.warmup() + s.Iterations) }

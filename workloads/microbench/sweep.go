@@ -34,12 +34,6 @@ func (s Sweep) steps(messages int) []Step {
 	return steps
 }
 
-// warmup is the number of iterations that run, untimed, before the step.
-func (s Step) warmup() int { return (s.Iterations + 9) / 10 }
-
-// total counts the warm-up too.
-func (s Step) total() uint64 { return uint64(s.warmup() + s.Iterations) }
-
 // Pair is a rank that sends, and the rank that it sends to.
 type Pair struct{ Sender, Receiver int }
 

@@ -119,6 +119,9 @@ func TestRandomKills(t *testing.T) {
 
 // waitForDraft returns, if it is quick enough, while the rank is writing a file.
 func waitForDraft(dir string) {
-	for end := time.Now().Add(50 * time.Millisecond); time.Now().Before(end) && glob(dir, ".gomon-*") == nil; {
+	for end := time.Now().Add(50 * time.Millisecond); time.Now().Before(end); {
+		if glob(dir, ".gomon-*") != nil {
+			return
+		}
 	}
 }
