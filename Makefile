@@ -94,8 +94,9 @@ test-sanitize: deps
 	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) SHIM_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all' \
 		go test -count=1 -timeout 30m ./workloads/exact ./workloads/e2e ./workloads/process -skip '$(UNSANITIZABLE)'
 
-# These watch the process itself, which the sanitizer changes, or preload the shim in their own way.
-UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|UnknownLibrary
+# These watch the process itself, which the sanitizer changes, preload in their
+# own way, or need freed memory to be reused at once.
+UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles
 
 # A few of these kills are in "make test".
 test-kills: deps

@@ -52,7 +52,10 @@ var (
 	})
 
 	faults = map[*mpitest.MPI][]string{
-		launch.OpenMPI: openMPIFaults,
+		launch.OpenMPI: slices.Concat(openMPIFaults, []string{
+			// It writes past a buffer of its own.
+			"*et_accumulate * with derived datatypes",
+		}),
 		launch.OpenMPI5: slices.Concat(openMPIFaults, []string{
 			// Neighbour collectives on the result fail with MPI_ERR_ARG.
 			"new communicator with one topology made from another",

@@ -35,7 +35,7 @@ func preload(t testing.TB) []string {
 		return []string{"LD_PRELOAD=" + Shim(t)}
 	}
 	// The libraries leak, and UCX's own hooks on mmap clash with the sanitizer's.
-	return []string{"LD_PRELOAD=" + runtime + ":" + Shim(t), "ASAN_OPTIONS=detect_leaks=0", "UCX_MEM_EVENTS=no"}
+	return []string{"LD_PRELOAD=" + runtime + ":" + Shim(t), "ASAN_OPTIONS=detect_leaks=0:suppressions=" + Root(t) + "/.ci/asan.supp", "UCX_MEM_EVENTS=no"}
 }
 
 // Monagg returns the path of monagg.
