@@ -33,6 +33,21 @@ func (c Count) IsZero() bool { return c == Count{} }
 // Float returns the nearest float, or nearly.
 func (c Count) Float() float64 { return float64(c.high)*0x1p64 + float64(c.low) }
 
+// Big returns the count, for exact arithmetic.
+func (c Count) Big() *big.Int {
+	n := new(big.Int).SetUint64(c.high)
+	return n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(c.low))
+}
+
+// Beyond returns by how much c exceeds other, or zero.
+func (c Count) Beyond(other Count) Count {
+	if c.compare(other) <= 0 {
+		return Count{}
+	}
+	low, borrow := bits.Sub64(c.low, other.low, 0)
+	return Count{c.high - other.high - borrow, low}
+}
+
 func (c Count) compare(other Count) int {
 	return cmp.Or(cmp.Compare(c.high, other.high), cmp.Compare(c.low, other.low))
 }
@@ -41,8 +56,7 @@ func (c Count) String() string {
 	if c.high == 0 {
 		return strconv.FormatUint(c.low, 10)
 	}
-	n := new(big.Int).SetUint64(c.high)
-	return n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(c.low)).String()
+	return c.Big().String()
 }
 
 // MarshalJSON writes the count as a number, with all its digits.
@@ -62,12 +76,14 @@ func (t Total) Plus(other Total) Total {
 	return Total{t.Bytes.Plus(other.Bytes), t.Msgs.Plus(other.Msgs)}
 }
 
-func totalOf(v prof.Volume, times int) (t Total) {
-	t.add(v, times)
+// TotalOf returns v, so many times.
+func TotalOf(v prof.Volume, times int) (t Total) {
+	t.Include(v, times)
 	return t
 }
 
-func (t *Total) add(v prof.Volume, times int) {
+// Include adds v to the total, so many times.
+func (t *Total) Include(v prof.Volume, times int) {
 	t.Bytes.add(v.Bytes, times)
 	t.Msgs.add(v.Msgs, times)
 }

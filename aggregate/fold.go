@@ -21,7 +21,7 @@ type folder struct {
 
 func (m *Matrix) fold(f folder) {
 	for _, c := range m.cells {
-		f.visit(f.bins[c.Src], f.bins[c.Dst], totalOf(c.Volume, 1))
+		f.visit(f.bins[c.Src], f.bins[c.Dst], TotalOf(c.Volume, 1))
 	}
 	type kin struct {
 		group *prof.Span
@@ -91,9 +91,9 @@ func (f folder) emit(own, other int, dir prof.Direction, v prof.Volume, times in
 	switch {
 	case times <= 0 || v == prof.Volume{}:
 	case dir == prof.In:
-		f.visit(other, own, totalOf(v, times))
+		f.visit(other, own, TotalOf(v, times))
 	default:
-		f.visit(own, other, totalOf(v, times))
+		f.visit(own, other, TotalOf(v, times))
 	}
 }
 

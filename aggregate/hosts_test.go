@@ -41,8 +41,8 @@ func TestHostsAgainstPairByPair(t *testing.T) {
 				} else if from == to {
 					side = "on"
 				}
-				want[[2]string{from, to}] = want[[2]string{from, to}].Plus(totalOf(v, 1))
-				sides[side] = sides[side].Plus(totalOf(v, 1))
+				want[[2]string{from, to}] = want[[2]string{from, to}].Plus(TotalOf(v, 1))
+				sides[side] = sides[side].Plus(TotalOf(v, 1))
 			}
 		}
 		h, pairs := hostsOf(t, profiles)

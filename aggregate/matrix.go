@@ -63,7 +63,7 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 			}
 			local, foreign := profile.Reach(f)
 			if foreign > 0 {
-				m.Foreign.add(f.Volume, foreign)
+				m.Foreign.Include(f.Volume, foreign)
 			}
 			switch {
 			case local == 0:

@@ -95,6 +95,12 @@ func (q Query) admits(f *prof.Flow) bool {
 	return q.Kinds.Has(f.Kind) && (len(q.Comms) == 0 || slices.Contains(q.Comms, f.Comm))
 }
 
+// KindsFor returns the kinds that q means in this phase, or why some are unknown.
+func (p *Phase) KindsFor(q Query) (prof.Kinds, error) {
+	q, err := p.resolve(q)
+	return q.Kinds, err
+}
+
 // resolve fills in q.Kinds, or explains why the phase has no answer to q.
 func (p *Phase) resolve(q Query) (Query, error) {
 	switch {

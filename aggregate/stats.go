@@ -57,10 +57,10 @@ func (p *Phase) Stats() *Stats {
 		for i := range profile.Flows {
 			f := &profile.Flows[i]
 			local, foreign := profile.Reach(f)
-			s.Kinds[f.Kind].add(f.Volume, local)
-			s.Foreign[f.Kind].add(f.Volume, foreign)
+			s.Kinds[f.Kind].Include(f.Volume, local)
+			s.Foreign[f.Kind].Include(f.Volume, foreign)
 			if f.Comm != prof.NoComm {
-				comms[f.Comm].Kinds[f.Kind].add(f.Volume, local)
+				comms[f.Comm].Kinds[f.Kind].Include(f.Volume, local)
 			}
 			sizes := &s.Sizes[f.Kind]
 			if p.Origin != Gomon {
@@ -91,7 +91,7 @@ func (p *Phase) calls() []CallStats {
 				i, index[c.Function] = len(calls), len(calls)
 				calls = append(calls, CallStats{Function: c.Function})
 			}
-			calls[i].add(prof.Volume{Bytes: c.Bytes, Msgs: c.Calls}, 1)
+			calls[i].Include(prof.Volume{Bytes: c.Bytes, Msgs: c.Calls}, 1)
 		}
 	}
 	slices.SortFunc(calls, func(a, b CallStats) int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gomon/aggregate"
 	"gomon/monitor/prof"
 )
 
@@ -76,7 +77,7 @@ func (c *comparison) changedPairs(pair phasePair) []PairChange {
 			l.volumes[side].Add(uniform[side].share(src, dst, l.kind, prof.Out))
 			l.volumes[side].Add(uniform[side].share(dst, src, l.kind, prof.In))
 		}
-		if a, b := totalOf(l.volumes[0]), totalOf(l.volumes[1]); a != b {
+		if a, b := aggregate.TotalOf(l.volumes[0], 1), aggregate.TotalOf(l.volumes[1], 1); a != b {
 			changes = append(changes, PairChange{src, dst, statusOf(!a.IsZero(), !b.IsZero()), KindChange{l.kind.String(), Change{a, b}}})
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math/big"
 
 	"gomon/aggregate"
-	"gomon/monitor/prof"
 )
 
 // Report is the result of a comparison. Scripts rely on its JSON keys.
@@ -196,8 +195,4 @@ func (s scale) distance(a, b aggregate.Count) float64 {
 		return a.Beyond(b).Plus(b.Beyond(a)).Float()
 	}
 	return math.Abs(a.Float()/float64(s[0]) - b.Float()/float64(s[1]))
-}
-
-func totalOf(v prof.Volume) aggregate.Total {
-	return aggregate.Total{Bytes: aggregate.CountOf(v.Bytes), Msgs: aggregate.CountOf(v.Msgs)}
 }
