@@ -19,7 +19,7 @@ func TestRunRecoversItsOwnJobOnly(t *testing.T) {
 			$MONAGG run -o out $MPIRUN -n 2 $RING abort`, "GOMON_LIVE_DIR=live")
 		job.MayFail = true
 		result := mpitest.Run(t, job)
-		if result.Status != 5 || strings.Contains(result.Stdout, "3 ranks") {
+		if !mpi.Aborted(result.Status, 5) || strings.Contains(result.Stdout, "3 ranks") {
 			t.Errorf("status %d, want 5 and only the run of 2 ranks:\n%s%s", result.Status, result.Stdout, result.Stderr)
 		}
 		contains(t, result.Stdout, "Run      2 ranks", "[cut-short]")

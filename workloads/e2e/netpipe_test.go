@@ -79,7 +79,7 @@ func TestNetpipeIntegrityCanFail(t *testing.T) {
 		} {
 			job := netpipeJob(t, mpi, "-i -l 32 -u 128 -p 0 -n 4 --trials 1 "+mode)
 			job.Bare, job.MayFail, job.Env = true, true, []string{"LD_PRELOAD=" + damage}
-			if result := mpitest.Run(t, job); result.Status != 1 || !strings.Contains(result.Stderr, want) {
+			if result := mpitest.Run(t, job); !mpi.Aborted(result.Status, 1) || !strings.Contains(result.Stderr, want) {
 				t.Errorf("%q: want status 1 and %q, got %d and:\n%s", mode, want, result.Status, result.Stderr)
 			}
 		}

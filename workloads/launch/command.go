@@ -25,7 +25,7 @@ type Command struct {
 	Args  []string
 	Env   []string // NAME=value, on top of this process's; the last one wins
 	Dir   string
-	Stdin string
+	Stdin string        // if empty, the input is silent and never ends, as a terminal's
 	Limit time.Duration // two minutes if zero
 }
 
@@ -55,8 +55,12 @@ func (c Command) Run(ctx context.Context) (Output, error) {
 	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), altersJobs),
 		[]string{"OMPI_MCA_orte_tmpdir_base=" + session, "PRTE_MCA_prte_tmpdir_base=" + session}, c.Env)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// Hydra passes the end of its input on to its proxy, and dies of SIGPIPE if
+	// a short job is over by then.
 	if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)
+	} else if _, err := cmd.StdinPipe(); err != nil { // closed once the command has ended
+		return Output{}, err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

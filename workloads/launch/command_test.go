@@ -24,6 +24,13 @@ func TestRunReportsOutputAndStatus(t *testing.T) {
 	}
 }
 
+func TestInputStaysOpenUnlessGiven(t *testing.T) {
+	const timedOut = 124
+	if got, err := shell("timeout 0.2 cat").Run(t.Context()); err != nil || got.Status != timedOut {
+		t.Errorf("got %+v, %v; want cat to wait for input", got, err)
+	}
+}
+
 func TestTimeLimitEndsChildrenToo(t *testing.T) {
 	c := shell("(trap '' TERM; exec sleep 60) >/dev/null 2>&1 & echo $!; wait")
 	c.Limit = 2 * time.Second

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Family is a line of MPI libraries that share their source.
@@ -48,6 +49,13 @@ func (m *MPI) Check() error {
 		}
 	}
 	return nil
+}
+
+// Aborted reports whether the launcher's exit status is one that MPI_Abort with
+// this code leads to. Intel's launcher then orders its proxy to end the ranks,
+// and dies of SIGPIPE if the proxy was quicker.
+func (m *MPI) Aborted(status, code int) bool {
+	return status == code || (m == IntelMPI && status == 128+int(syscall.SIGPIPE))
 }
 
 // MakeVariables returns the arguments that have make build against m.

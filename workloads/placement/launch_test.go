@@ -104,9 +104,8 @@ func testHydra(t *testing.T, mpi *mpitest.MPI, program string) {
 	place := func(format string) *mpitest.Result {
 		return run.Monagg(t, "place", "--kind", "p2p", "--hostfile", "hosts", "--format", format, "prof")
 	}
-	// A rank's parent is the proxy of its line in the file. It lingers, because Hydra
-	// dies of SIGPIPE if the ranks are gone before it has passed on its input.
-	write(t, run.Dir, "host", "#!/bin/sh\necho $PMI_RANK $PPID\nsleep 2\n")
+	// A rank's parent is the proxy of its line in the file.
+	write(t, run.Dir, "host", "#!/bin/sh\necho $PMI_RANK $PPID\n")
 	if err := os.Chmod(filepath.Join(run.Dir, "host"), 0o777); err != nil {
 		t.Fatal(err)
 	}
