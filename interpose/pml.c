@@ -79,22 +79,21 @@ INLINE bool describe(struct message *message, size_t count, handle type, int des
     return true;
 }
 
-/* Collectives use negative tags. Of the other messages, the first inside a
- * send is the application's own, and those that carry RMA are in its rows. */
-INLINE bool is_counted_elsewhere(int tag, const void *caller) {
-    if (tag < 0)
+/* Collectives use negative tags. Of the other messages, the first inside a send is the application's own. */
+INLINE bool is_applications(int tag) {
+    if (unlikely(tag < 0 || current_function == NO_FUNCTION || current_function >= FN_Psend_init))
         return false;
-    if (likely(current_function != NO_FUNCTION && current_function < FN_Psend_init)) {
-        current_function = NO_FUNCTION;
-        return true;
-    }
-    return caller_at(caller) == CALLER_RMA_COMPONENT;
+    current_function = NO_FUNCTION;
+    return true;
 }
 
+/* Such messages are in the rows of RMA already. */
+INLINE bool carries_rma(int tag, const void *caller) { return tag >= 0 && caller_at(caller) == CALLER_RMA_COMPONENT; }
+
 static __attribute__((noinline)) int internal_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode,
-                                                   handle comm) {
+                                                   handle comm, const void *caller) {
     struct message message;
-    bool counts = describe(&message, count, type, dest, comm);
+    bool counts = !carries_rma(tag, caller) && describe(&message, count, type, dest, comm);
     int error = real.send(buffer, count, type, dest, tag, mode, comm);
     if (likely(counts && !error))
         tally(message.key, message.bytes);
@@ -102,13 +101,15 @@ static __attribute__((noinline)) int internal_send(const void *buffer, size_t co
 }
 
 static int hook_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm) {
-    return (is_counted_elsewhere(tag, CALLER) ? real.send : internal_send)(buffer, count, type, dest, tag, mode, comm);
+    if (is_applications(tag))
+        return real.send(buffer, count, type, dest, tag, mode, comm);
+    return internal_send(buffer, count, type, dest, tag, mode, comm, CALLER);
 }
 
 static __attribute__((noinline)) int internal_isend(const void *buffer, size_t count, handle type, int dest, int tag, int mode,
-                                                    handle comm, handle *request) {
+                                                    handle comm, handle *request, const void *caller) {
     struct message message;
-    bool counts = describe(&message, count, type, dest, comm);
+    bool counts = !carries_rma(tag, caller) && describe(&message, count, type, dest, comm);
     int error = real.isend(buffer, count, type, dest, tag, mode, comm, request);
     if (likely(counts && !error))
         tally(message.key, message.bytes);
@@ -116,7 +117,9 @@ static __attribute__((noinline)) int internal_isend(const void *buffer, size_t c
 }
 
 static int hook_isend(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm, handle *request) {
-    return (is_counted_elsewhere(tag, CALLER) ? real.isend : internal_isend)(buffer, count, type, dest, tag, mode, comm, request);
+    if (is_applications(tag))
+        return real.isend(buffer, count, type, dest, tag, mode, comm, request);
+    return internal_isend(buffer, count, type, dest, tag, mode, comm, request, CALLER);
 }
 
 /* The library frees its requests unseen, so a note lasts until the handle is reused. */

@@ -14,6 +14,7 @@ static struct cell *no_slots[2];
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
 atomic_bool tally_paused;
+const volume one_empty_message = {1, 0};
 
 /* Where a shard waits between threads, so that memory follows the threads
  * alive at once and not all that ever ran. */

@@ -34,7 +34,14 @@ INLINE bool cell_has_key(const struct cell *cell, union cell_key key) {
     return cell->key.words[0] == key.words[0] && cell->key.words[1] == key.words[1];
 }
 
-INLINE void cell_add(struct cell *cell, uint64_t bytes) { *(volatile volume *)&cell->volume += (volume){1, bytes}; }
+/* Hidden from the compiler, which would build it from two words at each use. */
+extern HIDDEN const volume one_empty_message;
+
+INLINE void cell_add(struct cell *cell, uint64_t bytes) {
+    volume message = one_empty_message;
+    message[BYTES] = bytes;
+    *(volatile volume *)&cell->volume += message;
+}
 
 /* Copies a cell that its thread may be counting in; false if it is unused. */
 bool cell_read(const struct cell *cell, struct cell *copy);
