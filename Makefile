@@ -96,7 +96,7 @@ test-sanitize: deps
 
 # These watch the process itself, which the sanitizer changes, preload in their
 # own way, or need freed memory to be reused at once.
-UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles
+UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|NoTool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles
 
 # A few of these kills are in "make test".
 test-kills: deps

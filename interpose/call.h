@@ -7,6 +7,7 @@
 #include "memo.h"
 #include "plan.h"
 #include "run.h"
+#include "second_library.h"
 #include "tally.h"
 #include "types.h"
 #include "world.h"
@@ -44,16 +45,19 @@ INLINE void call_message(const struct call *call, enum cell_kind kind, int peer,
 }
 
 /* A call that is one message, of a count of one type, can go in the memo. */
-INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int peer) {
+INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int64_t peer,
+                                const void *caller) {
     _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "the memo tells all calls apart");
-    return (struct memo_key){2 * function + entry, comm, type, peer, count};
+    return (struct memo_key){2 * function + entry, comm, type, peer, count, caller};
 }
 
 /* Follows the size rule. A repeat from the memo does nothing but count, so it
  * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
-INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t epoch, struct type type, bool is_collective) {
+INLINE void call_memorize(const struct call *call, const struct memo_key *key, uint64_t epoch, struct type type,
+                          bool is_collective) {
     const struct cell *cell = tally_shard.last;
-    if (!cell || is_shadowed(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
+    if (!cell || is_shadowed(call->function) || relaxed(second_library_in_use) ||
+        (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
     if (cell->key.peer == PEER_NONE)
         memo_note(key, epoch, 0);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "symbols.h"
 #include "system.h"
 
 THREAD_LOCAL enum function current_function;
@@ -37,13 +38,8 @@ enum caller caller_learn(const void *address) {
 bool is_shadowed(enum function function) {
     enum { UNKNOWN, NO, YES };
     static _Atomic char answers[FUNCTION_COUNT];
-    if (answers[function] == UNKNOWN) {
-        /* Not RTLD_DEFAULT: Go links with -Bsymbolic, which puts gomon first in that search. */
-        void *symbol = dlsym(dlopen(NULL, RTLD_LAZY), function_names[function]);
-        Dl_info first, own;
-        bool shadowed = dladdr(symbol, &first) && dladdr(answers, &own) && first.dli_fbase != own.dli_fbase;
-        answers[function] = shadowed ? YES : NO;
-    }
+    if (answers[function] == UNKNOWN)
+        answers[function] = is_defined_earlier(function_names[function]) ? YES : NO;
     return answers[function] == YES;
 }
 

@@ -1,11 +1,10 @@
 #include "library.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "symbols.h"
 #include "warn.h"
 
 struct library mpi;
@@ -16,54 +15,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool attached;
 static void *scope; /* a dlopen handle in which the library's symbols are found */
 
-static const void *base_of(const void *address) {
-    Dl_info info;
-    return address && dladdr(address, &info) ? info.dli_fbase : NULL;
-}
-
-/* A failed lookup must not be left for the application's dlerror to find. */
-static void *lookup(void *where, const char *name) {
-    void *symbol = dlsym(where, name);
-    if (!symbol)
-        dlerror();
-    return symbol;
-}
-
-struct objects {
-    char **paths;
-    size_t count;
-};
-
-static int list_object(struct dl_phdr_info *object, size_t size, void *context) {
-    (void)size;
-    struct objects *objects = context;
-    char **paths = realloc(objects->paths, (objects->count + 1) * sizeof *paths);
-    if (paths) {
-        objects->paths = paths;
-        objects->count += *object->dlpi_name && (paths[objects->count] = strdup(object->dlpi_name));
-    }
-    return 0;
-}
-
-/* Returns a handle on a loaded object, other than gomon, that reaches the name.
- * It is never closed. RTLD_NEXT would miss what was loaded with RTLD_LOCAL, as
- * Python's modules are. */
-static void *find_scope(const char *name) {
-    struct objects objects = {0};
-    dl_iterate_phdr(list_object, &objects);
-    void *found = NULL;
-    for (size_t i = 0; i < objects.count; i++) {
-        void *object = found ? NULL : dlopen(objects.paths[i], RTLD_LAZY | RTLD_NOLOAD);
-        const void *base = object ? base_of(lookup(object, name)) : NULL;
-        if (base && base != base_of(&mpi))
-            found = object;
-        else if (object)
-            dlclose(object);
-        free(objects.paths[i]);
-    }
-    free(objects.paths);
-    return found;
-}
+/* A name that gomon does not wrap, and that serial stubs lack. */
+#define REAL_MPI "PMPI_Comm_rank"
 
 static void *own_symbol(const char *name) {
     void *symbol = lookup(scope, name);
@@ -100,7 +53,7 @@ static bool resolve(struct constant *constant) {
 }
 
 static bool learn_library(void) {
-    mpi.base = base_of(lookup(scope, "PMPI_Comm_rank"));
+    mpi.base = base_of(lookup(scope, REAL_MPI));
     if (!(mpi.family = identify()))
         return false;
     struct abi *abi = &mpi.abi;
@@ -117,34 +70,59 @@ static bool learn_library(void) {
     return whole;
 }
 
-/* Serial stubs have no PMPI_ names, and a real library may yet be loaded beside
- * one, so the search is not given up. */
-static void attach(void) {
-    void *found = find_scope("PMPI_Comm_rank");
+/* The first library that is offered becomes the monitored one. Takes over the handle. */
+static void attach(void *found) {
     pthread_mutex_lock(&lock);
-    if (found && !attached) {
+    bool is_first = !attached;
+    if (is_first) {
         scope = found;
         library_known = learn_library();
         attached = true;
     }
     pthread_mutex_unlock(&lock);
+    if (!is_first)
+        dlclose(found);
+}
+
+bool library_serves(const void *caller) {
+    void *own = open_scope(caller);
+    const void *base = own ? base_of(lookup(own, REAL_MPI)) : NULL;
+    /* The loader prefers a library in the global scope to the caller's own. */
+    if (base && !lookup(RTLD_NEXT, REAL_MPI)) {
+        attach(own);
+        return base == mpi.base;
+    }
+    if (own)
+        dlclose(own);
+    return base;
+}
+
+enum { MAX_NAME = 64 };
+
+static const char *name_of(enum entry entry, enum function function, char name[MAX_NAME]) {
+    snprintf(name, MAX_NAME, "%s%s", entry == PROFILING ? "P" : "", function_names[function]);
+    return name;
+}
+
+void *definition_in(void *where, enum entry entry, enum function function) {
+    return lookup(where, name_of(entry, function, (char[MAX_NAME]){0}));
 }
 
 void *library_find_next(enum entry entry, enum function function) {
     static atomic_bool lacking[2][FUNCTION_COUNT];
     if (lacking[entry][function])
         return NULL;
-    if (!attached)
-        attach();
-    char name[64];
-    snprintf(name, sizeof name, "%s%s", entry == PROFILING ? "P" : "", function_names[function]);
-    void *next = lookup(RTLD_NEXT, name);
+    /* A real library may yet be loaded beside a stub, so the search is not given up. */
+    void *found = attached ? NULL : find_scope(REAL_MPI);
+    if (found)
+        attach(found);
+    void *next = definition_in(RTLD_NEXT, entry, function);
     if (!next && !attached) {
-        void *stub = find_scope(name);
-        return stub ? lookup(stub, name) : NULL;
+        void *stub = find_scope(name_of(entry, function, (char[MAX_NAME]){0}));
+        return stub ? definition_in(stub, entry, function) : NULL;
     }
     if (!next)
-        next = lookup(scope, name);
+        next = definition_in(scope, entry, function);
     lacking[entry][function] = !next;
     return next_definitions[entry][function] = next;
 }

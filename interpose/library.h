@@ -11,6 +11,7 @@ enum entry { PUBLIC, PROFILING };
 /* The library's own functions that gomon calls. All are local: none sends a message. */
 #define QUERIES(X)                                                   \
     X(Get_library_version, char *, int *)                            \
+    X(Initialized, int *)                                            \
     X(Finalized, int *)                                              \
     X(Type_size_x, handle, int64_t *)                                \
     X(Comm_rank, handle, int *)                                      \
@@ -66,6 +67,12 @@ INLINE void *next_definition(enum entry entry, enum function function) {
     void *next = acquired(next_definitions[entry][function]);
     return likely(next) ? next : library_find_next(entry, function);
 }
+
+/* What a dlopen handle reaches under the function's name, or NULL. */
+void *definition_in(void *scope, enum entry entry, enum function function);
+
+/* Whether the shared object that makes a call was linked with the monitored library. */
+bool library_serves(const void *caller);
 
 /* The address of one of the library's variables, as the program sees it. */
 void *library_variable(const char *name);

@@ -5,22 +5,25 @@
 #include "caller.h"
 #include "phase.h"
 #include "run.h"
+#include "second_library.h"
 
 enum { PAUSE, RESUME, END_PHASE, NAMED_PHASE = 0x676f6d6e /* as in gomon.h */ };
 
 /* Other tools give the further arguments a meaning. These are all that travel in registers. */
 enum { FORWARDED = 5 };
 
-static int control(enum entry entry, bool wanted, int level, va_list more) {
+static int control(enum entry entry, const void *caller, int level, va_list more) {
     uintptr_t words[FORWARDED];
     for (int i = 0; i < FORWARDED; i++)
         words[i] = va_arg(more, uintptr_t);
+    void *second = second_definition(entry, FN_Pcontrol, caller);
+    bool wanted = run_active && !second && (entry == PUBLIC || stands_for_application(FN_Pcontrol, caller));
     if (wanted && (level == PAUSE || level == RESUME))
         phase_pause(level == PAUSE);
     if (wanted && (level == END_PHASE || level == NAMED_PHASE))
         phase_next(level == NAMED_PHASE && words[0] ? (const char *)words[0] : "");
 
-    int (*next)(int, ...) = next_definition(entry, FN_Pcontrol);
+    int (*next)(int, ...) = second ? second : next_definition(entry, FN_Pcontrol);
     if (!next || level == NAMED_PHASE)
         return 0;
     enum function outer = function_enter(FN_Pcontrol);
@@ -32,7 +35,7 @@ static int control(enum entry entry, bool wanted, int level, va_list more) {
 EXPORT int MPI_Pcontrol(int level, ...) {
     va_list more;
     va_start(more, level);
-    int error = control(PUBLIC, run_active, level, more);
+    int error = control(PUBLIC, CALLER, level, more);
     va_end(more);
     return error;
 }
@@ -40,7 +43,7 @@ EXPORT int MPI_Pcontrol(int level, ...) {
 EXPORT int PMPI_Pcontrol(int level, ...) {
     va_list more;
     va_start(more, level);
-    int error = control(PROFILING, run_active && stands_for_application(FN_Pcontrol, CALLER), level, more);
+    int error = control(PROFILING, CALLER, level, more);
     va_end(more);
     return error;
 }

@@ -107,8 +107,11 @@ static int set_initialized(int error, bool value) {
         warn(CAUSE_UNKNOWN_LIBRARY, "this MPI library is not one that gomon knows; its calls pass through unmonitored");
     if (error || !library_known)
         return error;
+    /* A stub that comes first in the search takes the call, and leaves the library unstarted. */
+    int started = false;
+    mpi.Initialized(&started);
     pthread_mutex_lock(&lock);
-    initialized = value;
+    initialized = value && started;
     follow_mpi();
     pthread_mutex_unlock(&lock);
     return error;

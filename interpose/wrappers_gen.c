@@ -274,7 +274,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Send, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -283,61 +283,72 @@ static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int c
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Send, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Send_fn *next = next_definition(PUBLIC, FN_Send);
+INLINE int repeat_Send(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Send;
+    int error = ((Send_fn *)relaxed(next_definitions[entry][FN_Send]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Send(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Send_fn *next = second_definition(PUBLIC, FN_Send, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Send);
     if (unlikely(!next))
         return library_lacks(FN_Send, comm);
     if (likely(relaxed(run_active)))
-        return handle_Send(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Send(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Send(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Send;
-    int error = ((Send_fn *)relaxed(next_definitions[PUBLIC][FN_Send]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Send(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Send(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Send_fn *next = next_definition(PROFILING, FN_Send);
+static __attribute__((noinline)) int search_PMPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Send, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Send(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Send_fn *next = second_definition(PROFILING, FN_Send, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Send);
     if (unlikely(!next))
         return library_lacks(FN_Send, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Send, caller)))
-        return handle_Send(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Send(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Send, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Send, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Send(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Send;
-    int error = ((Send_fn *)relaxed(next_definitions[PROFILING][FN_Send]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Send(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Send(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -346,58 +357,69 @@ static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Isend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isend_fn *next = next_definition(PUBLIC, FN_Isend);
+INLINE int repeat_Isend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Isend;
+    int error = ((Isend_fn *)relaxed(next_definitions[entry][FN_Isend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Isend_fn *next = second_definition(PUBLIC, FN_Isend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Isend);
     if (unlikely(!next))
         return library_lacks(FN_Isend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isend;
-    int error = ((Isend_fn *)relaxed(next_definitions[PUBLIC][FN_Isend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isend_fn *next = next_definition(PROFILING, FN_Isend);
+static __attribute__((noinline)) int search_PMPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Isend_fn *next = second_definition(PROFILING, FN_Isend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Isend);
     if (unlikely(!next))
         return library_lacks(FN_Isend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isend, caller)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isend;
-    int error = ((Isend_fn *)relaxed(next_definitions[PROFILING][FN_Isend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -412,7 +434,11 @@ static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *
 }
 
 EXPORT int MPI_Send_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Send_init_fn *next = next_definition(PUBLIC, FN_Send_init);
+    const void *caller = CALLER;
+    Send_init_fn *next = second_definition(PUBLIC, FN_Send_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Send_init);
     if (unlikely(!next))
         return library_lacks(FN_Send_init, comm);
     if (likely(relaxed(run_active)))
@@ -421,15 +447,19 @@ EXPORT int MPI_Send_init(void *buf, int count, handle type, int dest, int tag, h
 }
 
 EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Send_init_fn *next = next_definition(PROFILING, FN_Send_init);
+    const void *caller = CALLER;
+    Send_init_fn *next = second_definition(PROFILING, FN_Send_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Send_init);
     if (unlikely(!next))
         return library_lacks(FN_Send_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init, caller)))
         return handle_Send_init(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Send_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -438,7 +468,16 @@ static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, i
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Send_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Send_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Send_c;
+    int error = ((Send_c_fn *)relaxed(next_definitions[entry][FN_Send_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -449,57 +488,59 @@ static COLD int narrow_Send_c(Send_fn *classic, void *buf, int64_t count, handle
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Send_c_fn *next = next_definition(PUBLIC, FN_Send_c);
+static __attribute__((noinline)) int search_MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Send_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Send_c_fn *next = second_definition(PUBLIC, FN_Send_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Send_c);
     if (unlikely(!next))
         return narrow_Send_c(MPI_Send, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Send_c;
-    int error = ((Send_c_fn *)relaxed(next_definitions[PUBLIC][FN_Send_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Send_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Send_c_fn *next = next_definition(PROFILING, FN_Send_c);
+static __attribute__((noinline)) int search_PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Send_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Send_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Send_c_fn *next = second_definition(PROFILING, FN_Send_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Send_c);
     if (unlikely(!next))
         return narrow_Send_c(PMPI_Send, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Send_c, caller)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Send_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Send_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Send_c;
-    int error = ((Send_c_fn *)relaxed(next_definitions[PROFILING][FN_Send_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Send_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -508,7 +549,16 @@ static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf,
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Isend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Isend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Isend_c;
+    int error = ((Isend_c_fn *)relaxed(next_definitions[entry][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -519,54 +569,56 @@ static COLD int narrow_Isend_c(Isend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isend_c_fn *next = next_definition(PUBLIC, FN_Isend_c);
+static __attribute__((noinline)) int search_MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Isend_c_fn *next = second_definition(PUBLIC, FN_Isend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Isend_c);
     if (unlikely(!next))
         return narrow_Isend_c(MPI_Isend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isend_c;
-    int error = ((Isend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isend_c_fn *next = next_definition(PROFILING, FN_Isend_c);
+static __attribute__((noinline)) int search_PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Isend_c_fn *next = second_definition(PROFILING, FN_Isend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Isend_c);
     if (unlikely(!next))
         return narrow_Isend_c(PMPI_Isend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isend_c, caller)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isend_c;
-    int error = ((Isend_c_fn *)relaxed(next_definitions[PROFILING][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -588,7 +640,11 @@ static COLD int narrow_Send_init_c(Send_init_fn *classic, void *buf, int64_t cou
 }
 
 EXPORT int MPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Send_init_c_fn *next = next_definition(PUBLIC, FN_Send_init_c);
+    const void *caller = CALLER;
+    Send_init_c_fn *next = second_definition(PUBLIC, FN_Send_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Send_init_c);
     if (unlikely(!next))
         return narrow_Send_init_c(MPI_Send_init, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -597,15 +653,19 @@ EXPORT int MPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int 
 }
 
 EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Send_init_c_fn *next = next_definition(PROFILING, FN_Send_init_c);
+    const void *caller = CALLER;
+    Send_init_c_fn *next = second_definition(PROFILING, FN_Send_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Send_init_c);
     if (unlikely(!next))
         return narrow_Send_init_c(PMPI_Send_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init_c, caller)))
         return handle_Send_init_c(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -614,61 +674,72 @@ static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Bsend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Bsend_fn *next = next_definition(PUBLIC, FN_Bsend);
+INLINE int repeat_Bsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Bsend;
+    int error = ((Bsend_fn *)relaxed(next_definitions[entry][FN_Bsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Bsend_fn *next = second_definition(PUBLIC, FN_Bsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Bsend);
     if (unlikely(!next))
         return library_lacks(FN_Bsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Bsend;
-    int error = ((Bsend_fn *)relaxed(next_definitions[PUBLIC][FN_Bsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Bsend_fn *next = next_definition(PROFILING, FN_Bsend);
+static __attribute__((noinline)) int search_PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Bsend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Bsend_fn *next = second_definition(PROFILING, FN_Bsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Bsend);
     if (unlikely(!next))
         return library_lacks(FN_Bsend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Bsend, caller)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Bsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Bsend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Bsend;
-    int error = ((Bsend_fn *)relaxed(next_definitions[PROFILING][FN_Bsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ibsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -677,58 +748,69 @@ static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, i
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Ibsend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Ibsend_fn *next = next_definition(PUBLIC, FN_Ibsend);
+INLINE int repeat_Ibsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Ibsend;
+    int error = ((Ibsend_fn *)relaxed(next_definitions[entry][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Ibsend_fn *next = second_definition(PUBLIC, FN_Ibsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Ibsend);
     if (unlikely(!next))
         return library_lacks(FN_Ibsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ibsend;
-    int error = ((Ibsend_fn *)relaxed(next_definitions[PUBLIC][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Ibsend_fn *next = next_definition(PROFILING, FN_Ibsend);
+static __attribute__((noinline)) int search_PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ibsend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Ibsend_fn *next = second_definition(PROFILING, FN_Ibsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Ibsend);
     if (unlikely(!next))
         return library_lacks(FN_Ibsend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend, caller)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Ibsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Ibsend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ibsend;
-    int error = ((Ibsend_fn *)relaxed(next_definitions[PROFILING][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -743,7 +825,11 @@ static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void
 }
 
 EXPORT int MPI_Bsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Bsend_init_fn *next = next_definition(PUBLIC, FN_Bsend_init);
+    const void *caller = CALLER;
+    Bsend_init_fn *next = second_definition(PUBLIC, FN_Bsend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Bsend_init);
     if (unlikely(!next))
         return library_lacks(FN_Bsend_init, comm);
     if (likely(relaxed(run_active)))
@@ -752,15 +838,19 @@ EXPORT int MPI_Bsend_init(void *buf, int count, handle type, int dest, int tag, 
 }
 
 EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Bsend_init_fn *next = next_definition(PROFILING, FN_Bsend_init);
+    const void *caller = CALLER;
+    Bsend_init_fn *next = second_definition(PROFILING, FN_Bsend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Bsend_init);
     if (unlikely(!next))
         return library_lacks(FN_Bsend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init, caller)))
         return handle_Bsend_init(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -769,7 +859,16 @@ static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf,
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Bsend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Bsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Bsend_c;
+    int error = ((Bsend_c_fn *)relaxed(next_definitions[entry][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -780,57 +879,59 @@ static COLD int narrow_Bsend_c(Bsend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Bsend_c_fn *next = next_definition(PUBLIC, FN_Bsend_c);
+static __attribute__((noinline)) int search_MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Bsend_c_fn *next = second_definition(PUBLIC, FN_Bsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Bsend_c);
     if (unlikely(!next))
         return narrow_Bsend_c(MPI_Bsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Bsend_c;
-    int error = ((Bsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Bsend_c_fn *next = next_definition(PROFILING, FN_Bsend_c);
+static __attribute__((noinline)) int search_PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Bsend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Bsend_c_fn *next = second_definition(PROFILING, FN_Bsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Bsend_c);
     if (unlikely(!next))
         return narrow_Bsend_c(PMPI_Bsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_c, caller)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Bsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Bsend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Bsend_c;
-    int error = ((Bsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ibsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -839,7 +940,16 @@ static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *bu
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Ibsend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Ibsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Ibsend_c;
+    int error = ((Ibsend_c_fn *)relaxed(next_definitions[entry][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -850,54 +960,56 @@ static COLD int narrow_Ibsend_c(Ibsend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Ibsend_c_fn *next = next_definition(PUBLIC, FN_Ibsend_c);
+static __attribute__((noinline)) int search_MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Ibsend_c_fn *next = second_definition(PUBLIC, FN_Ibsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Ibsend_c);
     if (unlikely(!next))
         return narrow_Ibsend_c(MPI_Ibsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ibsend_c;
-    int error = ((Ibsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Ibsend_c_fn *next = next_definition(PROFILING, FN_Ibsend_c);
+static __attribute__((noinline)) int search_PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ibsend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Ibsend_c_fn *next = second_definition(PROFILING, FN_Ibsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Ibsend_c);
     if (unlikely(!next))
         return narrow_Ibsend_c(PMPI_Ibsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend_c, caller)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Ibsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Ibsend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ibsend_c;
-    int error = ((Ibsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -919,7 +1031,11 @@ static COLD int narrow_Bsend_init_c(Bsend_init_fn *classic, void *buf, int64_t c
 }
 
 EXPORT int MPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Bsend_init_c_fn *next = next_definition(PUBLIC, FN_Bsend_init_c);
+    const void *caller = CALLER;
+    Bsend_init_c_fn *next = second_definition(PUBLIC, FN_Bsend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Bsend_init_c);
     if (unlikely(!next))
         return narrow_Bsend_init_c(MPI_Bsend_init, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -928,15 +1044,19 @@ EXPORT int MPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int
 }
 
 EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Bsend_init_c_fn *next = next_definition(PROFILING, FN_Bsend_init_c);
+    const void *caller = CALLER;
+    Bsend_init_c_fn *next = second_definition(PROFILING, FN_Bsend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Bsend_init_c);
     if (unlikely(!next))
         return narrow_Bsend_init_c(PMPI_Bsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init_c, caller)))
         return handle_Bsend_init_c(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ssend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -945,61 +1065,72 @@ static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Ssend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Ssend_fn *next = next_definition(PUBLIC, FN_Ssend);
+INLINE int repeat_Ssend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Ssend;
+    int error = ((Ssend_fn *)relaxed(next_definitions[entry][FN_Ssend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ssend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Ssend_fn *next = second_definition(PUBLIC, FN_Ssend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Ssend);
     if (unlikely(!next))
         return library_lacks(FN_Ssend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ssend;
-    int error = ((Ssend_fn *)relaxed(next_definitions[PUBLIC][FN_Ssend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ssend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Ssend_fn *next = next_definition(PROFILING, FN_Ssend);
+static __attribute__((noinline)) int search_PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ssend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ssend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Ssend_fn *next = second_definition(PROFILING, FN_Ssend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Ssend);
     if (unlikely(!next))
         return library_lacks(FN_Ssend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Ssend, caller)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Ssend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Ssend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ssend;
-    int error = ((Ssend_fn *)relaxed(next_definitions[PROFILING][FN_Ssend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ssend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Issend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1008,58 +1139,69 @@ static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, i
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Issend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Issend_fn *next = next_definition(PUBLIC, FN_Issend);
+INLINE int repeat_Issend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Issend;
+    int error = ((Issend_fn *)relaxed(next_definitions[entry][FN_Issend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Issend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Issend_fn *next = second_definition(PUBLIC, FN_Issend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Issend);
     if (unlikely(!next))
         return library_lacks(FN_Issend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Issend;
-    int error = ((Issend_fn *)relaxed(next_definitions[PUBLIC][FN_Issend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Issend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Issend_fn *next = next_definition(PROFILING, FN_Issend);
+static __attribute__((noinline)) int search_PMPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Issend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Issend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Issend_fn *next = second_definition(PROFILING, FN_Issend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Issend);
     if (unlikely(!next))
         return library_lacks(FN_Issend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Issend, caller)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Issend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Issend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Issend;
-    int error = ((Issend_fn *)relaxed(next_definitions[PROFILING][FN_Issend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Issend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1074,7 +1216,11 @@ static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void
 }
 
 EXPORT int MPI_Ssend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Ssend_init_fn *next = next_definition(PUBLIC, FN_Ssend_init);
+    const void *caller = CALLER;
+    Ssend_init_fn *next = second_definition(PUBLIC, FN_Ssend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Ssend_init);
     if (unlikely(!next))
         return library_lacks(FN_Ssend_init, comm);
     if (likely(relaxed(run_active)))
@@ -1083,15 +1229,19 @@ EXPORT int MPI_Ssend_init(void *buf, int count, handle type, int dest, int tag, 
 }
 
 EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Ssend_init_fn *next = next_definition(PROFILING, FN_Ssend_init);
+    const void *caller = CALLER;
+    Ssend_init_fn *next = second_definition(PROFILING, FN_Ssend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Ssend_init);
     if (unlikely(!next))
         return library_lacks(FN_Ssend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init, caller)))
         return handle_Ssend_init(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ssend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1100,7 +1250,16 @@ static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf,
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Ssend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Ssend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Ssend_c;
+    int error = ((Ssend_c_fn *)relaxed(next_definitions[entry][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1111,57 +1270,59 @@ static COLD int narrow_Ssend_c(Ssend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Ssend_c_fn *next = next_definition(PUBLIC, FN_Ssend_c);
+static __attribute__((noinline)) int search_MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ssend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Ssend_c_fn *next = second_definition(PUBLIC, FN_Ssend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Ssend_c);
     if (unlikely(!next))
         return narrow_Ssend_c(MPI_Ssend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ssend_c;
-    int error = ((Ssend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ssend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Ssend_c_fn *next = next_definition(PROFILING, FN_Ssend_c);
+static __attribute__((noinline)) int search_PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ssend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ssend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Ssend_c_fn *next = second_definition(PROFILING, FN_Ssend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Ssend_c);
     if (unlikely(!next))
         return narrow_Ssend_c(PMPI_Ssend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_c, caller)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Ssend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Ssend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Ssend_c;
-    int error = ((Ssend_c_fn *)relaxed(next_definitions[PROFILING][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ssend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Issend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1170,7 +1331,16 @@ static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *bu
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Issend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Issend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Issend_c;
+    int error = ((Issend_c_fn *)relaxed(next_definitions[entry][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1181,54 +1351,56 @@ static COLD int narrow_Issend_c(Issend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Issend_c_fn *next = next_definition(PUBLIC, FN_Issend_c);
+static __attribute__((noinline)) int search_MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Issend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Issend_c_fn *next = second_definition(PUBLIC, FN_Issend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Issend_c);
     if (unlikely(!next))
         return narrow_Issend_c(MPI_Issend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Issend_c;
-    int error = ((Issend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Issend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Issend_c_fn *next = next_definition(PROFILING, FN_Issend_c);
+static __attribute__((noinline)) int search_PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Issend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Issend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Issend_c_fn *next = second_definition(PROFILING, FN_Issend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Issend_c);
     if (unlikely(!next))
         return narrow_Issend_c(PMPI_Issend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Issend_c, caller)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Issend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Issend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Issend_c;
-    int error = ((Issend_c_fn *)relaxed(next_definitions[PROFILING][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Issend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1250,7 +1422,11 @@ static COLD int narrow_Ssend_init_c(Ssend_init_fn *classic, void *buf, int64_t c
 }
 
 EXPORT int MPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Ssend_init_c_fn *next = next_definition(PUBLIC, FN_Ssend_init_c);
+    const void *caller = CALLER;
+    Ssend_init_c_fn *next = second_definition(PUBLIC, FN_Ssend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Ssend_init_c);
     if (unlikely(!next))
         return narrow_Ssend_init_c(MPI_Ssend_init, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -1259,15 +1435,19 @@ EXPORT int MPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int
 }
 
 EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Ssend_init_c_fn *next = next_definition(PROFILING, FN_Ssend_init_c);
+    const void *caller = CALLER;
+    Ssend_init_c_fn *next = second_definition(PROFILING, FN_Ssend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Ssend_init_c);
     if (unlikely(!next))
         return narrow_Ssend_init_c(PMPI_Ssend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init_c, caller)))
         return handle_Ssend_init_c(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1276,61 +1456,72 @@ static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Rsend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Rsend_fn *next = next_definition(PUBLIC, FN_Rsend);
+INLINE int repeat_Rsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Rsend;
+    int error = ((Rsend_fn *)relaxed(next_definitions[entry][FN_Rsend]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Rsend_fn *next = second_definition(PUBLIC, FN_Rsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Rsend);
     if (unlikely(!next))
         return library_lacks(FN_Rsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Rsend;
-    int error = ((Rsend_fn *)relaxed(next_definitions[PUBLIC][FN_Rsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Rsend_fn *next = next_definition(PROFILING, FN_Rsend);
+static __attribute__((noinline)) int search_PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Rsend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Rsend_fn *next = second_definition(PROFILING, FN_Rsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Rsend);
     if (unlikely(!next))
         return library_lacks(FN_Rsend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Rsend, caller)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Rsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Rsend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Rsend;
-    int error = ((Rsend_fn *)relaxed(next_definitions[PROFILING][FN_Rsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Irsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1339,58 +1530,69 @@ static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, i
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Irsend, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Irsend_fn *next = next_definition(PUBLIC, FN_Irsend);
+INLINE int repeat_Irsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Irsend;
+    int error = ((Irsend_fn *)relaxed(next_definitions[entry][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Irsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Irsend_fn *next = second_definition(PUBLIC, FN_Irsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Irsend);
     if (unlikely(!next))
         return library_lacks(FN_Irsend, comm);
     if (likely(relaxed(run_active)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Irsend;
-    int error = ((Irsend_fn *)relaxed(next_definitions[PUBLIC][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Irsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Irsend_fn *next = next_definition(PROFILING, FN_Irsend);
+static __attribute__((noinline)) int search_PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Irsend, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Irsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Irsend_fn *next = second_definition(PROFILING, FN_Irsend, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Irsend);
     if (unlikely(!next))
         return library_lacks(FN_Irsend, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Irsend, caller)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Irsend, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Irsend, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Irsend;
-    int error = ((Irsend_fn *)relaxed(next_definitions[PROFILING][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Irsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1405,7 +1607,11 @@ static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void
 }
 
 EXPORT int MPI_Rsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Rsend_init_fn *next = next_definition(PUBLIC, FN_Rsend_init);
+    const void *caller = CALLER;
+    Rsend_init_fn *next = second_definition(PUBLIC, FN_Rsend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Rsend_init);
     if (unlikely(!next))
         return library_lacks(FN_Rsend_init, comm);
     if (likely(relaxed(run_active)))
@@ -1414,15 +1620,19 @@ EXPORT int MPI_Rsend_init(void *buf, int count, handle type, int dest, int tag, 
 }
 
 EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Rsend_init_fn *next = next_definition(PROFILING, FN_Rsend_init);
+    const void *caller = CALLER;
+    Rsend_init_fn *next = second_definition(PROFILING, FN_Rsend_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Rsend_init);
     if (unlikely(!next))
         return library_lacks(FN_Rsend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init, caller)))
         return handle_Rsend_init(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1431,7 +1641,16 @@ static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf,
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Rsend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Rsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    current_function = FN_Rsend_c;
+    int error = ((Rsend_c_fn *)relaxed(next_definitions[entry][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1442,57 +1661,59 @@ static COLD int narrow_Rsend_c(Rsend_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Rsend_c_fn *next = next_definition(PUBLIC, FN_Rsend_c);
+static __attribute__((noinline)) int search_MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Rsend_c_fn *next = second_definition(PUBLIC, FN_Rsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PUBLIC, FN_Rsend_c);
     if (unlikely(!next))
         return narrow_Rsend_c(MPI_Rsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PUBLIC);
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Rsend_c;
-    int error = ((Rsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_MPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    (void)caller;
-    Rsend_c_fn *next = next_definition(PROFILING, FN_Rsend_c);
+static __attribute__((noinline)) int search_PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Rsend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    Rsend_c_fn *next = second_definition(PROFILING, FN_Rsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm);
+    next = next_definition(PROFILING, FN_Rsend_c);
     if (unlikely(!next))
         return narrow_Rsend_c(PMPI_Rsend, buf, count, type, dest, tag, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_c, caller)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PROFILING);
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Rsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Rsend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Rsend_c;
-    int error = ((Rsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
+    return search_PMPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Irsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1501,7 +1722,16 @@ static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *bu
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Irsend_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Irsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    current_function = FN_Irsend_c;
+    int error = ((Irsend_c_fn *)relaxed(next_definitions[entry][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1512,54 +1742,56 @@ static COLD int narrow_Irsend_c(Irsend_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Irsend_c_fn *next = next_definition(PUBLIC, FN_Irsend_c);
+static __attribute__((noinline)) int search_MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Irsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Irsend_c_fn *next = second_definition(PUBLIC, FN_Irsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Irsend_c);
     if (unlikely(!next))
         return narrow_Irsend_c(MPI_Irsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC);
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Irsend_c;
-    int error = ((Irsend_c_fn *)relaxed(next_definitions[PUBLIC][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Irsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_MPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Irsend_c_fn *next = next_definition(PROFILING, FN_Irsend_c);
+static __attribute__((noinline)) int search_PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Irsend_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Irsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    Irsend_c_fn *next = second_definition(PROFILING, FN_Irsend_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Irsend_c);
     if (unlikely(!next))
         return narrow_Irsend_c(PMPI_Irsend, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Irsend_c, caller)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING);
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Irsend_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Irsend_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Irsend_c;
-    int error = ((Irsend_c_fn *)relaxed(next_definitions[PROFILING][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Irsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
+    return search_PMPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1581,7 +1813,11 @@ static COLD int narrow_Rsend_init_c(Rsend_init_fn *classic, void *buf, int64_t c
 }
 
 EXPORT int MPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Rsend_init_c_fn *next = next_definition(PUBLIC, FN_Rsend_init_c);
+    const void *caller = CALLER;
+    Rsend_init_c_fn *next = second_definition(PUBLIC, FN_Rsend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Rsend_init_c);
     if (unlikely(!next))
         return narrow_Rsend_init_c(MPI_Rsend_init, buf, count, type, dest, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -1590,15 +1826,19 @@ EXPORT int MPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int
 }
 
 EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Rsend_init_c_fn *next = next_definition(PROFILING, FN_Rsend_init_c);
+    const void *caller = CALLER;
+    Rsend_init_c_fn *next = second_definition(PROFILING, FN_Rsend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, tag, comm, request);
+    next = next_definition(PROFILING, FN_Rsend_init_c);
     if (unlikely(!next))
         return narrow_Rsend_init_c(PMPI_Rsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init_c, caller)))
         return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry) {
+static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -1607,61 +1847,72 @@ static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *se
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
-    call_memorize(&call, call_key(entry, FN_Sendrecv, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
+    call_memorize(&call, key, epoch, peeked_sendtype, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_fn *next = next_definition(PUBLIC, FN_Sendrecv);
+INLINE int repeat_Sendrecv(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    current_function = FN_Sendrecv;
+    int error = ((Sendrecv_fn *)relaxed(next_definitions[entry][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    Sendrecv_fn *next = second_definition(PUBLIC, FN_Sendrecv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    next = next_definition(PUBLIC, FN_Sendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv, comm);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC);
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv;
-    int error = ((Sendrecv_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    return search_MPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_fn *next = next_definition(PROFILING, FN_Sendrecv);
+static __attribute__((noinline)) int search_PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv, comm, sendcount, sendtype, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    Sendrecv_fn *next = second_definition(PROFILING, FN_Sendrecv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    next = next_definition(PROFILING, FN_Sendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv, caller)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING);
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PROFILING, FN_Sendrecv, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv, comm, sendcount, sendtype, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv;
-    int error = ((Sendrecv_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    return search_PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -1670,61 +1921,72 @@ static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
-    call_memorize(&call, call_key(entry, FN_Isendrecv, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
+    call_memorize(&call, key, epoch, peeked_sendtype, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_fn *next = next_definition(PUBLIC, FN_Isendrecv);
+INLINE int repeat_Isendrecv(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    current_function = FN_Isendrecv;
+    int error = ((Isendrecv_fn *)relaxed(next_definitions[entry][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    Isendrecv_fn *next = second_definition(PUBLIC, FN_Isendrecv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    next = next_definition(PUBLIC, FN_Isendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC);
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv;
-    int error = ((Isendrecv_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    return search_MPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_fn *next = next_definition(PROFILING, FN_Isendrecv);
+static __attribute__((noinline)) int search_PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv, comm, sendcount, sendtype, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    Isendrecv_fn *next = second_definition(PROFILING, FN_Isendrecv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    next = next_definition(PROFILING, FN_Isendrecv);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv, caller)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING);
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isendrecv, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv, comm, sendcount, sendtype, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv;
-    int error = ((Isendrecv_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    return search_PMPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry) {
+static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -1733,7 +1995,16 @@ static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
-    call_memorize(&call, call_key(entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
+    call_memorize(&call, key, epoch, peeked_sendtype, false);
+    return error;
+}
+
+INLINE int repeat_Sendrecv_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    current_function = FN_Sendrecv_c;
+    int error = ((Sendrecv_c_fn *)relaxed(next_definitions[entry][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1745,57 +2016,59 @@ static COLD int narrow_Sendrecv_c(Sendrecv_fn *classic, void *sendbuf, int64_t s
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_c_fn *next = next_definition(PUBLIC, FN_Sendrecv_c);
+static __attribute__((noinline)) int search_MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    Sendrecv_c_fn *next = second_definition(PUBLIC, FN_Sendrecv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    next = next_definition(PUBLIC, FN_Sendrecv_c);
     if (unlikely(!next))
         return narrow_Sendrecv_c(MPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC);
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_c;
-    int error = ((Sendrecv_c_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    return search_MPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_c_fn *next = next_definition(PROFILING, FN_Sendrecv_c);
+static __attribute__((noinline)) int search_PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_c, comm, sendcount, sendtype, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    Sendrecv_c_fn *next = second_definition(PROFILING, FN_Sendrecv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    next = next_definition(PROFILING, FN_Sendrecv_c);
     if (unlikely(!next))
         return narrow_Sendrecv_c(PMPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_c, caller)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING);
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PROFILING, FN_Sendrecv_c, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_c, comm, sendcount, sendtype, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_c;
-    int error = ((Sendrecv_c_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    return search_PMPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -1804,7 +2077,16 @@ static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, vo
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
-    call_memorize(&call, call_key(entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest), epoch, peeked_sendtype, false);
+    call_memorize(&call, key, epoch, peeked_sendtype, false);
+    return error;
+}
+
+INLINE int repeat_Isendrecv_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    current_function = FN_Isendrecv_c;
+    int error = ((Isendrecv_c_fn *)relaxed(next_definitions[entry][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1816,57 +2098,59 @@ static COLD int narrow_Isendrecv_c(Isendrecv_fn *classic, void *sendbuf, int64_t
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_c_fn *next = next_definition(PUBLIC, FN_Isendrecv_c);
+static __attribute__((noinline)) int search_MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    Isendrecv_c_fn *next = second_definition(PUBLIC, FN_Isendrecv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    next = next_definition(PUBLIC, FN_Isendrecv_c);
     if (unlikely(!next))
         return narrow_Isendrecv_c(MPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC);
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_c;
-    int error = ((Isendrecv_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    return search_MPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_c_fn *next = next_definition(PROFILING, FN_Isendrecv_c);
+static __attribute__((noinline)) int search_PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_c, comm, sendcount, sendtype, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    Isendrecv_c_fn *next = second_definition(PROFILING, FN_Isendrecv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    next = next_definition(PROFILING, FN_Isendrecv_c);
     if (unlikely(!next))
         return narrow_Isendrecv_c(PMPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_c, caller)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING);
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isendrecv_c, comm, sendcount, sendtype, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_c, comm, sendcount, sendtype, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_c;
-    int error = ((Isendrecv_c_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    return search_PMPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry) {
+static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv_replace, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1875,61 +2159,72 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Sendrecv_replace, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_replace_fn *next = next_definition(PUBLIC, FN_Sendrecv_replace);
+INLINE int repeat_Sendrecv_replace(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    current_function = FN_Sendrecv_replace;
+    int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[entry][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    Sendrecv_replace_fn *next = second_definition(PUBLIC, FN_Sendrecv_replace, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    next = next_definition(PUBLIC, FN_Sendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv_replace, comm);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC);
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_replace;
-    int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    return search_MPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_replace_fn *next = next_definition(PROFILING, FN_Sendrecv_replace);
+static __attribute__((noinline)) int search_PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    Sendrecv_replace_fn *next = second_definition(PROFILING, FN_Sendrecv_replace, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    next = next_definition(PROFILING, FN_Sendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv_replace, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace, caller)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING);
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_replace;
-    int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    return search_PMPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv_replace, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -1938,61 +2233,72 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Isendrecv_replace, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_replace_fn *next = next_definition(PUBLIC, FN_Isendrecv_replace);
+INLINE int repeat_Isendrecv_replace(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    current_function = FN_Isendrecv_replace;
+    int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[entry][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    Isendrecv_replace_fn *next = second_definition(PUBLIC, FN_Isendrecv_replace, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    next = next_definition(PUBLIC, FN_Isendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv_replace, comm);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC);
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_replace;
-    int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    return search_MPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_replace_fn *next = next_definition(PROFILING, FN_Isendrecv_replace);
+static __attribute__((noinline)) int search_PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    Isendrecv_replace_fn *next = second_definition(PROFILING, FN_Isendrecv_replace, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    next = next_definition(PROFILING, FN_Isendrecv_replace);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv_replace, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace, caller)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING);
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_replace;
-    int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    return search_PMPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry) {
+static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Sendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -2001,7 +2307,16 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Sendrecv_replace_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Sendrecv_replace_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    current_function = FN_Sendrecv_replace_c;
+    int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[entry][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2012,57 +2327,59 @@ static COLD int narrow_Sendrecv_replace_c(Sendrecv_replace_fn *classic, void *bu
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_replace_c_fn *next = next_definition(PUBLIC, FN_Sendrecv_replace_c);
+static __attribute__((noinline)) int search_MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    Sendrecv_replace_c_fn *next = second_definition(PUBLIC, FN_Sendrecv_replace_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    next = next_definition(PUBLIC, FN_Sendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Sendrecv_replace_c(MPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC);
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_replace_c;
-    int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[PUBLIC][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    return search_MPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    (void)caller;
-    Sendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Sendrecv_replace_c);
+static __attribute__((noinline)) int search_PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Sendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    Sendrecv_replace_c_fn *next = second_definition(PROFILING, FN_Sendrecv_replace_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    next = next_definition(PROFILING, FN_Sendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Sendrecv_replace_c(PMPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace_c, caller)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING);
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Sendrecv_replace_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Sendrecv_replace_c;
-    int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[PROFILING][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Sendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    return search_PMPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Isendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -2071,7 +2388,16 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replac
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
-    call_memorize(&call, call_key(entry, FN_Isendrecv_replace_c, comm, count, type, dest), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Isendrecv_replace_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    current_function = FN_Isendrecv_replace_c;
+    int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[entry][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    current_function = NO_FUNCTION;
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2082,54 +2408,56 @@ static COLD int narrow_Isendrecv_replace_c(Isendrecv_replace_fn *classic, void *
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_replace_c_fn *next = next_definition(PUBLIC, FN_Isendrecv_replace_c);
+static __attribute__((noinline)) int search_MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    Isendrecv_replace_c_fn *next = second_definition(PUBLIC, FN_Isendrecv_replace_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    next = next_definition(PUBLIC, FN_Isendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Isendrecv_replace_c(MPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC);
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_replace_c;
-    int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[PUBLIC][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    return search_MPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    (void)caller;
-    Isendrecv_replace_c_fn *next = next_definition(PROFILING, FN_Isendrecv_replace_c);
+static __attribute__((noinline)) int search_PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace_c, comm, count, type, dest, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Isendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    Isendrecv_replace_c_fn *next = second_definition(PROFILING, FN_Isendrecv_replace_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    next = next_definition(PROFILING, FN_Isendrecv_replace_c);
     if (unlikely(!next))
         return narrow_Isendrecv_replace_c(PMPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace_c, caller)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING);
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace_c, comm, count, type, dest);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Isendrecv_replace_c, comm, count, type, dest, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
-    struct cell *cell = memo->cell;
-    current_function = FN_Isendrecv_replace_c;
-    int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[PROFILING][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Isendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    return search_PMPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
@@ -2144,7 +2472,11 @@ static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void
 }
 
 EXPORT int MPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    Psend_init_fn *next = next_definition(PUBLIC, FN_Psend_init);
+    const void *caller = CALLER;
+    Psend_init_fn *next = second_definition(PUBLIC, FN_Psend_init, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, dest, tag, comm, info, request);
+    next = next_definition(PUBLIC, FN_Psend_init);
     if (unlikely(!next))
         return library_lacks(FN_Psend_init, comm);
     if (likely(relaxed(run_active)))
@@ -2153,15 +2485,19 @@ EXPORT int MPI_Psend_init(void *buf, int partitions, int64_t count, handle type,
 }
 
 EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    Psend_init_fn *next = next_definition(PROFILING, FN_Psend_init);
+    const void *caller = CALLER;
+    Psend_init_fn *next = second_definition(PROFILING, FN_Psend_init, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, dest, tag, comm, info, request);
+    next = next_definition(PROFILING, FN_Psend_init);
     if (unlikely(!next))
         return library_lacks(FN_Psend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Psend_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Psend_init, caller)))
         return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
     return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, enum entry entry) {
+static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Put, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2170,57 +2506,70 @@ static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int cou
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Put, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
-    (void)caller;
-    Put_fn *next = next_definition(PUBLIC, FN_Put);
+INLINE int repeat_Put(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+    int error = ((Put_fn *)relaxed(next_definitions[entry][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Put(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    Put_fn *next = second_definition(PUBLIC, FN_Put, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PUBLIC, FN_Put);
     if (unlikely(!next))
         return library_lacks(FN_Put, 0);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC);
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Put_fn *)relaxed(next_definitions[PUBLIC][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Put(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    return search_MPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
-    (void)caller;
-    Put_fn *next = next_definition(PROFILING, FN_Put);
+static __attribute__((noinline)) int search_PMPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Put, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Put(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    Put_fn *next = second_definition(PROFILING, FN_Put, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PROFILING, FN_Put);
     if (unlikely(!next))
         return library_lacks(FN_Put, 0);
     if (likely(relaxed(run_active) && stands_for_application(FN_Put, caller)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING);
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PROFILING, FN_Put, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Put, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Put_fn *)relaxed(next_definitions[PROFILING][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Put(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    return search_PMPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rput, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2229,57 +2578,70 @@ static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int c
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Rput, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
-    (void)caller;
-    Rput_fn *next = next_definition(PUBLIC, FN_Rput);
+INLINE int repeat_Rput(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+    int error = ((Rput_fn *)relaxed(next_definitions[entry][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rput(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    Rput_fn *next = second_definition(PUBLIC, FN_Rput, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PUBLIC, FN_Rput);
     if (unlikely(!next))
         return library_lacks(FN_Rput, 0);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC);
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Rput_fn *)relaxed(next_definitions[PUBLIC][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rput(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    return search_MPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
-    (void)caller;
-    Rput_fn *next = next_definition(PROFILING, FN_Rput);
+static __attribute__((noinline)) int search_PMPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Rput, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rput(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    Rput_fn *next = second_definition(PROFILING, FN_Rput, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PROFILING, FN_Rput);
     if (unlikely(!next))
         return library_lacks(FN_Rput, 0);
     if (likely(relaxed(run_active) && stands_for_application(FN_Rput, caller)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING);
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Rput, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Rput, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Rput_fn *)relaxed(next_definitions[PROFILING][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rput(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    return search_PMPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, enum entry entry) {
+static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Put_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2288,7 +2650,14 @@ static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Put_c, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Put_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+    int error = ((Put_c_fn *)relaxed(next_definitions[entry][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2300,53 +2669,59 @@ static COLD int narrow_Put_c(Put_fn *classic, void *buf, int64_t count, handle t
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
-    (void)caller;
-    Put_c_fn *next = next_definition(PUBLIC, FN_Put_c);
+static __attribute__((noinline)) int search_MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Put_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    Put_c_fn *next = second_definition(PUBLIC, FN_Put_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PUBLIC, FN_Put_c);
     if (unlikely(!next))
         return narrow_Put_c(MPI_Put, buf, count, type, target, offset, target_count, target_type, win);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC);
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Put_c_fn *)relaxed(next_definitions[PUBLIC][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Put_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    return search_MPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
-    (void)caller;
-    Put_c_fn *next = next_definition(PROFILING, FN_Put_c);
+static __attribute__((noinline)) int search_PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Put_c, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Put_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    Put_c_fn *next = second_definition(PROFILING, FN_Put_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PROFILING, FN_Put_c);
     if (unlikely(!next))
         return narrow_Put_c(PMPI_Put, buf, count, type, target, offset, target_count, target_type, win);
     if (likely(relaxed(run_active) && stands_for_application(FN_Put_c, caller)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING);
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PROFILING, FN_Put_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Put_c, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Put_c_fn *)relaxed(next_definitions[PROFILING][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Put_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
+    return search_PMPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Rput_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2355,7 +2730,14 @@ static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, i
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Rput_c, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Rput_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+    int error = ((Rput_c_fn *)relaxed(next_definitions[entry][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2367,53 +2749,59 @@ static COLD int narrow_Rput_c(Rput_fn *classic, void *buf, int64_t count, handle
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
-    (void)caller;
-    Rput_c_fn *next = next_definition(PUBLIC, FN_Rput_c);
+static __attribute__((noinline)) int search_MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rput_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    Rput_c_fn *next = second_definition(PUBLIC, FN_Rput_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PUBLIC, FN_Rput_c);
     if (unlikely(!next))
         return narrow_Rput_c(MPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC);
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Rput_c_fn *)relaxed(next_definitions[PUBLIC][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rput_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    return search_MPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
-    (void)caller;
-    Rput_c_fn *next = next_definition(PROFILING, FN_Rput_c);
+static __attribute__((noinline)) int search_PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Rput_c, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Rput_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    Rput_c_fn *next = second_definition(PROFILING, FN_Rput_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PROFILING, FN_Rput_c);
     if (unlikely(!next))
         return narrow_Rput_c(PMPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Rput_c, caller)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING);
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Rput_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Rput_c, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Rput_c_fn *)relaxed(next_definitions[PROFILING][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Rput_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+    return search_PMPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, enum entry entry) {
+static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2422,57 +2810,70 @@ static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Accumulate, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
-    (void)caller;
-    Accumulate_fn *next = next_definition(PUBLIC, FN_Accumulate);
+INLINE int repeat_Accumulate(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+    int error = ((Accumulate_fn *)relaxed(next_definitions[entry][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Accumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    Accumulate_fn *next = second_definition(PUBLIC, FN_Accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PUBLIC, FN_Accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Accumulate, 0);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC);
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Accumulate_fn *)relaxed(next_definitions[PUBLIC][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Accumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    return search_MPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
-    (void)caller;
-    Accumulate_fn *next = next_definition(PROFILING, FN_Accumulate);
+static __attribute__((noinline)) int search_PMPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Accumulate, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Accumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    Accumulate_fn *next = second_definition(PROFILING, FN_Accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PROFILING, FN_Accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Accumulate, 0);
     if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate, caller)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING);
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PROFILING, FN_Accumulate, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Accumulate, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Accumulate_fn *)relaxed(next_definitions[PROFILING][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Accumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    return search_PMPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Raccumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2481,57 +2882,70 @@ static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, vo
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Raccumulate, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    (void)caller;
-    Raccumulate_fn *next = next_definition(PUBLIC, FN_Raccumulate);
+INLINE int repeat_Raccumulate(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+    int error = ((Raccumulate_fn *)relaxed(next_definitions[entry][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Raccumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    Raccumulate_fn *next = second_definition(PUBLIC, FN_Raccumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PUBLIC, FN_Raccumulate);
     if (unlikely(!next))
         return library_lacks(FN_Raccumulate, 0);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC);
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Raccumulate_fn *)relaxed(next_definitions[PUBLIC][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Raccumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    return search_MPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    (void)caller;
-    Raccumulate_fn *next = next_definition(PROFILING, FN_Raccumulate);
+static __attribute__((noinline)) int search_PMPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Raccumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    Raccumulate_fn *next = second_definition(PROFILING, FN_Raccumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PROFILING, FN_Raccumulate);
     if (unlikely(!next))
         return library_lacks(FN_Raccumulate, 0);
     if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate, caller)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING);
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Raccumulate, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Raccumulate_fn *)relaxed(next_definitions[PROFILING][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Raccumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    return search_PMPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, enum entry entry) {
+static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2540,7 +2954,14 @@ static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, 
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Accumulate_c, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Accumulate_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+    int error = ((Accumulate_c_fn *)relaxed(next_definitions[entry][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2552,53 +2973,59 @@ static COLD int narrow_Accumulate_c(Accumulate_fn *classic, void *buf, int64_t c
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
-    (void)caller;
-    Accumulate_c_fn *next = next_definition(PUBLIC, FN_Accumulate_c);
+static __attribute__((noinline)) int search_MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Accumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    Accumulate_c_fn *next = second_definition(PUBLIC, FN_Accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PUBLIC, FN_Accumulate_c);
     if (unlikely(!next))
         return narrow_Accumulate_c(MPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC);
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Accumulate_c_fn *)relaxed(next_definitions[PUBLIC][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Accumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    return search_MPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
-    (void)caller;
-    Accumulate_c_fn *next = next_definition(PROFILING, FN_Accumulate_c);
+static __attribute__((noinline)) int search_PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Accumulate_c, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Accumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    Accumulate_c_fn *next = second_definition(PROFILING, FN_Accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PROFILING, FN_Accumulate_c);
     if (unlikely(!next))
         return narrow_Accumulate_c(PMPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
     if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate_c, caller)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING);
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PROFILING, FN_Accumulate_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Accumulate_c, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Accumulate_c_fn *)relaxed(next_definitions[PROFILING][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Accumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+    return search_PMPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, enum entry entry) {
+static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Raccumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
@@ -2607,7 +3034,14 @@ static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
-    call_memorize(&call, call_key(entry, FN_Raccumulate_c, win, count, type, target), epoch, peeked_type, false);
+    call_memorize(&call, key, epoch, peeked_type, false);
+    return error;
+}
+
+INLINE int repeat_Raccumulate_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+    int error = ((Raccumulate_c_fn *)relaxed(next_definitions[entry][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2619,50 +3053,56 @@ static COLD int narrow_Raccumulate_c(Raccumulate_fn *classic, void *buf, int64_t
     return narrowing_end(&narrowing, error, request);
 }
 
-static __attribute__((noinline)) int first_MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    (void)caller;
-    Raccumulate_c_fn *next = next_definition(PUBLIC, FN_Raccumulate_c);
+static __attribute__((noinline)) int search_MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Raccumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    Raccumulate_c_fn *next = second_definition(PUBLIC, FN_Raccumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PUBLIC, FN_Raccumulate_c);
     if (unlikely(!next))
         return narrow_Raccumulate_c(MPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
     if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC);
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Raccumulate_c_fn *)relaxed(next_definitions[PUBLIC][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Raccumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    return search_MPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    (void)caller;
-    Raccumulate_c_fn *next = next_definition(PROFILING, FN_Raccumulate_c);
+static __attribute__((noinline)) int search_PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate_c, win, count, type, target, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Raccumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    Raccumulate_c_fn *next = second_definition(PROFILING, FN_Raccumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PROFILING, FN_Raccumulate_c);
     if (unlikely(!next))
         return narrow_Raccumulate_c(PMPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
     if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate_c, caller)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING);
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PROFILING, FN_Raccumulate_c, win, count, type, target);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Raccumulate_c, win, count, type, target, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Raccumulate_c_fn *)relaxed(next_definitions[PROFILING][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Raccumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+    return search_PMPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
@@ -2676,19 +3116,27 @@ static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int cou
 }
 
 EXPORT int MPI_Get(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    Get_fn *next = next_definition(PUBLIC, FN_Get);
+    const void *caller = CALLER;
+    Get_fn *next = second_definition(PUBLIC, FN_Get, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PUBLIC, FN_Get);
     if (unlikely(!next))
         return library_lacks(FN_Get, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Get(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    Get_fn *next = next_definition(PROFILING, FN_Get);
+    const void *caller = CALLER;
+    Get_fn *next = second_definition(PROFILING, FN_Get, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PROFILING, FN_Get);
     if (unlikely(!next))
         return library_lacks(FN_Get, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Get, caller)))
         return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -2704,19 +3152,27 @@ static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int c
 }
 
 EXPORT int MPI_Rget(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    Rget_fn *next = next_definition(PUBLIC, FN_Rget);
+    const void *caller = CALLER;
+    Rget_fn *next = second_definition(PUBLIC, FN_Rget, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PUBLIC, FN_Rget);
     if (unlikely(!next))
         return library_lacks(FN_Rget, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rget(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    Rget_fn *next = next_definition(PROFILING, FN_Rget);
+    const void *caller = CALLER;
+    Rget_fn *next = second_definition(PROFILING, FN_Rget, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PROFILING, FN_Rget);
     if (unlikely(!next))
         return library_lacks(FN_Rget, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rget, caller)))
         return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -2740,19 +3196,27 @@ static COLD int narrow_Get_c(Get_fn *classic, void *buf, int64_t count, handle t
 }
 
 EXPORT int MPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    Get_c_fn *next = next_definition(PUBLIC, FN_Get_c);
+    const void *caller = CALLER;
+    Get_c_fn *next = second_definition(PUBLIC, FN_Get_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PUBLIC, FN_Get_c);
     if (unlikely(!next))
         return narrow_Get_c(MPI_Get, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    Get_c_fn *next = next_definition(PROFILING, FN_Get_c);
+    const void *caller = CALLER;
+    Get_c_fn *next = second_definition(PROFILING, FN_Get_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win);
+    next = next_definition(PROFILING, FN_Get_c);
     if (unlikely(!next))
         return narrow_Get_c(PMPI_Get, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Get_c, caller)))
         return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -2776,19 +3240,27 @@ static COLD int narrow_Rget_c(Rget_fn *classic, void *buf, int64_t count, handle
 }
 
 EXPORT int MPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    Rget_c_fn *next = next_definition(PUBLIC, FN_Rget_c);
+    const void *caller = CALLER;
+    Rget_c_fn *next = second_definition(PUBLIC, FN_Rget_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PUBLIC, FN_Rget_c);
     if (unlikely(!next))
         return narrow_Rget_c(MPI_Rget, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    Rget_c_fn *next = next_definition(PROFILING, FN_Rget_c);
+    const void *caller = CALLER;
+    Rget_c_fn *next = second_definition(PROFILING, FN_Rget_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, target, offset, target_count, target_type, win, request);
+    next = next_definition(PROFILING, FN_Rget_c);
     if (unlikely(!next))
         return narrow_Rget_c(PMPI_Rget, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_c, caller)))
         return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -2805,19 +3277,27 @@ static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *ne
 }
 
 EXPORT int MPI_Get_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    Get_accumulate_fn *next = next_definition(PUBLIC, FN_Get_accumulate);
+    const void *caller = CALLER;
+    Get_accumulate_fn *next = second_definition(PUBLIC, FN_Get_accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PUBLIC, FN_Get_accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Get_accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Get_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    Get_accumulate_fn *next = next_definition(PROFILING, FN_Get_accumulate);
+    const void *caller = CALLER;
+    Get_accumulate_fn *next = second_definition(PROFILING, FN_Get_accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PROFILING, FN_Get_accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Get_accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate, caller)))
         return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
@@ -2834,19 +3314,27 @@ static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *
 }
 
 EXPORT int MPI_Rget_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    Rget_accumulate_fn *next = next_definition(PUBLIC, FN_Rget_accumulate);
+    const void *caller = CALLER;
+    Rget_accumulate_fn *next = second_definition(PUBLIC, FN_Rget_accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PUBLIC, FN_Rget_accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Rget_accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Rget_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    Rget_accumulate_fn *next = next_definition(PROFILING, FN_Rget_accumulate);
+    const void *caller = CALLER;
+    Rget_accumulate_fn *next = second_definition(PROFILING, FN_Rget_accumulate, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PROFILING, FN_Rget_accumulate);
     if (unlikely(!next))
         return library_lacks(FN_Rget_accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate, caller)))
         return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
@@ -2872,19 +3360,27 @@ static COLD int narrow_Get_accumulate_c(Get_accumulate_fn *classic, void *buf, i
 }
 
 EXPORT int MPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    Get_accumulate_c_fn *next = next_definition(PUBLIC, FN_Get_accumulate_c);
+    const void *caller = CALLER;
+    Get_accumulate_c_fn *next = second_definition(PUBLIC, FN_Get_accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PUBLIC, FN_Get_accumulate_c);
     if (unlikely(!next))
         return narrow_Get_accumulate_c(MPI_Get_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    Get_accumulate_c_fn *next = next_definition(PROFILING, FN_Get_accumulate_c);
+    const void *caller = CALLER;
+    Get_accumulate_c_fn *next = second_definition(PROFILING, FN_Get_accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    next = next_definition(PROFILING, FN_Get_accumulate_c);
     if (unlikely(!next))
         return narrow_Get_accumulate_c(PMPI_Get_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate_c, caller)))
         return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
@@ -2910,19 +3406,27 @@ static COLD int narrow_Rget_accumulate_c(Rget_accumulate_fn *classic, void *buf,
 }
 
 EXPORT int MPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    Rget_accumulate_c_fn *next = next_definition(PUBLIC, FN_Rget_accumulate_c);
+    const void *caller = CALLER;
+    Rget_accumulate_c_fn *next = second_definition(PUBLIC, FN_Rget_accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PUBLIC, FN_Rget_accumulate_c);
     if (unlikely(!next))
         return narrow_Rget_accumulate_c(MPI_Rget_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    Rget_accumulate_c_fn *next = next_definition(PROFILING, FN_Rget_accumulate_c);
+    const void *caller = CALLER;
+    Rget_accumulate_c_fn *next = second_definition(PROFILING, FN_Rget_accumulate_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    next = next_definition(PROFILING, FN_Rget_accumulate_c);
     if (unlikely(!next))
         return narrow_Rget_accumulate_c(PMPI_Rget_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate_c, caller)))
         return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
@@ -2938,19 +3442,27 @@ static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, 
 }
 
 EXPORT int MPI_Fetch_and_op(void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
-    Fetch_and_op_fn *next = next_definition(PUBLIC, FN_Fetch_and_op);
+    const void *caller = CALLER;
+    Fetch_and_op_fn *next = second_definition(PUBLIC, FN_Fetch_and_op, caller);
+    if (unlikely(next))
+        return next(buf, result, type, target, offset, op, win);
+    next = next_definition(PUBLIC, FN_Fetch_and_op);
     if (unlikely(!next))
         return library_lacks(FN_Fetch_and_op, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win);
     return next(buf, result, type, target, offset, op, win);
 }
 
 EXPORT int PMPI_Fetch_and_op(void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
-    Fetch_and_op_fn *next = next_definition(PROFILING, FN_Fetch_and_op);
+    const void *caller = CALLER;
+    Fetch_and_op_fn *next = second_definition(PROFILING, FN_Fetch_and_op, caller);
+    if (unlikely(next))
+        return next(buf, result, type, target, offset, op, win);
+    next = next_definition(PROFILING, FN_Fetch_and_op);
     if (unlikely(!next))
         return library_lacks(FN_Fetch_and_op, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Fetch_and_op, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Fetch_and_op, caller)))
         return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win);
     return next(buf, result, type, target, offset, op, win);
 }
@@ -2966,19 +3478,27 @@ static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn
 }
 
 EXPORT int MPI_Compare_and_swap(void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
-    Compare_and_swap_fn *next = next_definition(PUBLIC, FN_Compare_and_swap);
+    const void *caller = CALLER;
+    Compare_and_swap_fn *next = second_definition(PUBLIC, FN_Compare_and_swap, caller);
+    if (unlikely(next))
+        return next(buf, compare, result, type, target, offset, win);
+    next = next_definition(PUBLIC, FN_Compare_and_swap);
     if (unlikely(!next))
         return library_lacks(FN_Compare_and_swap, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win);
     return next(buf, compare, result, type, target, offset, win);
 }
 
 EXPORT int PMPI_Compare_and_swap(void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
-    Compare_and_swap_fn *next = next_definition(PROFILING, FN_Compare_and_swap);
+    const void *caller = CALLER;
+    Compare_and_swap_fn *next = second_definition(PROFILING, FN_Compare_and_swap, caller);
+    if (unlikely(next))
+        return next(buf, compare, result, type, target, offset, win);
+    next = next_definition(PROFILING, FN_Compare_and_swap);
     if (unlikely(!next))
         return library_lacks(FN_Compare_and_swap, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Compare_and_swap, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Compare_and_swap, caller)))
         return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win);
     return next(buf, compare, result, type, target, offset, win);
 }
@@ -2994,7 +3514,11 @@ static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle com
 }
 
 EXPORT int MPI_Barrier(handle comm) {
-    Barrier_fn *next = next_definition(PUBLIC, FN_Barrier);
+    const void *caller = CALLER;
+    Barrier_fn *next = second_definition(PUBLIC, FN_Barrier, caller);
+    if (unlikely(next))
+        return next(comm);
+    next = next_definition(PUBLIC, FN_Barrier);
     if (unlikely(!next))
         return library_lacks(FN_Barrier, comm);
     if (likely(relaxed(run_active)))
@@ -3003,10 +3527,14 @@ EXPORT int MPI_Barrier(handle comm) {
 }
 
 EXPORT int PMPI_Barrier(handle comm) {
-    Barrier_fn *next = next_definition(PROFILING, FN_Barrier);
+    const void *caller = CALLER;
+    Barrier_fn *next = second_definition(PROFILING, FN_Barrier, caller);
+    if (unlikely(next))
+        return next(comm);
+    next = next_definition(PROFILING, FN_Barrier);
     if (unlikely(!next))
         return library_lacks(FN_Barrier, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier, caller)))
         return handle_Barrier(next, comm);
     return next(comm);
 }
@@ -3022,19 +3550,27 @@ static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle c
 }
 
 EXPORT int MPI_Ibarrier(handle comm, void *request) {
-    Ibarrier_fn *next = next_definition(PUBLIC, FN_Ibarrier);
+    const void *caller = CALLER;
+    Ibarrier_fn *next = second_definition(PUBLIC, FN_Ibarrier, caller);
+    if (unlikely(next))
+        return next(comm, request);
+    next = next_definition(PUBLIC, FN_Ibarrier);
     if (unlikely(!next))
         return library_lacks(FN_Ibarrier, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ibarrier(next, comm, request);
     return next(comm, request);
 }
 
 EXPORT int PMPI_Ibarrier(handle comm, void *request) {
-    Ibarrier_fn *next = next_definition(PROFILING, FN_Ibarrier);
+    const void *caller = CALLER;
+    Ibarrier_fn *next = second_definition(PROFILING, FN_Ibarrier, caller);
+    if (unlikely(next))
+        return next(comm, request);
+    next = next_definition(PROFILING, FN_Ibarrier);
     if (unlikely(!next))
         return library_lacks(FN_Ibarrier, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibarrier, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ibarrier, caller)))
         return handle_Ibarrier(next, comm, request);
     return next(comm, request);
 }
@@ -3050,7 +3586,11 @@ static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, 
 }
 
 EXPORT int MPI_Barrier_init(handle comm, handle info, void *request) {
-    Barrier_init_fn *next = next_definition(PUBLIC, FN_Barrier_init);
+    const void *caller = CALLER;
+    Barrier_init_fn *next = second_definition(PUBLIC, FN_Barrier_init, caller);
+    if (unlikely(next))
+        return next(comm, info, request);
+    next = next_definition(PUBLIC, FN_Barrier_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Barrier_init)))
         return library_lacks(FN_Barrier_init, comm);
     if (likely(relaxed(run_active)))
@@ -3059,10 +3599,14 @@ EXPORT int MPI_Barrier_init(handle comm, handle info, void *request) {
 }
 
 EXPORT int PMPI_Barrier_init(handle comm, handle info, void *request) {
-    Barrier_init_fn *next = next_definition(PROFILING, FN_Barrier_init);
+    const void *caller = CALLER;
+    Barrier_init_fn *next = second_definition(PROFILING, FN_Barrier_init, caller);
+    if (unlikely(next))
+        return next(comm, info, request);
+    next = next_definition(PROFILING, FN_Barrier_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Barrier_init)))
         return library_lacks(FN_Barrier_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier_init, caller)))
         return handle_Barrier_init(next, comm, info, request);
     return next(comm, info, request);
 }
@@ -3078,7 +3622,11 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_
 }
 
 EXPORT int MPIX_Barrier_init(handle comm, handle info, void *request) {
-    MPIX_Barrier_init_fn *next = next_definition(PUBLIC, FN_MPIX_Barrier_init);
+    const void *caller = CALLER;
+    MPIX_Barrier_init_fn *next = second_definition(PUBLIC, FN_MPIX_Barrier_init, caller);
+    if (unlikely(next))
+        return next(comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Barrier_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Barrier_init)))
         return library_lacks(FN_MPIX_Barrier_init, comm);
     if (likely(relaxed(run_active)))
@@ -3087,15 +3635,19 @@ EXPORT int MPIX_Barrier_init(handle comm, handle info, void *request) {
 }
 
 EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
-    MPIX_Barrier_init_fn *next = next_definition(PROFILING, FN_MPIX_Barrier_init);
+    const void *caller = CALLER;
+    MPIX_Barrier_init_fn *next = second_definition(PROFILING, FN_MPIX_Barrier_init, caller);
+    if (unlikely(next))
+        return next(comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Barrier_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Barrier_init)))
         return library_lacks(FN_MPIX_Barrier_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Barrier_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Barrier_init, caller)))
         return handle_MPIX_Barrier_init(next, comm, info, request);
     return next(comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -3104,84 +3656,141 @@ static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
-    call_memorize(&call, call_key(entry, FN_Bcast, comm, count, type, root), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
-    (void)caller;
-    Bcast_fn *next = next_definition(PUBLIC, FN_Bcast);
+INLINE int repeat_Bcast(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
+    int error = ((Bcast_fn *)relaxed(next_definitions[entry][FN_Bcast]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
+    Bcast_fn *next = second_definition(PUBLIC, FN_Bcast, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm);
+    next = next_definition(PUBLIC, FN_Bcast);
     if (unlikely(!next))
         return library_lacks(FN_Bcast, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bcast(next, buf, count, type, root, comm, PUBLIC);
+        return handle_Bcast(next, buf, count, type, root, comm, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Bcast(buf, count, type, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Bcast_fn *)relaxed(next_definitions[PUBLIC][FN_Bcast]))(buf, count, type, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
+    return search_MPI_Bcast(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
-    (void)caller;
-    Bcast_fn *next = next_definition(PROFILING, FN_Bcast);
+static __attribute__((noinline)) int search_PMPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Bcast, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
+    Bcast_fn *next = second_definition(PROFILING, FN_Bcast, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm);
+    next = next_definition(PROFILING, FN_Bcast);
     if (unlikely(!next))
         return library_lacks(FN_Bcast, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Bcast, caller)))
-        return handle_Bcast(next, buf, count, type, root, comm, PROFILING);
+        return handle_Bcast(next, buf, count, type, root, comm, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Bcast, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Bcast, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Bcast(buf, count, type, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Bcast_fn *)relaxed(next_definitions[PROFILING][FN_Bcast]))(buf, count, type, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
+    return search_PMPI_Bcast(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ibcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
-    Ibcast_fn *next = next_definition(PUBLIC, FN_Ibcast);
+INLINE int repeat_Ibcast(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
+    int error = ((Ibcast_fn *)relaxed(next_definitions[entry][FN_Ibcast]))(buf, count, type, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibcast, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
+    Ibcast_fn *next = second_definition(PUBLIC, FN_Ibcast, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, request);
+    next = next_definition(PUBLIC, FN_Ibcast);
     if (unlikely(!next))
         return library_lacks(FN_Ibcast, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Ibcast(next, buf, count, type, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Ibcast(next, buf, count, type, root, comm, request, &key);
+    return next(buf, count, type, root, comm, request);
+}
+
+EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibcast, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
+    return search_MPI_Ibcast(buf, count, type, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ibcast, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
+    Ibcast_fn *next = second_definition(PROFILING, FN_Ibcast, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, request);
+    next = next_definition(PROFILING, FN_Ibcast);
+    if (unlikely(!next))
+        return library_lacks(FN_Ibcast, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast, caller)))
+        return handle_Ibcast(next, buf, count, type, root, comm, request, &key);
     return next(buf, count, type, root, comm, request);
 }
 
 EXPORT int PMPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
-    Ibcast_fn *next = next_definition(PROFILING, FN_Ibcast);
-    if (unlikely(!next))
-        return library_lacks(FN_Ibcast, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast, CALLER)))
-        return handle_Ibcast(next, buf, count, type, root, comm, request);
-    return next(buf, count, type, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ibcast, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
+    return search_PMPI_Ibcast(buf, count, type, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
@@ -3196,7 +3805,11 @@ static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void
 }
 
 EXPORT int MPI_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    Bcast_init_fn *next = next_definition(PUBLIC, FN_Bcast_init);
+    const void *caller = CALLER;
+    Bcast_init_fn *next = second_definition(PUBLIC, FN_Bcast_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Bcast_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Bcast_init)))
         return library_lacks(FN_Bcast_init, comm);
     if (likely(relaxed(run_active)))
@@ -3205,15 +3818,19 @@ EXPORT int MPI_Bcast_init(void *buf, int count, handle type, int root, handle co
 }
 
 EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    Bcast_init_fn *next = next_definition(PROFILING, FN_Bcast_init);
+    const void *caller = CALLER;
+    Bcast_init_fn *next = second_definition(PROFILING, FN_Bcast_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Bcast_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Bcast_init)))
         return library_lacks(FN_Bcast_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init, caller)))
         return handle_Bcast_init(next, buf, count, type, root, comm, info, request);
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Bcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -3222,8 +3839,15 @@ static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf,
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
-    call_memorize(&call, call_key(entry, FN_Bcast_c, comm, count, type, root), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Bcast_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
+    int error = ((Bcast_c_fn *)relaxed(next_definitions[entry][FN_Bcast_c]))(buf, count, type, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3234,60 +3858,76 @@ static COLD int narrow_Bcast_c(Bcast_fn *classic, void *buf, int64_t count, hand
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
-    (void)caller;
-    Bcast_c_fn *next = next_definition(PUBLIC, FN_Bcast_c);
+static __attribute__((noinline)) int search_MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
+    Bcast_c_fn *next = second_definition(PUBLIC, FN_Bcast_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm);
+    next = next_definition(PUBLIC, FN_Bcast_c);
     if (unlikely(!next))
         return narrow_Bcast_c(MPI_Bcast, buf, count, type, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Bcast_c(next, buf, count, type, root, comm, PUBLIC);
+        return handle_Bcast_c(next, buf, count, type, root, comm, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Bcast_c(buf, count, type, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Bcast_c_fn *)relaxed(next_definitions[PUBLIC][FN_Bcast_c]))(buf, count, type, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
+    return search_MPI_Bcast_c(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
-    (void)caller;
-    Bcast_c_fn *next = next_definition(PROFILING, FN_Bcast_c);
+static __attribute__((noinline)) int search_PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Bcast_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Bcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
+    Bcast_c_fn *next = second_definition(PROFILING, FN_Bcast_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm);
+    next = next_definition(PROFILING, FN_Bcast_c);
     if (unlikely(!next))
         return narrow_Bcast_c(PMPI_Bcast, buf, count, type, root, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_c, caller)))
-        return handle_Bcast_c(next, buf, count, type, root, comm, PROFILING);
+        return handle_Bcast_c(next, buf, count, type, root, comm, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Bcast_c, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Bcast_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Bcast_c(buf, count, type, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Bcast_c_fn *)relaxed(next_definitions[PROFILING][FN_Bcast_c]))(buf, count, type, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Bcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
+    return search_PMPI_Bcast_c(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ibcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(buf, count, type, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Ibcast_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+    int error = ((Ibcast_c_fn *)relaxed(next_definitions[entry][FN_Ibcast_c]))(buf, count, type, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3298,22 +3938,56 @@ static COLD int narrow_Ibcast_c(Ibcast_fn *classic, void *buf, int64_t count, ha
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    Ibcast_c_fn *next = next_definition(PUBLIC, FN_Ibcast_c);
+static __attribute__((noinline)) int search_MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibcast_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
+    Ibcast_c_fn *next = second_definition(PUBLIC, FN_Ibcast_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, request);
+    next = next_definition(PUBLIC, FN_Ibcast_c);
     if (unlikely(!next))
         return narrow_Ibcast_c(MPI_Ibcast, buf, count, type, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Ibcast_c(next, buf, count, type, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Ibcast_c(next, buf, count, type, root, comm, request, &key);
+    return next(buf, count, type, root, comm, request);
+}
+
+EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ibcast_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
+    return search_MPI_Ibcast_c(buf, count, type, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ibcast_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ibcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
+    Ibcast_c_fn *next = second_definition(PROFILING, FN_Ibcast_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, request);
+    next = next_definition(PROFILING, FN_Ibcast_c);
+    if (unlikely(!next))
+        return narrow_Ibcast_c(PMPI_Ibcast, buf, count, type, root, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast_c, caller)))
+        return handle_Ibcast_c(next, buf, count, type, root, comm, request, &key);
     return next(buf, count, type, root, comm, request);
 }
 
 EXPORT int PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    Ibcast_c_fn *next = next_definition(PROFILING, FN_Ibcast_c);
-    if (unlikely(!next))
-        return narrow_Ibcast_c(PMPI_Ibcast, buf, count, type, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast_c, CALLER)))
-        return handle_Ibcast_c(next, buf, count, type, root, comm, request);
-    return next(buf, count, type, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ibcast_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ibcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
+    return search_PMPI_Ibcast_c(buf, count, type, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
@@ -3335,7 +4009,11 @@ static COLD int narrow_Bcast_init_c(Bcast_init_fn *classic, void *buf, int64_t c
 }
 
 EXPORT int MPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
-    Bcast_init_c_fn *next = next_definition(PUBLIC, FN_Bcast_init_c);
+    const void *caller = CALLER;
+    Bcast_init_c_fn *next = second_definition(PUBLIC, FN_Bcast_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Bcast_init_c);
     if (unlikely(!next))
         return narrow_Bcast_init_c(MPI_Bcast_init, buf, count, type, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -3344,10 +4022,14 @@ EXPORT int MPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, han
 }
 
 EXPORT int PMPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
-    Bcast_init_c_fn *next = next_definition(PROFILING, FN_Bcast_init_c);
+    const void *caller = CALLER;
+    Bcast_init_c_fn *next = second_definition(PROFILING, FN_Bcast_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Bcast_init_c);
     if (unlikely(!next))
         return narrow_Bcast_init_c(PMPI_Bcast_init, buf, count, type, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init_c, caller)))
         return handle_Bcast_init_c(next, buf, count, type, root, comm, info, request);
     return next(buf, count, type, root, comm, info, request);
 }
@@ -3364,7 +4046,11 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *
 }
 
 EXPORT int MPIX_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    MPIX_Bcast_init_fn *next = next_definition(PUBLIC, FN_MPIX_Bcast_init);
+    const void *caller = CALLER;
+    MPIX_Bcast_init_fn *next = second_definition(PUBLIC, FN_MPIX_Bcast_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Bcast_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Bcast_init)))
         return library_lacks(FN_MPIX_Bcast_init, comm);
     if (likely(relaxed(run_active)))
@@ -3373,15 +4059,19 @@ EXPORT int MPIX_Bcast_init(void *buf, int count, handle type, int root, handle c
 }
 
 EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    MPIX_Bcast_init_fn *next = next_definition(PROFILING, FN_MPIX_Bcast_init);
+    const void *caller = CALLER;
+    MPIX_Bcast_init_fn *next = second_definition(PROFILING, FN_MPIX_Bcast_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Bcast_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Bcast_init)))
         return library_lacks(FN_MPIX_Bcast_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Bcast_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Bcast_init, caller)))
         return handle_MPIX_Bcast_init(next, buf, count, type, root, comm, info, request);
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -3390,84 +4080,141 @@ static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *send
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
-    call_memorize(&call, call_key(entry, FN_Scatter, comm, sendcount, sendtype, root), epoch, peeked_sendtype, true);
+    call_memorize(&call, key, epoch, peeked_sendtype, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Scatter_fn *next = next_definition(PUBLIC, FN_Scatter);
+INLINE int repeat_Scatter(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    int error = ((Scatter_fn *)relaxed(next_definitions[entry][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Scatter_fn *next = second_definition(PUBLIC, FN_Scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Scatter);
     if (unlikely(!next))
         return library_lacks(FN_Scatter, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scatter_fn *)relaxed(next_definitions[PUBLIC][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Scatter_fn *next = next_definition(PROFILING, FN_Scatter);
+static __attribute__((noinline)) int search_PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Scatter, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Scatter_fn *next = second_definition(PROFILING, FN_Scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Scatter);
     if (unlikely(!next))
         return library_lacks(FN_Scatter, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Scatter, caller)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Scatter, comm, sendcount, sendtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Scatter, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scatter_fn *)relaxed(next_definitions[PROFILING][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iscatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
+    call_memorize(&call, key, epoch, peeked_sendtype, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_fn *next = next_definition(PUBLIC, FN_Iscatter);
+INLINE int repeat_Iscatter(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    int error = ((Iscatter_fn *)relaxed(next_definitions[entry][FN_Iscatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscatter, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Iscatter_fn *next = second_definition(PUBLIC, FN_Iscatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Iscatter);
     if (unlikely(!next))
         return library_lacks(FN_Iscatter, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+
+EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscatter, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_MPI_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iscatter, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Iscatter_fn *next = second_definition(PROFILING, FN_Iscatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Iscatter);
+    if (unlikely(!next))
+        return library_lacks(FN_Iscatter, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter, caller)))
+        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_fn *next = next_definition(PROFILING, FN_Iscatter);
-    if (unlikely(!next))
-        return library_lacks(FN_Iscatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter, CALLER)))
-        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iscatter, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_PMPI_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
@@ -3482,7 +4229,11 @@ static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, 
 }
 
 EXPORT int MPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatter_init_fn *next = next_definition(PUBLIC, FN_Scatter_init);
+    const void *caller = CALLER;
+    Scatter_init_fn *next = second_definition(PUBLIC, FN_Scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scatter_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scatter_init)))
         return library_lacks(FN_Scatter_init, comm);
     if (likely(relaxed(run_active)))
@@ -3491,15 +4242,19 @@ EXPORT int MPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void 
 }
 
 EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatter_init_fn *next = next_definition(PROFILING, FN_Scatter_init);
+    const void *caller = CALLER;
+    Scatter_init_fn *next = second_definition(PROFILING, FN_Scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Scatter_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scatter_init)))
         return library_lacks(FN_Scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init, caller)))
         return handle_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
@@ -3508,8 +4263,15 @@ static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
-    call_memorize(&call, call_key(entry, FN_Scatter_c, comm, sendcount, sendtype, root), epoch, peeked_sendtype, true);
+    call_memorize(&call, key, epoch, peeked_sendtype, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Scatter_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    int error = ((Scatter_c_fn *)relaxed(next_definitions[entry][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3521,60 +4283,76 @@ static COLD int narrow_Scatter_c(Scatter_fn *classic, void *sendbuf, int64_t sen
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Scatter_c_fn *next = next_definition(PUBLIC, FN_Scatter_c);
+static __attribute__((noinline)) int search_MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Scatter_c_fn *next = second_definition(PUBLIC, FN_Scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Scatter_c);
     if (unlikely(!next))
         return narrow_Scatter_c(MPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scatter_c_fn *)relaxed(next_definitions[PUBLIC][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_MPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Scatter_c_fn *next = next_definition(PROFILING, FN_Scatter_c);
+static __attribute__((noinline)) int search_PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Scatter_c, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Scatter_c_fn *next = second_definition(PROFILING, FN_Scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Scatter_c);
     if (unlikely(!next))
         return narrow_Scatter_c(PMPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_c, caller)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Scatter_c, comm, sendcount, sendtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Scatter_c, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scatter_c_fn *)relaxed(next_definitions[PROFILING][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_PMPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iscatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
+    call_memorize(&call, key, epoch, peeked_sendtype, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Iscatter_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    int error = ((Iscatter_c_fn *)relaxed(next_definitions[entry][FN_Iscatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3586,22 +4364,56 @@ static COLD int narrow_Iscatter_c(Iscatter_fn *classic, void *sendbuf, int64_t s
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_c_fn *next = next_definition(PUBLIC, FN_Iscatter_c);
+static __attribute__((noinline)) int search_MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscatter_c, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Iscatter_c_fn *next = second_definition(PUBLIC, FN_Iscatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Iscatter_c);
     if (unlikely(!next))
         return narrow_Iscatter_c(MPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+
+EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscatter_c, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_MPI_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iscatter_c, comm, sendcount, sendtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Iscatter_c_fn *next = second_definition(PROFILING, FN_Iscatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Iscatter_c);
+    if (unlikely(!next))
+        return narrow_Iscatter_c(PMPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter_c, caller)))
+        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_c_fn *next = next_definition(PROFILING, FN_Iscatter_c);
-    if (unlikely(!next))
-        return narrow_Iscatter_c(PMPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter_c, CALLER)))
-        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iscatter_c, comm, sendcount, sendtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_PMPI_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
@@ -3624,7 +4436,11 @@ static COLD int narrow_Scatter_init_c(Scatter_init_fn *classic, void *sendbuf, i
 }
 
 EXPORT int MPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatter_init_c_fn *next = next_definition(PUBLIC, FN_Scatter_init_c);
+    const void *caller = CALLER;
+    Scatter_init_c_fn *next = second_definition(PUBLIC, FN_Scatter_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scatter_init_c);
     if (unlikely(!next))
         return narrow_Scatter_init_c(MPI_Scatter_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -3633,10 +4449,14 @@ EXPORT int MPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype,
 }
 
 EXPORT int PMPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatter_init_c_fn *next = next_definition(PROFILING, FN_Scatter_init_c);
+    const void *caller = CALLER;
+    Scatter_init_c_fn *next = second_definition(PROFILING, FN_Scatter_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Scatter_init_c);
     if (unlikely(!next))
         return narrow_Scatter_init_c(PMPI_Scatter_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init_c, caller)))
         return handle_Scatter_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -3653,7 +4473,11 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_
 }
 
 EXPORT int MPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Scatter_init_fn *next = next_definition(PUBLIC, FN_MPIX_Scatter_init);
+    const void *caller = CALLER;
+    MPIX_Scatter_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Scatter_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scatter_init)))
         return library_lacks(FN_MPIX_Scatter_init, comm);
     if (likely(relaxed(run_active)))
@@ -3662,10 +4486,14 @@ EXPORT int MPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
 }
 
 EXPORT int PMPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Scatter_init_fn *next = next_definition(PROFILING, FN_MPIX_Scatter_init);
+    const void *caller = CALLER;
+    MPIX_Scatter_init_fn *next = second_definition(PROFILING, FN_MPIX_Scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Scatter_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scatter_init)))
         return library_lacks(FN_MPIX_Scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatter_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatter_init, caller)))
         return handle_MPIX_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -3682,7 +4510,11 @@ static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *se
 }
 
 EXPORT int MPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Scatterv_fn *next = next_definition(PUBLIC, FN_Scatterv);
+    const void *caller = CALLER;
+    Scatterv_fn *next = second_definition(PUBLIC, FN_Scatterv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Scatterv);
     if (unlikely(!next))
         return library_lacks(FN_Scatterv, comm);
     if (likely(relaxed(run_active)))
@@ -3691,10 +4523,14 @@ EXPORT int MPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle se
 }
 
 EXPORT int PMPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Scatterv_fn *next = next_definition(PROFILING, FN_Scatterv);
+    const void *caller = CALLER;
+    Scatterv_fn *next = second_definition(PROFILING, FN_Scatterv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Scatterv);
     if (unlikely(!next))
         return library_lacks(FN_Scatterv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv, caller)))
         return handle_Scatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -3711,19 +4547,27 @@ static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *
 }
 
 EXPORT int MPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatterv_fn *next = next_definition(PUBLIC, FN_Iscatterv);
+    const void *caller = CALLER;
+    Iscatterv_fn *next = second_definition(PUBLIC, FN_Iscatterv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Iscatterv);
     if (unlikely(!next))
         return library_lacks(FN_Iscatterv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatterv_fn *next = next_definition(PROFILING, FN_Iscatterv);
+    const void *caller = CALLER;
+    Iscatterv_fn *next = second_definition(PROFILING, FN_Iscatterv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Iscatterv);
     if (unlikely(!next))
         return library_lacks(FN_Iscatterv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv, caller)))
         return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -3740,7 +4584,11 @@ static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next
 }
 
 EXPORT int MPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatterv_init_fn *next = next_definition(PUBLIC, FN_Scatterv_init);
+    const void *caller = CALLER;
+    Scatterv_init_fn *next = second_definition(PUBLIC, FN_Scatterv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scatterv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scatterv_init)))
         return library_lacks(FN_Scatterv_init, comm);
     if (likely(relaxed(run_active)))
@@ -3749,10 +4597,14 @@ EXPORT int MPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, hand
 }
 
 EXPORT int PMPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatterv_init_fn *next = next_definition(PROFILING, FN_Scatterv_init);
+    const void *caller = CALLER;
+    Scatterv_init_fn *next = second_definition(PROFILING, FN_Scatterv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Scatterv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scatterv_init)))
         return library_lacks(FN_Scatterv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init, caller)))
         return handle_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -3778,7 +4630,11 @@ static COLD int narrow_Scatterv_c(Scatterv_fn *classic, void *sendbuf, void *sen
 }
 
 EXPORT int MPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Scatterv_c_fn *next = next_definition(PUBLIC, FN_Scatterv_c);
+    const void *caller = CALLER;
+    Scatterv_c_fn *next = second_definition(PUBLIC, FN_Scatterv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Scatterv_c);
     if (unlikely(!next))
         return narrow_Scatterv_c(MPI_Scatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active)))
@@ -3787,10 +4643,14 @@ EXPORT int MPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle 
 }
 
 EXPORT int PMPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Scatterv_c_fn *next = next_definition(PROFILING, FN_Scatterv_c);
+    const void *caller = CALLER;
+    Scatterv_c_fn *next = second_definition(PROFILING, FN_Scatterv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Scatterv_c);
     if (unlikely(!next))
         return narrow_Scatterv_c(PMPI_Scatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_c, caller)))
         return handle_Scatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -3816,19 +4676,27 @@ static COLD int narrow_Iscatterv_c(Iscatterv_fn *classic, void *sendbuf, void *s
 }
 
 EXPORT int MPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatterv_c_fn *next = next_definition(PUBLIC, FN_Iscatterv_c);
+    const void *caller = CALLER;
+    Iscatterv_c_fn *next = second_definition(PUBLIC, FN_Iscatterv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Iscatterv_c);
     if (unlikely(!next))
         return narrow_Iscatterv_c(MPI_Iscatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatterv_c_fn *next = next_definition(PROFILING, FN_Iscatterv_c);
+    const void *caller = CALLER;
+    Iscatterv_c_fn *next = second_definition(PROFILING, FN_Iscatterv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Iscatterv_c);
     if (unlikely(!next))
         return narrow_Iscatterv_c(PMPI_Iscatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv_c, caller)))
         return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -3854,7 +4722,11 @@ static COLD int narrow_Scatterv_init_c(Scatterv_init_fn *classic, void *sendbuf,
 }
 
 EXPORT int MPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatterv_init_c_fn *next = next_definition(PUBLIC, FN_Scatterv_init_c);
+    const void *caller = CALLER;
+    Scatterv_init_c_fn *next = second_definition(PUBLIC, FN_Scatterv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scatterv_init_c);
     if (unlikely(!next))
         return narrow_Scatterv_init_c(MPI_Scatterv_init, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -3863,10 +4735,14 @@ EXPORT int MPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, ha
 }
 
 EXPORT int PMPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Scatterv_init_c_fn *next = next_definition(PROFILING, FN_Scatterv_init_c);
+    const void *caller = CALLER;
+    Scatterv_init_c_fn *next = second_definition(PROFILING, FN_Scatterv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Scatterv_init_c);
     if (unlikely(!next))
         return narrow_Scatterv_init_c(PMPI_Scatterv_init, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init_c, caller)))
         return handle_Scatterv_init_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -3883,7 +4759,11 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_ini
 }
 
 EXPORT int MPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Scatterv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Scatterv_init);
+    const void *caller = CALLER;
+    MPIX_Scatterv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scatterv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Scatterv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scatterv_init)))
         return library_lacks(FN_MPIX_Scatterv_init, comm);
     if (likely(relaxed(run_active)))
@@ -3892,15 +4772,19 @@ EXPORT int MPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, han
 }
 
 EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Scatterv_init_fn *next = next_definition(PROFILING, FN_MPIX_Scatterv_init);
+    const void *caller = CALLER;
+    MPIX_Scatterv_init_fn *next = second_definition(PROFILING, FN_MPIX_Scatterv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Scatterv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scatterv_init)))
         return library_lacks(FN_MPIX_Scatterv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatterv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatterv_init, caller)))
         return handle_MPIX_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Gather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -3909,84 +4793,141 @@ static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbu
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
-    call_memorize(&call, call_key(entry, FN_Gather, comm, recvcount, recvtype, root), epoch, peeked_recvtype, true);
+    call_memorize(&call, key, epoch, peeked_recvtype, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Gather_fn *next = next_definition(PUBLIC, FN_Gather);
+INLINE int repeat_Gather(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    int error = ((Gather_fn *)relaxed(next_definitions[entry][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Gather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Gather_fn *next = second_definition(PUBLIC, FN_Gather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Gather);
     if (unlikely(!next))
         return library_lacks(FN_Gather, comm);
     if (likely(relaxed(run_active)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Gather_fn *)relaxed(next_definitions[PUBLIC][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Gather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Gather_fn *next = next_definition(PROFILING, FN_Gather);
+static __attribute__((noinline)) int search_PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Gather, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Gather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Gather_fn *next = second_definition(PROFILING, FN_Gather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Gather);
     if (unlikely(!next))
         return library_lacks(FN_Gather, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Gather, caller)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Gather, comm, recvcount, recvtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Gather, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Gather_fn *)relaxed(next_definitions[PROFILING][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Gather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Igather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
+    call_memorize(&call, key, epoch, peeked_recvtype, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_fn *next = next_definition(PUBLIC, FN_Igather);
+INLINE int repeat_Igather(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    int error = ((Igather_fn *)relaxed(next_definitions[entry][FN_Igather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Igather, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Igather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Igather_fn *next = second_definition(PUBLIC, FN_Igather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Igather);
     if (unlikely(!next))
         return library_lacks(FN_Igather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+
+EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Igather, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Igather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_MPI_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Igather, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Igather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Igather_fn *next = second_definition(PROFILING, FN_Igather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Igather);
+    if (unlikely(!next))
+        return library_lacks(FN_Igather, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Igather, caller)))
+        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_fn *next = next_definition(PROFILING, FN_Igather);
-    if (unlikely(!next))
-        return library_lacks(FN_Igather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igather, CALLER)))
-        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Igather, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Igather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_PMPI_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
@@ -4001,7 +4942,11 @@ static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, vo
 }
 
 EXPORT int MPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gather_init_fn *next = next_definition(PUBLIC, FN_Gather_init);
+    const void *caller = CALLER;
+    Gather_init_fn *next = second_definition(PUBLIC, FN_Gather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Gather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Gather_init)))
         return library_lacks(FN_Gather_init, comm);
     if (likely(relaxed(run_active)))
@@ -4010,15 +4955,19 @@ EXPORT int MPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *
 }
 
 EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gather_init_fn *next = next_definition(PROFILING, FN_Gather_init);
+    const void *caller = CALLER;
+    Gather_init_fn *next = second_definition(PROFILING, FN_Gather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Gather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Gather_init)))
         return library_lacks(FN_Gather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init, caller)))
         return handle_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Gather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
@@ -4027,8 +4976,15 @@ static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *se
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
-    call_memorize(&call, call_key(entry, FN_Gather_c, comm, recvcount, recvtype, root), epoch, peeked_recvtype, true);
+    call_memorize(&call, key, epoch, peeked_recvtype, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Gather_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    int error = ((Gather_c_fn *)relaxed(next_definitions[entry][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4040,60 +4996,76 @@ static COLD int narrow_Gather_c(Gather_fn *classic, void *sendbuf, int64_t sendc
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Gather_c_fn *next = next_definition(PUBLIC, FN_Gather_c);
+static __attribute__((noinline)) int search_MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Gather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Gather_c_fn *next = second_definition(PUBLIC, FN_Gather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Gather_c);
     if (unlikely(!next))
         return narrow_Gather_c(MPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC);
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Gather_c_fn *)relaxed(next_definitions[PUBLIC][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Gather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_MPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    (void)caller;
-    Gather_c_fn *next = next_definition(PROFILING, FN_Gather_c);
+static __attribute__((noinline)) int search_PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Gather_c, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Gather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    Gather_c_fn *next = second_definition(PROFILING, FN_Gather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Gather_c);
     if (unlikely(!next))
         return narrow_Gather_c(PMPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Gather_c, caller)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING);
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Gather_c, comm, recvcount, recvtype, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Gather_c, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Gather_c_fn *)relaxed(next_definitions[PROFILING][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Gather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    return search_PMPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Igather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
+    call_memorize(&call, key, epoch, peeked_recvtype, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Igather_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    int error = ((Igather_c_fn *)relaxed(next_definitions[entry][FN_Igather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4105,22 +5077,56 @@ static COLD int narrow_Igather_c(Igather_fn *classic, void *sendbuf, int64_t sen
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_c_fn *next = next_definition(PUBLIC, FN_Igather_c);
+static __attribute__((noinline)) int search_MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Igather_c, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Igather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Igather_c_fn *next = second_definition(PUBLIC, FN_Igather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Igather_c);
     if (unlikely(!next))
         return narrow_Igather_c(MPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+}
+
+EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Igather_c, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Igather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_MPI_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Igather_c, comm, recvcount, recvtype, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Igather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    Igather_c_fn *next = second_definition(PROFILING, FN_Igather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Igather_c);
+    if (unlikely(!next))
+        return narrow_Igather_c(PMPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Igather_c, caller)))
+        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_c_fn *next = next_definition(PROFILING, FN_Igather_c);
-    if (unlikely(!next))
-        return narrow_Igather_c(PMPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igather_c, CALLER)))
-        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Igather_c, comm, recvcount, recvtype, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Igather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    return search_PMPI_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
@@ -4143,7 +5149,11 @@ static COLD int narrow_Gather_init_c(Gather_init_fn *classic, void *sendbuf, int
 }
 
 EXPORT int MPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gather_init_c_fn *next = next_definition(PUBLIC, FN_Gather_init_c);
+    const void *caller = CALLER;
+    Gather_init_c_fn *next = second_definition(PUBLIC, FN_Gather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Gather_init_c);
     if (unlikely(!next))
         return narrow_Gather_init_c(MPI_Gather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -4152,10 +5162,14 @@ EXPORT int MPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, 
 }
 
 EXPORT int PMPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gather_init_c_fn *next = next_definition(PROFILING, FN_Gather_init_c);
+    const void *caller = CALLER;
+    Gather_init_c_fn *next = second_definition(PROFILING, FN_Gather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Gather_init_c);
     if (unlikely(!next))
         return narrow_Gather_init_c(PMPI_Gather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init_c, caller)))
         return handle_Gather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -4172,7 +5186,11 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn
 }
 
 EXPORT int MPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Gather_init_fn *next = next_definition(PUBLIC, FN_MPIX_Gather_init);
+    const void *caller = CALLER;
+    MPIX_Gather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Gather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Gather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Gather_init)))
         return library_lacks(FN_MPIX_Gather_init, comm);
     if (likely(relaxed(run_active)))
@@ -4181,10 +5199,14 @@ EXPORT int MPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
 }
 
 EXPORT int PMPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Gather_init_fn *next = next_definition(PROFILING, FN_MPIX_Gather_init);
+    const void *caller = CALLER;
+    MPIX_Gather_init_fn *next = second_definition(PROFILING, FN_MPIX_Gather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Gather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Gather_init)))
         return library_lacks(FN_MPIX_Gather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gather_init, caller)))
         return handle_MPIX_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
@@ -4201,7 +5223,11 @@ static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *send
 }
 
 EXPORT int MPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    Gatherv_fn *next = next_definition(PUBLIC, FN_Gatherv);
+    const void *caller = CALLER;
+    Gatherv_fn *next = second_definition(PUBLIC, FN_Gatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Gatherv);
     if (unlikely(!next))
         return library_lacks(FN_Gatherv, comm);
     if (likely(relaxed(run_active)))
@@ -4210,10 +5236,14 @@ EXPORT int MPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *recv
 }
 
 EXPORT int PMPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    Gatherv_fn *next = next_definition(PROFILING, FN_Gatherv);
+    const void *caller = CALLER;
+    Gatherv_fn *next = second_definition(PROFILING, FN_Gatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Gatherv);
     if (unlikely(!next))
         return library_lacks(FN_Gatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv, caller)))
         return handle_Gatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
@@ -4230,19 +5260,27 @@ static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *se
 }
 
 EXPORT int MPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    Igatherv_fn *next = next_definition(PUBLIC, FN_Igatherv);
+    const void *caller = CALLER;
+    Igatherv_fn *next = second_definition(PUBLIC, FN_Igatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Igatherv);
     if (unlikely(!next))
         return library_lacks(FN_Igatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    Igatherv_fn *next = next_definition(PROFILING, FN_Igatherv);
+    const void *caller = CALLER;
+    Igatherv_fn *next = second_definition(PROFILING, FN_Igatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Igatherv);
     if (unlikely(!next))
         return library_lacks(FN_Igatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv, caller)))
         return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
@@ -4259,7 +5297,11 @@ static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, 
 }
 
 EXPORT int MPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gatherv_init_fn *next = next_definition(PUBLIC, FN_Gatherv_init);
+    const void *caller = CALLER;
+    Gatherv_init_fn *next = second_definition(PUBLIC, FN_Gatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Gatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Gatherv_init)))
         return library_lacks(FN_Gatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -4268,10 +5310,14 @@ EXPORT int MPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void 
 }
 
 EXPORT int PMPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gatherv_init_fn *next = next_definition(PROFILING, FN_Gatherv_init);
+    const void *caller = CALLER;
+    Gatherv_init_fn *next = second_definition(PROFILING, FN_Gatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Gatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Gatherv_init)))
         return library_lacks(FN_Gatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init, caller)))
         return handle_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
@@ -4297,7 +5343,11 @@ static COLD int narrow_Gatherv_c(Gatherv_fn *classic, void *sendbuf, int64_t sen
 }
 
 EXPORT int MPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    Gatherv_c_fn *next = next_definition(PUBLIC, FN_Gatherv_c);
+    const void *caller = CALLER;
+    Gatherv_c_fn *next = second_definition(PUBLIC, FN_Gatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    next = next_definition(PUBLIC, FN_Gatherv_c);
     if (unlikely(!next))
         return narrow_Gatherv_c(MPI_Gatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     if (likely(relaxed(run_active)))
@@ -4306,10 +5356,14 @@ EXPORT int MPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void
 }
 
 EXPORT int PMPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    Gatherv_c_fn *next = next_definition(PROFILING, FN_Gatherv_c);
+    const void *caller = CALLER;
+    Gatherv_c_fn *next = second_definition(PROFILING, FN_Gatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    next = next_definition(PROFILING, FN_Gatherv_c);
     if (unlikely(!next))
         return narrow_Gatherv_c(PMPI_Gatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_c, caller)))
         return handle_Gatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
@@ -4335,19 +5389,27 @@ static COLD int narrow_Igatherv_c(Igatherv_fn *classic, void *sendbuf, int64_t s
 }
 
 EXPORT int MPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    Igatherv_c_fn *next = next_definition(PUBLIC, FN_Igatherv_c);
+    const void *caller = CALLER;
+    Igatherv_c_fn *next = second_definition(PUBLIC, FN_Igatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    next = next_definition(PUBLIC, FN_Igatherv_c);
     if (unlikely(!next))
         return narrow_Igatherv_c(MPI_Igatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    Igatherv_c_fn *next = next_definition(PROFILING, FN_Igatherv_c);
+    const void *caller = CALLER;
+    Igatherv_c_fn *next = second_definition(PROFILING, FN_Igatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    next = next_definition(PROFILING, FN_Igatherv_c);
     if (unlikely(!next))
         return narrow_Igatherv_c(PMPI_Igatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv_c, caller)))
         return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
@@ -4373,7 +5435,11 @@ static COLD int narrow_Gatherv_init_c(Gatherv_init_fn *classic, void *sendbuf, i
 }
 
 EXPORT int MPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gatherv_init_c_fn *next = next_definition(PUBLIC, FN_Gatherv_init_c);
+    const void *caller = CALLER;
+    Gatherv_init_c_fn *next = second_definition(PUBLIC, FN_Gatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Gatherv_init_c);
     if (unlikely(!next))
         return narrow_Gatherv_init_c(MPI_Gatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -4382,10 +5448,14 @@ EXPORT int MPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype,
 }
 
 EXPORT int PMPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    Gatherv_init_c_fn *next = next_definition(PROFILING, FN_Gatherv_init_c);
+    const void *caller = CALLER;
+    Gatherv_init_c_fn *next = second_definition(PROFILING, FN_Gatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Gatherv_init_c);
     if (unlikely(!next))
         return narrow_Gatherv_init_c(PMPI_Gatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init_c, caller)))
         return handle_Gatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
@@ -4402,7 +5472,11 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_
 }
 
 EXPORT int MPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Gatherv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Gatherv_init);
+    const void *caller = CALLER;
+    MPIX_Gatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Gatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Gatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Gatherv_init)))
         return library_lacks(FN_MPIX_Gatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -4411,15 +5485,19 @@ EXPORT int MPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void
 }
 
 EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    MPIX_Gatherv_init_fn *next = next_definition(PROFILING, FN_MPIX_Gatherv_init);
+    const void *caller = CALLER;
+    MPIX_Gatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Gatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Gatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Gatherv_init)))
         return library_lacks(FN_MPIX_Gatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gatherv_init, caller)))
         return handle_MPIX_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Reduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -4428,84 +5506,141 @@ static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbu
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
-    call_memorize(&call, call_key(entry, FN_Reduce, comm, count, type, root), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
-    (void)caller;
-    Reduce_fn *next = next_definition(PUBLIC, FN_Reduce);
+INLINE int repeat_Reduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+    int error = ((Reduce_fn *)relaxed(next_definitions[entry][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Reduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    Reduce_fn *next = second_definition(PUBLIC, FN_Reduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm);
+    next = next_definition(PUBLIC, FN_Reduce);
     if (unlikely(!next))
         return library_lacks(FN_Reduce, comm);
     if (likely(relaxed(run_active)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC);
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Reduce_fn *)relaxed(next_definitions[PUBLIC][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Reduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    return search_MPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
-    (void)caller;
-    Reduce_fn *next = next_definition(PROFILING, FN_Reduce);
+static __attribute__((noinline)) int search_PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Reduce, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Reduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    Reduce_fn *next = second_definition(PROFILING, FN_Reduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm);
+    next = next_definition(PROFILING, FN_Reduce);
     if (unlikely(!next))
         return library_lacks(FN_Reduce, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Reduce, caller)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING);
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Reduce, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Reduce, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Reduce_fn *)relaxed(next_definitions[PROFILING][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Reduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    return search_PMPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ireduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_fn *next = next_definition(PUBLIC, FN_Ireduce);
+INLINE int repeat_Ireduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+    int error = ((Ireduce_fn *)relaxed(next_definitions[entry][FN_Ireduce]))(sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ireduce, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ireduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    Ireduce_fn *next = second_definition(PUBLIC, FN_Ireduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+}
+
+EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ireduce, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ireduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    return search_MPI_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ireduce, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ireduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    Ireduce_fn *next = second_definition(PROFILING, FN_Ireduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce);
+    if (unlikely(!next))
+        return library_lacks(FN_Ireduce, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce, caller)))
+        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 EXPORT int PMPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_fn *next = next_definition(PROFILING, FN_Ireduce);
-    if (unlikely(!next))
-        return library_lacks(FN_Ireduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce, CALLER)))
-        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ireduce, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ireduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    return search_PMPI_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
@@ -4520,7 +5655,11 @@ static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, vo
 }
 
 EXPORT int MPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    Reduce_init_fn *next = next_definition(PUBLIC, FN_Reduce_init);
+    const void *caller = CALLER;
+    Reduce_init_fn *next = second_definition(PUBLIC, FN_Reduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_init)))
         return library_lacks(FN_Reduce_init, comm);
     if (likely(relaxed(run_active)))
@@ -4529,15 +5668,19 @@ EXPORT int MPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type,
 }
 
 EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    Reduce_init_fn *next = next_definition(PROFILING, FN_Reduce_init);
+    const void *caller = CALLER;
+    Reduce_init_fn *next = second_definition(PROFILING, FN_Reduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_init)))
         return library_lacks(FN_Reduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init, caller)))
         return handle_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Reduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -4546,8 +5689,15 @@ static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *se
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
-    call_memorize(&call, call_key(entry, FN_Reduce_c, comm, count, type, root), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Reduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+    int error = ((Reduce_c_fn *)relaxed(next_definitions[entry][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4558,60 +5708,76 @@ static COLD int narrow_Reduce_c(Reduce_fn *classic, void *sendbuf, void *recvbuf
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
-    (void)caller;
-    Reduce_c_fn *next = next_definition(PUBLIC, FN_Reduce_c);
+static __attribute__((noinline)) int search_MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Reduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    Reduce_c_fn *next = second_definition(PUBLIC, FN_Reduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm);
+    next = next_definition(PUBLIC, FN_Reduce_c);
     if (unlikely(!next))
         return narrow_Reduce_c(MPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
     if (likely(relaxed(run_active)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC);
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Reduce_c_fn *)relaxed(next_definitions[PUBLIC][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Reduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    return search_MPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
-    (void)caller;
-    Reduce_c_fn *next = next_definition(PROFILING, FN_Reduce_c);
+static __attribute__((noinline)) int search_PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Reduce_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Reduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    Reduce_c_fn *next = second_definition(PROFILING, FN_Reduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm);
+    next = next_definition(PROFILING, FN_Reduce_c);
     if (unlikely(!next))
         return narrow_Reduce_c(PMPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_c, caller)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING);
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Reduce_c, comm, count, type, root);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Reduce_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Reduce_c_fn *)relaxed(next_definitions[PROFILING][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Reduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+    return search_PMPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Ireduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Ireduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+    int error = ((Ireduce_c_fn *)relaxed(next_definitions[entry][FN_Ireduce_c]))(sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4622,22 +5788,56 @@ static COLD int narrow_Ireduce_c(Ireduce_fn *classic, void *sendbuf, void *recvb
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_c_fn *next = next_definition(PUBLIC, FN_Ireduce_c);
+static __attribute__((noinline)) int search_MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Ireduce_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ireduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    Ireduce_c_fn *next = second_definition(PUBLIC, FN_Ireduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce_c);
     if (unlikely(!next))
         return narrow_Ireduce_c(MPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+}
+
+EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Ireduce_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ireduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    return search_MPI_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Ireduce_c, comm, count, type, root, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Ireduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    Ireduce_c_fn *next = second_definition(PROFILING, FN_Ireduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce_c);
+    if (unlikely(!next))
+        return narrow_Ireduce_c(PMPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_c, caller)))
+        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_c_fn *next = next_definition(PROFILING, FN_Ireduce_c);
-    if (unlikely(!next))
-        return narrow_Ireduce_c(PMPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_c, CALLER)))
-        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, root, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Ireduce_c, comm, count, type, root, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Ireduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+    return search_PMPI_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
@@ -4659,7 +5859,11 @@ static COLD int narrow_Reduce_init_c(Reduce_init_fn *classic, void *sendbuf, voi
 }
 
 EXPORT int MPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    Reduce_init_c_fn *next = next_definition(PUBLIC, FN_Reduce_init_c);
+    const void *caller = CALLER;
+    Reduce_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_init_c);
     if (unlikely(!next))
         return narrow_Reduce_init_c(MPI_Reduce_init, sendbuf, recvbuf, count, type, op, root, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -4668,10 +5872,14 @@ EXPORT int MPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle
 }
 
 EXPORT int PMPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    Reduce_init_c_fn *next = next_definition(PROFILING, FN_Reduce_init_c);
+    const void *caller = CALLER;
+    Reduce_init_c_fn *next = second_definition(PROFILING, FN_Reduce_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_init_c);
     if (unlikely(!next))
         return narrow_Reduce_init_c(PMPI_Reduce_init, sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init_c, caller)))
         return handle_Reduce_init_c(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
@@ -4688,7 +5896,11 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn
 }
 
 EXPORT int MPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    MPIX_Reduce_init_fn *next = next_definition(PUBLIC, FN_MPIX_Reduce_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Reduce_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_init)))
         return library_lacks(FN_MPIX_Reduce_init, comm);
     if (likely(relaxed(run_active)))
@@ -4697,10 +5909,14 @@ EXPORT int MPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
 }
 
 EXPORT int PMPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    MPIX_Reduce_init_fn *next = next_definition(PROFILING, FN_MPIX_Reduce_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Reduce_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_init)))
         return library_lacks(FN_MPIX_Reduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_init, caller)))
         return handle_MPIX_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
@@ -4718,7 +5934,11 @@ static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *
 }
 
 EXPORT int MPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Allgather_fn *next = next_definition(PUBLIC, FN_Allgather);
+    const void *caller = CALLER;
+    Allgather_fn *next = second_definition(PUBLIC, FN_Allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Allgather);
     if (unlikely(!next))
         return library_lacks(FN_Allgather, comm);
     if (likely(relaxed(run_active)))
@@ -4727,10 +5947,14 @@ EXPORT int MPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *re
 }
 
 EXPORT int PMPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Allgather_fn *next = next_definition(PROFILING, FN_Allgather);
+    const void *caller = CALLER;
+    Allgather_fn *next = second_definition(PROFILING, FN_Allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Allgather);
     if (unlikely(!next))
         return library_lacks(FN_Allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather, caller)))
         return handle_Allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -4748,19 +5972,27 @@ static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void
 }
 
 EXPORT int MPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Iallgather_fn *next = next_definition(PUBLIC, FN_Iallgather);
+    const void *caller = CALLER;
+    Iallgather_fn *next = second_definition(PUBLIC, FN_Iallgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Iallgather);
     if (unlikely(!next))
         return library_lacks(FN_Iallgather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Iallgather_fn *next = next_definition(PROFILING, FN_Iallgather);
+    const void *caller = CALLER;
+    Iallgather_fn *next = second_definition(PROFILING, FN_Iallgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Iallgather);
     if (unlikely(!next))
         return library_lacks(FN_Iallgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather, caller)))
         return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -4778,7 +6010,11 @@ static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *ne
 }
 
 EXPORT int MPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Allgather_init_fn *next = next_definition(PUBLIC, FN_Allgather_init);
+    const void *caller = CALLER;
+    Allgather_init_fn *next = second_definition(PUBLIC, FN_Allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allgather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allgather_init)))
         return library_lacks(FN_Allgather_init, comm);
     if (likely(relaxed(run_active)))
@@ -4787,10 +6023,14 @@ EXPORT int MPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, voi
 }
 
 EXPORT int PMPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Allgather_init_fn *next = next_definition(PROFILING, FN_Allgather_init);
+    const void *caller = CALLER;
+    Allgather_init_fn *next = second_definition(PROFILING, FN_Allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Allgather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allgather_init)))
         return library_lacks(FN_Allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init, caller)))
         return handle_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -4816,7 +6056,11 @@ static COLD int narrow_Allgather_c(Allgather_fn *classic, void *sendbuf, int64_t
 }
 
 EXPORT int MPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Allgather_c_fn *next = next_definition(PUBLIC, FN_Allgather_c);
+    const void *caller = CALLER;
+    Allgather_c_fn *next = second_definition(PUBLIC, FN_Allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Allgather_c);
     if (unlikely(!next))
         return narrow_Allgather_c(MPI_Allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -4825,10 +6069,14 @@ EXPORT int MPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
 }
 
 EXPORT int PMPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Allgather_c_fn *next = next_definition(PROFILING, FN_Allgather_c);
+    const void *caller = CALLER;
+    Allgather_c_fn *next = second_definition(PROFILING, FN_Allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Allgather_c);
     if (unlikely(!next))
         return narrow_Allgather_c(PMPI_Allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_c, caller)))
         return handle_Allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -4854,19 +6102,27 @@ static COLD int narrow_Iallgather_c(Iallgather_fn *classic, void *sendbuf, int64
 }
 
 EXPORT int MPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Iallgather_c_fn *next = next_definition(PUBLIC, FN_Iallgather_c);
+    const void *caller = CALLER;
+    Iallgather_c_fn *next = second_definition(PUBLIC, FN_Iallgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Iallgather_c);
     if (unlikely(!next))
         return narrow_Iallgather_c(MPI_Iallgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Iallgather_c_fn *next = next_definition(PROFILING, FN_Iallgather_c);
+    const void *caller = CALLER;
+    Iallgather_c_fn *next = second_definition(PROFILING, FN_Iallgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Iallgather_c);
     if (unlikely(!next))
         return narrow_Iallgather_c(PMPI_Iallgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather_c, caller)))
         return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -4892,7 +6148,11 @@ static COLD int narrow_Allgather_init_c(Allgather_init_fn *classic, void *sendbu
 }
 
 EXPORT int MPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Allgather_init_c_fn *next = next_definition(PUBLIC, FN_Allgather_init_c);
+    const void *caller = CALLER;
+    Allgather_init_c_fn *next = second_definition(PUBLIC, FN_Allgather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allgather_init_c);
     if (unlikely(!next))
         return narrow_Allgather_init_c(MPI_Allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -4901,10 +6161,14 @@ EXPORT int MPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtyp
 }
 
 EXPORT int PMPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Allgather_init_c_fn *next = next_definition(PROFILING, FN_Allgather_init_c);
+    const void *caller = CALLER;
+    Allgather_init_c_fn *next = second_definition(PROFILING, FN_Allgather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Allgather_init_c);
     if (unlikely(!next))
         return narrow_Allgather_init_c(PMPI_Allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init_c, caller)))
         return handle_Allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -4922,7 +6186,11 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_i
 }
 
 EXPORT int MPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Allgather_init_fn *next = next_definition(PUBLIC, FN_MPIX_Allgather_init);
+    const void *caller = CALLER;
+    MPIX_Allgather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Allgather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allgather_init)))
         return library_lacks(FN_MPIX_Allgather_init, comm);
     if (likely(relaxed(run_active)))
@@ -4931,10 +6199,14 @@ EXPORT int MPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, vo
 }
 
 EXPORT int PMPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Allgather_init_fn *next = next_definition(PROFILING, FN_MPIX_Allgather_init);
+    const void *caller = CALLER;
+    MPIX_Allgather_init_fn *next = second_definition(PROFILING, FN_MPIX_Allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Allgather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allgather_init)))
         return library_lacks(FN_MPIX_Allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgather_init, caller)))
         return handle_MPIX_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -4952,7 +6224,11 @@ static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void
 }
 
 EXPORT int MPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Allgatherv_fn *next = next_definition(PUBLIC, FN_Allgatherv);
+    const void *caller = CALLER;
+    Allgatherv_fn *next = second_definition(PUBLIC, FN_Allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Allgatherv, comm);
     if (likely(relaxed(run_active)))
@@ -4961,10 +6237,14 @@ EXPORT int MPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *r
 }
 
 EXPORT int PMPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Allgatherv_fn *next = next_definition(PROFILING, FN_Allgatherv);
+    const void *caller = CALLER;
+    Allgatherv_fn *next = second_definition(PROFILING, FN_Allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PROFILING, FN_Allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv, caller)))
         return handle_Allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
@@ -4982,19 +6262,27 @@ static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, vo
 }
 
 EXPORT int MPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Iallgatherv_fn *next = next_definition(PUBLIC, FN_Iallgatherv);
+    const void *caller = CALLER;
+    Iallgatherv_fn *next = second_definition(PUBLIC, FN_Iallgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Iallgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Iallgatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Iallgatherv_fn *next = next_definition(PROFILING, FN_Iallgatherv);
+    const void *caller = CALLER;
+    Iallgatherv_fn *next = second_definition(PROFILING, FN_Iallgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Iallgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Iallgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv, caller)))
         return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
@@ -5012,7 +6300,11 @@ static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *
 }
 
 EXPORT int MPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Allgatherv_init_fn *next = next_definition(PUBLIC, FN_Allgatherv_init);
+    const void *caller = CALLER;
+    Allgatherv_init_fn *next = second_definition(PUBLIC, FN_Allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allgatherv_init)))
         return library_lacks(FN_Allgatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -5021,10 +6313,14 @@ EXPORT int MPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, vo
 }
 
 EXPORT int PMPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Allgatherv_init_fn *next = next_definition(PROFILING, FN_Allgatherv_init);
+    const void *caller = CALLER;
+    Allgatherv_init_fn *next = second_definition(PROFILING, FN_Allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allgatherv_init)))
         return library_lacks(FN_Allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init, caller)))
         return handle_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
@@ -5051,7 +6347,11 @@ static COLD int narrow_Allgatherv_c(Allgatherv_fn *classic, void *sendbuf, int64
 }
 
 EXPORT int MPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Allgatherv_c_fn *next = next_definition(PUBLIC, FN_Allgatherv_c);
+    const void *caller = CALLER;
+    Allgatherv_c_fn *next = second_definition(PUBLIC, FN_Allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Allgatherv_c);
     if (unlikely(!next))
         return narrow_Allgatherv_c(MPI_Allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -5060,10 +6360,14 @@ EXPORT int MPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, v
 }
 
 EXPORT int PMPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Allgatherv_c_fn *next = next_definition(PROFILING, FN_Allgatherv_c);
+    const void *caller = CALLER;
+    Allgatherv_c_fn *next = second_definition(PROFILING, FN_Allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PROFILING, FN_Allgatherv_c);
     if (unlikely(!next))
         return narrow_Allgatherv_c(PMPI_Allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_c, caller)))
         return handle_Allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
@@ -5090,19 +6394,27 @@ static COLD int narrow_Iallgatherv_c(Iallgatherv_fn *classic, void *sendbuf, int
 }
 
 EXPORT int MPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Iallgatherv_c_fn *next = next_definition(PUBLIC, FN_Iallgatherv_c);
+    const void *caller = CALLER;
+    Iallgatherv_c_fn *next = second_definition(PUBLIC, FN_Iallgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Iallgatherv_c);
     if (unlikely(!next))
         return narrow_Iallgatherv_c(MPI_Iallgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Iallgatherv_c_fn *next = next_definition(PROFILING, FN_Iallgatherv_c);
+    const void *caller = CALLER;
+    Iallgatherv_c_fn *next = second_definition(PROFILING, FN_Iallgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Iallgatherv_c);
     if (unlikely(!next))
         return narrow_Iallgatherv_c(PMPI_Iallgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv_c, caller)))
         return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
@@ -5129,7 +6441,11 @@ static COLD int narrow_Allgatherv_init_c(Allgatherv_init_fn *classic, void *send
 }
 
 EXPORT int MPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Allgatherv_init_c_fn *next = next_definition(PUBLIC, FN_Allgatherv_init_c);
+    const void *caller = CALLER;
+    Allgatherv_init_c_fn *next = second_definition(PUBLIC, FN_Allgatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allgatherv_init_c);
     if (unlikely(!next))
         return narrow_Allgatherv_init_c(MPI_Allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -5138,10 +6454,14 @@ EXPORT int MPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendty
 }
 
 EXPORT int PMPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Allgatherv_init_c_fn *next = next_definition(PROFILING, FN_Allgatherv_init_c);
+    const void *caller = CALLER;
+    Allgatherv_init_c_fn *next = second_definition(PROFILING, FN_Allgatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Allgatherv_init_c);
     if (unlikely(!next))
         return narrow_Allgatherv_init_c(PMPI_Allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init_c, caller)))
         return handle_Allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
@@ -5159,7 +6479,11 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv
 }
 
 EXPORT int MPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Allgatherv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Allgatherv_init);
+    const void *caller = CALLER;
+    MPIX_Allgatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allgatherv_init)))
         return library_lacks(FN_MPIX_Allgatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -5168,15 +6492,19 @@ EXPORT int MPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, v
 }
 
 EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Allgatherv_init_fn *next = next_definition(PROFILING, FN_MPIX_Allgatherv_init);
+    const void *caller = CALLER;
+    MPIX_Allgatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allgatherv_init)))
         return library_lacks(FN_MPIX_Allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgatherv_init, caller)))
         return handle_MPIX_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Allreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -5185,84 +6513,141 @@ static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Allreduce, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Allreduce_fn *next = next_definition(PUBLIC, FN_Allreduce);
+INLINE int repeat_Allreduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    int error = ((Allreduce_fn *)relaxed(next_definitions[entry][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Allreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Allreduce_fn *next = second_definition(PUBLIC, FN_Allreduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Allreduce);
     if (unlikely(!next))
         return library_lacks(FN_Allreduce, comm);
     if (likely(relaxed(run_active)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Allreduce_fn *)relaxed(next_definitions[PUBLIC][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Allreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Allreduce_fn *next = next_definition(PROFILING, FN_Allreduce);
+static __attribute__((noinline)) int search_PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Allreduce, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Allreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Allreduce_fn *next = second_definition(PROFILING, FN_Allreduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Allreduce);
     if (unlikely(!next))
         return library_lacks(FN_Allreduce, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce, caller)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Allreduce, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Allreduce, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Allreduce_fn *)relaxed(next_definitions[PROFILING][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Allreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iallreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_fn *next = next_definition(PUBLIC, FN_Iallreduce);
+INLINE int repeat_Iallreduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iallreduce_fn *)relaxed(next_definitions[entry][FN_Iallreduce]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iallreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iallreduce_fn *next = second_definition(PUBLIC, FN_Iallreduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iallreduce);
     if (unlikely(!next))
         return library_lacks(FN_Iallreduce, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iallreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iallreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iallreduce_fn *next = second_definition(PROFILING, FN_Iallreduce, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iallreduce);
+    if (unlikely(!next))
+        return library_lacks(FN_Iallreduce, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce, caller)))
+        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_fn *next = next_definition(PROFILING, FN_Iallreduce);
-    if (unlikely(!next))
-        return library_lacks(FN_Iallreduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce, CALLER)))
-        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iallreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
@@ -5277,7 +6662,11 @@ static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *ne
 }
 
 EXPORT int MPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Allreduce_init_fn *next = next_definition(PUBLIC, FN_Allreduce_init);
+    const void *caller = CALLER;
+    Allreduce_init_fn *next = second_definition(PUBLIC, FN_Allreduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allreduce_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allreduce_init)))
         return library_lacks(FN_Allreduce_init, comm);
     if (likely(relaxed(run_active)))
@@ -5286,15 +6675,19 @@ EXPORT int MPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle ty
 }
 
 EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Allreduce_init_fn *next = next_definition(PROFILING, FN_Allreduce_init);
+    const void *caller = CALLER;
+    Allreduce_init_fn *next = second_definition(PROFILING, FN_Allreduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Allreduce_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allreduce_init)))
         return library_lacks(FN_Allreduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init, caller)))
         return handle_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Allreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -5303,8 +6696,15 @@ static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, vo
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Allreduce_c, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Allreduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    int error = ((Allreduce_c_fn *)relaxed(next_definitions[entry][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5315,60 +6715,76 @@ static COLD int narrow_Allreduce_c(Allreduce_fn *classic, void *sendbuf, void *r
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Allreduce_c_fn *next = next_definition(PUBLIC, FN_Allreduce_c);
+static __attribute__((noinline)) int search_MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Allreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Allreduce_c_fn *next = second_definition(PUBLIC, FN_Allreduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Allreduce_c);
     if (unlikely(!next))
         return narrow_Allreduce_c(MPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Allreduce_c_fn *)relaxed(next_definitions[PUBLIC][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Allreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Allreduce_c_fn *next = next_definition(PROFILING, FN_Allreduce_c);
+static __attribute__((noinline)) int search_PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Allreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Allreduce_c_fn *next = second_definition(PROFILING, FN_Allreduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Allreduce_c);
     if (unlikely(!next))
         return narrow_Allreduce_c(PMPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_c, caller)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Allreduce_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Allreduce_c_fn *)relaxed(next_definitions[PROFILING][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Allreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iallreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Iallreduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iallreduce_c_fn *)relaxed(next_definitions[entry][FN_Iallreduce_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5379,22 +6795,56 @@ static COLD int narrow_Iallreduce_c(Iallreduce_fn *classic, void *sendbuf, void 
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_c_fn *next = next_definition(PUBLIC, FN_Iallreduce_c);
+static __attribute__((noinline)) int search_MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iallreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iallreduce_c_fn *next = second_definition(PUBLIC, FN_Iallreduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iallreduce_c);
     if (unlikely(!next))
         return narrow_Iallreduce_c(MPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iallreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iallreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iallreduce_c_fn *next = second_definition(PROFILING, FN_Iallreduce_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iallreduce_c);
+    if (unlikely(!next))
+        return narrow_Iallreduce_c(PMPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce_c, caller)))
+        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_c_fn *next = next_definition(PROFILING, FN_Iallreduce_c);
-    if (unlikely(!next))
-        return narrow_Iallreduce_c(PMPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce_c, CALLER)))
-        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iallreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
@@ -5416,7 +6866,11 @@ static COLD int narrow_Allreduce_init_c(Allreduce_init_fn *classic, void *sendbu
 }
 
 EXPORT int MPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Allreduce_init_c_fn *next = next_definition(PUBLIC, FN_Allreduce_init_c);
+    const void *caller = CALLER;
+    Allreduce_init_c_fn *next = second_definition(PUBLIC, FN_Allreduce_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Allreduce_init_c);
     if (unlikely(!next))
         return narrow_Allreduce_init_c(MPI_Allreduce_init, sendbuf, recvbuf, count, type, op, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -5425,10 +6879,14 @@ EXPORT int MPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, han
 }
 
 EXPORT int PMPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Allreduce_init_c_fn *next = next_definition(PROFILING, FN_Allreduce_init_c);
+    const void *caller = CALLER;
+    Allreduce_init_c_fn *next = second_definition(PROFILING, FN_Allreduce_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Allreduce_init_c);
     if (unlikely(!next))
         return narrow_Allreduce_init_c(PMPI_Allreduce_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init_c, caller)))
         return handle_Allreduce_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -5445,7 +6903,11 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_i
 }
 
 EXPORT int MPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Allreduce_init_fn *next = next_definition(PUBLIC, FN_MPIX_Allreduce_init);
+    const void *caller = CALLER;
+    MPIX_Allreduce_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allreduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Allreduce_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allreduce_init)))
         return library_lacks(FN_MPIX_Allreduce_init, comm);
     if (likely(relaxed(run_active)))
@@ -5454,10 +6916,14 @@ EXPORT int MPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
 }
 
 EXPORT int PMPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Allreduce_init_fn *next = next_definition(PROFILING, FN_MPIX_Allreduce_init);
+    const void *caller = CALLER;
+    MPIX_Allreduce_init_fn *next = second_definition(PROFILING, FN_MPIX_Allreduce_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Allreduce_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allreduce_init)))
         return library_lacks(FN_MPIX_Allreduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allreduce_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allreduce_init, caller)))
         return handle_MPIX_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -5475,7 +6941,11 @@ static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *se
 }
 
 EXPORT int MPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Alltoall_fn *next = next_definition(PUBLIC, FN_Alltoall);
+    const void *caller = CALLER;
+    Alltoall_fn *next = second_definition(PUBLIC, FN_Alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Alltoall, comm);
     if (likely(relaxed(run_active)))
@@ -5484,10 +6954,14 @@ EXPORT int MPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *rec
 }
 
 EXPORT int PMPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Alltoall_fn *next = next_definition(PROFILING, FN_Alltoall);
+    const void *caller = CALLER;
+    Alltoall_fn *next = second_definition(PROFILING, FN_Alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall, caller)))
         return handle_Alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -5505,19 +6979,27 @@ static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *
 }
 
 EXPORT int MPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ialltoall_fn *next = next_definition(PUBLIC, FN_Ialltoall);
+    const void *caller = CALLER;
+    Ialltoall_fn *next = second_definition(PUBLIC, FN_Ialltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoall);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoall, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ialltoall_fn *next = next_definition(PROFILING, FN_Ialltoall);
+    const void *caller = CALLER;
+    Ialltoall_fn *next = second_definition(PROFILING, FN_Ialltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoall);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall, caller)))
         return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -5535,7 +7017,11 @@ static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next
 }
 
 EXPORT int MPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Alltoall_init_fn *next = next_definition(PUBLIC, FN_Alltoall_init);
+    const void *caller = CALLER;
+    Alltoall_init_fn *next = second_definition(PUBLIC, FN_Alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoall_init)))
         return library_lacks(FN_Alltoall_init, comm);
     if (likely(relaxed(run_active)))
@@ -5544,10 +7030,14 @@ EXPORT int MPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void
 }
 
 EXPORT int PMPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Alltoall_init_fn *next = next_definition(PROFILING, FN_Alltoall_init);
+    const void *caller = CALLER;
+    Alltoall_init_fn *next = second_definition(PROFILING, FN_Alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoall_init)))
         return library_lacks(FN_Alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init, caller)))
         return handle_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -5573,7 +7063,11 @@ static COLD int narrow_Alltoall_c(Alltoall_fn *classic, void *sendbuf, int64_t s
 }
 
 EXPORT int MPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Alltoall_c_fn *next = next_definition(PUBLIC, FN_Alltoall_c);
+    const void *caller = CALLER;
+    Alltoall_c_fn *next = second_definition(PUBLIC, FN_Alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Alltoall_c);
     if (unlikely(!next))
         return narrow_Alltoall_c(MPI_Alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -5582,10 +7076,14 @@ EXPORT int MPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
 }
 
 EXPORT int PMPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Alltoall_c_fn *next = next_definition(PROFILING, FN_Alltoall_c);
+    const void *caller = CALLER;
+    Alltoall_c_fn *next = second_definition(PROFILING, FN_Alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Alltoall_c);
     if (unlikely(!next))
         return narrow_Alltoall_c(PMPI_Alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_c, caller)))
         return handle_Alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -5611,19 +7109,27 @@ static COLD int narrow_Ialltoall_c(Ialltoall_fn *classic, void *sendbuf, int64_t
 }
 
 EXPORT int MPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ialltoall_c_fn *next = next_definition(PUBLIC, FN_Ialltoall_c);
+    const void *caller = CALLER;
+    Ialltoall_c_fn *next = second_definition(PUBLIC, FN_Ialltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoall_c);
     if (unlikely(!next))
         return narrow_Ialltoall_c(MPI_Ialltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ialltoall_c_fn *next = next_definition(PROFILING, FN_Ialltoall_c);
+    const void *caller = CALLER;
+    Ialltoall_c_fn *next = second_definition(PROFILING, FN_Ialltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoall_c);
     if (unlikely(!next))
         return narrow_Ialltoall_c(PMPI_Ialltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall_c, caller)))
         return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -5649,7 +7155,11 @@ static COLD int narrow_Alltoall_init_c(Alltoall_init_fn *classic, void *sendbuf,
 }
 
 EXPORT int MPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Alltoall_init_c_fn *next = next_definition(PUBLIC, FN_Alltoall_init_c);
+    const void *caller = CALLER;
+    Alltoall_init_c_fn *next = second_definition(PUBLIC, FN_Alltoall_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoall_init_c);
     if (unlikely(!next))
         return narrow_Alltoall_init_c(MPI_Alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -5658,10 +7168,14 @@ EXPORT int MPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype
 }
 
 EXPORT int PMPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Alltoall_init_c_fn *next = next_definition(PROFILING, FN_Alltoall_init_c);
+    const void *caller = CALLER;
+    Alltoall_init_c_fn *next = second_definition(PROFILING, FN_Alltoall_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoall_init_c);
     if (unlikely(!next))
         return narrow_Alltoall_init_c(PMPI_Alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init_c, caller)))
         return handle_Alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -5679,7 +7193,11 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_ini
 }
 
 EXPORT int MPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Alltoall_init_fn *next = next_definition(PUBLIC, FN_MPIX_Alltoall_init);
+    const void *caller = CALLER;
+    MPIX_Alltoall_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoall_init)))
         return library_lacks(FN_MPIX_Alltoall_init, comm);
     if (likely(relaxed(run_active)))
@@ -5688,10 +7206,14 @@ EXPORT int MPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, voi
 }
 
 EXPORT int PMPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Alltoall_init_fn *next = next_definition(PROFILING, FN_MPIX_Alltoall_init);
+    const void *caller = CALLER;
+    MPIX_Alltoall_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoall_init)))
         return library_lacks(FN_MPIX_Alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoall_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoall_init, caller)))
         return handle_MPIX_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -5709,7 +7231,11 @@ static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *
 }
 
 EXPORT int MPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Alltoallv_fn *next = next_definition(PUBLIC, FN_Alltoallv);
+    const void *caller = CALLER;
+    Alltoallv_fn *next = second_definition(PUBLIC, FN_Alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallv, comm);
     if (likely(relaxed(run_active)))
@@ -5718,10 +7244,14 @@ EXPORT int MPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle 
 }
 
 EXPORT int PMPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Alltoallv_fn *next = next_definition(PROFILING, FN_Alltoallv);
+    const void *caller = CALLER;
+    Alltoallv_fn *next = second_definition(PROFILING, FN_Alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PROFILING, FN_Alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv, caller)))
         return handle_Alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
@@ -5739,19 +7269,27 @@ static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void
 }
 
 EXPORT int MPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ialltoallv_fn *next = next_definition(PUBLIC, FN_Ialltoallv);
+    const void *caller = CALLER;
+    Ialltoallv_fn *next = second_definition(PUBLIC, FN_Ialltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ialltoallv_fn *next = next_definition(PROFILING, FN_Ialltoallv);
+    const void *caller = CALLER;
+    Ialltoallv_fn *next = second_definition(PROFILING, FN_Ialltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv, caller)))
         return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
@@ -5769,7 +7307,11 @@ static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *ne
 }
 
 EXPORT int MPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Alltoallv_init_fn *next = next_definition(PUBLIC, FN_Alltoallv_init);
+    const void *caller = CALLER;
+    Alltoallv_init_fn *next = second_definition(PUBLIC, FN_Alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoallv_init)))
         return library_lacks(FN_Alltoallv_init, comm);
     if (likely(relaxed(run_active)))
@@ -5778,10 +7320,14 @@ EXPORT int MPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, ha
 }
 
 EXPORT int PMPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Alltoallv_init_fn *next = next_definition(PROFILING, FN_Alltoallv_init);
+    const void *caller = CALLER;
+    Alltoallv_init_fn *next = second_definition(PROFILING, FN_Alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoallv_init)))
         return library_lacks(FN_Alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init, caller)))
         return handle_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -5809,7 +7355,11 @@ static COLD int narrow_Alltoallv_c(Alltoallv_fn *classic, void *sendbuf, void *s
 }
 
 EXPORT int MPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Alltoallv_c_fn *next = next_definition(PUBLIC, FN_Alltoallv_c);
+    const void *caller = CALLER;
+    Alltoallv_c_fn *next = second_definition(PUBLIC, FN_Alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Alltoallv_c);
     if (unlikely(!next))
         return narrow_Alltoallv_c(MPI_Alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -5818,10 +7368,14 @@ EXPORT int MPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handl
 }
 
 EXPORT int PMPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Alltoallv_c_fn *next = next_definition(PROFILING, FN_Alltoallv_c);
+    const void *caller = CALLER;
+    Alltoallv_c_fn *next = second_definition(PROFILING, FN_Alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PROFILING, FN_Alltoallv_c);
     if (unlikely(!next))
         return narrow_Alltoallv_c(PMPI_Alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_c, caller)))
         return handle_Alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
@@ -5849,19 +7403,27 @@ static COLD int narrow_Ialltoallv_c(Ialltoallv_fn *classic, void *sendbuf, void 
 }
 
 EXPORT int MPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ialltoallv_c_fn *next = next_definition(PUBLIC, FN_Ialltoallv_c);
+    const void *caller = CALLER;
+    Ialltoallv_c_fn *next = second_definition(PUBLIC, FN_Ialltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoallv_c);
     if (unlikely(!next))
         return narrow_Ialltoallv_c(MPI_Ialltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ialltoallv_c_fn *next = next_definition(PROFILING, FN_Ialltoallv_c);
+    const void *caller = CALLER;
+    Ialltoallv_c_fn *next = second_definition(PROFILING, FN_Ialltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoallv_c);
     if (unlikely(!next))
         return narrow_Ialltoallv_c(PMPI_Ialltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv_c, caller)))
         return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
@@ -5889,7 +7451,11 @@ static COLD int narrow_Alltoallv_init_c(Alltoallv_init_fn *classic, void *sendbu
 }
 
 EXPORT int MPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Alltoallv_init_c_fn *next = next_definition(PUBLIC, FN_Alltoallv_init_c);
+    const void *caller = CALLER;
+    Alltoallv_init_c_fn *next = second_definition(PUBLIC, FN_Alltoallv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoallv_init_c);
     if (unlikely(!next))
         return narrow_Alltoallv_init_c(MPI_Alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -5898,10 +7464,14 @@ EXPORT int MPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, 
 }
 
 EXPORT int PMPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Alltoallv_init_c_fn *next = next_definition(PROFILING, FN_Alltoallv_init_c);
+    const void *caller = CALLER;
+    Alltoallv_init_c_fn *next = second_definition(PROFILING, FN_Alltoallv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoallv_init_c);
     if (unlikely(!next))
         return narrow_Alltoallv_init_c(PMPI_Alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init_c, caller)))
         return handle_Alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -5919,7 +7489,11 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_i
 }
 
 EXPORT int MPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Alltoallv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Alltoallv_init);
+    const void *caller = CALLER;
+    MPIX_Alltoallv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoallv_init)))
         return library_lacks(FN_MPIX_Alltoallv_init, comm);
     if (likely(relaxed(run_active)))
@@ -5928,10 +7502,14 @@ EXPORT int MPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, h
 }
 
 EXPORT int PMPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Alltoallv_init_fn *next = next_definition(PROFILING, FN_MPIX_Alltoallv_init);
+    const void *caller = CALLER;
+    MPIX_Alltoallv_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoallv_init)))
         return library_lacks(FN_MPIX_Alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallv_init, caller)))
         return handle_MPIX_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -5949,7 +7527,11 @@ static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *
 }
 
 EXPORT int MPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Alltoallw_fn *next = next_definition(PUBLIC, FN_Alltoallw);
+    const void *caller = CALLER;
+    Alltoallw_fn *next = second_definition(PUBLIC, FN_Alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PUBLIC, FN_Alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallw, comm);
     if (likely(relaxed(run_active)))
@@ -5958,10 +7540,14 @@ EXPORT int MPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *s
 }
 
 EXPORT int PMPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Alltoallw_fn *next = next_definition(PROFILING, FN_Alltoallw);
+    const void *caller = CALLER;
+    Alltoallw_fn *next = second_definition(PROFILING, FN_Alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PROFILING, FN_Alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw, caller)))
         return handle_Alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
@@ -5979,19 +7565,27 @@ static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void
 }
 
 EXPORT int MPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ialltoallw_fn *next = next_definition(PUBLIC, FN_Ialltoallw);
+    const void *caller = CALLER;
+    Ialltoallw_fn *next = second_definition(PUBLIC, FN_Ialltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallw, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ialltoallw_fn *next = next_definition(PROFILING, FN_Ialltoallw);
+    const void *caller = CALLER;
+    Ialltoallw_fn *next = second_definition(PROFILING, FN_Ialltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw, caller)))
         return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
@@ -6009,7 +7603,11 @@ static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *ne
 }
 
 EXPORT int MPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Alltoallw_init_fn *next = next_definition(PUBLIC, FN_Alltoallw_init);
+    const void *caller = CALLER;
+    Alltoallw_init_fn *next = second_definition(PUBLIC, FN_Alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoallw_init)))
         return library_lacks(FN_Alltoallw_init, comm);
     if (likely(relaxed(run_active)))
@@ -6018,10 +7616,14 @@ EXPORT int MPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, vo
 }
 
 EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Alltoallw_init_fn *next = next_definition(PROFILING, FN_Alltoallw_init);
+    const void *caller = CALLER;
+    Alltoallw_init_fn *next = second_definition(PROFILING, FN_Alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoallw_init)))
         return library_lacks(FN_Alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init, caller)))
         return handle_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -6049,7 +7651,11 @@ static COLD int narrow_Alltoallw_c(Alltoallw_fn *classic, void *sendbuf, void *s
 }
 
 EXPORT int MPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Alltoallw_c_fn *next = next_definition(PUBLIC, FN_Alltoallw_c);
+    const void *caller = CALLER;
+    Alltoallw_c_fn *next = second_definition(PUBLIC, FN_Alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PUBLIC, FN_Alltoallw_c);
     if (unlikely(!next))
         return narrow_Alltoallw_c(MPI_Alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (likely(relaxed(run_active)))
@@ -6058,10 +7664,14 @@ EXPORT int MPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void 
 }
 
 EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Alltoallw_c_fn *next = next_definition(PROFILING, FN_Alltoallw_c);
+    const void *caller = CALLER;
+    Alltoallw_c_fn *next = second_definition(PROFILING, FN_Alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PROFILING, FN_Alltoallw_c);
     if (unlikely(!next))
         return narrow_Alltoallw_c(PMPI_Alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_c, caller)))
         return handle_Alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
@@ -6089,19 +7699,27 @@ static COLD int narrow_Ialltoallw_c(Ialltoallw_fn *classic, void *sendbuf, void 
 }
 
 EXPORT int MPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ialltoallw_c_fn *next = next_definition(PUBLIC, FN_Ialltoallw_c);
+    const void *caller = CALLER;
+    Ialltoallw_c_fn *next = second_definition(PUBLIC, FN_Ialltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PUBLIC, FN_Ialltoallw_c);
     if (unlikely(!next))
         return narrow_Ialltoallw_c(MPI_Ialltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ialltoallw_c_fn *next = next_definition(PROFILING, FN_Ialltoallw_c);
+    const void *caller = CALLER;
+    Ialltoallw_c_fn *next = second_definition(PROFILING, FN_Ialltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PROFILING, FN_Ialltoallw_c);
     if (unlikely(!next))
         return narrow_Ialltoallw_c(PMPI_Ialltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw_c, caller)))
         return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
@@ -6129,7 +7747,11 @@ static COLD int narrow_Alltoallw_init_c(Alltoallw_init_fn *classic, void *sendbu
 }
 
 EXPORT int MPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Alltoallw_init_c_fn *next = next_definition(PUBLIC, FN_Alltoallw_init_c);
+    const void *caller = CALLER;
+    Alltoallw_init_c_fn *next = second_definition(PUBLIC, FN_Alltoallw_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_Alltoallw_init_c);
     if (unlikely(!next))
         return narrow_Alltoallw_init_c(MPI_Alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -6138,10 +7760,14 @@ EXPORT int MPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, 
 }
 
 EXPORT int PMPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Alltoallw_init_c_fn *next = next_definition(PROFILING, FN_Alltoallw_init_c);
+    const void *caller = CALLER;
+    Alltoallw_init_c_fn *next = second_definition(PROFILING, FN_Alltoallw_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_Alltoallw_init_c);
     if (unlikely(!next))
         return narrow_Alltoallw_init_c(PMPI_Alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init_c, caller)))
         return handle_Alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -6159,7 +7785,11 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_i
 }
 
 EXPORT int MPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    MPIX_Alltoallw_init_fn *next = next_definition(PUBLIC, FN_MPIX_Alltoallw_init);
+    const void *caller = CALLER;
+    MPIX_Alltoallw_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoallw_init)))
         return library_lacks(FN_MPIX_Alltoallw_init, comm);
     if (likely(relaxed(run_active)))
@@ -6168,10 +7798,14 @@ EXPORT int MPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
 }
 
 EXPORT int PMPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    MPIX_Alltoallw_init_fn *next = next_definition(PROFILING, FN_MPIX_Alltoallw_init);
+    const void *caller = CALLER;
+    MPIX_Alltoallw_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoallw_init)))
         return library_lacks(FN_MPIX_Alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallw_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallw_init, caller)))
         return handle_MPIX_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -6188,7 +7822,11 @@ static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *ne
 }
 
 EXPORT int MPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    Reduce_scatter_fn *next = next_definition(PUBLIC, FN_Reduce_scatter);
+    const void *caller = CALLER;
+    Reduce_scatter_fn *next = second_definition(PUBLIC, FN_Reduce_scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm);
+    next = next_definition(PUBLIC, FN_Reduce_scatter);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter, comm);
     if (likely(relaxed(run_active)))
@@ -6197,10 +7835,14 @@ EXPORT int MPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, ha
 }
 
 EXPORT int PMPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    Reduce_scatter_fn *next = next_definition(PROFILING, FN_Reduce_scatter);
+    const void *caller = CALLER;
+    Reduce_scatter_fn *next = second_definition(PROFILING, FN_Reduce_scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm);
+    next = next_definition(PROFILING, FN_Reduce_scatter);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter, caller)))
         return handle_Reduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
@@ -6217,19 +7859,27 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *
 }
 
 EXPORT int MPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_fn *next = next_definition(PUBLIC, FN_Ireduce_scatter);
+    const void *caller = CALLER;
+    Ireduce_scatter_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce_scatter);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_fn *next = next_definition(PROFILING, FN_Ireduce_scatter);
+    const void *caller = CALLER;
+    Ireduce_scatter_fn *next = second_definition(PROFILING, FN_Ireduce_scatter, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce_scatter);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter, caller)))
         return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
@@ -6246,7 +7896,11 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_i
 }
 
 EXPORT int MPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_init_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_init);
+    const void *caller = CALLER;
+    Reduce_scatter_init_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_init)))
         return library_lacks(FN_Reduce_scatter_init, comm);
     if (likely(relaxed(run_active)))
@@ -6255,10 +7909,14 @@ EXPORT int MPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcount
 }
 
 EXPORT int PMPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_init_fn *next = next_definition(PROFILING, FN_Reduce_scatter_init);
+    const void *caller = CALLER;
+    Reduce_scatter_init_fn *next = second_definition(PROFILING, FN_Reduce_scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_scatter_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_init)))
         return library_lacks(FN_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init, caller)))
         return handle_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
@@ -6282,7 +7940,11 @@ static COLD int narrow_Reduce_scatter_c(Reduce_scatter_fn *classic, void *sendbu
 }
 
 EXPORT int MPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    Reduce_scatter_c_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_c);
+    const void *caller = CALLER;
+    Reduce_scatter_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_c(MPI_Reduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm);
     if (likely(relaxed(run_active)))
@@ -6291,10 +7953,14 @@ EXPORT int MPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, 
 }
 
 EXPORT int PMPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    Reduce_scatter_c_fn *next = next_definition(PROFILING, FN_Reduce_scatter_c);
+    const void *caller = CALLER;
+    Reduce_scatter_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm);
+    next = next_definition(PROFILING, FN_Reduce_scatter_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_c(PMPI_Reduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_c, caller)))
         return handle_Reduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
@@ -6318,19 +7984,27 @@ static COLD int narrow_Ireduce_scatter_c(Ireduce_scatter_fn *classic, void *send
 }
 
 EXPORT int MPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_c_fn *next = next_definition(PUBLIC, FN_Ireduce_scatter_c);
+    const void *caller = CALLER;
+    Ireduce_scatter_c_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce_scatter_c);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_c(MPI_Ireduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_c_fn *next = next_definition(PROFILING, FN_Ireduce_scatter_c);
+    const void *caller = CALLER;
+    Ireduce_scatter_c_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce_scatter_c);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_c(PMPI_Ireduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_c, caller)))
         return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
@@ -6354,7 +8028,11 @@ static COLD int narrow_Reduce_scatter_init_c(Reduce_scatter_init_fn *classic, vo
 }
 
 EXPORT int MPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_init_c_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_init_c);
+    const void *caller = CALLER;
+    Reduce_scatter_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_init_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_init_c(MPI_Reduce_scatter_init, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -6363,10 +8041,14 @@ EXPORT int MPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcou
 }
 
 EXPORT int PMPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_init_c_fn *next = next_definition(PROFILING, FN_Reduce_scatter_init_c);
+    const void *caller = CALLER;
+    Reduce_scatter_init_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_scatter_init_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_init_c(PMPI_Reduce_scatter_init, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init_c, caller)))
         return handle_Reduce_scatter_init_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
@@ -6383,7 +8065,11 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce
 }
 
 EXPORT int MPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Reduce_scatter_init_fn *next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_scatter_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_scatter_init)))
         return library_lacks(FN_MPIX_Reduce_scatter_init, comm);
     if (likely(relaxed(run_active)))
@@ -6392,10 +8078,14 @@ EXPORT int MPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcoun
 }
 
 EXPORT int PMPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Reduce_scatter_init_fn *next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_scatter_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_scatter_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_scatter_init)))
         return library_lacks(FN_MPIX_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_init, caller)))
         return handle_MPIX_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
@@ -6412,7 +8102,11 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_
 }
 
 EXPORT int MPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Reduce_scatter_block_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_block);
+    const void *caller = CALLER;
+    Reduce_scatter_block_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_block);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter_block, comm);
     if (likely(relaxed(run_active)))
@@ -6421,10 +8115,14 @@ EXPORT int MPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, han
 }
 
 EXPORT int PMPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Reduce_scatter_block_fn *next = next_definition(PROFILING, FN_Reduce_scatter_block);
+    const void *caller = CALLER;
+    Reduce_scatter_block_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Reduce_scatter_block);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block, caller)))
         return handle_Reduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -6441,19 +8139,27 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatte
 }
 
 EXPORT int MPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_block_fn *next = next_definition(PUBLIC, FN_Ireduce_scatter_block);
+    const void *caller = CALLER;
+    Ireduce_scatter_block_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_block, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce_scatter_block);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_block_fn *next = next_definition(PROFILING, FN_Ireduce_scatter_block);
+    const void *caller = CALLER;
+    Ireduce_scatter_block_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_block, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce_scatter_block);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block, caller)))
         return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -6470,7 +8176,11 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_sca
 }
 
 EXPORT int MPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_block_init_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_block_init);
+    const void *caller = CALLER;
+    Reduce_scatter_block_init_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_block_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init)))
         return library_lacks(FN_Reduce_scatter_block_init, comm);
     if (likely(relaxed(run_active)))
@@ -6479,10 +8189,14 @@ EXPORT int MPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count
 }
 
 EXPORT int PMPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_block_init_fn *next = next_definition(PROFILING, FN_Reduce_scatter_block_init);
+    const void *caller = CALLER;
+    Reduce_scatter_block_init_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_scatter_block_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init)))
         return library_lacks(FN_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init, caller)))
         return handle_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -6506,7 +8220,11 @@ static COLD int narrow_Reduce_scatter_block_c(Reduce_scatter_block_fn *classic, 
 }
 
 EXPORT int MPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Reduce_scatter_block_c_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_block_c);
+    const void *caller = CALLER;
+    Reduce_scatter_block_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_block_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_c(MPI_Reduce_scatter_block, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
@@ -6515,10 +8233,14 @@ EXPORT int MPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t coun
 }
 
 EXPORT int PMPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Reduce_scatter_block_c_fn *next = next_definition(PROFILING, FN_Reduce_scatter_block_c);
+    const void *caller = CALLER;
+    Reduce_scatter_block_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Reduce_scatter_block_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_c(PMPI_Reduce_scatter_block, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_c, caller)))
         return handle_Reduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -6542,19 +8264,27 @@ static COLD int narrow_Ireduce_scatter_block_c(Ireduce_scatter_block_fn *classic
 }
 
 EXPORT int MPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_block_c_fn *next = next_definition(PUBLIC, FN_Ireduce_scatter_block_c);
+    const void *caller = CALLER;
+    Ireduce_scatter_block_c_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_block_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Ireduce_scatter_block_c);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_block_c(MPI_Ireduce_scatter_block, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Ireduce_scatter_block_c_fn *next = next_definition(PROFILING, FN_Ireduce_scatter_block_c);
+    const void *caller = CALLER;
+    Ireduce_scatter_block_c_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_block_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Ireduce_scatter_block_c);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_block_c(PMPI_Ireduce_scatter_block, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block_c, caller)))
         return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -6578,7 +8308,11 @@ static COLD int narrow_Reduce_scatter_block_init_c(Reduce_scatter_block_init_fn 
 }
 
 EXPORT int MPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_block_init_c_fn *next = next_definition(PUBLIC, FN_Reduce_scatter_block_init_c);
+    const void *caller = CALLER;
+    Reduce_scatter_block_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Reduce_scatter_block_init_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_init_c(MPI_Reduce_scatter_block_init, sendbuf, recvbuf, count, type, op, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -6587,10 +8321,14 @@ EXPORT int MPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t
 }
 
 EXPORT int PMPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Reduce_scatter_block_init_c_fn *next = next_definition(PROFILING, FN_Reduce_scatter_block_init_c);
+    const void *caller = CALLER;
+    Reduce_scatter_block_init_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Reduce_scatter_block_init_c);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_init_c(PMPI_Reduce_scatter_block_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init_c, caller)))
         return handle_Reduce_scatter_block_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -6607,7 +8345,11 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_
 }
 
 EXPORT int MPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Reduce_scatter_block_init_fn *next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_scatter_block_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_scatter_block_init)))
         return library_lacks(FN_MPIX_Reduce_scatter_block_init, comm);
     if (likely(relaxed(run_active)))
@@ -6616,15 +8358,19 @@ EXPORT int MPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int coun
 }
 
 EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Reduce_scatter_block_init_fn *next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init);
+    const void *caller = CALLER;
+    MPIX_Reduce_scatter_block_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_scatter_block_init)))
         return library_lacks(FN_MPIX_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_block_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_block_init, caller)))
         return handle_MPIX_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -6633,84 +8379,141 @@ static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, v
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Scan, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Scan_fn *next = next_definition(PUBLIC, FN_Scan);
+INLINE int repeat_Scan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    int error = ((Scan_fn *)relaxed(next_definitions[entry][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Scan_fn *next = second_definition(PUBLIC, FN_Scan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Scan);
     if (unlikely(!next))
         return library_lacks(FN_Scan, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scan_fn *)relaxed(next_definitions[PUBLIC][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Scan_fn *next = next_definition(PROFILING, FN_Scan);
+static __attribute__((noinline)) int search_PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Scan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Scan_fn *next = second_definition(PROFILING, FN_Scan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Scan);
     if (unlikely(!next))
         return library_lacks(FN_Scan, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Scan, caller)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Scan, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Scan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scan_fn *)relaxed(next_definitions[PROFILING][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iscan_fn *next = next_definition(PUBLIC, FN_Iscan);
+INLINE int repeat_Iscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iscan_fn *)relaxed(next_definitions[entry][FN_Iscan]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iscan_fn *next = second_definition(PUBLIC, FN_Iscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iscan);
     if (unlikely(!next))
         return library_lacks(FN_Iscan, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iscan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iscan_fn *next = second_definition(PROFILING, FN_Iscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iscan);
+    if (unlikely(!next))
+        return library_lacks(FN_Iscan, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan, caller)))
+        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iscan_fn *next = next_definition(PROFILING, FN_Iscan);
-    if (unlikely(!next))
-        return library_lacks(FN_Iscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan, CALLER)))
-        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iscan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
@@ -6725,7 +8528,11 @@ static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *
 }
 
 EXPORT int MPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Scan_init_fn *next = next_definition(PUBLIC, FN_Scan_init);
+    const void *caller = CALLER;
+    Scan_init_fn *next = second_definition(PUBLIC, FN_Scan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scan_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scan_init)))
         return library_lacks(FN_Scan_init, comm);
     if (likely(relaxed(run_active)))
@@ -6734,15 +8541,19 @@ EXPORT int MPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, h
 }
 
 EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Scan_init_fn *next = next_definition(PROFILING, FN_Scan_init);
+    const void *caller = CALLER;
+    Scan_init_fn *next = second_definition(PROFILING, FN_Scan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Scan_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scan_init)))
         return library_lacks(FN_Scan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init, caller)))
         return handle_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Scan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -6751,8 +8562,15 @@ static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbu
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Scan_c, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Scan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    int error = ((Scan_c_fn *)relaxed(next_definitions[entry][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6763,60 +8581,76 @@ static COLD int narrow_Scan_c(Scan_fn *classic, void *sendbuf, void *recvbuf, in
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Scan_c_fn *next = next_definition(PUBLIC, FN_Scan_c);
+static __attribute__((noinline)) int search_MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Scan_c_fn *next = second_definition(PUBLIC, FN_Scan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Scan_c);
     if (unlikely(!next))
         return narrow_Scan_c(MPI_Scan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scan_c_fn *)relaxed(next_definitions[PUBLIC][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Scan_c_fn *next = next_definition(PROFILING, FN_Scan_c);
+static __attribute__((noinline)) int search_PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Scan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Scan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Scan_c_fn *next = second_definition(PROFILING, FN_Scan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Scan_c);
     if (unlikely(!next))
         return narrow_Scan_c(PMPI_Scan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Scan_c, caller)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Scan_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Scan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Scan_c_fn *)relaxed(next_definitions[PROFILING][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Scan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Iscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iscan_c_fn *)relaxed(next_definitions[entry][FN_Iscan_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6827,22 +8661,56 @@ static COLD int narrow_Iscan_c(Iscan_fn *classic, void *sendbuf, void *recvbuf, 
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iscan_c_fn *next = next_definition(PUBLIC, FN_Iscan_c);
+static __attribute__((noinline)) int search_MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iscan_c_fn *next = second_definition(PUBLIC, FN_Iscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iscan_c);
     if (unlikely(!next))
         return narrow_Iscan_c(MPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iscan_c_fn *next = second_definition(PROFILING, FN_Iscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iscan_c);
+    if (unlikely(!next))
+        return narrow_Iscan_c(PMPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan_c, caller)))
+        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iscan_c_fn *next = next_definition(PROFILING, FN_Iscan_c);
-    if (unlikely(!next))
-        return narrow_Iscan_c(PMPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan_c, CALLER)))
-        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
@@ -6864,7 +8732,11 @@ static COLD int narrow_Scan_init_c(Scan_init_fn *classic, void *sendbuf, void *r
 }
 
 EXPORT int MPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Scan_init_c_fn *next = next_definition(PUBLIC, FN_Scan_init_c);
+    const void *caller = CALLER;
+    Scan_init_c_fn *next = second_definition(PUBLIC, FN_Scan_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Scan_init_c);
     if (unlikely(!next))
         return narrow_Scan_init_c(MPI_Scan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -6873,10 +8745,14 @@ EXPORT int MPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle t
 }
 
 EXPORT int PMPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Scan_init_c_fn *next = next_definition(PROFILING, FN_Scan_init_c);
+    const void *caller = CALLER;
+    Scan_init_c_fn *next = second_definition(PROFILING, FN_Scan_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Scan_init_c);
     if (unlikely(!next))
         return narrow_Scan_init_c(PMPI_Scan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init_c, caller)))
         return handle_Scan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -6893,7 +8769,11 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *ne
 }
 
 EXPORT int MPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Scan_init_fn *next = next_definition(PUBLIC, FN_MPIX_Scan_init);
+    const void *caller = CALLER;
+    MPIX_Scan_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Scan_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scan_init)))
         return library_lacks(FN_MPIX_Scan_init, comm);
     if (likely(relaxed(run_active)))
@@ -6902,15 +8782,19 @@ EXPORT int MPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
 }
 
 EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Scan_init_fn *next = next_definition(PROFILING, FN_MPIX_Scan_init);
+    const void *caller = CALLER;
+    MPIX_Scan_init_fn *next = second_definition(PROFILING, FN_MPIX_Scan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Scan_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scan_init)))
         return library_lacks(FN_MPIX_Scan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scan_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scan_init, caller)))
         return handle_MPIX_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Exscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -6919,84 +8803,141 @@ static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbu
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Exscan, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-static __attribute__((noinline)) int first_MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Exscan_fn *next = next_definition(PUBLIC, FN_Exscan);
+INLINE int repeat_Exscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    int error = ((Exscan_fn *)relaxed(next_definitions[entry][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Exscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Exscan_fn *next = second_definition(PUBLIC, FN_Exscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Exscan);
     if (unlikely(!next))
         return library_lacks(FN_Exscan, comm);
     if (likely(relaxed(run_active)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Exscan_fn *)relaxed(next_definitions[PUBLIC][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Exscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Exscan_fn *next = next_definition(PROFILING, FN_Exscan);
+static __attribute__((noinline)) int search_PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Exscan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Exscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Exscan_fn *next = second_definition(PROFILING, FN_Exscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Exscan);
     if (unlikely(!next))
         return library_lacks(FN_Exscan, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Exscan, caller)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Exscan, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Exscan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Exscan_fn *)relaxed(next_definitions[PROFILING][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Exscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iexscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
     return error;
 }
 
-EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iexscan_fn *next = next_definition(PUBLIC, FN_Iexscan);
+INLINE int repeat_Iexscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iexscan_fn *)relaxed(next_definitions[entry][FN_Iexscan]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iexscan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iexscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iexscan_fn *next = second_definition(PUBLIC, FN_Iexscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iexscan);
     if (unlikely(!next))
         return library_lacks(FN_Iexscan, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iexscan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iexscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iexscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iexscan, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iexscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iexscan_fn *next = second_definition(PROFILING, FN_Iexscan, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iexscan);
+    if (unlikely(!next))
+        return library_lacks(FN_Iexscan, comm);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan, caller)))
+        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iexscan_fn *next = next_definition(PROFILING, FN_Iexscan);
-    if (unlikely(!next))
-        return library_lacks(FN_Iexscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan, CALLER)))
-        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iexscan, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iexscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iexscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
@@ -7011,7 +8952,11 @@ static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, vo
 }
 
 EXPORT int MPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Exscan_init_fn *next = next_definition(PUBLIC, FN_Exscan_init);
+    const void *caller = CALLER;
+    Exscan_init_fn *next = second_definition(PUBLIC, FN_Exscan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Exscan_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Exscan_init)))
         return library_lacks(FN_Exscan_init, comm);
     if (likely(relaxed(run_active)))
@@ -7020,15 +8965,19 @@ EXPORT int MPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type,
 }
 
 EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    Exscan_init_fn *next = next_definition(PROFILING, FN_Exscan_init);
+    const void *caller = CALLER;
+    Exscan_init_fn *next = second_definition(PROFILING, FN_Exscan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Exscan_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Exscan_init)))
         return library_lacks(FN_Exscan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init, caller)))
         return handle_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry) {
+static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Exscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
@@ -7037,8 +8986,15 @@ static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *se
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
-    call_memorize(&call, call_key(entry, FN_Exscan_c, comm, count, type, 0), epoch, peeked_type, true);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Exscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    int error = ((Exscan_c_fn *)relaxed(next_definitions[entry][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -7049,60 +9005,76 @@ static COLD int narrow_Exscan_c(Exscan_fn *classic, void *sendbuf, void *recvbuf
     return narrowing_end(&narrowing, error, 0);
 }
 
-static __attribute__((noinline)) int first_MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Exscan_c_fn *next = next_definition(PUBLIC, FN_Exscan_c);
+static __attribute__((noinline)) int search_MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Exscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Exscan_c_fn *next = second_definition(PUBLIC, FN_Exscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PUBLIC, FN_Exscan_c);
     if (unlikely(!next))
         return narrow_Exscan_c(MPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC);
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes)))
-        return first_MPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Exscan_c_fn *)relaxed(next_definitions[PUBLIC][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Exscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_MPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int first_PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    (void)caller;
-    Exscan_c_fn *next = next_definition(PROFILING, FN_Exscan_c);
+static __attribute__((noinline)) int search_PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Exscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    Exscan_c_fn *next = second_definition(PROFILING, FN_Exscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm);
+    next = next_definition(PROFILING, FN_Exscan_c);
     if (unlikely(!next))
         return narrow_Exscan_c(PMPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
     if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_c, caller)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING);
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PROFILING, FN_Exscan_c, comm, count, type, 0);
-    const struct memo *memo = memo_slot(key);
+    struct memo_key key = call_key(PROFILING, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
     uint64_t bytes;
-    if (unlikely(!memo_matches(memo, key, &bytes) || caller_at(CALLER) != CALLER_FORTRAN))
-        return first_PMPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
-    struct cell *cell = memo->cell;
-    int error = ((Exscan_c_fn *)relaxed(next_definitions[PROFILING][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    return error;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Exscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
+    return search_PMPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+    uint64_t epoch = acquired(memo_epoch);
     struct call call = call_begin(FN_Iexscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     if (!call_end(&call, error, comm_discover))
         return error;
+    tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
+    call_memorize(&call, key, epoch, peeked_type, true);
     collective_done(call.comm);
+    return error;
+}
+
+INLINE int repeat_Iexscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    int error = ((Iexscan_c_fn *)relaxed(next_definitions[entry][FN_Iexscan_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -7113,22 +9085,56 @@ static COLD int narrow_Iexscan_c(Iexscan_fn *classic, void *sendbuf, void *recvb
     return narrowing_end(&narrowing, error, request);
 }
 
-EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iexscan_c_fn *next = next_definition(PUBLIC, FN_Iexscan_c);
+static __attribute__((noinline)) int search_MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PUBLIC, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iexscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iexscan_c_fn *next = second_definition(PUBLIC, FN_Iexscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PUBLIC, FN_Iexscan_c);
     if (unlikely(!next))
         return narrow_Iexscan_c(MPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
-        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
+        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    return next(sendbuf, recvbuf, count, type, op, comm, request);
+}
+
+EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct memo_key key = call_key(PUBLIC, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iexscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_MPI_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
+}
+
+static __attribute__((noinline)) int search_PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const void *caller) {
+    struct memo_key key = call_key(PROFILING, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, caller);
+    uint64_t bytes;
+    const struct memo *memo = memo_find_displaced(key, &bytes);
+    if (memo)
+        return repeat_Iexscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    Iexscan_c_fn *next = second_definition(PROFILING, FN_Iexscan_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, request);
+    next = next_definition(PROFILING, FN_Iexscan_c);
+    if (unlikely(!next))
+        return narrow_Iexscan_c(PMPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan_c, caller)))
+        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iexscan_c_fn *next = next_definition(PROFILING, FN_Iexscan_c);
-    if (unlikely(!next))
-        return narrow_Iexscan_c(PMPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan_c, CALLER)))
-        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request);
-    return next(sendbuf, recvbuf, count, type, op, comm, request);
+    struct memo_key key = call_key(PROFILING, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
+    const struct memo *memo = memo_home(key);
+    uint64_t bytes;
+    if (likely(memo_matches(memo, key, &bytes)))
+        return repeat_Iexscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+    return search_PMPI_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
 static __attribute__((noinline)) int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
@@ -7150,7 +9156,11 @@ static COLD int narrow_Exscan_init_c(Exscan_init_fn *classic, void *sendbuf, voi
 }
 
 EXPORT int MPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Exscan_init_c_fn *next = next_definition(PUBLIC, FN_Exscan_init_c);
+    const void *caller = CALLER;
+    Exscan_init_c_fn *next = second_definition(PUBLIC, FN_Exscan_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_Exscan_init_c);
     if (unlikely(!next))
         return narrow_Exscan_init_c(MPI_Exscan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -7159,10 +9169,14 @@ EXPORT int MPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle
 }
 
 EXPORT int PMPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    Exscan_init_c_fn *next = next_definition(PROFILING, FN_Exscan_init_c);
+    const void *caller = CALLER;
+    Exscan_init_c_fn *next = second_definition(PROFILING, FN_Exscan_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_Exscan_init_c);
     if (unlikely(!next))
         return narrow_Exscan_init_c(PMPI_Exscan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init_c, caller)))
         return handle_Exscan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -7179,7 +9193,11 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn
 }
 
 EXPORT int MPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Exscan_init_fn *next = next_definition(PUBLIC, FN_MPIX_Exscan_init);
+    const void *caller = CALLER;
+    MPIX_Exscan_init_fn *next = second_definition(PUBLIC, FN_MPIX_Exscan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Exscan_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Exscan_init)))
         return library_lacks(FN_MPIX_Exscan_init, comm);
     if (likely(relaxed(run_active)))
@@ -7188,10 +9206,14 @@ EXPORT int MPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
 }
 
 EXPORT int PMPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    MPIX_Exscan_init_fn *next = next_definition(PROFILING, FN_MPIX_Exscan_init);
+    const void *caller = CALLER;
+    MPIX_Exscan_init_fn *next = second_definition(PROFILING, FN_MPIX_Exscan_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, recvbuf, count, type, op, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Exscan_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Exscan_init)))
         return library_lacks(FN_MPIX_Exscan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Exscan_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Exscan_init, caller)))
         return handle_MPIX_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
@@ -7208,7 +9230,11 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgathe
 }
 
 EXPORT int MPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Neighbor_allgather_fn *next = next_definition(PUBLIC, FN_Neighbor_allgather);
+    const void *caller = CALLER;
+    Neighbor_allgather_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_allgather);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgather, comm);
     if (likely(relaxed(run_active)))
@@ -7217,10 +9243,14 @@ EXPORT int MPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype,
 }
 
 EXPORT int PMPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Neighbor_allgather_fn *next = next_definition(PROFILING, FN_Neighbor_allgather);
+    const void *caller = CALLER;
+    Neighbor_allgather_fn *next = second_definition(PROFILING, FN_Neighbor_allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_allgather);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather, caller)))
         return handle_Neighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -7237,19 +9267,27 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgat
 }
 
 EXPORT int MPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgather_fn *next = next_definition(PUBLIC, FN_Ineighbor_allgather);
+    const void *caller = CALLER;
+    Ineighbor_allgather_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_allgather);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgather_fn *next = next_definition(PROFILING, FN_Ineighbor_allgather);
+    const void *caller = CALLER;
+    Ineighbor_allgather_fn *next = second_definition(PROFILING, FN_Ineighbor_allgather, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_allgather);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather, caller)))
         return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -7266,7 +9304,11 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_all
 }
 
 EXPORT int MPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgather_init_fn *next = next_definition(PUBLIC, FN_Neighbor_allgather_init);
+    const void *caller = CALLER;
+    Neighbor_allgather_init_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_allgather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init)))
         return library_lacks(FN_Neighbor_allgather_init, comm);
     if (likely(relaxed(run_active)))
@@ -7275,10 +9317,14 @@ EXPORT int MPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle send
 }
 
 EXPORT int PMPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgather_init_fn *next = next_definition(PROFILING, FN_Neighbor_allgather_init);
+    const void *caller = CALLER;
+    Neighbor_allgather_init_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_allgather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_allgather_init)))
         return library_lacks(FN_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init, caller)))
         return handle_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7303,7 +9349,11 @@ static COLD int narrow_Neighbor_allgather_c(Neighbor_allgather_fn *classic, void
 }
 
 EXPORT int MPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Neighbor_allgather_c_fn *next = next_definition(PUBLIC, FN_Neighbor_allgather_c);
+    const void *caller = CALLER;
+    Neighbor_allgather_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_allgather_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_c(MPI_Neighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -7312,10 +9362,14 @@ EXPORT int MPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sen
 }
 
 EXPORT int PMPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Neighbor_allgather_c_fn *next = next_definition(PROFILING, FN_Neighbor_allgather_c);
+    const void *caller = CALLER;
+    Neighbor_allgather_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_allgather_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_c(PMPI_Neighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_c, caller)))
         return handle_Neighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -7340,19 +9394,27 @@ static COLD int narrow_Ineighbor_allgather_c(Ineighbor_allgather_fn *classic, vo
 }
 
 EXPORT int MPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgather_c_fn *next = next_definition(PUBLIC, FN_Ineighbor_allgather_c);
+    const void *caller = CALLER;
+    Ineighbor_allgather_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_allgather_c);
     if (unlikely(!next))
         return narrow_Ineighbor_allgather_c(MPI_Ineighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgather_c_fn *next = next_definition(PROFILING, FN_Ineighbor_allgather_c);
+    const void *caller = CALLER;
+    Ineighbor_allgather_c_fn *next = second_definition(PROFILING, FN_Ineighbor_allgather_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_allgather_c);
     if (unlikely(!next))
         return narrow_Ineighbor_allgather_c(PMPI_Ineighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather_c, caller)))
         return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -7377,7 +9439,11 @@ static COLD int narrow_Neighbor_allgather_init_c(Neighbor_allgather_init_fn *cla
 }
 
 EXPORT int MPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgather_init_c_fn *next = next_definition(PUBLIC, FN_Neighbor_allgather_init_c);
+    const void *caller = CALLER;
+    Neighbor_allgather_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_allgather_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_init_c(MPI_Neighbor_allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -7386,10 +9452,14 @@ EXPORT int MPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handl
 }
 
 EXPORT int PMPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgather_init_c_fn *next = next_definition(PROFILING, FN_Neighbor_allgather_init_c);
+    const void *caller = CALLER;
+    Neighbor_allgather_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_allgather_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_init_c(PMPI_Neighbor_allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init_c, caller)))
         return handle_Neighbor_allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7406,7 +9476,11 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Ne
 }
 
 EXPORT int MPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_allgather_init_fn *next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_allgather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_allgather_init)))
         return library_lacks(FN_MPIX_Neighbor_allgather_init, comm);
     if (likely(relaxed(run_active)))
@@ -7415,10 +9489,14 @@ EXPORT int MPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sen
 }
 
 EXPORT int PMPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_allgather_init_fn *next = next_definition(PROFILING, FN_MPIX_Neighbor_allgather_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_allgather_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_allgather_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Neighbor_allgather_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_allgather_init)))
         return library_lacks(FN_MPIX_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgather_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgather_init, caller)))
         return handle_MPIX_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7435,7 +9513,11 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgath
 }
 
 EXPORT int MPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Neighbor_allgatherv_fn *next = next_definition(PUBLIC, FN_Neighbor_allgatherv);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgatherv, comm);
     if (likely(relaxed(run_active)))
@@ -7444,10 +9526,14 @@ EXPORT int MPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype
 }
 
 EXPORT int PMPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Neighbor_allgatherv_fn *next = next_definition(PROFILING, FN_Neighbor_allgatherv);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv, caller)))
         return handle_Neighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
@@ -7464,19 +9550,27 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allga
 }
 
 EXPORT int MPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgatherv_fn *next = next_definition(PUBLIC, FN_Ineighbor_allgatherv);
+    const void *caller = CALLER;
+    Ineighbor_allgatherv_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgatherv_fn *next = next_definition(PROFILING, FN_Ineighbor_allgatherv);
+    const void *caller = CALLER;
+    Ineighbor_allgatherv_fn *next = second_definition(PROFILING, FN_Ineighbor_allgatherv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_allgatherv);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv, caller)))
         return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
@@ -7493,7 +9587,11 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_al
 }
 
 EXPORT int MPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgatherv_init_fn *next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_init_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init)))
         return library_lacks(FN_Neighbor_allgatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -7502,10 +9600,14 @@ EXPORT int MPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sen
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgatherv_init_fn *next = next_definition(PROFILING, FN_Neighbor_allgatherv_init);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_init_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init)))
         return library_lacks(FN_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init, caller)))
         return handle_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
@@ -7531,7 +9633,11 @@ static COLD int narrow_Neighbor_allgatherv_c(Neighbor_allgatherv_fn *classic, vo
 }
 
 EXPORT int MPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Neighbor_allgatherv_c_fn *next = next_definition(PUBLIC, FN_Neighbor_allgatherv_c);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_c(MPI_Neighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -7540,10 +9646,14 @@ EXPORT int MPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle se
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    Neighbor_allgatherv_c_fn *next = next_definition(PROFILING, FN_Neighbor_allgatherv_c);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_allgatherv_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_c(PMPI_Neighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_c, caller)))
         return handle_Neighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
@@ -7569,19 +9679,27 @@ static COLD int narrow_Ineighbor_allgatherv_c(Ineighbor_allgatherv_fn *classic, 
 }
 
 EXPORT int MPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgatherv_c_fn *next = next_definition(PUBLIC, FN_Ineighbor_allgatherv_c);
+    const void *caller = CALLER;
+    Ineighbor_allgatherv_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_allgatherv_c);
     if (unlikely(!next))
         return narrow_Ineighbor_allgatherv_c(MPI_Ineighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    Ineighbor_allgatherv_c_fn *next = next_definition(PROFILING, FN_Ineighbor_allgatherv_c);
+    const void *caller = CALLER;
+    Ineighbor_allgatherv_c_fn *next = second_definition(PROFILING, FN_Ineighbor_allgatherv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_allgatherv_c);
     if (unlikely(!next))
         return narrow_Ineighbor_allgatherv_c(PMPI_Ineighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv_c, caller)))
         return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
@@ -7607,7 +9725,11 @@ static COLD int narrow_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_fn *c
 }
 
 EXPORT int MPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgatherv_init_c_fn *next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init_c);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_init_c(MPI_Neighbor_allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -7616,10 +9738,14 @@ EXPORT int MPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, hand
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_allgatherv_init_c_fn *next = next_definition(PROFILING, FN_Neighbor_allgatherv_init_c);
+    const void *caller = CALLER;
+    Neighbor_allgatherv_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_allgatherv_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_init_c(PMPI_Neighbor_allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init_c, caller)))
         return handle_Neighbor_allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
@@ -7636,7 +9762,11 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_N
 }
 
 EXPORT int MPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_allgatherv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_allgatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init)))
         return library_lacks(FN_MPIX_Neighbor_allgatherv_init, comm);
     if (likely(relaxed(run_active)))
@@ -7645,10 +9775,14 @@ EXPORT int MPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle se
 }
 
 EXPORT int PMPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_allgatherv_init_fn *next = next_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_allgatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_allgatherv_init)))
         return library_lacks(FN_MPIX_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgatherv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgatherv_init, caller)))
         return handle_MPIX_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
@@ -7665,7 +9799,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_
 }
 
 EXPORT int MPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Neighbor_alltoall_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoall);
+    const void *caller = CALLER;
+    Neighbor_alltoall_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoall, comm);
     if (likely(relaxed(run_active)))
@@ -7674,10 +9812,14 @@ EXPORT int MPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, 
 }
 
 EXPORT int PMPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    Neighbor_alltoall_fn *next = next_definition(PROFILING, FN_Neighbor_alltoall);
+    const void *caller = CALLER;
+    Neighbor_alltoall_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall, caller)))
         return handle_Neighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -7694,19 +9836,27 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoal
 }
 
 EXPORT int MPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoall_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoall);
+    const void *caller = CALLER;
+    Ineighbor_alltoall_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoall_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoall);
+    const void *caller = CALLER;
+    Ineighbor_alltoall_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoall, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoall);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall, caller)))
         return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -7723,7 +9873,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_allt
 }
 
 EXPORT int MPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoall_init_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoall_init);
+    const void *caller = CALLER;
+    Neighbor_alltoall_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init)))
         return library_lacks(FN_Neighbor_alltoall_init, comm);
     if (likely(relaxed(run_active)))
@@ -7732,10 +9886,14 @@ EXPORT int MPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendt
 }
 
 EXPORT int PMPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoall_init_fn *next = next_definition(PROFILING, FN_Neighbor_alltoall_init);
+    const void *caller = CALLER;
+    Neighbor_alltoall_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init)))
         return library_lacks(FN_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init, caller)))
         return handle_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7760,7 +9918,11 @@ static COLD int narrow_Neighbor_alltoall_c(Neighbor_alltoall_fn *classic, void *
 }
 
 EXPORT int MPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Neighbor_alltoall_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoall_c);
+    const void *caller = CALLER;
+    Neighbor_alltoall_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoall_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_c(MPI_Neighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -7769,10 +9931,14 @@ EXPORT int MPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle send
 }
 
 EXPORT int PMPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    Neighbor_alltoall_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoall_c);
+    const void *caller = CALLER;
+    Neighbor_alltoall_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoall_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_c(PMPI_Neighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_c, caller)))
         return handle_Neighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
@@ -7797,19 +9963,27 @@ static COLD int narrow_Ineighbor_alltoall_c(Ineighbor_alltoall_fn *classic, void
 }
 
 EXPORT int MPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoall_c_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoall_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoall_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoall_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoall_c(MPI_Ineighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoall_c_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoall_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoall_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoall_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoall_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoall_c(PMPI_Ineighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall_c, caller)))
         return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
@@ -7834,7 +10008,11 @@ static COLD int narrow_Neighbor_alltoall_init_c(Neighbor_alltoall_init_fn *class
 }
 
 EXPORT int MPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoall_init_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoall_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoall_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoall_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_init_c(MPI_Neighbor_alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -7843,10 +10021,14 @@ EXPORT int MPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle
 }
 
 EXPORT int PMPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoall_init_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoall_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoall_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoall_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_init_c(PMPI_Neighbor_alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init_c, caller)))
         return handle_Neighbor_alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7863,7 +10045,11 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Nei
 }
 
 EXPORT int MPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoall_init_fn *next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoall_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoall_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoall_init, comm);
     if (likely(relaxed(run_active)))
@@ -7872,10 +10058,14 @@ EXPORT int MPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle send
 }
 
 EXPORT int PMPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoall_init_fn *next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoall_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoall_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoall_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoall_init, caller)))
         return handle_MPIX_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
@@ -7892,7 +10082,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoall
 }
 
 EXPORT int MPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Neighbor_alltoallv_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallv);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallv, comm);
     if (likely(relaxed(run_active)))
@@ -7901,10 +10095,14 @@ EXPORT int MPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls
 }
 
 EXPORT int PMPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Neighbor_alltoallv_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallv);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv, caller)))
         return handle_Neighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
@@ -7921,19 +10119,27 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoa
 }
 
 EXPORT int MPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoallv_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoallv);
+    const void *caller = CALLER;
+    Ineighbor_alltoallv_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoallv_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoallv);
+    const void *caller = CALLER;
+    Ineighbor_alltoallv_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallv, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoallv);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv, caller)))
         return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
@@ -7950,7 +10156,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_all
 }
 
 EXPORT int MPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoallv_init_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init)))
         return library_lacks(FN_Neighbor_alltoallv_init, comm);
     if (likely(relaxed(run_active)))
@@ -7959,10 +10169,14 @@ EXPORT int MPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sd
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoallv_init_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallv_init);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init)))
         return library_lacks(FN_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init, caller)))
         return handle_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -7989,7 +10203,11 @@ static COLD int narrow_Neighbor_alltoallv_c(Neighbor_alltoallv_fn *classic, void
 }
 
 EXPORT int MPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Neighbor_alltoallv_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallv_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_c(MPI_Neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     if (likely(relaxed(run_active)))
@@ -7998,10 +10216,14 @@ EXPORT int MPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdisp
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    Neighbor_alltoallv_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallv_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallv_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_c(PMPI_Neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_c, caller)))
         return handle_Neighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
@@ -8028,19 +10250,27 @@ static COLD int narrow_Ineighbor_alltoallv_c(Ineighbor_alltoallv_fn *classic, vo
 }
 
 EXPORT int MPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoallv_c_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoallv_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoallv_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoallv_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallv_c(MPI_Ineighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    Ineighbor_alltoallv_c_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoallv_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoallv_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallv_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoallv_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallv_c(PMPI_Ineighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv_c, caller)))
         return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
@@ -8067,7 +10297,11 @@ static COLD int narrow_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_fn *cla
 }
 
 EXPORT int MPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoallv_init_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_init_c(MPI_Neighbor_alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -8076,10 +10310,14 @@ EXPORT int MPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    Neighbor_alltoallv_init_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallv_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallv_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallv_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_init_c(PMPI_Neighbor_alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init_c, caller)))
         return handle_Neighbor_alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -8096,7 +10334,11 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Ne
 }
 
 EXPORT int MPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoallv_init_fn *next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoallv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoallv_init, comm);
     if (likely(relaxed(run_active)))
@@ -8105,10 +10347,14 @@ EXPORT int MPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *s
 }
 
 EXPORT int PMPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoallv_init_fn *next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoallv_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoallv_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallv_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallv_init, caller)))
         return handle_MPIX_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
@@ -8126,7 +10372,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoall
 }
 
 EXPORT int MPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Neighbor_alltoallw_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallw);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallw, comm);
     if (likely(relaxed(run_active)))
@@ -8135,10 +10385,14 @@ EXPORT int MPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls
 }
 
 EXPORT int PMPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Neighbor_alltoallw_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallw);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw, caller)))
         return handle_Neighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
@@ -8156,19 +10410,27 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoa
 }
 
 EXPORT int MPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ineighbor_alltoallw_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoallw);
+    const void *caller = CALLER;
+    Ineighbor_alltoallw_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ineighbor_alltoallw_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoallw);
+    const void *caller = CALLER;
+    Ineighbor_alltoallw_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallw, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoallw);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw, caller)))
         return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
@@ -8186,7 +10448,11 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_all
 }
 
 EXPORT int MPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Neighbor_alltoallw_init_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init)))
         return library_lacks(FN_Neighbor_alltoallw_init, comm);
     if (likely(relaxed(run_active)))
@@ -8195,10 +10461,14 @@ EXPORT int MPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sd
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Neighbor_alltoallw_init_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallw_init);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init)))
         return library_lacks(FN_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init, caller)))
         return handle_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -8224,7 +10494,11 @@ static COLD int narrow_Neighbor_alltoallw_c(Neighbor_alltoallw_fn *classic, void
 }
 
 EXPORT int MPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Neighbor_alltoallw_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallw_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_c(MPI_Neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     if (likely(relaxed(run_active)))
@@ -8233,10 +10507,14 @@ EXPORT int MPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdisp
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    Neighbor_alltoallw_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallw_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallw_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_c(PMPI_Neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_c, caller)))
         return handle_Neighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
@@ -8262,19 +10540,27 @@ static COLD int narrow_Ineighbor_alltoallw_c(Ineighbor_alltoallw_fn *classic, vo
 }
 
 EXPORT int MPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ineighbor_alltoallw_c_fn *next = next_definition(PUBLIC, FN_Ineighbor_alltoallw_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoallw_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PUBLIC, FN_Ineighbor_alltoallw_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallw_c(MPI_Ineighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    Ineighbor_alltoallw_c_fn *next = next_definition(PROFILING, FN_Ineighbor_alltoallw_c);
+    const void *caller = CALLER;
+    Ineighbor_alltoallw_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallw_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    next = next_definition(PROFILING, FN_Ineighbor_alltoallw_c);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallw_c(PMPI_Ineighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw_c, caller)))
         return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
@@ -8300,7 +10586,11 @@ static COLD int narrow_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_fn *cla
 }
 
 EXPORT int MPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Neighbor_alltoallw_init_c_fn *next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_init_c(MPI_Neighbor_alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     if (likely(relaxed(run_active)))
@@ -8309,10 +10599,14 @@ EXPORT int MPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    Neighbor_alltoallw_init_c_fn *next = next_definition(PROFILING, FN_Neighbor_alltoallw_init_c);
+    const void *caller = CALLER;
+    Neighbor_alltoallw_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_init_c, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_Neighbor_alltoallw_init_c);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_init_c(PMPI_Neighbor_alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init_c, caller)))
         return handle_Neighbor_alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -8330,7 +10624,11 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Ne
 }
 
 EXPORT int MPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoallw_init_fn *next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoallw_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoallw_init, comm);
     if (likely(relaxed(run_active)))
@@ -8339,10 +10637,14 @@ EXPORT int MPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
 }
 
 EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    MPIX_Neighbor_alltoallw_init_fn *next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init);
+    const void *caller = CALLER;
+    MPIX_Neighbor_alltoallw_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init, caller);
+    if (unlikely(next))
+        return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init);
     if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoallw_init)))
         return library_lacks(FN_MPIX_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallw_init, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallw_init, caller)))
         return handle_MPIX_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
@@ -8352,7 +10654,11 @@ static __attribute__((noinline)) int handle_Start(Start_fn *next, void *request)
 }
 
 EXPORT int MPI_Start(void *request) {
-    Start_fn *next = next_definition(PUBLIC, FN_Start);
+    const void *caller = CALLER;
+    Start_fn *next = second_definition(PUBLIC, FN_Start, caller);
+    if (unlikely(next))
+        return next(request);
+    next = next_definition(PUBLIC, FN_Start);
     if (unlikely(!next))
         return library_lacks(FN_Start, 0);
     if (likely(relaxed(run_active)))
@@ -8361,10 +10667,14 @@ EXPORT int MPI_Start(void *request) {
 }
 
 EXPORT int PMPI_Start(void *request) {
-    Start_fn *next = next_definition(PROFILING, FN_Start);
+    const void *caller = CALLER;
+    Start_fn *next = second_definition(PROFILING, FN_Start, caller);
+    if (unlikely(next))
+        return next(request);
+    next = next_definition(PROFILING, FN_Start);
     if (unlikely(!next))
         return library_lacks(FN_Start, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Start, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Start, caller)))
         return handle_Start(next, request);
     return next(request);
 }
@@ -8374,7 +10684,11 @@ static __attribute__((noinline)) int handle_Startall(Startall_fn *next, int n, v
 }
 
 EXPORT int MPI_Startall(int n, void *requests) {
-    Startall_fn *next = next_definition(PUBLIC, FN_Startall);
+    const void *caller = CALLER;
+    Startall_fn *next = second_definition(PUBLIC, FN_Startall, caller);
+    if (unlikely(next))
+        return next(n, requests);
+    next = next_definition(PUBLIC, FN_Startall);
     if (unlikely(!next))
         return library_lacks(FN_Startall, 0);
     if (likely(relaxed(run_active)))
@@ -8383,10 +10697,14 @@ EXPORT int MPI_Startall(int n, void *requests) {
 }
 
 EXPORT int PMPI_Startall(int n, void *requests) {
-    Startall_fn *next = next_definition(PROFILING, FN_Startall);
+    const void *caller = CALLER;
+    Startall_fn *next = second_definition(PROFILING, FN_Startall, caller);
+    if (unlikely(next))
+        return next(n, requests);
+    next = next_definition(PROFILING, FN_Startall);
     if (unlikely(!next))
         return library_lacks(FN_Startall, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Startall, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Startall, caller)))
         return handle_Startall(next, n, requests);
     return next(n, requests);
 }
@@ -8396,7 +10714,11 @@ static __attribute__((noinline)) int handle_Request_free(Request_free_fn *next, 
 }
 
 EXPORT int MPI_Request_free(void *request) {
-    Request_free_fn *next = next_definition(PUBLIC, FN_Request_free);
+    const void *caller = CALLER;
+    Request_free_fn *next = second_definition(PUBLIC, FN_Request_free, caller);
+    if (unlikely(next))
+        return next(request);
+    next = next_definition(PUBLIC, FN_Request_free);
     if (unlikely(!next))
         return library_lacks(FN_Request_free, 0);
     if (likely(relaxed(run_active)))
@@ -8405,7 +10727,11 @@ EXPORT int MPI_Request_free(void *request) {
 }
 
 EXPORT int PMPI_Request_free(void *request) {
-    Request_free_fn *next = next_definition(PROFILING, FN_Request_free);
+    const void *caller = CALLER;
+    Request_free_fn *next = second_definition(PROFILING, FN_Request_free, caller);
+    if (unlikely(next))
+        return next(request);
+    next = next_definition(PROFILING, FN_Request_free);
     if (unlikely(!next))
         return library_lacks(FN_Request_free, 0);
     if (likely(relaxed(run_active)))
@@ -8423,7 +10749,11 @@ static __attribute__((noinline)) int handle_Recv_init(Recv_init_fn *next, void *
 }
 
 EXPORT int MPI_Recv_init(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    Recv_init_fn *next = next_definition(PUBLIC, FN_Recv_init);
+    const void *caller = CALLER;
+    Recv_init_fn *next = second_definition(PUBLIC, FN_Recv_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, source, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Recv_init);
     if (unlikely(!next))
         return library_lacks(FN_Recv_init, comm);
     if (likely(relaxed(run_active)))
@@ -8432,7 +10762,11 @@ EXPORT int MPI_Recv_init(void *buf, int count, handle type, int source, int tag,
 }
 
 EXPORT int PMPI_Recv_init(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    Recv_init_fn *next = next_definition(PROFILING, FN_Recv_init);
+    const void *caller = CALLER;
+    Recv_init_fn *next = second_definition(PROFILING, FN_Recv_init, caller);
+    if (unlikely(next))
+        return next(buf, count, type, source, tag, comm, request);
+    next = next_definition(PROFILING, FN_Recv_init);
     if (unlikely(!next))
         return library_lacks(FN_Recv_init, comm);
     if (likely(relaxed(run_active)))
@@ -8457,7 +10791,11 @@ static COLD int narrow_Recv_init_c(Recv_init_fn *classic, void *buf, int64_t cou
 }
 
 EXPORT int MPI_Recv_init_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
-    Recv_init_c_fn *next = next_definition(PUBLIC, FN_Recv_init_c);
+    const void *caller = CALLER;
+    Recv_init_c_fn *next = second_definition(PUBLIC, FN_Recv_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, source, tag, comm, request);
+    next = next_definition(PUBLIC, FN_Recv_init_c);
     if (unlikely(!next))
         return narrow_Recv_init_c(MPI_Recv_init, buf, count, type, source, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -8466,7 +10804,11 @@ EXPORT int MPI_Recv_init_c(void *buf, int64_t count, handle type, int source, in
 }
 
 EXPORT int PMPI_Recv_init_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
-    Recv_init_c_fn *next = next_definition(PROFILING, FN_Recv_init_c);
+    const void *caller = CALLER;
+    Recv_init_c_fn *next = second_definition(PROFILING, FN_Recv_init_c, caller);
+    if (unlikely(next))
+        return next(buf, count, type, source, tag, comm, request);
+    next = next_definition(PROFILING, FN_Recv_init_c);
     if (unlikely(!next))
         return narrow_Recv_init_c(PMPI_Recv_init, buf, count, type, source, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -8484,7 +10826,11 @@ static __attribute__((noinline)) int handle_Precv_init(Precv_init_fn *next, void
 }
 
 EXPORT int MPI_Precv_init(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
-    Precv_init_fn *next = next_definition(PUBLIC, FN_Precv_init);
+    const void *caller = CALLER;
+    Precv_init_fn *next = second_definition(PUBLIC, FN_Precv_init, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, source, tag, comm, info, request);
+    next = next_definition(PUBLIC, FN_Precv_init);
     if (unlikely(!next))
         return library_lacks(FN_Precv_init, comm);
     if (likely(relaxed(run_active)))
@@ -8493,7 +10839,11 @@ EXPORT int MPI_Precv_init(void *buf, int partitions, int64_t count, handle type,
 }
 
 EXPORT int PMPI_Precv_init(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
-    Precv_init_fn *next = next_definition(PROFILING, FN_Precv_init);
+    const void *caller = CALLER;
+    Precv_init_fn *next = second_definition(PROFILING, FN_Precv_init, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, source, tag, comm, info, request);
+    next = next_definition(PROFILING, FN_Precv_init);
     if (unlikely(!next))
         return library_lacks(FN_Precv_init, comm);
     if (likely(relaxed(run_active)))
@@ -8511,19 +10861,27 @@ static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, vo
 }
 
 EXPORT int MPI_Type_commit(void *newtype) {
-    Type_commit_fn *next = next_definition(PUBLIC, FN_Type_commit);
+    const void *caller = CALLER;
+    Type_commit_fn *next = second_definition(PUBLIC, FN_Type_commit, caller);
+    if (unlikely(next))
+        return next(newtype);
+    next = next_definition(PUBLIC, FN_Type_commit);
     if (unlikely(!next))
         return library_lacks(FN_Type_commit, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Type_commit(next, newtype);
     return next(newtype);
 }
 
 EXPORT int PMPI_Type_commit(void *newtype) {
-    Type_commit_fn *next = next_definition(PROFILING, FN_Type_commit);
+    const void *caller = CALLER;
+    Type_commit_fn *next = second_definition(PROFILING, FN_Type_commit, caller);
+    if (unlikely(next))
+        return next(newtype);
+    next = next_definition(PROFILING, FN_Type_commit);
     if (unlikely(!next))
         return library_lacks(FN_Type_commit, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Type_commit, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Type_commit, caller)))
         return handle_Type_commit(next, newtype);
     return next(newtype);
 }
@@ -8538,19 +10896,27 @@ static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle t
 }
 
 EXPORT int MPI_Type_dup(handle type, void *newtype) {
-    Type_dup_fn *next = next_definition(PUBLIC, FN_Type_dup);
+    const void *caller = CALLER;
+    Type_dup_fn *next = second_definition(PUBLIC, FN_Type_dup, caller);
+    if (unlikely(next))
+        return next(type, newtype);
+    next = next_definition(PUBLIC, FN_Type_dup);
     if (unlikely(!next))
         return library_lacks(FN_Type_dup, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Type_dup(next, type, newtype);
     return next(type, newtype);
 }
 
 EXPORT int PMPI_Type_dup(handle type, void *newtype) {
-    Type_dup_fn *next = next_definition(PROFILING, FN_Type_dup);
+    const void *caller = CALLER;
+    Type_dup_fn *next = second_definition(PROFILING, FN_Type_dup, caller);
+    if (unlikely(next))
+        return next(type, newtype);
+    next = next_definition(PROFILING, FN_Type_dup);
     if (unlikely(!next))
         return library_lacks(FN_Type_dup, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Type_dup, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Type_dup, caller)))
         return handle_Type_dup(next, type, newtype);
     return next(type, newtype);
 }
@@ -8560,7 +10926,11 @@ static __attribute__((noinline)) int handle_Type_free(Type_free_fn *next, void *
 }
 
 EXPORT int MPI_Type_free(void *freed) {
-    Type_free_fn *next = next_definition(PUBLIC, FN_Type_free);
+    const void *caller = CALLER;
+    Type_free_fn *next = second_definition(PUBLIC, FN_Type_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_Type_free);
     if (unlikely(!next))
         return library_lacks(FN_Type_free, 0);
     if (likely(relaxed(run_active)))
@@ -8569,7 +10939,11 @@ EXPORT int MPI_Type_free(void *freed) {
 }
 
 EXPORT int PMPI_Type_free(void *freed) {
-    Type_free_fn *next = next_definition(PROFILING, FN_Type_free);
+    const void *caller = CALLER;
+    Type_free_fn *next = second_definition(PROFILING, FN_Type_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PROFILING, FN_Type_free);
     if (unlikely(!next))
         return library_lacks(FN_Type_free, 0);
     if (likely(relaxed(run_active)))
@@ -8587,7 +10961,11 @@ static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle c
 }
 
 EXPORT int MPI_Comm_dup(handle comm, void *newcomm) {
-    Comm_dup_fn *next = next_definition(PUBLIC, FN_Comm_dup);
+    const void *caller = CALLER;
+    Comm_dup_fn *next = second_definition(PUBLIC, FN_Comm_dup, caller);
+    if (unlikely(next))
+        return next(comm, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_dup);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup, comm);
     if (likely(relaxed(run_active)))
@@ -8596,10 +10974,14 @@ EXPORT int MPI_Comm_dup(handle comm, void *newcomm) {
 }
 
 EXPORT int PMPI_Comm_dup(handle comm, void *newcomm) {
-    Comm_dup_fn *next = next_definition(PROFILING, FN_Comm_dup);
+    const void *caller = CALLER;
+    Comm_dup_fn *next = second_definition(PROFILING, FN_Comm_dup, caller);
+    if (unlikely(next))
+        return next(comm, newcomm);
+    next = next_definition(PROFILING, FN_Comm_dup);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup, caller)))
         return handle_Comm_dup(next, comm, newcomm);
     return next(comm, newcomm);
 }
@@ -8614,7 +10996,11 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_inf
 }
 
 EXPORT int MPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
-    Comm_dup_with_info_fn *next = next_definition(PUBLIC, FN_Comm_dup_with_info);
+    const void *caller = CALLER;
+    Comm_dup_with_info_fn *next = second_definition(PUBLIC, FN_Comm_dup_with_info, caller);
+    if (unlikely(next))
+        return next(comm, info, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_dup_with_info);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup_with_info, comm);
     if (likely(relaxed(run_active)))
@@ -8623,10 +11009,14 @@ EXPORT int MPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
 }
 
 EXPORT int PMPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
-    Comm_dup_with_info_fn *next = next_definition(PROFILING, FN_Comm_dup_with_info);
+    const void *caller = CALLER;
+    Comm_dup_with_info_fn *next = second_definition(PROFILING, FN_Comm_dup_with_info, caller);
+    if (unlikely(next))
+        return next(comm, info, newcomm);
+    next = next_definition(PROFILING, FN_Comm_dup_with_info);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup_with_info, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup_with_info, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup_with_info, caller)))
         return handle_Comm_dup_with_info(next, comm, info, newcomm);
     return next(comm, info, newcomm);
 }
@@ -8641,7 +11031,11 @@ static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle
 }
 
 EXPORT int MPI_Comm_idup(handle comm, void *newcomm, void *request) {
-    Comm_idup_fn *next = next_definition(PUBLIC, FN_Comm_idup);
+    const void *caller = CALLER;
+    Comm_idup_fn *next = second_definition(PUBLIC, FN_Comm_idup, caller);
+    if (unlikely(next))
+        return next(comm, newcomm, request);
+    next = next_definition(PUBLIC, FN_Comm_idup);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup, comm);
     if (likely(relaxed(run_active)))
@@ -8650,10 +11044,14 @@ EXPORT int MPI_Comm_idup(handle comm, void *newcomm, void *request) {
 }
 
 EXPORT int PMPI_Comm_idup(handle comm, void *newcomm, void *request) {
-    Comm_idup_fn *next = next_definition(PROFILING, FN_Comm_idup);
+    const void *caller = CALLER;
+    Comm_idup_fn *next = second_definition(PROFILING, FN_Comm_idup, caller);
+    if (unlikely(next))
+        return next(comm, newcomm, request);
+    next = next_definition(PROFILING, FN_Comm_idup);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup, caller)))
         return handle_Comm_idup(next, comm, newcomm, request);
     return next(comm, newcomm, request);
 }
@@ -8668,7 +11066,11 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_i
 }
 
 EXPORT int MPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, void *request) {
-    Comm_idup_with_info_fn *next = next_definition(PUBLIC, FN_Comm_idup_with_info);
+    const void *caller = CALLER;
+    Comm_idup_with_info_fn *next = second_definition(PUBLIC, FN_Comm_idup_with_info, caller);
+    if (unlikely(next))
+        return next(comm, info, newcomm, request);
+    next = next_definition(PUBLIC, FN_Comm_idup_with_info);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup_with_info, comm);
     if (likely(relaxed(run_active)))
@@ -8677,10 +11079,14 @@ EXPORT int MPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, void
 }
 
 EXPORT int PMPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, void *request) {
-    Comm_idup_with_info_fn *next = next_definition(PROFILING, FN_Comm_idup_with_info);
+    const void *caller = CALLER;
+    Comm_idup_with_info_fn *next = second_definition(PROFILING, FN_Comm_idup_with_info, caller);
+    if (unlikely(next))
+        return next(comm, info, newcomm, request);
+    next = next_definition(PROFILING, FN_Comm_idup_with_info);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup_with_info, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup_with_info, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup_with_info, caller)))
         return handle_Comm_idup_with_info(next, comm, info, newcomm, request);
     return next(comm, info, newcomm, request);
 }
@@ -8695,7 +11101,11 @@ static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, ha
 }
 
 EXPORT int MPI_Comm_create(handle comm, handle group, void *newcomm) {
-    Comm_create_fn *next = next_definition(PUBLIC, FN_Comm_create);
+    const void *caller = CALLER;
+    Comm_create_fn *next = second_definition(PUBLIC, FN_Comm_create, caller);
+    if (unlikely(next))
+        return next(comm, group, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_create);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create, comm);
     if (likely(relaxed(run_active)))
@@ -8704,10 +11114,14 @@ EXPORT int MPI_Comm_create(handle comm, handle group, void *newcomm) {
 }
 
 EXPORT int PMPI_Comm_create(handle comm, handle group, void *newcomm) {
-    Comm_create_fn *next = next_definition(PROFILING, FN_Comm_create);
+    const void *caller = CALLER;
+    Comm_create_fn *next = second_definition(PROFILING, FN_Comm_create, caller);
+    if (unlikely(next))
+        return next(comm, group, newcomm);
+    next = next_definition(PROFILING, FN_Comm_create);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create, caller)))
         return handle_Comm_create(next, comm, group, newcomm);
     return next(comm, group, newcomm);
 }
@@ -8722,7 +11136,11 @@ static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_
 }
 
 EXPORT int MPI_Comm_create_group(handle comm, handle group, int tag, void *newcomm) {
-    Comm_create_group_fn *next = next_definition(PUBLIC, FN_Comm_create_group);
+    const void *caller = CALLER;
+    Comm_create_group_fn *next = second_definition(PUBLIC, FN_Comm_create_group, caller);
+    if (unlikely(next))
+        return next(comm, group, tag, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_create_group);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_group, comm);
     if (likely(relaxed(run_active)))
@@ -8731,10 +11149,14 @@ EXPORT int MPI_Comm_create_group(handle comm, handle group, int tag, void *newco
 }
 
 EXPORT int PMPI_Comm_create_group(handle comm, handle group, int tag, void *newcomm) {
-    Comm_create_group_fn *next = next_definition(PROFILING, FN_Comm_create_group);
+    const void *caller = CALLER;
+    Comm_create_group_fn *next = second_definition(PROFILING, FN_Comm_create_group, caller);
+    if (unlikely(next))
+        return next(comm, group, tag, newcomm);
+    next = next_definition(PROFILING, FN_Comm_create_group);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_group, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_group, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_group, caller)))
         return handle_Comm_create_group(next, comm, group, tag, newcomm);
     return next(comm, group, tag, newcomm);
 }
@@ -8749,7 +11171,11 @@ static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, hand
 }
 
 EXPORT int MPI_Comm_split(handle comm, int color, int key, void *newcomm) {
-    Comm_split_fn *next = next_definition(PUBLIC, FN_Comm_split);
+    const void *caller = CALLER;
+    Comm_split_fn *next = second_definition(PUBLIC, FN_Comm_split, caller);
+    if (unlikely(next))
+        return next(comm, color, key, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_split);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split, comm);
     if (likely(relaxed(run_active)))
@@ -8758,10 +11184,14 @@ EXPORT int MPI_Comm_split(handle comm, int color, int key, void *newcomm) {
 }
 
 EXPORT int PMPI_Comm_split(handle comm, int color, int key, void *newcomm) {
-    Comm_split_fn *next = next_definition(PROFILING, FN_Comm_split);
+    const void *caller = CALLER;
+    Comm_split_fn *next = second_definition(PROFILING, FN_Comm_split, caller);
+    if (unlikely(next))
+        return next(comm, color, key, newcomm);
+    next = next_definition(PROFILING, FN_Comm_split);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split, caller)))
         return handle_Comm_split(next, comm, color, key, newcomm);
     return next(comm, color, key, newcomm);
 }
@@ -8776,7 +11206,11 @@ static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *
 }
 
 EXPORT int MPI_Comm_split_type(handle comm, int color, int key, handle info, void *newcomm) {
-    Comm_split_type_fn *next = next_definition(PUBLIC, FN_Comm_split_type);
+    const void *caller = CALLER;
+    Comm_split_type_fn *next = second_definition(PUBLIC, FN_Comm_split_type, caller);
+    if (unlikely(next))
+        return next(comm, color, key, info, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_split_type);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split_type, comm);
     if (likely(relaxed(run_active)))
@@ -8785,10 +11219,14 @@ EXPORT int MPI_Comm_split_type(handle comm, int color, int key, handle info, voi
 }
 
 EXPORT int PMPI_Comm_split_type(handle comm, int color, int key, handle info, void *newcomm) {
-    Comm_split_type_fn *next = next_definition(PROFILING, FN_Comm_split_type);
+    const void *caller = CALLER;
+    Comm_split_type_fn *next = second_definition(PROFILING, FN_Comm_split_type, caller);
+    if (unlikely(next))
+        return next(comm, color, key, info, newcomm);
+    next = next_definition(PROFILING, FN_Comm_split_type);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split_type, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split_type, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split_type, caller)))
         return handle_Comm_split_type(next, comm, color, key, info, newcomm);
     return next(comm, color, key, info, newcomm);
 }
@@ -8803,7 +11241,11 @@ static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, ha
 }
 
 EXPORT int MPI_Cart_create(handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
-    Cart_create_fn *next = next_definition(PUBLIC, FN_Cart_create);
+    const void *caller = CALLER;
+    Cart_create_fn *next = second_definition(PUBLIC, FN_Cart_create, caller);
+    if (unlikely(next))
+        return next(comm, n, dims, periods, reorder, newcomm);
+    next = next_definition(PUBLIC, FN_Cart_create);
     if (unlikely(!next))
         return library_lacks(FN_Cart_create, comm);
     if (likely(relaxed(run_active)))
@@ -8812,10 +11254,14 @@ EXPORT int MPI_Cart_create(handle comm, int n, void *dims, void *periods, int re
 }
 
 EXPORT int PMPI_Cart_create(handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
-    Cart_create_fn *next = next_definition(PROFILING, FN_Cart_create);
+    const void *caller = CALLER;
+    Cart_create_fn *next = second_definition(PROFILING, FN_Cart_create, caller);
+    if (unlikely(next))
+        return next(comm, n, dims, periods, reorder, newcomm);
+    next = next_definition(PROFILING, FN_Cart_create);
     if (unlikely(!next))
         return library_lacks(FN_Cart_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_create, caller)))
         return handle_Cart_create(next, comm, n, dims, periods, reorder, newcomm);
     return next(comm, n, dims, periods, reorder, newcomm);
 }
@@ -8830,7 +11276,11 @@ static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle c
 }
 
 EXPORT int MPI_Cart_sub(handle comm, void *dims, void *newcomm) {
-    Cart_sub_fn *next = next_definition(PUBLIC, FN_Cart_sub);
+    const void *caller = CALLER;
+    Cart_sub_fn *next = second_definition(PUBLIC, FN_Cart_sub, caller);
+    if (unlikely(next))
+        return next(comm, dims, newcomm);
+    next = next_definition(PUBLIC, FN_Cart_sub);
     if (unlikely(!next))
         return library_lacks(FN_Cart_sub, comm);
     if (likely(relaxed(run_active)))
@@ -8839,10 +11289,14 @@ EXPORT int MPI_Cart_sub(handle comm, void *dims, void *newcomm) {
 }
 
 EXPORT int PMPI_Cart_sub(handle comm, void *dims, void *newcomm) {
-    Cart_sub_fn *next = next_definition(PROFILING, FN_Cart_sub);
+    const void *caller = CALLER;
+    Cart_sub_fn *next = second_definition(PROFILING, FN_Cart_sub, caller);
+    if (unlikely(next))
+        return next(comm, dims, newcomm);
+    next = next_definition(PROFILING, FN_Cart_sub);
     if (unlikely(!next))
         return library_lacks(FN_Cart_sub, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_sub, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_sub, caller)))
         return handle_Cart_sub(next, comm, dims, newcomm);
     return next(comm, dims, newcomm);
 }
@@ -8857,7 +11311,11 @@ static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, 
 }
 
 EXPORT int MPI_Graph_create(handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
-    Graph_create_fn *next = next_definition(PUBLIC, FN_Graph_create);
+    const void *caller = CALLER;
+    Graph_create_fn *next = second_definition(PUBLIC, FN_Graph_create, caller);
+    if (unlikely(next))
+        return next(comm, n, index, edges, reorder, newcomm);
+    next = next_definition(PUBLIC, FN_Graph_create);
     if (unlikely(!next))
         return library_lacks(FN_Graph_create, comm);
     if (likely(relaxed(run_active)))
@@ -8866,10 +11324,14 @@ EXPORT int MPI_Graph_create(handle comm, int n, void *index, void *edges, int re
 }
 
 EXPORT int PMPI_Graph_create(handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
-    Graph_create_fn *next = next_definition(PROFILING, FN_Graph_create);
+    const void *caller = CALLER;
+    Graph_create_fn *next = second_definition(PROFILING, FN_Graph_create, caller);
+    if (unlikely(next))
+        return next(comm, n, index, edges, reorder, newcomm);
+    next = next_definition(PROFILING, FN_Graph_create);
     if (unlikely(!next))
         return library_lacks(FN_Graph_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Graph_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Graph_create, caller)))
         return handle_Graph_create(next, comm, n, index, edges, reorder, newcomm);
     return next(comm, n, index, edges, reorder, newcomm);
 }
@@ -8884,7 +11346,11 @@ static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_
 }
 
 EXPORT int MPI_Dist_graph_create(handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    Dist_graph_create_fn *next = next_definition(PUBLIC, FN_Dist_graph_create);
+    const void *caller = CALLER;
+    Dist_graph_create_fn *next = second_definition(PUBLIC, FN_Dist_graph_create, caller);
+    if (unlikely(next))
+        return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
+    next = next_definition(PUBLIC, FN_Dist_graph_create);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create, comm);
     if (likely(relaxed(run_active)))
@@ -8893,10 +11359,14 @@ EXPORT int MPI_Dist_graph_create(handle comm, int n, void *sources, void *degree
 }
 
 EXPORT int PMPI_Dist_graph_create(handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    Dist_graph_create_fn *next = next_definition(PROFILING, FN_Dist_graph_create);
+    const void *caller = CALLER;
+    Dist_graph_create_fn *next = second_definition(PROFILING, FN_Dist_graph_create, caller);
+    if (unlikely(next))
+        return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
+    next = next_definition(PROFILING, FN_Dist_graph_create);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create, caller)))
         return handle_Dist_graph_create(next, comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
     return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
 }
@@ -8911,7 +11381,11 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_grap
 }
 
 EXPORT int MPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    Dist_graph_create_adjacent_fn *next = next_definition(PUBLIC, FN_Dist_graph_create_adjacent);
+    const void *caller = CALLER;
+    Dist_graph_create_adjacent_fn *next = second_definition(PUBLIC, FN_Dist_graph_create_adjacent, caller);
+    if (unlikely(next))
+        return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
+    next = next_definition(PUBLIC, FN_Dist_graph_create_adjacent);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create_adjacent, comm);
     if (likely(relaxed(run_active)))
@@ -8920,10 +11394,14 @@ EXPORT int MPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sourc
 }
 
 EXPORT int PMPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    Dist_graph_create_adjacent_fn *next = next_definition(PROFILING, FN_Dist_graph_create_adjacent);
+    const void *caller = CALLER;
+    Dist_graph_create_adjacent_fn *next = second_definition(PROFILING, FN_Dist_graph_create_adjacent, caller);
+    if (unlikely(next))
+        return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
+    next = next_definition(PROFILING, FN_Dist_graph_create_adjacent);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create_adjacent, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create_adjacent, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create_adjacent, caller)))
         return handle_Dist_graph_create_adjacent(next, comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
     return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
 }
@@ -8938,7 +11416,11 @@ static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *
 }
 
 EXPORT int MPI_Intercomm_merge(handle comm, int high, void *newcomm) {
-    Intercomm_merge_fn *next = next_definition(PUBLIC, FN_Intercomm_merge);
+    const void *caller = CALLER;
+    Intercomm_merge_fn *next = second_definition(PUBLIC, FN_Intercomm_merge, caller);
+    if (unlikely(next))
+        return next(comm, high, newcomm);
+    next = next_definition(PUBLIC, FN_Intercomm_merge);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_merge, comm);
     if (likely(relaxed(run_active)))
@@ -8947,10 +11429,14 @@ EXPORT int MPI_Intercomm_merge(handle comm, int high, void *newcomm) {
 }
 
 EXPORT int PMPI_Intercomm_merge(handle comm, int high, void *newcomm) {
-    Intercomm_merge_fn *next = next_definition(PROFILING, FN_Intercomm_merge);
+    const void *caller = CALLER;
+    Intercomm_merge_fn *next = second_definition(PROFILING, FN_Intercomm_merge, caller);
+    if (unlikely(next))
+        return next(comm, high, newcomm);
+    next = next_definition(PROFILING, FN_Intercomm_merge);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_merge, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_merge, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_merge, caller)))
         return handle_Intercomm_merge(next, comm, high, newcomm);
     return next(comm, high, newcomm);
 }
@@ -8965,7 +11451,11 @@ static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn
 }
 
 EXPORT int MPI_Intercomm_create(handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
-    Intercomm_create_fn *next = next_definition(PUBLIC, FN_Intercomm_create);
+    const void *caller = CALLER;
+    Intercomm_create_fn *next = second_definition(PUBLIC, FN_Intercomm_create, caller);
+    if (unlikely(next))
+        return next(comm, leader, bridge, remote_leader, tag, newcomm);
+    next = next_definition(PUBLIC, FN_Intercomm_create);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create, comm);
     if (likely(relaxed(run_active)))
@@ -8974,10 +11464,14 @@ EXPORT int MPI_Intercomm_create(handle comm, int leader, handle bridge, int remo
 }
 
 EXPORT int PMPI_Intercomm_create(handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
-    Intercomm_create_fn *next = next_definition(PROFILING, FN_Intercomm_create);
+    const void *caller = CALLER;
+    Intercomm_create_fn *next = second_definition(PROFILING, FN_Intercomm_create, caller);
+    if (unlikely(next))
+        return next(comm, leader, bridge, remote_leader, tag, newcomm);
+    next = next_definition(PROFILING, FN_Intercomm_create);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create, caller)))
         return handle_Intercomm_create(next, comm, leader, bridge, remote_leader, tag, newcomm);
     return next(comm, leader, bridge, remote_leader, tag, newcomm);
 }
@@ -8992,7 +11486,11 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Interco
 }
 
 EXPORT int MPI_Intercomm_create_from_groups(handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
-    Intercomm_create_from_groups_fn *next = next_definition(PUBLIC, FN_Intercomm_create_from_groups);
+    const void *caller = CALLER;
+    Intercomm_create_from_groups_fn *next = second_definition(PUBLIC, FN_Intercomm_create_from_groups, caller);
+    if (unlikely(next))
+        return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
+    next = next_definition(PUBLIC, FN_Intercomm_create_from_groups);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create_from_groups, 0);
     if (likely(relaxed(run_active)))
@@ -9001,10 +11499,14 @@ EXPORT int MPI_Intercomm_create_from_groups(handle group, int leader, handle rem
 }
 
 EXPORT int PMPI_Intercomm_create_from_groups(handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
-    Intercomm_create_from_groups_fn *next = next_definition(PROFILING, FN_Intercomm_create_from_groups);
+    const void *caller = CALLER;
+    Intercomm_create_from_groups_fn *next = second_definition(PROFILING, FN_Intercomm_create_from_groups, caller);
+    if (unlikely(next))
+        return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
+    next = next_definition(PROFILING, FN_Intercomm_create_from_groups);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create_from_groups, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create_from_groups, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create_from_groups, caller)))
         return handle_Intercomm_create_from_groups(next, group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
     return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
 }
@@ -9019,7 +11521,11 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_f
 }
 
 EXPORT int MPI_Comm_create_from_group(handle group, void *name, handle info, handle errhandler, void *newcomm) {
-    Comm_create_from_group_fn *next = next_definition(PUBLIC, FN_Comm_create_from_group);
+    const void *caller = CALLER;
+    Comm_create_from_group_fn *next = second_definition(PUBLIC, FN_Comm_create_from_group, caller);
+    if (unlikely(next))
+        return next(group, name, info, errhandler, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_create_from_group);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_from_group, 0);
     if (likely(relaxed(run_active)))
@@ -9028,10 +11534,14 @@ EXPORT int MPI_Comm_create_from_group(handle group, void *name, handle info, han
 }
 
 EXPORT int PMPI_Comm_create_from_group(handle group, void *name, handle info, handle errhandler, void *newcomm) {
-    Comm_create_from_group_fn *next = next_definition(PROFILING, FN_Comm_create_from_group);
+    const void *caller = CALLER;
+    Comm_create_from_group_fn *next = second_definition(PROFILING, FN_Comm_create_from_group, caller);
+    if (unlikely(next))
+        return next(group, name, info, errhandler, newcomm);
+    next = next_definition(PROFILING, FN_Comm_create_from_group);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_from_group, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_from_group, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_from_group, caller)))
         return handle_Comm_create_from_group(next, group, name, info, errhandler, newcomm);
     return next(group, name, info, errhandler, newcomm);
 }
@@ -9046,7 +11556,11 @@ static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, vo
 }
 
 EXPORT int MPI_Comm_accept(void *name, handle info, int root, handle comm, void *newcomm) {
-    Comm_accept_fn *next = next_definition(PUBLIC, FN_Comm_accept);
+    const void *caller = CALLER;
+    Comm_accept_fn *next = second_definition(PUBLIC, FN_Comm_accept, caller);
+    if (unlikely(next))
+        return next(name, info, root, comm, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_accept);
     if (unlikely(!next))
         return library_lacks(FN_Comm_accept, comm);
     if (likely(relaxed(run_active)))
@@ -9055,10 +11569,14 @@ EXPORT int MPI_Comm_accept(void *name, handle info, int root, handle comm, void 
 }
 
 EXPORT int PMPI_Comm_accept(void *name, handle info, int root, handle comm, void *newcomm) {
-    Comm_accept_fn *next = next_definition(PROFILING, FN_Comm_accept);
+    const void *caller = CALLER;
+    Comm_accept_fn *next = second_definition(PROFILING, FN_Comm_accept, caller);
+    if (unlikely(next))
+        return next(name, info, root, comm, newcomm);
+    next = next_definition(PROFILING, FN_Comm_accept);
     if (unlikely(!next))
         return library_lacks(FN_Comm_accept, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_accept, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_accept, caller)))
         return handle_Comm_accept(next, name, info, root, comm, newcomm);
     return next(name, info, root, comm, newcomm);
 }
@@ -9073,7 +11591,11 @@ static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, 
 }
 
 EXPORT int MPI_Comm_connect(void *name, handle info, int root, handle comm, void *newcomm) {
-    Comm_connect_fn *next = next_definition(PUBLIC, FN_Comm_connect);
+    const void *caller = CALLER;
+    Comm_connect_fn *next = second_definition(PUBLIC, FN_Comm_connect, caller);
+    if (unlikely(next))
+        return next(name, info, root, comm, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_connect);
     if (unlikely(!next))
         return library_lacks(FN_Comm_connect, comm);
     if (likely(relaxed(run_active)))
@@ -9082,10 +11604,14 @@ EXPORT int MPI_Comm_connect(void *name, handle info, int root, handle comm, void
 }
 
 EXPORT int PMPI_Comm_connect(void *name, handle info, int root, handle comm, void *newcomm) {
-    Comm_connect_fn *next = next_definition(PROFILING, FN_Comm_connect);
+    const void *caller = CALLER;
+    Comm_connect_fn *next = second_definition(PROFILING, FN_Comm_connect, caller);
+    if (unlikely(next))
+        return next(name, info, root, comm, newcomm);
+    next = next_definition(PROFILING, FN_Comm_connect);
     if (unlikely(!next))
         return library_lacks(FN_Comm_connect, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_connect, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_connect, caller)))
         return handle_Comm_connect(next, name, info, root, comm, newcomm);
     return next(name, info, root, comm, newcomm);
 }
@@ -9100,7 +11626,11 @@ static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd
 }
 
 EXPORT int MPI_Comm_join(int fd, void *newcomm) {
-    Comm_join_fn *next = next_definition(PUBLIC, FN_Comm_join);
+    const void *caller = CALLER;
+    Comm_join_fn *next = second_definition(PUBLIC, FN_Comm_join, caller);
+    if (unlikely(next))
+        return next(fd, newcomm);
+    next = next_definition(PUBLIC, FN_Comm_join);
     if (unlikely(!next))
         return library_lacks(FN_Comm_join, 0);
     if (likely(relaxed(run_active)))
@@ -9109,10 +11639,14 @@ EXPORT int MPI_Comm_join(int fd, void *newcomm) {
 }
 
 EXPORT int PMPI_Comm_join(int fd, void *newcomm) {
-    Comm_join_fn *next = next_definition(PROFILING, FN_Comm_join);
+    const void *caller = CALLER;
+    Comm_join_fn *next = second_definition(PROFILING, FN_Comm_join, caller);
+    if (unlikely(next))
+        return next(fd, newcomm);
+    next = next_definition(PROFILING, FN_Comm_join);
     if (unlikely(!next))
         return library_lacks(FN_Comm_join, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_join, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_join, caller)))
         return handle_Comm_join(next, fd, newcomm);
     return next(fd, newcomm);
 }
@@ -9127,7 +11661,11 @@ static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void
 }
 
 EXPORT int MPI_Comm_spawn(void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
-    Comm_spawn_fn *next = next_definition(PUBLIC, FN_Comm_spawn);
+    const void *caller = CALLER;
+    Comm_spawn_fn *next = second_definition(PUBLIC, FN_Comm_spawn, caller);
+    if (unlikely(next))
+        return next(name, argv, n, info, root, comm, newcomm, errors);
+    next = next_definition(PUBLIC, FN_Comm_spawn);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn, comm);
     if (likely(relaxed(run_active)))
@@ -9136,10 +11674,14 @@ EXPORT int MPI_Comm_spawn(void *name, void *argv, int n, handle info, int root, 
 }
 
 EXPORT int PMPI_Comm_spawn(void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
-    Comm_spawn_fn *next = next_definition(PROFILING, FN_Comm_spawn);
+    const void *caller = CALLER;
+    Comm_spawn_fn *next = second_definition(PROFILING, FN_Comm_spawn, caller);
+    if (unlikely(next))
+        return next(name, argv, n, info, root, comm, newcomm, errors);
+    next = next_definition(PROFILING, FN_Comm_spawn);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn, caller)))
         return handle_Comm_spawn(next, name, argv, n, info, root, comm, newcomm, errors);
     return next(name, argv, n, info, root, comm, newcomm, errors);
 }
@@ -9154,7 +11696,11 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multi
 }
 
 EXPORT int MPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
-    Comm_spawn_multiple_fn *next = next_definition(PUBLIC, FN_Comm_spawn_multiple);
+    const void *caller = CALLER;
+    Comm_spawn_multiple_fn *next = second_definition(PUBLIC, FN_Comm_spawn_multiple, caller);
+    if (unlikely(next))
+        return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
+    next = next_definition(PUBLIC, FN_Comm_spawn_multiple);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn_multiple, comm);
     if (likely(relaxed(run_active)))
@@ -9163,10 +11709,14 @@ EXPORT int MPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes, 
 }
 
 EXPORT int PMPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
-    Comm_spawn_multiple_fn *next = next_definition(PROFILING, FN_Comm_spawn_multiple);
+    const void *caller = CALLER;
+    Comm_spawn_multiple_fn *next = second_definition(PROFILING, FN_Comm_spawn_multiple, caller);
+    if (unlikely(next))
+        return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
+    next = next_definition(PROFILING, FN_Comm_spawn_multiple);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn_multiple, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn_multiple, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn_multiple, caller)))
         return handle_Comm_spawn_multiple(next, n, names, argv, sizes, infos, root, comm, newcomm, errors);
     return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
 }
@@ -9181,7 +11731,11 @@ static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next
 }
 
 EXPORT int MPI_Comm_set_name(handle comm, void *name) {
-    Comm_set_name_fn *next = next_definition(PUBLIC, FN_Comm_set_name);
+    const void *caller = CALLER;
+    Comm_set_name_fn *next = second_definition(PUBLIC, FN_Comm_set_name, caller);
+    if (unlikely(next))
+        return next(comm, name);
+    next = next_definition(PUBLIC, FN_Comm_set_name);
     if (unlikely(!next))
         return library_lacks(FN_Comm_set_name, comm);
     if (likely(relaxed(run_active)))
@@ -9190,10 +11744,14 @@ EXPORT int MPI_Comm_set_name(handle comm, void *name) {
 }
 
 EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
-    Comm_set_name_fn *next = next_definition(PROFILING, FN_Comm_set_name);
+    const void *caller = CALLER;
+    Comm_set_name_fn *next = second_definition(PROFILING, FN_Comm_set_name, caller);
+    if (unlikely(next))
+        return next(comm, name);
+    next = next_definition(PROFILING, FN_Comm_set_name);
     if (unlikely(!next))
         return library_lacks(FN_Comm_set_name, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_set_name, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_set_name, caller)))
         return handle_Comm_set_name(next, comm, name);
     return next(comm, name);
 }
@@ -9203,7 +11761,11 @@ static __attribute__((noinline)) int handle_Comm_free(Comm_free_fn *next, void *
 }
 
 EXPORT int MPI_Comm_free(void *freed) {
-    Comm_free_fn *next = next_definition(PUBLIC, FN_Comm_free);
+    const void *caller = CALLER;
+    Comm_free_fn *next = second_definition(PUBLIC, FN_Comm_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_Comm_free);
     if (unlikely(!next))
         return library_lacks(FN_Comm_free, 0);
     if (likely(relaxed(run_active)))
@@ -9212,7 +11774,11 @@ EXPORT int MPI_Comm_free(void *freed) {
 }
 
 EXPORT int PMPI_Comm_free(void *freed) {
-    Comm_free_fn *next = next_definition(PROFILING, FN_Comm_free);
+    const void *caller = CALLER;
+    Comm_free_fn *next = second_definition(PROFILING, FN_Comm_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PROFILING, FN_Comm_free);
     if (unlikely(!next))
         return library_lacks(FN_Comm_free, 0);
     if (likely(relaxed(run_active)))
@@ -9225,7 +11791,11 @@ static __attribute__((noinline)) int handle_Comm_disconnect(Comm_disconnect_fn *
 }
 
 EXPORT int MPI_Comm_disconnect(void *freed) {
-    Comm_disconnect_fn *next = next_definition(PUBLIC, FN_Comm_disconnect);
+    const void *caller = CALLER;
+    Comm_disconnect_fn *next = second_definition(PUBLIC, FN_Comm_disconnect, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_Comm_disconnect);
     if (unlikely(!next))
         return library_lacks(FN_Comm_disconnect, 0);
     if (likely(relaxed(run_active)))
@@ -9234,7 +11804,11 @@ EXPORT int MPI_Comm_disconnect(void *freed) {
 }
 
 EXPORT int PMPI_Comm_disconnect(void *freed) {
-    Comm_disconnect_fn *next = next_definition(PROFILING, FN_Comm_disconnect);
+    const void *caller = CALLER;
+    Comm_disconnect_fn *next = second_definition(PROFILING, FN_Comm_disconnect, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PROFILING, FN_Comm_disconnect);
     if (unlikely(!next))
         return library_lacks(FN_Comm_disconnect, 0);
     if (likely(relaxed(run_active)))
@@ -9252,19 +11826,27 @@ static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void
 }
 
 EXPORT int MPI_Win_create(void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
-    Win_create_fn *next = next_definition(PUBLIC, FN_Win_create);
+    const void *caller = CALLER;
+    Win_create_fn *next = second_definition(PUBLIC, FN_Win_create, caller);
+    if (unlikely(next))
+        return next(buf, size, unit, info, comm, newwin);
+    next = next_definition(PUBLIC, FN_Win_create);
     if (unlikely(!next))
         return library_lacks(FN_Win_create, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_create(next, buf, size, unit, info, comm, newwin);
     return next(buf, size, unit, info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create(void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
-    Win_create_fn *next = next_definition(PROFILING, FN_Win_create);
+    const void *caller = CALLER;
+    Win_create_fn *next = second_definition(PROFILING, FN_Win_create, caller);
+    if (unlikely(next))
+        return next(buf, size, unit, info, comm, newwin);
+    next = next_definition(PROFILING, FN_Win_create);
     if (unlikely(!next))
         return library_lacks(FN_Win_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create, caller)))
         return handle_Win_create(next, buf, size, unit, info, comm, newwin);
     return next(buf, size, unit, info, comm, newwin);
 }
@@ -9286,19 +11868,27 @@ static COLD int narrow_Win_create_c(Win_create_fn *classic, void *buf, int64_t s
 }
 
 EXPORT int MPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
-    Win_create_c_fn *next = next_definition(PUBLIC, FN_Win_create_c);
+    const void *caller = CALLER;
+    Win_create_c_fn *next = second_definition(PUBLIC, FN_Win_create_c, caller);
+    if (unlikely(next))
+        return next(buf, size, unit, info, comm, newwin);
+    next = next_definition(PUBLIC, FN_Win_create_c);
     if (unlikely(!next))
         return narrow_Win_create_c(MPI_Win_create, buf, size, unit, info, comm, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_create_c(next, buf, size, unit, info, comm, newwin);
     return next(buf, size, unit, info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
-    Win_create_c_fn *next = next_definition(PROFILING, FN_Win_create_c);
+    const void *caller = CALLER;
+    Win_create_c_fn *next = second_definition(PROFILING, FN_Win_create_c, caller);
+    if (unlikely(next))
+        return next(buf, size, unit, info, comm, newwin);
+    next = next_definition(PROFILING, FN_Win_create_c);
     if (unlikely(!next))
         return narrow_Win_create_c(PMPI_Win_create, buf, size, unit, info, comm, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_c, caller)))
         return handle_Win_create_c(next, buf, size, unit, info, comm, newwin);
     return next(buf, size, unit, info, comm, newwin);
 }
@@ -9313,19 +11903,27 @@ static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, 
 }
 
 EXPORT int MPI_Win_allocate(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_fn *next = next_definition(PUBLIC, FN_Win_allocate);
+    const void *caller = CALLER;
+    Win_allocate_fn *next = second_definition(PUBLIC, FN_Win_allocate, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PUBLIC, FN_Win_allocate);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_allocate(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_fn *next = next_definition(PROFILING, FN_Win_allocate);
+    const void *caller = CALLER;
+    Win_allocate_fn *next = second_definition(PROFILING, FN_Win_allocate, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PROFILING, FN_Win_allocate);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate, caller)))
         return handle_Win_allocate(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
@@ -9347,19 +11945,27 @@ static COLD int narrow_Win_allocate_c(Win_allocate_fn *classic, int64_t size, in
 }
 
 EXPORT int MPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_c_fn *next = next_definition(PUBLIC, FN_Win_allocate_c);
+    const void *caller = CALLER;
+    Win_allocate_c_fn *next = second_definition(PUBLIC, FN_Win_allocate_c, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PUBLIC, FN_Win_allocate_c);
     if (unlikely(!next))
         return narrow_Win_allocate_c(MPI_Win_allocate, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_c_fn *next = next_definition(PROFILING, FN_Win_allocate_c);
+    const void *caller = CALLER;
+    Win_allocate_c_fn *next = second_definition(PROFILING, FN_Win_allocate_c, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PROFILING, FN_Win_allocate_c);
     if (unlikely(!next))
         return narrow_Win_allocate_c(PMPI_Win_allocate, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_c, caller)))
         return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
@@ -9374,19 +11980,27 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_sha
 }
 
 EXPORT int MPI_Win_allocate_shared(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_shared_fn *next = next_definition(PUBLIC, FN_Win_allocate_shared);
+    const void *caller = CALLER;
+    Win_allocate_shared_fn *next = second_definition(PUBLIC, FN_Win_allocate_shared, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PUBLIC, FN_Win_allocate_shared);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate_shared, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_shared(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_shared_fn *next = next_definition(PROFILING, FN_Win_allocate_shared);
+    const void *caller = CALLER;
+    Win_allocate_shared_fn *next = second_definition(PROFILING, FN_Win_allocate_shared, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PROFILING, FN_Win_allocate_shared);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate_shared, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared, caller)))
         return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
@@ -9408,19 +12022,27 @@ static COLD int narrow_Win_allocate_shared_c(Win_allocate_shared_fn *classic, in
 }
 
 EXPORT int MPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_shared_c_fn *next = next_definition(PUBLIC, FN_Win_allocate_shared_c);
+    const void *caller = CALLER;
+    Win_allocate_shared_c_fn *next = second_definition(PUBLIC, FN_Win_allocate_shared_c, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PUBLIC, FN_Win_allocate_shared_c);
     if (unlikely(!next))
         return narrow_Win_allocate_shared_c(MPI_Win_allocate_shared, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    Win_allocate_shared_c_fn *next = next_definition(PROFILING, FN_Win_allocate_shared_c);
+    const void *caller = CALLER;
+    Win_allocate_shared_c_fn *next = second_definition(PROFILING, FN_Win_allocate_shared_c, caller);
+    if (unlikely(next))
+        return next(size, unit, info, comm, buf, newwin);
+    next = next_definition(PROFILING, FN_Win_allocate_shared_c);
     if (unlikely(!next))
         return narrow_Win_allocate_shared_c(PMPI_Win_allocate_shared, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared_c, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared_c, caller)))
         return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin);
     return next(size, unit, info, comm, buf, newwin);
 }
@@ -9435,19 +12057,27 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynami
 }
 
 EXPORT int MPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
-    Win_create_dynamic_fn *next = next_definition(PUBLIC, FN_Win_create_dynamic);
+    const void *caller = CALLER;
+    Win_create_dynamic_fn *next = second_definition(PUBLIC, FN_Win_create_dynamic, caller);
+    if (unlikely(next))
+        return next(info, comm, newwin);
+    next = next_definition(PUBLIC, FN_Win_create_dynamic);
     if (unlikely(!next))
         return library_lacks(FN_Win_create_dynamic, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(CALLER)))
+    if (likely(relaxed(run_active) && !library_is_calling(caller)))
         return handle_Win_create_dynamic(next, info, comm, newwin);
     return next(info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
-    Win_create_dynamic_fn *next = next_definition(PROFILING, FN_Win_create_dynamic);
+    const void *caller = CALLER;
+    Win_create_dynamic_fn *next = second_definition(PROFILING, FN_Win_create_dynamic, caller);
+    if (unlikely(next))
+        return next(info, comm, newwin);
+    next = next_definition(PROFILING, FN_Win_create_dynamic);
     if (unlikely(!next))
         return library_lacks(FN_Win_create_dynamic, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_dynamic, CALLER)))
+    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_dynamic, caller)))
         return handle_Win_create_dynamic(next, info, comm, newwin);
     return next(info, comm, newwin);
 }
@@ -9457,7 +12087,11 @@ static __attribute__((noinline)) int handle_Win_free(Win_free_fn *next, void *fr
 }
 
 EXPORT int MPI_Win_free(void *freed) {
-    Win_free_fn *next = next_definition(PUBLIC, FN_Win_free);
+    const void *caller = CALLER;
+    Win_free_fn *next = second_definition(PUBLIC, FN_Win_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_Win_free);
     if (unlikely(!next))
         return library_lacks(FN_Win_free, 0);
     if (likely(relaxed(run_active)))
@@ -9466,7 +12100,11 @@ EXPORT int MPI_Win_free(void *freed) {
 }
 
 EXPORT int PMPI_Win_free(void *freed) {
-    Win_free_fn *next = next_definition(PROFILING, FN_Win_free);
+    const void *caller = CALLER;
+    Win_free_fn *next = second_definition(PROFILING, FN_Win_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PROFILING, FN_Win_free);
     if (unlikely(!next))
         return library_lacks(FN_Win_free, 0);
     if (likely(relaxed(run_active)))
@@ -9479,7 +12117,11 @@ static __attribute__((noinline)) int handle_Init(Init_fn *next, void *argc, void
 }
 
 EXPORT int MPI_Init(void *argc, void *argv) {
-    Init_fn *next = next_definition(PUBLIC, FN_Init);
+    const void *caller = CALLER;
+    Init_fn *next = second_definition(PUBLIC, FN_Init, caller);
+    if (unlikely(next))
+        return next(argc, argv);
+    next = next_definition(PUBLIC, FN_Init);
     if (unlikely(!next))
         return library_lacks(FN_Init, 0);
     if (likely(true))
@@ -9488,7 +12130,11 @@ EXPORT int MPI_Init(void *argc, void *argv) {
 }
 
 EXPORT int PMPI_Init(void *argc, void *argv) {
-    Init_fn *next = next_definition(PROFILING, FN_Init);
+    const void *caller = CALLER;
+    Init_fn *next = second_definition(PROFILING, FN_Init, caller);
+    if (unlikely(next))
+        return next(argc, argv);
+    next = next_definition(PROFILING, FN_Init);
     if (unlikely(!next))
         return library_lacks(FN_Init, 0);
     if (likely(true))
@@ -9501,7 +12147,11 @@ static __attribute__((noinline)) int handle_Init_thread(Init_thread_fn *next, vo
 }
 
 EXPORT int MPI_Init_thread(void *argc, void *argv, int required, void *provided) {
-    Init_thread_fn *next = next_definition(PUBLIC, FN_Init_thread);
+    const void *caller = CALLER;
+    Init_thread_fn *next = second_definition(PUBLIC, FN_Init_thread, caller);
+    if (unlikely(next))
+        return next(argc, argv, required, provided);
+    next = next_definition(PUBLIC, FN_Init_thread);
     if (unlikely(!next))
         return library_lacks(FN_Init_thread, 0);
     if (likely(true))
@@ -9510,7 +12160,11 @@ EXPORT int MPI_Init_thread(void *argc, void *argv, int required, void *provided)
 }
 
 EXPORT int PMPI_Init_thread(void *argc, void *argv, int required, void *provided) {
-    Init_thread_fn *next = next_definition(PROFILING, FN_Init_thread);
+    const void *caller = CALLER;
+    Init_thread_fn *next = second_definition(PROFILING, FN_Init_thread, caller);
+    if (unlikely(next))
+        return next(argc, argv, required, provided);
+    next = next_definition(PROFILING, FN_Init_thread);
     if (unlikely(!next))
         return library_lacks(FN_Init_thread, 0);
     if (likely(true))
@@ -9523,7 +12177,11 @@ static __attribute__((noinline)) int handle_Finalize(Finalize_fn *next) {
 }
 
 EXPORT int MPI_Finalize(void) {
-    Finalize_fn *next = next_definition(PUBLIC, FN_Finalize);
+    const void *caller = CALLER;
+    Finalize_fn *next = second_definition(PUBLIC, FN_Finalize, caller);
+    if (unlikely(next))
+        return next();
+    next = next_definition(PUBLIC, FN_Finalize);
     if (unlikely(!next))
         return library_lacks(FN_Finalize, 0);
     if (likely(relaxed(run_active)))
@@ -9532,7 +12190,11 @@ EXPORT int MPI_Finalize(void) {
 }
 
 EXPORT int PMPI_Finalize(void) {
-    Finalize_fn *next = next_definition(PROFILING, FN_Finalize);
+    const void *caller = CALLER;
+    Finalize_fn *next = second_definition(PROFILING, FN_Finalize, caller);
+    if (unlikely(next))
+        return next();
+    next = next_definition(PROFILING, FN_Finalize);
     if (unlikely(!next))
         return library_lacks(FN_Finalize, 0);
     if (likely(relaxed(run_active)))
@@ -9545,7 +12207,11 @@ static __attribute__((noinline)) int handle_Session_init(Session_init_fn *next, 
 }
 
 EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {
-    Session_init_fn *next = next_definition(PUBLIC, FN_Session_init);
+    const void *caller = CALLER;
+    Session_init_fn *next = second_definition(PUBLIC, FN_Session_init, caller);
+    if (unlikely(next))
+        return next(info, errhandler, newsession);
+    next = next_definition(PUBLIC, FN_Session_init);
     if (unlikely(!next))
         return library_lacks(FN_Session_init, 0);
     if (likely(library_known))
@@ -9554,7 +12220,11 @@ EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {
 }
 
 EXPORT int PMPI_Session_init(handle info, handle errhandler, void *newsession) {
-    Session_init_fn *next = next_definition(PROFILING, FN_Session_init);
+    const void *caller = CALLER;
+    Session_init_fn *next = second_definition(PROFILING, FN_Session_init, caller);
+    if (unlikely(next))
+        return next(info, errhandler, newsession);
+    next = next_definition(PROFILING, FN_Session_init);
     if (unlikely(!next))
         return library_lacks(FN_Session_init, 0);
     if (likely(library_known))
@@ -9567,7 +12237,11 @@ static __attribute__((noinline)) int handle_Session_finalize(Session_finalize_fn
 }
 
 EXPORT int MPI_Session_finalize(void *freed) {
-    Session_finalize_fn *next = next_definition(PUBLIC, FN_Session_finalize);
+    const void *caller = CALLER;
+    Session_finalize_fn *next = second_definition(PUBLIC, FN_Session_finalize, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_Session_finalize);
     if (unlikely(!next))
         return library_lacks(FN_Session_finalize, 0);
     if (likely(relaxed(run_active)))
@@ -9576,7 +12250,11 @@ EXPORT int MPI_Session_finalize(void *freed) {
 }
 
 EXPORT int PMPI_Session_finalize(void *freed) {
-    Session_finalize_fn *next = next_definition(PROFILING, FN_Session_finalize);
+    const void *caller = CALLER;
+    Session_finalize_fn *next = second_definition(PROFILING, FN_Session_finalize, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PROFILING, FN_Session_finalize);
     if (unlikely(!next))
         return library_lacks(FN_Session_finalize, 0);
     if (likely(relaxed(run_active)))
@@ -9589,7 +12267,11 @@ static __attribute__((noinline)) int handle_T_init_thread(T_init_thread_fn *next
 }
 
 EXPORT int MPI_T_init_thread(int required, void *provided) {
-    T_init_thread_fn *next = next_definition(PUBLIC, FN_T_init_thread);
+    const void *caller = CALLER;
+    T_init_thread_fn *next = second_definition(PUBLIC, FN_T_init_thread, caller);
+    if (unlikely(next))
+        return next(required, provided);
+    next = next_definition(PUBLIC, FN_T_init_thread);
     if (unlikely(!next))
         return library_lacks(FN_T_init_thread, 0);
     if (likely(library_known))
@@ -9602,7 +12284,11 @@ static __attribute__((noinline)) int handle_T_finalize(T_finalize_fn *next) {
 }
 
 EXPORT int MPI_T_finalize(void) {
-    T_finalize_fn *next = next_definition(PUBLIC, FN_T_finalize);
+    const void *caller = CALLER;
+    T_finalize_fn *next = second_definition(PUBLIC, FN_T_finalize, caller);
+    if (unlikely(next))
+        return next();
+    next = next_definition(PUBLIC, FN_T_finalize);
     if (unlikely(!next))
         return library_lacks(FN_T_finalize, 0);
     if (likely(library_known))
@@ -9615,7 +12301,11 @@ static __attribute__((noinline)) int handle_T_category_get_pvars(T_category_get_
 }
 
 EXPORT int MPI_T_category_get_pvars(int index, int n, void *indices) {
-    T_category_get_pvars_fn *next = next_definition(PUBLIC, FN_T_category_get_pvars);
+    const void *caller = CALLER;
+    T_category_get_pvars_fn *next = second_definition(PUBLIC, FN_T_category_get_pvars, caller);
+    if (unlikely(next))
+        return next(index, n, indices);
+    next = next_definition(PUBLIC, FN_T_category_get_pvars);
     if (unlikely(!next))
         return library_lacks(FN_T_category_get_pvars, 0);
     if (likely(library_known))
@@ -9628,7 +12318,11 @@ static __attribute__((noinline)) int handle_T_pvar_get_num(T_pvar_get_num_fn *ne
 }
 
 EXPORT int MPI_T_pvar_get_num(void *result) {
-    T_pvar_get_num_fn *next = next_definition(PUBLIC, FN_T_pvar_get_num);
+    const void *caller = CALLER;
+    T_pvar_get_num_fn *next = second_definition(PUBLIC, FN_T_pvar_get_num, caller);
+    if (unlikely(next))
+        return next(result);
+    next = next_definition(PUBLIC, FN_T_pvar_get_num);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_num, 0);
     if (likely(library_known))
@@ -9641,7 +12335,11 @@ static __attribute__((noinline)) int handle_T_pvar_get_index(T_pvar_get_index_fn
 }
 
 EXPORT int MPI_T_pvar_get_index(void *name, int class, void *result) {
-    T_pvar_get_index_fn *next = next_definition(PUBLIC, FN_T_pvar_get_index);
+    const void *caller = CALLER;
+    T_pvar_get_index_fn *next = second_definition(PUBLIC, FN_T_pvar_get_index, caller);
+    if (unlikely(next))
+        return next(name, class, result);
+    next = next_definition(PUBLIC, FN_T_pvar_get_index);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_index, 0);
     if (likely(library_known))
@@ -9654,7 +12352,11 @@ static __attribute__((noinline)) int handle_T_pvar_get_info(T_pvar_get_info_fn *
 }
 
 EXPORT int MPI_T_pvar_get_info(int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
-    T_pvar_get_info_fn *next = next_definition(PUBLIC, FN_T_pvar_get_info);
+    const void *caller = CALLER;
+    T_pvar_get_info_fn *next = second_definition(PUBLIC, FN_T_pvar_get_info, caller);
+    if (unlikely(next))
+        return next(index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
+    next = next_definition(PUBLIC, FN_T_pvar_get_info);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_info, 0);
     if (likely(library_known))
@@ -9667,7 +12369,11 @@ static __attribute__((noinline)) int handle_T_pvar_session_create(T_pvar_session
 }
 
 EXPORT int MPI_T_pvar_session_create(void *newsession) {
-    T_pvar_session_create_fn *next = next_definition(PUBLIC, FN_T_pvar_session_create);
+    const void *caller = CALLER;
+    T_pvar_session_create_fn *next = second_definition(PUBLIC, FN_T_pvar_session_create, caller);
+    if (unlikely(next))
+        return next(newsession);
+    next = next_definition(PUBLIC, FN_T_pvar_session_create);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_session_create, 0);
     if (likely(library_known))
@@ -9680,7 +12386,11 @@ static __attribute__((noinline)) int handle_T_pvar_session_free(T_pvar_session_f
 }
 
 EXPORT int MPI_T_pvar_session_free(void *freed) {
-    T_pvar_session_free_fn *next = next_definition(PUBLIC, FN_T_pvar_session_free);
+    const void *caller = CALLER;
+    T_pvar_session_free_fn *next = second_definition(PUBLIC, FN_T_pvar_session_free, caller);
+    if (unlikely(next))
+        return next(freed);
+    next = next_definition(PUBLIC, FN_T_pvar_session_free);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_session_free, 0);
     if (likely(library_known))
@@ -9693,7 +12403,11 @@ static __attribute__((noinline)) int handle_T_pvar_handle_alloc(T_pvar_handle_al
 }
 
 EXPORT int MPI_T_pvar_handle_alloc(handle session, int index, void *object, void *result, void *length) {
-    T_pvar_handle_alloc_fn *next = next_definition(PUBLIC, FN_T_pvar_handle_alloc);
+    const void *caller = CALLER;
+    T_pvar_handle_alloc_fn *next = second_definition(PUBLIC, FN_T_pvar_handle_alloc, caller);
+    if (unlikely(next))
+        return next(session, index, object, result, length);
+    next = next_definition(PUBLIC, FN_T_pvar_handle_alloc);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_handle_alloc, 0);
     if (likely(library_known))
@@ -9706,7 +12420,11 @@ static __attribute__((noinline)) int handle_T_pvar_handle_free(T_pvar_handle_fre
 }
 
 EXPORT int MPI_T_pvar_handle_free(handle session, void *freed) {
-    T_pvar_handle_free_fn *next = next_definition(PUBLIC, FN_T_pvar_handle_free);
+    const void *caller = CALLER;
+    T_pvar_handle_free_fn *next = second_definition(PUBLIC, FN_T_pvar_handle_free, caller);
+    if (unlikely(next))
+        return next(session, freed);
+    next = next_definition(PUBLIC, FN_T_pvar_handle_free);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_handle_free, 0);
     if (likely(library_known))
@@ -9719,7 +12437,11 @@ static __attribute__((noinline)) int handle_T_pvar_start(T_pvar_start_fn *next, 
 }
 
 EXPORT int MPI_T_pvar_start(handle session, handle pvar) {
-    T_pvar_start_fn *next = next_definition(PUBLIC, FN_T_pvar_start);
+    const void *caller = CALLER;
+    T_pvar_start_fn *next = second_definition(PUBLIC, FN_T_pvar_start, caller);
+    if (unlikely(next))
+        return next(session, pvar);
+    next = next_definition(PUBLIC, FN_T_pvar_start);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_start, 0);
     if (likely(library_known))
@@ -9732,7 +12454,11 @@ static __attribute__((noinline)) int handle_T_pvar_stop(T_pvar_stop_fn *next, ha
 }
 
 EXPORT int MPI_T_pvar_stop(handle session, handle pvar) {
-    T_pvar_stop_fn *next = next_definition(PUBLIC, FN_T_pvar_stop);
+    const void *caller = CALLER;
+    T_pvar_stop_fn *next = second_definition(PUBLIC, FN_T_pvar_stop, caller);
+    if (unlikely(next))
+        return next(session, pvar);
+    next = next_definition(PUBLIC, FN_T_pvar_stop);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_stop, 0);
     if (likely(library_known))
@@ -9745,7 +12471,11 @@ static __attribute__((noinline)) int handle_T_pvar_reset(T_pvar_reset_fn *next, 
 }
 
 EXPORT int MPI_T_pvar_reset(handle session, handle pvar) {
-    T_pvar_reset_fn *next = next_definition(PUBLIC, FN_T_pvar_reset);
+    const void *caller = CALLER;
+    T_pvar_reset_fn *next = second_definition(PUBLIC, FN_T_pvar_reset, caller);
+    if (unlikely(next))
+        return next(session, pvar);
+    next = next_definition(PUBLIC, FN_T_pvar_reset);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_reset, 0);
     if (likely(library_known))
@@ -9758,7 +12488,11 @@ static __attribute__((noinline)) int handle_T_pvar_read(T_pvar_read_fn *next, ha
 }
 
 EXPORT int MPI_T_pvar_read(handle session, handle pvar, void *buf) {
-    T_pvar_read_fn *next = next_definition(PUBLIC, FN_T_pvar_read);
+    const void *caller = CALLER;
+    T_pvar_read_fn *next = second_definition(PUBLIC, FN_T_pvar_read, caller);
+    if (unlikely(next))
+        return next(session, pvar, buf);
+    next = next_definition(PUBLIC, FN_T_pvar_read);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_read, 0);
     if (likely(library_known))
@@ -9771,7 +12505,11 @@ static __attribute__((noinline)) int handle_T_pvar_readreset(T_pvar_readreset_fn
 }
 
 EXPORT int MPI_T_pvar_readreset(handle session, handle pvar, void *buf) {
-    T_pvar_readreset_fn *next = next_definition(PUBLIC, FN_T_pvar_readreset);
+    const void *caller = CALLER;
+    T_pvar_readreset_fn *next = second_definition(PUBLIC, FN_T_pvar_readreset, caller);
+    if (unlikely(next))
+        return next(session, pvar, buf);
+    next = next_definition(PUBLIC, FN_T_pvar_readreset);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_readreset, 0);
     if (likely(library_known))
@@ -9784,7 +12522,11 @@ static __attribute__((noinline)) int handle_T_pvar_write(T_pvar_write_fn *next, 
 }
 
 EXPORT int MPI_T_pvar_write(handle session, handle pvar, void *buf) {
-    T_pvar_write_fn *next = next_definition(PUBLIC, FN_T_pvar_write);
+    const void *caller = CALLER;
+    T_pvar_write_fn *next = second_definition(PUBLIC, FN_T_pvar_write, caller);
+    if (unlikely(next))
+        return next(session, pvar, buf);
+    next = next_definition(PUBLIC, FN_T_pvar_write);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_write, 0);
     if (likely(library_known))

@@ -5,13 +5,22 @@
 /* It starts above 0, so that an empty memo matches nothing. */
 _Atomic uint64_t memo_epoch = MEMO_CALLS;
 
-struct memo memo_empty_table[1 << MEMO_BITS];
+struct memo memo_empty_table[MEMO_SLOTS];
 
 void memo_forget_all(void) { memo_epoch += MEMO_CALLS; }
 
-void memo_note(struct memo_key key, uint64_t epoch, uint64_t type_size) {
+/* The first slot that is out of date, or else each in turn. */
+static struct memo *vacancy(struct memo *home, uint64_t epoch) {
+    static THREAD_LOCAL unsigned turn;
+    for (struct memo *memo = home; memo < home + MEMO_WAYS; memo++)
+        if (memo->stamp < epoch)
+            return memo;
+    return home + turn++ % MEMO_WAYS;
+}
+
+void memo_note(const struct memo_key *key, uint64_t epoch, uint64_t type_size) {
     struct cell *cell = tally_shard.last;
-    if (!cell)
+    if (!cell || type_size > UINT32_MAX)
         return;
     if (unlikely(tally_shard.memos == memo_empty_table)) {
         /* Zeroed and aligned, and only the pages in use take memory. */
@@ -21,5 +30,6 @@ void memo_note(struct memo_key key, uint64_t epoch, uint64_t type_size) {
         tally_shard.memos = table;
     }
     uint64_t least = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0;
-    *memo_slot(key) = (struct memo){epoch + key.call, key.comm, key.type, key.peer, type_size, least, least ? least : 1, cell};
+    *vacancy(memo_home(*key), epoch) =
+        (struct memo){epoch + key->call, key->comm, key->type, key->caller, key->peer, type_size, least, least ? 2 * least - 1 : 0, cell};
 }

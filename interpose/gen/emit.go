@@ -35,18 +35,17 @@ func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 
 // MemoKey gives the arguments of call_key for a call whose repeats can be
-// counted from the memo, or else nothing. Calls on windows can be, although the
-// library makes them too, because it does so on windows of its own.
+// counted from the memo, or else nothing.
 func (f function) MemoKey() string {
 	single := slices.Contains([]string{"send", "put", "allreduce", "scatter", "gather", "scan"}, f.name)
-	if !f.Counts() || !single || f.Persistent() || (f.alsoInternal && !f.OnWindow()) {
+	if !f.Counts() || !single || f.Persistent() {
 		return ""
 	}
 	comm := "comm"
 	if f.OnWindow() {
 		comm = "win"
 	}
-	countTypePeer := append(slices.Clone(f.args), "0")[:3]
+	countTypePeer := append(slices.Clone(f.args), "MEMO_NO_PEER")[:3]
 	return fmt.Sprintf("FN_%s, %s, %s", f.id(), comm, strings.Join(countTypePeer, ", "))
 }
 
@@ -164,6 +163,15 @@ type export struct {
 // Classic is the name that a large-count export falls back on.
 func (e export) Classic() string { return strings.TrimSuffix(e.Name, "_c") }
 
+// Key makes the memo's key, which holds the caller where that decides whether the
+// call counts. It need not for a window, since the library calls only on its own.
+func (e export) Key(caller string) string {
+	if f := e.Function; e.Entry == "PUBLIC" && (!f.alsoInternal || f.OnWindow()) {
+		caller = "NULL"
+	}
+	return fmt.Sprintf("call_key(%s, %s, %s)", e.Entry, e.Function.MemoKey(), caller)
+}
+
 // Exports gives each name with the condition under which its handler runs.
 func (f function) Exports() []export {
 	condition := [...]string{
@@ -172,13 +180,9 @@ func (f function) Exports() []export {
 	public := export{f, f.symbol, "PUBLIC", condition}
 	profiling := export{f, "P" + f.symbol, "PROFILING", condition}
 	if f.audience == application {
-		caller := "CALLER"
-		if f.MemoKey() != "" {
-			caller = "caller"
-		}
-		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, %s)", f.id(), caller)
+		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, caller)", f.id())
 		if f.alsoInternal {
-			public.Wanted += fmt.Sprintf(" && !library_is_calling(%s)", caller)
+			public.Wanted += " && !library_is_calling(caller)"
 		}
 	}
 	if f.forms&publicOnly != 0 {

@@ -2,6 +2,8 @@ package exact
 
 import (
 	"fmt"
+	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 	"testing"
@@ -80,8 +82,8 @@ func TestBytesAreSizesNotExtents(t *testing.T) {
 func TestMessagesPast4GiB(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		phase := profile(t, mpi, "huge", 1)
-		phase.ExpectRows(t, "E 0 0 8592031744 2")
-		if got, want := phase[0].Flows[0].Sizes, (prof.Histogram{{Bucket: 33, Msgs: 2}}); !slices.Equal(got, want) {
+		phase.ExpectRows(t, "E 0 0 17184063488 4")
+		if got, want := phase[0].Flows[0].Sizes, (prof.Histogram{{Bucket: 33, Msgs: 4}}); !slices.Equal(got, want) {
 			t.Errorf("histogram %v, want %v", got, want)
 		}
 	})
@@ -103,6 +105,42 @@ func TestReusedHandlesForgetTheirPast(t *testing.T) {
 					t.Error("the library reused no handle, so nothing was tested")
 				}
 			})
+		}
+	})
+}
+
+func TestRepeatedCallsFindTheirOwnCounters(t *testing.T) {
+	// What one call of the program adds up to, on one communicator and to one peer.
+	var once prof.Flow
+	for range 3 {
+		for count := range uint64(40) {
+			for _, size := range []uint64{0, 1, 3, 20} {
+				once.Msgs++
+				once.Bytes += count * size
+				once.Sizes.Add(prof.Histogram{{Bucket: uint8(bits.Len64(count * size)), Msgs: 1}})
+			}
+		}
+	}
+	twice := prof.Flow{Volume: prof.Volume{Bytes: 2 * once.Bytes, Msgs: 2 * once.Msgs}}
+	twice.Sizes.Add(once.Sizes)
+	twice.Sizes.Add(once.Sizes)
+
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		for _, p := range profile(t, mpi, "repeats", 2, "GOMON_PML=0") {
+			flows := map[prof.Kind]int{}
+			for _, f := range p.Flows {
+				flows[f.Kind]++
+				want := once
+				if f.Kind == prof.P2P {
+					want = twice
+				}
+				if f.Volume != want.Volume || !slices.Equal(f.Sizes, want.Sizes) {
+					t.Errorf("rank %d has %+v, want %+v in %v", p.Rank, f, want.Volume, want.Sizes)
+				}
+			}
+			if want := map[prof.Kind]int{prof.P2P: 8, prof.RMA: 4, prof.Coll: 4}; !maps.Equal(flows, want) {
+				t.Errorf("rank %d has the flows %v, want %v", p.Rank, flows, want)
+			}
 		}
 	})
 }

@@ -42,6 +42,59 @@ func TestUnknownLibraryPassesThrough(t *testing.T) {
 	}
 }
 
+// Each module has its own MPI, as under Python.
+func TestSerialModuleBesideAParallelOne(t *testing.T) {
+	host := mpitest.Compile(t, nil, "testdata/module_host.c", "-ldl")
+	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
+	serial := mpitest.Compile(t, nil, "testdata/serial_module.c", "-shared", "-fPIC", stub)
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		parallel := mpitest.Compile(t, mpi, "testdata/parallel_module.c", "-shared", "-fPIC")
+		job := mpitest.Job{MPI: mpi, Args: []string{host, serial, parallel}}
+		monitored := mpitest.Run(t, job)
+		job.Bare = true
+		if bare := mpitest.Run(t, job); monitored.Stdout != bare.Stdout || strings.Count(bare.Stdout, "serial 4") != 3 {
+			t.Errorf("the modules printed\n%swithout gomon:\n%s", monitored.Stdout, bare.Stdout)
+		}
+		monitored.Phase(t, "prof/output").ExpectRows(t, "E 0 0 16 4")
+		if got := monitored.Warnings(); len(got) > 0 {
+			t.Errorf("warnings %q", got)
+		}
+	})
+}
+
+func TestTheLibraryInUseIsMonitored(t *testing.T) {
+	host := mpitest.Compile(t, nil, "testdata/module_host.c", "-ldl")
+	idle := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC", "-DPROFILED", "-DMPI_Finalize=step")
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		parallel := mpitest.Compile(t, mpi, "testdata/parallel_module.c", "-shared", "-fPIC")
+		mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{host, idle, parallel}}).Phase(t, "prof/output").ExpectRows(t, "E 0 0 16 4")
+	})
+}
+
+func TestStubLinkedAheadOfALibrary(t *testing.T) {
+	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, mpitest.Job{Env: mpi.Env, Args: []string{
+			mpitest.Compile(t, mpi, "testdata/serial_module.c", "-Dstep=main", "-Wl,--no-as-needed", stub)}})
+		if !strings.HasPrefix(result.Stdout, "serial 4") {
+			t.Errorf("the program printed %q", result.Stdout)
+		}
+		result.ExpectFiles(t, "")
+	})
+}
+
+func TestAddressOfAFunctionIsNoTool(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		program := mpitest.Compile(t, mpi, "testdata/address.c", "-fno-pie", "-no-pie")
+		mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{program}}).Phase(t, "prof/output").ExpectRows(t, "E 0 0 1 1")
+
+		// Behind a tool, a call by the PMPI_ name is all that gomon gets to see.
+		preload := "LD_PRELOAD=" + mpitest.Compile(t, mpi, "testdata/tool.c", "-shared", "-fPIC") + ":" + mpitest.Shim(t)
+		result := mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{"env", preload, program, "only by address"}})
+		result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 1 1")
+	})
+}
+
 func TestFunctionsFoundByProbingWork(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "probe.c")

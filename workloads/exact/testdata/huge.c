@@ -1,4 +1,4 @@
-/* One rank sends itself 4,097 MiB twice, from pages never written and into the same MiB over and over. */
+/* One rank sends itself 4,097 MiB four times, from pages never written and into the same MiB over and over. */
 #include <sys/mman.h>
 
 #include "known.h"
@@ -24,8 +24,10 @@ static void run(void) {
 #if MPI_VERSION >= 4
     MPI_Sendrecv_c(zeros, size, MPI_BYTE, 0, 0, sink, 1, overlapping, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 #else
-    MPI_Sendrecv(zeros, 1, whole, 0, 0, sink, 1, overlapping, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(zeros, MIBS, mib, 0, 0, sink, 1, overlapping, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 #endif
+    for (int i = 0; i < 2; i++)
+        MPI_Sendrecv(zeros, 1, whole, 0, 0, sink, 1, overlapping, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Type_free(&mib);
     MPI_Type_free(&whole);
     MPI_Type_free(&overlapping);

@@ -13,6 +13,7 @@ void *MPI_T_PVAR_ALL_HANDLES;
 
 int PMPI_Get_library_version(char *text, int *length) { return give(length, strlen(strcpy(text, "a mock"))); }
 int PMPI_Type_size_x(int type, int64_t *bytes) { return *bytes = type >> 8 & 0xff, 0; }
+int PMPI_Initialized(int *flag) { return give(flag, 1); }
 int PMPI_Comm_group(int comm, int *group) { return give(group, comm); }
 int PMPI_Comm_get_parent(int *parent) { return give(parent, COMM_NULL); }
 
