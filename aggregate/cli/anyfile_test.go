@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -189,4 +190,15 @@ func TestDamagedWrappingsAreErrors(t *testing.T) {
 		writeFile(t, "packed", data)
 		equal(t, monagg(t, "matrix packed", 2, "packed", remark), "")
 	}
+}
+
+// tar -S gives a file with holes, as a counter file can have, a type of its own.
+func TestSparseMembersAreRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for rank := range 3 {
+		writeFile(t, fmt.Sprintf("x.%d.prof", rank), ringText(rank, false))
+	}
+	must(t, os.Truncate("x.1.prof", 1<<20))
+	must(t, exec.Command("tar", "--format=gnu", "-Scf", "x.tar", "x.0.prof", "x.1.prof", "x.2.prof").Run())
+	equal(t, monagg(t, "matrix --format csv x.tar", 0), ringCSV)
 }

@@ -233,3 +233,21 @@ func TestMergedFilesBesideTheirParts(t *testing.T) {
 	monagg(t, "merge prof", 0)
 	equal(t, monagg(t, "matrix --format csv --phase all prof", 0), wholeCSV)
 }
+
+func TestScriptsUnpackTheirFiles(t *testing.T) {
+	for _, pack := range []func(string) string{gzipped, func(text string) string { return inUTF16("\ufeff"+text, 0, 1) }} {
+		t.Chdir(t.TempDir())
+		var all string
+		for rank := range 3 {
+			all += ringText(rank, true)
+			writeFile(t, fmt.Sprintf("x.%d.prof", rank), pack(ringText(rank, true)))
+		}
+		monagg(t, "merge x", 0)
+		equal(t, readFile(t, "x.prof"), all)
+		writeFile(t, "x.prof", pack(all))
+		monagg(t, "profile2mat x.prof", 0)
+		equal(t, readFile(t, "x_size_all.mat"), "0 20 24 \n20 0 22 \n24 22 0 \n")
+	}
+	writeFile(t, "x.tar", tarred(t, "x.0.prof", ringText(0, true)))
+	monagg(t, "profile2mat x.tar", 2, "x.tar is an archive")
+}

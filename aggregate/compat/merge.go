@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"gomon/aggregate/export"
+	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -121,9 +122,17 @@ func (m Merge) Write() error {
 	})
 }
 
-func (p Part) read() ([]byte, error) {
-	text, err := os.ReadFile(p.Path)
+// read returns plain text, since files in other forms cannot be joined.
+func (p Part) read() (text []byte, err error) {
+	file, err := os.Open(p.Path)
 	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read from
+	if err := unpack.One(file, p.Path, func(in io.Reader) (err error) {
+		text, err = io.ReadAll(in)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	now, err := os.Stat(p.Path)

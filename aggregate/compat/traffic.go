@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math/bits"
 	"os"
 	"slices"
 	"strings"
 
 	"gomon/aggregate/export"
+	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -48,10 +50,11 @@ func ReadTraffic(path string) (*Traffic, error) {
 	defer file.Close() //nolint:errcheck // only read from
 	t := &Traffic{}
 	var whole, phased bool
-	if err := prof.Scan(file, path, func(p *prof.Profile) {
+	add := func(p *prof.Profile) {
 		whole, phased = whole || p.Phase.Index == 0, phased || p.Phase.Index > 0
 		t.addProfile(p)
-	}, t.addRow); err != nil {
+	}
+	if err := unpack.One(file, path, func(text io.Reader) error { return prof.Scan(text, path, add, t.addRow) }); err != nil {
 		return nil, err
 	}
 	if t.err != nil {

@@ -6,6 +6,7 @@ package unpack
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
@@ -34,6 +35,19 @@ type Stream struct {
 // error that it returns names the file.
 func Each(in io.Reader, name string, visit func(Stream)) error {
 	return each(Stream{Reader: in, Name: name}, maxDepth, visit)
+}
+
+// One calls read on a stream that must not be an archive.
+func One(in io.Reader, name string, read func(io.Reader) error) error {
+	var readErr error
+	err := Each(in, name, func(s Stream) {
+		if s.Member {
+			readErr = fmt.Errorf("%s is an archive: unpack it first", name)
+		} else {
+			readErr = read(s)
+		}
+	})
+	return cmp.Or(err, readErr)
 }
 
 // TrimCompression removes the ending that a compressor gave to a name.
@@ -108,8 +122,9 @@ func eachMember(archive Stream, depth int, visit func(Stream)) error {
 		if err != nil {
 			return fmt.Errorf("%s: the archive is damaged or cut off: %w", archive.Name, err)
 		}
+		isFile := header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
 		// macOS stores the attributes of a file as "._" and its name.
-		if header.Typeflag != tar.TypeReg || strings.HasPrefix(path.Base(header.Name), "._") {
+		if !isFile || strings.HasPrefix(path.Base(header.Name), "._") {
 			continue
 		}
 		member := Stream{Reader: members, Name: archive.Name + path.Clean("/"+header.Name), Member: true, Changed: header.ModTime}
