@@ -217,3 +217,9 @@ func TestDiffUsage(t *testing.T) {
 		equal(t, monagg(t, "diff "+line, 2, complaint), "")
 	}
 }
+
+func TestDiffOfOneCommunicatorPassesOverTrafficOnNone(t *testing.T) {
+	enterRuns(t, during(0, sending(prof.P2P, prof.NoComm, 1, 8, 1), 0))
+	contains(t, monagg(t, "diff --comm world --fail-above 0 a b", 0), "No change.")
+	monagg(t, "diff --fail-above 0 a b", 1, gateFailed)
+}

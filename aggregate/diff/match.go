@@ -121,6 +121,9 @@ type commEntry struct {
 	chosen bool
 }
 
+// isChosen is false for nil, which is the entry of traffic without a communicator.
+func (e *commEntry) isChosen() bool { return e != nil && e.chosen }
+
 // commMatch gives the entry for each id of each run. It is empty unless both
 // runs record traffic by communicator.
 type commMatch [2]map[prof.CommID]*commEntry

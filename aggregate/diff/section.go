@@ -20,7 +20,7 @@ func (c *comparison) flows(pair phasePair, side int, kinds prof.Kinds) iter.Seq2
 		for _, p := range pair[side].Profiles {
 			for i := range p.Flows {
 				f := &p.Flows[i]
-				if kinds.Has(f.Kind) && (c.Comm == "" || c.comms[side][f.Comm].chosen) && !yield(p.Profile, f) {
+				if kinds.Has(f.Kind) && (c.Comm == "" || c.comms[side][f.Comm].isChosen()) && !yield(p.Profile, f) {
 					return
 				}
 			}
@@ -42,17 +42,14 @@ type commKind struct {
 func (c *comparison) section(pair phasePair) *Section {
 	var kinds [prof.NumKinds]Change
 	comms := map[commKind]*Change{}
-	ranks := make([]Change, max(c.A.Ranks, c.B.Ranks))
+	ranks := map[int]*Change{}
 	for side := range pair {
 		for p, f := range c.flows(pair, side, c.Kinds) {
 			times := peers(p, f)
 			kinds[f.Kind].side(side).Include(f.Volume, times)
-			ranks[p.Rank].side(side).Include(f.Volume, times)
+			changeAt(ranks, p.Rank).side(side).Include(f.Volume, times)
 			if key := (commKind{c.comms[side][f.Comm], f.Kind}); key.commEntry != nil {
-				if comms[key] == nil {
-					comms[key] = &Change{}
-				}
-				comms[key].side(side).Include(f.Volume, times)
+				changeAt(comms, key).side(side).Include(f.Volume, times)
 			}
 		}
 	}
@@ -68,6 +65,15 @@ func (c *comparison) section(pair phasePair) *Section {
 	}
 	s.SizeKinds, s.Sizes = c.changedSizes(pair)
 	return s
+}
+
+func changeAt[K comparable](changes map[K]*Change, key K) *Change {
+	change := changes[key]
+	if change == nil {
+		change = &Change{}
+		changes[key] = change
+	}
+	return change
 }
 
 func title(pair phasePair) string {
@@ -89,7 +95,7 @@ func shortTitle(phase *aggregate.Phase) string {
 	return bare.Title()
 }
 
-func busiest(ranks []Change) (most Change) {
+func busiest(ranks map[int]*Change) (most Change) {
 	for _, rank := range ranks {
 		for side := range sideNames {
 			m := most.side(side)
@@ -122,11 +128,11 @@ func (c *comparison) changedComms(comms map[commKind]*Change) []CommChange {
 	return changes
 }
 
-func (c *comparison) changedRanks(ranks []Change) []RankChange {
+func (c *comparison) changedRanks(ranks map[int]*Change) []RankChange {
 	changes := []RankChange{}
 	for rank, change := range ranks {
 		if change.A != change.B {
-			changes = append(changes, RankChange{rank, change})
+			changes = append(changes, RankChange{rank, *change})
 		}
 	}
 	slices.SortFunc(changes, func(x, y RankChange) int { return cmp.Or(c.largestFirst(x.Change, y.Change), x.Rank-y.Rank) })
