@@ -31,6 +31,14 @@ func (v View) Kinds() prof.Kinds {
 	return prof.KindsOf(prof.P2P, prof.RMA, prof.Coll)
 }
 
+// Kinds returns the kinds that make up a view in files of this origin.
+func (o Origin) Kinds(v View) prof.Kinds {
+	if o == OpenMPIMixed { // p2p may hold the collectives already
+		return prof.KindsOf(prof.P2P, prof.RMA)
+	}
+	return v.Kinds()
+}
+
 // KindNames returns the names of the kinds in a set, in order.
 func KindNames(kinds prof.Kinds) []string {
 	names := []string{}
@@ -103,13 +111,7 @@ func (p *Phase) KindsFor(q Query) (prof.Kinds, error) {
 
 // resolve fills in q.Kinds, or explains why the phase has no answer to q.
 func (p *Phase) resolve(q Query) (Query, error) {
-	switch {
-	case q.Kinds != 0:
-	case p.Origin == OpenMPIMixed:
-		q.Kinds = prof.KindsOf(prof.P2P, prof.RMA)
-	default:
-		q.Kinds = q.View.Kinds()
-	}
+	q.Kinds = cmp.Or(q.Kinds, p.Origin.Kinds(q.View))
 	switch unknown := q.Kinds &^ p.Observed; {
 	case unknown.Has(prof.Internal) && p.Origin == OpenMPIMixed:
 		return q, errors.New("the files have no I rows, so internal traffic cannot be told from p2p; " +

@@ -81,23 +81,15 @@ func (e *Entry) Describe(runs []*aggregate.Run) {
 	e.Traffic = map[string]Volume{}
 	for kind, t := range total.Stats().Kinds {
 		if kind := prof.Kind(kind); total.Observed.Has(kind) {
-			e.Traffic[kind.String()] = Volume{bigOf(t.Bytes), bigOf(t.Msgs)}
+			e.Traffic[kind.String()] = Volume{t.Bytes.Big(), t.Msgs.Big()}
 		}
 	}
 	for view, name := range aggregate.ViewNames {
-		kinds := aggregate.View(view).Kinds()
-		if run.Origin == aggregate.OpenMPIMixed { // p2p may hold the collectives already
-			kinds = prof.KindsOf(prof.P2P, prof.RMA)
-		}
+		kinds := run.Origin.Kinds(aggregate.View(view))
 		if sum, known := e.Sum(aggregate.KindNames(kinds)); known {
 			e.Traffic[name] = sum
 		}
 	}
-}
-
-func bigOf(c aggregate.Count) *big.Int {
-	n, _ := new(big.Int).SetString(c.String(), 10)
-	return n
 }
 
 // Sum adds up kinds of traffic, or gives a view, if all are known.

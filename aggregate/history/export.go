@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gomon/aggregate/unpack"
 	"gomon/monitor/counters"
 )
 
@@ -61,7 +62,7 @@ func (n exportNames) of(file string) string {
 	if name, found := n.given[file]; found {
 		return name
 	}
-	folder, base := filepath.Split(file)
+	folder, base := filepath.Split(unpack.TrimCompression(file))
 	base = strings.TrimSuffix(strings.TrimSuffix(base, counters.Extension), ".prof") + ".prof"
 	if n.folders[folder] == 0 {
 		n.folders[folder] = len(n.folders) + 1

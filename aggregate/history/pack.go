@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -48,7 +49,7 @@ func pack(profiles []aggregate.Profile) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func unpack(packed []byte, each func(source) error) error {
+func eachSource(packed []byte, each func(source) error) error {
 	z, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return damaged("%v", err)
@@ -78,7 +79,7 @@ func unpack(packed []byte, each func(source) error) error {
 }
 
 func (s source) parse() (aggregate.Profile, error) {
-	profiles, err := prof.Read(bytes.NewReader(s.text), s.file)
+	profiles, err := prof.Read(bytes.NewReader(s.text), unpack.TrimCompression(s.file))
 	if err != nil {
 		return aggregate.Profile{}, err
 	} else if len(profiles) != 1 {
@@ -104,7 +105,7 @@ func (db DB) sources(name string, each func(source) error) error {
 	if err != nil {
 		return err
 	}
-	if err := unpack(packed, each); err != nil {
+	if err := eachSource(packed, each); err != nil {
 		return fmt.Errorf("%s%s: %w", aggregate.StoredMark, name, err)
 	}
 	return nil

@@ -22,7 +22,11 @@ func textOf(p *prof.Profile) []byte {
 	text = appendRows(append(text, "# POINT TO POINT\n"...), p, prof.KindsOf(prof.P2P, prof.Internal))
 	text = appendRows(append(text, "# OSC\n"...), p, prof.KindsOf(prof.RMA))
 	text = appendRows(append(text, "# COLLECTIVES\n"...), p, prof.KindsOf(prof.Coll))
-	for _, c := range p.Comms {
+	comms := p.Comms
+	if len(comms) == 0 && p.Run.Size > 0 { // a log's D blocks were left out, and only they tell rank and size
+		comms = []prof.Comm{{Name: "MPI_COMM_WORLD", Members: prof.Group{{Count: p.Run.Size, Step: 1}}}}
+	}
+	for _, c := range comms {
 		text = fmt.Appendf(text, "D\t%s\tprocs:", c.Name)
 		separator := byte(' ')
 		for rank := range c.Members.Ranks() {

@@ -18,7 +18,7 @@ func (s Style) Overview(run *aggregate.Run) string {
 	weights := make([]float64, len(run.Phases))
 	for i, phase := range run.Phases {
 		totals[i] = phase.Stats().Kinds
-		weights[i] = s.weight(totals[i])
+		weights[i] = s.weight(totals[i], run.Origin.Kinds(aggregate.App))
 	}
 	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(run.Phases))
 	for i, phase := range run.Phases {
@@ -53,11 +53,11 @@ func (s Style) Overview(run *aggregate.Run) string {
 	return "== " + metricTitles[s.Metric] + " in each of " + Counted(len(rows), "phase") + " ==\n\n" + Columns(header, rows, 2)
 }
 
-// weight is the metric of a phase in the app view.
-func (s Style) weight(totals [prof.NumKinds]aggregate.Total) float64 {
+// weight is the metric of some kinds together.
+func (s Style) weight(totals [prof.NumKinds]aggregate.Total, kinds prof.Kinds) float64 {
 	var sum aggregate.Total
 	for kind, t := range totals {
-		if aggregate.App.Kinds().Has(prof.Kind(kind)) {
+		if kinds.Has(prof.Kind(kind)) {
 			sum = sum.Plus(t)
 		}
 	}

@@ -187,9 +187,10 @@ func (r *reader) finishOMPI() error {
 	if err = r.fault(err); err != nil {
 		return err
 	}
-	if _, rank, ok := SplitName(r.name); ok && len(r.open) == 0 && s.begun > 0 {
+	silent := len(r.open) == 0 && s.begun > 0
+	if _, rank, ok := SplitName(r.name); ok && silent {
 		r.draft(rank)
-	} else if _, rank, ok := SplitOldName(r.name); ok && r.line == 0 {
+	} else if _, rank, ok := SplitOldName(r.name); ok && (silent || r.line == 0) {
 		r.draft(rank) // Open MPI 3.0 wrote nothing for a rank that sent nothing
 	}
 	for _, rank := range slices.Sorted(maps.Keys(r.open)) {
