@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -115,7 +116,11 @@ func (a *App) dispatch(args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w (see %s --help)", err, invocation)
 	}
-	return action(a, flags.Args())
+	err = action(a, flags.Args())
+	if err != nil && invocation == "monagg" && slices.ContainsFunc(commands, func(c command) bool { return c.name == flags.Arg(0) }) {
+		err = errors.Join(err, fmt.Errorf("a command comes before its flags: monagg %s [FLAGS]", flags.Arg(0)))
+	}
+	return err
 }
 
 // declare returns the command's flags, and what to do once they are parsed.

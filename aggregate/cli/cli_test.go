@@ -269,6 +269,9 @@ func TestProfileTextStaysText(t *testing.T) {
 	files, err := filepath.Glob("a/*/*/*")
 	must(t, err)
 	equal(t, strings.Join(files, " "), "a/b/out/phase_1.csv a/b/out/phase_2.csv a/b/out/whole.csv")
+	for _, line := range []string{"hosts --format json prof", "diff --format json prof prof"} {
+		contains(t, quietly(t, line), `x\u001b[2J\r\u202e`)
+	}
 }
 
 func TestOpenMPIFiles(t *testing.T) {
@@ -358,4 +361,20 @@ func TestManyPhases(t *testing.T) {
 	equal(t, monagg(t, "matrix --format csv --phase 1-2 prof", 0), sumCSV)
 	contains(t, quietly(t, "--phase 3-12 prof"), "Sum of phases 3-12", " MPI_Get   180 B     20\n MPI_Send  160 B     40\n")
 	monagg(t, "--phase 200-203 prof", 2, "it has phases 1-202")
+}
+
+func TestOverviewDoesNotCountCollectivesTwice(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "p_1.0.prof", "E 0 1 50 bytes 1 msgs sent\nC 0 1 50 bytes 1 msgs sent\n")
+	writeFile(t, "p_2.0.prof", "E 0 1 50 bytes 1 msgs sent\n")
+	overview, _, _ := strings.Cut(quietly(t, "p"), "== Phase 1")
+	equal(t, fmt.Sprint(strings.Count(overview, strings.Repeat("▇", 20))), "2")
+}
+
+func TestCommandAfterItsFlags(t *testing.T) {
+	enterJob(t, 3)
+	monagg(t, "--format csv matrix prof", 2, "monagg matrix [FLAGS]")
+	monagg(t, "--db x history list", 2, "monagg history [FLAGS]")
+	must(t, os.Rename("prof", "run"))
+	contains(t, monagg(t, "--exact run", 0), "3 ranks")
 }

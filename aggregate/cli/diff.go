@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -11,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/diff"
+	"gomon/aggregate/export"
 )
 
 var diffOperands = operands{"A B", "name two runs: the baseline, and the one to compare with it",
@@ -79,7 +79,7 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 		if format == 0 {
 			err = a.print(report.Text(style))
 		} else {
-			err = json.NewEncoder(a.Stdout).Encode(report)
+			err = export.JSON(a.Stdout, report, "")
 		}
 		switch {
 		case err != nil || report.Gate == nil || report.Gate.Result == diff.Pass:

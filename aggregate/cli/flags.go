@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -67,4 +70,20 @@ func scaleFlag(flags *pflag.FlagSet) func(aggregate.Metric) figure.Options {
 	return func(metric aggregate.Metric) figure.Options {
 		return figure.Options{Metric: metric, Linear: linear == 1}
 	}
+}
+
+// timeFlag is a duration. As in GOMON_INTERVAL, a number alone is seconds.
+type timeFlag struct{ value *time.Duration }
+
+func (t timeFlag) String() string { return t.value.String() }
+func (t timeFlag) Type() string   { return "TIME" }
+
+func (t timeFlag) Set(text string) (err error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	if *t.value, err = time.ParseDuration(text); err != nil {
+		return errors.New("give a time such as 500ms, 30s or 5m")
+	}
+	return nil
 }

@@ -72,9 +72,9 @@ func setupHistory(flags *pflag.FlagSet) func(*App, []string) error {
 type store struct{ history.DB }
 
 func newStore(flags *pflag.FlagSet) *store {
-	s := &store{}
+	s := &store{history.DB{Wait: history.DefaultWait}}
 	flags.StringVar(&s.Path, "db", "", "the history database `FILE` (default $GOMON_DB, or ~/.local/share/gomon/history.db)")
-	flags.DurationVar(&s.Wait, "db-wait", history.DefaultWait, "wait this `TIME` for others to unlock the database")
+	flags.Var(timeFlag{&s.Wait}, "db-wait", "wait this `TIME` for others to unlock the database")
 	return s
 }
 

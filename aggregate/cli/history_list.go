@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/big"
@@ -183,19 +182,4 @@ func (a *App) printCSV(header string, rows [][]string) error {
 	return csv.NewWriter(a.Stdout).WriteAll(append([][]string{strings.Split(header, ",")}, rows...))
 }
 
-// printJSON also escapes the controls that JSON allows and a terminal acts on.
-func (a *App) printJSON(value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	var safe strings.Builder
-	for _, r := range string(text) {
-		if r == '\n' || r > 0xffff || strconv.IsPrint(r) {
-			safe.WriteRune(r)
-		} else {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		}
-	}
-	return a.print(safe.String() + "\n")
-}
+func (a *App) printJSON(value any) error { return export.JSON(a.Stdout, value, "  ") }

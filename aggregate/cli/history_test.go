@@ -222,3 +222,36 @@ func TestHistoryVersion1(t *testing.T) {
 	equal(t, readFile(t, "store/history.db"), fixture)
 	equal(t, monagg(t, "history add @gomon", 0), "@run-4\n")
 }
+
+// Open MPI's files tell rank and size by their names or D lines, or not at all.
+func TestStoredOpenMPIRanksKeepTheirPlace(t *testing.T) {
+	const titles, row = "# POINT TO POINT\n# OSC\n# COLLECTIVES\n", "E\t0\t1\t8 bytes\t1 msgs sent\n"
+	world := func(rank int) string {
+		return strings.ReplaceAll("D\tMPI_COMM_WORLD\tprocs: 0,1,2,3\nO2A\tN\t0 bytes\t0 msgs sent\nA2O\tN\t0 bytes\t0 msgs sent\nA2A\tN\t0 bytes\t0 msgs sent\n", "N\t", fmt.Sprint(rank, "\t"))
+	}
+	for name, files := range map[string]map[string]string{
+		"compressed":  {"x.0.prof.gz": gzipped(titles + row), "x.1.prof.gz": gzipped(titles)},
+		"old names":   {"x_1_0.prof": titles + row, "x_1_1.prof": ""},
+		"alternating": {"x.prof": row + asLog([]string{world(0), world(1)}, "")[len("E 0.5\nI 1 of 3 got 5 bytes\nR 2 = 0.98\n"):] + "\n" + world(2)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enterHistory(t)
+			for file, text := range files {
+				writeFile(t, "prof/"+file, text)
+			}
+			want := quietly(t, "matrix --format json prof")
+			contains(t, want, `{"src":0,"dst":1,"bytes":8,"msgs":1}`)
+			quietly(t, "history add --name x prof")
+			equal(t, quietly(t, "matrix --format json @x"), want)
+			monagg(t, "history export x", 0)
+			equal(t, quietly(t, "matrix --format json x"), want)
+		})
+	}
+}
+
+func TestWaitIsInSecondsUnlessItSaysOtherwise(t *testing.T) {
+	enterHistory(t)
+	monagg(t, "history list --db-wait 3", 0, "no runs")
+	monagg(t, "history list --db-wait 3m", 0, "no runs")
+	monagg(t, "history list --db-wait soon", 2, "such as")
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ type topCommand struct {
 func setupTop(flags *pflag.FlagSet) func(*App, []string) error {
 	c := &topCommand{interval: time.Second}
 	flags.Var(timeFlag{&c.interval}, "interval", "`TIME` between snapshots, such as 500ms or 10s")
-	flags.IntVar(&c.count, "count", 0, "stop after `N` snapshots, not when the jobs end")
+	flags.IntVar(&c.count, "count", 0, "stop after `N` snapshots, even if the jobs still run")
 	flags.Var(choice[aggregate.View]{&c.watcher.Query.View, aggregate.ViewNames}, "view", viewHelp)
 	flags.Var(choice[aggregate.Metric]{&c.style.Metric, aggregate.MetricNames}, "metric", "what ranks the pairs and colours the heat map")
 	flags.IntVar(&c.style.Top, "top", 16, "list up to `N` ranks and pairs")
@@ -102,18 +101,4 @@ func (c *topCommand) frame(a *App, jobs []*watch.Job, places []string, errs []er
 	const home, clearLine, clearRest = "\x1b[H", "\x1b[2K", "\x1b[J"
 	lines := slices.Collect(strings.Lines(text))
 	return home + clearLine + strings.Join(lines[:min(len(lines), screen.Height-1)], clearLine) + clearRest
-}
-
-// timeFlag is a duration. As in GOMON_INTERVAL, a number alone is seconds.
-type timeFlag struct{ value *time.Duration }
-
-func (t timeFlag) String() string { return t.value.String() }
-func (t timeFlag) Type() string   { return "TIME" }
-
-func (t timeFlag) Set(text string) (err error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	*t.value, err = time.ParseDuration(text)
-	return err
 }

@@ -2,7 +2,6 @@ package export
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -67,5 +66,5 @@ func HostsJSON(out io.Writer, h *aggregate.Hosts) error {
 	for _, p := range pairs {
 		object.Pairs = append(object.Pairs, pair{h.List[p.Src].Name, h.List[p.Dst].Name, p.Total})
 	}
-	return json.NewEncoder(out).Encode(object)
+	return JSON(out, object, "")
 }
