@@ -38,12 +38,8 @@ type fan struct {
 // groupID is equal for equal groups, since the loader shares them.
 func groupID(c *prof.Comm) *prof.Span { return &c.PeerGroup()[0] }
 
-// Matrix adds up the traffic that q selects.
-func (p *Phase) Matrix(q Query) (*Matrix, error) {
-	q, err := p.resolve(q)
-	if err != nil {
-		return nil, err
-	}
+// sumMatrix takes a query that is resolved.
+func (p *Phase) sumMatrix(q Query) *Matrix {
 	type fanKey struct {
 		rank, peers int
 		dir         prof.Direction
@@ -86,7 +82,7 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 	}
 	m.cells = mergeCells(m.cells, p.Size)
 	slices.SortFunc(m.fans, func(a, b fan) int { return cmp.Compare(a.rank, b.rank) })
-	return m, nil
+	return m
 }
 
 // mergeCells sorts the cells and adds up those of one pair.

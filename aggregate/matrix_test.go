@@ -142,3 +142,23 @@ func TestUniformCollectivesStayCompact(t *testing.T) {
 		t.Errorf("total is %s, want %s", got, want)
 	}
 }
+
+func TestCachedPhaseSumsOnce(t *testing.T) {
+	profiles, _ := randomJob(rand.New(rand.NewPCG(1, 1)))
+	phase := load(t, profiles...)[0].Total().Cached()
+	matrix := func(q Query) *Matrix {
+		m, err := phase.Matrix(q)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+	if stats := phase.Stats(); stats != phase.Stats() || matrix(Query{}) != matrix(Query{Kinds: App.Kinds()}) {
+		t.Error("a sum was worked out twice")
+	}
+	for _, q := range []Query{{Kinds: prof.KindsOf(prof.P2P)}, {Comms: []prof.CommID{prof.WorldComm}}} {
+		if matrix(q) == matrix(Query{}) {
+			t.Errorf("%+v got the matrix of all traffic", q)
+		}
+	}
+}

@@ -24,6 +24,8 @@ type Phase struct {
 	Observed     prof.Kinds    // on every rank
 	Flags        prof.Flags    // on any rank
 	Duration     time.Duration // the longest on any rank
+
+	cache *cache // see Cached
 }
 
 // Title names the phase in running text.
@@ -165,17 +167,6 @@ func (p *Phase) describe() {
 	}
 }
 
-func (p *Phase) findMissing(excused func(rank int) bool) {
-	present := p.Profiles
-	for rank := range p.Size {
-		if len(present) > 0 && present[0].Rank == rank {
-			present = present[1:]
-		} else if !excused(rank) {
-			p.Missing.Append(rank)
-		}
-	}
-}
-
 // Sum adds up one or more phases of a run.
 func Sum(phases []*Phase) *Phase {
 	first := phases[0]
@@ -183,22 +174,13 @@ func Sum(phases []*Phase) *Phase {
 		return first
 	}
 	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed}
-	missing := make([]bool, total.Size)
 	for _, p := range phases {
 		total.Parts = append(total.Parts, p.Index)
 		total.Profiles = append(total.Profiles, p.Profiles...)
 		total.Observed &= p.Observed
 		total.Flags |= p.Flags
 		total.Duration += p.Duration
-		for rank := range p.Missing.Ranks() {
-			missing[rank] = true
-		}
 	}
-	total.Parts = slices.Compact(total.Parts)
-	for rank := range missing {
-		if missing[rank] {
-			total.Missing.Append(rank)
-		}
-	}
+	total.Parts, total.Missing = slices.Compact(total.Parts), missingFromAny(phases)
 	return total
 }

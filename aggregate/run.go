@@ -175,10 +175,7 @@ func (r *Run) complete(warn func(string, ...any)) error {
 			return err
 		}
 		phase.describe()
-		phase.findMissing(func(rank int) bool {
-			last, ended := lastPhase[rank]
-			return ended && last < phase.Index
-		})
+		phase.findMissing(lastPhase)
 		for _, p := range phase.Profiles {
 			if p.Phase.Flags&prof.Last != 0 {
 				lastPhase[p.Rank] = phase.Index

@@ -42,8 +42,7 @@ func (c *CommStats) weight() (total Total) {
 	return total
 }
 
-// Stats adds up the phase, without expanding uniform collectives.
-func (p *Phase) Stats() *Stats {
+func (p *Phase) sumStats() *Stats {
 	s := &Stats{Calls: p.calls()}
 	comms := map[prof.CommID]*CommStats{}
 	for _, profile := range p.Profiles {

@@ -113,7 +113,7 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		}
 	}
 	for _, phase := range detailed {
-		m, err := a.matrixOf(phase, query)
+		m, err := a.matrixOf(phase.Cached(), query) // the tables and the findings need the same sums
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,43 @@
+package aggregate
+
+import "gomon/monitor/prof"
+
+// cache holds the sums of a phase that have been asked for.
+type cache struct {
+	stats    *Stats
+	matrices map[prof.Kinds]*Matrix // over all communicators
+}
+
+// Cached returns a copy of the phase that works out its statistics and each matrix
+// only once, for those who share it and change neither. A run's own phases keep
+// nothing, so that the room is free again as soon as the copy is.
+func (p *Phase) Cached() *Phase {
+	cached := *p
+	cached.cache = &cache{matrices: map[prof.Kinds]*Matrix{}}
+	return &cached
+}
+
+// Stats adds up the phase, without expanding uniform collectives.
+func (p *Phase) Stats() *Stats {
+	if p.cache == nil {
+		return p.sumStats()
+	}
+	if p.cache.stats == nil {
+		p.cache.stats = p.sumStats()
+	}
+	return p.cache.stats
+}
+
+// Matrix adds up the traffic that q selects.
+func (p *Phase) Matrix(q Query) (*Matrix, error) {
+	q, err := p.resolve(q)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.cache == nil || len(q.Comms) > 0:
+		return p.sumMatrix(q), nil
+	case p.cache.matrices[q.Kinds] == nil:
+		p.cache.matrices[q.Kinds] = p.sumMatrix(q)
+	}
+	return p.cache.matrices[q.Kinds], nil
+}

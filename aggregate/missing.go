@@ -1,0 +1,69 @@
+package aggregate
+
+import (
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+// Missing ranks are found by the gap, not by the rank: a few files can be all that
+// there is of a huge world, in each of thousands of phases.
+
+// gap is the ranks from first up to, but without, end.
+type gap struct{ first, end int }
+
+// findMissing takes the last phase of each rank that has written it.
+func (p *Phase) findMissing(lastPhase map[int]int) {
+	if len(p.Profiles) == p.Size {
+		return
+	}
+	accounted := []int{p.Size}
+	for _, profile := range p.Profiles {
+		accounted = append(accounted, profile.Rank)
+	}
+	for rank, last := range lastPhase {
+		if last < p.Index {
+			accounted = append(accounted, rank)
+		}
+	}
+	slices.Sort(accounted)
+	next := 0
+	for _, rank := range accounted {
+		gap{next, rank}.appendTo(&p.Missing)
+		next = rank + 1
+	}
+}
+
+// missingFromAny returns the ranks that one or more of the phases lack.
+func missingFromAny(phases []*Phase) (missing prof.Group) {
+	var gaps []gap
+	for _, p := range phases {
+		for _, span := range p.Missing {
+			if span.Step == 1 {
+				gaps = append(gaps, gap{span.First, span.Last() + 1})
+				continue
+			}
+			for rank := range (prof.Group{span}).Ranks() {
+				gaps = append(gaps, gap{rank, rank + 1})
+			}
+		}
+	}
+	slices.SortFunc(gaps, func(a, b gap) int { return a.first - b.first })
+	next := 0
+	for _, g := range gaps {
+		gap{max(next, g.first), g.end}.appendTo(&missing)
+		next = max(next, g.end)
+	}
+	return missing
+}
+
+// appendTo gives the same group as appending each rank would.
+func (g gap) appendTo(group *prof.Group) {
+	const settled = 3 // so many ranks in a row leave the last span with a step of 1
+	for rank := g.first; rank < min(g.end, g.first+settled); rank++ {
+		group.Append(rank)
+	}
+	if rest := g.end - g.first - settled; rest > 0 {
+		(*group)[len(*group)-1].Count += rest
+	}
+}
