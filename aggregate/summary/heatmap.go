@@ -124,11 +124,12 @@ func axis(columns, step, digits int) string {
 }
 
 func level(value, least, most float64, levels int) int {
-	if value == most {
+	// Empty messages have no logarithm, and large values that differ can have the same.
+	low, at, high := math.Log1p(least), math.Log1p(value), math.Log1p(most)
+	if at >= high {
 		return levels - 1
 	}
-	low := math.Log1p(least) // empty messages have no logarithm
-	return min(levels-1, int(float64(levels)*(math.Log1p(value)-low)/(math.Log1p(most)-low)))
+	return min(levels-1, int(float64(levels)*(at-low)/(high-low)))
 }
 
 // amount writes a value of the metric; per second, if it is a sum over some.
