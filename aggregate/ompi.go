@@ -143,5 +143,28 @@ func (r *Run) ompiNotes() []string {
 		notes = append(notes, "without I rows, p2p may hold the pieces of collectives (pml_monitoring_enable 1); "+
 			"the views leave coll out, so as not to count them twice")
 	}
+	if files := r.olderThanEarlierPhases(); files != nil {
+		notes = append(notes, "these files are older than those of an earlier phase, and may be left from another run: "+Abridge(files))
+	}
 	return notes
+}
+
+// olderThanEarlierPhases returns the files that a rank cannot have written in turn.
+// A run with fewer phases than the one before it leaves such files in place.
+func (r *Run) olderThanEarlierPhases() (files []string) {
+	const copying = time.Minute // a copy's times are in any order
+	if len(r.Phases) < 2 {
+		return nil
+	}
+	latest := map[int]time.Time{} // by rank
+	for _, phase := range r.Phases {
+		for _, p := range phase.Profiles {
+			if written := p.Written(); written.After(latest[p.Rank]) {
+				latest[p.Rank] = written
+			} else if latest[p.Rank].Sub(written) > copying {
+				files = append(files, p.File)
+			}
+		}
+	}
+	return slices.Compact(files)
 }

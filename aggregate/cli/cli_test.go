@@ -378,3 +378,25 @@ func TestCommandAfterItsFlags(t *testing.T) {
 	must(t, os.Rename("prof", "run"))
 	contains(t, monagg(t, "--exact run", 0), "3 ranks")
 }
+
+func TestHeatMapOfNearlyEqualPairs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "p.prof", "E 0 1 4000000000000000 bytes 1 msgs sent\nE 1 0 4000000000000001 bytes 1 msgs sent\n")
+	contains(t, quietly(t, "p.prof"), "0  .██\n1 ██ .\n")
+}
+
+func TestOpenMPIPhaseOfAnEarlierRunIsNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write := func(phase int, age time.Duration) {
+		path := fmt.Sprintf("p_%d.0.prof", phase)
+		writeFile(t, path, "# POINT TO POINT\nE 0 0 5 bytes 1 msgs sent\n# OSC\n# COLLECTIVES\n")
+		must(t, os.Chtimes(path, time.Time{}, time.Unix(2e9, 0).Add(-age)))
+	}
+	write(1, time.Hour)
+	write(2, 0)
+	write(3, time.Second) // as after a copy
+	monagg(t, "matrix --phase all p", 0)
+	write(4, 3*time.Minute)
+	write(5, 2*time.Minute)
+	monagg(t, "matrix --phase all p", 0, "may be left from another run: p_4.0.prof, p_5.0.prof")
+}

@@ -117,7 +117,11 @@ func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, er
 		}
 	}
 	if len(query.Comms) > 1 {
-		a.say("%d communicators are named %q and are added up; their ids are %v", len(query.Comms), s.comm, query.Comms)
+		ids := make([]string, len(query.Comms))
+		for i, id := range query.Comms {
+			ids[i] = id.String()
+		}
+		a.say("%d communicators are named %q and are added up; their ids are %s", len(ids), s.comm, aggregate.Abridge(ids))
 	}
 	for _, note := range run.Notes() {
 		if !slices.Contains(s.noted, note) {
