@@ -25,6 +25,7 @@ var operandCounts = map[string]int{
 	"mca": 2, "gmca": 2, "omca": 2, "prtemca": 2, "pmixmca": 2, "genv": 2, "env": 2,
 	"x": 1, "app": 1, "export": 1, "launcher": 1, "launcher-exec": 1, "bootstrap": 1, "bootstrap-exec": 1,
 	"launch-agent": 1, "J": 1, "job-name": 1, "p": 1, "partition": 1, "prolog": 1, "epilog": 1, "task-prolog": 1, "task-epilog": 1,
+	"map-by": 1, "rank-by": 1, "bind-to": 1, "host": 1, "hosts": 1, "hostfile": 1, "machinefile": 1, "f": 1,
 }
 
 // parts divides what follows a launcher.
