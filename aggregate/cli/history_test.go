@@ -232,6 +232,7 @@ func TestStoredOpenMPIRanksKeepTheirPlace(t *testing.T) {
 	for name, files := range map[string]map[string]string{
 		"compressed":  {"x.0.prof.gz": gzipped(titles + row), "x.1.prof.gz": gzipped(titles)},
 		"old names":   {"x_1_0.prof": titles + row, "x_1_1.prof": ""},
+		"markers":     {"x.prof": "E\t1\t0\t4 bytes\t1 msgs sent\nFlushing phase 1:\n" + row},
 		"alternating": {"x.prof": row + asLog([]string{world(0), world(1)}, "")[len("E 0.5\nI 1 of 3 got 5 bytes\nR 2 = 0.98\n"):] + "\n" + world(2)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -239,12 +240,12 @@ func TestStoredOpenMPIRanksKeepTheirPlace(t *testing.T) {
 			for file, text := range files {
 				writeFile(t, "prof/"+file, text)
 			}
-			want := quietly(t, "matrix --format json prof")
+			want := quietly(t, "matrix --format json --run 1 prof")
 			contains(t, want, `{"src":0,"dst":1,"bytes":8,"msgs":1}`)
 			quietly(t, "history add --name x prof")
-			equal(t, quietly(t, "matrix --format json @x"), want)
+			equal(t, quietly(t, "matrix --format json --run 1 @x"), want)
 			monagg(t, "history export x", 0)
-			equal(t, quietly(t, "matrix --format json x"), want)
+			equal(t, quietly(t, "matrix --format json --run 1 x"), want)
 		})
 	}
 }

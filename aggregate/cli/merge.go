@@ -9,6 +9,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/compat"
 	"gomon/aggregate/summary"
+	"gomon/monitor/prof"
 )
 
 var mergeOperands = operands{"PREFIX...", "name the profiles to read, such as the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
@@ -59,7 +60,8 @@ func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, er
 			files = append(files, part.Path)
 		}
 	}
-	runs, err := aggregate.Loader{Warn: a.warn}.Load(files)
+	// The text is only copied, so any dialect will do.
+	runs, err := aggregate.Loader{Warn: a.warn, Dialect: prof.NewDialect}.Load(files)
 	if err != nil {
 		return nil, err
 	}

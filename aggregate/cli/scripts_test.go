@@ -251,3 +251,9 @@ func TestScriptsUnpackTheirFiles(t *testing.T) {
 	writeFile(t, "x.tar", tarred(t, "x.0.prof", ringText(0, true)))
 	monagg(t, "profile2mat x.tar", 2, "x.tar is an archive")
 }
+
+func TestMergeDoesNotAskForADialect(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "x.0.prof", "E\t0\t0\t4 bytes\t1 msgs sent\n")
+	equal(t, monagg(t, "merge x", 0), "Building x.prof\n")
+}

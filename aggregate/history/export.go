@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -31,7 +32,15 @@ func (db DB) Export(name, dir string) (int, error) {
 	}
 	defer os.RemoveAll(scratch)
 	names := exportNames{given: map[string]string{}, taken: map[string]bool{}, folders: map[string]int{}}
-	if err := db.sources(name, func(s source) error { return s.appendTo(filepath.Join(scratch, names.of(s.file))) }); err != nil {
+	inPhase := map[string]bool{} // by file: a marker holds until the next
+	if err := db.sources(name, func(s source) error {
+		file, marked := names.of(s.file), bytes.HasPrefix(s.text, []byte(phaseMarker))
+		if inPhase[file] && !marked {
+			s.text = append(appendMarker(nil, 0), s.text...)
+		}
+		inPhase[file] = marked
+		return s.appendTo(filepath.Join(scratch, file))
+	}); err != nil {
 		return 0, err
 	}
 	for file := range names.taken {

@@ -7,6 +7,13 @@ import (
 	"gomon/monitor/prof"
 )
 
+// phaseMarker starts the line that gives Open MPI's profiles a phase; 0 is none.
+const phaseMarker = "Flushing phase "
+
+func appendMarker(text []byte, index int) []byte {
+	return fmt.Appendf(text, "%s%d:\n", phaseMarker, index)
+}
+
 // textOf writes a profile in the format that it was read from.
 func textOf(p *prof.Profile) []byte {
 	if p.Version > 0 {
@@ -14,7 +21,7 @@ func textOf(p *prof.Profile) []byte {
 	}
 	var text []byte
 	if p.Phase.Index > 0 {
-		text = fmt.Appendf(text, "Flushing phase %d:\n", p.Phase.Index)
+		text = appendMarker(text, p.Phase.Index)
 	}
 	if p.Phase.Flags&prof.Lossy != 0 {
 		text = append(text, "# "+prof.SkippedTitle+"\n"...)
