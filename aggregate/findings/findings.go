@@ -1,11 +1,10 @@
 // Package findings says in a few lines what a phase's traffic is like.
-// docs/findings.md gives the thresholds.
+// docs/monagg.md gives the thresholds.
 package findings
 
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ const (
 	hotRanksNamed   = 4
 	tinyBuckets     = 9 // under 256 bytes
 	floodPerRank    = 1000
+	floodPerSecond  = 100 // and rank: fewer cost well under a thousandth of the time
 	maxImpliedPairs = 1 << 20
 )
 
@@ -38,9 +38,7 @@ func Of(phase *aggregate.Phase) []Finding {
 		g := graphOf(direct)
 		add("Pattern", g.pattern("p2p and RMA"))
 		add("Collectives", collectives(phase, stats))
-		if len(phase.Missing) == 0 { // an unknown rank would look idle
-			add("Imbalance", g.imbalance(phase.Size))
-		}
+		add("Imbalance", g.imbalance())
 	}
 	add("Tiny messages", flood(phase, stats))
 	add("Off node", offNode(phase))
@@ -70,11 +68,11 @@ func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
 }
 
 // imbalance names the ranks that send and receive far more than the mean.
-func (g *graph) imbalance(ranks int) string {
+func (g *graph) imbalance() string {
 	if g.unit != "bytes" || g.total == 0 {
 		return ""
 	}
-	loads, mean := g.loads(), 2*g.total/float64(ranks)
+	loads, mean := g.loads(), 2*g.total/float64(g.world)
 	var hot []int
 	for node, load := range loads {
 		if load >= hotFactor*mean {
@@ -94,8 +92,8 @@ func (g *graph) imbalance(ranks int) string {
 		text += fmt.Sprintf(" and %d more", len(hot)-len(names))
 	}
 	text = fmt.Sprintf("far above the mean of %s sent and received per rank: %s", units.Bytes(mean), text)
-	if idle := ranks - len(g.ranks); idle > 0 {
-		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic", idle, ranks)
+	if idle := g.world - len(g.ranks); idle > 0 {
+		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic", idle, g.world)
 	}
 	return text
 }
@@ -108,16 +106,40 @@ func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
 			tiny += msgs
 		}
 	}
-	perRank := tiny / float64(phase.Size)
-	// Half is not enough: every get has an empty request, however large its reply.
-	if tiny <= all/2 || perRank < floodPerRank {
+	requests := getRequests(phase)
+	tiny, all = tiny-requests, all-requests
+	perRank, seconds := tiny/float64(phase.Size), phase.Duration.Seconds()
+	if tiny <= all/2 || perRank < max(floodPerRank, floodPerSecond*seconds) {
 		return ""
 	}
-	text := fmt.Sprintf("%s of %s messages (%s) are under 256 B", count(tiny), count(all), units.Percent(tiny/all))
-	if phase.Duration > 0 && phase.Flags&prof.CutShort == 0 {
-		text += fmt.Sprintf(", %s per rank and second", count(math.Ceil(perRank/phase.Duration.Seconds())))
+	text := fmt.Sprintf("%s of %s messages (%s)", count(tiny), count(all), units.Percent(tiny/all))
+	if phase.Origin != aggregate.Gomon {
+		text += ", counting the library's own,"
+	}
+	text += " are under 256 B"
+	if seconds > 0 && len(phase.Labels()) == 0 { // otherwise the count or the time falls short
+		text += fmt.Sprintf(", %s per rank and second", count(perRank/seconds))
 	}
 	return text + "; fewer, larger ones would spend less time on latency"
+}
+
+// getRequests counts the empty messages that only ask for a reply, however large.
+func getRequests(phase *aggregate.Phase) (requests float64) {
+	for _, p := range phase.Profiles {
+		var empty, replies float64
+		for i := range p.Flows {
+			f := &p.Flows[i]
+			switch {
+			case f.Kind != prof.RMA || f.Peer == prof.Foreign:
+			case f.Dir == prof.In:
+				replies += float64(f.Msgs)
+			case len(f.Sizes) > 0 && f.Sizes[0].Bucket == 0:
+				empty += float64(f.Sizes[0].Msgs)
+			}
+		}
+		requests += min(empty, replies)
+	}
+	return requests
 }
 
 func offNode(phase *aggregate.Phase) string {
@@ -129,6 +151,10 @@ func offNode(phase *aggregate.Phase) string {
 	if err != nil || hosts.OffNode.Bytes.IsZero() {
 		return ""
 	}
-	return fmt.Sprintf("%s of the bytes (%s) leave their node; monagg place tells whether another placement would do better",
-		units.Percent(hosts.OffNodeShare(aggregate.Bytes)), units.Bytes(hosts.OffNode.Bytes.Float()))
+	whole := "the bytes"
+	if hosts.List[len(hosts.List)-1].Name == aggregate.UnknownHost {
+		whole += " between known hosts"
+	}
+	return fmt.Sprintf("%s of %s (%s) leave their node; monagg place tells whether another placement would do better",
+		units.Percent(hosts.OffNodeShare(aggregate.Bytes)), whole, units.Bytes(hosts.OffNode.Bytes.Float()))
 }

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"slices"
 
 	"gomon/aggregate"
@@ -22,8 +21,13 @@ type graph struct {
 	unit  string // bytes; messages where all are empty
 }
 
+// graphOf is empty if ranks have no profile: they would look idle, and the rest
+// like another shape.
 func graphOf(m *aggregate.Matrix) *graph {
 	g := &graph{world: m.Size(), unit: "messages"}
+	if len(m.Phase.Missing) > 0 {
+		return g
+	}
 	metric := aggregate.Msgs
 	for c := range m.Cells() {
 		if c.Bytes > 0 && c.Src != c.Dst {
@@ -31,35 +35,55 @@ func graphOf(m *aggregate.Matrix) *graph {
 			break
 		}
 	}
+	g.edges = make([]edge, 0, m.Implied())
 	for c := range m.Cells() {
 		if weight := float64(metric.Count(c.Volume)); weight > 0 && c.Src != c.Dst {
 			g.edges = append(g.edges, edge{int32(min(c.Src, c.Dst)), int32(max(c.Src, c.Dst)), weight})
 			g.total += weight
 		}
 	}
-	slices.SortFunc(g.edges, func(x, y edge) int { return int(cmp.Or(x.a-y.a, x.b-y.b)) })
-	merged, nodes := g.edges[:0], map[int32]int32{}
+	g.sortEdges()
+	merged, busy := g.edges[:0], make([]bool, g.world)
 	for _, e := range g.edges {
 		if n := len(merged) - 1; n >= 0 && merged[n].a == e.a && merged[n].b == e.b {
 			merged[n].weight += e.weight
 		} else {
 			merged = append(merged, e)
-			nodes[e.a], nodes[e.b] = 0, 0
+			busy[e.a], busy[e.b] = true, true
 		}
 	}
 	g.edges = merged
-	for rank := range nodes {
-		g.ranks = append(g.ranks, int(rank))
+	nodes := make([]int32, g.world)
+	for rank := range busy {
+		if busy[rank] {
+			nodes[rank], g.ranks = int32(len(g.ranks)), append(g.ranks, rank)
+		}
 	}
-	slices.Sort(g.ranks)
-	for node, rank := range g.ranks {
-		nodes[int32(rank)] = int32(node)
-	}
-	for i := 0; len(g.ranks) < g.world && i < len(g.edges); i++ {
-		e := &g.edges[i]
-		e.a, e.b = nodes[e.a], nodes[e.b]
+	for i, e := range g.edges {
+		g.edges[i].a, g.edges[i].b = nodes[e.a], nodes[e.b]
 	}
 	return g
+}
+
+// sortEdges orders them by a and then b. It counts instead of comparing, since a
+// report may have a million edges in each of its phases.
+func (g *graph) sortEdges() {
+	sorted := make([]edge, len(g.edges))
+	for _, end := range []func(edge) int32{func(e edge) int32 { return e.b }, func(e edge) int32 { return e.a }} {
+		next := make([]int, g.world+1)
+		for _, e := range g.edges {
+			next[end(e)+1]++
+		}
+		for rank := range g.world {
+			next[rank+1] += next[rank]
+		}
+		for _, e := range g.edges {
+			at := &next[end(e)]
+			sorted[*at] = e
+			*at++
+		}
+		g.edges, sorted = sorted, g.edges
+	}
 }
 
 // loads returns what each node sends and receives.

@@ -133,11 +133,14 @@ func (g *graph) stencil(heavy []edge) (best string, bestWeight float64) {
 // fitGrid takes the sides with the fastest-varying first.
 func fitGrid(heavy []edge, sides []int, n int) (shape string, weight float64) {
 	var faces, corners float64
-	links, wraps := make([]int, len(sides)), make([]int, len(sides))
+	links, wraps, diagonals := make([]int, len(sides)), make([]int, len(sides)), 0
 	for _, e := range heavy {
 		switch moved, along, wrapped := step(int(e.a), int(e.b), sides); {
 		case moved > 1:
 			corners += e.weight
+			if moved == 2 && !wrapped {
+				diagonals++
+			}
 		case moved == 1 && wrapped:
 			faces += e.weight
 			wraps[along]++
@@ -162,6 +165,9 @@ func fitGrid(heavy []edge, sides []int, n int) (shape string, weight float64) {
 	if corners > faces {
 		return "", 0
 	}
+	if float64(diagonals) < most*float64(diagonalsOf(sides, n)) {
+		corners = 0 // in a small grid, nearly any link joins two corners
+	}
 	shape = fmt.Sprintf("a %d-D stencil, %s", len(sides), strings.Join(names, "x"))
 	if periodic > 0 && open == 0 {
 		shape += ", periodic"
@@ -174,6 +180,16 @@ func fitGrid(heavy []edge, sides []int, n int) (shape string, weight float64) {
 	return shape, faces + corners
 }
 
+// diagonalsOf counts those of all the squares in a grid.
+func diagonalsOf(sides []int, n int) (count int) {
+	for d, x := range sides {
+		for _, y := range sides[:d] {
+			count += 2 * (x - 1) * (y - 1) * (n / x / y)
+		}
+	}
+	return count
+}
+
 // step returns in how many dimensions b is next to a, or 0 if it is no neighbour.
 func step(a, b int, sides []int) (moved, along int, wrapped bool) {
 	for d, side := range sides {
@@ -183,7 +199,7 @@ func step(a, b int, sides []int) (moved, along int, wrapped bool) {
 			return 0, 0, false
 		}
 		if distance > 0 {
-			moved, along, wrapped = moved+1, d, distance > 1
+			moved, along, wrapped = moved+1, d, wrapped || distance > 1
 		}
 	}
 	return moved, along, wrapped
