@@ -95,31 +95,39 @@ func draw(c canvas, m *aggregate.Matrix, o Options) {
 	c.fill(0, 0, width, height, paper)
 	c.text(left+side/2, 22, middle, [...]string{"Bytes", "Messages", "Bytes per message"}[o.Metric]+
 		" from sender to receiver: "+strings.Join(aggregate.KindNames(m.Query.Kinds), " + "))
-	c.text(left+side/2, 41, middle, subtitle(m, g))
+	c.text(left+side/2, 41, middle, subtitle(m.Phase))
+	if remarks := remarks(m, g); len(remarks) > 0 {
+		c.text(width/2, height-6, middle, strings.Join(remarks, ", "))
+	}
 	drawCells(c, g, s)
 	drawAxes(c, g.ranks)
 	drawLegend(c, s, len(m.Phase.Missing) > 0)
 }
 
-func subtitle(m *aggregate.Matrix, g grid) string {
+func subtitle(phase *aggregate.Phase) string {
 	const longest = 48
 	title := []rune(strings.Map(func(r rune) rune {
 		if strconv.IsPrint(r) {
 			return r
 		}
 		return '?'
-	}, strings.TrimPrefix(m.Phase.Title(), "the ")))
+	}, strings.TrimPrefix(phase.Title(), "the ")))
 	if len(title) > longest {
 		title = append(title[:longest-1], '…')
 	}
-	parts := append([]string{string(title)}, m.Phase.Labels()...)
-	if comms := m.Query.Comms; len(comms) > 0 {
+	return string(title)
+}
+
+// remarks say what the cells leave out or join.
+func remarks(m *aggregate.Matrix, g grid) []string {
+	parts := m.Phase.Labels()
+	if len(m.Query.Comms) > 0 {
 		parts = append(parts, "chosen communicators only")
 	}
 	if g.step > 1 {
 		parts = append(parts, fmt.Sprintf("each cell sums %d × %[1]d ranks", g.step))
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 // drawCells joins neighbours of one colour, which keeps an SVG small.
