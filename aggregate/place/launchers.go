@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-// maxArgument is the longest argument that Linux passes to a program.
-const maxArgument = 128<<10 - 1
+const (
+	// maxArgument is the longest argument that Linux passes to a program.
+	maxArgument = 128<<10 - 1
+	// maxHydraMap is the longest value of PMI, in which Hydra tells the ranks their nodes.
+	maxHydraMap = 1024
+)
 
 // Output is a file for another program, and how to use it.
 type Output struct {
@@ -70,23 +74,25 @@ func (p *Plan) Slurm() (Output, error) {
 	for _, seat := range p.Seats {
 		fmt.Fprintln(&text, p.Machine.Name(seat.Node))
 	}
-	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun -n %d --distribution=arbitrary ./app", len(p.Seats)))
+	var warnings []string
+	if strings.ContainsAny(text.String(), ".@") {
+		warnings = []string{"Slurm knows nodes by their names in sinfo -N, which seldom have a domain: if these differ, give those with --hostfile"}
+	}
+	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun -n %d --distribution=arbitrary ./app", len(p.Seats)), warnings...)
 }
 
 // Hydra is a host file for MPICH and Intel MPI, with a line for each run of ranks on one host.
 func (p *Plan) Hydra() (Output, error) {
 	var text strings.Builder
-	lines, first, hosts := 0, 0, map[int]bool{}
-	for rank, seat := range p.Seats {
-		if rank+1 == len(p.Seats) || p.Seats[rank+1].Node != seat.Node {
-			fmt.Fprintf(&text, "%s:%d\n", p.Machine.Name(seat.Node), rank+1-first)
-			lines, first, hosts[seat.Node] = lines+1, rank+1, true
-		}
+	lines, hosts := stretchesOf(p.NodeOf()), map[int]bool{}
+	for i, line := range lines {
+		fmt.Fprintf(&text, "%s:%d\n", p.Machine.Name(line.node), line.ranks)
+		hosts[line.node], lines[i].node = true, i // as MPICH numbers it
 	}
-	var warnings []string
-	if lines > len(hosts) {
+	warnings := warnOfHydraMap(lines)
+	if len(lines) > len(hosts) {
 		warnings = append(warnings, fmt.Sprintf("MPICH takes each line for a node of its own, so it will see %d nodes, not %d, "+
-			"and use no shared memory between the lines of a host; MPICH 5 avoids that with --format rankmap", lines, len(hosts)))
+			"and use no shared memory between the lines of a host; MPICH 5 avoids that with --format rankmap", len(lines), len(hosts)))
 	}
 	return p.byHost(text.String(), fmt.Sprintf("mpiexec -n %d -machinefile FILE ./app", len(p.Seats)), warnings...)
 }
@@ -103,9 +109,47 @@ func (p *Plan) Rankmap() (Output, error) {
 	}
 	text := "(vector," + joined(position) + ")"
 	if len(text) > maxArgument {
-		return Output{}, fmt.Errorf("the rank map has %d bytes, and an argument may have %d: use --format slurm or hydra", len(text), maxArgument)
+		return Output{}, fmt.Errorf("the rank map has %d bytes, and an argument may have %d: use --format slurm or rankfile", len(text), maxArgument)
 	}
-	return p.byHost(text+"\n", fmt.Sprintf(`mpiexec -n %d -hosts %s -rankmap "$(cat FILE)" ./app`, len(p.Seats), strings.Join(hosts, ",")))
+	return p.byHost(text+"\n", fmt.Sprintf(`mpiexec -n %d -hosts %s -rankmap "$(cat FILE)" ./app`, len(p.Seats), strings.Join(hosts, ",")),
+		warnOfHydraMap(stretchesOf(position))...)
+}
+
+// stretch is so many consecutive ranks on one node.
+type stretch struct{ node, ranks int }
+
+func stretchesOf(nodeOf []int) (all []stretch) {
+	for rank, node := range nodeOf {
+		if rank == 0 || node != nodeOf[rank-1] {
+			all = append(all, stretch{node, 0})
+		}
+		all[len(all)-1].ranks++
+	}
+	return all
+}
+
+// warnOfHydraMap measures the map that Hydra will make, in which equal stretches on
+// consecutive nodes are one "(node,nodes,ranks)". Hydra also folds exact repeats, so
+// a map that is too long here may still pass.
+func warnOfHydraMap(stretches []stretch) []string {
+	length := len("(vector)")
+	for len(stretches) > 0 {
+		first, nodes := stretches[0], 1
+		for nodes < len(stretches) && stretches[nodes] == (stretch{first.node + nodes, first.ranks}) {
+			nodes++
+		}
+		if nodes == 1 && first.ranks == 1 {
+			length += len(fmt.Sprint(",", first.node))
+		} else {
+			length += len(fmt.Sprintf(",(%d,%d,%d)", first.node, nodes, first.ranks))
+		}
+		stretches = stretches[nodes:]
+	}
+	if length <= maxHydraMap {
+		return nil
+	}
+	return []string{fmt.Sprintf("MPICH's mpiexec crashes if its map of ranks to nodes passes %d bytes, and this one takes up to %d; "+
+		"under Slurm, --format slurm has no such limit", maxHydraMap, length)}
 }
 
 // Cray is an MPICH_RANK_ORDER file: the ranks in the order of their places.

@@ -18,7 +18,7 @@ const baseWork, workPerRank = 6 << 20, 600
 // Options say what to lower, and how.
 type Options struct {
 	Metric aggregate.Metric // Bytes or Msgs
-	Packed bool             // leave no node partly filled but one
+	Packed bool             // propose no gaps: fill one node, and one socket, after the other
 }
 
 // Figure is the traffic that leaves its node under one placement.
@@ -122,7 +122,7 @@ func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
 		}
 	}
 	p.After = gauge.figure(nodeOf)
-	p.seat(t, gauge, nodeOf, work/2)
+	p.seat(t, gauge, nodeOf, o.Packed, work/2)
 	return p, nil
 }
 
@@ -164,7 +164,7 @@ func (t *traffic) improve(nodeOf, slots []int, work int) []int {
 }
 
 // seat gives each rank a socket and a slot on its node.
-func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, work int) {
+func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, packed bool, work int) {
 	// The bin of a socket is node*sockets + socket.
 	sockets := max(1, p.Machine.Sockets)
 	inOrder, found := make([]int, len(nodeOf)), make([]int, len(nodeOf))
@@ -173,7 +173,10 @@ func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, work int) {
 		size := p.Machine.Nodes[node].Slots / sockets
 		for chunk := range slices.Chunk(ranks, size) {
 			assign(inOrder, chunk, node*sockets+len(start))
-			start = append(start, padded(chunk, min(size, len(ranks))))
+			if !packed {
+				chunk = padded(chunk, min(size, len(ranks)))
+			}
+			start = append(start, chunk)
 		}
 		for socket, members := range t.partition(start, work*len(ranks)/len(nodeOf)) {
 			assign(found, members, node*sockets+socket)

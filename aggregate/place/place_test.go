@@ -146,6 +146,25 @@ func TestSpareSlotsKeepTeamsWhole(t *testing.T) {
 	}
 }
 
+// A launcher that is given only the order puts four of these six on the first socket.
+func TestPackedSocketsFillInTurn(t *testing.T) {
+	j := newJob(6)
+	j.allreduce(2, []int{0, 2, 4}, 10)
+	j.allreduce(3, []int{1, 3, 5}, 10)
+	p, err := Place(j.matrix(t), Machine{[]Node{{"a", 8}}, 2}, Options{Packed: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, rank := range p.Ranks()[0] {
+		if want := (Seat{0, i / 4, i % 4}); p.Seats[rank] != want {
+			t.Errorf("rank %d has %+v, but will run at %+v", rank, p.Seats[rank], want)
+		}
+	}
+	if want := aggregate.CountOf(40); p.SocketsAfter != want {
+		t.Errorf("%v bytes between sockets, want %v", p.SocketsAfter, want)
+	}
+}
+
 // leaving counts pair by pair.
 func leaving(cells []aggregate.Cell, binOf []int) (bytes uint64) {
 	for _, c := range cells {

@@ -20,7 +20,7 @@ func (p *Plan) Figures() string {
 	}
 	var rows [][]string
 	add := func(name string, f Figure) {
-		rows = append(rows, []string{name, summary.Digits(f.OffNode), fmt.Sprintf("%.1f%%", 100*f.Share)})
+		rows = append(rows, []string{name, summary.Digits(f.OffNode), units.Percent(f.Share)})
 	}
 	before := "in block order"
 	if p.NowFits {
