@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -74,13 +75,30 @@ func (c *reportCommand) checkPath() error {
 	if ext := filepath.Ext(c.path); ext == ".prof" || ext == ".counters" {
 		return fmt.Errorf("-o %s names a profile: give the page a name such as report.html", c.path)
 	}
-	if info, err := os.Stat(c.path); c.path == "" || err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(c.path)
+	if c.path == "" || err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("-o %q is not a file: give a name such as report.html, or - for standard output", c.path)
+	}
+	if err == nil && info.Size() > 0 && !isPage(c.path) { // such as an archive of profiles, or a job's log
+		return fmt.Errorf("-o %s would replace a file that is not a page: remove it, or give a name such as report.html", c.path)
 	}
 	if _, err := os.Stat(filepath.Dir(c.path)); err != nil {
 		return fmt.Errorf("-o %s: %w", c.path, err)
 	}
 	return nil
+}
+
+func isPage(path string) bool {
+	if ext := strings.ToLower(filepath.Ext(path)); ext == ".html" || ext == ".htm" {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	_, err = fmt.Fscanf(file, "<!DOCTYPE html>")
+	return err == nil
 }
 
 func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, err error) {

@@ -43,11 +43,18 @@ func TestReportCoversThePhasesAskedFor(t *testing.T) {
 	if readFile(t, "report.html") != monagg(t, "report -o - prof", 0) {
 		t.Error("the file differs from standard output")
 	}
+	writeFile(t, "old.html", "stale")
+	writeFile(t, "page", "")
+	for _, name := range []string{"old.html", "page", "page"} {
+		monagg(t, "report -o "+name+" prof", 0, "wrote "+name)
+	}
 }
 
 func TestReportRefusals(t *testing.T) {
 	enterJob(t, 4)
 	monagg(t, "report -o prof/output.0.prof prof/output.1.prof", 2, "names a profile")
+	writeFile(t, "job.log", readFile(t, "prof/output.0.prof"))
+	monagg(t, "report -o job.log prof", 2, "would replace a file that is not a page")
 	monagg(t, "report -o prof prof", 2, "is not a file")
 	monagg(t, "report -o absent/report.html prof", 2, "no such file or directory")
 	monagg(t, "report --view wire prof", 2, "unknown, not zero")
