@@ -35,8 +35,9 @@ func newTab(t *testing.T) tab {
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
+	ctx, _ = chromedp.NewContext(ctx)
+	// A browser that is killed leaves a folder in /tmp. If it does not answer, the allocator kills it.
+	t.Cleanup(func() { _ = chromedp.Cancel(ctx) })
 	b := tab{t, ctx}
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 1200)))
 	return b
