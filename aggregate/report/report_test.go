@@ -105,6 +105,7 @@ func TestUnknownIsNotZero(t *testing.T) {
 	b.expect(b.text("#totals"), "internal\tnot observed")
 	b.expect(b.cell(6, 1, 8), "unknown: no profile")
 	b.expect(b.hover("#sent canvas", middle(6, 8), 0.5), "1,000 bytes", "a lower bound")
+	b.expect(b.hover("#received canvas", middle(1, 8), 0.5), "240 bytes", "a lower bound") // without rank 6's 40
 	b.expect(b.cell(6, 0, 8), "1,000 bytes", "a lower bound")
 	if b.colour(6, 1) == b.colour(1, 1) {
 		t.Error("a rank without a profile looks like one without traffic")

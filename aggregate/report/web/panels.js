@@ -71,17 +71,18 @@ function showTimeline({index, page, kinds, metric}, choosePage) {
     (bars.some(bar => bar.partial) ? ' Pink marks a phase whose counts fall short.' : '');
 }
 
-function showBalance({selection, axis, metric}) {
+function showBalance({facts, selection, axis, metric}) {
   const each = cut(0, 1, axis.size), all = cut(0, axis.size, 1);
   const sent = fold(selection, axis, each, all), received = fold(selection, axis, all, each);
   const unit = axis.bin > 1 ? `bin of ${axis.bin} ${axis.noun}s` : axis.noun;
   for (const [id, volumeAt] of [['sent', place => sent(place, 0)], ['received', place => received(0, place)]]) {
+    const unheard = id === 'received' ? facts.missing.length : 0; // any of them may have sent to anyone
     const bars = Array.from(axis.missing, (missing, place) => ({
       place,
       label: axis.label(place),
       parts: [[metric.of(volumeAt(place)), PLAIN]],
       backdrop: missing && cssColour(NO_PROFILE),
-      tip: () => [`${id} by ${axis.name(place, place)}`, ...recordedLines(volumeAt(place), missing)],
+      tip: () => [`${id} by ${axis.name(place, place)}`, ...recordedLines(volumeAt(place), unheard || missing)],
     }));
     drawBars($(id), bars, metric.round, axis.noun === 'host' ? 92 : 40);
     const known = bars.filter(bar => !bar.backdrop), values = known.map(bar => bar.parts[0][0]);
@@ -89,7 +90,8 @@ function showBalance({selection, axis, metric}) {
     const fullest = known[values.indexOf(most)]?.place;
     const spread = !known.length ? 'unknown' : least === most ? `${metric.round(most)} each` :
       `${metric.round(least)} to ${metric.round(most)}; ${axis.name(fullest, fullest)} has ${(most / mean).toFixed(2)} × the mean`;
-    $(`${id}-note`).textContent = sentence(`${metric.name} ${id} per ${unit}${known.length < bars.length ? ' with a profile' : ''}: ${spread}`);
+    const scope = unheard ? ', among those with a profile' : known.length < bars.length ? ' with a profile' : '';
+    $(`${id}-note`).textContent = sentence(`${metric.name} ${id} per ${unit}${scope}: ${spread}`);
   }
 }
 
