@@ -4,16 +4,19 @@
 
 #include <mpi.h>
 
+#include "../mpi/settle.h"
+
 enum { MESSAGE, REPLY };
 
 static double start_together(MPI_Comm comm) {
+    let_go_settle();
     MPI_Barrier(comm);
     return MPI_Wtime();
 }
 
 void microbench_pingpong(struct loop loop, int rounds, double *seconds) {
     MPI_Comm comm = (MPI_Comm)loop.comm;
-    MPI_Barrier(comm);
+    start_together(comm);
     for (int round = 0; round < rounds; round++) {
         /* A clock read on the echoing side would delay the next round. */
         double start = loop.sends ? MPI_Wtime() : 0;
@@ -91,9 +94,11 @@ double microbench_queue(struct loop loop) {
     MPI_Request requests[slots];
     MPI_Status statuses[slots];
     double seconds = 0;
+    let_go_settle();
     for (int i = 0; i < loop.iterations; i++) {
         for (int slot = 0; slot < first_send; slot++) post_receive(&loop, slot, &requests[slot]);
-        double start = start_together((MPI_Comm)loop.comm);
+        MPI_Barrier((MPI_Comm)loop.comm);
+        double start = MPI_Wtime();
         for (int slot = first_send; slot < slots; slot++) post_send(&loop, slot - first_send, &requests[slot]);
         seconds += MPI_Wtime() - start;
         MPI_Waitall(slots, requests, statuses);

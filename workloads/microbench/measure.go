@@ -7,9 +7,6 @@ package microbench
 import "C"
 
 import (
-	"bytes"
-	"unsafe"
-
 	"gomon/workloads/mpi"
 	"gomon/workloads/traffic"
 )
@@ -64,11 +61,7 @@ func paired(world mpi.World, size int) C.struct_loop {
 	return loop
 }
 
-// buffer is filled because untouched memory is one shared page of zeros, which
-// stays in the cache and so flatters the bandwidth.
-func buffer(size int) *C.char {
-	return (*C.char)(unsafe.Pointer(&bytes.Repeat([]byte{0xa5}, max(1, size))[0]))
-}
+func buffer(size int) *C.char { return (*C.char)(mpi.Buffer(size)) }
 
 // warmup is the number of iterations that run, untimed, before the step.
 func (s Step) warmup() int { return (s.Iterations + 9) / 10 }

@@ -20,9 +20,11 @@ static uintptr_t world_handle(void) { return (uintptr_t)MPI_COMM_WORLD; }
 import "C"
 
 import (
+	"bytes"
 	"os"
 	"runtime"
 	"slices"
+	"unsafe"
 )
 
 // MPI must be called from the thread that initialised it.
@@ -30,6 +32,8 @@ func init() { runtime.LockOSThread() }
 
 // Init initialises MPI, and returns MPI_COMM_WORLD.
 func Init() World {
+	// With a processor to spare, the runtime would keep polling; see settle.h.
+	runtime.GOMAXPROCS(1)
 	C.MPI_Init(nil, nil)
 	return wholeWorld()
 }
@@ -45,6 +49,12 @@ func Exit(status int) { C.exit(C.int(status)) }
 
 // Abort ends every rank of the job.
 func Abort(status int) { C.MPI_Abort(C.world(), C.int(status)) }
+
+// Buffer returns memory for messages. It is filled because untouched memory is one
+// shared page of zeros, which stays in the cache and so flatters the bandwidth.
+func Buffer(size int) unsafe.Pointer {
+	return unsafe.Pointer(&bytes.Repeat([]byte{0xa5}, max(1, size))[0])
+}
 
 // Launched reports, without starting MPI, whether a launcher ran this process.
 func Launched() bool {

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "../mpi/settle.h"
+
 enum { TAG = 0 };
 
 static unsigned char *memory;
@@ -142,6 +144,7 @@ static double seconds_between(struct timeval start, struct timeval end)
 // repeats for the next size.
 static struct netpipe_timing time_rounds(const struct netpipe_trial *t, MPI_Request *requests)
 {
+	let_go_settle();
 	struct rusage before, after;
 	getrusage(RUSAGE_SELF, &before); // a system call after the barrier would part the ranks again
 	MPI_Barrier(comm);

@@ -23,10 +23,22 @@ static double time_messages(char *out, char *in, int bytes, int messages)
 	}
 	return MPI_Wtime() - start;
 }
+
+// A return to Go between trials would wake its runtime, to interrupt the next.
+static double best_trial(void *out, void *in, int bytes, int messages, int trials)
+{
+	double best = 0;
+	for (int i = 0; i < trials; i++) {
+		double seconds = time_messages(out, in, bytes, messages);
+		if (i == 0 || seconds < best)
+			best = seconds;
+	}
+	return best;
+}
 */
 import "C"
 
-import "math"
+import "gomon/workloads/mpi"
 
 // Options size the measurement. Each must fit a C int.
 type Options struct{ Bytes, Messages, Trials int }
@@ -34,10 +46,7 @@ type Options struct{ Bytes, Messages, Trials int }
 // Run returns the nanoseconds per message of the fastest trial. Noise only ever
 // adds time, so the fastest of many short trials is the least disturbed.
 func Run(options Options) float64 {
-	out, in := make([]C.char, options.Bytes+1), make([]C.char, options.Bytes+1)
-	best := math.Inf(1)
-	for range options.Trials {
-		best = min(best, float64(C.time_messages(&out[0], &in[0], C.int(options.Bytes), C.int(options.Messages))))
-	}
-	return best * 1e9 / float64(options.Messages)
+	best := C.best_trial(mpi.Buffer(options.Bytes), mpi.Buffer(options.Bytes),
+		C.int(options.Bytes), C.int(options.Messages), C.int(options.Trials))
+	return float64(best) * 1e9 / float64(options.Messages)
 }
