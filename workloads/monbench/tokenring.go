@@ -43,9 +43,5 @@ func defineTokenring(flags *pflag.FlagSet) workload {
 		}
 		return err
 	}
-	return workload{run, func(plan traffic.Plan, members []int) {
-		for _, phase := range tokenring.Traffic(len(members), options) {
-			plan.Include(phase)
-		}
-	}}
+	return workload{run, func(plan traffic.Plan, _ []int) { tokenring.Plan(plan, options) }}
 }

@@ -8,6 +8,14 @@ const intBytes = 4
 // ranks, which must be MinRanks or more.
 func Traffic(ranks int, options Options) []traffic.Plan {
 	first, second, third := traffic.NewPlan(ranks), traffic.NewPlan(ranks), traffic.NewPlan(ranks)
+	planPhases(first, second, third, options)
+	return []traffic.Plan{first, second, third}
+}
+
+// Plan adds the traffic of all three phases to a plan.
+func Plan(plan traffic.Plan, options Options) { planPhases(plan, plan, plan, options) }
+
+func planPhases(first, second, third traffic.Plan, options Options) {
 	world := first.World()
 	planRing(first, world, worldLaps)
 
@@ -18,7 +26,6 @@ func Traffic(ranks int, options Options) []traffic.Plan {
 	if !options.SkipRMA {
 		planRMA(third, world)
 	}
-	return []traffic.Plan{first, second, third}
 }
 
 func planRing(plan traffic.Plan, ring []int, laps uint64) {

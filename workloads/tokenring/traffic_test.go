@@ -2,10 +2,12 @@ package tokenring
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"gomon/monitor/prof"
 	"gomon/workloads/mpitest"
+	"gomon/workloads/traffic"
 )
 
 func TestTrafficOnFourRanks(t *testing.T) {
@@ -43,5 +45,22 @@ func TestTrafficTotals(t *testing.T) {
 				t.Errorf("%d ranks, phase %d, %s: got %d bytes, want %d", ranks, c.phase, c.letters, total.Bytes, c.bytes)
 			}
 		}
+	}
+}
+
+// Every rank of monbench check does this, so it must not grow as the job's square.
+func TestOneRankOfALargeJobIsCheap(t *testing.T) {
+	const ranks, bytesPerRank = 2048, 8 << 10
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	plan := traffic.NewRankPlan(ranks, 0)
+	Plan(plan, Options{})
+	tally := traffic.TallyOf(plan[:1])
+	runtime.ReadMemStats(&after)
+	if got := tally[traffic.Key{What: "MPI_Alltoall"}]; got != (prof.Volume{Bytes: 1023 * 40, Msgs: 1}) {
+		t.Errorf("the all-to-all is %+v, want 10 integers for each of 1,023 peers", got)
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > ranks*bytesPerRank {
+		t.Errorf("allocated %d bytes for %d ranks", allocated, ranks)
 	}
 }

@@ -38,22 +38,6 @@ func (p Plan) World() []int {
 	return world
 }
 
-// Include adds the traffic of another plan.
-func (p Plan) Include(other Plan) {
-	for rank, more := range other {
-		if profile := p[rank]; profile != nil && more != nil {
-			profile.Calls = append(profile.Calls, more.Calls...)
-			profile.Flows = append(profile.Flows, more.Flows...)
-			for _, comm := range more.Comms {
-				sum := commOf(profile, comm.Members)
-				for class, v := range comm.Classes {
-					sum.Classes[class].Add(v)
-				}
-			}
-		}
-	}
-}
-
 // Send adds a number of MPI_Send calls, each of size bytes.
 func (p Plan) Send(comm []int, from, to int, size, times uint64) {
 	p.SendWith("MPI_Send", comm, from, to, size, times)

@@ -44,14 +44,17 @@ func (t Tally) add(key Key, v prof.Volume) {
 func TallyOf(profiles []*prof.Profile) Tally {
 	t := Tally{}
 	for _, p := range profiles {
-		for _, f := range p.Flows {
-			if f.Kind != prof.Internal {
-				t.addFlow(p, &f)
+		members := map[prof.CommID]prof.Group{}
+		for _, c := range p.Comms {
+			// As GroupOf spells it, whatever spans the file had.
+			members[c.ID] = prof.GroupOf(slices.Collect(c.Members.Ranks())...)
+			for class, v := range c.Classes {
+				t.add(classKey(p.Rank, prof.Class(class), members[c.ID]), v)
 			}
 		}
-		for _, c := range p.Comms {
-			for class, v := range c.Classes {
-				t.add(classKey(p.Rank, prof.Class(class), members(&c)), v)
+		for _, f := range p.Flows {
+			if f.Kind != prof.Internal {
+				t.addFlow(p, &f, members[f.Comm])
 			}
 		}
 		for _, c := range p.Calls {
@@ -61,8 +64,7 @@ func TallyOf(profiles []*prof.Profile) Tally {
 	return t
 }
 
-func (t Tally) addFlow(p *prof.Profile, f *prof.Flow) {
-	comm := members(p.Comm(f.Comm))
+func (t Tally) addFlow(p *prof.Profile, f *prof.Flow, comm prof.Group) {
 	for peer := range p.Peers(f) {
 		key := flowKey(p.Rank, f.Kind, f.Dir, comm, peer)
 		t.add(key, f.Volume)
@@ -70,14 +72,6 @@ func (t Tally) addFlow(p *prof.Profile, f *prof.Flow) {
 			t.add(binKey(key, bin.Bucket), prof.Volume{Msgs: bin.Msgs})
 		}
 	}
-}
-
-// members returns the group as GroupOf spells it, whatever spans the file had.
-func members(c *prof.Comm) prof.Group {
-	if c == nil {
-		return nil
-	}
-	return prof.GroupOf(slices.Collect(c.Members.Ranks())...)
 }
 
 // Diff returns a sentence for each number that differs, in a stable order.
