@@ -24,7 +24,10 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"time"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // MPI must be called from the thread that initialised it.
@@ -47,8 +50,17 @@ func Finalize() { C.MPI_Finalize() }
 // os.Exit skips; its launcher would then kill the other ranks.
 func Exit(status int) { C.exit(C.int(status)) }
 
-// Abort ends every rank of the job.
-func Abort(status int) { C.MPI_Abort(C.world(), C.int(status)) }
+// Abort ends every rank of the job. Hydra drops what it has not read by then, so
+// the launcher first gets up to two seconds to take the reason from standard error.
+func Abort(status int) {
+	for range 200 {
+		if unread, err := unix.IoctlGetInt(unix.Stderr, unix.TIOCINQ); err != nil || unread == 0 {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	C.MPI_Abort(C.world(), C.int(status))
+}
 
 // Buffer returns memory for messages. It is filled because untouched memory is one
 // shared page of zeros, which stays in the cache and so flatters the bandwidth.
