@@ -49,9 +49,20 @@ func TestMicrobenchTrafficAndColumns(t *testing.T) {
 	})
 }
 
+// The same names mean the same in each workload, and a first size may pass the default last one.
+func TestSizeOptionsAreShared(t *testing.T) {
+	for _, workload := range []string{"pingpong --sweep", "flood", "queue --depth 1", "exchange", "netpipe -p 0 --trials 1"} {
+		result := mpitest.Run(t, microbenchJob(t, launch.OpenMPI, 2, workload+" --min-bytes 9000000 --iterations 2 --format json"))
+		var rows []struct{ Bytes, Iterations int }
+		if err := json.Unmarshal([]byte(result.Stdout), &rows); err != nil || len(rows) != 1 || rows[0].Bytes != 9000000 || rows[0].Iterations != 2 {
+			t.Errorf("%s: want one row of 9000000 bytes and 2 iterations, got %q (%v)", workload, result.Stdout, err)
+		}
+	}
+}
+
 func TestPingpongStatisticsInAFile(t *testing.T) {
 	result := mpitest.Run(t, microbenchJob(t, launch.OpenMPI, 2,
-		"pingpong --quick --bytes 8 --warmup 4 --rounds 20 --iterations 2 --format json --output latency.json"))
+		"pingpong --quick --bytes 8 --warmup 4 --rounds 20 --iterations 2 --format json -o latency.json"))
 	result.Phase(t, wholeRun).ExpectRows(t, "E 0 1 352 44; E 1 0 352 44; C 0 1 0 2; C 1 0 0 2")
 	text, err := os.ReadFile(filepath.Join(result.Dir, "latency.json"))
 	var rows []map[string]float64

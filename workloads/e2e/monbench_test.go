@@ -66,6 +66,8 @@ func TestMonbenchWithoutLauncher(t *testing.T) {
 		"selfsend --trials 0":   "from 1 to",
 		"selfsend --bytes 1k":   "whole number",
 		"selfsend --format xml": "table, csv or json",
+		"netpipe -O x":          "one or two numbers from 0 to 4095",
+		"netpipe -O 1,2,3":      "one or two numbers from 0 to 4095",
 	} {
 		expectRefusal(t, job(args), want)
 	}
@@ -74,11 +76,11 @@ func TestMonbenchWithoutLauncher(t *testing.T) {
 func TestSelfsend(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		for format, want := range map[string]string{
-			"csv":  `^bytes,messages,trials,best_ns\n24,100,3,[1-9][0-9.]*\n$`,
+			"csv":  `^bytes,messages,trials,best_ns\n24,100,3,[1-9][0-9]*\.[0-9]{3}\n$`,
 			"json": `^\[\{"best_ns":[1-9][0-9.]*,"bytes":24,"messages":100,"trials":3\}\]\n$`,
 		} {
 			result := mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{
-				mpitest.Monbench(t, mpi), "selfsend", "--bytes=24", "--messages=100", "--trials=3", "--format", format,
+				mpitest.Monbench(t, mpi), "selfsend", "--bytes=24", "--iterations=100", "--trials=3", "--format", format,
 			}})
 			if !regexp.MustCompile(want).MatchString(result.Stdout) {
 				t.Errorf("printed %q, want %s", result.Stdout, want)

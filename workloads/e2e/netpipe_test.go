@@ -41,7 +41,7 @@ func TestNetpipeModes(t *testing.T) {
 			"-i --put":                   {Put: true},
 			"-i --get -2":                {Get: true, Bidirectional: true},
 			"--put --no-fence":           {Put: true, NoFence: true},
-			"-i --put --no-fence -O 3":   {Put: true, NoFence: true},
+			"-i --put -f -O 3":           {Put: true, NoFence: true},
 			"-i --get --no-fence -O 0,7": {Get: true, NoFence: true},
 		} {
 			t.Run(mode, func(t *testing.T) {
@@ -56,9 +56,13 @@ func TestNetpipeModes(t *testing.T) {
 func TestNetpipeAdaptiveCurve(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, netpipeJob(t, mpi, "-l 1024 -u 1024 --trials 1 --trial-ms 1 -o np.out --format json"))
-		var curve []netpipe.Point
-		if err := json.Unmarshal([]byte(result.Stdout), &curve); err != nil {
+		var rows []struct{ Bytes, Iterations int }
+		if err := json.Unmarshal([]byte(result.Stdout), &rows); err != nil {
 			t.Fatal(err)
+		}
+		var curve []netpipe.Point
+		for _, row := range rows {
+			curve = append(curve, netpipe.Point{Bytes: row.Bytes, Repeats: row.Iterations})
 		}
 		expectNetpipeTraffic(t, result, netpipe.Options{Lower: 1024, Upper: 1024, Perturbation: 3, Trials: 1}, curve)
 

@@ -4,8 +4,9 @@ package monbench
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"os"
+	"strings"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -25,7 +26,7 @@ CPU time. Short options are NetPIPE's own.
 
 Examples:
   mpirun -n 2 monbench netpipe --quick
-  mpirun -n 2 monbench netpipe --stream --upper 65536 --output np.out
+  mpirun -n 2 monbench netpipe --stream --max-bytes 65536 --output np.out
   mpirun -n 2 monbench netpipe --put --no-fence --integrity --quick`,
 	ranks:  rankRule{func(n int) bool { return n == netpipe.Ranks }, "2 ranks", netpipe.Ranks},
 	define: defineNetpipe,
@@ -37,7 +38,7 @@ Examples:
 func netpipeChecks(modes ...string) []string {
 	checks := make([]string, len(modes))
 	for i, mode := range modes {
-		checks[i] = "-l 1 -u 100001 --step 100000 -n 3 --trials 1 -i " + mode
+		checks[i] = strings.TrimSpace("-l 1 -u 100001 --step 100000 -n 3 --trials 1 -i " + mode)
 	}
 	return checks
 }
@@ -47,7 +48,6 @@ type netpipeArgs struct {
 	netpipe.Options
 	flags       *pflag.FlagSet
 	trialMillis int
-	offsets     []int
 	quick       bool
 	output      string
 }
@@ -59,7 +59,7 @@ func defineNetpipe(flags *pflag.FlagSet) workload {
 	var curve []netpipe.Point
 	run := func(world mpi.World, stdout io.Writer) (err error) {
 		if err := a.resolve(); err != nil {
-			return usagef("netpipe: %w", err)
+			return usageError{err}
 		}
 		if curve, err = a.measure(world); err != nil {
 			return err
@@ -76,12 +76,12 @@ func (a *netpipeArgs) declare() {
 	toggle := func(value *bool, name, short, usage string) { a.flags.BoolVarP(value, name, short, false, usage) }
 	a.trialMillis = int(a.TrialTime.Milliseconds())
 
-	number(&a.Lower, "lower", "l", 1, netpipe.MaxBytes, "first size, in bytes")
-	number(&a.Upper, "upper", "u", 1, netpipe.MaxBytes, "bound on the last size")
+	number(&a.Lower, "min-bytes", "l", 1, netpipe.MaxBytes, "first size of a message")
+	number(&a.Upper, "max-bytes", "u", 1, netpipe.MaxBytes, "bound on the last size")
 	number(&a.Perturbation, "perturbation", "p", 0, 1<<20, "also measure this many bytes below and above each size")
 	number(&a.Step, "step", "", 0, netpipe.MaxBytes, "grow by this many bytes, not geometrically")
 	number(&a.Trials, "trials", "", 1, 1e6, "trials of each size")
-	number(&a.Repeats, "repeats", "n", 0, 1e9, "rounds in a trial, in place of as many as fit --trial-ms")
+	number(&a.Repeats, "iterations", "n", 0, 1e9, "rounds in a trial, in place of as many as fit --trial-ms")
 	number(&a.trialMillis, "trial-ms", "", 1, 60_000, "milliseconds that a trial aims to last")
 	toggle(&a.Stream, "stream", "s", "send from rank 0 to rank 1 only")
 	toggle(&a.Bidirectional, "bidirectional", "2", "send in both directions at once")
@@ -91,12 +91,24 @@ func (a *netpipeArgs) declare() {
 	toggle(&a.AnySource, "any-source", "z", "receive from MPI_ANY_SOURCE")
 	toggle(&a.Put, "put", "", "move the data with MPI_Put, between fences")
 	toggle(&a.Get, "get", "g", "move the data with MPI_Get, between fences")
-	toggle(&a.NoFence, "no-fence", "", "complete each put or get with a flush instead")
+	toggle(&a.NoFence, "no-fence", "f", "complete each put or get with a flush instead")
 	toggle(&a.Integrity, "integrity", "i", "compare every byte that arrives")
 	toggle(&a.Cold, "cold", "I", "use buffers that are not in the cache")
-	a.flags.IntSliceVarP(&a.offsets, "offsets", "O", nil, "start the buffers `SEND[,RECV]` bytes into a page")
+	a.flags.FuncP("offsets", "O", "start the buffers `SEND[,RECV]` bytes into a page", a.setOffsets)
 	a.flags.StringVarP(&a.output, "output", "o", "", "also write NetPIPE's three columns to this `FILE`")
 	toggle(&a.quick, "quick", "", "take about a second: -u 1048576 -p 0 --trials 10 --trial-ms 1")
+}
+
+func (a *netpipeArgs) setOffsets(text string) error {
+	send, receive, both := strings.Cut(text, ",")
+	if !both {
+		receive = send
+	}
+	set := func(offset *int, text string) bool { return boundedInt{offset, 0, netpipe.MaxOffset}.Set(text) == nil }
+	if !set(&a.SendOffset, send) || !set(&a.ReceiveOffset, receive) {
+		return fmt.Errorf("want one or two numbers from 0 to %d", netpipe.MaxOffset)
+	}
+	return nil
 }
 
 // resolve completes the options from the flags, and refuses a bad mix.
@@ -108,20 +120,18 @@ func (a *netpipeArgs) resolve() error {
 				*option = value
 			}
 		}
-		preset("upper", &a.Upper, max(a.Lower, 1<<20))
+		preset("max-bytes", &a.Upper, 1<<20)
 		preset("perturbation", &a.Perturbation, 0)
 		preset("trials", &a.Trials, 10)
 		preset("trial-ms", &a.trialMillis, 1)
 	}
-	a.TrialTime = time.Duration(a.trialMillis) * time.Millisecond
-	if n := len(a.offsets); n > 0 {
-		a.SendOffset, a.ReceiveOffset = a.offsets[0], a.offsets[n-1]
+	if !given("max-bytes") {
+		a.Upper = max(a.Upper, a.Lower)
 	}
+	a.TrialTime = time.Duration(a.trialMillis) * time.Millisecond
 	switch {
-	case len(a.offsets) > 2 || min(a.SendOffset, a.ReceiveOffset) < 0 || max(a.SendOffset, a.ReceiveOffset) > netpipe.MaxOffset:
-		return usagef("--offsets takes one or two numbers from 0 to %d", netpipe.MaxOffset)
 	case a.Repeats > 0 && given("trial-ms"):
-		return errors.New("--repeats and --trial-ms both set the length of a trial; choose one")
+		return errors.New("--iterations and --trial-ms both set the length of a trial; choose one")
 	case a.Step > 0 && a.Perturbation > 0 && given("perturbation"):
 		return errors.New("the sizes of --step are not perturbed; leave out --perturbation")
 	}
@@ -131,31 +141,19 @@ func (a *netpipeArgs) resolve() error {
 // measure runs the curve. The output file gets each point at once, so that an
 // interrupted run keeps what it measured.
 func (a *netpipeArgs) measure(world mpi.World) (curve []netpipe.Point, err error) {
-	var file *os.File
-	if a.output != "" {
-		if world.Rank == 0 {
-			file, err = os.Create(a.output)
-		}
-		if !world.All(err == nil) {
-			return nil, usagef("netpipe: --output: %w", err)
-		}
-	}
-	err = netpipe.Run(world, a.Options, func(p netpipe.Point) (err error) {
-		curve = append(curve, p)
-		if file != nil {
-			_, err = file.WriteString(a.FileLine(p))
-		}
-		return err
+	err = runIntoFile(world, a.output, io.Discard, func(world mpi.World, file io.Writer) error {
+		return netpipe.Run(world, a.Options, func(p netpipe.Point) error {
+			curve = append(curve, p)
+			_, err := io.WriteString(file, a.FileLine(p))
+			return err
+		})
 	})
-	if file != nil {
-		err = errors.Join(err, file.Close())
-	}
 	return curve, err
 }
 
 func (a *netpipeArgs) results(curve []netpipe.Point) results {
 	r := results{columns: table.Row{
-		"bytes", "repeats", "best_us", "mb_per_s", "mean_us", "variance_ns2", "user_us", "system_us",
+		"bytes", "iterations", "best_us", "mb_per_s", "mean_us", "variance_ns2", "user_us", "system_us",
 	}}
 	if a.Integrity {
 		r.columns = append(r.columns, "intact_msgs")

@@ -3,10 +3,8 @@
 package monbench
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
@@ -71,7 +69,7 @@ func definePingpong(flags *pflag.FlagSet) workload {
 		}
 		return size.pick(effort{10000, 1000})
 	}, sweepBudget)
-	flags.StringVar(&o.output, "output", "", "write the results to this `FILE`")
+	flags.StringVarP(&o.output, "output", "o", "", "write the results to this `FILE`")
 	o.format = formatOption(flags)
 	return workload{o.run, o.plan}
 }
@@ -92,10 +90,7 @@ func (o *pingpongOptions) run(world mpi.World, stdout io.Writer) error {
 	if o.sweeps {
 		measure = o.runSweep
 	}
-	if o.output == "" {
-		return measure(world, stdout)
-	}
-	return runIntoFile(world, o.output, measure)
+	return runIntoFile(world, o.output, stdout, measure)
 }
 
 func (o *pingpongOptions) validate() error {
@@ -109,22 +104,6 @@ func (o *pingpongOptions) validate() error {
 		}
 	}
 	return validateSweep(o.sweep())
-}
-
-// runIntoFile creates the file first, so that a wrong path costs no run.
-func runIntoFile(world mpi.World, path string, work job) error {
-	var file *os.File
-	var err error
-	if world.Rank == 0 {
-		file, err = os.Create(path)
-	}
-	if !world.All(err == nil) {
-		return usagef("--output: %w", err)
-	}
-	if file == nil {
-		return work(world, io.Discard)
-	}
-	return errors.Join(work(world, file), file.Close())
 }
 
 func (o *pingpongOptions) runSweep(world mpi.World, out io.Writer) error {

@@ -68,7 +68,7 @@ func queueList(timings []microbench.Timing, pairs []microbench.Pair) results {
 
 // queueGrid has a column for each of the depths.
 func queueGrid(timings []microbench.Timing, pairs []microbench.Pair, depths int) results {
-	r := results{title: "µs per MPI_Isend, by depth", columns: table.Row{"bytes", "sender"}}
+	r := results{caption: "µs per MPI_Isend, by depth", columns: table.Row{"bytes", "sender"}}
 	for _, t := range timings[:depths] {
 		r.columns = append(r.columns, strconv.Itoa(t.Depth))
 	}

@@ -17,7 +17,7 @@ import (
 type results struct {
 	columns   table.Row
 	rows      []table.Row
-	title     string // of the table; csv and json have none
+	caption   string // of the table; csv and json have none
 	continues bool   // earlier results have given csv its header
 }
 
@@ -65,8 +65,8 @@ func (f *format) write(w io.Writer, r results) error {
 	render := t.Render
 	if *f == "csv" {
 		render = t.RenderCSV
-	} else if r.title != "" {
-		t.SetTitle("%s", r.title)
+	} else if r.caption != "" {
+		t.SetCaption("%s", r.caption)
 	}
 	_, err := fmt.Fprintln(w, render())
 	return err

@@ -4,7 +4,6 @@ package monbench
 
 import (
 	"io"
-	"math"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
@@ -30,12 +29,12 @@ Example:
 
 func defineSelfsend(flags *pflag.FlagSet) workload {
 	options := selfsend.Options{Bytes: 8, Messages: 2000, Trials: 500}
-	intOption(flags, &options.Bytes, "bytes", 0, 1<<30, "size of a message")
-	intOption(flags, &options.Messages, "messages", 1, 1e9, "messages in a trial")
+	intOption(flags, &options.Bytes, "bytes", 0, largestMessage, "size of a message")
+	intOption(flags, &options.Messages, "iterations", 1, mostIterations, "messages in a trial")
 	intOption(flags, &options.Trials, "trials", 1, 1e9, "number of trials")
 	format := formatOption(flags)
 	run := func(_ mpi.World, stdout io.Writer) error {
-		ns := math.Round(selfsend.Run(options)*10) / 10
+		ns := figureOf(selfsend.Run(options))
 		return format.write(stdout, results{
 			columns: table.Row{"bytes", "messages", "trials", "best_ns"},
 			rows:    []table.Row{{options.Bytes, options.Messages, options.Trials, ns}},

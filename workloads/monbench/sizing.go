@@ -57,6 +57,9 @@ func (s sizing) sweep(iterations func() int, budget effort) func() microbench.Sw
 	intOption(s.flags, &high, "max-bytes", 0, largestMessage, "the size doubles up to this")
 	return func() microbench.Sweep {
 		sweep := microbench.Sweep{MinBytes: low, MaxBytes: high, Iterations: iterations()}
+		if !s.flags.Changed("max-bytes") {
+			sweep.MaxBytes = max(high, low)
+		}
 		if !s.flags.Changed("iterations") {
 			sweep.Budget = s.pick(budget)
 		}

@@ -58,7 +58,7 @@ func Defaults() Options {
 func (o Options) Validate() error {
 	switch {
 	case o.Lower > o.Upper:
-		return fmt.Errorf("--lower %d is above --upper %d", o.Lower, o.Upper)
+		return fmt.Errorf("--min-bytes is %d, but --max-bytes is only %d", o.Lower, o.Upper)
 	case o.Step > 0 && (o.Upper-o.Lower)/o.Step >= MaxSizes:
 		return fmt.Errorf("--step %d gives more than %d sizes; raise it, or narrow the bounds", o.Step, MaxSizes)
 	case o.Stream && o.Bidirectional:
@@ -73,7 +73,7 @@ func (o Options) Validate() error {
 		return errors.New("--prepost posts one receive at a time and --burst all at once; choose one")
 	}
 	if size := o.largest(); o.slotPerRound() && o.Repeats > o.slotsIn(maxAreaBytes, size) {
-		return fmt.Errorf("--burst and --integrity give each message its own buffer, so at %d bytes --repeats can be at most %d",
+		return fmt.Errorf("--burst and --integrity give each message its own buffer, so at %d bytes --iterations can be at most %d",
 			size, o.slotsIn(maxAreaBytes, size))
 	}
 	return nil

@@ -42,7 +42,7 @@ func TestSizesAreNetPIPEs(t *testing.T) {
 
 func TestValidate(t *testing.T) {
 	for want, o := range map[string]Options{
-		"above --upper":         {Lower: 9, Upper: 8},
+		"--max-bytes is only 8": {Lower: 9, Upper: 8},
 		"more than 100000":      {Lower: 1, Upper: MaxBytes, Step: 1},
 		"--bidirectional both":  {Stream: true, Bidirectional: true},
 		"one of --put":          {Put: true, Get: true},
