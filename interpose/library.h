@@ -26,6 +26,7 @@ enum entry { PUBLIC, PROFILING };
     X(Win_get_group, handle, handle *)                               \
     X(Group_size, handle, int *)                                     \
     X(Group_rank, handle, int *)                                     \
+    X(Group_incl, handle, int, const int *, handle *)                \
     X(Group_translate_ranks, handle, int, const int *, handle, int *) \
     X(Group_free, handle *)                                          \
     X(Topo_test, handle, int *)                                      \

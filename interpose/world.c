@@ -9,6 +9,7 @@
 #include "run.h"
 #include "settings.h"
 #include "standin.h"
+#include "translate.h"
 #include "warn.h"
 
 enum { MAX_LIBRARY_VERSION = 8192 };
@@ -36,13 +37,11 @@ static bool open_world_group(handle *group) {
 static const struct group *translate(handle group, handle world_group) {
     int size = 0;
     mpi.Group_size(group, &size);
-    int *ranks = calloc(size, 2 * sizeof *ranks), *world_ranks = ranks + size;
-    for (int i = 0; ranks && i < size; i++)
-        ranks[i] = i;
-    struct group_builder builder = {.failed = !ranks || mpi.Group_translate_ranks(group, size, ranks, world_group, world_ranks)};
+    int *world_ranks = calloc(size, sizeof *world_ranks);
+    struct group_builder builder = {.failed = !world_ranks || !translate_members(group, size, world_group, world_ranks)};
     for (int i = 0; !builder.failed && i < size; i++)
         group_append(&builder, world_ranks[i] == mpi.abi.undefined ? FOREIGN : world_ranks[i]);
-    free(ranks);
+    free(world_ranks);
     return group_finish(&builder);
 }
 

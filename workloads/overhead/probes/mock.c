@@ -41,4 +41,4 @@ SUCCEEDS(PMPI_Comm_test_inter) SUCCEEDS(PMPI_Comm_remote_group) SUCCEEDS(PMPI_Co
 SUCCEEDS(PMPI_Comm_call_errhandler) SUCCEEDS(PMPI_Win_get_group) SUCCEEDS(PMPI_Group_free) SUCCEEDS(PMPI_Topo_test)
 SUCCEEDS(PMPI_Cartdim_get) SUCCEEDS(PMPI_Cart_shift) SUCCEEDS(PMPI_Graph_neighbors_count) SUCCEEDS(PMPI_Graph_neighbors)
 SUCCEEDS(PMPI_Dist_graph_neighbors_count) SUCCEEDS(PMPI_Dist_graph_neighbors) SUCCEEDS(PMPI_T_category_get_info)
-SUCCEEDS(PMPI_T_pvar_get_index) SUCCEEDS(PMPI_T_pvar_get_num)
+SUCCEEDS(PMPI_T_pvar_get_index) SUCCEEDS(PMPI_T_pvar_get_num) SUCCEEDS(PMPI_Group_incl)

@@ -63,3 +63,19 @@ func TestMillionRanksFitInLittleMemory(t *testing.T) {
 		t.Errorf("%d flows, and allreduces of %+v", len(p.Flows), got)
 	}
 }
+
+// A search of the world takes 65,536 comparisons for each member.
+func TestLargeCommunicatorsAreTranslatedQuickly(t *testing.T) {
+	root := mpitest.Root(t)
+	program := mpitest.Compile(t, nil, "testdata/translate.c", "-fsanitize=undefined", "-fno-sanitize-recover=all",
+		"-I", root+"/interpose", "-I", root+"/monitor", root+"/interpose/translate.c")
+	figures := strings.Fields(mpitest.Run(t, mpitest.Job{Args: []string{program}, Bare: true}).Stdout)
+	if len(figures) != 3 {
+		t.Fatalf("the program printed %q", figures)
+	}
+	for _, figure := range figures {
+		if comparisons, err := strconv.Atoi(figure); err != nil || comparisons > 40 {
+			t.Errorf("%s comparisons for each member", figure)
+		}
+	}
+}
