@@ -55,6 +55,14 @@ func TestPixelsShowTheValues(t *testing.T) {
 	}
 }
 
+func TestValuesWithOneLogarithm(t *testing.T) {
+	var file bytes.Buffer
+	must(t, SVG(&file, matrixOf(t, 4, "", 4e15, 4e15+1), Options{}))
+	if bytes.Contains(file.Bytes(), []byte("NaN")) {
+		t.Errorf("the figure is %s", &file)
+	}
+}
+
 func TestSVGSaysWhatItShows(t *testing.T) {
 	for _, c := range []struct {
 		m    *aggregate.Matrix

@@ -27,14 +27,15 @@ func scaleOf(cells []aggregate.Total, o Options) scale {
 }
 
 func (s scale) fraction(value float64) float64 {
+	// Log1p, because empty messages have no logarithm. Large values that differ can have the same.
+	low, high := math.Log1p(s.least), math.Log1p(s.most)
 	switch {
-	case s.least == s.most:
+	case low == high:
 		return 1
 	case s.Linear:
 		return value / s.most
 	}
-	// Log1p, because empty messages have no logarithm.
-	return (math.Log1p(value) - math.Log1p(s.least)) / (math.Log1p(s.most) - math.Log1p(s.least))
+	return (math.Log1p(value) - low) / (high - low)
 }
 
 // base returns the ratio from one unit to the next.

@@ -93,7 +93,7 @@ func (g *graph) imbalance() string {
 	}
 	text = fmt.Sprintf("far above the mean of %s sent and received per rank: %s", units.Bytes(mean), text)
 	if idle := g.world - len(g.ranks); idle > 0 {
-		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic", idle, g.world)
+		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic with others", idle, g.world)
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package place
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ func ReadHosts(in io.Reader, name string) ([]Node, error) {
 	var nodes []Node
 	index, counted, number := map[string]int{}, false, 0
 	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	lines.Split(scanAnyLines)
 	for lines.Scan() {
 		number++
 		node, err := parseHost(lines.Text())
@@ -58,6 +60,14 @@ func ReadHosts(in io.Reader, name string) ([]Node, error) {
 		}
 	}
 	return nodes, nil
+}
+
+// scanAnyLines is bufio.ScanLines, with a lone CR as a line end too.
+func scanAnyLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // parseHost returns the zero Node for a line without a host.

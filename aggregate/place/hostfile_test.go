@@ -15,6 +15,8 @@ func TestHostFiles(t *testing.T) {
 		"a max-slots=2\nb max_slots=8 slots=1\n":   "[{a 2} {b 1}]",
 		"\xff\xfea\x00:\x002\x00\r\x00\n\x00b\x00": "[{a 2} {b 1}]",
 		"a\nb\n":                   "[{a 0} {b 0}]",
+		"a:2\r\rb\r":               "[{a 2} {b 1}]",
+		"a\r\n\r-x\r":              `f:3: "-x" is not`,
 		"# none\n":                 "f lists no host",
 		"a\nb slots=0\n":           `f:2: "0" is not a number of slots`,
 		"a:99999999999999999999\n": "f:1: \"99999999999999999999\" is not a number",

@@ -2,6 +2,7 @@ package place
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math/big"
@@ -31,7 +32,11 @@ func NewGraph(m *aggregate.Matrix, metric aggregate.Metric) (*Graph, error) {
 			m.Implied(), MaxImpliedPairs)
 	}
 	s := scaleFor(m, metric, exportBits)
-	return &Graph{pairGraph(m.Size(), m.Cells(), s), new(big.Int).Lsh(big.NewInt(1), uint(s.shift))}, nil
+	g := pairGraph(m.Size(), m.Cells(), s)
+	if len(g.arcs) == 0 {
+		return nil, errors.New("no traffic of these kinds passes between ranks, so there is no graph to partition")
+	}
+	return &Graph{g, new(big.Int).Lsh(big.NewInt(1), uint(s.shift))}, nil
 }
 
 // WriteMETIS writes a graph file of METIS, in which rank 0 is vertex 1.

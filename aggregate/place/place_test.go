@@ -242,3 +242,11 @@ func TestRandomJobsAgainstExhaustiveSearch(t *testing.T) {
 		t.Error("too few")
 	}
 }
+
+func TestNoGraphWithoutTrafficBetweenRanks(t *testing.T) {
+	j := newJob(2)
+	j.send(0, 0, 8)
+	if _, err := NewGraph(j.matrix(t), aggregate.Bytes); err == nil {
+		t.Error("got a graph without edges, which METIS refuses")
+	}
+}
