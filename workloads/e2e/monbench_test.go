@@ -76,8 +76,8 @@ func TestMonbenchWithoutLauncher(t *testing.T) {
 func TestSelfsend(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		for format, want := range map[string]string{
-			"csv":  `^bytes,messages,trials,best_ns\n24,100,3,[1-9][0-9]*\.[0-9]{3}\n$`,
-			"json": `^\[\{"best_ns":[1-9][0-9.]*,"bytes":24,"messages":100,"trials":3\}\]\n$`,
+			"csv":  `^bytes,iterations,trials,best_ns\n24,100,3,[1-9][0-9]*\.[0-9]{3}\n$`,
+			"json": `^\[\{"best_ns":[1-9][0-9.]*,"bytes":24,"iterations":100,"trials":3\}\]\n$`,
 		} {
 			result := mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{
 				mpitest.Monbench(t, mpi), "selfsend", "--bytes=24", "--iterations=100", "--trials=3", "--format", format,

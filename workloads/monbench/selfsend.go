@@ -36,7 +36,7 @@ func defineSelfsend(flags *pflag.FlagSet) workload {
 	run := func(_ mpi.World, stdout io.Writer) error {
 		ns := figureOf(selfsend.Run(options))
 		return format.write(stdout, results{
-			columns: table.Row{"bytes", "messages", "trials", "best_ns"},
+			columns: table.Row{"bytes", "iterations", "trials", "best_ns"},
 			rows:    []table.Row{{options.Bytes, options.Messages, options.Trials, ns}},
 		})
 	}

@@ -20,8 +20,10 @@ type job struct {
 }
 
 var (
-	selfsend = job{1, func(s *setup) []string { return []string{s.dir + "/bin/monbench", "selfsend", "--format", "json"} }, parseSelfsend}
-	calls    = job{1, func(s *setup) []string {
+	selfsend = job{1, func(s *setup) []string {
+		return []string{s.dir + "/bin/monbench", "selfsend", "--iterations", "640", "--trials", "10000", "--format", "json"}
+	}, parseSelfsend}
+	calls = job{1, func(s *setup) []string {
 		if s.monitor == gomon {
 			return []string{s.dir + "/calls", "flush"}
 		}
@@ -39,11 +41,11 @@ var (
 
 func parseSelfsend(output string) (map[string]float64, uint64, error) {
 	var rows [1]struct {
-		Messages, Trials uint64
-		Best             float64 `json:"best_ns"`
+		Iterations, Trials uint64
+		Best               float64 `json:"best_ns"`
 	}
 	err := json.Unmarshal([]byte(output), &rows)
-	return map[string]float64{"message": rows[0].Best}, rows[0].Messages * rows[0].Trials, err
+	return map[string]float64{"message": rows[0].Best}, rows[0].Iterations * rows[0].Trials, err
 }
 
 var namedFigure = regexp.MustCompile(`(?m)^([\w-]+) ([\d.]+)$`)

@@ -59,7 +59,7 @@ func prepare(ctx context.Context, build string, applications bool) ([]*setup, er
 
 	dir := filepath.Join(build, "bench", "mock")
 	if err := runAll(ctx, nil, []string{"mkdir", "-p", dir}, compile("gcc", "mock.c", dir+"/libmock.so", "-shared", "-fPIC"),
-		compile("gcc", "simulated.c", dir+"/simulated", "-pthread", dir+"/libmock.so")); err != nil {
+		compile("gcc", "simulated.c", dir+"/simulated", "-pthread", "-lm", dir+"/libmock.so")); err != nil {
 		return nil, err
 	}
 	for _, ranks := range []int{4, 1 << 20} {

@@ -49,7 +49,7 @@ func TestCountersUnderThreadSanitizer(t *testing.T) {
 func TestMillionRanksFitInLittleMemory(t *testing.T) {
 	probes := filepath.Join(mpitest.Root(t), "workloads/overhead/probes")
 	mock := mpitest.Compile(t, nil, probes+"/mock.c", "-shared", "-fPIC")
-	program := mpitest.Compile(t, nil, probes+"/simulated.c", "-pthread", mock)
+	program := mpitest.Compile(t, nil, probes+"/simulated.c", "-pthread", "-lm", mock)
 	result := mpitest.Run(t, mpitest.Job{Args: []string{program}, Env: []string{"MOCK_RANKS=1048576"}})
 	_, figure, _ := strings.Cut(result.Stdout, "memory ")
 	if megabytes, err := strconv.ParseFloat(strings.TrimSpace(figure), 64); err != nil || megabytes >= 16 {
@@ -57,7 +57,7 @@ func TestMillionRanksFitInLittleMemory(t *testing.T) {
 	}
 	profiles, err := prof.ReadFile(filepath.Join(result.Dir, "prof/output.524288.prof"))
 	must(t, err)
-	const calls = 300 * 2600
+	const calls = 300 * 104_000
 	p := profiles[0]
 	if got := p.Comms[1].Classes[prof.AllToAll]; len(p.Flows) != 27 || got != (prof.Volume{Bytes: calls * 8 * 1048575, Msgs: calls}) {
 		t.Errorf("%d flows, and allreduces of %+v", len(p.Flows), got)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TRIALS = 300, CALLS = 1920, HANDLES = 64, FLUSHES = 21 };
+enum { TRIALS = 4000, CALLS = 640, HANDLES = 64, FLUSHES = 21 };
 
 static MPI_Comm comms[HANDLES];
 static MPI_Datatype types[HANDLES];
@@ -31,16 +31,23 @@ static void put(void) {
     MPI_Win_flush(0, window);
 }
 
-static void report(const char *name, void (*calls)(void), int rank) {
-    double best = 1;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        double start = MPI_Wtime();
-        calls();
-        double time = MPI_Wtime() - start;
-        best = time < best ? time : best;
-    }
-    if (rank == 0)
-        printf("%s %f\n", name, best * 1e9 / CALLS);
+struct probe {
+    const char *name;
+    void (*calls)(void);
+    double best;
+};
+
+/* The probes take turns for a second or so, in which each should find the machine quiet. */
+static void report(struct probe *probes, int count, int rank) {
+    for (int trial = 0; trial < TRIALS; trial++)
+        for (struct probe *p = probes; p < probes + count; p++) {
+            double start = MPI_Wtime();
+            p->calls();
+            double time = MPI_Wtime() - start;
+            p->best = trial == 0 || time < p->best ? time : p->best;
+        }
+    for (struct probe *p = probes; p < probes + count && rank == 0; p++)
+        printf("%s %f\n", p->name, p->best * 1e9 / CALLS);
 }
 
 static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
@@ -74,21 +81,20 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    report(size > 1 ? "allreduce-2" : "allreduce", allreduce, rank);
-    if (size > 1)
+    if (size > 1) {
+        report(&(struct probe){"allreduce-2", allreduce, 0}, 1, rank);
         return MPI_Finalize();
+    }
 
     for (int i = 0; i < HANDLES; i++) {
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
         MPI_Type_contiguous(sizeof out, MPI_BYTE, &types[i]);
         MPI_Type_commit(&types[i]);
     }
-    report("rotation", rotate, rank);
-
     long *memory;
     MPI_Win_allocate(sizeof out, sizeof out, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
     MPI_Win_lock_all(0, window);
-    report("put", put, rank);
+    report((struct probe[]){{"allreduce", allreduce, 0}, {"rotation", rotate, 0}, {"put", put, 0}}, 3, rank);
     MPI_Win_unlock_all(window);
     MPI_Win_free(&window);
 

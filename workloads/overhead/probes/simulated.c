@@ -1,5 +1,6 @@
 /* Runs on the mock, where a call costs nothing but what gomon adds. Prints
- * "name value" lines: ns per call, and the peak memory of the process in MB. */
+ * "name value" lines: ns per call in the fastest trial, and the peak memory of the process in MB. */
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 int MPI_Init(int *, char ***), MPI_Finalize(void), MPI_Send(const void *, int, int, int, int, int);
 int MPI_Allreduce(const void *, void *, int, int, int, int), MPI_Cart_create(int, int, const int *, const int *, int, int *);
 
-enum { WORLD = 0x44000000, DOUBLE = 0x4c00080b, SUM = 0x58000003, NEIGHBORS = 26, TRIALS = 300, CALLS = 100 * NEIGHBORS };
+enum { WORLD = 0x44000000, DOUBLE = 0x4c00080b, SUM = 0x58000003, NEIGHBORS = 26, TRIALS = 300, CALLS = 4000 * NEIGHBORS };
 
 static int grid, ranks;
 static pthread_barrier_t together;
@@ -29,38 +30,54 @@ static void halo(void) {
 
 static double seconds(void) {
     struct timespec t;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+    clock_gettime(CLOCK_MONOTONIC, &t);
     return t.tv_sec + t.tv_nsec * 1e-9;
 }
 
-/* The mean, not the best: a thread's best trial may be one that it ran alone. */
-static double mean_ns(void (*calls)(void)) {
-    double start = seconds();
-    for (int trial = 0; trial < TRIALS; trial++)
-        calls();
-    return (seconds() - start) * 1e9 / CALLS / TRIALS;
+static double beside_start, beside_end;
+
+static void *send_beside(void *unused) {
+    for (int trial = 0; trial < TRIALS; trial++) {
+        pthread_barrier_wait(&together);
+        beside_start = seconds();
+        halo();
+        beside_end = seconds();
+        pthread_barrier_wait(&together);
+    }
+    return unused;
 }
 
-static void *send_beside(void *result) {
+static double time_alone(void (*calls)(void)) {
+    double start = seconds();
+    calls();
+    return seconds() - start;
+}
+
+/* From the first thread's start to the last one's end, so that taking turns does not pass for speed. */
+static double time_together(void) {
     pthread_barrier_wait(&together);
-    *(double *)result = mean_ns(halo);
-    return NULL;
+    double start = seconds();
+    halo();
+    double end = seconds();
+    pthread_barrier_wait(&together);
+    return fmax(end, beside_end) - fmin(start, beside_start);
 }
 
 int main(void) {
     ranks = atoi(getenv("MOCK_RANKS"));
     MPI_Init(NULL, NULL);
     MPI_Cart_create(WORLD, 1, &ranks, &(int){1}, 0, &grid);
-    printf("allreduce %f\n", mean_ns(allreduce));
-    printf("send %f\n", mean_ns(halo));
-
     pthread_t other;
-    double times[2];
     pthread_barrier_init(&together, NULL, 2);
-    pthread_create(&other, NULL, send_beside, &times[1]);
-    send_beside(&times[0]);
+    pthread_create(&other, NULL, send_beside, NULL);
+    double reducing = INFINITY, sending = INFINITY, both_sending = INFINITY;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        reducing = fmin(reducing, time_alone(allreduce));
+        sending = fmin(sending, time_alone(halo));
+        both_sending = fmin(both_sending, time_together());
+    }
     pthread_join(other, NULL);
-    printf("threads %f\n", (times[0] + times[1]) / 2);
+    printf("allreduce %f\nsend %f\nthreads %f\n", reducing * 1e9 / CALLS, sending * 1e9 / CALLS, both_sending * 1e9 / CALLS);
     MPI_Finalize();
 
     /* Not getrusage, whose peak includes that of the parent before exec. */
