@@ -1,11 +1,11 @@
 package aggregate
 
-import "gomon/monitor/prof"
+import "sync"
 
-// cache holds the sums of a phase that have been asked for.
+// cache holds the sums of a phase that have been asked for, by any goroutine.
 type cache struct {
-	stats    *Stats
-	matrices map[prof.Kinds]*Matrix // over all communicators
+	stats    func() *Stats
+	matrices sync.Map // prof.Kinds to func() *Matrix, over all communicators
 }
 
 // Cached returns a copy of the phase that works out its statistics and each matrix
@@ -13,7 +13,7 @@ type cache struct {
 // nothing, so that the room is free again as soon as the copy is.
 func (p *Phase) Cached() *Phase {
 	cached := *p
-	cached.cache = &cache{matrices: map[prof.Kinds]*Matrix{}}
+	cached.cache = &cache{stats: sync.OnceValue(cached.sumStats)}
 	return &cached
 }
 
@@ -22,10 +22,7 @@ func (p *Phase) Stats() *Stats {
 	if p.cache == nil {
 		return p.sumStats()
 	}
-	if p.cache.stats == nil {
-		p.cache.stats = p.sumStats()
-	}
-	return p.cache.stats
+	return p.cache.stats()
 }
 
 // Matrix adds up the traffic that q selects.
@@ -36,8 +33,7 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 		return nil, err
 	case p.cache == nil || len(q.Comms) > 0:
 		return p.sumMatrix(q), nil
-	case p.cache.matrices[q.Kinds] == nil:
-		p.cache.matrices[q.Kinds] = p.sumMatrix(q)
 	}
-	return p.cache.matrices[q.Kinds], nil
+	sum, _ := p.cache.matrices.LoadOrStore(q.Kinds, sync.OnceValue(func() *Matrix { return p.sumMatrix(q) }))
+	return sum.(func() *Matrix)(), nil
 }

@@ -38,6 +38,19 @@ type fan struct {
 // groupID is equal for equal groups, since the loader shares them.
 func groupID(c *prof.Comm) *prof.Span { return &c.PeerGroup()[0] }
 
+// flowsOf yields each profile's flows of each of the kinds.
+func (p *Phase) flowsOf(kinds prof.Kinds) iter.Seq2[*prof.Profile, []prof.Flow] {
+	return func(yield func(*prof.Profile, []prof.Flow) bool) {
+		for _, profile := range p.Profiles {
+			for kind := range prof.NumKinds {
+				if kinds.Has(kind) && !yield(profile.Profile, profile.FlowsOf(kind)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // sumMatrix takes a query that is resolved.
 func (p *Phase) sumMatrix(q Query) *Matrix {
 	type fanKey struct {
@@ -46,14 +59,14 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 		group       *prof.Span
 	}
 	fanIndex := map[fanKey]int{}
-	flows := 0
-	for _, profile := range p.Profiles {
-		flows += len(profile.Flows)
+	count := 0
+	for _, flows := range p.flowsOf(q.Kinds) {
+		count += len(flows)
 	}
-	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, flows)}
-	for _, profile := range p.Profiles {
-		for i := range profile.Flows {
-			f := &profile.Flows[i]
+	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, count)}
+	for profile, flows := range p.flowsOf(q.Kinds) {
+		for i := range flows {
+			f := &flows[i]
 			if !q.admits(f) || f.Volume == (prof.Volume{}) {
 				continue
 			}

@@ -116,23 +116,23 @@ func (r *Run) learnFrom(p Profile) {
 		r.Origin = OpenMPI
 	}
 	// No collective sends to self, but Open MPI books the root's own share.
-	for i := range p.Flows {
-		if f := &p.Flows[i]; f.Kind == prof.Coll && f.Peer == p.Rank {
-			p.Flows = slices.Delete(p.Flows, i, i+1)
-			break
-		}
+	coll := p.FlowsOf(prof.Coll)
+	if i, found := slices.BinarySearchFunc(coll, p.Rank, func(f prof.Flow, rank int) int { return f.Peer - rank }); found {
+		at := len(p.Flows) - len(p.FlowsOf(prof.Internal)) - len(coll) + i
+		p.Flows = slices.Delete(p.Flows, at, at+1)
 	}
+	// These flows have no communicator, so those of a kind are in the order of their peers.
 	r.Size = max(r.Size, p.Run.Size, p.Rank+1)
-	for i := range p.Flows {
-		r.Size = max(r.Size, p.Flows[i].Peer+1)
+	for kind := range prof.NumKinds {
+		if flows := p.FlowsOf(kind); len(flows) > 0 {
+			r.Size = max(r.Size, flows[len(flows)-1].Peer+1)
+		}
 	}
 }
 
 func (r *Run) ompiNotes() []string {
 	hasColl := slices.ContainsFunc(r.All(), func(phase *Phase) bool {
-		return slices.ContainsFunc(phase.Profiles, func(p Profile) bool {
-			return slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == prof.Coll })
-		})
+		return slices.ContainsFunc(phase.Profiles, func(p Profile) bool { return len(p.FlowsOf(prof.Coll)) > 0 })
 	})
 	var notes []string
 	if hasColl {

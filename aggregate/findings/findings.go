@@ -127,10 +127,9 @@ func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
 func getRequests(phase *aggregate.Phase) (requests float64) {
 	for _, p := range phase.Profiles {
 		var empty, replies float64
-		for i := range p.Flows {
-			f := &p.Flows[i]
+		for _, f := range p.FlowsOf(prof.RMA) {
 			switch {
-			case f.Kind != prof.RMA || f.Peer == prof.Foreign:
+			case f.Peer == prof.Foreign:
 			case f.Dir == prof.In:
 				replies += float64(f.Msgs)
 			case len(f.Sizes) > 0 && f.Sizes[0].Bucket == 0:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -60,11 +61,20 @@ func Header(label string, run *aggregate.Run) string {
 
 // Phase returns the summary of the phase that m was made from.
 func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
-	phase, stats := m.Phase, m.Phase.Stats()
+	// Each of these walks all of a large run.
+	var (
+		parts          sync.WaitGroup
+		stats          *aggregate.Stats
+		found, heatMap string
+	)
+	phase := m.Phase
+	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
+	parts.Go(func() { stats, found = phase.Stats(), listFindings(phase, screen.Width) })
+	parts.Go(func() { heatMap = s.HeatMap(m, screen) })
 	matrix, err := s.Matrix(m)
 	hosts, hostsErr := s.hostsIfSeveral(m)
-	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
-	sections := []string{heading(phase), listFindings(phase, screen.Width), s.totals(phase, stats), s.HeatMap(m, screen), matrix, hosts,
+	parts.Wait()
+	sections := []string{heading(phase), found, s.totals(phase, stats), heatMap, matrix, hosts,
 		s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
 	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
 }

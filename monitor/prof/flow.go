@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // Kind is a layer of traffic.
@@ -143,6 +144,14 @@ func (p *Profile) Normalize() {
 		}
 	}
 	p.Flows = merged
+}
+
+// FlowsOf returns the flows of one kind in a normalized profile.
+func (p *Profile) FlowsOf(kind Kind) []Flow {
+	start := func(kind Kind) int {
+		return sort.Search(len(p.Flows), func(i int) bool { return p.Flows[i].Kind >= kind })
+	}
+	return p.Flows[start(kind):start(kind+1)]
 }
 
 func isStrictlySorted(flows []Flow) bool {
