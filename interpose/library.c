@@ -15,9 +15,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool attached;
 static void *scope; /* a dlopen handle in which the library's symbols are found */
 
-/* A name that gomon does not wrap, and that serial stubs lack. */
-#define REAL_MPI "PMPI_Comm_rank"
-
 static void *own_symbol(const char *name) {
     void *symbol = lookup(scope, name);
     return base_of(symbol) == mpi.base ? symbol : NULL;
@@ -70,31 +67,17 @@ static bool learn_library(void) {
     return whole;
 }
 
-/* The first library that is offered becomes the monitored one. Takes over the handle. */
-static void attach(void *found) {
+/* Serial stubs have no PMPI_ names, and a real library may yet be loaded beside
+ * one, so the search is not given up. */
+static void attach(void) {
+    void *found = find_scope(REAL_MPI);
     pthread_mutex_lock(&lock);
-    bool is_first = !attached;
-    if (is_first) {
+    if (found && !attached) {
         scope = found;
         library_known = learn_library();
         attached = true;
     }
     pthread_mutex_unlock(&lock);
-    if (!is_first)
-        dlclose(found);
-}
-
-bool library_serves(const void *caller) {
-    void *own = open_scope(caller);
-    const void *base = own ? base_of(lookup(own, REAL_MPI)) : NULL;
-    /* The loader prefers a library in the global scope to the caller's own. */
-    if (base && !lookup(RTLD_NEXT, REAL_MPI)) {
-        attach(own);
-        return base == mpi.base;
-    }
-    if (own)
-        dlclose(own);
-    return base;
 }
 
 enum { MAX_NAME = 64 };
@@ -112,14 +95,16 @@ void *library_find_next(enum entry entry, enum function function) {
     static atomic_bool lacking[2][FUNCTION_COUNT];
     if (lacking[entry][function])
         return NULL;
-    /* A real library may yet be loaded beside a stub, so the search is not given up. */
-    void *found = attached ? NULL : find_scope(REAL_MPI);
-    if (found)
-        attach(found);
+    if (!attached)
+        attach();
     void *next = definition_in(RTLD_NEXT, entry, function);
     if (!next && !attached) {
         void *stub = find_scope(name_of(entry, function, (char[MAX_NAME]){0}));
-        return stub ? definition_in(stub, entry, function) : NULL;
+        if (stub) {
+            next = definition_in(stub, entry, function);
+            dlclose(stub);
+        }
+        return next;
     }
     if (!next)
         next = definition_in(scope, entry, function);

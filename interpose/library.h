@@ -8,6 +8,9 @@
 /* Each function is exported under its MPI_ name and its PMPI_ name. */
 enum entry { PUBLIC, PROFILING };
 
+/* A name that gomon does not wrap, and that serial stubs lack. */
+#define REAL_MPI "PMPI_Comm_rank"
+
 /* The library's own functions that gomon calls. All are local: none sends a message. */
 #define QUERIES(X)                                                   \
     X(Get_library_version, char *, int *)                            \
@@ -71,9 +74,6 @@ INLINE void *next_definition(enum entry entry, enum function function) {
 
 /* What a dlopen handle reaches under the function's name, or NULL. */
 void *definition_in(void *scope, enum entry entry, enum function function);
-
-/* Whether the shared object that makes a call was linked with the monitored library. */
-bool library_serves(const void *caller);
 
 /* The address of one of the library's variables, as the program sees it. */
 void *library_variable(const char *name);

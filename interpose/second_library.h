@@ -1,5 +1,5 @@
-/* Modules that a program loads, as Python does, can each bring their own MPI: most
- * often a serial stub beside the real library. The preload takes the calls of all,
+/* Modules that a program loads, as Python does, can each bring their own MPI: a
+ * serial stub beside the real library. The preload takes the calls of all,
  * and must hand each back to the library that it was meant for. */
 #ifndef GOMON_SECOND_LIBRARY_H
 #define GOMON_SECOND_LIBRARY_H

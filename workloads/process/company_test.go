@@ -62,13 +62,17 @@ func TestSerialModuleBesideAParallelOne(t *testing.T) {
 	})
 }
 
-func TestTheLibraryInUseIsMonitored(t *testing.T) {
-	host := mpitest.Compile(t, nil, "testdata/module_host.c", "-ldl")
-	idle := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC", "-DPROFILED", "-DMPI_Finalize=step")
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		parallel := mpitest.Compile(t, mpi, "testdata/parallel_module.c", "-shared", "-fPIC")
-		mpitest.Run(t, mpitest.Job{MPI: mpi, Args: []string{host, idle, parallel}}).Phase(t, "prof/output").ExpectRows(t, "E 0 0 16 4")
-	})
+// The loader prefers the global scope to what a module was linked with, and so must gomon.
+func TestGlobalLibraryTakesASerialModulesCalls(t *testing.T) {
+	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
+	result := mpitest.Run(t, mpitest.Job{MPI: launch.MPICH, Args: []string{
+		mpitest.Compile(t, nil, "testdata/module_host.c", "-ldl"),
+		mpitest.Compile(t, launch.MPICH, "testdata/parallel_module.c", "-shared", "-fPIC"),
+		mpitest.Compile(t, nil, "testdata/late_module.c", "-shared", "-fPIC", stub), "global"}})
+	if strings.Count(result.Stdout, "gave 0") != 6 || strings.Count(result.Stdout, "still there") != 2 {
+		t.Errorf("the modules printed\n%s", result.Stdout)
+	}
+	result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 16 4")
 }
 
 func TestStubLinkedAheadOfALibrary(t *testing.T) {

@@ -3,6 +3,7 @@
 
 int MPI_Init(int *argc, char ***argv) { return argc || argv; }
 int MPI_Finalize(void) { return 0; }
+int MPI_Comm_rank(long comm, int *rank) { return (void)comm, *rank = 0; }
 
 int MPI_Send(const char *buffer, int count, long type, int dest, int tag, long comm) {
     printf("%s %d %lx %d %d %lx\n", buffer, count, type, dest, tag, comm);
