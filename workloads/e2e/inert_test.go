@@ -51,7 +51,9 @@ func TestShimNeedsNoMPIAndExportsOnlyMPI(t *testing.T) {
 	}
 	ours := regexp.MustCompile(`^P?MPIX?_`)
 	for _, symbol := range symbols {
-		if defined := symbol.Section != elf.SHN_UNDEF; defined != ours.MatchString(symbol.Name) {
+		defined := symbol.Section != elf.SHN_UNDEF
+		optional := !defined && elf.ST_BIND(symbol.Info) == elf.STB_WEAK // asked for, but not needed
+		if !optional && defined != ours.MatchString(symbol.Name) {
 			t.Errorf("%s: defined is %t", symbol.Name, defined)
 		}
 	}
