@@ -31,7 +31,7 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 	return func(a *App, dirs []string) error {
 		r.Note = a.say
 		dirs = orDefaultFolders(dirs)
-		files, errs := counters.ReadAll(dirs)
+		files, errs := recovery.AfterDeaths(func() ([]*counters.File, []error) { return counters.ReadAll(dirs) })
 		if len(files)+len(errs) == 0 {
 			a.say("nothing to recover: no counter files in %s", placesText(dirs))
 		}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -48,6 +49,16 @@ func TestRecoverTwice(t *testing.T) {
 	equal(t, monagg(t, "recover prof", 0, "nothing to recover"), "")
 	expectFiles(t, "prof/output.1.prof")
 	equal(t, monagg(t, "matrix --format csv prof", 0, "cut-short"), deadCSV)
+}
+
+// A launcher can end before the ranks that it killed have.
+func TestRecoverWaitsForADyingRank(t *testing.T) {
+	enterCrash(t)
+	rank, err := os.Open(deadFile)
+	must(t, err)
+	must(t, syscall.Flock(int(rank.Fd()), syscall.LOCK_EX))
+	time.AfterFunc(200*time.Millisecond, func() { _ = rank.Close() })
+	equal(t, monagg(t, "recover prof", 0), recovers)
 }
 
 func TestRecoverGoesOnPastTrouble(t *testing.T) {

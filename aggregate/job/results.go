@@ -15,9 +15,6 @@ import (
 	"gomon/monitor/prof"
 )
 
-// dyingTime is how long ranks may outlast their launcher.
-const dyingTime = 5 * time.Second
-
 // files lists the profiles and counter files where the job puts its own.
 func (j *Job) files() map[string]os.FileInfo {
 	files := map[string]os.FileInfo{}
@@ -67,12 +64,7 @@ func (j *Job) ownCounters() ([]*counters.File, []error) {
 // Collect recovers the job's dead ranks on this host, and returns the runs that
 // it recorded. The runs hold what could be read, even if there is an error.
 func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, error) {
-	isLive := func(f *counters.File) bool { return f.Live }
-	files, errs := j.ownCounters()
-	for end := time.Now().Add(dyingTime); slices.ContainsFunc(files, isLive) && time.Now().Before(end); {
-		time.Sleep(50 * time.Millisecond)
-		files, errs = j.ownCounters()
-	}
+	files, errs := recovery.AfterDeaths(j.ownCounters)
 	var paths, recovered []string
 	r := recovery.Recovery{Dir: filepath.Dir(j.Output), Note: note}
 	for _, f := range files {
