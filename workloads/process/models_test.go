@@ -75,11 +75,12 @@ func TestSessionsWithoutInit(t *testing.T) {
 		result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof prof/output.2.prof")
 		result.Phase(t, "prof/output").ExpectRows(t, "E 2 1 7 3")
 
-		// Not every library can start again once its last session has ended.
-		if run(t, mpitest.Job{MPI: mpi, Ranks: 3, Bare: true, MayFail: true}, "sessions.c", "again").Status == 0 {
-			result = run(t, mpitest.Job{MPI: mpi, Ranks: 3}, "sessions.c", "again")
-			result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof prof/output.2.prof")
-			result.Phase(t, "prof/output").ExpectRows(t, "E 2 1 15 4")
+		// Not every library can start again once its last session has ended. Those
+		// that can may hang or crash if their ranks are out of step, so there is one.
+		if run(t, mpitest.Job{MPI: mpi, Bare: true, MayFail: true}, "sessions.c", "again").Status == 0 {
+			result = run(t, mpitest.Job{MPI: mpi}, "sessions.c", "again")
+			result.ExpectFiles(t, "prof/output.0.prof")
+			result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 15 4")
 		} else {
 			t.Log("no session can follow the last")
 		}

@@ -70,10 +70,18 @@ func TestExitWithoutFinalize(t *testing.T) {
 }
 
 func TestCrashReportIsUnchanged(t *testing.T) {
-	frames := regexp.MustCompile(`[\w.-]+\(\w*\+0x[0-9a-f]+\)`)
+	frames := regexp.MustCompile(`[\w.-]+\(\w*\+0x[0-9a-f]+\)|gomon: .*`) // and any warning
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		monitored, bare := runBothWays(t, harmJob(t, mpi, "crash"))
-		got, want := frames.FindAllString(monitored.Stderr, -1), frames.FindAllString(bare.Stderr, -1)
+		// The report goes to a file: Open MPI 5's launcher can mix its part-lines into standard output.
+		job := harmJob(t, mpi, "crash")
+		job.Args = append([]string{"sh", "-c", `exec "$@" 2>report`, "sh"}, job.Args...)
+		framesOf := func(result *mpitest.Result) []string {
+			report, err := os.ReadFile(filepath.Join(result.Dir, "report"))
+			must(t, err)
+			return frames.FindAllString(string(report), -1)
+		}
+		monitored, bare := runBothWays(t, job)
+		got, want := framesOf(monitored), framesOf(bare)
 		if !slices.Equal(got, want) || (mpi == launch.OpenMPI && len(want) == 0) {
 			t.Errorf("backtrace %q, and without the shim %q", got, want)
 		}

@@ -1,22 +1,26 @@
 /* Never calls MPI_Init. Two sessions overlap; with an argument, a third follows
- * when both have ended. Each sends on the world in reverse order. */
+ * when both have ended. Each sends to the second rank of the world in reverse order,
+ * or to its only one. */
 #include <mpi.h>
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 static void exchange(MPI_Session session, int bytes) {
     MPI_Group group;
     MPI_Comm all, reversed;
-    int rank;
-    char buffer[64] = "";
+    MPI_Request request = MPI_REQUEST_NULL;
+    int rank, size;
+    char out[64] = "", in[64];
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "gomon test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
     MPI_Comm_rank(all, &rank);
     MPI_Comm_split(all, 0, -rank, &reversed);
     MPI_Comm_rank(reversed, &rank);
+    MPI_Comm_size(reversed, &size);
+    if (rank == 1 % size)
+        MPI_Irecv(in, bytes, MPI_BYTE, 0, 0, reversed, &request);
     if (rank == 0)
-        MPI_Send(buffer, bytes, MPI_BYTE, 1, 0, reversed);
-    if (rank == 1)
-        MPI_Recv(buffer, bytes, MPI_BYTE, 0, 0, reversed, MPI_STATUS_IGNORE);
+        MPI_Send(out, bytes, MPI_BYTE, 1 % size, 0, reversed);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Comm_free(&reversed);
     MPI_Comm_free(&all);
     MPI_Group_free(&group);
