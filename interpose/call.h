@@ -55,14 +55,14 @@ INLINE struct memo_key call_key(enum entry entry, enum function function, handle
  * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
 INLINE void call_memorize(const struct call *call, const struct memo_key *key, uint64_t epoch, struct type type,
                           bool is_collective) {
-    const struct cell *cell = tally_shard.last;
+    struct cell *cell = tally_shard.last;
     if (!cell || is_shadowed(call->function) || relaxed(second_library_in_use) ||
         (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
     if (cell->key.peer == PEER_NONE)
-        memo_note(key, epoch, 0);
+        memo_note(key, epoch, cell, 0);
     else if (type.size_plus_one)
-        memo_note(key, epoch, type.size_plus_one - 1);
+        memo_note(key, epoch, cell, type.size_plus_one - 1);
 }
 
 #endif

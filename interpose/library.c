@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "objects.h"
 #include "symbols.h"
 #include "warn.h"
 
@@ -17,7 +18,7 @@ static void *scope; /* a dlopen handle in which the library's symbols are found 
 
 static void *own_symbol(const char *name) {
     void *symbol = lookup(scope, name);
-    return base_of(symbol) == mpi.base ? symbol : NULL;
+    return in_same_object(symbol, mpi.base) ? symbol : NULL;
 }
 
 /* The executable may hold a copy of the variable, and then that is the one in use. */

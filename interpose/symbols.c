@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "objects.h"
+
 const void *base_of(const void *address) {
     Dl_info info;
     return address && dladdr(address, &info) ? info.dli_fbase : NULL;
 }
 
-bool is_in_shim(const void *address) { return base_of(address) == base_of(is_in_shim); }
+bool is_in_shim(const void *address) { return in_same_object(address, is_in_shim); }
 
 void *lookup(void *scope, const char *name) {
     void *symbol = dlsym(scope, name);

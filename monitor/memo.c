@@ -18,9 +18,8 @@ static struct memo *vacancy(struct memo *home, uint64_t epoch) {
     return home + turn++ % MEMO_WAYS;
 }
 
-void memo_note(const struct memo_key *key, uint64_t epoch, uint64_t type_size) {
-    struct cell *cell = tally_shard.last;
-    if (!cell || type_size > UINT32_MAX)
+void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size) {
+    if (type_size > UINT32_MAX)
         return;
     if (unlikely(tally_shard.memos == memo_empty_table)) {
         /* Zeroed and aligned, and only the pages in use take memory. */

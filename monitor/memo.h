@@ -78,8 +78,8 @@ INLINE const struct memo *memo_find_displaced(struct memo_key key, uint64_t *byt
     return NULL;
 }
 
-/* Notes the cell in which this thread counted last. The epoch is that from
+/* Notes the cell in which this thread counted the call. The epoch is that from
  * before the handles were looked up. */
-void memo_note(const struct memo_key *key, uint64_t epoch, uint64_t type_size);
+void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size);
 
 #endif
