@@ -35,9 +35,7 @@ func (l Loader) isOldDialect(run []Profile) bool {
 		return slices.ContainsFunc(run, func(p Profile) bool { return p.Dialect == d })
 	}
 	has := func(kind prof.Kind) bool {
-		return slices.ContainsFunc(run, func(p Profile) bool {
-			return slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == kind })
-		})
+		return slices.ContainsFunc(run, func(p Profile) bool { return len(p.FlowsOf(kind)) > 0 })
 	}
 	name := run[0].File
 	switch {

@@ -13,6 +13,20 @@ func (m *Matrix) Fold(bins []int, visit func(src, dst int, t Total)) {
 	m.fold(folder{bins: bins, visit: visit})
 }
 
+// Grid adds up the matrix in squares of step ranks a side, by row and then column.
+func (m *Matrix) Grid(step int) [][]Total {
+	bins := make([]int, m.Size())
+	for rank := range bins {
+		bins[rank] = rank / step
+	}
+	rows := make([][]Total, (m.Size()+step-1)/step)
+	for i := range rows {
+		rows[i] = make([]Total, len(rows))
+	}
+	m.Fold(bins, func(src, dst int, t Total) { rows[src][dst] = rows[src][dst].Plus(t) })
+	return rows
+}
+
 type folder struct {
 	bins     []int
 	visit    func(src, dst int, t Total)

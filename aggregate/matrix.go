@@ -38,8 +38,8 @@ type fan struct {
 // groupID is equal for equal groups, since the loader shares them.
 func groupID(c *prof.Comm) *prof.Span { return &c.PeerGroup()[0] }
 
-// flowsOf yields each profile's flows of each of the kinds.
-func (p *Phase) flowsOf(kinds prof.Kinds) iter.Seq2[*prof.Profile, []prof.Flow] {
+// FlowsOf yields each profile's flows of each of the kinds.
+func (p *Phase) FlowsOf(kinds prof.Kinds) iter.Seq2[*prof.Profile, []prof.Flow] {
 	return func(yield func(*prof.Profile, []prof.Flow) bool) {
 		for _, profile := range p.Profiles {
 			for kind := range prof.NumKinds {
@@ -60,14 +60,14 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 	}
 	fanIndex := map[fanKey]int{}
 	count := 0
-	for _, flows := range p.flowsOf(q.Kinds) {
+	for _, flows := range p.FlowsOf(q.Kinds) {
 		count += len(flows)
 	}
 	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, count)}
-	for profile, flows := range p.flowsOf(q.Kinds) {
+	for profile, flows := range p.FlowsOf(q.Kinds) {
 		for i := range flows {
 			f := &flows[i]
-			if !q.admits(f) || f.Volume == (prof.Volume{}) {
+			if !q.admits(f.Comm) || f.Volume == (prof.Volume{}) {
 				continue
 			}
 			local, foreign := profile.Reach(f)

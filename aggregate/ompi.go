@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"os"
 	"regexp"
 	"slices"
@@ -115,13 +116,13 @@ func (r *Run) learnFrom(p Profile) {
 	if p.Observed.Has(prof.Internal) {
 		r.Origin = OpenMPI
 	}
+	// These flows have no communicator, so they are in the order of kind and then peer.
 	// No collective sends to self, but Open MPI books the root's own share.
-	coll := p.FlowsOf(prof.Coll)
-	if i, found := slices.BinarySearchFunc(coll, p.Rank, func(f prof.Flow, rank int) int { return f.Peer - rank }); found {
-		at := len(p.Flows) - len(p.FlowsOf(prof.Internal)) - len(coll) + i
+	if at, found := slices.BinarySearchFunc(p.Flows, p.Rank, func(f prof.Flow, rank int) int {
+		return cmp.Or(cmp.Compare(f.Kind, prof.Coll), f.Peer-rank)
+	}); found {
 		p.Flows = slices.Delete(p.Flows, at, at+1)
 	}
-	// These flows have no communicator, so those of a kind are in the order of their peers.
 	r.Size = max(r.Size, p.Run.Size, p.Rank+1)
 	for kind := range prof.NumKinds {
 		if flows := p.FlowsOf(kind); len(flows) > 0 {

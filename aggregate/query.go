@@ -99,8 +99,8 @@ type Query struct {
 	Comms []prof.CommID // if not empty, only these
 }
 
-func (q Query) admits(f *prof.Flow) bool {
-	return q.Kinds.Has(f.Kind) && (len(q.Comms) == 0 || slices.Contains(q.Comms, f.Comm))
+func (q Query) admits(comm prof.CommID) bool {
+	return len(q.Comms) == 0 || slices.Contains(q.Comms, comm)
 }
 
 // KindsFor returns the kinds that q means in this phase, or why some are unknown.

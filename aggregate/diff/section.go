@@ -17,10 +17,10 @@ func (c *comparison) flows(pair phasePair, side int, kinds prof.Kinds) iter.Seq2
 		if pair[side] == nil {
 			return
 		}
-		for _, p := range pair[side].Profiles {
-			for i := range p.Flows {
-				f := &p.Flows[i]
-				if kinds.Has(f.Kind) && (c.Comm == "" || c.comms[side][f.Comm].isChosen()) && !yield(p.Profile, f) {
+		for p, flows := range pair[side].FlowsOf(kinds) {
+			for i := range flows {
+				f := &flows[i]
+				if (c.Comm == "" || c.comms[side][f.Comm].isChosen()) && !yield(p, f) {
 					return
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -70,17 +71,11 @@ type grid struct {
 
 func gridOf(m *aggregate.Matrix) grid {
 	g := grid{ranks: m.Size(), step: (m.Size() + MaxBins - 1) / MaxBins}
-	g.bins = (g.ranks + g.step - 1) / g.step
-	g.cells, g.known = make([]aggregate.Total, g.bins*g.bins), make([]bool, g.bins)
-	binOf := make([]int, g.ranks)
-	for rank := range binOf {
-		binOf[rank] = rank / g.step
-		g.known[rank/g.step] = true
-	}
+	rows := m.Grid(g.step)
+	g.bins, g.cells, g.known = len(rows), slices.Concat(rows...), slices.Repeat([]bool{true}, len(rows))
 	for rank := range m.Phase.Missing.Ranks() {
 		g.known[rank/g.step] = false
 	}
-	m.Fold(binOf, func(src, dst int, t aggregate.Total) { g.cells[src*g.bins+dst] = g.cells[src*g.bins+dst].Plus(t) })
 	return g
 }
 

@@ -46,9 +46,8 @@ func (b *builder) findHosts(run *aggregate.Run) {
 	b.hostOf = make([]int, run.Size)
 	positions := map[string]int{}
 	for rank, name := range names {
-		at, found := positions[name]
-		if !found {
-			at, positions[name] = len(b.Hosts), len(b.Hosts)
+		at, isNew := position(positions, name)
+		if isNew {
 			b.Hosts = append(b.Hosts, host{Name: text(cmp.Or(name, aggregate.UnknownHost))})
 		}
 		b.hostOf[rank] = at

@@ -128,6 +128,7 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase.Title(), "the ")) }
 
 func factsOf(phase *aggregate.Phase, t *traffic) facts {
+	phase = phase.Cached() // the findings and the calls need the same statistics
 	f := facts{
 		Seconds: phase.Duration.Seconds(), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
 		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Fans: t.fanColumns(),

@@ -96,19 +96,13 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 
 // binned adds up squares of step ranks, and says which rows are known.
 func binned(m *aggregate.Matrix, step int) (cells [][]aggregate.Total, known []bool) {
-	bins := make([]int, m.Size())
-	for rank := range bins {
-		bins[rank] = rank / step
-	}
-	n := bins[len(bins)-1] + 1
-	cells, known = make([][]aggregate.Total, n), make([]bool, n)
-	for i := range cells {
-		cells[i] = make([]aggregate.Total, n)
+	cells = m.Grid(step)
+	for _, row := range cells {
+		known = append(known, slices.ContainsFunc(row, func(t aggregate.Total) bool { return !t.IsZero() }))
 	}
 	for _, p := range m.Phase.Profiles {
-		known[bins[p.Rank]] = true
+		known[p.Rank/step] = true
 	}
-	m.Fold(bins, func(src, dst int, t aggregate.Total) { cells[src][dst], known[src] = cells[src][dst].Plus(t), true })
 	return cells, known
 }
 

@@ -50,8 +50,7 @@ const (
 
 func liveHeader(job *watch.Job) string {
 	info := job.Run.Info()
-	var total aggregate.Total
-	job.Matrix.Fold(make([]int, job.Run.Size), func(_, _ int, t aggregate.Total) { total = total.Plus(t) })
+	total := job.Matrix.Within(make([]int, job.Run.Size))
 	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
 		len(job.Ranks), Counted(job.Run.Size, "rank"), clip(info.Host, 40), job.Time.Sub(job.Run.Start).Round(time.Second),
 		units.Bytes(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))

@@ -14,7 +14,7 @@ func plot(results []result) string {
 	})
 	longest := 1.0
 	for _, r := range results {
-		longest = max(longest, quantile(r.added[ompiMonitor], 0.75), quantile(r.added[gomon], 0.75))
+		longest = max(longest, r.added[ompiMonitor].Percentile(75), r.added[gomon].Percentile(75))
 	}
 	x := func(ns float64) float64 { return left + room*max(0, ns)/longest }
 
@@ -27,7 +27,7 @@ func plot(results []result) string {
 		fmt.Fprintf(&b, `<text x="%d" y="%d" text-anchor="end">%s</text>`+"\n", left-10, top+barHeight+4, strings.TrimSuffix(r.title, ", ns"))
 		for i, monitor := range []string{ompiMonitor, gomon} {
 			added, y := r.added[monitor], top+i*(barHeight+2)
-			median, low, high := quantile(added, 0.5), quantile(added, 0.25), quantile(added, 0.75)
+			median, low, high := added.Percentile(50), added.Percentile(25), added.Percentile(75)
 			fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%.1f" height="%d" fill="%s"/>`, left, y, x(median)-left, barHeight, []string{"#b8b8b8", "#2f9c8f"}[i])
 			fmt.Fprintf(&b, `<path d="M%.1f %dH%.1f" stroke="black"/>`, x(low), y+barHeight/2, x(high))
 			fmt.Fprintf(&b, `<text x="%.1f" y="%d">%.1f ns, %s</text>`+"\n", x(high)+6, y+barHeight-4, median, monitor)

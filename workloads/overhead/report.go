@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
+
+	"gomon/workloads/stats"
 )
 
 // probeTitles lists what is measured, in the order of the report.
@@ -29,7 +30,7 @@ var probeTitles = [][2]string{
 type result struct {
 	mpi, probe, title string
 	bare              float64
-	added             map[string][]float64 // by monitor, sorted
+	added             map[string]stats.Sample // by monitor
 }
 
 // results gives, round by round, what each monitor adds to the bare MPI before it.
@@ -37,7 +38,7 @@ func results(setups []*setup) []result {
 	var all []result
 	for _, bare := range setups {
 		for _, probe := range probeTitles {
-			r := result{mpi: bare.name, probe: probe[0], title: probe[1], added: map[string][]float64{}}
+			r := result{mpi: bare.name, probe: probe[0], title: probe[1], added: map[string]stats.Sample{}}
 			base := bare.samples[r.probe]
 			for _, s := range setups {
 				if s.name != bare.name || s == bare || s.samples[r.probe] == nil {
@@ -47,10 +48,10 @@ func results(setups []*setup) []result {
 				for round := range base {
 					added[round] -= base[round]
 				}
-				r.added[s.monitor] = slices.Sorted(slices.Values(added))
+				r.added[s.monitor] = stats.Sort(added)
 			}
 			if base != nil {
-				r.bare = quantile(slices.Sorted(slices.Values(base)), 0.5)
+				r.bare = stats.Sort(slices.Clone(base)).Percentile(50)
 			}
 			if bare.monitor == noMonitor && len(r.added) > 0 {
 				all = append(all, r)
@@ -71,8 +72,8 @@ func report(results []result) string {
 			bare = fmt.Sprintf("%.1f", r.bare)
 		}
 		// A ratio means nothing unless the other monitor's cost stands out from the noise.
-		if theirs := r.added[ompiMonitor]; theirs != nil && quantile(theirs, 0.25) > 0 {
-			ratio = fmt.Sprintf("%.2f", quantile(r.added[gomon], 0.5)/quantile(theirs, 0.5))
+		if theirs := r.added[ompiMonitor]; theirs != nil && theirs.Percentile(25) > 0 {
+			ratio = fmt.Sprintf("%.2f", r.added[gomon].Percentile(50)/theirs.Percentile(50))
 		}
 		t.AppendRow(table.Row{r.mpi, r.title, bare, spread(r.added[ompiMonitor]), spread(r.added[gomon]), ratio})
 	}
@@ -80,16 +81,9 @@ func report(results []result) string {
 	return t.Render()
 }
 
-func spread(sorted []float64) string {
+func spread(sorted stats.Sample) string {
 	if sorted == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.1f (%.1f to %.1f)", quantile(sorted, 0.5), quantile(sorted, 0.25), quantile(sorted, 0.75))
-}
-
-// quantile interpolates between the two nearest values.
-func quantile(sorted []float64, q float64) float64 {
-	position := q * float64(len(sorted)-1)
-	below, above := sorted[int(position)], sorted[int(math.Ceil(position))]
-	return below + (above-below)*(position-math.Floor(position))
+	return fmt.Sprintf("%.1f (%.1f to %.1f)", sorted.Percentile(50), sorted.Percentile(25), sorted.Percentile(75))
 }
