@@ -92,7 +92,7 @@ test-matrix: deps-matrix
 # The known-answer tests, with the shim's C under AddressSanitizer and UBSan.
 test-sanitize: deps
 	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) SHIM_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all' \
-		go test -count=1 -timeout 30m ./workloads/exact ./workloads/e2e ./workloads/process -skip '$(UNSANITIZABLE)'
+		go test -count=1 -timeout 30m ./workloads/tests/exact ./workloads/tests/e2e ./workloads/tests/process -skip '$(UNSANITIZABLE)'
 
 # These watch the process itself, which the sanitizer changes, preload in their
 # own way, or need freed memory to be reused at once.
@@ -100,18 +100,18 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|NoTool|UnknownLibrary|Ga
 
 # A few of these kills are in "make test".
 test-kills: deps
-	go test -count=1 -timeout 30m -v ./workloads/survival -run RandomKills -kills 100
+	go test -count=1 -timeout 30m -v ./workloads/tests/survival -run RandomKills -kills 100
 
 bench-place: shim
 	@.ci/install-packages test matrix
-	go run ./workloads/placement --shim '$(BUILD)/lib/libgomon.so' $(BENCHFLAGS)
+	go run ./workloads/bench/placement --shim '$(BUILD)/lib/libgomon.so' $(BENCHFLAGS)
 
 bench-scale: deps monagg
-	go run ./workloads/scale --build '$(BUILD)' $(BENCHFLAGS)
+	go run ./workloads/bench/scale --build '$(BUILD)' $(BENCHFLAGS)
 
 bench: shim
 	@.ci/install-packages test bench
-	go run ./workloads/overhead --build '$(BUILD)' $(BENCHFLAGS)
+	go run ./workloads/bench/overhead --build '$(BUILD)' $(BENCHFLAGS)
 
 # Four ranks on shared memory, however few the cores and whoever the user.
 DEMO_ENV = UCX_TLS=self,sm OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx \

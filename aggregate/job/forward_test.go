@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// The other launchers are tested for real, in workloads/cluster.
+// The other launchers are tested for real, in workloads/tests/cluster.
 func TestForwardSrun(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"srun", "app"} {

@@ -32,7 +32,7 @@ func shell(t *testing.T, mpi *mpitest.MPI, script string, env ...string) mpitest
 // memory: over UCX's TCP it hangs in MPI_Finalize, with or without the shim.
 func onCluster(t *testing.T, mpi *mpitest.MPI, script string, env ...string) mpitest.Job {
 	t.Helper()
-	tools := filepath.Join(mpitest.Root(t), "workloads/cluster/testdata")
+	tools := filepath.Join(mpitest.Root(t), "workloads/tests/cluster/testdata")
 	ssh, hosts := filepath.Join(tools, "ssh"), "-hosts node1:2,node2:2"
 	if mpi.Family == launch.OpenMPIFamily {
 		hosts = "-H node1:2,node2:2"

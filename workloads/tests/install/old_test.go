@@ -31,7 +31,7 @@ func TestOldGlibc(t *testing.T) {
 				MOCK_RANKS=4 `+c.setenv+` LD_PRELOAD="$library" ./send
 				`+c.emulator+` bin/monagg matrix --format csv prof`,
 				strings.TrimSpace(sysroot), c.compiler,
-				filepath.Join(root, "workloads/overhead/probes/mock.c"), filepath.Join(root, "workloads/install/testdata/send.c"))
+				filepath.Join(root, "workloads/bench/overhead/probes/mock.c"), filepath.Join(root, "workloads/tests/install/testdata/send.c"))
 			contains(t, got, "src,dst,bytes,msgs\n2,3,8000,10\n")
 			if strings.Contains(got, "gomon:") {
 				t.Errorf("the shim warned:\n%s", got)

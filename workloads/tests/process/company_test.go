@@ -15,7 +15,7 @@ func TestSecondToolKeepsWorking(t *testing.T) {
 		for name, command := range map[string][]string{
 			"after gomon":    {"env", "LD_PRELOAD=" + shim + ":" + tool, ring},
 			"before gomon":   {"env", "LD_PRELOAD=" + tool + ":" + shim, ring},
-			"in the program": {mpitest.Compile(t, mpi, "testdata/ring.c", mpitest.Root(t)+"/workloads/process/testdata/tool.c")},
+			"in the program": {mpitest.Compile(t, mpi, "testdata/ring.c", mpitest.Root(t)+"/workloads/tests/process/testdata/tool.c")},
 		} {
 			t.Run(name, func(t *testing.T) {
 				result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 2, Args: command})

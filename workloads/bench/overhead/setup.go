@@ -13,7 +13,7 @@ import (
 const (
 	// prefix is where a monitor writes, in the job's directory.
 	prefix = "profile"
-	probes = "workloads/overhead/probes/"
+	probes = "workloads/bench/overhead/probes/"
 
 	noMonitor, ompiMonitor, gomon = "none", "Open MPI's", "gomon"
 )

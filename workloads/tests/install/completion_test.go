@@ -38,7 +38,7 @@ func TestCompletion(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			shell(t, dir, "mkdir target; touch 'two words.prof'")
-			args := []string{"zsh", "-f", filepath.Join(mpitest.Root(t), "workloads/install/testdata/tab.zsh"), start[0], start[1]}
+			args := []string{"zsh", "-f", filepath.Join(mpitest.Root(t), "workloads/tests/install/testdata/tab.zsh"), start[0], start[1]}
 			want := ""
 			for _, c := range cases {
 				args, want = append(args, "monagg "+c[0]), want+"monagg|"+c[1]+"|\n"

@@ -16,7 +16,7 @@ import (
 var seeds = flag.Int("seeds", 12, "how many random programs to run on each library; too few leave calls uncovered")
 
 func TestRandomProgramsEqualTheirLedgers(t *testing.T) {
-	parts, err := filepath.Glob(filepath.Join(mpitest.Root(t), "workloads/exact/testdata/random/*.c"))
+	parts, err := filepath.Glob(filepath.Join(mpitest.Root(t), "workloads/tests/exact/testdata/random/*.c"))
 	if err != nil {
 		t.Fatal(err)
 	}

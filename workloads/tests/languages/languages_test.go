@@ -54,7 +54,7 @@ func TestMpi4py(t *testing.T) {
 			return
 		}
 		python := func(script string) mpitest.Job {
-			path := filepath.Join(mpitest.Root(t), "workloads/languages/testdata", script)
+			path := filepath.Join(mpitest.Root(t), "workloads/tests/languages/testdata", script)
 			job := mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{"/usr/bin/python3", path}}
 			if mpi == launch.OpenMPI5 {
 				job.Env = []string{"LD_LIBRARY_PATH=" + launch.Conda("ompi5/lib")}
@@ -77,7 +77,7 @@ func TestGo(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		program := filepath.Join(t.TempDir(), "ring")
 		mpitest.Run(t, mpitest.Job{
-			Args: []string{"go", "build", "-o", program, "workloads/languages/testdata/ring.go"},
+			Args: []string{"go", "build", "-o", program, "workloads/tests/languages/testdata/ring.go"},
 			Env:  slices.Concat(mpi.Env, []string{"CGO_ENABLED=1", "CC=" + mpi.CC, "CGO_LDFLAGS=" + strings.Join(mpi.LinkFlags, " ")}),
 			Dir:  mpitest.Root(t), Bare: true, Limit: 5 * time.Minute,
 		})

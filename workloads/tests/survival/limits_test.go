@@ -47,7 +47,7 @@ func TestCountersUnderThreadSanitizer(t *testing.T) {
 
 // On a mock of MPI, the rank has 26 neighbours among 1,048,576, and calls allreduces with all.
 func TestMillionRanksFitInLittleMemory(t *testing.T) {
-	probes := filepath.Join(mpitest.Root(t), "workloads/overhead/probes")
+	probes := filepath.Join(mpitest.Root(t), "workloads/bench/overhead/probes")
 	mock := mpitest.Compile(t, nil, probes+"/mock.c", "-shared", "-fPIC")
 	program := mpitest.Compile(t, nil, probes+"/simulated.c", "-pthread", "-lm", mock)
 	result := mpitest.Run(t, mpitest.Job{Args: []string{program}, Env: []string{"MOCK_RANKS=1048576"}})

@@ -83,7 +83,7 @@ func TestLAMMPSSetUpIsAPhaseOfItsOwn(t *testing.T) {
 }
 
 func TestGROMACS(t *testing.T) {
-	dir, input := t.TempDir(), filepath.Join(mpitest.Root(t), "workloads/apps/testdata/water")
+	dir, input := t.TempDir(), filepath.Join(mpitest.Root(t), "workloads/tests/apps/testdata/water")
 	for _, args := range [][]string{
 		{"gmx", "genconf", "-f", "/usr/share/gromacs/top/spc216.gro", "-nbox", "2", "-o", "conf.gro"},
 		{"gmx", "grompp", "-f", input + ".mdp", "-p", input + ".top"},
