@@ -44,7 +44,7 @@ endif
 
 shim:
 	@mkdir -p '$(BUILD)/lib'
-	interpose/build.sh '$(BUILD)/lib/libgomon.so' '$(VERSION)'
+	cmd/libgomon/build.sh '$(BUILD)/lib/libgomon.so' '$(VERSION)'
 
 monagg:
 	CGO_ENABLED=0 $(GO_BUILD) -o '$(BUILD)/bin/monagg' ./cmd/monagg
@@ -71,7 +71,7 @@ SYSROOT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gomon/sysroot
 # monbench is bound to one MPI, so it stays out. SYSROOT= picks this system's glibc.
 dist:
 	@$(if $(DIST_CC),command -v $(DIST_CC) >/dev/null || { echo 'Install $(DIST_CC) or name a compiler for $(DIST_ARCH) with CC=...' >&2; exit 1; })
-	@SYSROOT=$${SYSROOT-$$(interpose/sysroot.sh '$(SYSROOT_CACHE)' $(DIST_ARCH))} && export SYSROOT && \
+	@SYSROOT=$${SYSROOT-$$(cmd/libgomon/sysroot.sh '$(SYSROOT_CACHE)' $(DIST_ARCH))} && export SYSROOT && \
 		$(MAKE) --no-print-directory shim monagg BUILD='$(DIST_BUILD)' VERSION='$(VERSION)' $(DIST_CC:%=CC=%)
 	@$(PACK) --build '$(DIST_BUILD)' --tarball '$(BUILD)/gomon-$(subst /,-,$(VERSION))-linux-$(DIST_ARCH)'
 

@@ -1,16 +1,12 @@
-// Package interpose is the part of gomon that faces MPI: the wrappers, the
-// rules that size each call, and what is remembered of MPI's handles.
-//
-// It is all C, since it runs inside every MPI call, and it includes no mpi.h,
-// so that one build serves every library. build.sh links it into libgomon.so.
 package interpose
 
 /*
-#cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -I${SRCDIR}/../monitor
-#cgo LDFLAGS: -ldl
+#cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
+#cgo CFLAGS: -I${SRCDIR}/../monitor/internal/base -I${SRCDIR}/../monitor/internal/rank -I${SRCDIR}/../monitor/internal/store -I${SRCDIR}/../monitor/internal/output -I${SRCDIR}/../monitor
+#cgo CFLAGS: -I${SRCDIR}/internal/loader -I${SRCDIR}/internal/library -I${SRCDIR}/internal/handles -I${SRCDIR}/internal/count -I${SRCDIR}/internal/mpit
 */
 import "C"
 
-import _ "gomon/monitor" // the counters that the C code calls
+import _ "gomon/interpose/internal/mpit" // the layer below
 
 //go:generate go run ./gen

@@ -3,9 +3,10 @@
 #include <stdarg.h>
 
 #include "caller.h"
+#include "frame.h"
 #include "phase.h"
-#include "run.h"
 #include "second_library.h"
+#include "self.h"
 
 enum { PAUSE, RESUME, END_PHASE, NAMED_PHASE = 0x676f6d6e /* as in gomon.h */ };
 
@@ -26,9 +27,9 @@ static int control(enum entry entry, const void *caller, int level, va_list more
     int (*next)(int, ...) = second ? second : next_definition(entry, FN_Pcontrol);
     if (!next || level == NAMED_PHASE)
         return 0;
-    enum function outer = function_enter(FN_Pcontrol);
+    struct frame frame = frame_enter(FN_Pcontrol);
     int error = next(level, words[0], words[1], words[2], words[3], words[4]);
-    current_function = outer;
+    frame_leave(frame);
     return error;
 }
 

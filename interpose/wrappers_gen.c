@@ -276,10 +276,12 @@ const char *const function_names[FUNCTION_COUNT] = {
 
 static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Send, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Send);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -288,9 +290,9 @@ static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int c
 }
 
 INLINE int repeat_Send(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Send;
+    struct frame frame = frame_enter_again(FN_Send);
     int error = ((Send_fn *)relaxed(next_definitions[entry][FN_Send]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -350,10 +352,12 @@ EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handl
 
 static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Isend);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -362,9 +366,9 @@ static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int
 }
 
 INLINE int repeat_Isend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Isend;
+    struct frame frame = frame_enter_again(FN_Isend);
     int error = ((Isend_fn *)relaxed(next_definitions[entry][FN_Isend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -423,13 +427,17 @@ EXPORT int PMPI_Isend(void *buf, int count, handle type, int dest, int tag, hand
 }
 
 static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Send_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Send_init);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -461,10 +469,12 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
 
 static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Send_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Send_c);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -473,9 +483,9 @@ static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, i
 }
 
 INLINE int repeat_Send_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Send_c;
+    struct frame frame = frame_enter_again(FN_Send_c);
     int error = ((Send_c_fn *)relaxed(next_definitions[entry][FN_Send_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -542,10 +552,12 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
 
 static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Isend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -554,9 +566,9 @@ static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf,
 }
 
 INLINE int repeat_Isend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Isend_c;
+    struct frame frame = frame_enter_again(FN_Isend_c);
     int error = ((Isend_c_fn *)relaxed(next_definitions[entry][FN_Isend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -622,13 +634,17 @@ EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag
 }
 
 static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Send_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Send_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -667,10 +683,12 @@ EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int
 
 static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Bsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bsend);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -679,9 +697,9 @@ static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int
 }
 
 INLINE int repeat_Bsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Bsend;
+    struct frame frame = frame_enter_again(FN_Bsend);
     int error = ((Bsend_fn *)relaxed(next_definitions[entry][FN_Bsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -741,10 +759,12 @@ EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, hand
 
 static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ibsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ibsend);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -753,9 +773,9 @@ static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, i
 }
 
 INLINE int repeat_Ibsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Ibsend;
+    struct frame frame = frame_enter_again(FN_Ibsend);
     int error = ((Ibsend_fn *)relaxed(next_definitions[entry][FN_Ibsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -814,13 +834,17 @@ EXPORT int PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, han
 }
 
 static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Bsend_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bsend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -852,10 +876,12 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
 
 static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Bsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bsend_c);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -864,9 +890,9 @@ static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf,
 }
 
 INLINE int repeat_Bsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Bsend_c;
+    struct frame frame = frame_enter_again(FN_Bsend_c);
     int error = ((Bsend_c_fn *)relaxed(next_definitions[entry][FN_Bsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -933,10 +959,12 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
 
 static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ibsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ibsend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -945,9 +973,9 @@ static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *bu
 }
 
 INLINE int repeat_Ibsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Ibsend_c;
+    struct frame frame = frame_enter_again(FN_Ibsend_c);
     int error = ((Ibsend_c_fn *)relaxed(next_definitions[entry][FN_Ibsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1013,13 +1041,17 @@ EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int ta
 }
 
 static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Bsend_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bsend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -1058,10 +1090,12 @@ EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, in
 
 static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ssend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ssend);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1070,9 +1104,9 @@ static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int
 }
 
 INLINE int repeat_Ssend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Ssend;
+    struct frame frame = frame_enter_again(FN_Ssend);
     int error = ((Ssend_fn *)relaxed(next_definitions[entry][FN_Ssend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1132,10 +1166,12 @@ EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, hand
 
 static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Issend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Issend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Issend);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1144,9 +1180,9 @@ static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, i
 }
 
 INLINE int repeat_Issend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Issend;
+    struct frame frame = frame_enter_again(FN_Issend);
     int error = ((Issend_fn *)relaxed(next_definitions[entry][FN_Issend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1205,13 +1241,17 @@ EXPORT int PMPI_Issend(void *buf, int count, handle type, int dest, int tag, han
 }
 
 static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Ssend_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ssend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -1243,10 +1283,12 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
 
 static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ssend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ssend_c);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1255,9 +1297,9 @@ static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf,
 }
 
 INLINE int repeat_Ssend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Ssend_c;
+    struct frame frame = frame_enter_again(FN_Ssend_c);
     int error = ((Ssend_c_fn *)relaxed(next_definitions[entry][FN_Ssend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1324,10 +1366,12 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
 
 static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Issend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Issend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Issend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1336,9 +1380,9 @@ static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *bu
 }
 
 INLINE int repeat_Issend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Issend_c;
+    struct frame frame = frame_enter_again(FN_Issend_c);
     int error = ((Issend_c_fn *)relaxed(next_definitions[entry][FN_Issend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1404,13 +1448,17 @@ EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int ta
 }
 
 static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Ssend_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ssend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -1449,10 +1497,12 @@ EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, in
 
 static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Rsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rsend);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1461,9 +1511,9 @@ static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int
 }
 
 INLINE int repeat_Rsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Rsend;
+    struct frame frame = frame_enter_again(FN_Rsend);
     int error = ((Rsend_fn *)relaxed(next_definitions[entry][FN_Rsend]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1523,10 +1573,12 @@ EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, hand
 
 static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Irsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Irsend, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Irsend);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1535,9 +1587,9 @@ static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, i
 }
 
 INLINE int repeat_Irsend(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Irsend;
+    struct frame frame = frame_enter_again(FN_Irsend);
     int error = ((Irsend_fn *)relaxed(next_definitions[entry][FN_Irsend]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1596,13 +1648,17 @@ EXPORT int PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, han
 }
 
 static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Rsend_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rsend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -1634,10 +1690,12 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
 
 static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Rsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rsend_c);
     int error = next(buf, count, type, dest, tag, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1646,9 +1704,9 @@ static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf,
 }
 
 INLINE int repeat_Rsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    current_function = FN_Rsend_c;
+    struct frame frame = frame_enter_again(FN_Rsend_c);
     int error = ((Rsend_c_fn *)relaxed(next_definitions[entry][FN_Rsend_c]))(buf, count, type, dest, tag, comm);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1715,10 +1773,12 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
 
 static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Irsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Irsend_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Irsend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -1727,9 +1787,9 @@ static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *bu
 }
 
 INLINE int repeat_Irsend_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    current_function = FN_Irsend_c;
+    struct frame frame = frame_enter_again(FN_Irsend_c);
     int error = ((Irsend_c_fn *)relaxed(next_definitions[entry][FN_Irsend_c]))(buf, count, type, dest, tag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1795,13 +1855,17 @@ EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int ta
 }
 
 static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_begin(FN_Rsend_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rsend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_send(&call, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_send(&call, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -1840,10 +1904,12 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
 
 static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Sendrecv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Sendrecv);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
@@ -1852,9 +1918,9 @@ static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *se
 }
 
 INLINE int repeat_Sendrecv(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    current_function = FN_Sendrecv;
+    struct frame frame = frame_enter_again(FN_Sendrecv);
     int error = ((Sendrecv_fn *)relaxed(next_definitions[entry][FN_Sendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1914,10 +1980,12 @@ EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
 
 static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isendrecv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Isendrecv);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
@@ -1926,9 +1994,9 @@ static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *
 }
 
 INLINE int repeat_Isendrecv(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    current_function = FN_Isendrecv;
+    struct frame frame = frame_enter_again(FN_Isendrecv);
     int error = ((Isendrecv_fn *)relaxed(next_definitions[entry][FN_Isendrecv]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -1988,10 +2056,12 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
 
 static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Sendrecv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Sendrecv_c);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2000,9 +2070,9 @@ static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void
 }
 
 INLINE int repeat_Sendrecv_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    current_function = FN_Sendrecv_c;
+    struct frame frame = frame_enter_again(FN_Sendrecv_c);
     int error = ((Sendrecv_c_fn *)relaxed(next_definitions[entry][FN_Sendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2070,10 +2140,12 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
 
 static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isendrecv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Isendrecv_c);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2082,9 +2154,9 @@ static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, vo
 }
 
 INLINE int repeat_Isendrecv_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    current_function = FN_Isendrecv_c;
+    struct frame frame = frame_enter_again(FN_Isendrecv_c);
     int error = ((Isendrecv_c_fn *)relaxed(next_definitions[entry][FN_Isendrecv_c]))(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2152,10 +2224,12 @@ EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, i
 
 static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Sendrecv_replace, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_replace, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Sendrecv_replace);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -2164,9 +2238,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn
 }
 
 INLINE int repeat_Sendrecv_replace(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    current_function = FN_Sendrecv_replace;
+    struct frame frame = frame_enter_again(FN_Sendrecv_replace);
     int error = ((Sendrecv_replace_fn *)relaxed(next_definitions[entry][FN_Sendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2226,10 +2300,12 @@ EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, in
 
 static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isendrecv_replace, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_replace, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Isendrecv_replace);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -2238,9 +2314,9 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_
 }
 
 INLINE int repeat_Isendrecv_replace(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    current_function = FN_Isendrecv_replace;
+    struct frame frame = frame_enter_again(FN_Isendrecv_replace);
     int error = ((Isendrecv_replace_fn *)relaxed(next_definitions[entry][FN_Isendrecv_replace]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2300,10 +2376,12 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
 
 static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Sendrecv_replace_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Sendrecv_replace_c);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -2312,9 +2390,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_
 }
 
 INLINE int repeat_Sendrecv_replace_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    current_function = FN_Sendrecv_replace_c;
+    struct frame frame = frame_enter_again(FN_Sendrecv_replace_c);
     int error = ((Sendrecv_replace_c_fn *)relaxed(next_definitions[entry][FN_Sendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2381,10 +2459,12 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
 
 static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Isendrecv_replace_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_replace_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Isendrecv_replace_c);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_send(&call, count, peeked_type, dest);
@@ -2393,9 +2473,9 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replac
 }
 
 INLINE int repeat_Isendrecv_replace_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    current_function = FN_Isendrecv_replace_c;
+    struct frame frame = frame_enter_again(FN_Isendrecv_replace_c);
     int error = ((Isendrecv_replace_c_fn *)relaxed(next_definitions[entry][FN_Isendrecv_replace_c]))(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    current_function = NO_FUNCTION;
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2461,13 +2541,17 @@ EXPORT int PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int d
 }
 
 static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Psend_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Psend_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Psend_init);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
-        count_partitioned_send(&call, partitions, count, peeked_type, dest);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_partitioned_send(&call, partitions, count, peeked_type, dest);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -2499,10 +2583,12 @@ EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type
 
 static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Put, &comms_by_window, win);
+    struct call call = call_on(FN_Put, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Put);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2511,7 +2597,9 @@ static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int cou
 }
 
 INLINE int repeat_Put(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+    struct frame frame = frame_enter_again(FN_Put);
     int error = ((Put_fn *)relaxed(next_definitions[entry][FN_Put]))(buf, count, type, target, offset, target_count, target_type, win);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2571,10 +2659,12 @@ EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offse
 
 static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Rput, &comms_by_window, win);
+    struct call call = call_on(FN_Rput, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rput);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2583,7 +2673,9 @@ static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int c
 }
 
 INLINE int repeat_Rput(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+    struct frame frame = frame_enter_again(FN_Rput);
     int error = ((Rput_fn *)relaxed(next_definitions[entry][FN_Rput]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2643,10 +2735,12 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
 
 static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Put_c, &comms_by_window, win);
+    struct call call = call_on(FN_Put_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Put_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2655,7 +2749,9 @@ static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int
 }
 
 INLINE int repeat_Put_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+    struct frame frame = frame_enter_again(FN_Put_c);
     int error = ((Put_c_fn *)relaxed(next_definitions[entry][FN_Put_c]))(buf, count, type, target, offset, target_count, target_type, win);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2723,10 +2819,12 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
 
 static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Rput_c, &comms_by_window, win);
+    struct call call = call_on(FN_Rput_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rput_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2735,7 +2833,9 @@ static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, i
 }
 
 INLINE int repeat_Rput_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+    struct frame frame = frame_enter_again(FN_Rput_c);
     int error = ((Rput_c_fn *)relaxed(next_definitions[entry][FN_Rput_c]))(buf, count, type, target, offset, target_count, target_type, win, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2803,10 +2903,12 @@ EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_
 
 static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Accumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Accumulate);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2815,7 +2917,9 @@ static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void
 }
 
 INLINE int repeat_Accumulate(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+    struct frame frame = frame_enter_again(FN_Accumulate);
     int error = ((Accumulate_fn *)relaxed(next_definitions[entry][FN_Accumulate]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2875,10 +2979,12 @@ EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_
 
 static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Raccumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Raccumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Raccumulate);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2887,7 +2993,9 @@ static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, vo
 }
 
 INLINE int repeat_Raccumulate(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+    struct frame frame = frame_enter_again(FN_Raccumulate);
     int error = ((Raccumulate_fn *)relaxed(next_definitions[entry][FN_Raccumulate]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -2947,10 +3055,12 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
 
 static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Accumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Accumulate_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -2959,7 +3069,9 @@ static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, 
 }
 
 INLINE int repeat_Accumulate_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+    struct frame frame = frame_enter_again(FN_Accumulate_c);
     int error = ((Accumulate_c_fn *)relaxed(next_definitions[entry][FN_Accumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3027,10 +3139,12 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
 
 static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Raccumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Raccumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Raccumulate_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
     count_put(&call, count, peeked_type, target);
@@ -3039,7 +3153,9 @@ static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next
 }
 
 INLINE int repeat_Raccumulate_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+    struct frame frame = frame_enter_again(FN_Raccumulate_c);
     int error = ((Raccumulate_c_fn *)relaxed(next_definitions[entry][FN_Raccumulate_c]))(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3106,10 +3222,12 @@ EXPORT int PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target,
 }
 
 static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct call call = call_begin(FN_Get, &comms_by_window, win);
+    struct call call = call_on(FN_Get, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Get);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
     return error;
@@ -3142,10 +3260,12 @@ EXPORT int PMPI_Get(void *buf, int count, handle type, int target, int64_t offse
 }
 
 static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct call call = call_begin(FN_Rget, &comms_by_window, win);
+    struct call call = call_on(FN_Rget, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rget);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
     return error;
@@ -3178,10 +3298,12 @@ EXPORT int PMPI_Rget(void *buf, int count, handle type, int target, int64_t offs
 }
 
 static __attribute__((noinline)) int handle_Get_c(Get_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct call call = call_begin(FN_Get_c, &comms_by_window, win);
+    struct call call = call_on(FN_Get_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Get_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
     return error;
@@ -3222,10 +3344,12 @@ EXPORT int PMPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t
 }
 
 static __attribute__((noinline)) int handle_Rget_c(Rget_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct call call = call_begin(FN_Rget_c, &comms_by_window, win);
+    struct call call = call_on(FN_Rget_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Rget_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
     return error;
@@ -3266,11 +3390,13 @@ EXPORT int PMPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_
 }
 
 static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct call call = call_begin(FN_Get_accumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Get_accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct frame frame = frame_enter(FN_Get_accumulate);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
@@ -3303,11 +3429,13 @@ EXPORT int PMPI_Get_accumulate(void *buf, int count, handle type, void *result, 
 }
 
 static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct call call = call_begin(FN_Rget_accumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Rget_accumulate, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct frame frame = frame_enter(FN_Rget_accumulate);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
@@ -3340,11 +3468,13 @@ EXPORT int PMPI_Rget_accumulate(void *buf, int count, handle type, void *result,
 }
 
 static __attribute__((noinline)) int handle_Get_accumulate_c(Get_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct call call = call_begin(FN_Get_accumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Get_accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct frame frame = frame_enter(FN_Get_accumulate_c);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
@@ -3386,11 +3516,13 @@ EXPORT int PMPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *re
 }
 
 static __attribute__((noinline)) int handle_Rget_accumulate_c(Rget_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct call call = call_begin(FN_Rget_accumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Rget_accumulate_c, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct frame frame = frame_enter(FN_Rget_accumulate_c);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     return error;
@@ -3432,10 +3564,12 @@ EXPORT int PMPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *r
 }
 
 static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
-    struct call call = call_begin(FN_Fetch_and_op, &comms_by_window, win);
+    struct call call = call_on(FN_Fetch_and_op, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Fetch_and_op);
     int error = next(buf, result, type, target, offset, op, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_fetch_and_op(&call, peeked_type, target, op);
     return error;
@@ -3468,10 +3602,12 @@ EXPORT int PMPI_Fetch_and_op(void *buf, void *result, handle type, int target, i
 }
 
 static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn *next, void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
-    struct call call = call_begin(FN_Compare_and_swap, &comms_by_window, win);
+    struct call call = call_on(FN_Compare_and_swap, &comms_by_window, win);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Compare_and_swap);
     int error = next(buf, compare, result, type, target, offset, win);
-    if (!call_end(&call, error, window_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, window_discover))
         return error;
     count_compare_and_swap(&call, peeked_type, target);
     return error;
@@ -3504,9 +3640,11 @@ EXPORT int PMPI_Compare_and_swap(void *buf, void *compare, void *result, handle 
 }
 
 static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle comm) {
-    struct call call = call_begin(FN_Barrier, &comms_by_handle, comm);
+    struct call call = call_on(FN_Barrier, &comms_by_handle, comm);
+    struct frame frame = frame_enter(FN_Barrier);
     int error = next(comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_barrier(&call);
     collective_done(call.comm);
@@ -3540,9 +3678,11 @@ EXPORT int PMPI_Barrier(handle comm) {
 }
 
 static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request) {
-    struct call call = call_begin(FN_Ibarrier, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibarrier, &comms_by_handle, comm);
+    struct frame frame = frame_enter(FN_Ibarrier);
     int error = next(comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_barrier(&call);
     collective_done(call.comm);
@@ -3576,12 +3716,16 @@ EXPORT int PMPI_Ibarrier(handle comm, void *request) {
 }
 
 static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Barrier_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Barrier_init, &comms_by_handle, comm);
+    struct frame frame = frame_enter(FN_Barrier_init);
     int error = next(comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_barrier(&call);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_barrier(&call);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -3612,12 +3756,16 @@ EXPORT int PMPI_Barrier_init(handle comm, handle info, void *request) {
 }
 
 static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_fn *next, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Barrier_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Barrier_init, &comms_by_handle, comm);
+    struct frame frame = frame_enter(FN_MPIX_Barrier_init);
     int error = next(comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_barrier(&call);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_barrier(&call);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -3649,10 +3797,12 @@ EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
 
 static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Bcast, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bcast);
     int error = next(buf, count, type, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
@@ -3662,7 +3812,9 @@ static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int
 }
 
 INLINE int repeat_Bcast(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Bcast);
     int error = ((Bcast_fn *)relaxed(next_definitions[entry][FN_Bcast]))(buf, count, type, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3722,10 +3874,12 @@ EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) 
 
 static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ibcast, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibcast, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ibcast);
     int error = next(buf, count, type, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
@@ -3735,7 +3889,9 @@ static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, i
 }
 
 INLINE int repeat_Ibcast(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Ibcast);
     int error = ((Ibcast_fn *)relaxed(next_definitions[entry][FN_Ibcast]))(buf, count, type, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3794,13 +3950,17 @@ EXPORT int PMPI_Ibcast(void *buf, int count, handle type, int root, handle comm,
 }
 
 static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Bcast_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bcast_init);
     int error = next(buf, count, type, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -3832,10 +3992,12 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
 
 static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Bcast_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bcast_c);
     int error = next(buf, count, type, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
@@ -3845,7 +4007,9 @@ static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf,
 }
 
 INLINE int repeat_Bcast_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Bcast_c);
     int error = ((Bcast_c_fn *)relaxed(next_definitions[entry][FN_Bcast_c]))(buf, count, type, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3912,10 +4076,12 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
 
 static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ibcast_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibcast_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ibcast_c);
     int error = next(buf, count, type, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, count, peeked_type, root);
@@ -3925,7 +4091,9 @@ static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *bu
 }
 
 INLINE int repeat_Ibcast_c(enum entry entry, struct cell *cell, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Ibcast_c);
     int error = ((Ibcast_c_fn *)relaxed(next_definitions[entry][FN_Ibcast_c]))(buf, count, type, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -3991,13 +4159,17 @@ EXPORT int PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle
 }
 
 static __attribute__((noinline)) int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Bcast_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Bcast_init_c);
     int error = next(buf, count, type, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4035,13 +4207,17 @@ EXPORT int PMPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, ha
 }
 
 static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Bcast_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Bcast_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Bcast_init);
     int error = next(buf, count, type, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4073,10 +4249,12 @@ EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle 
 
 static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Scatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatter);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -4086,7 +4264,9 @@ static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *send
 }
 
 INLINE int repeat_Scatter(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Scatter);
     int error = ((Scatter_fn *)relaxed(next_definitions[entry][FN_Scatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4146,10 +4326,12 @@ EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *rec
 
 static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iscatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatter, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Iscatter);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -4159,7 +4341,9 @@ static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *se
 }
 
 INLINE int repeat_Iscatter(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iscatter);
     int error = ((Iscatter_fn *)relaxed(next_definitions[entry][FN_Iscatter]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4218,13 +4402,17 @@ EXPORT int PMPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *re
 }
 
 static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scatter_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatter_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4256,10 +4444,12 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
 
 static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Scatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatter_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -4269,7 +4459,9 @@ static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *
 }
 
 INLINE int repeat_Scatter_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Scatter_c);
     int error = ((Scatter_c_fn *)relaxed(next_definitions[entry][FN_Scatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4337,10 +4529,12 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
 
 static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iscatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatter_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Iscatter_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -4350,7 +4544,9 @@ static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void
 }
 
 INLINE int repeat_Iscatter_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iscatter_c);
     int error = ((Iscatter_c_fn *)relaxed(next_definitions[entry][FN_Iscatter_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4417,13 +4613,17 @@ EXPORT int PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
 }
 
 static __attribute__((noinline)) int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scatter_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatter_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4462,13 +4662,17 @@ EXPORT int PMPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype
 }
 
 static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Scatter_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Scatter_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Scatter_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatter(&call, sendcount, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatter(&call, sendcount, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4499,10 +4703,12 @@ EXPORT int PMPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, voi
 }
 
 static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct call call = call_begin(FN_Scatterv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatterv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatterv);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
     collective_done(call.comm);
@@ -4536,10 +4742,12 @@ EXPORT int PMPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle s
 }
 
 static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_begin(FN_Iscatterv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatterv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Iscatterv);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
     collective_done(call.comm);
@@ -4573,13 +4781,17 @@ EXPORT int PMPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle 
 }
 
 static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scatterv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatterv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatterv_init);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4610,10 +4822,12 @@ EXPORT int PMPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, han
 }
 
 static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct call call = call_begin(FN_Scatterv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatterv_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
     collective_done(call.comm);
@@ -4656,10 +4870,12 @@ EXPORT int PMPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle
 }
 
 static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_begin(FN_Iscatterv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatterv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Iscatterv_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
     collective_done(call.comm);
@@ -4702,13 +4918,17 @@ EXPORT int PMPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handl
 }
 
 static __attribute__((noinline)) int handle_Scatterv_init_c(Scatterv_init_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scatterv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatterv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Scatterv_init_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4748,13 +4968,17 @@ EXPORT int PMPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, h
 }
 
 static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Scatterv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Scatterv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Scatterv_init);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4786,10 +5010,12 @@ EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, ha
 
 static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Gather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
@@ -4799,7 +5025,9 @@ static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbu
 }
 
 INLINE int repeat_Gather(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Gather);
     int error = ((Gather_fn *)relaxed(next_definitions[entry][FN_Gather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4859,10 +5087,12 @@ EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recv
 
 static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Igather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igather, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Igather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
@@ -4872,7 +5102,9 @@ static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *send
 }
 
 INLINE int repeat_Igather(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Igather);
     int error = ((Igather_fn *)relaxed(next_definitions[entry][FN_Igather]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -4931,13 +5163,17 @@ EXPORT int PMPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *rec
 }
 
 static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Gather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, recvcount, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -4969,10 +5205,12 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
 
 static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Gather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
@@ -4982,7 +5220,9 @@ static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *se
 }
 
 INLINE int repeat_Gather_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Gather_c);
     int error = ((Gather_c_fn *)relaxed(next_definitions[entry][FN_Gather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5050,10 +5290,12 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
 
 static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Igather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igather_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Igather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, recvcount, peeked_recvtype, root);
@@ -5063,7 +5305,9 @@ static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *
 }
 
 INLINE int repeat_Igather_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Igather_c);
     int error = ((Igather_c_fn *)relaxed(next_definitions[entry][FN_Igather_c]))(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5130,13 +5374,17 @@ EXPORT int PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
 }
 
 static __attribute__((noinline)) int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Gather_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather_init_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, recvcount, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5175,13 +5423,17 @@ EXPORT int PMPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype,
 }
 
 static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Gather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Gather_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Gather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, recvcount, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, recvcount, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5212,10 +5464,12 @@ EXPORT int PMPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void
 }
 
 static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    struct call call = call_begin(FN_Gatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gatherv, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
     collective_done(call.comm);
@@ -5249,10 +5503,12 @@ EXPORT int PMPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *rec
 }
 
 static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_begin(FN_Igatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igatherv, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Igatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
     collective_done(call.comm);
@@ -5286,13 +5542,17 @@ EXPORT int PMPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *re
 }
 
 static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Gatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gatherv_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5323,10 +5583,12 @@ EXPORT int PMPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void
 }
 
 static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    struct call call = call_begin(FN_Gatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
     collective_done(call.comm);
@@ -5369,10 +5631,12 @@ EXPORT int PMPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
 }
 
 static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_begin(FN_Igatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igatherv_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Igatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
     collective_done(call.comm);
@@ -5415,13 +5679,17 @@ EXPORT int PMPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
 }
 
 static __attribute__((noinline)) int handle_Gatherv_init_c(Gatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Gatherv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gatherv_init_c, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Gatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5461,13 +5729,17 @@ EXPORT int PMPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype
 }
 
 static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Gatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Gatherv_init, &comms_by_handle, comm);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Gatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5499,10 +5771,12 @@ EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, voi
 
 static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Reduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
@@ -5512,7 +5786,9 @@ static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbu
 }
 
 INLINE int repeat_Reduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Reduce);
     int error = ((Reduce_fn *)relaxed(next_definitions[entry][FN_Reduce]))(sendbuf, recvbuf, count, type, op, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5572,10 +5848,12 @@ EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, han
 
 static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ireduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
@@ -5585,7 +5863,9 @@ static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *send
 }
 
 INLINE int repeat_Ireduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Ireduce);
     int error = ((Ireduce_fn *)relaxed(next_definitions[entry][FN_Ireduce]))(sendbuf, recvbuf, count, type, op, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5644,13 +5924,17 @@ EXPORT int PMPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, ha
 }
 
 static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5682,10 +5966,12 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
 
 static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Reduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
@@ -5695,7 +5981,9 @@ static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *se
 }
 
 INLINE int repeat_Reduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+    struct frame frame = frame_enter_again(FN_Reduce_c);
     int error = ((Reduce_c_fn *)relaxed(next_definitions[entry][FN_Reduce_c]))(sendbuf, recvbuf, count, type, op, root, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5762,10 +6050,12 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
 
 static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Ireduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_gather(&call, count, peeked_type, root);
@@ -5775,7 +6065,9 @@ static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *
 }
 
 INLINE int repeat_Ireduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Ireduce_c);
     int error = ((Ireduce_c_fn *)relaxed(next_definitions[entry][FN_Ireduce_c]))(sendbuf, recvbuf, count, type, op, root, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -5841,13 +6133,17 @@ EXPORT int PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
 }
 
 static __attribute__((noinline)) int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5885,13 +6181,17 @@ EXPORT int PMPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handl
 }
 
 static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Reduce_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Reduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Reduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_gather(&call, count, peeked_type, root);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_gather(&call, count, peeked_type, root);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -5922,11 +6222,13 @@ EXPORT int PMPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle typ
 }
 
 static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Allgather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -5960,11 +6262,13 @@ EXPORT int PMPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *r
 }
 
 static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Iallgather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Iallgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -5998,14 +6302,18 @@ EXPORT int PMPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *
 }
 
 static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allgather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6036,11 +6344,13 @@ EXPORT int PMPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, vo
 }
 
 static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Allgather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -6082,11 +6392,13 @@ EXPORT int PMPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, v
 }
 
 static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Iallgather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Iallgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -6128,14 +6440,18 @@ EXPORT int PMPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, 
 }
 
 static __attribute__((noinline)) int handle_Allgather_init_c(Allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allgather_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgather_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6174,14 +6490,18 @@ EXPORT int PMPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendty
 }
 
 static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Allgather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6212,11 +6532,13 @@ EXPORT int PMPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, v
 }
 
 static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Allgatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
     collective_done(call.comm);
@@ -6250,11 +6572,13 @@ EXPORT int PMPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *
 }
 
 static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Iallgatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Iallgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
     collective_done(call.comm);
@@ -6288,14 +6612,18 @@ EXPORT int PMPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void 
 }
 
 static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allgatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6326,11 +6654,13 @@ EXPORT int PMPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, v
 }
 
 static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Allgatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
     collective_done(call.comm);
@@ -6373,11 +6703,13 @@ EXPORT int PMPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, 
 }
 
 static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Iallgatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Iallgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
     collective_done(call.comm);
@@ -6420,14 +6752,18 @@ EXPORT int PMPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype,
 }
 
 static __attribute__((noinline)) int handle_Allgatherv_init_c(Allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allgatherv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allgatherv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Allgatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6467,14 +6803,18 @@ EXPORT int PMPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendt
 }
 
 static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Allgatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6506,10 +6846,12 @@ EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, 
 
 static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Allreduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Allreduce);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
@@ -6519,7 +6861,9 @@ static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *
 }
 
 INLINE int repeat_Allreduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Allreduce);
     int error = ((Allreduce_fn *)relaxed(next_definitions[entry][FN_Allreduce]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -6579,10 +6923,12 @@ EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, 
 
 static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iallreduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallreduce, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iallreduce);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
@@ -6592,7 +6938,9 @@ static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void
 }
 
 INLINE int repeat_Iallreduce(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iallreduce);
     int error = ((Iallreduce_fn *)relaxed(next_definitions[entry][FN_Iallreduce]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -6651,13 +6999,17 @@ EXPORT int PMPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type,
 }
 
 static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allreduce_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Allreduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allreduce(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allreduce(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6689,10 +7041,12 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
 
 static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Allreduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Allreduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
@@ -6702,7 +7056,9 @@ static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, vo
 }
 
 INLINE int repeat_Allreduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Allreduce_c);
     int error = ((Allreduce_c_fn *)relaxed(next_definitions[entry][FN_Allreduce_c]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -6769,10 +7125,12 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
 
 static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iallreduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallreduce_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iallreduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_allreduce(&call, count, peeked_type);
@@ -6782,7 +7140,9 @@ static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, 
 }
 
 INLINE int repeat_Iallreduce_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iallreduce_c);
     int error = ((Iallreduce_c_fn *)relaxed(next_definitions[entry][FN_Iallreduce_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -6848,13 +7208,17 @@ EXPORT int PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle
 }
 
 static __attribute__((noinline)) int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Allreduce_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Allreduce_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allreduce(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allreduce(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6892,13 +7256,17 @@ EXPORT int PMPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Allreduce_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Allreduce_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Allreduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_allreduce(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_allreduce(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -6929,11 +7297,13 @@ EXPORT int PMPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle 
 }
 
 static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Alltoall, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -6967,11 +7337,13 @@ EXPORT int PMPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *re
 }
 
 static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoall, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Ialltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -7005,14 +7377,18 @@ EXPORT int PMPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *r
 }
 
 static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoall_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7043,11 +7419,13 @@ EXPORT int PMPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, voi
 }
 
 static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Alltoall_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -7089,11 +7467,13 @@ EXPORT int PMPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
 }
 
 static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoall_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Ialltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
     collective_done(call.comm);
@@ -7135,14 +7515,18 @@ EXPORT int PMPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, v
 }
 
 static __attribute__((noinline)) int handle_Alltoall_init_c(Alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoall_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoall_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoall_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7181,14 +7565,18 @@ EXPORT int PMPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtyp
 }
 
 static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Alltoall_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7219,11 +7607,13 @@ EXPORT int PMPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, vo
 }
 
 static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Alltoallv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
     collective_done(call.comm);
@@ -7257,11 +7647,13 @@ EXPORT int PMPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle
 }
 
 static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoallv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Ialltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
     collective_done(call.comm);
@@ -7295,14 +7687,18 @@ EXPORT int PMPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handl
 }
 
 static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoallv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7333,11 +7729,13 @@ EXPORT int PMPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, h
 }
 
 static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Alltoallv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
     collective_done(call.comm);
@@ -7381,11 +7779,13 @@ EXPORT int PMPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, hand
 }
 
 static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoallv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Ialltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
     collective_done(call.comm);
@@ -7429,14 +7829,18 @@ EXPORT int PMPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, han
 }
 
 static __attribute__((noinline)) int handle_Alltoallv_init_c(Alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoallv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_Alltoallv_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7477,14 +7881,18 @@ EXPORT int PMPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls,
 }
 
 static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Alltoallv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct frame frame = frame_enter(FN_MPIX_Alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7515,11 +7923,13 @@ EXPORT int PMPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, 
 }
 
 static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_begin(FN_Alltoallw, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallw, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
     collective_done(call.comm);
@@ -7553,11 +7963,13 @@ EXPORT int PMPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *
 }
 
 static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoallw, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoallw, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Ialltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
     collective_done(call.comm);
@@ -7591,14 +8003,18 @@ EXPORT int PMPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void 
 }
 
 static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoallw_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallw_init, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7629,11 +8045,13 @@ EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
 }
 
 static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_begin(FN_Alltoallw_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallw_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
     collective_done(call.comm);
@@ -7677,11 +8095,13 @@ EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void
 }
 
 static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_begin(FN_Ialltoallw_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ialltoallw_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Ialltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
     collective_done(call.comm);
@@ -7725,14 +8145,18 @@ EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, voi
 }
 
 static __attribute__((noinline)) int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Alltoallw_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Alltoallw_init_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Alltoallw_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7773,14 +8197,18 @@ EXPORT int PMPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls,
 }
 
 static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Alltoallw_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Alltoallw_init, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_MPIX_Alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7811,10 +8239,12 @@ EXPORT int PMPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, 
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    struct call call = call_begin(FN_Reduce_scatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
     collective_done(call.comm);
@@ -7848,10 +8278,12 @@ EXPORT int PMPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, h
 }
 
 static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    struct call call = call_begin(FN_Ireduce_scatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_scatter, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce_scatter);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
     collective_done(call.comm);
@@ -7885,13 +8317,17 @@ EXPORT int PMPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, 
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_scatter_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_init);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -7922,10 +8358,12 @@ EXPORT int PMPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcoun
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    struct call call = call_begin(FN_Reduce_scatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
     collective_done(call.comm);
@@ -7966,10 +8404,12 @@ EXPORT int PMPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts,
 }
 
 static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    struct call call = call_begin(FN_Ireduce_scatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_scatter_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce_scatter_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
     collective_done(call.comm);
@@ -8010,13 +8450,17 @@ EXPORT int PMPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_init_c(Reduce_scatter_init_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_scatter_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_init_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8054,13 +8498,17 @@ EXPORT int PMPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvco
 }
 
 static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Reduce_scatter_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Reduce_scatter_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_init);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8091,10 +8539,12 @@ EXPORT int PMPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcou
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct call call = call_begin(FN_Reduce_scatter_block, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_block, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_block);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
     collective_done(call.comm);
@@ -8128,10 +8578,12 @@ EXPORT int PMPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, ha
 }
 
 static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct call call = call_begin(FN_Ireduce_scatter_block, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_scatter_block, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce_scatter_block);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
     collective_done(call.comm);
@@ -8165,13 +8617,17 @@ EXPORT int PMPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, h
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_scatter_block_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_block_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_block_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter_block(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8202,10 +8658,12 @@ EXPORT int PMPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int coun
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct call call = call_begin(FN_Reduce_scatter_block_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_block_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
     collective_done(call.comm);
@@ -8246,10 +8704,12 @@ EXPORT int PMPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t cou
 }
 
 static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct call call = call_begin(FN_Ireduce_scatter_block_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_scatter_block_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Ireduce_scatter_block_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
     collective_done(call.comm);
@@ -8290,13 +8750,17 @@ EXPORT int PMPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t co
 }
 
 static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(Reduce_scatter_block_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Reduce_scatter_block_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_scatter_block_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Reduce_scatter_block_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter_block(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8334,13 +8798,17 @@ EXPORT int PMPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_
 }
 
 static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Reduce_scatter_block_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Reduce_scatter_block_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_block_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_reduce_scatter_block(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_reduce_scatter_block(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8372,10 +8840,12 @@ EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int cou
 
 static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Scan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Scan);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8385,7 +8855,9 @@ static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, v
 }
 
 INLINE int repeat_Scan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Scan);
     int error = ((Scan_fn *)relaxed(next_definitions[entry][FN_Scan]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8445,10 +8917,12 @@ EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handl
 
 static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8458,7 +8932,9 @@ static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf,
 }
 
 INLINE int repeat_Iscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iscan);
     int error = ((Iscan_fn *)relaxed(next_definitions[entry][FN_Iscan]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8517,13 +8993,17 @@ EXPORT int PMPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, hand
 }
 
 static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scan_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Scan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8555,10 +9035,12 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
 
 static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Scan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Scan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8568,7 +9050,9 @@ static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbu
 }
 
 INLINE int repeat_Scan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Scan_c);
     int error = ((Scan_c_fn *)relaxed(next_definitions[entry][FN_Scan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8635,10 +9119,12 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
 
 static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8648,7 +9134,9 @@ static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *send
 }
 
 INLINE int repeat_Iscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iscan_c);
     int error = ((Iscan_c_fn *)relaxed(next_definitions[entry][FN_Iscan_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8714,13 +9202,17 @@ EXPORT int PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
 }
 
 static __attribute__((noinline)) int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Scan_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Scan_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8758,13 +9250,17 @@ EXPORT int PMPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle 
 }
 
 static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Scan_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Scan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Scan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8796,10 +9292,12 @@ EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type,
 
 static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Exscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Exscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8809,7 +9307,9 @@ static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbu
 }
 
 INLINE int repeat_Exscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Exscan);
     int error = ((Exscan_fn *)relaxed(next_definitions[entry][FN_Exscan]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8869,10 +9369,12 @@ EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, han
 
 static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iexscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iexscan, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iexscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8882,7 +9384,9 @@ static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *send
 }
 
 INLINE int repeat_Iexscan(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iexscan);
     int error = ((Iexscan_fn *)relaxed(next_definitions[entry][FN_Iexscan]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -8941,13 +9445,17 @@ EXPORT int PMPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, ha
 }
 
 static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Exscan_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Exscan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -8979,10 +9487,12 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
 
 static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Exscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Exscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -8992,7 +9502,9 @@ static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *se
 }
 
 INLINE int repeat_Exscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct frame frame = frame_enter_again(FN_Exscan_c);
     int error = ((Exscan_c_fn *)relaxed(next_definitions[entry][FN_Exscan_c]))(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -9059,10 +9571,12 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
 
 static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_begin(FN_Iexscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iexscan_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Iexscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
     count_scan(&call, count, peeked_type);
@@ -9072,7 +9586,9 @@ static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *
 }
 
 INLINE int repeat_Iexscan_c(enum entry entry, struct cell *cell, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct frame frame = frame_enter_again(FN_Iexscan_c);
     int error = ((Iexscan_c_fn *)relaxed(next_definitions[entry][FN_Iexscan_c]))(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
     return error;
@@ -9138,13 +9654,17 @@ EXPORT int PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
 }
 
 static __attribute__((noinline)) int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Exscan_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan_init_c, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Exscan_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9182,13 +9702,17 @@ EXPORT int PMPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handl
 }
 
 static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Exscan_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Exscan_init, &comms_by_handle, comm);
     struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_MPIX_Exscan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_scan(&call, count, peeked_type);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_scan(&call, count, peeked_type);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9219,10 +9743,12 @@ EXPORT int PMPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle typ
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_allgather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9256,10 +9782,12 @@ EXPORT int PMPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_allgather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_allgather, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9293,13 +9821,17 @@ EXPORT int PMPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtyp
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_allgather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9330,10 +9862,12 @@ EXPORT int PMPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sen
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_allgather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9375,10 +9909,12 @@ EXPORT int PMPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle se
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_allgather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_allgather_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9420,13 +9956,17 @@ EXPORT int PMPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle s
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(Neighbor_allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_allgather_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgather_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9465,13 +10005,17 @@ EXPORT int PMPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, hand
 }
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Neighbor_allgather_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Neighbor_allgather_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Neighbor_allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9502,10 +10046,12 @@ EXPORT int PMPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle se
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_allgatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9539,10 +10085,12 @@ EXPORT int PMPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtyp
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_allgatherv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_allgatherv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9576,13 +10124,17 @@ EXPORT int PMPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendty
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_allgatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9613,10 +10165,12 @@ EXPORT int PMPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle se
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_allgatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9659,10 +10213,12 @@ EXPORT int PMPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle s
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9705,13 +10261,17 @@ EXPORT int PMPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle 
 }
 
 static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_allgatherv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_allgatherv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_allgatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9751,13 +10311,17 @@ EXPORT int PMPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, han
 }
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Neighbor_allgatherv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Neighbor_allgatherv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Neighbor_allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9788,10 +10352,12 @@ EXPORT int PMPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle s
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoall, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9825,10 +10391,12 @@ EXPORT int PMPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype,
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoall, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoall, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9862,13 +10430,17 @@ EXPORT int PMPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoall_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -9899,10 +10471,12 @@ EXPORT int PMPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle send
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoall_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9944,10 +10518,12 @@ EXPORT int PMPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sen
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoall_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoall_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
     collective_done(call.comm);
@@ -9989,13 +10565,17 @@ EXPORT int PMPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle se
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(Neighbor_alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoall_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoall_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoall_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10034,13 +10614,17 @@ EXPORT int PMPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handl
 }
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Neighbor_alltoall_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoall_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10071,10 +10655,12 @@ EXPORT int PMPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sen
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoallv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
     collective_done(call.comm);
@@ -10108,10 +10694,12 @@ EXPORT int PMPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispl
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoallv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoallv, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
     collective_done(call.comm);
@@ -10145,13 +10733,17 @@ EXPORT int PMPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdisp
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoallv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10182,10 +10774,12 @@ EXPORT int PMPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *s
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoallv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
     collective_done(call.comm);
@@ -10229,10 +10823,12 @@ EXPORT int PMPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdis
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Ineighbor_alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
     collective_done(call.comm);
@@ -10276,13 +10872,17 @@ EXPORT int PMPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdi
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoallv_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallv_init_c, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_Neighbor_alltoallv_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10323,13 +10923,17 @@ EXPORT int PMPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void 
 }
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Neighbor_alltoallv_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoallv_init, &comms_by_handle, comm);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10360,11 +10964,13 @@ EXPORT int PMPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoallw, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallw, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Neighbor_alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
     collective_done(call.comm);
@@ -10398,11 +11004,13 @@ EXPORT int PMPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispl
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoallw, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoallw, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Ineighbor_alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
     collective_done(call.comm);
@@ -10436,14 +11044,18 @@ EXPORT int PMPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdisp
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoallw_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallw_init, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Neighbor_alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10474,11 +11086,13 @@ EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_begin(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Neighbor_alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
     collective_done(call.comm);
@@ -10520,11 +11134,13 @@ EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdis
 }
 
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_begin(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Ineighbor_alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (!call_end(&call, error, comm_discover))
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
     collective_done(call.comm);
@@ -10566,14 +11182,18 @@ EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdi
 }
 
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_Neighbor_alltoallw_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10612,14 +11232,18 @@ EXPORT int PMPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void 
 }
 
 static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_begin(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (call_end(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
-        count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
-        plan_keep(call.plan, request);
-    }
+    frame_leave(frame);
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(call.comm)))
+        return error;
+    count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
+    plan_keep(call.plan, request);
     return error;
 }
 
@@ -10650,7 +11274,10 @@ EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *
 }
 
 static __attribute__((noinline)) int handle_Start(Start_fn *next, void *request) {
-    return around_Start(next, request);
+    struct frame frame = frame_enter(FN_Start);
+    int error = around_Start(next, request);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Start(void *request) {
@@ -10680,7 +11307,10 @@ EXPORT int PMPI_Start(void *request) {
 }
 
 static __attribute__((noinline)) int handle_Startall(Startall_fn *next, int n, void *requests) {
-    return around_Startall(next, n, requests);
+    struct frame frame = frame_enter(FN_Startall);
+    int error = around_Startall(next, n, requests);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Startall(int n, void *requests) {
@@ -10710,7 +11340,10 @@ EXPORT int PMPI_Startall(int n, void *requests) {
 }
 
 static __attribute__((noinline)) int handle_Request_free(Request_free_fn *next, void *request) {
-    return around_Request_free(next, request);
+    struct frame frame = frame_enter(FN_Request_free);
+    int error = around_Request_free(next, request);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Request_free(void *request) {
@@ -10740,9 +11373,9 @@ EXPORT int PMPI_Request_free(void *request) {
 }
 
 static __attribute__((noinline)) int handle_Recv_init(Recv_init_fn *next, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    enum function outer = function_enter(FN_Recv_init);
+    struct frame frame = frame_enter(FN_Recv_init);
     int error = next(buf, count, type, source, tag, comm, request);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_receive_prepared(request);
     return error;
@@ -10775,9 +11408,9 @@ EXPORT int PMPI_Recv_init(void *buf, int count, handle type, int source, int tag
 }
 
 static __attribute__((noinline)) int handle_Recv_init_c(Recv_init_c_fn *next, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
-    enum function outer = function_enter(FN_Recv_init_c);
+    struct frame frame = frame_enter(FN_Recv_init_c);
     int error = next(buf, count, type, source, tag, comm, request);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_receive_prepared(request);
     return error;
@@ -10817,9 +11450,9 @@ EXPORT int PMPI_Recv_init_c(void *buf, int64_t count, handle type, int source, i
 }
 
 static __attribute__((noinline)) int handle_Precv_init(Precv_init_fn *next, void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
-    enum function outer = function_enter(FN_Precv_init);
+    struct frame frame = frame_enter(FN_Precv_init);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_receive_prepared(request);
     return error;
@@ -10852,9 +11485,9 @@ EXPORT int PMPI_Precv_init(void *buf, int partitions, int64_t count, handle type
 }
 
 static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, void *newtype) {
-    enum function outer = function_enter(FN_Type_commit);
+    struct frame frame = frame_enter(FN_Type_commit);
     int error = next(newtype);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_type_made(newtype);
     return error;
@@ -10887,9 +11520,9 @@ EXPORT int PMPI_Type_commit(void *newtype) {
 }
 
 static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle type, void *newtype) {
-    enum function outer = function_enter(FN_Type_dup);
+    struct frame frame = frame_enter(FN_Type_dup);
     int error = next(type, newtype);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_type_made(newtype);
     return error;
@@ -10922,7 +11555,10 @@ EXPORT int PMPI_Type_dup(handle type, void *newtype) {
 }
 
 static __attribute__((noinline)) int handle_Type_free(Type_free_fn *next, void *freed) {
-    return around_Type_free(next, freed);
+    struct frame frame = frame_enter(FN_Type_free);
+    int error = around_Type_free(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Type_free(void *freed) {
@@ -10952,9 +11588,9 @@ EXPORT int PMPI_Type_free(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle comm, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_dup);
+    struct frame frame = frame_enter(FN_Comm_dup);
     int error = next(comm, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -10987,9 +11623,9 @@ EXPORT int PMPI_Comm_dup(handle comm, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_info_fn *next, handle comm, handle info, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_dup_with_info);
+    struct frame frame = frame_enter(FN_Comm_dup_with_info);
     int error = next(comm, info, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11022,9 +11658,9 @@ EXPORT int PMPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle comm, void *newcomm, void *request) {
-    enum function outer = function_enter(FN_Comm_idup);
+    struct frame frame = frame_enter(FN_Comm_idup);
     int error = next(comm, newcomm, request);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11057,9 +11693,9 @@ EXPORT int PMPI_Comm_idup(handle comm, void *newcomm, void *request) {
 }
 
 static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_info_fn *next, handle comm, handle info, void *newcomm, void *request) {
-    enum function outer = function_enter(FN_Comm_idup_with_info);
+    struct frame frame = frame_enter(FN_Comm_idup_with_info);
     int error = next(comm, info, newcomm, request);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11092,9 +11728,9 @@ EXPORT int PMPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, voi
 }
 
 static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, handle comm, handle group, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_create);
+    struct frame frame = frame_enter(FN_Comm_create);
     int error = next(comm, group, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11127,9 +11763,9 @@ EXPORT int PMPI_Comm_create(handle comm, handle group, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_fn *next, handle comm, handle group, int tag, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_create_group);
+    struct frame frame = frame_enter(FN_Comm_create_group);
     int error = next(comm, group, tag, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11162,9 +11798,9 @@ EXPORT int PMPI_Comm_create_group(handle comm, handle group, int tag, void *newc
 }
 
 static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, handle comm, int color, int key, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_split);
+    struct frame frame = frame_enter(FN_Comm_split);
     int error = next(comm, color, key, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11197,9 +11833,9 @@ EXPORT int PMPI_Comm_split(handle comm, int color, int key, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *next, handle comm, int color, int key, handle info, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_split_type);
+    struct frame frame = frame_enter(FN_Comm_split_type);
     int error = next(comm, color, key, info, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11232,9 +11868,9 @@ EXPORT int PMPI_Comm_split_type(handle comm, int color, int key, handle info, vo
 }
 
 static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
-    enum function outer = function_enter(FN_Cart_create);
+    struct frame frame = frame_enter(FN_Cart_create);
     int error = next(comm, n, dims, periods, reorder, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11267,9 +11903,9 @@ EXPORT int PMPI_Cart_create(handle comm, int n, void *dims, void *periods, int r
 }
 
 static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle comm, void *dims, void *newcomm) {
-    enum function outer = function_enter(FN_Cart_sub);
+    struct frame frame = frame_enter(FN_Cart_sub);
     int error = next(comm, dims, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11302,9 +11938,9 @@ EXPORT int PMPI_Cart_sub(handle comm, void *dims, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
-    enum function outer = function_enter(FN_Graph_create);
+    struct frame frame = frame_enter(FN_Graph_create);
     int error = next(comm, n, index, edges, reorder, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11337,9 +11973,9 @@ EXPORT int PMPI_Graph_create(handle comm, int n, void *index, void *edges, int r
 }
 
 static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_fn *next, handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    enum function outer = function_enter(FN_Dist_graph_create);
+    struct frame frame = frame_enter(FN_Dist_graph_create);
     int error = next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11372,9 +12008,9 @@ EXPORT int PMPI_Dist_graph_create(handle comm, int n, void *sources, void *degre
 }
 
 static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_graph_create_adjacent_fn *next, handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
-    enum function outer = function_enter(FN_Dist_graph_create_adjacent);
+    struct frame frame = frame_enter(FN_Dist_graph_create_adjacent);
     int error = next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11407,9 +12043,9 @@ EXPORT int PMPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sour
 }
 
 static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *next, handle comm, int high, void *newcomm) {
-    enum function outer = function_enter(FN_Intercomm_merge);
+    struct frame frame = frame_enter(FN_Intercomm_merge);
     int error = next(comm, high, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11442,9 +12078,9 @@ EXPORT int PMPI_Intercomm_merge(handle comm, int high, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn *next, handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
-    enum function outer = function_enter(FN_Intercomm_create);
+    struct frame frame = frame_enter(FN_Intercomm_create);
     int error = next(comm, leader, bridge, remote_leader, tag, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11477,9 +12113,9 @@ EXPORT int PMPI_Intercomm_create(handle comm, int leader, handle bridge, int rem
 }
 
 static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Intercomm_create_from_groups_fn *next, handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
-    enum function outer = function_enter(FN_Intercomm_create_from_groups);
+    struct frame frame = frame_enter(FN_Intercomm_create_from_groups);
     int error = next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11512,9 +12148,9 @@ EXPORT int PMPI_Intercomm_create_from_groups(handle group, int leader, handle re
 }
 
 static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_from_group_fn *next, handle group, void *name, handle info, handle errhandler, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_create_from_group);
+    struct frame frame = frame_enter(FN_Comm_create_from_group);
     int error = next(group, name, info, errhandler, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11547,9 +12183,9 @@ EXPORT int PMPI_Comm_create_from_group(handle group, void *name, handle info, ha
 }
 
 static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_accept);
+    struct frame frame = frame_enter(FN_Comm_accept);
     int error = next(name, info, root, comm, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11582,9 +12218,9 @@ EXPORT int PMPI_Comm_accept(void *name, handle info, int root, handle comm, void
 }
 
 static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_connect);
+    struct frame frame = frame_enter(FN_Comm_connect);
     int error = next(name, info, root, comm, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11617,9 +12253,9 @@ EXPORT int PMPI_Comm_connect(void *name, handle info, int root, handle comm, voi
 }
 
 static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd, void *newcomm) {
-    enum function outer = function_enter(FN_Comm_join);
+    struct frame frame = frame_enter(FN_Comm_join);
     int error = next(fd, newcomm);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11652,9 +12288,9 @@ EXPORT int PMPI_Comm_join(int fd, void *newcomm) {
 }
 
 static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
-    enum function outer = function_enter(FN_Comm_spawn);
+    struct frame frame = frame_enter(FN_Comm_spawn);
     int error = next(name, argv, n, info, root, comm, newcomm, errors);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11687,9 +12323,9 @@ EXPORT int PMPI_Comm_spawn(void *name, void *argv, int n, handle info, int root,
 }
 
 static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multiple_fn *next, int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
-    enum function outer = function_enter(FN_Comm_spawn_multiple);
+    struct frame frame = frame_enter(FN_Comm_spawn_multiple);
     int error = next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -11722,9 +12358,9 @@ EXPORT int PMPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes,
 }
 
 static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next, handle comm, void *name) {
-    enum function outer = function_enter(FN_Comm_set_name);
+    struct frame frame = frame_enter(FN_Comm_set_name);
     int error = next(comm, name);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_comm_named(comm, name);
     return error;
@@ -11757,7 +12393,10 @@ EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
 }
 
 static __attribute__((noinline)) int handle_Comm_free(Comm_free_fn *next, void *freed) {
-    return around_Comm_free(next, freed);
+    struct frame frame = frame_enter(FN_Comm_free);
+    int error = around_Comm_free(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Comm_free(void *freed) {
@@ -11787,7 +12426,10 @@ EXPORT int PMPI_Comm_free(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_Comm_disconnect(Comm_disconnect_fn *next, void *freed) {
-    return around_Comm_free(next, freed);
+    struct frame frame = frame_enter(FN_Comm_disconnect);
+    int error = around_Comm_free(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Comm_disconnect(void *freed) {
@@ -11817,9 +12459,9 @@ EXPORT int PMPI_Comm_disconnect(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
-    enum function outer = function_enter(FN_Win_create);
+    struct frame frame = frame_enter(FN_Win_create);
     int error = next(buf, size, unit, info, comm, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -11852,9 +12494,9 @@ EXPORT int PMPI_Win_create(void *buf, int64_t size, int unit, handle info, handl
 }
 
 static __attribute__((noinline)) int handle_Win_create_c(Win_create_c_fn *next, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
-    enum function outer = function_enter(FN_Win_create_c);
+    struct frame frame = frame_enter(FN_Win_create_c);
     int error = next(buf, size, unit, info, comm, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -11894,9 +12536,9 @@ EXPORT int PMPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info,
 }
 
 static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    enum function outer = function_enter(FN_Win_allocate);
+    struct frame frame = frame_enter(FN_Win_allocate);
     int error = next(size, unit, info, comm, buf, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -11929,9 +12571,9 @@ EXPORT int PMPI_Win_allocate(int64_t size, int unit, handle info, handle comm, v
 }
 
 static __attribute__((noinline)) int handle_Win_allocate_c(Win_allocate_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    enum function outer = function_enter(FN_Win_allocate_c);
+    struct frame frame = frame_enter(FN_Win_allocate_c);
     int error = next(size, unit, info, comm, buf, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -11971,9 +12613,9 @@ EXPORT int PMPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle c
 }
 
 static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_shared_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
-    enum function outer = function_enter(FN_Win_allocate_shared);
+    struct frame frame = frame_enter(FN_Win_allocate_shared);
     int error = next(size, unit, info, comm, buf, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12006,9 +12648,9 @@ EXPORT int PMPI_Win_allocate_shared(int64_t size, int unit, handle info, handle 
 }
 
 static __attribute__((noinline)) int handle_Win_allocate_shared_c(Win_allocate_shared_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    enum function outer = function_enter(FN_Win_allocate_shared_c);
+    struct frame frame = frame_enter(FN_Win_allocate_shared_c);
     int error = next(size, unit, info, comm, buf, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12048,9 +12690,9 @@ EXPORT int PMPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, h
 }
 
 static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynamic_fn *next, handle info, handle comm, void *newwin) {
-    enum function outer = function_enter(FN_Win_create_dynamic);
+    struct frame frame = frame_enter(FN_Win_create_dynamic);
     int error = next(info, comm, newwin);
-    current_function = outer;
+    frame_leave(frame);
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12083,7 +12725,10 @@ EXPORT int PMPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
 }
 
 static __attribute__((noinline)) int handle_Win_free(Win_free_fn *next, void *freed) {
-    return around_Win_free(next, freed);
+    struct frame frame = frame_enter(FN_Win_free);
+    int error = around_Win_free(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Win_free(void *freed) {
@@ -12113,7 +12758,10 @@ EXPORT int PMPI_Win_free(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_Init(Init_fn *next, void *argc, void *argv) {
-    return around_Init(next, argc, argv);
+    struct frame frame = frame_enter(FN_Init);
+    int error = around_Init(next, argc, argv);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Init(void *argc, void *argv) {
@@ -12143,7 +12791,10 @@ EXPORT int PMPI_Init(void *argc, void *argv) {
 }
 
 static __attribute__((noinline)) int handle_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
-    return around_Init_thread(next, argc, argv, required, provided);
+    struct frame frame = frame_enter(FN_Init_thread);
+    int error = around_Init_thread(next, argc, argv, required, provided);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Init_thread(void *argc, void *argv, int required, void *provided) {
@@ -12173,7 +12824,10 @@ EXPORT int PMPI_Init_thread(void *argc, void *argv, int required, void *provided
 }
 
 static __attribute__((noinline)) int handle_Finalize(Finalize_fn *next) {
-    return around_Finalize(next);
+    struct frame frame = frame_enter(FN_Finalize);
+    int error = around_Finalize(next);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Finalize(void) {
@@ -12203,7 +12857,10 @@ EXPORT int PMPI_Finalize(void) {
 }
 
 static __attribute__((noinline)) int handle_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession) {
-    return around_Session_init(next, info, errhandler, newsession);
+    struct frame frame = frame_enter(FN_Session_init);
+    int error = around_Session_init(next, info, errhandler, newsession);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {
@@ -12233,7 +12890,10 @@ EXPORT int PMPI_Session_init(handle info, handle errhandler, void *newsession) {
 }
 
 static __attribute__((noinline)) int handle_Session_finalize(Session_finalize_fn *next, void *freed) {
-    return around_Session_finalize(next, freed);
+    struct frame frame = frame_enter(FN_Session_finalize);
+    int error = around_Session_finalize(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_Session_finalize(void *freed) {
@@ -12263,7 +12923,10 @@ EXPORT int PMPI_Session_finalize(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
-    return around_T_init_thread(next, required, provided);
+    struct frame frame = frame_enter(FN_T_init_thread);
+    int error = around_T_init_thread(next, required, provided);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_init_thread(int required, void *provided) {
@@ -12280,7 +12943,10 @@ EXPORT int MPI_T_init_thread(int required, void *provided) {
 }
 
 static __attribute__((noinline)) int handle_T_finalize(T_finalize_fn *next) {
-    return around_T_finalize(next);
+    struct frame frame = frame_enter(FN_T_finalize);
+    int error = around_T_finalize(next);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_finalize(void) {
@@ -12297,7 +12963,10 @@ EXPORT int MPI_T_finalize(void) {
 }
 
 static __attribute__((noinline)) int handle_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices) {
-    return around_T_category_get_pvars(next, index, n, indices);
+    struct frame frame = frame_enter(FN_T_category_get_pvars);
+    int error = around_T_category_get_pvars(next, index, n, indices);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_category_get_pvars(int index, int n, void *indices) {
@@ -12314,7 +12983,10 @@ EXPORT int MPI_T_category_get_pvars(int index, int n, void *indices) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_get_num(T_pvar_get_num_fn *next, void *result) {
-    return around_T_pvar_get_num(next, result);
+    struct frame frame = frame_enter(FN_T_pvar_get_num);
+    int error = around_T_pvar_get_num(next, result);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_get_num(void *result) {
@@ -12331,7 +13003,10 @@ EXPORT int MPI_T_pvar_get_num(void *result) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_get_index(T_pvar_get_index_fn *next, void *name, int class, void *result) {
-    return around_T_pvar_get_index(next, name, class, result);
+    struct frame frame = frame_enter(FN_T_pvar_get_index);
+    int error = around_T_pvar_get_index(next, name, class, result);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_get_index(void *name, int class, void *result) {
@@ -12348,7 +13023,10 @@ EXPORT int MPI_T_pvar_get_index(void *name, int class, void *result) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_get_info(T_pvar_get_info_fn *next, int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
-    return around_T_pvar_get_info(next, index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
+    struct frame frame = frame_enter(FN_T_pvar_get_info);
+    int error = around_T_pvar_get_info(next, index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_get_info(int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
@@ -12365,7 +13043,10 @@ EXPORT int MPI_T_pvar_get_info(int index, void *name, void *name_length, void *v
 }
 
 static __attribute__((noinline)) int handle_T_pvar_session_create(T_pvar_session_create_fn *next, void *newsession) {
-    return around_T_pvar_session_create(next, newsession);
+    struct frame frame = frame_enter(FN_T_pvar_session_create);
+    int error = around_T_pvar_session_create(next, newsession);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_session_create(void *newsession) {
@@ -12382,7 +13063,10 @@ EXPORT int MPI_T_pvar_session_create(void *newsession) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_session_free(T_pvar_session_free_fn *next, void *freed) {
-    return around_T_pvar_session_free(next, freed);
+    struct frame frame = frame_enter(FN_T_pvar_session_free);
+    int error = around_T_pvar_session_free(next, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_session_free(void *freed) {
@@ -12399,7 +13083,10 @@ EXPORT int MPI_T_pvar_session_free(void *freed) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_handle_alloc(T_pvar_handle_alloc_fn *next, handle session, int index, void *object, void *result, void *length) {
-    return around_T_pvar_handle_alloc(next, session, index, object, result, length);
+    struct frame frame = frame_enter(FN_T_pvar_handle_alloc);
+    int error = around_T_pvar_handle_alloc(next, session, index, object, result, length);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_handle_alloc(handle session, int index, void *object, void *result, void *length) {
@@ -12416,7 +13103,10 @@ EXPORT int MPI_T_pvar_handle_alloc(handle session, int index, void *object, void
 }
 
 static __attribute__((noinline)) int handle_T_pvar_handle_free(T_pvar_handle_free_fn *next, handle session, void *freed) {
-    return around_T_pvar_handle_free(next, session, freed);
+    struct frame frame = frame_enter(FN_T_pvar_handle_free);
+    int error = around_T_pvar_handle_free(next, session, freed);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_handle_free(handle session, void *freed) {
@@ -12433,7 +13123,10 @@ EXPORT int MPI_T_pvar_handle_free(handle session, void *freed) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_start(T_pvar_start_fn *next, handle session, handle pvar) {
-    return around_T_pvar_start(next, session, pvar);
+    struct frame frame = frame_enter(FN_T_pvar_start);
+    int error = around_T_pvar_start(next, session, pvar);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_start(handle session, handle pvar) {
@@ -12450,7 +13143,10 @@ EXPORT int MPI_T_pvar_start(handle session, handle pvar) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_stop(T_pvar_stop_fn *next, handle session, handle pvar) {
-    return around_T_pvar_stop(next, session, pvar);
+    struct frame frame = frame_enter(FN_T_pvar_stop);
+    int error = around_T_pvar_stop(next, session, pvar);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_stop(handle session, handle pvar) {
@@ -12467,7 +13163,10 @@ EXPORT int MPI_T_pvar_stop(handle session, handle pvar) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_reset(T_pvar_reset_fn *next, handle session, handle pvar) {
-    return around_T_pvar_reset(next, session, pvar);
+    struct frame frame = frame_enter(FN_T_pvar_reset);
+    int error = around_T_pvar_reset(next, session, pvar);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_reset(handle session, handle pvar) {
@@ -12484,7 +13183,10 @@ EXPORT int MPI_T_pvar_reset(handle session, handle pvar) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_read(T_pvar_read_fn *next, handle session, handle pvar, void *buf) {
-    return around_T_pvar_read(next, session, pvar, buf);
+    struct frame frame = frame_enter(FN_T_pvar_read);
+    int error = around_T_pvar_read(next, session, pvar, buf);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_read(handle session, handle pvar, void *buf) {
@@ -12501,7 +13203,10 @@ EXPORT int MPI_T_pvar_read(handle session, handle pvar, void *buf) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_readreset(T_pvar_readreset_fn *next, handle session, handle pvar, void *buf) {
-    return around_T_pvar_readreset(next, session, pvar, buf);
+    struct frame frame = frame_enter(FN_T_pvar_readreset);
+    int error = around_T_pvar_readreset(next, session, pvar, buf);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_readreset(handle session, handle pvar, void *buf) {
@@ -12518,7 +13223,10 @@ EXPORT int MPI_T_pvar_readreset(handle session, handle pvar, void *buf) {
 }
 
 static __attribute__((noinline)) int handle_T_pvar_write(T_pvar_write_fn *next, handle session, handle pvar, void *buf) {
-    return around_T_pvar_write(next, session, pvar, buf);
+    struct frame frame = frame_enter(FN_T_pvar_write);
+    int error = around_T_pvar_write(next, session, pvar, buf);
+    frame_leave(frame);
+    return error;
 }
 
 EXPORT int MPI_T_pvar_write(handle session, handle pvar, void *buf) {

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "flags.h"
 #include "memo.h"
 #include "output.h"
-#include "run.h"
+#include "self.h"
 #include "settings.h"
 #include "snapshot.h"
 #include "system.h"
@@ -26,13 +27,13 @@ static struct {
 } current;
 
 void phase_begin_run(void) {
-    current.begin = run.start;
+    current.begin = self.start;
     numbered = settings.interval || settings.every;
     phase_countdown = settings.every;
 }
 
 static void cut(const char *prefix, const char *path, const char *name, uint32_t flags) {
-    flags |= (run.flags & ~FLAG_PAUSED) | (current.was_paused ? FLAG_PAUSED : 0);
+    flags |= (run_flags & ~FLAG_PAUSED) | (current.was_paused ? FLAG_PAUSED : 0);
     struct phase phase = {written + 1, current.begin, now(), prefix, name, flags};
     struct header *snapshot = snapshot_take(&phase, &baseline);
     if (!snapshot) {
@@ -117,7 +118,7 @@ bool phase_end_run(void) {
     pthread_mutex_lock(&lock);
     if (numbered)
         cut_numbered(current.name, FLAG_LAST);
-    struct header *snapshot = snapshot_take(&(struct phase){0, run.start, now(), settings.output, "", run.flags}, NULL);
+    struct header *snapshot = snapshot_take(&(struct phase){0, self.start, now(), settings.output, "", run_flags}, NULL);
     bool stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
     free(snapshot);
     pthread_mutex_unlock(&lock);

@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include "arena.h"
+#include "flags.h"
 #include "job.h"
-#include "layout.h"
 #include "live.h"
 #include "memo.h"
 #include "phase.h"
+#include "self.h"
 #include "settings.h"
 #include "ticker.h"
 #include "warn.h"
@@ -21,9 +22,6 @@
 #endif
 
 enum { MAX_COMMAND = 4096 };
-
-struct run run;
-atomic_bool run_active;
 
 static bool append_strings(enum record_type type, const char *const *strings, size_t count) {
     size_t size = sizeof(struct text_record);
@@ -45,7 +43,7 @@ static bool describe(const struct run_description *description) {
     for (size_t i = 0; i + 1 < length; i++)
         if (!command[i])
             command[i] = ' ';
-    const char *strings[] = {run.job, host, command, description->library, GOMON_VERSION, settings.output};
+    const char *strings[] = {self.job, host, command, description->library, GOMON_VERSION, settings.output};
     return append_strings(RECORD_RUN, strings, LENGTH(strings)) &&
            append_strings(RECORD_FUNCTIONS, description->functions, description->function_count);
 }
@@ -59,15 +57,15 @@ static bool stop_counting(void) {
 static void stop_in_child(void) { stop_counting(); }
 
 bool run_create(const struct run_description *description) {
-    run = (struct run){description->rank, description->size, now(), job_id(), description->spawned, 0};
-    bool ready = run.job && settings_read();
+    self = (struct self){description->rank, description->size, now(), job_id(), description->spawned};
+    bool ready = self.job && settings_read();
     if (settings.disabled)
         return false;
-    run.flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
+    run_flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
     phase_begin_run();
     /* The live counters are only ever read while the rank has not finished. */
-    struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run.flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
-                            run.rank,     run.size,       getpid(),                   run.start,
+    struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
+                            self.rank,     self.size,       getpid(),                   self.start,
                             0,            {0}};
     ready = ready && arena_create(&header) && describe(description) && pthread_atfork(NULL, NULL, stop_in_child) == 0;
     if (!ready)
@@ -89,23 +87,4 @@ void run_finish(void) {
     ticker_stop();
     if (phase_end_run())
         arena_remove_file();
-}
-
-void run_observe_internal(void) {
-    arena_lock();
-    arena_header()->observed |= OBSERVED_INTERNAL;
-    arena_unlock();
-}
-
-void run_set_flag(uint32_t flag) {
-    if (atomic_fetch_or(&run.flags, flag) & flag)
-        return;
-    arena_lock();
-    arena_header()->flags |= flag;
-    arena_unlock();
-}
-
-void run_lose_counts(void) {
-    run_set_flag(FLAG_LOSSY);
-    warn(CAUSE_NO_MEMORY, "out of memory; some traffic goes uncounted, and the profile says so");
 }

@@ -4,19 +4,6 @@
 
 #include "base.h"
 
-struct run {
-    int rank, size;
-    int64_t start;
-    char *job;
-    bool spawned;
-    _Atomic uint32_t flags; /* those that every profile of the run has */
-};
-
-extern HIDDEN struct run run;
-
-/* True while MPI is in use and the counters exist. Never true in a forked child. */
-extern HIDDEN atomic_bool run_active;
-
 struct run_description {
     int rank, size;
     bool spawned;
@@ -34,14 +21,5 @@ void run_start(void);
 
 /* Writes the whole-run profile. */
 void run_finish(void);
-
-/* Notes that internal traffic is watched too. */
-void run_observe_internal(void);
-
-/* Adds one of the FLAG_ bits to every profile from now on. */
-void run_set_flag(uint32_t flag);
-
-/* Notes that memory ran out, so that no profile passes for exact. */
-COLD void run_lose_counts(void);
 
 #endif

@@ -1,5 +1,5 @@
 // Libgomon is the library to preload into an MPI job. Build it with
-// interpose/build.sh, which keeps the Go runtime from starting at load.
+// cmd/libgomon/build.sh, which keeps the Go runtime from starting at load.
 package main
 
 import _ "gomon/interpose"

@@ -37,20 +37,16 @@ func (f function) OnWindow() bool   { return f.has("win") }
 // MemoKey gives the arguments of call_key for a call whose repeats can be
 // counted from the memo, or else nothing.
 func (f function) MemoKey() string {
-	single := slices.Contains([]string{"send", "put", "allreduce", "scatter", "gather", "scan"}, f.name)
-	if !f.Counts() || !single || f.Persistent() {
+	if f.memo == noMemo {
 		return ""
 	}
 	comm := "comm"
 	if f.OnWindow() {
 		comm = "win"
 	}
-	countTypePeer := append(slices.Clone(f.args), "MEMO_NO_PEER")[:3]
+	countTypePeer := append(strings.Fields(f.memo), "MEMO_NO_PEER")[:3]
 	return fmt.Sprintf("FN_%s, %s, %s", f.id(), comm, strings.Join(countTypePeer, ", "))
 }
-
-// Sends marks the calls that the PML hook must know itself to be in.
-func (f function) Sends() bool { return f.name == "send" }
 
 func (f function) Substitute() string { return f.substitute }
 

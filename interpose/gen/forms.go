@@ -11,6 +11,7 @@ type row struct {
 	forms   forms
 	params  string
 	handler handler
+	memo    string
 }
 
 type forms int
@@ -60,15 +61,18 @@ func after(a audience, text string) handler  { return newHandler(runsAfter, a, t
 func around(a audience, text string) handler { return newHandler(runsAround, a, text) }
 
 // tool makes a row for MPI_T, which has no Fortran bindings to call the PMPI_ name.
-func tool(name, params string) row { return row{name, publicOnly, params, around(knownLibrary, name)} }
+func tool(name, params string) row {
+	return row{name, publicOnly, params, around(knownLibrary, name), noMemo}
+}
 
 // function is one exported name.
 type function struct {
 	handler
 	symbol     string
 	params     []param
+	memo       string
 	forms      forms  // isCollective, isPersistent and publicOnly carry over; large marks a _c form
-	substitute string // the function that stands in where the library lacks this one
+	substitute string // the function that serves where the library lacks this one
 	// alsoInternal marks the kinds of call that a library makes by the MPI_ name.
 	alsoInternal bool
 }
@@ -98,7 +102,7 @@ func (f function) derive(symbol, extra string) function {
 }
 
 func (r row) expand() []function {
-	base := function{handler: r.handler, symbol: "MPI_" + r.name, params: parseParams(r.params), forms: r.forms &^ large}
+	base := function{handler: r.handler, symbol: "MPI_" + r.name, params: parseParams(r.params), memo: r.memo, forms: r.forms &^ large}
 	base.alsoInternal = base.has("win") || base.has("newwin") || strings.HasPrefix(r.name, "Type_")
 	lower := strings.ToLower(r.name[:1]) + r.name[1:]
 	list := []function{base}
@@ -117,6 +121,7 @@ func (r row) expand() []function {
 			f = base.derive(f.symbol, "info request")
 		}
 		f.forms |= isPersistent
+		f.memo = noMemo // its plan does that job
 		if r.forms&isCollective != 0 {
 			// Open MPI 4 has these as an extension.
 			extension := f.derive("MPIX_"+f.id(), "")

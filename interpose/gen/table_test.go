@@ -28,7 +28,7 @@ func TestABITablesMatchHeaders(t *testing.T) {
 		if mpi == launch.StandardABI {
 			table = "abi_standard"
 		}
-		program := mpitest.Compile(t, mpi, "testdata/abi.c", "-DTABLE="+table, "-I"+mpitest.Root(t)+"/monitor", "-ldl")
+		program := mpitest.Compile(t, mpi, "testdata/abi.c", "-DTABLE="+table, "-I"+mpitest.Root(t)+"/monitor/internal/base", "-ldl")
 		if differences := output(t, mpi, program); differences != "" {
 			t.Errorf("%s:\n%s", table, differences)
 		}

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../abi.c"
+#include "../../internal/library/abi.c"
 
 /* A field is cleared once compared, so that one left out shows at the end. */
 static struct abi table;

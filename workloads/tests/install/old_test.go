@@ -20,7 +20,7 @@ func TestOldGlibc(t *testing.T) {
 			root, dir := mpitest.Root(t), t.TempDir()
 			said := shell(t, root, `unset SYSROOT; make dist GOARCH="$1" BUILD="$2" VERSION="$3"`, c.arch, dir, mpitest.Version)
 			contains(t, said, "needs glibc 2.17 or later")
-			sysroot := shell(t, root, `interpose/sysroot.sh "${XDG_CACHE_HOME:-$HOME/.cache}/gomon/sysroot" "$1"`, c.arch)
+			sysroot := shell(t, root, `cmd/libgomon/sysroot.sh "${XDG_CACHE_HOME:-$HOME/.cache}/gomon/sysroot" "$1"`, c.arch)
 			got := shell(t, dir, `
 				tar -xf gomon-*.tar.gz --strip-components 1
 				sysroot=$1 library=$PWD/lib/libgomon.so

@@ -32,11 +32,19 @@ func TestMillionHandlesLeaveMemoryFlat(t *testing.T) {
 	})
 }
 
+// includes returns the flags with which a program sees all of the shim's headers.
+func includes(t *testing.T) (flags []string) {
+	t.Helper()
+	for _, dir := range append(glob(mpitest.Root(t), "*/internal/*"), mpitest.Root(t)+"/monitor") {
+		flags = append(flags, "-I", dir)
+	}
+	return flags
+}
+
 func TestCountersUnderThreadSanitizer(t *testing.T) {
-	monitor := filepath.Join(mpitest.Root(t), "monitor")
-	flags := []string{"-fsanitize=thread", "-D_GNU_SOURCE", "-I", monitor}
-	for _, name := range strings.Fields("arena group identity map memo snapshot system tally warn") {
-		flags = append(flags, filepath.Join(monitor, name+".c"))
+	flags := append(includes(t), "-fsanitize=thread", "-D_GNU_SOURCE")
+	for _, layer := range []string{"base", "rank", "store"} {
+		flags = append(flags, glob(mpitest.Root(t), "monitor/internal/"+layer+"/*.c")...)
 	}
 	// ThreadSanitizer cannot cope with the widest address randomisation.
 	result := mpitest.Run(t, mpitest.Job{Args: []string{"setarch", "-R", mpitest.Compile(t, nil, "testdata/races.c", flags...)}, Bare: true})
@@ -66,9 +74,8 @@ func TestMillionRanksFitInLittleMemory(t *testing.T) {
 
 // A search of the world takes 65,536 comparisons for each member.
 func TestLargeCommunicatorsAreTranslatedQuickly(t *testing.T) {
-	root := mpitest.Root(t)
-	program := mpitest.Compile(t, nil, "testdata/translate.c", "-fsanitize=undefined", "-fno-sanitize-recover=all",
-		"-I", root+"/interpose", "-I", root+"/monitor", root+"/interpose/translate.c")
+	program := mpitest.Compile(t, nil, "testdata/translate.c", append(includes(t),
+		"-fsanitize=undefined", "-fno-sanitize-recover=all", mpitest.Root(t)+"/interpose/internal/handles/translate.c")...)
 	figures := strings.Fields(mpitest.Run(t, mpitest.Job{Args: []string{program}, Bare: true}).Stdout)
 	if len(figures) != 3 {
 		t.Fatalf("the program printed %q", figures)

@@ -32,7 +32,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"gomon/monitor/prof"},
 		{"gomon/monitor/counters", "gomon/monitor/prof"},
 		{"gomon/monitor", "gomon/monitor"},
-		{"gomon/interpose", "gomon/monitor"},
+		{"gomon/interpose", "gomon/interpose", "gomon/monitor"},
 		{"gomon/cmd/libgomon", "gomon/interpose", "gomon/monitor"},
 		{"gomon/aggregate", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/cmd/monagg", "gomon/aggregate", "gomon/monitor/prof", "gomon/monitor/counters", libraries},

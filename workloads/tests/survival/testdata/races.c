@@ -6,14 +6,10 @@
 #include "arena.h"
 #include "identity.h"
 #include "map.h"
-#include "run.h"
 #include "snapshot.h"
 #include "tally.h"
 
 enum { WAVES = 4, THREADS = 4, ROUNDS = 20000, PEERS = 1000, STEADY_KEYS = 50 };
-
-struct run run;
-void run_lose_counts(void) { abort(); }
 
 static struct map handles = MAP_INIT;
 static struct comm *world;

@@ -1,0 +1,69 @@
+/* One counted call, from its wrapper to its cells. */
+#ifndef GOMON_CALL_H
+#define GOMON_CALL_H
+
+#include "caller.h"
+#include "comms.h"
+#include "flags.h"
+#include "frame.h"
+#include "memo.h"
+#include "plan.h"
+#include "second_library.h"
+#include "self.h"
+#include "tally.h"
+#include "types.h"
+#include "world.h"
+
+struct call {
+    enum function function;
+    handle handle; /* the communicator or window */
+    struct comm *comm;
+    struct plan *plan; /* for a persistent request: what each start will count */
+    const uint64_t *type_sizes; /* of an array of types, as type_peek gave them before the call */
+};
+
+/* Like type_peek, this looks the handle up before the call and without MPI. */
+INLINE struct call call_on(enum function function, struct map *handles, handle key) {
+    key &= mpi.mask;
+    return (struct call){function, key, (struct comm *)map_get(handles, key), NULL, NULL};
+}
+
+/* Returns whether the call is to be counted. */
+INLINE bool call_counts(struct call *call, int error, struct comm *(*discover)(handle)) {
+    return likely(!error) && (likely(call->comm) || (call->comm = discover(call->handle)));
+}
+
+INLINE void call_count(const struct call *call, union cell_key key, uint64_t bytes) {
+    if (call->plan)
+        plan_add(call->plan, key, bytes);
+    else
+        tally(key, bytes);
+}
+
+/* Counts a message to or from a peer of the call's communicator. */
+INLINE void call_message(const struct call *call, enum cell_kind kind, int peer, uint64_t bytes) {
+    call_count(call, cell_key(relaxed(call->comm->number), peer, call->function, kind, bytes), bytes);
+}
+
+/* A call that is one message, of a count of one type, can go in the memo. */
+INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int64_t peer,
+                                const void *caller) {
+    _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "the memo tells all calls apart");
+    return (struct memo_key){2 * function + entry, comm, type, peer, count, caller};
+}
+
+/* Follows the size rule. A repeat from the memo does nothing but count, so it
+ * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
+INLINE void call_memorize(const struct call *call, const struct memo_key *key, uint64_t epoch, struct type type,
+                          bool is_collective) {
+    struct cell *cell = tally_shard.last;
+    if (!cell || is_shadowed(call->function) || relaxed(second_library_in_use) ||
+        (is_collective && relaxed(phase_countdown) && call->comm == world))
+        return;
+    if (cell->key.peer == PEER_NONE)
+        memo_note(key, epoch, cell, 0);
+    else if (type.size_plus_one)
+        memo_note(key, epoch, cell, type.size_plus_one - 1);
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "plan.h"
+
+#include <stdlib.h>
+
+#include "flags.h"
+#include "handlers_gen.h"
+#include "map.h"
+#include "tally.h"
+#include "world.h"
+
+struct step {
+    union cell_key key;
+    uint64_t bytes;
+};
+
+struct plan {
+    const struct comm *comm;
+    struct step *steps;
+    size_t count, capacity;
+};
+
+static struct map plans = MAP_INIT;
+
+struct plan *plan_new(const struct comm *comm) {
+    struct plan *plan = calloc(1, sizeof *plan);
+    if (plan)
+        plan->comm = comm;
+    else
+        run_lose_counts();
+    return plan;
+}
+
+void plan_add(struct plan *plan, union cell_key key, uint64_t bytes) {
+    if (plan->count == plan->capacity) {
+        struct step *steps = realloc(plan->steps, (2 * plan->capacity + 1) * sizeof *steps);
+        if (!steps) {
+            run_lose_counts();
+            return;
+        }
+        plan->steps = steps;
+        plan->capacity = 2 * plan->capacity + 1;
+    }
+    plan->steps[plan->count++] = (struct step){key, bytes};
+}
+
+static void discard(struct plan *plan) {
+    free(plan->steps);
+    free(plan);
+}
+
+static void assign(struct plan *plan, handle request) {
+    if (!map_put(&plans, request, (uintptr_t)plan)) {
+        run_lose_counts();
+        discard(plan);
+    }
+}
+
+void plan_keep(struct plan *plan, const void *request) { assign(plan, handle_at(request, 0)); }
+
+/* A request that failed is freed by the library, which leaves its plan behind. */
+void after_receive_prepared(void *request) { map_remove(&plans, handle_at(request, 0), 0); }
+
+static struct plan *plan_of(handle request) { return (struct plan *)map_get(&plans, request); }
+
+int around_Request_free(Request_free_fn *next, void *request) {
+    handle freed = request ? handle_at(request, 0) : 0;
+    struct plan *plan = plan_of(freed);
+    if (!plan)
+        return next(request);
+    map_remove(&plans, freed, 0);
+    int error = next(request);
+    if (error)
+        assign(plan, freed);
+    else
+        discard(plan);
+    return error;
+}
+
+/* A request as it was before the start. Open MPI replaces one whose buffered
+ * message is still under way. */
+struct start {
+    handle request;
+    struct plan *plan;
+};
+
+static struct start before_start(const void *requests, int index) {
+    handle request = handle_at(requests, index);
+    return (struct start){request, plan_of(request)};
+}
+
+static void count_start(struct start start, handle request) {
+    struct plan *plan = start.plan;
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->count; i++)
+        tally(plan->steps[i].key, plan->steps[i].bytes);
+    collective_done(plan->comm);
+    if (request != start.request) {
+        map_remove(&plans, start.request, (uintptr_t)plan);
+        assign(plan, request);
+    }
+}
+
+int around_Start(Start_fn *next, void *request) {
+    if (!request)
+        return next(request);
+    struct start start = before_start(request, 0);
+    int error = next(request);
+    if (!error)
+        count_start(start, handle_at(request, 0));
+    return error;
+}
+
+int around_Startall(Startall_fn *next, int count, void *requests) {
+    if (!requests || count <= 0)
+        return next(count, requests);
+    struct start few[128], *starts = count <= (int)LENGTH(few) ? few : malloc(count * sizeof *starts);
+    if (!starts)
+        run_lose_counts();
+    for (int i = 0; starts && i < count; i++)
+        starts[i] = before_start(requests, i);
+    int error = next(count, requests);
+    for (int i = 0; starts && !error && i < count; i++)
+        count_start(starts[i], handle_at(requests, i));
+    if (starts != few)
+        free(starts);
+    return error;
+}

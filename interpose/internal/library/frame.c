@@ -1,0 +1,3 @@
+#include "frame.h"
+
+THREAD_LOCAL enum function current_function;

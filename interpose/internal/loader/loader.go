@@ -1,0 +1,12 @@
+// Package loader answers questions about loaded objects and their symbols. It
+// knows no MPI.
+package loader
+
+/*
+#cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
+#cgo CFLAGS: -I${SRCDIR}/../../../monitor/internal/base -I${SRCDIR}/../../../monitor/internal/rank -I${SRCDIR}/../../../monitor/internal/store -I${SRCDIR}/../../../monitor/internal/output -I${SRCDIR}/../../../monitor
+#cgo LDFLAGS: -ldl
+*/
+import "C"
+
+import _ "gomon/monitor" // the layer below

@@ -1,0 +1,105 @@
+/* The start and end of MPI, which the monitor follows. */
+#include <string.h>
+
+#include "comms.h"
+#include "flags.h"
+#include "handlers_gen.h"
+#include "ompi_monitor.h"
+#include "pml.h"
+#include "run.h"
+#include "self.h"
+#include "settings.h"
+#include "warn.h"
+#include "world.h"
+
+enum { MAX_LIBRARY_VERSION = 8192 };
+
+/* The first line, with each run of blanks as one space. */
+static void describe_library(char text[MAX_LIBRARY_VERSION]) {
+    mpi.Get_library_version(text, &(int){0});
+    char *end = text;
+    for (const char *c = text; *c && *c != '\n'; c++)
+        if (!strchr(" \t", *c) || (c[1] && !strchr(" \t\n", c[1])))
+            *end++ = *c == '\t' ? ' ' : *c;
+    *end = '\0';
+}
+
+static bool create_run(void) {
+    char library[MAX_LIBRARY_VERSION] = "";
+    struct run_description description = {.library = library, .functions = function_names, .function_count = FUNCTION_COUNT};
+    if (!world_position(&description.rank, &description.size))
+        return false;
+    handle parent = 0;
+    description.spawned = world_initialized && mpi.Comm_get_parent(&parent) == 0 && parent != mpi.abi.comm_null.value;
+    describe_library(library);
+    if (!run_create(&description) || !(world = comm_open_world(self.rank, self.size)))
+        return false;
+    if (world_initialized && settings.hook_pml && pml_hook(library))
+        run_observe_internal();
+    return true;
+}
+
+/* Another tool's wrapper makes each call arrive twice, by both its names, so
+ * all that follows can be repeated. */
+static void follow_mpi(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool given_up;
+    pthread_mutex_lock(&lock);
+    bool in_use = world_in_use();
+    if (in_use && !world && !given_up)
+        given_up = !create_run();
+    if (world && world_initialized)
+        comm_remember(mpi.abi.comm_world.value, world);
+    if (world && in_use && !run_active)
+        run_start();
+    if (world && !in_use)
+        run_finish();
+    pthread_mutex_unlock(&lock);
+}
+
+static int set_initialized(int error, bool value) {
+    if (!library_known)
+        warn(CAUSE_UNKNOWN_LIBRARY, "this MPI library is not one that gomon knows; its calls pass through unmonitored");
+    if (error || !library_known)
+        return error;
+    /* A stub that comes first in the search takes the call, and leaves the library unstarted. */
+    int started = false;
+    mpi.Initialized(&started);
+    world_initialized = value && started;
+    follow_mpi();
+    return error;
+}
+
+int around_Init(Init_fn *next, void *argc, void *argv) {
+    ompi_monitor_hide();
+    return set_initialized(ompi_monitor_restore(next(argc, argv)), true);
+}
+
+int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
+    ompi_monitor_hide();
+    return set_initialized(ompi_monitor_restore(next(argc, argv, required, provided)), true);
+}
+
+/* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
+int around_Finalize(Finalize_fn *next) { return set_initialized(next(), false); }
+
+int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
+    ompi_monitor_hide();
+    int error = ompi_monitor_restore(next(info, errhandler, made));
+    if (!error) {
+        world_add_session(handle_at(made, 0));
+        follow_mpi();
+    }
+    return error;
+}
+
+int around_Session_finalize(Session_finalize_fn *next, void *session) {
+    handle ended = session ? handle_at(session, 0) : 0;
+    world_shun_session(ended);
+    int error = next(session);
+    if (!error) {
+        world_remove_session(ended);
+        follow_mpi();
+    }
+    return error;
+}

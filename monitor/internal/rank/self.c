@@ -1,0 +1,4 @@
+#include "self.h"
+
+struct self self;
+atomic_bool run_active;

@@ -1,0 +1,75 @@
+#include "settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "env.h"
+#include "self.h"
+#include "system.h"
+
+#define SHORTEST_INTERVAL (SECOND / 100)
+#define LONGEST_INTERVAL (10000 * 3600 * SECOND)
+#define LARGEST_NUMBER INT64_C(1000000000000)
+enum { LARGEST_FULL_FORMAT = 1024 };
+
+struct settings settings;
+
+static int64_t read_interval(void) {
+    const char *name = "GOMON_INTERVAL", *text = env_text(name);
+    if (!text)
+        return 0;
+    double interval = parse_duration(text) + 0.5;
+    if (interval < SHORTEST_INTERVAL || interval > LONGEST_INTERVAL)
+        env_reject(name, "a time from 10ms to 10000h, such as 10s or 1m30s");
+    else if (settings.every)
+        env_reject(name, "either this or GOMON_EVERY, not both");
+    else
+        return interval;
+    return 0;
+}
+
+static bool read_compact(void) {
+    const char *format = env_text("GOMON_FORMAT");
+    if (format && (!strcmp(format, "compact") || !strcmp(format, "ompi")))
+        return !strcmp(format, "compact");
+    if (format)
+        env_reject("GOMON_FORMAT", "ompi or compact");
+    return self.size > LARGEST_FULL_FORMAT;
+}
+
+static char *absolute(const char *path) {
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *result = directory ? formatted("%s/%s", directory, path) : strdup(path);
+    free(directory);
+    return result;
+}
+
+/* Returns the prefix that Open MPI's flags ask for, if any. As in Open MPI, a
+ * value above the last that has a meaning means the same. */
+static const char *read_ompi_flags(bool output_too) {
+    enum { OFF, FOLDED, SEPARATE, FILES = 3 };
+    int64_t enable = env_number(OMPI_ENABLE, OFF, INT32_MAX, SEPARATE, "0, 1 or 2");
+    settings.folded = enable == FOLDED;
+    if (!output_too)
+        return NULL;
+    settings.disabled = enable == OFF;
+    int64_t output = env_number(OMPI_ENABLE "_output", OFF, INT32_MAX, FILES, "1, 2 or 3");
+    settings.stream = output < FILES ? output : 0;
+    return env_text("OMPI_MCA_pml_monitoring_filename");
+}
+
+bool settings_replace_ompi_monitor(void) { return env_text(OMPI_ENABLE) && !env_text("GOMON_OUTPUT"); }
+
+bool settings_read(void) {
+    const char *own_prefix = env_text("GOMON_OUTPUT"), *ompi_prefix = read_ompi_flags(!own_prefix);
+    const char *prefix = own_prefix ? own_prefix : ompi_prefix ? ompi_prefix : "prof/";
+    const char *live_dir = env_text("GOMON_LIVE_DIR");
+    settings.live_dir = live_dir ? absolute(live_dir) : NULL;
+    settings.compact = read_compact();
+    settings.hook_pml = env_number("GOMON_PML", 0, 1, 1, "0 or 1");
+    settings.every = env_number("GOMON_EVERY", 1, LARGEST_NUMBER, 0, "a positive whole number");
+    settings.interval = read_interval();
+    settings.output = formatted("%s%s", prefix, *file_name(prefix) ? "" : "output");
+    return settings.output && (settings.output_path = absolute(settings.output));
+}

@@ -1,0 +1,41 @@
+#include "warn.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "self.h"
+
+/* One write, so that the lines of several ranks do not mix. */
+static void say(bool with_rank, const char *format, va_list arguments) {
+    char line[2048] = "gomon: ";
+    if (with_rank)
+        snprintf(line, sizeof line, "gomon: rank %d: ", self.rank);
+    size_t length = strlen(line);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ')
+            line[length] = '?';
+    line[length++] = '\n';
+    write_all(STDERR_FILENO, line, length);
+}
+
+void warn(enum cause cause, const char *format, ...) {
+    static atomic_bool said[CAUSE_COUNT];
+    if (atomic_exchange(&said[cause], true))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    say(self.size > 0, format, arguments);
+    va_end(arguments);
+}
+
+void warn_for_job(const char *format, ...) {
+    if (self.rank != 0)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    say(false, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,103 @@
+#include "identity.h"
+
+#include <stdlib.h>
+
+#include "arena.h"
+#include "map.h"
+#include "memo.h"
+
+/* Deeper than this the parent is ignored, or an endless chain of
+ * duplicates would never return to a family it has been in. */
+enum { MAX_DEPTH = 8 };
+
+struct family {
+    struct comm **places;
+    size_t count, first_free;
+};
+
+static struct map families = MAP_INIT; /* guarded by the arena's lock */
+
+/* Books the communicator's traffic under the name from now on. */
+static bool switch_alias(struct comm *comm, const char *name) {
+    uint32_t number = alias_switch(&comm->aliases, comm->id, &comm->shape, name);
+    if (number)
+        comm->number = number;
+    return number;
+}
+
+static struct family *find_family(uint64_t key) {
+    struct family *family = (struct family *)map_get(&families, key);
+    if (family)
+        return family;
+    family = calloc(1, sizeof *family);
+    if (family && map_put(&families, key, (uintptr_t)family))
+        return family;
+    free(family);
+    return NULL;
+}
+
+static struct comm *free_place(struct family *family, struct comm model) {
+    while (family->first_free < family->count && family->places[family->first_free]->alive)
+        family->first_free++;
+    if (family->first_free < family->count)
+        return family->places[family->first_free];
+
+    struct comm **places = realloc(family->places, (family->count + 1) * sizeof *places);
+    if (!places)
+        return NULL;
+    family->places = places;
+    struct comm *comm = malloc(sizeof *comm);
+    if (!comm)
+        return NULL;
+    *comm = model;
+    comm->family = family;
+    comm->place = family->count;
+    if (model.id != WORLD_ID)
+        comm->id = comm_derive_id(model.id, comm->place);
+    return places[family->count++] = comm;
+}
+
+/* The model's id is the key of the family. */
+static struct comm *open_like(struct comm model, const char *name) {
+    arena_lock();
+    struct family *family = find_family(model.id);
+    struct comm *comm = family ? free_place(family, model) : NULL;
+    if (comm) {
+        free(atomic_exchange(&comm->neighbors, NULL));
+        comm->aliases.current_is_new = false;
+        comm->alive = switch_alias(comm, name);
+        if (!comm->alive)
+            comm = NULL;
+    }
+    arena_unlock();
+    return comm;
+}
+
+struct comm *comm_open_world(int rank, int size) {
+    struct shape shape = {group_of_world(size), NULL, rank};
+    return shape.members ? open_like((struct comm){.shape = shape, .id = WORLD_ID}, "MPI_COMM_WORLD") : NULL;
+}
+
+struct comm *comm_open(const struct comm *parent, struct shape shape) {
+    int depth = !parent ? 0 : parent->depth < MAX_DEPTH ? parent->depth + 1 : MAX_DEPTH;
+    uint64_t lineage = parent && depth < MAX_DEPTH ? parent->id : (uint64_t)depth;
+    /* A sum, because the two sides of an intercommunicator see its groups swapped. */
+    uint64_t groups = shape.members->hash + (shape.remote ? shape.remote->hash : 0);
+    return open_like((struct comm){.shape = shape, .id = comm_derive_id(lineage, groups), .depth = depth}, "");
+}
+
+void comm_name(struct comm *comm, const char *name) {
+    arena_lock();
+    if (!switch_alias(comm, name))
+        switch_alias(comm, "");
+    memo_forget_all();
+    arena_unlock();
+}
+
+void comm_close(struct comm *comm) {
+    arena_lock();
+    comm->alive = false;
+    if (comm->place < comm->family->first_free)
+        comm->family->first_free = comm->place;
+    arena_unlock();
+}

@@ -1,0 +1,66 @@
+/* Remembers which cell a call's arguments led to, so that a repeat of the call
+ * takes one lookup instead of three. Each thread has its own table. */
+#ifndef GOMON_MEMO_H
+#define GOMON_MEMO_H
+
+#include "tally.h"
+
+/* The peer of a call that has no such argument. It is no int, so the compiler can tell. */
+#define MEMO_NO_PEER INT64_MIN
+
+/* The arguments that decide where a call is counted. The words need not be in
+ * any normal form: one that differs only misses. */
+struct memo_key {
+    unsigned call; /* under MEMO_CALLS */
+    uintptr_t comm, type;
+    int64_t peer, count;
+    const void *caller; /* NULL for a call that counts whoever makes it */
+};
+
+extern HIDDEN _Atomic uint64_t memo_epoch;
+
+/* Call after any change that could send the same arguments to another cell, or to none. */
+void memo_forget_all(void);
+
+/* A small number that is the same for counts of the same length in bits. */
+INLINE size_t magnitude(uint32_t count) {
+#ifdef __x86_64__
+    /* The compiler would choose bsr, which is microcode on AMD's processors. Those
+     * too old for lzcnt run it as bsr, whose answer serves as well. */
+    size_t bits = count;
+    __asm__("lzcnt %k0, %k0" : "+r"(bits) : : "cc");
+    return bits;
+#else
+    return __builtin_clz(count | 1);
+#endif
+}
+
+INLINE struct memo *memo_home(struct memo_key key) {
+    uint32_t mixed = key.comm + 8 * key.type + ((uint32_t)key.peer << 12) + (uintptr_t)key.caller + key.call * 0x01000193u;
+    return &tally_shard.memos[(mixed * 0x9e3779b1u >> (32 - MEMO_BITS)) + magnitude(key.count)];
+}
+
+/* Returns whether the memo is of this key, and then sets the size of the message. */
+INLINE bool memo_matches(const struct memo *memo, struct memo_key key, uint64_t *bytes) {
+    if (unlikely(memo->stamp != relaxed(memo_epoch) + key.call) || unlikely(memo->comm != key.comm) ||
+        unlikely(memo->type != key.type) || (key.peer != MEMO_NO_PEER && unlikely(memo->peer != key.peer)) ||
+        (key.caller && unlikely(memo->caller != key.caller)))
+        return false;
+    *bytes = key.count * (uint64_t)memo->type_size;
+    return likely(*bytes >= memo->least_bytes) && likely(*bytes <= memo->most_bytes);
+}
+
+/* The same for the slots after the key's home. Returns the memo, or NULL. */
+INLINE const struct memo *memo_find_displaced(struct memo_key key, uint64_t *bytes) {
+    const struct memo *home = memo_home(key);
+    for (const struct memo *memo = home + 1; memo < home + MEMO_WAYS && memo[-1].stamp >= relaxed(memo_epoch); memo++)
+        if (memo_matches(memo, key, bytes))
+            return memo;
+    return NULL;
+}
+
+/* Notes the cell in which this thread counted the call. The epoch is that from
+ * before the handles were looked up. */
+void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size);
+
+#endif

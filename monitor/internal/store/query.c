@@ -1,0 +1,81 @@
+#include "query.h"
+
+#include <stdlib.h>
+
+#include "arena.h"
+#include "self.h"
+#include "tally.h"
+
+struct query {
+    unsigned kinds;
+    void (*add)(struct query *, const struct cell *);
+    const struct comm *comm;
+    volume *totals;
+};
+
+static void visit_cells(const struct record *record, void *context) {
+    struct query *query = context;
+    const struct cells_record *block = (const struct cells_record *)record;
+    struct cell cell;
+    for (size_t i = 0; record->type == RECORD_CELLS && i < CELLS_PER_BLOCK; i++)
+        if (cell_read(&block->cells[i], &cell) && query->kinds & KIND(cell.key.kind))
+            query->add(query, &cell);
+}
+
+static void run_query(struct query query) {
+    arena_lock();
+    arena_visit(visit_cells, &query);
+    arena_unlock();
+}
+
+/* The ranks, in the peer group, that a cell stands for. */
+struct range {
+    int from, to;
+};
+
+static struct range range_of(const struct shape *shape, int peer) {
+    if (peer == PEER_ALL || peer == PEER_HIGHER)
+        return (struct range){peer == PEER_ALL ? 0 : shape->rank + 1, shape_peers(shape)->size};
+    return (struct range){peer, peer < 0 ? peer : peer + 1};
+}
+
+static void add_to_world_ranks(struct query *query, const struct cell *cell) {
+    const struct shape *shape = comm_shape_by_number(cell->key.comm);
+    struct range range = range_of(shape, cell->key.peer);
+    struct group_cursor cursor = group_seek(shape_peers(shape), range.from);
+    for (int i = range.from; i < range.to; i++) {
+        int rank = group_next(&cursor);
+        if (rank != FOREIGN && (cell->key.peer >= 0 || rank != self.rank))
+            query->totals[rank] += cell->volume;
+    }
+}
+
+bool query_peers(const struct comm *comm, unsigned kinds, volume *totals) {
+    volume *by_world_rank = calloc(self.size, sizeof *by_world_rank);
+    if (!by_world_rank)
+        return false;
+    run_query((struct query){kinds, add_to_world_ranks, comm, by_world_rank});
+    struct group_cursor cursor = group_seek(shape_peers(&comm->shape), 0);
+    for (int i = 0; i < comm_peer_count(comm); i++) {
+        int rank = group_next(&cursor);
+        totals[i] = rank == FOREIGN ? (volume){0} : by_world_rank[rank];
+    }
+    free(by_world_rank);
+    return true;
+}
+
+static void add_to_class(struct query *query, const struct cell *cell) {
+    const struct shape *shape = comm_shape_by_number(cell->key.comm);
+    int peer = cell->key.peer;
+    if (shape != &query->comm->shape || peer >= 0 || peer == PEER_NONE)
+        return;
+    struct range range = range_of(shape, peer);
+    uint64_t copies = peer == PEER_SUM ? 1 : range.to - range.from - (peer == PEER_ALL && !shape->remote);
+    *query->totals += cell->volume * (volume){1, copies};
+}
+
+volume query_class(const struct comm *comm, unsigned kinds) {
+    volume total = {0};
+    run_query((struct query){kinds, add_to_class, comm, &total});
+    return total;
+}

@@ -1,0 +1,51 @@
+#include "shard.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct cell *shard_no_slots[2];
+struct memo memo_empty_table[MEMO_SLOTS];
+
+#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .memos = memo_empty_table}
+
+THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
+
+/* Where a shard waits between threads, so that memory follows the threads
+ * alive at once and not all that ever ran. */
+struct idle_shard {
+    struct shard shard;
+    struct idle_shard *next;
+};
+
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct idle_shard *idle;
+static pthread_key_t thread_end;
+static bool thread_end_exists;
+
+static void retire_shard(void *argument) {
+    struct idle_shard *entry = argument;
+    entry->shard = tally_shard;
+    tally_shard = (struct shard)EMPTY_SHARD;
+    pthread_mutex_lock(&idle_lock);
+    entry->next = idle;
+    idle = entry;
+    pthread_mutex_unlock(&idle_lock);
+}
+
+void shard_adopt(void) {
+    pthread_mutex_lock(&idle_lock);
+    thread_end_exists = thread_end_exists || pthread_key_create(&thread_end, retire_shard) == 0;
+    struct idle_shard *entry = NULL;
+    if (thread_end_exists && !pthread_getspecific(thread_end)) {
+        if (idle) {
+            entry = idle;
+            idle = entry->next;
+            tally_shard = entry->shard;
+        } else {
+            entry = malloc(sizeof *entry);
+        }
+    }
+    pthread_mutex_unlock(&idle_lock);
+    if (entry)
+        pthread_setspecific(thread_end, entry);
+}

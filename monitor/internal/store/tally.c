@@ -1,0 +1,80 @@
+#include "tally.h"
+
+#include <stdlib.h>
+
+#include "arena.h"
+#include "flags.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "64-bit little-endian only");
+
+atomic_bool tally_paused;
+const volume one_empty_message = {1, 0};
+
+static size_t capacity(const struct shard *shard) { return (size_t)1 << (64 - shard->shift); }
+
+static struct cell **find(const struct shard *shard, union cell_key key) {
+    size_t i = tally_home(key, shard->shift);
+    while (shard->slots[i] && !cell_has_key(shard->slots[i], key))
+        i = (i + 1) & (capacity(shard) - 1);
+    return &shard->slots[i];
+}
+
+static bool grow_index(struct shard *shard) {
+    struct shard grown = *shard;
+    grown.shift = shard->slots == shard_no_slots ? 56 : shard->shift - 1;
+    grown.slots = calloc(capacity(&grown), sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < capacity(shard); i++)
+        if (shard->slots[i])
+            *find(&grown, shard->slots[i]->key) = shard->slots[i];
+    if (shard->slots != shard_no_slots)
+        free(shard->slots);
+    *shard = grown;
+    return true;
+}
+
+static bool take_block(struct shard *shard) {
+    struct cells_record *block = arena_append(RECORD_CELLS, sizeof *block + CELLS_PER_BLOCK * sizeof(struct cell));
+    if (block) {
+        shard->unused = block->cells;
+        shard->end = block->cells + CELLS_PER_BLOCK;
+    }
+    return block;
+}
+
+static COLD struct cell *new_cell(struct shard *shard, union cell_key key) {
+    if (shard->count >= capacity(shard) / 4 && !grow_index(shard))
+        return NULL;
+    struct cell *cell = NULL;
+    arena_lock();
+    if (shard->unused != shard->end || take_block(shard)) {
+        cell = *find(shard, key) = shard->unused++;
+        cell->key = key;
+        shard->count++;
+    }
+    arena_unlock();
+    return cell;
+}
+
+void tally_elsewhere(union cell_key key, uint64_t bytes) {
+    struct shard *shard = &tally_shard;
+    if (unlikely(shard->slots == shard_no_slots))
+        shard_adopt();
+    struct cell *cell = *find(shard, key);
+    if (likely(cell) || (cell = new_cell(shard, key)))
+        cell_add(shard->last = cell, bytes);
+    else
+        run_lose_counts();
+}
+
+/* The one race by design: whichever of two successive volumes the load sees,
+ * the next snapshot has the rest. */
+static __attribute__((no_sanitize("thread"), noinline)) volume racing_volume(const struct cell *cell) {
+    return *(const volatile volume *)&cell->volume;
+}
+
+bool cell_read(const struct cell *cell, struct cell *copy) {
+    *copy = (struct cell){racing_volume(cell), cell->key};
+    return copy->volume[MSGS] > 0;
+}
