@@ -8,6 +8,7 @@
 # make bench        the time that monitoring adds to a message
 # make bench-scale  monagg on up to 262,144 ranks
 # make bench-place  monagg place against METIS and Scotch
+# make release-record  at a release, record what later ones must keep
 # make deps         install what test needs; deps-matrix, what test-matrix needs
 #
 # MPICC picks the MPI that monbench is built against; BUILD is where all goes.
@@ -31,7 +32,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale bench-place clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -101,6 +102,9 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|NoTool|UnknownLibrary|Ga
 # A few of these kills are in "make test".
 test-kills: deps
 	go test -count=1 -timeout 30m -v ./workloads/tests/survival -run RandomKills -kills 100
+
+release-record: deps
+	go test -count=1 ./workloads/tests/release -record '$(VERSION)'
 
 bench-place: shim
 	@.ci/install-packages test matrix

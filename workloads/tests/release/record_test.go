@@ -1,0 +1,44 @@
+package release
+
+import (
+	"flag"
+	"os"
+	"testing"
+
+	"gomon/workloads/mpitest"
+)
+
+var newRelease = flag.String("record", "", "if the tree keeps the last release's promise, record it as the release with this `version`")
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
+
+func TestReleaseStillWorks(t *testing.T) {
+	const apiFile, namesFile = "testdata/api.txtar", "testdata/names.txt"
+	api, names := loadAPI(t, mpitest.Root(t)), currentNames(t)
+	for _, change := range api.breaks(t, read(t, apiFile)) {
+		t.Errorf("the Go API breaks programs written against the last release: %s", change)
+	}
+	for _, name := range lost(read(t, namesFile), names) {
+		t.Errorf("the last release had this, and it is gone or changed: %s", name)
+	}
+	if *newRelease == "" || t.Failed() {
+		return
+	}
+	header := "# Release " + *newRelease + `, as "make release-record" wrote it.` + "\n"
+	must(t, os.WriteFile(apiFile, []byte(header+api.record()), 0o644))
+	must(t, os.WriteFile(namesFile, []byte(header+recordNames(names)), 0o644))
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return string(text)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
