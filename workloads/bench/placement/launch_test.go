@@ -57,18 +57,21 @@ func cpusOf(t *testing.T, slot string) string {
 	return strings.Join(cpus, " ")
 }
 
-func TestLaunch(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		program := mpitest.Compile(t, mpi, "testdata/where.c")
-		if mpi.Family == launch.OpenMPIFamily {
-			testRankfile(t, mpi, program)
-		} else if mpi != launch.IntelMPI { // which cannot start a second host by forking
-			testHydra(t, mpi, program)
-		}
-	})
+func TestRankfile(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), testRankfile)
 }
 
-func testRankfile(t *testing.T, mpi *mpitest.MPI, program string) {
+// Intel's Hydra cannot start a second host by forking.
+func TestHydraHostfile(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.MPICH, launch.MPICH5, launch.StandardABI), testHydraHostfile)
+}
+
+func TestHydraRankmap(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.MPICH5), testHydraRankmap)
+}
+
+func testRankfile(t *testing.T, mpi *mpitest.MPI) {
+	program := mpitest.Compile(t, mpi, "testdata/where.c")
 	mark := map[*mpitest.MPI]string{launch.OpenMPI: "Open MPI 4", launch.OpenMPI5: "Open MPI 5"}[mpi]
 	for _, c := range []struct {
 		ranks int
@@ -97,26 +100,31 @@ func testRankfile(t *testing.T, mpi *mpitest.MPI, program string) {
 	}
 }
 
-// Two loopback addresses are two hosts to Hydra.
-func testHydra(t *testing.T, mpi *mpitest.MPI, program string) {
+// placeOnTwoHosts uses two loopback addresses, which are two hosts to Hydra.
+func placeOnTwoHosts(t *testing.T, mpi *mpitest.MPI, format string) *mpitest.Result {
+	t.Helper()
+	program := mpitest.Compile(t, mpi, "testdata/where.c")
 	run := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 4, Args: []string{program}})
 	write(t, run.Dir, "hosts", "127.0.0.1\n127.0.0.2\n")
-	place := func(format string) *mpitest.Result {
-		return run.Monagg(t, "place", "--kind", "p2p", "--hostfile", "hosts", "--format", format, "prof")
-	}
+	return run.Monagg(t, "place", "--kind", "p2p", "--hostfile", "hosts", "--format", format, "prof")
+}
+
+func testHydraHostfile(t *testing.T, mpi *mpitest.MPI) {
+	placed := placeOnTwoHosts(t, mpi, "hydra")
 	// A rank's parent is the proxy of its line in the file.
-	write(t, run.Dir, "host", "#!/bin/sh\necho $PMI_RANK $PPID\n")
-	if err := os.Chmod(filepath.Join(run.Dir, "host"), 0o777); err != nil {
+	write(t, placed.Dir, "host", "#!/bin/sh\necho $PMI_RANK $PPID\n")
+	if err := os.Chmod(filepath.Join(placed.Dir, "host"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	got := follow(t, mpi, place("hydra"), "mpiexec", "-launcher fork", "./host")
+	got := follow(t, mpi, placed, "mpiexec", "-launcher fork", "./host")
 	if len(got) != 4 || got[1][1:] != got[2][1:] || got[0][1:] == got[1][1:] || got[3][1:] == got[1][1:] {
 		t.Errorf("want ranks 1 and 2 alone under one proxy, got %q", got)
 	}
-	if mpi != launch.MPICH5 {
-		return
-	}
-	got = follow(t, mpi, place("rankmap"), "mpiexec", "-launcher fork", program)
+}
+
+func testHydraRankmap(t *testing.T, mpi *mpitest.MPI) {
+	program := mpitest.Compile(t, mpi, "testdata/where.c")
+	got := follow(t, mpi, placeOnTwoHosts(t, mpi, "rankmap"), "mpiexec", "-launcher fork", program)
 	for rank, lowest := range []int{0, 1, 1, 0} {
 		if !strings.HasPrefix(got[rank], fmt.Sprintf("%d with %d on", rank, lowest)) {
 			t.Errorf("want ranks 0 and 3 on one node and 1 and 2 on the other, got %q", got)

@@ -16,15 +16,6 @@ import (
 	"gomon/workloads/mpitest"
 )
 
-func forEachOpenMPI(t *testing.T, test func(t *testing.T, mpi *mpitest.MPI)) {
-	t.Helper()
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		if mpi.Family == launch.OpenMPIFamily {
-			test(t, mpi)
-		}
-	})
-}
-
 func alltoallAlgorithm(number int) []string {
 	return []string{"OMPI_MCA_coll_tuned_use_dynamic_rules=1", fmt.Sprint("OMPI_MCA_coll_tuned_alltoall_algorithm=", number)}
 }
@@ -49,7 +40,7 @@ func trafficLines(t *testing.T, result *mpitest.Result, prefix string) (lines []
 }
 
 func TestSameLinesAsOpenMPIsMonitor(t *testing.T) {
-	forEachOpenMPI(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, enable := range []string{"1", "2"} {
 			// That monitor takes the linear all-to-all for the application's own sends.
 			env := slices.Concat(launch.OpenMPIMonitor("ring"), alltoallAlgorithm(pairwise),
@@ -76,7 +67,7 @@ func TestSameLinesAsOpenMPIsMonitor(t *testing.T) {
 // so through persistent requests.
 func TestInternalRows(t *testing.T) {
 	ucx := []string{"OMPI_MCA_pml=ucx", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any"}
-	forEachOpenMPI(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, env := range [][]string{alltoallAlgorithm(linear), alltoallAlgorithm(pairwise), append(alltoallAlgorithm(linear), ucx...)} {
 			result := runSteps(t, mpitest.Job{MPI: mpi, Ranks: 3, Env: env}, "alltoall:100 send:7 alltoall:28")
 			counts := result.Phase(t, "prof/output").Counts("EI")

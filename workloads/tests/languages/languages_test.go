@@ -22,17 +22,15 @@ func TestCPlusPlus(t *testing.T) {
 
 // fortranBindings lists the macros for tour.F90 that an installation can build.
 func fortranBindings(mpi *mpitest.MPI) []string {
-	switch {
-	case mpi.FC == "":
-		return nil
-	case mpi == launch.IntelMPI:
+	if mpi == launch.IntelMPI {
 		return []string{"MPIF_H", "USE_MPI"} // its mpi_f08 takes the array descriptors of Intel's compiler
 	}
 	return []string{"MPIF_H", "USE_MPI", "USE_F08"}
 }
 
+// The standard ABI has no Fortran bindings.
 func TestFortran(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Except(launch.StandardABI), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, binding := range fortranBindings(mpi) {
 			// Without interfaces, gfortran warns of every buffer that has another type.
 			flags := []string{"-D" + binding, "-fallow-argument-mismatch", "-w"}
@@ -49,10 +47,7 @@ func TestFortran(t *testing.T) {
 
 // Debian builds mpi4py for Open MPI 4, whose ABI version 5 keeps.
 func TestMpi4py(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		if mpi.Family != launch.OpenMPIFamily {
-			return
-		}
+	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), func(t *testing.T, mpi *mpitest.MPI) {
 		python := func(script string) mpitest.Job {
 			path := filepath.Join(mpitest.Root(t), "workloads/tests/languages/testdata", script)
 			job := mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{"/usr/bin/python3", path}}

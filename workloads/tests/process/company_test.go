@@ -116,18 +116,14 @@ func TestFunctionsFoundByProbingWork(t *testing.T) {
 }
 
 func TestCommunicatorsFromExtensions(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		if mpi == launch.OpenMPI5 || mpi == launch.MPICH5 {
-			run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "extensions.c").Phase(t, "prof/output").ExpectRows(t, "E 0 1 8 1; E 1 0 8 1")
-		}
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI5, launch.MPICH5), func(t *testing.T, mpi *mpitest.MPI) {
+		run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "extensions.c").Phase(t, "prof/output").ExpectRows(t, "E 0 1 8 1; E 1 0 8 1")
 	})
 }
 
 func TestThreadRanksAreNotWorldRanks(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		if mpi == launch.MPICH5 {
-			job := mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{mpitest.Compile(t, mpi, "testdata/threadcomm.c", "-fopenmp")}}
-			mpitest.Run(t, job).Phase(t, "prof/output").ExpectRows(t, "C 0 1 0 1; C 1 0 0 1")
-		}
+	mpitest.ForEachOf(t, mpitest.Only(launch.MPICH5), func(t *testing.T, mpi *mpitest.MPI) {
+		job := mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{mpitest.Compile(t, mpi, "testdata/threadcomm.c", "-fopenmp")}}
+		mpitest.Run(t, job).Phase(t, "prof/output").ExpectRows(t, "C 0 1 0 1; C 1 0 0 1")
 	})
 }

@@ -45,11 +45,9 @@ func TestThreadsLoseNoCount(t *testing.T) {
 }
 
 func TestTypeFreedDuringACall(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Family(launch.MPICHFamily), func(t *testing.T, mpi *mpitest.MPI) {
 		// It is MPICH that keeps a type alive for the call, and then gives its handle to the next.
-		if mpi.Family == launch.MPICHFamily {
-			run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "freed_type.c").Phase(t, "prof/output").ExpectRows(t, "C 0 1 16 1; C 1 0 16 1")
-		}
+		run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "freed_type.c").Phase(t, "prof/output").ExpectRows(t, "C 0 1 16 1; C 1 0 16 1")
 	})
 }
 
@@ -63,15 +61,17 @@ func bytesByComm(p *prof.Profile) map[prof.CommID]uint64 {
 	return bytes
 }
 
-func TestSessionsWithoutInit(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		result := run(t, mpitest.Job{MPI: mpi, Ranks: 3}, "sessions.c")
-		if mpi == launch.OpenMPI {
-			if !strings.Contains(result.Stdout, "no sessions") {
-				t.Error("this Open MPI has sessions, so they should be tested")
-			}
-			return
+func TestOpenMPI4HasNoSessions(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI), func(t *testing.T, mpi *mpitest.MPI) {
+		if !strings.Contains(run(t, mpitest.Job{MPI: mpi}, "sessions.c").Stdout, "no sessions") {
+			t.Error("this Open MPI has sessions, so they should be tested")
 		}
+	})
+}
+
+func TestSessionsWithoutInit(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Except(launch.OpenMPI), func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 3}, "sessions.c")
 		result.ExpectFiles(t, "prof/output.0.prof prof/output.1.prof prof/output.2.prof")
 		result.Phase(t, "prof/output").ExpectRows(t, "E 2 1 7 3")
 
@@ -103,8 +103,6 @@ func foreignBytes(p *prof.Profile) (bytes uint64) {
 func overLoopback(mpi *mpitest.MPI) []string {
 	tcp := []string{"FI_PROVIDER=tcp", "FI_TCP_IFACE=lo"}
 	switch mpi {
-	case launch.MPICH:
-		return nil
 	case launch.MPICH5, launch.StandardABI:
 		return append(tcp, "MPIR_CVAR_CH4_NETMOD=ofi")
 	case launch.IntelMPI:
@@ -113,13 +111,22 @@ func overLoopback(mpi *mpitest.MPI) []string {
 	return []string{"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_btl_tcp_if_include=lo"}
 }
 
-func TestSpawnedWorldIsForeign(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2, Env: overLoopback(mpi)}, "spawn.c")
-		if mpi == launch.MPICH && strings.Contains(result.Stdout, "cannot spawn") {
-			result.Phase(t, "prof/output").ExpectRows(t, "") // its UCX device cannot
-			return
+// The UCX device of Debian's MPICH cannot spawn.
+var canSpawn = mpitest.Except(launch.MPICH)
+
+func TestFailedSpawnCountsNothing(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Except(canSpawn...), func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "spawn.c")
+		if !strings.Contains(result.Stdout, "cannot spawn") {
+			t.Fatal("this library can spawn, so that should be tested")
 		}
+		result.Phase(t, "prof/output").ExpectRows(t, "")
+	})
+}
+
+func TestSpawnedWorldIsForeign(t *testing.T) {
+	mpitest.ForEachOf(t, canSpawn, func(t *testing.T, mpi *mpitest.MPI) {
+		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2, Env: overLoopback(mpi)}, "spawn.c")
 		parents := result.Phase(t, "prof/output")
 		parents.ExpectRows(t, "E 0 1 4 1; C 0 1 8 1")
 		names, _ := filepath.Glob(filepath.Join(result.Dir, "prof/output-spawn-*.0.prof"))
@@ -139,10 +146,7 @@ func TestSpawnedWorldIsForeign(t *testing.T) {
 }
 
 func TestEachSpawnedWorldKeepsItsFiles(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		if mpi == launch.MPICH {
-			return // it cannot spawn
-		}
+	mpitest.ForEachOf(t, canSpawn, func(t *testing.T, mpi *mpitest.MPI) {
 		result := run(t, mpitest.Job{MPI: mpi, Env: overLoopback(mpi)}, "brood.c")
 		names, _ := filepath.Glob(filepath.Join(result.Dir, "prof/output-spawn-*.0.prof"))
 		if len(names) != 2 {

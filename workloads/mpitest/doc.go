@@ -1,0 +1,25 @@
+// Package mpitest is the harness of the end-to-end tests. It builds gomon and
+// test programs, runs them on real MPI libraries and checks the profiles.
+//
+//	func TestMain(m *testing.M) { mpitest.Main(m) }
+//
+//	func TestSend(t *testing.T) {
+//		mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+//			program := mpitest.Compile(t, mpi, "testdata/send.c")
+//			result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 2, Args: []string{program}})
+//			result.Phase(t, "prof/output").ExpectRows(t, "E 0 1 40 10; C 0 1 0 1; C 1 0 0 1")
+//		})
+//	}
+//
+// [Compile], [Shim], [Monagg] and [Monbench] build each thing once for the whole
+// test binary. [Run] runs a [Job] under the shim in a folder of its own. Its
+// [Result] holds what the job printed, and loads the profiles as a [Phase].
+//
+// # Choosing libraries
+//
+// [ForEach] makes a subtest for each library that GOMON_TEST_MPI selects. A test
+// that applies to some of them names those to [ForEachOf], with [Only], [Except]
+// or [Family]. It must not return early for the others: that reads as a pass.
+//
+//	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), test)
+package mpitest
