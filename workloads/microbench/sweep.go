@@ -1,7 +1,3 @@
-// Package microbench holds the classic MPI microbenchmarks: ping-pong, barrier,
-// flood, queue, exchange, and request and reply. Each is a type whose Run times
-// it and whose Plan gives the traffic of that run. The timed loops are in C, and
-// need the build tag "mpi".
 package microbench
 
 // Sweep is a series of message sizes that double.

@@ -1,7 +1,5 @@
 //go:build mpi
 
-// Package monbench is the command line of monbench: a table of workloads, with
-// the parsing, help and error handling that they share.
 package monbench
 
 import (

@@ -1,8 +1,3 @@
-// Package netpipe measures the signature curve of the link between two ranks:
-// the time of a message against its size, over NetPIPE's sizes and in its modes.
-//
-// Only the files with the build tag "mpi" need an MPI. The sizes, the statistics
-// and the traffic that a run must cause do not.
 package netpipe
 
 import (

@@ -1,8 +1,5 @@
 //go:build mpi
 
-// Package selfsend times a message from a rank to itself. With no network and no
-// second process in the way, the figure repeats to a few nanoseconds, which is
-// fine enough to show what a monitor adds.
 package selfsend
 
 /*

@@ -1,4 +1,3 @@
-// Package stats describes a sample of timings.
 package stats
 
 import (

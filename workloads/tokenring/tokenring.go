@@ -1,6 +1,3 @@
-// Package tokenring is gomon's regression workload: three phases of
-// point-to-point, collective and one-sided traffic whose counts are known for
-// any number of ranks. Run needs the build tag "mpi"; Traffic needs no MPI.
 package tokenring
 
 import "strconv"

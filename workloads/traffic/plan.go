@@ -1,5 +1,3 @@
-// Package traffic works out the profiles that a workload must produce, from a
-// list of its calls, and compares them with those that a monitor wrote.
 package traffic
 
 import (
