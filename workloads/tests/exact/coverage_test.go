@@ -39,7 +39,7 @@ func required(mpi4, large bool) []string {
 		MPI_Comm_idup MPI_Comm_split MPI_Comm_split_type MPI_Comm_create MPI_Comm_create_group MPI_Intercomm_create
 		MPI_Intercomm_merge MPI_Cart_create MPI_Cart_sub MPI_Graph_create MPI_Dist_graph_create MPI_Dist_graph_create_adjacent`)
 	// Each form is a prefix and a suffix, with * for the name.
-	add := func(names, forms, variants string, hasTwin bool) {
+	add := func(names, forms, variants string, hasLargeCount bool) {
 		for name := range strings.FieldsSeq(names) {
 			for form := range strings.FieldsSeq(forms) {
 				spelled := name
@@ -49,7 +49,7 @@ func required(mpi4, large bool) []string {
 				function := strings.Replace(form, "*", spelled, 1)
 				for variant := range strings.FieldsSeq(variants) {
 					list = append(list, function+" "+variant)
-					if hasTwin && large {
+					if hasLargeCount && large {
 						list = append(list, function+"_c "+variant)
 					}
 				}

@@ -163,7 +163,7 @@ func TestCounterFileCannotGrow(t *testing.T) {
 func TestTwoJobsShareAFolder(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		dir, signal := t.TempDir(), filepath.Join(t.TempDir(), "go-on")
-		slow, quick := harmJob(t, mpi, "rival "+signal), harmJob(t, mpi, "nothing")
+		slow, quick := harmJob(t, mpi, "wait-for-file "+signal), harmJob(t, mpi, "nothing")
 		slow.Dir, quick.Dir = dir, dir
 		finish := start(t, slow)
 		waitFor(t, func() bool { return exists(filepath.Join(dir, "prof/phase_1.0.prof")) })

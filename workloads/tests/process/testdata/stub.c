@@ -1,4 +1,4 @@
-/* A serial stand-in for MPI. With PROFILED it also has PMPI_ names, like a library of an unknown ABI. */
+/* A serial stub of MPI. With PROFILED it also has PMPI_ names, like a library of an unknown ABI. */
 #include <stdio.h>
 
 int MPI_Init(int *argc, char ***argv) { return argc || argv; }

@@ -110,7 +110,7 @@ int main(int argc, char **argv) {
     }
     if (!strcmp(what, "handler") && !raise(SIGSEGV))
         printf("handled %d\n", handled);
-    if (!strcmp(what, "rival"))
+    if (!strcmp(what, "wait-for-file"))
         while (access(argv[2], F_OK))
             usleep(1000);
     wait_for_signals();

@@ -296,7 +296,7 @@ static void exscan(struct operation *op) {
 enum { ANYWHERE = ON_INTRA | ON_INTER | IN_PLACE };
 
 const struct call collectives[] = {
-    {"Barrier", barrier, ALL_FORMS & ~HAS_TWIN, ON_INTRA | ON_INTER},
+    {"Barrier", barrier, ALL_FORMS & ~HAS_LARGE_COUNT, ON_INTRA | ON_INTER},
     {"Bcast", bcast, ALL_FORMS, ON_INTRA | ON_INTER},
     {"Scatter", scatter, ALL_FORMS, ANYWHERE},
     {"Scatterv", scatterv, ALL_FORMS, ANYWHERE},

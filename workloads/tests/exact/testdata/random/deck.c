@@ -48,15 +48,15 @@ static struct card {
 static int card_count;
 
 static void name_function(const struct card *card, struct entry *entry) {
-    const char *name = card->call->name, *twin = card->large ? "_c" : "";
+    const char *name = card->call->name, *suffix = card->large ? "_c" : "";
     char *out = entry->function;
     size_t room = sizeof entry->function;
     if (card->mode == BLOCKING)
-        snprintf(out, room, "MPI_%s%s", name, twin);
+        snprintf(out, room, "MPI_%s%s", name, suffix);
     else if (card->mode == NONBLOCKING)
-        snprintf(out, room, "MPI_%c%c%s%s", card->suit->nonblocking_letter, tolower(*name), name + 1, twin);
+        snprintf(out, room, "MPI_%c%c%s%s", card->suit->nonblocking_letter, tolower(*name), name + 1, suffix);
     else
-        snprintf(out, room, "%s%s_init%s", card->suit->init_prefix, name, twin);
+        snprintf(out, room, "%s%s_init%s", card->suit->init_prefix, name, suffix);
 }
 
 /* Each new card goes to a random place. */
@@ -69,7 +69,7 @@ static void insert(struct card card) {
 
 static void insert_forms(struct card card) {
     for (card.mode = BLOCKING; card.mode <= PERSISTENT; card.mode++)
-        for (int large = 0; large <= (HAS_LARGE && card.call->forms & HAS_TWIN); large++) {
+        for (int large = 0; large <= (HAS_LARGE && card.call->forms & HAS_LARGE_COUNT); large++) {
             card.large = large;
             if (card.call->forms & 1 << card.mode)
                 insert(card);

@@ -15,11 +15,11 @@
 #define INIT(Name) MPI_##Name##_init
 #endif
 
-/* Calls a function, or its large-count twin. */
+/* Calls a function, or its large-count version. */
 #define HAS_LARGE (MPI_VERSION >= 4)
 #if HAS_LARGE
-#define TWIN(function) function##_c
-#define SIZED(large, function, ...) ((large) ? TWIN(function)(__VA_ARGS__) : function(__VA_ARGS__))
+#define LARGE_COUNT(function) function##_c
+#define SIZED(large, function, ...) ((large) ? LARGE_COUNT(function)(__VA_ARGS__) : function(__VA_ARGS__))
 #else
 #define SIZED(large, function, ...) ((void)(large), function(__VA_ARGS__))
 #endif

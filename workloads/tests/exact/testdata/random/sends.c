@@ -100,7 +100,7 @@ static void partitioned(struct operation *op) {
 }
 #endif
 
-enum { SENDRECV_FORMS = HAS_BLOCKING | HAS_MPI4 * HAS_NONBLOCKING | HAS_TWIN };
+enum { SENDRECV_FORMS = HAS_BLOCKING | HAS_MPI4 * HAS_NONBLOCKING | HAS_LARGE_COUNT };
 
 const struct call sends[] = {
     {"Send", standard, ALL_FORMS, ON_INTRA | ON_INTER},

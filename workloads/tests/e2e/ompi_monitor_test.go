@@ -46,15 +46,15 @@ func TestSameLinesAsOpenMPIsMonitor(t *testing.T) {
 			env := slices.Concat(launch.OpenMPIMonitor("ring"), alltoallAlgorithm(pairwise),
 				[]string{"OMPI_MCA_pml_monitoring_enable=" + enable})
 			job := mpitest.Job{MPI: mpi, Ranks: 4, Args: []string{mpitest.Monbench(t, mpi), "tokenring"}, Env: env}
-			standIn := mpitest.Run(t, job)
+			gomonOnly := mpitest.Run(t, job)
 			job.Env = append(job.Env, "GOMON_OUTPUT=own")
 			both := mpitest.Run(t, job)
 
-			if standIn.Phase(t, "ring")[0].Version == 0 || both.Phase(t, "ring")[0].Version != 0 || len(standIn.Files(t)) != 4 {
-				t.Errorf("enable %s: the wrong monitor wrote %q or %q", enable, standIn.Files(t), both.Files(t))
+			if gomonOnly.Phase(t, "ring")[0].Version == 0 || both.Phase(t, "ring")[0].Version != 0 || len(gomonOnly.Files(t)) != 4 {
+				t.Errorf("enable %s: the wrong monitor wrote %q or %q", enable, gomonOnly.Files(t), both.Files(t))
 			}
 			want := trafficLines(t, both, "ring")
-			for _, got := range [][]string{trafficLines(t, standIn, "ring"), trafficLines(t, both, "own")} {
+			for _, got := range [][]string{trafficLines(t, gomonOnly, "ring"), trafficLines(t, both, "own")} {
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("enable %s (-Open MPI +gomon):\n%s", enable, diff)
 				}
