@@ -197,7 +197,7 @@ func checkPages(t *testing.T, root string) {
 	if got := shell(t, root, "ls share/man/man1 | wc -l"); got != fmt.Sprintln(pages) {
 		t.Errorf("%d commands, but this many pages: %s", pages, got)
 	}
-	settings := strings.Fields(shell(t, mpitest.Root(t), `grep -ohE '"GOMON_[A-Z_]+"' monitor/*.c interpose/*.c | tr -d '"'`))
+	settings := strings.Fields(shell(t, mpitest.Root(t), `grep -rohE --include='*.c' '"GOMON_[A-Z_]+"' monitor interpose | tr -d '"'`))
 	contains(t, show("libgomon"), append(settings, "gomon "+tag)...)
 	contains(t, strings.Join(settings, " "), "GOMON_OUTPUT")
 }
