@@ -88,7 +88,7 @@ func TestDamage(t *testing.T) {
 		{0, 0, "not a gomon counter file"}, {8, 2, "of version 2"}, {12, 1 << 9, "impossible"}, {16, -1, "impossible"},
 		{20, 3, "rank 3 of 3"}, {20, -1, "rank -1"}, {24, 1 << 30, "of 1073741824"}, {28, -1, "impossible"},
 		{40, 0, "claims 0"}, {40, 100, "claims 100"}, {44, -1, "truncated"},
-		{at(recordRun), 99, "byte 64: unknown record type"}, {at(recordRun), recordPad, "does not describe its run"},
+		{at(recordRun), 0, "byte 64: a record has no type"}, {at(recordRun), recordPad, "does not describe its run"},
 		{at(recordRun) + 4, 0, "a record of 0 bytes"}, {at(recordRun) + 4, 65, "a record of 65"}, {at(recordRun) + 4, -64, "a record of 4294967232"},
 		{at(recordFunctions) + 8, 0x0a0a0a0a, "not the name of a function"},
 		{at(recordGroup) + 8, 1 << 30, "a group of 1073741824 spans"}, {at(recordGroup) + 12, -2, "outside a world"},
@@ -106,6 +106,26 @@ func TestDamage(t *testing.T) {
 	for length := range whole {
 		if _, err := Decode(whole[:length]); err == nil {
 			t.Errorf("no error for the first %d bytes", length)
+		}
+	}
+}
+
+func TestUnknownRecordsAreSkipped(t *testing.T) {
+	later := bytes.Repeat([]byte{0xff}, 2*recordAlign)
+	le.PutUint32(later, 99)
+	le.PutUint32(later[4:], uint32(len(later)))
+	for _, path := range []string{deadRank, snapshot} {
+		whole := load(t, path)
+		want, err := Decode(whole)
+		must(t, err)
+		for _, at := range slices.Concat([]int{headerSize, len(whole)}, offsets(whole, recordComm), offsets(whole, recordCells)) {
+			data := slices.Concat(whole[:at], later, whole[at:])
+			le.PutUint64(data[40:], uint64(len(data)))
+			got, err := Decode(data)
+			must(t, err)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s, with a record at byte %d: -want +got:\n%s", path, at, diff)
+			}
 		}
 	}
 }

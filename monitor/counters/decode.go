@@ -146,8 +146,9 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 		p.Phase.Begin, p.Phase.End = timeAt(record, 16), timeAt(record, 24)
 		s := firstStrings(record[32:], 2)
 		p.Phase.Prefix, p.Phase.Name = s[0], s[1]
-	default:
-		return fmt.Errorf("unknown record type %d", kind)
+	case 0:
+		return errors.New("a record has no type")
+	default: // of a later release
 	}
 	return nil
 }
