@@ -43,14 +43,14 @@ func (c *content) add(other content) {
 // read reads the files in parallel. The order of the result is theirs.
 func (l Loader) read(files []string) ([]Profile, error) {
 	contents := make([]content, len(files))
-	shared := pool{groups: map[string]prof.Group{}, texts: map[string]string{}}
+	shared := l.newPool()
 	var next atomic.Int64
 	var readers errgroup.Group
 	meter := l.startMeter(files)
 	for range 4 * runtime.GOMAXPROCS(0) { // network file systems keep readers waiting
 		readers.Go(func() error {
 			for i := int(next.Add(1) - 1); i < len(files); i = int(next.Add(1) - 1) {
-				contents[i] = l.readFile(files[i], &shared, meter)
+				contents[i] = l.readFile(files[i], shared, meter)
 				meter.fileDone()
 			}
 			return nil

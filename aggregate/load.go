@@ -32,6 +32,9 @@ type Loader struct {
 	// Dialect is that of those of Open MPI's files that do not show theirs.
 	Dialect  prof.Dialect
 	Progress Progress // may be nil
+	// KeepExtensions is for profiles that are to be written again. Otherwise their
+	// [prof.Extensions] are dropped, as they take room and add to no sum.
+	KeepExtensions bool
 	// Stored hands over the profiles of the path "@name". If nil, that is a file.
 	Stored func(name string, each func(Profile)) error
 }
@@ -78,11 +81,20 @@ func (l Loader) Runs(profiles []Profile) ([]*Run, error) {
 // as the same slice, so a matrix can tell them by address.
 type pool struct {
 	sync.Mutex
-	groups map[string]prof.Group
-	texts  map[string]string
+	keepExtensions bool
+	groups         map[string]prof.Group
+	texts          map[string]string
 }
 
+func (l Loader) newPool() *pool {
+	return &pool{keepExtensions: l.KeepExtensions, groups: map[string]prof.Group{}, texts: map[string]string{}}
+}
+
+// intern leaves p with no more memory of its own than it needs.
 func (s *pool) intern(p *prof.Profile) {
+	if !s.keepExtensions {
+		p.Extensions = nil
+	}
 	for i := range p.Comms {
 		s.group(&p.Comms[i].Members)
 		s.group(&p.Comms[i].Remote)

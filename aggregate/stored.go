@@ -3,8 +3,6 @@ package aggregate
 import (
 	"slices"
 	"strings"
-
-	"gomon/monitor/prof"
 )
 
 // StoredMark starts a path that names a run in the history.
@@ -14,7 +12,7 @@ const StoredMark = "@"
 func (l Loader) Profiles(paths []string) ([]Profile, error) {
 	var profiles []Profile
 	var onDisk []string
-	shared := pool{groups: map[string]prof.Group{}, texts: map[string]string{}}
+	shared := l.newPool()
 	for i, path := range paths {
 		name, stored := strings.CutPrefix(path, StoredMark)
 		if !stored || l.Stored == nil {

@@ -113,8 +113,10 @@ type Intake struct {
 }
 
 // Load reads paths as the loader does, but remembers the rows that it leaves out
-// of runs: Open MPI's C rows from a rank to itself.
+// of runs: Open MPI's C rows from a rank to itself. It keeps what later releases
+// added to the profiles.
 func Load(loader aggregate.Loader, paths []string) (*Intake, error) {
+	loader.KeepExtensions = true
 	profiles, err := loader.Profiles(paths)
 	if err != nil {
 		return nil, err

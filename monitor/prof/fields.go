@@ -13,6 +13,7 @@ import (
 // caller reads a whole line and then checks once.
 type fields struct {
 	rest []byte
+	pair []byte // the key=value that pairs is visiting, as written
 	err  error
 }
 
@@ -185,6 +186,7 @@ func (f *fields) pairs(visit func(key string, value []byte)) {
 			f.rest = line[len(key)+1:]
 			value = f.quoted()
 		}
+		f.pair = line[:len(line)-len(f.rest)]
 		visit(string(key), value)
 	}
 }
@@ -221,14 +223,16 @@ func (f *fields) toTime(text []byte) time.Time {
 	return t.UTC()
 }
 
-// toBits undoes joinBits. It skips the names of later releases.
-func toBits(list []byte, names []string) (set uint32) {
+// toBits undoes joinBits. The names of later releases come back as others.
+func toBits(list []byte, names []string) (set uint32, others []string) {
 	for name := range bytes.SplitSeq(list, []byte{','}) {
 		if bit := slices.Index(names, string(name)); bit >= 0 {
 			set |= 1 << bit
+		} else if len(name) > 0 && string(name) != "-" {
+			others = append(others, string(name))
 		}
 	}
-	return set
+	return set, others
 }
 
 // toGroup undoes Group.String, for a world of the given size.

@@ -257,10 +257,17 @@ func (r *reader) abandon(d *draft) error {
 	if err := r.fault(truncated(d.Rank)); err != nil {
 		return err
 	}
-	d.Phase.Flags |= Lossy
+	d.markDamaged()
 	d.Normalize()
 	r.release(d)
 	return nil
+}
+
+// markDamaged also drops the extensions: this release cannot tell whether they
+// are whole, and written again they would pass for it.
+func (d *draft) markDamaged() {
+	d.Phase.Flags |= Lossy
+	d.Extensions = nil
 }
 
 func truncated(rank int) error {

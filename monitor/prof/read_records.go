@@ -42,7 +42,7 @@ func (r *reader) header(f *fields) error {
 	return nil
 }
 
-// record reads a "#:" line. Those of later releases are counted and skipped.
+// record reads a "#:" line. Those of later releases are kept as they are.
 func (r *reader) record(name []byte, f *fields) error {
 	rank := f.rank("rank", MaxRanks)
 	if f.err != nil {
@@ -69,7 +69,7 @@ func (r *reader) record(name []byte, f *fields) error {
 		d.Normalize()
 		err := d.readEnd(f)
 		if err != nil {
-			d.Phase.Flags |= Lossy
+			d.markDamaged()
 		}
 		if err = r.fault(err); err == nil {
 			r.release(d)
@@ -78,6 +78,8 @@ func (r *reader) record(name []byte, f *fields) error {
 	default:
 		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
 			d.readFlow(Kind(kind), f)
+		} else {
+			d.keepRecord(name, f.rest)
 		}
 	}
 	if f.err == nil {
@@ -104,6 +106,8 @@ func (d *draft) readRun(f *fields) {
 			run.Library = string(value)
 		case "tool":
 			run.Tool, d.hasRun = string(value), true
+		default:
+			d.keepPair("run", f.pair)
 		}
 	})
 }
@@ -123,9 +127,17 @@ func (d *draft) readPhase(f *fields) {
 		case "end":
 			phase.End = f.toTime(value)
 		case "observed":
-			d.Observed = Kinds(toBits(value, kindNames[:]))
+			set, others := toBits(value, kindNames[:])
+			if d.Observed = Kinds(set); others != nil {
+				d.extend().Observed = others
+			}
 		case "flags":
-			phase.Flags, d.hasPhase = Flags(toBits(value, flagNames)), true
+			set, others := toBits(value, flagNames)
+			if phase.Flags, d.hasPhase = Flags(set), true; others != nil {
+				d.extend().Flags = others
+			}
+		default:
+			d.keepPair("phase", f.pair)
 		}
 	})
 }
@@ -155,6 +167,8 @@ func (d *draft) readComm(f *fields) {
 			c.Members = f.toGroup(value, d.Run.Size)
 		case "remote":
 			c.Remote = f.toGroup(value, d.Run.Size)
+		default:
+			d.keepPair(commRecord(c.ID), f.pair)
 		}
 	})
 	if _, repeated := d.commIndex[c.ID]; repeated {
@@ -215,6 +229,8 @@ func (d *draft) readEnd(f *fields) error {
 	f.pairs(func(key string, value []byte) {
 		if key == "records" {
 			count = value
+		} else {
+			d.keepPair("end", f.pair)
 		}
 	})
 	switch records := f.toNumber("records", count); {

@@ -81,17 +81,32 @@ func TestVersion1IsWritten(t *testing.T) {
 
 func TestVersion1IsRead(t *testing.T) {
 	text := version1Text(t)
-	later := strings.NewReplacer("\tpid=", "\tcolour=\"a b\"\tpid=", "flags=", "flags=novel,", "observed=", "observed=io,",
-		"#:end\t1\trecords=18", "#:io\t1\t4096\n#:end\t1\trecords=19")
 	for name, variant := range map[string]string{
-		"as written":                   text,
-		"CRLF and BOM":                 "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
-		"spaces":                       strings.ReplaceAll(text, "\t", "   "),
-		"no final newline":             strings.TrimSpace(text),
-		"amid a log":                   "Starting\nE is the energy\n" + text + "\nD done\n",
-		"additions of a later release": later.Replace(text),
+		"as written":       text,
+		"CRLF and BOM":     "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+		"spaces":           strings.ReplaceAll(text, "\t", "   "),
+		"no final newline": strings.TrimSpace(text),
+		"amid a log":       "Starting\nE is the energy\n" + text + "\nD done\n",
 	} {
 		t.Run(name, func(t *testing.T) { expectProfiles(t, variant, version1()) })
+	}
+}
+
+func TestAdditionsOfALaterRelease(t *testing.T) {
+	later := strings.NewReplacer("\tpid=", "\tcolour=\"a b\"\tpid=", "flags=", "flags=novel,", "observed=", "observed=io,",
+		"#:end\t1\trecords=18", "#:io\t1\t4096\n#:end\t1\trecords=19")
+	text, want := later.Replace(version1Text(t)), version1()
+	want.Extensions = &Extensions{
+		Records: []Record{{"io", "\t4096"}}, Pairs: map[string][]string{"run": {`colour="a b"`}},
+		Flags: []string{"novel"}, Observed: []string{"io"},
+	}
+	expectProfiles(t, text, want)
+	expectProfiles(t, string(Marshal(want)), want)
+
+	truncated, _, _ := strings.Cut(text, "96\n#:end")
+	got, err := ReadLeniently(strings.NewReader(truncated), "x", func(error) {})
+	if err != nil || got[0].Extensions != nil {
+		t.Errorf("got %+v, %v; want a profile without its half record", got, err)
 	}
 }
 

@@ -14,6 +14,9 @@ const timeLayout = "2006-01-02T15:04:05.000000Z"
 // Marshal returns the text of a normalized profile in the current format.
 func Marshal(p *Profile) []byte {
 	w := writer{p: p}
+	if p.Extensions != nil {
+		w.later = *p.Extensions
+	}
 	w.printf("# gomon %d rank %d of %d\n", FormatVersion, p.Rank, p.Run.Size)
 	w.header()
 	w.standardRows()
@@ -21,12 +24,14 @@ func Marshal(p *Profile) []byte {
 		w.standardComms()
 	}
 	w.details()
-	w.record("end", "records=%d", w.records)
+	w.laterRecords()
+	w.record("end", "records=%d%s", w.records, w.laterPairs("end"))
 	return w.text
 }
 
 type writer struct {
 	p       *Profile
+	later   Extensions
 	text    []byte
 	records int
 }
@@ -44,11 +49,12 @@ func (w *writer) record(name, format string, args ...any) {
 
 func (w *writer) header() {
 	run, phase := &w.p.Run, &w.p.Phase
-	w.record("run", "job=%+q\thost=%+q\tpid=%d\tstart=%s\tcommand=%+q\tlibrary=%+q\ttool=%+q",
-		run.Job, run.Host, run.PID, timestamp(run.Start), run.Command, run.Library, run.Tool)
-	w.record("phase", "index=%d\tprefix=%+q\tname=%+q\tbegin=%s\tend=%s\tobserved=%s\tflags=%s",
+	w.record("run", "job=%+q\thost=%+q\tpid=%d\tstart=%s\tcommand=%+q\tlibrary=%+q\ttool=%+q%s",
+		run.Job, run.Host, run.PID, timestamp(run.Start), run.Command, run.Library, run.Tool, w.laterPairs("run"))
+	w.record("phase", "index=%d\tprefix=%+q\tname=%+q\tbegin=%s\tend=%s\tobserved=%s\tflags=%s%s",
 		phase.Index, phase.Prefix, phase.Name, timestamp(phase.Begin), timestamp(phase.End),
-		w.p.Observed, joinBits(uint32(phase.Flags), flagNames))
+		joinBits(uint32(w.p.Observed), kindNames[:], w.later.Observed...),
+		joinBits(uint32(phase.Flags), flagNames, w.later.Flags...), w.laterPairs("phase"))
 }
 
 func (w *writer) standardRows() {
@@ -103,7 +109,7 @@ func (w *writer) details() {
 		if len(c.Remote) > 0 {
 			remote = "\tremote=" + c.Remote.String()
 		}
-		w.record("comm", "%s\tname=%+q\tmembers=%s%s", c.ID, c.Name, c.Members, remote)
+		w.record("comm", "%s\tname=%+q\tmembers=%s%s%s", c.ID, c.Name, c.Members, remote, w.laterPairs(commRecord(c.ID)))
 		for class, v := range c.Classes {
 			if v.Msgs > 0 {
 				w.record("class", "%s\t%s\t%d\t%d", c.ID, Class(class), v.Bytes, v.Msgs)
@@ -137,15 +143,15 @@ func sparse(h Histogram) []byte {
 	return b
 }
 
-// joinBits names the bits that are set; "-" stands for none.
-func joinBits(set uint32, names []string) string {
+// joinBits names the bits that are set, and then others; "-" stands for none.
+func joinBits(set uint32, names []string, others ...string) string {
 	var present []string
 	for bit, name := range names {
 		if set&(1<<bit) != 0 {
 			present = append(present, name)
 		}
 	}
-	if present == nil {
+	if present = append(present, others...); present == nil {
 		return "-"
 	}
 	return strings.Join(present, ",")
