@@ -3,12 +3,9 @@
 package aggregate
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"gomon/monitor/prof"
@@ -49,6 +46,34 @@ func (l Loader) Load(paths []string) ([]*Run, error) {
 	return l.Runs(profiles)
 }
 
+// StoredMark starts a path that names a run in the history.
+const StoredMark = "@"
+
+// Profiles returns all that is at paths, not yet sorted into runs.
+func (l Loader) Profiles(paths []string) ([]Profile, error) {
+	var profiles []Profile
+	var onDisk []string
+	shared := l.newPool()
+	for i, path := range paths {
+		name, stored := strings.CutPrefix(path, StoredMark)
+		if !stored || l.Stored == nil {
+			onDisk = append(onDisk, path)
+		} else if !slices.Contains(paths[:i], path) {
+			if err := l.Stored(name, func(p Profile) {
+				shared.intern(p.Profile)
+				profiles = append(profiles, p)
+			}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if profiles != nil && onDisk == nil {
+		return profiles, nil
+	}
+	read, err := l.readPaths(onDisk)
+	return append(read, profiles...), err
+}
+
 func (l Loader) readPaths(paths []string) ([]Profile, error) {
 	files, err := expand(paths)
 	if err != nil {
@@ -75,77 +100,4 @@ func (l Loader) Runs(profiles []Profile) ([]*Run, error) {
 		}
 	}
 	return runs, nil
-}
-
-// pool keeps one copy of what the files of a run repeat. Equal groups come out
-// as the same slice, so a matrix can tell them by address.
-type pool struct {
-	sync.Mutex
-	keepExtensions bool
-	groups         map[string]prof.Group
-	texts          map[string]string
-}
-
-func (l Loader) newPool() *pool {
-	return &pool{keepExtensions: l.KeepExtensions, groups: map[string]prof.Group{}, texts: map[string]string{}}
-}
-
-// intern leaves p with no more memory of its own than it needs.
-func (s *pool) intern(p *prof.Profile) {
-	if !s.keepExtensions {
-		p.Extensions = nil
-	}
-	for i := range p.Comms {
-		s.group(&p.Comms[i].Members)
-		s.group(&p.Comms[i].Remote)
-	}
-	s.Lock()
-	defer s.Unlock()
-	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Phase.Prefix} {
-		*text = canonical(s.texts, *text, *text)
-	}
-}
-
-func (s *pool) group(g *prof.Group) {
-	if len(*g) == 0 {
-		return
-	}
-	key := g.String()
-	s.Lock()
-	defer s.Unlock()
-	*g = canonical(s.groups, key, *g)
-}
-
-// canonical returns the first value that was offered for key.
-func canonical[V any](values map[string]V, key string, value V) V {
-	if first, found := values[key]; found {
-		return first
-	}
-	values[key] = value
-	return value
-}
-
-// groupBy partitions items by key, in order of first appearance.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		i, found := index[k]
-		if !found {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
-// Abridge lists the first few names and counts the rest.
-func Abridge(names []string) string {
-	const shown = 4
-	if len(names) <= shown {
-		return cmp.Or(strings.Join(names, ", "), "nothing")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown-1], ", "), len(names)-shown+1)
 }

@@ -48,31 +48,6 @@ func (p *Phase) Title() string {
 	return title
 }
 
-// List writes numbers as people do, such as "0-7,9,11", abridged if long.
-func List(g prof.Group) string {
-	const maxSpans = 8
-	var spans prof.Group
-	for _, s := range g[:min(len(g), maxSpans)] {
-		if s.Count == 2 && s.First != prof.Foreign {
-			spans = append(spans, prof.Span{First: s.First, Count: 1}, prof.Span{First: s.Last(), Count: 1})
-		} else {
-			spans = append(spans, s)
-		}
-	}
-	if len(g) > maxSpans {
-		return fmt.Sprintf("%s,... (%d in all)", spans, g.Size())
-	}
-	return spans.String()
-}
-
-// RankList is List with its noun.
-func RankList(g prof.Group) string {
-	if g.Size() == 1 {
-		return "rank " + List(g)
-	}
-	return "ranks " + List(g)
-}
-
 // caveats are what qualifies the counts.
 var caveats = []struct {
 	holds         func(Profile) bool
