@@ -37,21 +37,21 @@ func (m *Matrix) fold(f folder) {
 	for _, c := range m.cells {
 		f.visit(f.bins[c.Src], f.bins[c.Dst], TotalOf(c.Volume, 1))
 	}
-	type kin struct {
+	type peerSet struct {
 		group *prof.Span
 		peers int
 		dir   prof.Direction
 	}
-	for _, fans := range groupBy(m.fans, func(f fan) kin { return kin{groupID(f.comm), f.peers, f.dir} }) {
-		members := slices.DeleteFunc(slices.Collect(fans[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
+	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
+		members := slices.DeleteFunc(slices.Collect(uniform[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
 		volumes := map[int]prof.Volume{}
-		for _, fan := range fans {
-			volumes[fan.rank] = fan.Volume
+		for _, flow := range uniform {
+			volumes[flow.rank] = flow.Volume
 		}
-		if fans[0].peers == prof.AllPeers {
-			f.toAll(members, volumes, fans[0].dir)
+		if uniform[0].peers == prof.AllPeers {
+			f.toAll(members, volumes, uniform[0].dir)
 		} else {
-			f.toHigher(members, volumes, fans[0].dir)
+			f.toHigher(members, volumes, uniform[0].dir)
 		}
 	}
 }

@@ -22,13 +22,13 @@ type Matrix struct {
 	Query   Query // with its Kinds filled in
 	Foreign Total // to and from other worlds, which have no row or column
 
-	cells   []Cell // by source and destination
-	fans    []fan  // by rank
-	implied int    // the pairs that the fans stand for, with repeats
+	cells   []Cell        // by source and destination
+	uniform []uniformFlow // by rank
+	implied int           // the pairs that the uniform flows stand for, with repeats
 }
 
-// fan is the same volume between a rank and each of its peers in a communicator.
-type fan struct {
+// uniformFlow is the same volume between a rank and each of its peers in a communicator.
+type uniformFlow struct {
 	rank, peers int
 	dir         prof.Direction
 	comm        *prof.Comm
@@ -53,12 +53,12 @@ func (p *Phase) FlowsOf(kinds prof.Kinds) iter.Seq2[*prof.Profile, []prof.Flow] 
 
 // sumMatrix takes a query that is resolved.
 func (p *Phase) sumMatrix(q Query) *Matrix {
-	type fanKey struct {
+	type uniformKey struct {
 		rank, peers int
 		dir         prof.Direction
 		group       *prof.Span
 	}
-	fanIndex := map[fanKey]int{}
+	uniformIndex := map[uniformKey]int{}
 	count := 0
 	for _, flows := range p.FlowsOf(q.Kinds) {
 		count += len(flows)
@@ -78,14 +78,14 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 			case local == 0:
 			case f.Uniform():
 				comm := profile.Comm(f.Comm)
-				key := fanKey{profile.Rank, f.Peer, f.Dir, groupID(comm)}
-				at, found := fanIndex[key]
+				key := uniformKey{profile.Rank, f.Peer, f.Dir, groupID(comm)}
+				at, found := uniformIndex[key]
 				if !found {
-					at, fanIndex[key] = len(m.fans), len(m.fans)
-					m.fans = append(m.fans, fan{rank: profile.Rank, peers: f.Peer, dir: f.Dir, comm: comm})
+					at, uniformIndex[key] = len(m.uniform), len(m.uniform)
+					m.uniform = append(m.uniform, uniformFlow{rank: profile.Rank, peers: f.Peer, dir: f.Dir, comm: comm})
 					m.implied += local
 				}
-				m.fans[at].Add(f.Volume)
+				m.uniform[at].Add(f.Volume)
 			case f.Dir == prof.In:
 				m.cells = append(m.cells, Cell{f.Peer, profile.Rank, f.Volume})
 			default:
@@ -94,7 +94,7 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 		}
 	}
 	m.cells = mergeCells(m.cells, p.Size)
-	slices.SortFunc(m.fans, func(a, b fan) int { return cmp.Compare(a.rank, b.rank) })
+	slices.SortFunc(m.uniform, func(a, b uniformFlow) int { return cmp.Compare(a.rank, b.rank) })
 	return m
 }
 
@@ -150,7 +150,7 @@ func mergeRows(unsorted []Cell, size int) []Cell {
 func (m *Matrix) Size() int { return m.Phase.Size }
 
 // Empty reports whether no pair has traffic.
-func (m *Matrix) Empty() bool { return len(m.cells) == 0 && len(m.fans) == 0 }
+func (m *Matrix) Empty() bool { return len(m.cells) == 0 && len(m.uniform) == 0 }
 
 // Implied returns at most how many pairs the uniform collectives stand for.
 // Cells takes time for each of them.
@@ -159,24 +159,24 @@ func (m *Matrix) Implied() int { return min(m.implied, m.Size()*m.Size()) }
 // Cells yields the pairs that have traffic, by source and then destination. It
 // holds one row at a time.
 func (m *Matrix) Cells() iter.Seq[Cell] {
-	if len(m.fans) == 0 {
+	if len(m.uniform) == 0 {
 		return slices.Values(m.cells)
 	}
 	return func(yield func(Cell) bool) {
 		row := rowSum{volumes: make([]prof.Volume, m.Size())}
-		cells, fans, funnels := m.cells, m.fans, m.funnels()
+		cells, uniform, inflows := m.cells, m.uniform, m.inflows()
 		for src := range m.Size() {
 			for ; len(cells) > 0 && cells[0].Src == src; cells = cells[1:] {
 				row.add(cells[0].Dst, cells[0].Volume)
 			}
-			for ; len(fans) > 0 && fans[0].rank == src; fans = fans[1:] {
-				if f := &fans[0]; f.dir == prof.Out {
+			for ; len(uniform) > 0 && uniform[0].rank == src; uniform = uniform[1:] {
+				if f := &uniform[0]; f.dir == prof.Out {
 					for dst := range f.comm.Peers(src, f.peers) {
 						row.add(dst, f.Volume)
 					}
 				}
 			}
-			for _, group := range funnels[src] {
+			for _, group := range inflows[src] {
 				for _, f := range group {
 					if f.drawsFrom(src) {
 						row.add(f.rank, f.Volume)
@@ -190,11 +190,11 @@ func (m *Matrix) Cells() iter.Seq[Cell] {
 	}
 }
 
-// funnels returns, for each rank, the inward fans of the groups that it is in.
-func (m *Matrix) funnels() map[int][][]fan {
-	inward := slices.DeleteFunc(slices.Clone(m.fans), func(f fan) bool { return f.dir == prof.Out })
-	byMember := map[int][][]fan{}
-	for _, group := range groupBy(inward, func(f fan) *prof.Span { return groupID(f.comm) }) {
+// inflows returns, for each rank, the inward uniform flows of the groups that it is in.
+func (m *Matrix) inflows() map[int][][]uniformFlow {
+	inward := slices.DeleteFunc(slices.Clone(m.uniform), func(f uniformFlow) bool { return f.dir == prof.Out })
+	byMember := map[int][][]uniformFlow{}
+	for _, group := range groupBy(inward, func(f uniformFlow) *prof.Span { return groupID(f.comm) }) {
 		for rank := range group[0].comm.PeerGroup().Ranks() {
 			byMember[rank] = append(byMember[rank], group)
 		}
@@ -202,8 +202,8 @@ func (m *Matrix) funnels() map[int][][]fan {
 	return byMember
 }
 
-// drawsFrom reports whether a member of the fan's peer group is one of its peers.
-func (f *fan) drawsFrom(member int) bool {
+// drawsFrom reports whether a member of the uniform flow's peer group is one of its peers.
+func (f *uniformFlow) drawsFrom(member int) bool {
 	if f.peers == prof.AllPeers {
 		return member != f.rank
 	}

@@ -134,8 +134,8 @@ func TestUniformCollectivesStayCompact(t *testing.T) {
 	}
 	phase := load(t, profiles...)[0].Total()
 	m, err := phase.Matrix(Query{})
-	if err != nil || len(m.cells) != 0 || len(m.fans) != size || groupID(m.fans[0].comm) != groupID(m.fans[size-1].comm) {
-		t.Errorf("want one fan per rank, all with the same group; error %v", err)
+	if err != nil || len(m.cells) != 0 || len(m.uniform) != size || groupID(m.uniform[0].comm) != groupID(m.uniform[size-1].comm) {
+		t.Errorf("want one uniform flow per rank, all with the same group; error %v", err)
 	}
 	// 4097 * 4096 * 10^15 is beyond 64 bits.
 	if got, want := phase.Stats().Kinds[prof.Coll].Bytes.String(), "16781312000000000000000"; got != want {

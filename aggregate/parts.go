@@ -17,14 +17,14 @@ type Collective struct {
 // Parts returns the matrix as it is stored: single pairs, and the uniform
 // collectives that add to them.
 func (m *Matrix) Parts() (pairs iter.Seq[Cell], collectives []Collective) {
-	type kin struct {
+	type peerSet struct {
 		group *prof.Span
 		peers int
 	}
-	for _, fans := range groupBy(m.fans, func(f fan) kin { return kin{groupID(f.comm), f.peers} }) {
-		c := Collective{Volumes: map[int]prof.Volume{}, Higher: fans[0].peers == prof.HigherPeers}
-		c.Members = slices.DeleteFunc(slices.Collect(fans[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
-		for _, f := range fans {
+	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers} }) {
+		c := Collective{Volumes: map[int]prof.Volume{}, Higher: uniform[0].peers == prof.HigherPeers}
+		c.Members = slices.DeleteFunc(slices.Collect(uniform[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
+		for _, f := range uniform {
 			addTo(c.Volumes, f.rank, f.Volume)
 		}
 		collectives = append(collectives, c)

@@ -21,11 +21,11 @@ type Traffic struct {
 	Compact    bool // some C lines were worked out from records
 	Overlapped bool // the file holds both a whole run and phases
 
-	links [][]link // by rank; each line stands at both its ends
-	fans  []fan
-	ranks [256]int // by letter: one more than the highest rank on such a line
-	total prof.Volume
-	err   error
+	links   [][]link // by rank; each line stands at both its ends
+	uniform []uniformFlow
+	ranks   [256]int // by letter: one more than the highest rank on such a line
+	total   prof.Volume
+	err     error
 }
 
 type link struct {
@@ -34,8 +34,8 @@ type link struct {
 	letter byte
 }
 
-// fan is the C lines that a uniform collective of a compact profile stands for.
-type fan struct {
+// uniformFlow is the C lines that a uniform collective of a compact profile stands for.
+type uniformFlow struct {
 	prof.Volume
 	rank, peers int
 	comm        *prof.Comm
@@ -86,7 +86,7 @@ func (t *Traffic) addProfile(p *prof.Profile) {
 			highest = max(highest, peer)
 		}
 		if t.admit('C', highest, f.Volume) {
-			t.fans = append(t.fans, fan{f.Volume, p.Rank, f.Peer, p.Comm(f.Comm)})
+			t.uniform = append(t.uniform, uniformFlow{f.Volume, p.Rank, f.Peer, p.Comm(f.Comm)})
 		}
 	}
 }
@@ -133,8 +133,8 @@ func (t *Traffic) fill(row []prof.Volume, rank int, letters string) {
 	if !strings.Contains(letters, "C") {
 		return
 	}
-	for i := range t.fans {
-		if f := &t.fans[i]; f.rank == rank {
+	for i := range t.uniform {
+		if f := &t.uniform[i]; f.rank == rank {
 			for peer := range f.comm.Peers(rank, f.peers) {
 				if peer != prof.Foreign {
 					row[peer].Add(f.Volume)
@@ -146,7 +146,7 @@ func (t *Traffic) fill(row []prof.Volume, rank int, letters string) {
 	}
 }
 
-func (f *fan) reaches(other int) bool {
+func (f *uniformFlow) reaches(other int) bool {
 	_, member := f.comm.PeerGroup().Position(other)
 	return member && (f.peers == prof.AllPeers || f.comm.CountPeers(other, f.peers) < f.comm.CountPeers(f.rank, f.peers))
 }

@@ -19,17 +19,17 @@ func compareLinks(x, y link) int {
 	return cmp.Or(cmp.Compare(x.src, y.src), cmp.Compare(x.dst, y.dst), cmp.Compare(x.kind, y.kind))
 }
 
-// fan is a uniform flow, with the communicator that gives its peers.
-type fan struct {
+// uniformFlow is a flow to all peers alike, with the communicator that gives its peers.
+type uniformFlow struct {
 	*prof.Flow
 	comm *prof.Comm
 }
 
-// fans holds the uniform flows of each rank.
-type fans map[int][]fan
+// uniformFlows holds the uniform flows of each rank.
+type uniformFlows map[int][]uniformFlow
 
 // share returns what the uniform flows of a rank move between it and one peer.
-func (all fans) share(rank, peer int, kind prof.Kind, dir prof.Direction) (v prof.Volume) {
+func (all uniformFlows) share(rank, peer int, kind prof.Kind, dir prof.Direction) (v prof.Volume) {
 	for _, f := range all[rank] {
 		if f.Kind != kind || f.Dir != dir || peer == rank {
 			continue
@@ -42,8 +42,8 @@ func (all fans) share(rank, peer int, kind prof.Kind, dir prof.Direction) (v pro
 	return v
 }
 
-// firstPeer returns the position in the peer group at which the fan starts.
-func (f fan) firstPeer(rank int) int {
+// firstPeer returns the position in the peer group at which the uniform flow starts.
+func (f uniformFlow) firstPeer(rank int) int {
 	if f.Peer == prof.AllPeers {
 		return 0
 	}
@@ -55,7 +55,7 @@ func (f fan) firstPeer(rank int) int {
 // alltoallv does not look like new traffic.
 func (c *comparison) changedPairs(pair phasePair) []PairChange {
 	var links []link
-	uniform := [2]fans{{}, {}}
+	uniform := [2]uniformFlows{{}, {}}
 	for side := range pair {
 		for p, f := range c.flows(pair, side, c.Kinds) {
 			l := link{src: int32(p.Rank), dst: int32(f.Peer), kind: f.Kind}
@@ -64,7 +64,7 @@ func (c *comparison) changedPairs(pair phasePair) []PairChange {
 				l.src, l.dst = l.dst, l.src
 			}
 			if f.Uniform() {
-				uniform[side][p.Rank] = append(uniform[side][p.Rank], fan{f, p.Comm(f.Comm)})
+				uniform[side][p.Rank] = append(uniform[side][p.Rank], uniformFlow{f, p.Comm(f.Comm)})
 			} else if f.Peer != prof.Foreign {
 				links = append(links, l)
 			}

@@ -105,7 +105,7 @@ func (s Shape) nodes(m *aggregate.Matrix) ([]Node, error) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// Name returns the name of a node, or a stand-in.
+// Name returns the name of a node, or a placeholder.
 func (m Machine) Name(node int) string { return cmp.Or(m.Nodes[node].Name, fmt.Sprint("node", node)) }
 
 func (m Machine) slots() []int { return slotsOf(m.Nodes) }

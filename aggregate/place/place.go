@@ -67,9 +67,9 @@ type meter struct {
 }
 
 func newMeter(m *aggregate.Matrix, metric aggregate.Metric) meter {
-	gauge := meter{matrix: m, metric: metric}
-	gauge.total = gauge.within(make([]int, m.Size()))
-	return gauge
+	exact := meter{matrix: m, metric: metric}
+	exact.total = exact.within(make([]int, m.Size()))
+	return exact
 }
 
 func (m meter) within(bins []int) aggregate.Count {
@@ -99,30 +99,30 @@ func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
 	if m.Size() > MaxRanks {
 		return nil, fmt.Errorf("the job has %d ranks, and the limit for a placement is %d", m.Size(), MaxRanks)
 	}
-	gauge, slots := newMeter(m, o.Metric), machine.slots()
+	exact, slots := newMeter(m, o.Metric), machine.slots()
 	block, roundRobin := fill(slots, upTo(len(slots)), m.Size()), deal(slots, m.Size())
-	p := &Plan{Machine: machine, Metric: o.Metric, Total: gauge.total, Block: gauge.figure(block), RoundRobin: gauge.figure(roundRobin)}
+	p := &Plan{Machine: machine, Metric: o.Metric, Total: exact.total, Block: exact.figure(block), RoundRobin: exact.figure(roundRobin)}
 	known := [][]int{block, roundRobin}
 	if ran, hostOf, err := recorded(m); err == nil {
-		p.Now = new(gauge.figure(hostOf))
+		p.Now = new(exact.figure(hostOf))
 		if now := machine.adopt(ran, hostOf); now != nil {
 			p.NowFits, known = true, slices.Insert(known, 0, now)
 		}
 	}
 
 	t, work := newTraffic(m, o.Metric), baseWork+workPerRank*m.Size()
-	nodeOf := gauge.best(known...)
+	nodeOf := exact.best(known...)
 	packed := fill(slots, largestFirst(slots), m.Size())
 	if loads := loadsOf(packed, len(slots)); sum(slots) == m.Size() {
-		nodeOf = gauge.best(nodeOf, t.improve(nodeOf, slots, work))
+		nodeOf = exact.best(nodeOf, t.improve(nodeOf, slots, work))
 	} else {
-		nodeOf = gauge.best(nodeOf, t.improve(packed, loads, work/2))
+		nodeOf = exact.best(nodeOf, t.improve(packed, loads, work/2))
 		if !o.Packed {
-			nodeOf = gauge.best(nodeOf, t.improve(nodeOf, usefulSlots(slots, nodeOf), work/2))
+			nodeOf = exact.best(nodeOf, t.improve(nodeOf, usefulSlots(slots, nodeOf), work/2))
 		}
 	}
-	p.After = gauge.figure(nodeOf)
-	p.seat(t, gauge, nodeOf, o.Packed, work/2)
+	p.After = exact.figure(nodeOf)
+	p.seat(t, exact, nodeOf, o.Packed, work/2)
 	return p, nil
 }
 
@@ -164,7 +164,7 @@ func (t *traffic) improve(nodeOf, slots []int, work int) []int {
 }
 
 // seat gives each rank a socket and a slot on its node.
-func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, packed bool, work int) {
+func (p *Plan) seat(t *traffic, exact meter, nodeOf []int, packed bool, work int) {
 	// The bin of a socket is node*sockets + socket.
 	sockets := max(1, p.Machine.Sockets)
 	inOrder, found := make([]int, len(nodeOf)), make([]int, len(nodeOf))
@@ -182,9 +182,9 @@ func (p *Plan) seat(t *traffic, gauge meter, nodeOf []int, packed bool, work int
 			assign(found, members, node*sockets+socket)
 		}
 	}
-	bins := gauge.best(inOrder, found)
-	p.SocketsInOrder = gauge.crossing(inOrder).Beyond(p.After.OffNode)
-	p.SocketsAfter = gauge.crossing(bins).Beyond(p.After.OffNode)
+	bins := exact.best(inOrder, found)
+	p.SocketsInOrder = exact.crossing(inOrder).Beyond(p.After.OffNode)
+	p.SocketsAfter = exact.crossing(bins).Beyond(p.After.OffNode)
 	taken := map[int]int{}
 	for _, bin := range bins {
 		p.Seats = append(p.Seats, Seat{bin / sockets, bin % sockets, taken[bin]})

@@ -131,8 +131,8 @@ func (t *traffic) among(ranks []int, r *rand.Rand) *graph {
 	return &b.graph
 }
 
-// fan is the same weight between a vertex and each of its peers.
-type fan struct {
+// uniformFlow is the same weight between a vertex and each of its peers.
+type uniformFlow struct {
 	role
 	peers []role // may include the vertex itself
 }
@@ -144,18 +144,18 @@ func (t *traffic) expand(roles []role, order int, r *rand.Rand) [][]arc {
 		return cmp.Or(a.collective-b.collective, a.position-b.position, a.vertex-b.vertex)
 	})
 	room := edgesPerGraph + edgesPerRank*order
-	var fans []fan
+	var uniform []uniformFlow
 	for len(roles) > 0 {
 		end := 1
 		for end < len(roles) && roles[end].collective == roles[0].collective {
 			end++
 		}
-		fans = append(fans, fansOf(roles[:end], t.higher[roles[0].collective], order, room)...)
+		uniform = append(uniform, uniformFlowsOf(roles[:end], t.higher[roles[0].collective], order, room)...)
 		roles = roles[end:]
 	}
 	arcs := make([][]arc, order)
-	for _, f := range fans {
-		count := min(len(f.peers), max(2, room/len(fans)))
+	for _, f := range uniform {
+		count := min(len(f.peers), max(2, room/len(uniform)))
 		weight, start := f.weight*int64(len(f.peers))/int64(count), r.IntN(len(f.peers))
 		for i := range count {
 			link(arcs, f.vertex, f.peers[(start+i*len(f.peers)/count)%len(f.peers)].vertex, weight)
@@ -164,8 +164,8 @@ func (t *traffic) expand(roles []role, order int, r *rand.Rand) [][]arc {
 	return arcs
 }
 
-// fansOf returns those fans of one collective that bear on a split of the graph.
-func fansOf(roles []role, higher bool, order, room int) (fans []fan) {
+// uniformFlowsOf returns those uniform flows of one collective that bear on a split of the graph.
+func uniformFlowsOf(roles []role, higher bool, order, room int) (uniform []uniformFlow) {
 	members := roles
 	for len(members) > 0 && members[0].position < 0 {
 		members = members[1:]
@@ -182,11 +182,11 @@ func fansOf(roles []role, higher bool, order, room int) (fans []fan) {
 			peers = roles[i+1:]
 		}
 		if role.weight -= common; role.weight > 0 && len(peers) > 0 {
-			fans = append(fans, fan{role, peers})
+			uniform = append(uniform, uniformFlow{role, peers})
 		}
 	}
-	if everyone && len(fans)*order > room {
+	if everyone && len(uniform)*order > room {
 		return nil // the rest costs nearly the same, and a sample of it would be noise
 	}
-	return fans
+	return uniform
 }

@@ -114,8 +114,8 @@ func (r *Recovery) claim(prefix string, p *prof.Profile) (path string, stored bo
 		}
 		return aside, earlier != nil && !p.Supersedes(earlier), err
 	}
-	aside, twin, err := asideFor(prefix, p.Rank, holder)
-	if err == nil && (twin == nil || !twin.Supersedes(holder)) {
+	aside, setAside, err := asideFor(prefix, p.Rank, holder)
+	if err == nil && (setAside == nil || !setAside.Supersedes(holder)) {
 		err = os.Rename(path, aside)
 	}
 	if err == nil {

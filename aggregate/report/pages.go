@@ -41,7 +41,7 @@ type facts struct {
 	Calls    []call                `json:"calls"`
 	Layers   []*layer              `json:"layers"`
 	Groups   []prof.Group          `json:"groups"`
-	Fans     []fanColumns          `json:"fans"`
+	Uniform  []uniformColumns      `json:"uniform"`
 	// OneHistogram is for Open MPI's files, where p2p and internal share theirs.
 	OneHistogram bool `json:"oneHistogram"`
 }
@@ -131,7 +131,7 @@ func factsOf(phase *aggregate.Phase, t *traffic) facts {
 	phase = phase.Cached() // the findings and the calls need the same statistics
 	f := facts{
 		Seconds: phase.Duration.Seconds(), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
-		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Fans: t.fanColumns(),
+		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Uniform: t.uniformColumns(),
 		OneHistogram: phase.Origin != aggregate.Gomon,
 	}
 	for view, name := range aggregate.ViewNames {

@@ -11,10 +11,10 @@ import (
 
 // traffic is the flows of a phase, apart by all that the reader can choose.
 type traffic struct {
-	layers []*layer
-	cells  []cell
-	groups []prof.Group
-	fans   map[fan]map[int]prof.Volume // by rank
+	layers  []*layer
+	cells   []cell
+	groups  []prof.Group
+	uniform map[uniformFlow]map[int]prof.Volume // by rank
 }
 
 // layer is the traffic of one kind in one communicator.
@@ -26,23 +26,23 @@ type layer struct {
 	Sizes   map[uint8]count `json:"sizes"` // messages by bucket
 }
 
-// fan is uniform collectives, in which a rank has one volume with each of its
+// uniformFlow is uniform collectives, in which a rank has one volume with each of its
 // peers in a group.
-type fan struct {
+type uniformFlow struct {
 	Layer  int  `json:"layer"`
 	Group  int  `json:"group"`
 	Higher bool `json:"higher"` // only the members after the rank are its peers
 	Inward bool `json:"inward"`
 }
 
-type fanColumns struct {
-	fan
+type uniformColumns struct {
+	uniformFlow
 	Ranks []int `json:"ranks"` // each less the one before
 	volumes
 }
 
 func (b *builder) collect(phase *aggregate.Phase) *traffic {
-	t := &traffic{fans: map[fan]map[int]prof.Volume{}}
+	t := &traffic{uniform: map[uniformFlow]map[int]prof.Volume{}}
 	layers, groups := map[[2]int]int{}, map[*prof.Span]int{}
 	for _, p := range phase.Profiles {
 		for i := range p.Flows {
@@ -68,7 +68,7 @@ func (b *builder) collect(phase *aggregate.Phase) *traffic {
 				if isNew {
 					t.groups = append(t.groups, peers)
 				}
-				t.addToFan(fan{at, group, f.Peer == prof.HigherPeers, f.Dir == prof.In}, p.Rank, f.Volume)
+				t.addUniform(uniformFlow{at, group, f.Peer == prof.HigherPeers, f.Dir == prof.In}, p.Rank, f.Volume)
 			case f.Dir == prof.In:
 				t.cells = append(t.cells, cell{at, f.Peer, p.Rank, f.Volume})
 			default:
@@ -99,19 +99,19 @@ func (l *layer) add(f *prof.Flow, local, foreign int) {
 	}
 }
 
-func (t *traffic) addToFan(f fan, rank int, v prof.Volume) {
-	if t.fans[f] == nil {
-		t.fans[f] = map[int]prof.Volume{}
+func (t *traffic) addUniform(f uniformFlow, rank int, v prof.Volume) {
+	if t.uniform[f] == nil {
+		t.uniform[f] = map[int]prof.Volume{}
 	}
-	v.Add(t.fans[f][rank])
-	t.fans[f][rank] = v
+	v.Add(t.uniform[f][rank])
+	t.uniform[f][rank] = v
 }
 
-// fanColumns returns the fans in an order that does not vary.
-func (t *traffic) fanColumns() []fanColumns {
-	all := make([]fanColumns, 0, len(t.fans))
-	for f, byRank := range t.fans {
-		columns, previous := fanColumns{fan: f}, 0
+// uniformColumns returns the uniform flows in an order that does not vary.
+func (t *traffic) uniformColumns() []uniformColumns {
+	all := make([]uniformColumns, 0, len(t.uniform))
+	for f, byRank := range t.uniform {
+		columns, previous := uniformColumns{uniformFlow: f}, 0
 		for _, rank := range slices.Sorted(maps.Keys(byRank)) {
 			columns.Ranks, previous = append(columns.Ranks, rank-previous), rank
 			columns.append(byRank[rank])
@@ -119,7 +119,7 @@ func (t *traffic) fanColumns() []fanColumns {
 		all = append(all, columns)
 	}
 	order := map[bool]int{true: 1}
-	slices.SortFunc(all, func(a, b fanColumns) int {
+	slices.SortFunc(all, func(a, b uniformColumns) int {
 		return cmp.Or(a.Layer-b.Layer, a.Group-b.Group, order[a.Higher]-order[b.Higher], order[a.Inward]-order[b.Inward])
 	})
 	return all

@@ -48,7 +48,7 @@ const loadFacts = lastOnly(async position => {
     layers: facts.layers ?? [],
     missing: members(facts.missing),
     groups: (facts.groups ?? []).map(members),
-    fans: facts.fans.map(fan => ({...fan, ranks: runningSums(fan.ranks), bytes: counts(fan.bytes), msgs: counts(fan.msgs)})),
+    uniform: facts.uniform.map(flow => ({...flow, ranks: runningSums(flow.ranks), bytes: counts(flow.bytes), msgs: counts(flow.msgs)})),
   };
 });
 
@@ -60,16 +60,16 @@ const loadGrid = lastOnly(async position => {
 const hasKind = (kinds, kind) => (kinds >> kind & 1) === 1;
 const inComm = (layer, comm) => comm === ALL_COMMS || layer.comm === comm;
 
-// select picks the layers, and joins their fans wherever the peers are the same.
+// select picks the layers, and joins their uniform flows wherever the peers are the same.
 const select = lastOnly((facts, grid, kinds, comm) => {
   const chosen = facts.layers.map(layer => hasKind(kinds, layer.kind) && inComm(layer, comm));
-  const fans = new Map();
-  for (const {layer, group, higher, inward, ranks, bytes, msgs} of facts.fans) {
+  const uniform = new Map();
+  for (const {layer, group, higher, inward, ranks, bytes, msgs} of facts.uniform) {
     if (!chosen[layer]) continue;
     const key = [group, higher, inward].join();
-    if (!fans.has(key)) fans.set(key, {members: facts.groups[group], higher, inward, volumes: new Map()});
-    const {volumes} = fans.get(key);
+    if (!uniform.has(key)) uniform.set(key, {members: facts.groups[group], higher, inward, volumes: new Map()});
+    const {volumes} = uniform.get(key);
     ranks.forEach((rank, i) => volumes.set(rank, plus(volumes.get(rank) ?? NOTHING, {bytes: bytes[i], msgs: msgs[i]})));
   }
-  return {grid, chosen, fans: [...fans.values()], layers: facts.layers.filter((_, i) => chosen[i])};
+  return {grid, chosen, uniform: [...uniform.values()], layers: facts.layers.filter((_, i) => chosen[i])};
 });

@@ -2,7 +2,7 @@
 // time for each of its ranks and each pair of blocks, not for each pair of ranks.
 
 // fold returns the volume at each row and column of two cuts.
-function fold({grid, chosen, fans}, axis, rows, columns) {
+function fold({grid, chosen, uniform}, axis, rows, columns) {
   const bytes = new Array(rows.count * columns.count).fill(0n), msgs = bytes.slice();
   for (let i = 0; i < grid.src.length; i++) {
     if (!chosen[grid.layers[i]]) continue;
@@ -11,15 +11,15 @@ function fold({grid, chosen, fans}, axis, rows, columns) {
     bytes[row * columns.count + column] += grid.bytes[i];
     msgs[row * columns.count + column] += grid.msgs[i];
   }
-  for (const fan of fans) {
-    const [own, peer] = (fan.inward ? [columns, rows] : [rows, columns]).map(side => rank => side.blockOf(axis.ofRank[rank]));
+  for (const flow of uniform) {
+    const [own, peer] = (flow.inward ? [columns, rows] : [rows, columns]).map(side => rank => side.blockOf(axis.ofRank[rank]));
     const add = (ownBlock, peerBlock, volume, times) => {
       if (ownBlock < 0 || peerBlock < 0) return;
-      const at = fan.inward ? peerBlock * columns.count + ownBlock : ownBlock * columns.count + peerBlock;
+      const at = flow.inward ? peerBlock * columns.count + ownBlock : ownBlock * columns.count + peerBlock;
       bytes[at] += volume.bytes * times;
       msgs[at] += volume.msgs * times;
     };
-    (fan.higher ? foldToHigher : foldToAll)(fan, own, peer, add);
+    (flow.higher ? foldToHigher : foldToAll)(flow, own, peer, add);
   }
   return (row, column) => ({bytes: bytes[row * columns.count + column], msgs: msgs[row * columns.count + column]});
 }
