@@ -1,5 +1,3 @@
-// Package aggregate sorts profiles into runs and phases, and adds them up to
-// matrices and totals. It only computes: its sub-packages render.
 package aggregate
 
 import (

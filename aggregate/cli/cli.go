@@ -1,4 +1,3 @@
-// Package cli is monagg's command line.
 package cli
 
 import (

@@ -1,5 +1,3 @@
-// Package compat makes the files that users of Open MPI's monitor get from its
-// two scripts, aggregate_profile and profile2mat.
 package compat
 
 import (

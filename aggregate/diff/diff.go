@@ -1,6 +1,3 @@
-// Package diff compares two runs, and judges whether the second sends more than
-// the first. Its work grows with the records of the files: a uniform collective
-// is never expanded into pairs.
 package diff
 
 import (

@@ -1,4 +1,3 @@
-// Package export writes a matrix in the formats that other programs read.
 package export
 
 import (

@@ -1,4 +1,3 @@
-// Package figure draws a matrix as a picture fit for a paper.
 package figure
 
 import (

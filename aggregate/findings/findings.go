@@ -1,5 +1,3 @@
-// Package findings says in a few lines what a phase's traffic is like.
-// docs/monagg.md gives the thresholds.
 package findings
 
 import (

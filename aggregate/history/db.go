@@ -1,5 +1,3 @@
-// Package history keeps runs in a bbolt database, and gives their profiles back
-// as they were read. docs/history.md specifies the schema.
 package history
 
 import (

@@ -1,4 +1,3 @@
-// Package job runs a user's command under the shim, and finds what it recorded.
 package job
 
 import (

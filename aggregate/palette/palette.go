@@ -1,4 +1,3 @@
-// Package palette is the colour scale of gomon's pictures.
 package palette
 
 import (

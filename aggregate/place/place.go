@@ -1,8 +1,3 @@
-// Package place assigns ranks to nodes and sockets so that less traffic leaves
-// them, and writes the result for launchers.
-//
-// The search works on a graph that may approximate large collectives. Every
-// figure, and the choice among placements, comes from the exact matrix.
 package place
 
 import (

@@ -1,5 +1,3 @@
-// Package recovery turns the counter files of dead ranks into ordinary profiles.
-// It never overwrites counts that it does not replace with later ones.
 package recovery
 
 import (
@@ -114,8 +112,8 @@ func (r *Recovery) claim(prefix string, p *prof.Profile) (path string, stored bo
 		}
 		return aside, earlier != nil && !p.Supersedes(earlier), err
 	}
-	aside, setAside, err := asideFor(prefix, p.Rank, holder)
-	if err == nil && (setAside == nil || !setAside.Supersedes(holder)) {
+	aside, earlier, err := asideFor(prefix, p.Rank, holder)
+	if err == nil && (earlier == nil || !earlier.Supersedes(holder)) {
 		err = os.Rename(path, aside)
 	}
 	if err == nil {

@@ -26,7 +26,7 @@ type layer struct {
 	Sizes   map[uint8]count `json:"sizes"` // messages by bucket
 }
 
-// uniformFlow is uniform collectives, in which a rank has one volume with each of its
+// uniformFlow stands for collectives in which a rank has one volume with each of its
 // peers in a group.
 type uniformFlow struct {
 	Layer  int  `json:"layer"`

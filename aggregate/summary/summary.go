@@ -1,5 +1,3 @@
-// Package summary renders runs, phases and matrices for people at a terminal.
-// All text that comes from a profile passes through Printable.
 package summary
 
 import (

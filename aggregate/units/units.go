@@ -1,4 +1,3 @@
-// Package units writes numbers for people, the same way in every report.
 package units
 
 import "fmt"

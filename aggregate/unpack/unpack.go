@@ -1,6 +1,3 @@
-// Package unpack gets at the text inside the forms in which users keep and send
-// their files: compressed, in tar archives, or in UTF-16. It goes by content,
-// not by name, and streams.
 package unpack
 
 import (

@@ -1,4 +1,3 @@
-// Package watch follows running ranks through their counter files. It only reads.
 package watch
 
 import (

@@ -1,6 +1,3 @@
-// Package counters turns a counter file, or a snapshot in the same layout,
-// into a profile. monitor/layout.h is the writing side, and
-// docs/counter-file.md the specification.
 package counters
 
 import (

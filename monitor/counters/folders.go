@@ -11,7 +11,7 @@ import (
 )
 
 // Folders returns the existing folders of this host in which a job that writes
-// its profiles into output may keep its counters. It mirrors monitor/live.c.
+// its profiles into output may keep its counters. It mirrors monitor/output/live.c.
 func Folders(output string) []string {
 	var folders []string
 	var seen []os.FileInfo

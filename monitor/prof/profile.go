@@ -1,6 +1,3 @@
-// Package prof is the model of one rank's profile, with the reader and writer
-// of .prof files. The shim and the tools share nothing but this package, and
-// docs/format.md specifies the text that it reads and writes.
 package prof
 
 import (

@@ -1,0 +1,28 @@
+package aggregate_test
+
+import (
+	"fmt"
+	"log"
+
+	"gomon/aggregate"
+)
+
+// Each of four ranks sent ten messages of 1 KiB to the next.
+func Example() {
+	runs, err := aggregate.Loader{Warn: log.Printf}.Load([]string{"testdata/ring.prof"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	m, err := runs[0].Total().Matrix(aggregate.Query{View: aggregate.App})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for c := range m.Cells() {
+		fmt.Printf("%d to %d: %d bytes\n", c.Src, c.Dst, c.Bytes)
+	}
+	// Output:
+	// 0 to 1: 10240 bytes
+	// 1 to 2: 10240 bytes
+	// 2 to 3: 10240 bytes
+	// 3 to 0: 10240 bytes
+}
