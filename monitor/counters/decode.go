@@ -23,7 +23,7 @@ const (
 	spanSize      = 12
 	cellSize      = 32
 	maxWorldSize  = 1 << 24
-	runStrings    = 6
+	runStrings    = 9
 	commNameStart = 24
 )
 
@@ -131,6 +131,7 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 	case recordRun:
 		s := firstStrings(record[recordHeader:], runStrings)
 		p.Run.Job, p.Run.Host, p.Run.Command, p.Run.Library, p.Run.Tool, p.Phase.Prefix = s[0], s[1], s[2], s[3], s[4], s[5]
+		p.Run.SlurmJob, p.Run.SlurmTask, p.Run.SlurmStep = s[6], s[7], s[8]
 		d.hasRun = true
 	case recordFunctions:
 		return d.addFunctions(record[recordHeader:])

@@ -43,6 +43,10 @@ type Run struct {
 	Command string
 	Library string // the MPI library's own description
 	Tool    string // gomon's version
+
+	// Slurm's job, array task and step, each empty if the rank was told none.
+	// Under mpirun the ranks of one run can have different steps.
+	SlurmJob, SlurmTask, SlurmStep string
 }
 
 // Phase is the stretch of a run that a profile covers.

@@ -106,6 +106,12 @@ func (d *draft) readRun(f *fields) {
 			run.Library = string(value)
 		case "tool":
 			run.Tool, d.hasRun = string(value), true
+		case "slurm_job":
+			run.SlurmJob = string(value)
+		case "slurm_task":
+			run.SlurmTask = string(value)
+		case "slurm_step":
+			run.SlurmStep = string(value)
 		default:
 			d.keepPair("run", f.pair)
 		}
