@@ -4,6 +4,7 @@
 #include "comms.h"
 #include "flags.h"
 #include "handlers_gen.h"
+#include "lock.h"
 #include "ompi_monitor.h"
 #include "pml.h"
 #include "run.h"
@@ -44,7 +45,7 @@ static bool create_run(void) {
 static void follow_mpi(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool given_up;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool in_use = world_in_use();
     if (in_use && !world && !given_up)
         given_up = !create_run();
@@ -54,7 +55,7 @@ static void follow_mpi(void) {
         run_start();
     if (world && !in_use)
         run_finish();
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 static int set_initialized(int error, bool value) {
@@ -81,7 +82,13 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 }
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
-int around_Finalize(Finalize_fn *next) { return set_initialized(next(), false); }
+int around_Finalize(Finalize_fn *next) {
+    if (!locks_held)
+        return set_initialized(next(), false);
+    /* This is a signal handler, and the counters are half changed. */
+    run_abandon();
+    return next();
+}
 
 int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
     ompi_monitor_hide();
@@ -95,6 +102,8 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
 
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
+    if (locks_held)
+        return run_abandon(), next(session);
     world_shun_session(ended);
     int error = next(session);
     if (!error) {

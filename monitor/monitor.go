@@ -6,4 +6,7 @@ package monitor
 */
 import "C"
 
-import _ "gomon/monitor/internal/output" // the layer below
+import (
+	_ "gomon/monitor/internal/keeper" // what runs when the library is run as a program
+	_ "gomon/monitor/internal/output" // the layer below
+)

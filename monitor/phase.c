@@ -5,105 +5,131 @@
 #include <string.h>
 
 #include "flags.h"
+#include "keeper.h"
+#include "lock.h"
 #include "memo.h"
+#include "open_phase.h"
 #include "output.h"
+#include "protocol.h"
 #include "self.h"
 #include "settings.h"
-#include "snapshot.h"
+#include "shield.h"
 #include "system.h"
-#include "tally.h"
+#include "ticker.h"
 
 _Atomic int64_t phase_countdown;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct baseline baseline;
 static bool numbered;
-static int64_t written;
+static int64_t origin; /* the uptime from which intervals count */
 
-static struct {
-    int64_t begin;
-    char name[NAME_SIZE];
-    bool was_paused;
-} current;
-
-void phase_begin_run(void) {
-    current.begin = self.start;
-    numbered = settings.interval || settings.every;
-    phase_countdown = settings.every;
-}
-
-static void cut(const char *prefix, const char *path, const char *name, uint32_t flags) {
-    flags |= (run_flags & ~FLAG_PAUSED) | (current.was_paused ? FLAG_PAUSED : 0);
-    struct phase phase = {written + 1, current.begin, now(), prefix, name, flags};
-    struct header *snapshot = snapshot_take(&phase, &baseline);
-    if (!snapshot) {
-        run_lose_counts();
-    } else if (*prefix) {
-        output_write(snapshot, path, false);
-        written++;
-    }
-    free(snapshot);
-    current.begin = phase.end;
-    current.was_paused = tally_paused;
-}
+/* A phase that has ended. It is stored once the lock is free, since that takes a wait. */
+struct cut {
+    struct header *snapshot;
+    char *path;
+};
 
 /* dir/output gives dir/phase_N, and dir/other gives dir/other_phase_N. */
-static char *numbered_prefix(const char *output) {
+static char *numbered_prefix(const char *output, int64_t index) {
     if (strcmp(file_name(output), "output"))
-        return formatted("%s_phase_%lld", output, (long long)written + 1);
-    return formatted("%.*sphase_%lld", (int)(file_name(output) - output), output, (long long)written + 1);
+        return formatted("%s_phase_%lld", output, (long long)index);
+    return formatted("%.*sphase_%lld", (int)(file_name(output) - output), output, (long long)index);
 }
 
-static void cut_numbered(const char *name, uint32_t flags) {
-    char *prefix = numbered_prefix(settings.output), *path = numbered_prefix(settings.output_path);
-    if (prefix && path)
-        cut(prefix, path, name, flags);
+/* Ends the held phase and makes it the next one. In a numbered run the prefix only names it. */
+static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flags) {
+    FREED_AT_END char *own_prefix = numbered ? numbered_prefix(settings.output, held->index) : strdup(prefix);
+    struct cut ended = {.path = numbered ? numbered_prefix(settings.output_path, held->index) : strdup(prefix)};
+    const char *name = !numbered ? "" : *prefix ? prefix : open_phase->name;
+    flags |= (run_flags & ~FLAG_PAUSED) | (open_phase_was_paused(held->start) ? FLAG_PAUSED : 0);
+    struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags};
+    if (own_prefix && ended.path && (ended.snapshot = snapshot_take(&phase, held->slot)))
+        *held = (struct held_phase){{phase.end, held->start.ticks, open_phase->pauses}, held->index + (*ended.path != '\0'), RANK_SLOT};
     else
         run_lose_counts();
-    free(prefix);
-    free(path);
+    return ended;
+}
+
+static void tick(void);
+
+/* The keeper cuts timed phases, as long as there is one. */
+static void keep_time(void) {
+    if (settings.interval && !keeper_watches())
+        ticker_start(origin, settings.interval, tick);
+}
+
+static void store(struct cut ended) {
+    if (ended.snapshot && *ended.path)
+        output_write(ended.snapshot, ended.path, false);
+    free(ended.snapshot);
+    free(ended.path);
 }
 
 /* The second look is for a trigger that waited while the run ended. */
 static bool enter(void) {
     if (!run_active)
         return false;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (run_active)
         return true;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return false;
 }
 
-void phase_flush(const char *prefix) {
+static void leave(struct held_phase next, struct cut ended) {
+    open_phase_set(next, false);
+    lock_release(&lock);
+    store(ended);
+    if (enter()) {
+        keep_time();
+        lock_release(&lock);
+    }
+}
+
+static void tick(void) {
     if (!enter())
         return;
-    if (numbered)
-        cut_numbered(*prefix ? prefix : current.name, 0);
-    else
-        cut(prefix, prefix, "", 0);
-    pthread_mutex_unlock(&lock);
+    struct held_phase held = open_phase_hold();
+    int64_t late = uptime() - origin - (int64_t)(held.start.ticks + 1) * settings.interval;
+    int64_t missed = late > MAX_TICK_DELAY ? late / settings.interval : 0;
+    struct cut ended = late >= 0 ? cut(&held, "", 0) : (struct cut){0};
+    if (ended.snapshot) {
+        held.start.ticks += 1 + missed;
+        held.index += missed;
+    }
+    leave(held, ended);
+}
+
+void phase_flush(const char *prefix) {
+    SHIELDED;
+    if (!enter())
+        return;
+    struct held_phase held = open_phase_hold();
+    struct cut ended = cut(&held, prefix, 0);
+    leave(held, ended);
 }
 
 void phase_next(const char *name) {
+    SHIELDED;
     if (!enter())
         return;
     numbered = true;
-    cut_numbered(current.name, 0);
+    struct held_phase held = open_phase_hold();
+    struct cut ended = cut(&held, "", 0);
     if (name)
-        snprintf(current.name, sizeof current.name, "%s", name);
-    pthread_mutex_unlock(&lock);
+        snprintf(open_phase->name, NAME_SIZE, "%s", name);
+    leave(held, ended);
 }
 
 void phase_pause(bool paused) {
     if (!enter())
         return;
+    open_phase_pause(paused);
     tally_paused = paused;
     memo_forget_all();
-    current.was_paused |= paused;
     if (paused)
         run_set_flag(FLAG_PAUSED);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 void phase_count_down(void) {
@@ -114,13 +140,31 @@ void phase_count_down(void) {
         phase_next(NULL);
 }
 
+bool phase_create(void) {
+    origin = uptime();
+    numbered = settings.interval || settings.every;
+    phase_countdown = settings.every;
+    return open_phase_create(self.start);
+}
+
+void phase_start_run(void) {
+    lock_take(&lock);
+    open_phase_set(open_phase_hold(), false);
+    lock_release(&lock);
+    keeper_join(origin);
+    keep_time();
+}
+
 bool phase_end_run(void) {
-    pthread_mutex_lock(&lock);
-    if (numbered)
-        cut_numbered(current.name, FLAG_LAST);
-    struct header *snapshot = snapshot_take(&(struct phase){0, self.start, now(), settings.output, "", run_flags}, NULL);
+    lock_take(&lock);
+    struct held_phase held = open_phase_hold();
+    struct cut last = numbered ? cut(&held, "", FLAG_LAST) : (struct cut){0};
+    open_phase_set(held, true);
+    struct header *snapshot = snapshot_take(&(struct phase){0, self.start, now(), settings.output, "", run_flags}, WHOLE_RUN);
+    lock_release(&lock);
+    ticker_stop();
+    store(last);
     bool stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
     free(snapshot);
-    pthread_mutex_unlock(&lock);
     return stored;
 }

@@ -8,8 +8,11 @@
 
 #include "base.h"
 
-/* Call once the settings are known. */
-void phase_begin_run(void);
+/* Call once the arena exists; false when memory runs out. */
+bool phase_create(void);
+
+/* Meets the keeper, and has timed phases begin or go on. */
+void phase_start_run(void);
 
 /* Ends the phase and writes it under the prefix, unless that is empty. In a
  * numbered run the prefix only names the phase. */

@@ -1,11 +1,13 @@
 #include "run.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "arena.h"
+#include "env.h"
 #include "flags.h"
 #include "job.h"
 #include "live.h"
@@ -13,7 +15,7 @@
 #include "phase.h"
 #include "self.h"
 #include "settings.h"
-#include "ticker.h"
+#include "snapshot.h"
 #include "warn.h"
 
 /* build.sh sets it. */
@@ -23,19 +25,6 @@
 
 enum { MAX_COMMAND = 4096 };
 
-static bool append_strings(enum record_type type, const char *const *strings, size_t count) {
-    size_t size = sizeof(struct text_record);
-    for (size_t i = 0; i < count; i++)
-        size += strlen(strings[i]) + 1;
-    arena_lock();
-    struct text_record *record = arena_append(type, size);
-    char *end = record ? record->strings : NULL;
-    for (size_t i = 0; end && i < count; i++)
-        end = stpcpy(end, strings[i]) + 1;
-    arena_unlock();
-    return record;
-}
-
 static bool describe(const struct run_description *description) {
     char host[HOST_NAME_MAX + 1] = "", command[MAX_COMMAND];
     gethostname(host, sizeof host - 1);
@@ -43,9 +32,10 @@ static bool describe(const struct run_description *description) {
     for (size_t i = 0; i + 1 < length; i++)
         if (!command[i])
             command[i] = ' ';
-    const char *strings[] = {self.job, host, command, description->library, GOMON_VERSION, settings.output};
-    return append_strings(RECORD_RUN, strings, LENGTH(strings)) &&
-           append_strings(RECORD_FUNCTIONS, description->functions, description->function_count);
+    const char *strings[] = {self.job, host, command, description->library, GOMON_VERSION, settings.output,
+                             env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
+    return snapshot_describe(RECORD_RUN, strings, LENGTH(strings)) &&
+           snapshot_describe(RECORD_FUNCTIONS, description->functions, description->function_count);
 }
 
 static bool stop_counting(void) {
@@ -62,12 +52,12 @@ bool run_create(const struct run_description *description) {
     if (settings.disabled)
         return false;
     run_flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
-    phase_begin_run();
     /* The live counters are only ever read while the rank has not finished. */
     struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
                             self.rank,     self.size,       getpid(),                   self.start,
                             0,            {0}};
-    ready = ready && arena_create(&header) && describe(description) && pthread_atfork(NULL, NULL, stop_in_child) == 0;
+    ready = ready && arena_create(&header) && describe(description) && phase_create() &&
+            pthread_atfork(NULL, NULL, stop_in_child) == 0;
     if (!ready)
         warn(CAUSE_NO_MEMORY, "out of memory; this rank is not monitored");
     return ready;
@@ -77,14 +67,12 @@ void run_start(void) {
     if (!arena_file())
         live_file_create();
     run_active = true;
-    if (settings.interval)
-        ticker_start(settings.interval);
+    phase_start_run();
 }
 
 void run_finish(void) {
-    if (!stop_counting())
-        return;
-    ticker_stop();
-    if (phase_end_run())
+    if (stop_counting() && phase_end_run())
         arena_remove_file();
 }
+
+void run_abandon(void) { stop_counting(); }

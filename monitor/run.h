@@ -22,4 +22,7 @@ void run_start(void);
 /* Writes the whole-run profile. */
 void run_finish(void);
 
+/* Stops counting, and takes no lock. The keeper writes the profile, as cut short, when the process ends. */
+void run_abandon(void);
+
 #endif

@@ -1,13 +1,12 @@
 #!/bin/sh
-# Stands in for the C linker in build.sh, to tame the Go runtime for life inside
-# another program. goruntime.c is the other half.
+# Takes the place of the C linker in build.sh. It keeps the Go runtime from starting
+# when the library is loaded, and gives the library an entry point that starts it:
+# monitor/internal/keeper/entry.c is the other half.
 set -eu
 for argument; do
 	case $argument in */go.o)
-		# Take the runtime's start out of the constructors, and let C reach its signal table.
-		"$($GOMON_CC -print-prog-name=objcopy)" --rename-section .init_array=gomon_go_start \
-			--globalize-symbol runtime.sigtable "$argument"
-		set -- "$@" -Wl,--require-defined=runtime.sigtable,--require-defined=__start_gomon_go_start \
+		"$($GOMON_CC -print-prog-name=objcopy)" --rename-section .init_array=gomon_go_start "$argument"
+		set -- "$@" -Wl,--require-defined=__start_gomon_go_start,--require-defined=keeper_entry,--entry=keeper_entry \
 			-Xlinker "--version-script=$(dirname "$0")/exports.map"
 		;;
 	esac

@@ -173,7 +173,8 @@ static int hook_start(size_t count, handle *requests) {
 }
 
 static int hook_del_comm(handle comm) {
-    map_remove(&rank_maps, comm, 0);
+    if (run_active)
+        map_remove(&rank_maps, comm, 0);
     return real_del_comm(comm);
 }
 

@@ -2,6 +2,7 @@
 
 #include "flags.h"
 #include "handlers_gen.h"
+#include "lock.h"
 #include "memo.h"
 #include "world.h"
 
@@ -52,11 +53,11 @@ static struct comm *adopt(struct map *map, handle key, const struct comm *parent
 /* Two threads can come upon the same handle at once, and must agree. */
 static struct comm *adopt_once(struct map *map, handle key, struct shape shape, const char *name) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct comm *comm = (struct comm *)map_get(map, key);
     if (!comm && (comm = adopt(map, key, NULL, shape)))
         comm_name(comm, name);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return comm;
 }
 
@@ -111,20 +112,20 @@ static struct map extra_holders = MAP_INIT;
 static pthread_mutex_t holders_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool hold(struct comm *identity) {
-    pthread_mutex_lock(&holders_lock);
+    lock_take(&holders_lock);
     bool held = map_put(&extra_holders, (uintptr_t)identity, map_get(&extra_holders, (uintptr_t)identity) + 1);
-    pthread_mutex_unlock(&holders_lock);
+    lock_release(&holders_lock);
     return held;
 }
 
 static void release(struct comm *identity) {
-    pthread_mutex_lock(&holders_lock);
+    lock_take(&holders_lock);
     uintptr_t others = map_get(&extra_holders, (uintptr_t)identity);
     if (others > 1)
         map_put(&extra_holders, (uintptr_t)identity, others - 1);
     else
         map_remove(&extra_holders, (uintptr_t)identity, 0);
-    pthread_mutex_unlock(&holders_lock);
+    lock_release(&holders_lock);
     if (!others)
         comm_close(identity);
 }

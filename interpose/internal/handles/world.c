@@ -1,8 +1,8 @@
 #include "world.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "lock.h"
 #include "translate.h"
 
 struct comm *world;
@@ -38,32 +38,32 @@ static const struct group *translate(handle group, handle world_group) {
 const struct group *world_translate(handle group) {
     const struct group *members = NULL;
     handle world_group = 0;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (open_world_group(&world_group)) {
         members = translate(group, world_group);
         mpi.Group_free(&world_group);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return members;
 }
 
 bool world_position(int *rank, int *size) {
     handle group = 0;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool opened = open_world_group(&group);
     if (opened) {
         mpi.Group_rank(group, rank);
         mpi.Group_size(group, size);
         mpi.Group_free(&group);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return opened;
 }
 
 bool world_in_use(void) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool in_use = world_initialized || sessions;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return in_use;
 }
 
@@ -75,30 +75,30 @@ static struct session **find_session(handle session) {
 }
 
 void world_add_session(handle session) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct session **link = find_session(session);
     if (!*link && (*link = calloc(1, sizeof **link)))
         (*link)->handle = session;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 /* Other threads ask the first session for the world, and it must not be one that is ending. */
 void world_shun_session(handle ending) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct session **link = find_session(ending), *session = *link;
     if (session) {
         *link = session->next;
         session->next = NULL;
         *find_session(ending) = session;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 void world_remove_session(handle ended) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct session **link = find_session(ended), *session = *link;
     if (session)
         *link = session->next;
     free(session);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }

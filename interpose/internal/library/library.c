@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lock.h"
 #include "objects.h"
 #include "symbols.h"
 #include "warn.h"
@@ -72,13 +73,13 @@ static bool learn_library(void) {
  * one, so the search is not given up. */
 static void attach(void) {
     void *found = find_scope(REAL_MPI);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (found && !attached) {
         scope = found;
         library_known = learn_library();
         attached = true;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 enum { MAX_NAME = 64 };

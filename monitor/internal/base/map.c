@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lock.h"
+
 static struct map_slot no_slots[2];
 struct map_table map_empty_table = {.shift = 63, .mask = 1, .slots = no_slots};
 
@@ -34,7 +36,7 @@ static bool grow(struct map *map) {
 }
 
 bool map_put(struct map *map, uintptr_t key, uintptr_t value) {
-    pthread_mutex_lock(&map->writer);
+    lock_take(&map->writer);
     bool known = find(map->table, key)->key;
     bool fits = known || map->count < map->table->mask / 4 || grow(map);
     if (fits) {
@@ -43,7 +45,7 @@ bool map_put(struct map *map, uintptr_t key, uintptr_t value) {
     }
     if (known && map->changed)
         map->changed();
-    pthread_mutex_unlock(&map->writer);
+    lock_release(&map->writer);
     return fits;
 }
 
@@ -62,7 +64,7 @@ static void close_gap(const struct map_table *table, size_t gap) {
 void map_remove(struct map *map, uintptr_t key, uintptr_t value) {
     if (!map_get(map, key))
         return;
-    pthread_mutex_lock(&map->writer);
+    lock_take(&map->writer);
     const struct map_table *table = map->table;
     struct map_slot *slot = find(table, key);
     if (slot->key && (!value || slot->value == value)) {
@@ -73,12 +75,19 @@ void map_remove(struct map *map, uintptr_t key, uintptr_t value) {
         if (map->changed)
             map->changed();
     }
-    pthread_mutex_unlock(&map->writer);
+    lock_release(&map->writer);
+}
+
+void map_discard(struct map *map) {
+    for (struct map_table *table = map->table, *outgrown; table != &map_empty_table; table = outgrown) {
+        outgrown = table->outgrown;
+        free(table);
+    }
 }
 
 uintptr_t map_get_locked(struct map *map, uintptr_t key) {
-    pthread_mutex_lock(&map->writer);
+    lock_take(&map->writer);
     uintptr_t value = find(map->table, key)->value;
-    pthread_mutex_unlock(&map->writer);
+    lock_release(&map->writer);
     return value;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,11 +13,14 @@
 #include <time.h>
 #include <unistd.h>
 
-int64_t now(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec t;
-    clock_gettime(CLOCK_REALTIME, &t);
+    clock_gettime(clock, &t);
     return t.tv_sec * SECOND + t.tv_nsec;
 }
+
+int64_t now(void) { return read_clock(CLOCK_REALTIME); }
+int64_t uptime(void) { return read_clock(CLOCK_MONOTONIC); }
 
 char *formatted(const char *format, ...) {
     va_list arguments;
@@ -56,6 +60,8 @@ static bool write_through(int fd, const char *data, size_t size) {
 }
 
 bool write_all(int fd, const void *data, size_t size) {
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     sigset_t raised, before, pending;
     sigemptyset(&raised);
     sigaddset(&raised, SIGPIPE);
@@ -73,6 +79,7 @@ bool write_all(int fd, const void *data, size_t size) {
     }
 
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
     errno = error;
     return done;
 }
@@ -94,23 +101,25 @@ bool make_parents(const char *path) {
     return made;
 }
 
-int open_draft(const char *path, char **draft) {
-    /* The time keeps the name apart from that of the same pid on another host. */
-    *draft = formatted("%.*s.gomon-%d-%llx.tmp", (int)(file_name(path) - path), path, (int)getpid(), (long long)now());
-    if (!*draft)
-        return -1;
-    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
-    int fd = open(*draft, flags, 0666);
+int open_folder_of(const char *path) {
+    char *folder = formatted("%.*s.", (int)(file_name(path) - path), path);
+    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+    int fd = folder ? open(folder, flags) : -1;
     if (fd < 0 && errno == ENOENT && make_parents(path))
-        fd = open(*draft, flags, 0666);
+        fd = open(folder, flags);
+    free(folder);
     return fd;
 }
 
-bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !error;
+void close_quietly(const int *fd) {
+    int error = errno;
+    if (*fd >= 0)
+        close(*fd);
+    errno = error;
+}
+
+void free_quietly(void *pointer) {
+    int error = errno;
+    free(*(void **)pointer);
+    errno = error;
 }

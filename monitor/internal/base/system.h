@@ -2,14 +2,15 @@
 #ifndef GOMON_SYSTEM_H
 #define GOMON_SYSTEM_H
 
-#include <pthread.h>
-
 #include "base.h"
 
 #define PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
 /* Nanoseconds since 1970. */
 int64_t now(void);
+
+/* Nanoseconds on a clock that nobody sets. */
+int64_t uptime(void);
 
 /* Returns a string to free, or NULL when memory runs out. */
 PRINTF(1) char *formatted(const char *format, ...);
@@ -18,7 +19,7 @@ PRINTF(1) char *formatted(const char *format, ...);
 size_t read_start(const char *path, char *buffer, size_t size);
 
 /* Writes everything, or returns false with errno set. A closed pipe or a limit
- * on file size raises no signal. */
+ * on file size raises no signal, and it is no cancellation point. */
 bool write_all(int fd, const void *data, size_t size);
 
 /* Returns the part of a path after the last slash. */
@@ -27,11 +28,13 @@ const char *file_name(const char *path);
 /* Creates the directories above a file, or returns false with errno set. */
 bool make_parents(const char *path);
 
-/* Creates a hidden file beside path, to be renamed when it is complete.
- * Returns its descriptor and a name to free, or -1 with errno set. */
-int open_draft(const char *path, char **draft);
+/* Opens the folder that holds a file, after making it if need be; -1 with errno set on failure. */
+int open_folder_of(const char *path);
 
-/* Starts a thread that takes none of the application's signals. */
-bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+/* For a descriptor or a pointer that ends with its block. Neither changes errno. */
+#define CLOSED_AT_END __attribute__((cleanup(close_quietly)))
+#define FREED_AT_END __attribute__((cleanup(free_quietly)))
+void close_quietly(const int *fd);
+void free_quietly(void *pointer);
 
 #endif

@@ -1,14 +1,12 @@
 #include "live.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -69,26 +67,16 @@ void live_file_create(void) {
     }
 }
 
-static bool is_locked(int directory, const char *name) {
-    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-    if (fd >= 0)
-        close(fd);
-    return locked;
-}
-
-bool live_rank_runs(int pid) {
-    if (pid <= 0 || pid == getpid() || !arena_file() || (kill(pid, 0) && errno == ESRCH))
-        return false;
-    /* The id may have passed to some other process, but the lock has not. */
-    char *own = strdup(arena_file()), *start = formatted("%s.%d.%d-", file_name(settings.output), self.rank, pid);
-    DIR *directory = own && start ? opendir(dirname(own)) : NULL;
-    bool runs = false;
-    for (struct dirent *entry; directory && !runs && (entry = readdir(directory));)
-        runs = !strncmp(entry->d_name, start, strlen(start)) && is_locked(dirfd(directory), entry->d_name);
+bool live_has_other_life(void) {
+    const char *own = arena_file();
+    FREED_AT_END char *folder = own ? strdup(own) : NULL;
+    FREED_AT_END char *start = formatted("%s.%d.", file_name(settings.output), self.rank);
+    DIR *directory = folder && start ? opendir(dirname(folder)) : NULL;
+    bool found = false;
+    for (struct dirent *entry; directory && !found && (entry = readdir(directory));)
+        found = !strncmp(entry->d_name, start, strlen(start)) && isdigit((unsigned char)entry->d_name[strlen(start)]) &&
+                strcmp(entry->d_name, file_name(own));
     if (directory)
         closedir(directory);
-    free(own);
-    free(start);
-    return runs;
+    return found;
 }

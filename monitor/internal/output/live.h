@@ -7,8 +7,7 @@
  * is none, they stay in memory. */
 void live_file_create(void);
 
-/* Whether the process with this id is the same rank of another job that is
- * running on this host with the same output name. */
-bool live_rank_runs(int pid);
+/* Whether this rank of another job, running or dead, has a counter file with the same name beside this one. */
+bool live_has_other_life(void);
 
 #endif

@@ -2,13 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lock.h"
 #include "warn.h"
 
 /* Multiples of every page size. */
@@ -23,12 +26,14 @@ struct chunk {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct chunk *first, *last;
-static char *file;
+static char file[PATH_MAX];
+static struct stat file_info;
 static bool file_is_behind; /* it could not grow, so later chunks are in memory only */
 
 struct header *arena_header(void) { return (struct header *)first->base; }
-const char *arena_file(void) { return file; }
-size_t arena_size(void) { return last->offset + last->used; }
+const char *arena_file(void) { return *file ? file : NULL; }
+
+static size_t arena_size(void) { return last->offset + last->used; }
 
 static struct chunk *new_chunk(size_t offset, size_t size) {
     struct chunk *chunk = malloc(sizeof *chunk);
@@ -69,54 +74,78 @@ bool arena_create(const struct header *header) {
     return true;
 }
 
-bool arena_move_to_file(const char *path) {
-    char *draft;
-    int fd = open_draft(path, &draft);
-    bool moved = fd >= 0;
-    arena_lock();
-    if (moved) {
-        /* The mapping keeps this lock after the descriptor is closed, until
-         * the process ends: it tells readers that the rank is alive. */
-        flock(fd, LOCK_EX | LOCK_NB);
-        arena_header()->used = arena_size();
-    }
+/* The header goes in last, so that a file is either whole or plainly empty. */
+static bool move_chunks(int fd) {
+    struct header header = *arena_header();
+    header.used = arena_size();
+    *arena_header() = (struct header){0};
+    bool moved = true;
     for (const struct chunk *chunk = first; moved && chunk; chunk = chunk->next)
         moved = map_to_file(chunk, fd);
-    moved = moved && link(draft, path) == 0;
+    memcpy(first->base + sizeof header.magic, (char *)&header + sizeof header.magic, sizeof header - sizeof header.magic);
+    atomic_signal_fence(memory_order_seq_cst);
+    memcpy(arena_header()->magic, header.magic, sizeof header.magic);
+    return moved;
+}
+
+bool arena_move_to_file(const char *path) {
+    /* It is read-only, because whoever truncated it would kill the rank with SIGBUS. */
+    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+    CLOSED_AT_END int fd = open(path, flags, 0444);
+    if (fd < 0 && errno == ENOENT && make_parents(path))
+        fd = open(path, flags, 0444);
+    if (fd < 0)
+        return false;
+    /* The mapping keeps this lock after the descriptor is closed, until the process
+     * ends: it tells readers that the rank is alive. One that is looking holds it up briefly. */
+    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && tries < 1000; tries++)
+        usleep(1000);
+    arena_lock();
+    bool moved = fstat(fd, &file_info) == 0 && move_chunks(fd);
     int error = errno;
     if (moved) {
-        file = strdup(path);
+        strcpy(file, path);
         file_is_behind = false;
+    } else {
+        unlink(path);
     }
     arena_unlock();
-    if (fd >= 0) {
-        unlink(draft);
-        close(fd);
-    }
-    free(draft);
     errno = error;
     return moved;
 }
 
 void arena_remove_file(void) {
     arena_lock();
-    if (file)
+    if (*file)
         unlink(file);
-    free(file);
-    file = NULL;
+    *file = '\0';
     arena_unlock();
+}
+
+static bool is_the_file(const struct stat *info) {
+    errno = ENOENT;
+    return info->st_dev == file_info.st_dev && info->st_ino == file_info.st_ino;
+}
+
+int arena_open_file(void) {
+    struct stat info;
+    if (lstat(file, &info) || !is_the_file(&info))
+        return -1;
+    chmod(file, file_info.st_mode | S_IWUSR);
+    int fd = open(file, O_RDWR | O_CLOEXEC | O_NOFOLLOW), error = errno;
+    chmod(file, file_info.st_mode);
+    errno = error;
+    return fd;
 }
 
 /* The file is opened anew, so that the application has all its descriptors. */
 static void extend_file(const struct chunk *chunk) {
-    int fd = open(file, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    CLOSED_AT_END int fd = arena_open_file();
     if (fd < 0 || !map_to_file(chunk, fd)) {
         warn(CAUSE_NO_COUNTER_FILE, "cannot extend %s: %m; counting goes on, but a crash would lose part of it", file);
         file_is_behind = true;
         arena_header()->flags |= FLAG_LOSSY;
     }
-    if (fd >= 0)
-        close(fd);
 }
 
 static struct record *take(enum record_type type, size_t size) {
@@ -135,7 +164,7 @@ static bool grow(size_t needed) {
         return false;
     if (last->used < last->size)
         take(RECORD_PAD, last->size - last->used);
-    if (file && !file_is_behind)
+    if (*file && !file_is_behind)
         extend_file(chunk);
     last = last->next = chunk;
     return true;
@@ -148,20 +177,10 @@ void *arena_append(enum record_type type, size_t size) {
     return take(type, size);
 }
 
-void arena_lock(void) { pthread_mutex_lock(&lock); }
+void arena_lock(void) { lock_take(&lock); }
 
 void arena_unlock(void) {
     if (!file_is_behind && arena_header()->used != arena_size())
         __atomic_store_n(&arena_header()->used, arena_size(), __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&lock);
-}
-
-void arena_visit(void (*visit)(const struct record *, void *context), void *context) {
-    for (const struct chunk *chunk = first; chunk; chunk = chunk->next) {
-        for (size_t at = chunk == first ? sizeof(struct header) : 0; at < chunk->used;) {
-            const struct record *record = (const struct record *)(chunk->base + at);
-            visit(record, context);
-            at += record->size;
-        }
-    }
+    lock_release(&lock);
 }

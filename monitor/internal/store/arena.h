@@ -26,13 +26,11 @@ void arena_unlock(void);
 
 struct header *arena_header(void);
 
+/* Returns a new descriptor of the file, for reading and writing and with no lock on it, or -1. */
+int arena_open_file(void);
+
 /* Returns a zeroed record, or NULL when memory runs out. Readers of the file
  * see it once the lock is released. */
 void *arena_append(enum record_type type, size_t size);
-
-/* The bytes that the header and all records take. */
-size_t arena_size(void);
-
-void arena_visit(void (*visit)(const struct record *, void *context), void *context);
 
 #endif

@@ -6,15 +6,18 @@
 #include "map.h"
 
 /* All guarded by the arena's lock. */
-static struct map rank_maps = MAP_INIT, shapes = MAP_INIT;
+static struct map rank_maps = MAP_INIT, shapes = MAP_INIT, records = MAP_INIT;
 static uint32_t record_count;
 
 const struct shape *comm_shape_by_number(uint32_t number) { return (const struct shape *)map_get(&shapes, number); }
+const struct comm_record *comm_record_by_number(uint32_t number) { return (const struct comm_record *)map_get(&records, number); }
 
 struct comm_record *comm_record_add(uint64_t id, const struct shape *shape, uint32_t *number) {
-    struct comm_record *record =
-        map_put(&shapes, record_count + 1, (uintptr_t)shape) ? arena_append(RECORD_COMM, sizeof *record) : NULL;
+    /* Room in both maps comes first: a record cannot be taken back. */
+    bool fits = map_put(&shapes, record_count + 1, (uintptr_t)shape) && map_put(&records, record_count + 1, true);
+    struct comm_record *record = fits ? arena_append(RECORD_COMM, sizeof *record) : NULL;
     if (record) {
+        map_put(&records, record_count + 1, (uintptr_t)record);
         record->id = id;
         record->members = shape->members->number;
         record->remote = shape->remote ? shape->remote->number : 0;

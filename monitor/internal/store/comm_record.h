@@ -22,7 +22,8 @@ static inline uint64_t comm_derive_id(uint64_t from, uint64_t ordinal) {
 /* Appends a record and sets its number, or returns NULL. It needs the arena's lock, and a shape that is never freed. */
 struct comm_record *comm_record_add(uint64_t id, const struct shape *shape, uint32_t *number);
 
-/* The shape behind the number in a cell's key. */
+/* What is behind the number in a cell's key. The world's is the first. */
+const struct comm_record *comm_record_by_number(uint32_t number);
 const struct shape *comm_shape_by_number(uint32_t number);
 
 /* The number of a record that only maps ranks, for the library's own traffic; 0 when memory runs out. */

@@ -31,13 +31,24 @@ struct header {
     uint64_t reserved[2];
 };
 
-enum record_type { RECORD_PAD = 1, RECORD_RUN, RECORD_FUNCTIONS, RECORD_GROUP, RECORD_COMM, RECORD_CELLS, RECORD_PHASE };
+enum record_type {
+    RECORD_PAD = 1,
+    RECORD_RUN,
+    RECORD_FUNCTIONS,
+    RECORD_GROUP,
+    RECORD_COMM,
+    RECORD_CELLS,
+    RECORD_PHASE,
+    RECORD_OPEN_PHASE,
+    RECORD_BASELINE,
+};
 
 struct record {
     uint32_t type, size;
 };
 
-/* RUN: job, host, command, library, tool, prefix. FUNCTIONS: names, by number. */
+/* RUN: job, host, command, library, tool, prefix, and Slurm's job, array task and step.
+ * FUNCTIONS: names, by number. */
 struct text_record {
     struct record record;
     char strings[];
@@ -115,6 +126,41 @@ struct phase_record {
     struct record record;
     int64_t index, begin, end;
     char strings[];
+};
+
+/* The rank and its keeper both end phases, and either may die or stop while it does.
+ * So each notes where the next phase begins in a slot of its own, and then points
+ * the state at that slot. The keeper has two, and never writes to the one in force. */
+enum { RANK_SLOT, SLOTS = 3 };
+
+/* The state is the slot in force, these bits, and from STATE_INDEX up the phase's number. */
+enum {
+    STATE_SLOT = 3,
+    STATE_HELD = 4, /* by the rank, which is cutting or has ended: the keeper must not cut */
+    STATE_INDEX = 8,
+};
+
+struct phase_start {
+    int64_t time;
+    uint64_t ticks;  /* how many intervals had ended */
+    uint64_t pauses; /* as below */
+};
+
+/* Only in live counters, once, before any cells. */
+struct open_phase_record {
+    struct record record;
+    uint64_t state;
+    uint64_t pauses; /* how often counting was turned off or on again: odd while it is off */
+    uint64_t kept;   /* 1 while the rank counts on a keeper */
+    struct phase_start starts[SLOTS];
+    char name[NAME_SIZE];
+};
+
+/* Only in live counters, before each record of cells: what they held when the open
+ * phase began. It has the keeper's slots only if phases are timed. */
+struct baseline_record {
+    struct record record;
+    volume slots[][CELLS_PER_BLOCK];
 };
 
 _Static_assert(sizeof(struct header) == RECORD_ALIGN, "records follow the header");

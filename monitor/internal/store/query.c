@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "arena.h"
+#include "block.h"
 #include "self.h"
-#include "tally.h"
 
 struct query {
     unsigned kinds;
@@ -13,18 +13,13 @@ struct query {
     volume *totals;
 };
 
-static void visit_cells(const struct record *record, void *context) {
-    struct query *query = context;
-    const struct cells_record *block = (const struct cells_record *)record;
-    struct cell cell;
-    for (size_t i = 0; record->type == RECORD_CELLS && i < CELLS_PER_BLOCK; i++)
-        if (cell_read(&block->cells[i], &cell) && query->kinds & KIND(cell.key.kind))
-            query->add(query, &cell);
-}
-
 static void run_query(struct query query) {
+    struct cell cell;
     arena_lock();
-    arena_visit(visit_cells, &query);
+    for (const struct block *block = blocks; block; block = block->next)
+        for (size_t i = 0; i < CELLS_PER_BLOCK; i++)
+            if (cell_read(&block->cells[i], &cell) && query.kinds & KIND(cell.key.kind))
+                query.add(&query, &cell);
     arena_unlock();
 }
 

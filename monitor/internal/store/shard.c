@@ -1,7 +1,8 @@
 #include "shard.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "lock.h"
 
 struct cell *shard_no_slots[2];
 struct memo memo_empty_table[MEMO_SLOTS];
@@ -26,14 +27,14 @@ static void retire_shard(void *argument) {
     struct idle_shard *entry = argument;
     entry->shard = tally_shard;
     tally_shard = (struct shard)EMPTY_SHARD;
-    pthread_mutex_lock(&idle_lock);
+    lock_take(&idle_lock);
     entry->next = idle;
     idle = entry;
-    pthread_mutex_unlock(&idle_lock);
+    lock_release(&idle_lock);
 }
 
 void shard_adopt(void) {
-    pthread_mutex_lock(&idle_lock);
+    lock_take(&idle_lock);
     thread_end_exists = thread_end_exists || pthread_key_create(&thread_end, retire_shard) == 0;
     struct idle_shard *entry = NULL;
     if (thread_end_exists && !pthread_getspecific(thread_end)) {
@@ -45,7 +46,7 @@ void shard_adopt(void) {
             entry = malloc(sizeof *entry);
         }
     }
-    pthread_mutex_unlock(&idle_lock);
+    lock_release(&idle_lock);
     if (entry)
         pthread_setspecific(thread_end, entry);
 }

@@ -4,81 +4,126 @@
 #include <string.h>
 
 #include "arena.h"
-#include "tally.h"
+#include "block.h"
+#include "buffer.h"
+#include "comm_record.h"
+#include "map.h"
+
+static struct buffer description;
+
+bool snapshot_describe(enum record_type type, const char *const *strings, size_t count) {
+    size_t size = sizeof(struct text_record);
+    for (size_t i = 0; i < count; i++)
+        size += strlen(strings[i]) + 1;
+    arena_lock();
+    struct text_record *record = arena_append(type, size);
+    char *end = record ? record->strings : NULL;
+    for (size_t i = 0; end && i < count; i++)
+        end = stpcpy(end, strings[i]) + 1;
+    if (record)
+        buffer_append(&description, record, record->record.size);
+    arena_unlock();
+    return record && !description.failed;
+}
 
 struct copy {
-    struct header *header;
-    volume *before; /* of the next cell, or NULL */
+    struct buffer records, cells;
+    struct buffer baselines;  /* for each of the cells, where its new baseline goes */
+    struct map groups, comms; /* from their numbers in the arena to those in the copy */
 };
 
-static void *append(struct header *header, enum record_type type, size_t size) {
-    struct record *record = (struct record *)((char *)header + header->used);
-    size = record_size(size);
-    memset(record, 0, size);
-    *record = (struct record){type, size};
-    header->used += size;
-    return record;
+static uint32_t renumber(struct copy *copy, struct map *numbers, uint32_t number, const struct record *record) {
+    buffer_append(&copy->records, record, record->size);
+    copy->records.failed |= !map_put(numbers, number, numbers->count + 1);
+    return numbers->count;
 }
 
-static void copy_cells(struct copy *copy, const struct cells_record *block) {
-    struct cell changed[CELLS_PER_BLOCK];
-    size_t count = 0;
+static uint32_t copy_group(struct copy *copy, const struct group *group) {
+    uint32_t known = group ? map_get(&copy->groups, group->number) : 0;
+    return known || !group ? known : renumber(copy, &copy->groups, group->number, &group->record->record);
+}
+
+static uint32_t copy_comm(struct copy *copy, uint32_t number) {
+    uint32_t known = map_get(&copy->comms, number);
+    if (known)
+        return known;
+    const struct shape *shape = comm_shape_by_number(number);
+    _Alignas(RECORD_ALIGN) union {
+        struct comm_record comm;
+        char padded[3 * RECORD_ALIGN];
+    } record = {.padded = ""};
+    record.comm = *comm_record_by_number(number);
+    record.comm.members = copy_group(copy, shape->members);
+    record.comm.remote = copy_group(copy, shape->remote);
+    return renumber(copy, &copy->comms, number, &record.comm.record);
+}
+
+static void copy_block(struct copy *copy, const struct block *block, int slot) {
+    struct cell cell;
     for (size_t i = 0; i < CELLS_PER_BLOCK; i++) {
-        struct cell *cell = &changed[count];
-        cell_read(&block->cells[i], cell);
-        if (copy->before) {
-            cell->volume -= *copy->before;
-            if (cell->volume[MSGS])
-                *copy->before += cell->volume;
-            copy->before++;
+        if (!cell_read(&block->cells[i], &cell))
+            continue;
+        if (slot != WHOLE_RUN) {
+            /* The keeper has not seen a block that the file had no room for. */
+            volume *own = &block->baseline[RANK_SLOT][i];
+            if (block->baseline[slot][i][MSGS] > (*own)[MSGS])
+                *own = block->baseline[slot][i];
+            cell.volume -= *own;
+            if (!cell.volume[MSGS])
+                continue;
+            buffer_append(&copy->baselines, &own, sizeof own);
         }
-        count += cell->volume[MSGS] > 0;
-    }
-    if (count) {
-        struct cells_record *record = append(copy->header, RECORD_CELLS, sizeof *record + count * sizeof *changed);
-        memcpy(record->cells, changed, count * sizeof *changed);
+        cell.key.comm = copy_comm(copy, cell.key.comm);
+        buffer_append(&copy->cells, &cell, sizeof cell);
     }
 }
 
-static void copy_record(const struct record *record, void *context) {
-    struct copy *copy = context;
-    if (record->type == RECORD_CELLS)
-        copy_cells(copy, (const struct cells_record *)record);
-    else if (record->type != RECORD_PAD)
-        memcpy(append(copy->header, record->type, record->size), record, record->size);
+static void move_baseline(const struct copy *copy) {
+    for (size_t i = 0; i < copy->baselines.size / sizeof(volume *); i++)
+        *((volume **)copy->baselines.data)[i] += *(const volume *)(copy->cells.data + i * sizeof(struct cell));
 }
 
-static bool extend(struct baseline *baseline, size_t count) {
-    if (count <= baseline->count)
-        return true;
-    volume *volumes = realloc(baseline->volumes, count * sizeof *volumes);
-    if (!volumes)
-        return false;
-    memset(volumes + baseline->count, 0, (count - baseline->count) * sizeof *volumes);
-    *baseline = (struct baseline){volumes, count};
-    return true;
+/* The head is the record's fixed part, and starts with a struct record. */
+static void append_record(struct buffer *records, const void *head, size_t head_size, const struct buffer *tail) {
+    struct record record = {((const struct record *)head)->type, record_size(head_size + tail->size)};
+    buffer_append(records, &record, sizeof record);
+    buffer_append(records, (const char *)head + sizeof record, head_size - sizeof record);
+    buffer_append(records, tail->data, tail->size);
+    buffer_append(records, NULL, record.size - head_size - tail->size);
+    records->failed |= tail->failed || tail->size > UINT32_MAX - 2 * RECORD_ALIGN;
 }
 
-struct header *snapshot_take(const struct phase *phase, struct baseline *baseline) {
-    size_t phase_size = sizeof(struct phase_record) + strlen(phase->prefix) + strlen(phase->name) + 2;
+static void append_phase(struct buffer *records, const struct phase *phase) {
+    struct buffer strings = {0};
+    buffer_append(&strings, phase->prefix, strlen(phase->prefix) + 1);
+    buffer_append(&strings, phase->name, strlen(phase->name) + 1);
+    struct phase_record head = {{RECORD_PHASE, 0}, phase->index, phase->begin, phase->end};
+    append_record(records, &head, sizeof head, &strings);
+    free(strings.data);
+}
+
+struct header *snapshot_take(const struct phase *phase, int slot) {
+    struct copy copy = {.groups = MAP_INIT, .comms = MAP_INIT};
     arena_lock();
-    struct header *header = NULL;
-    if (!baseline || extend(baseline, arena_size() / sizeof(struct cell)))
-        header = aligned_alloc(RECORD_ALIGN, arena_size() + record_size(phase_size));
+    buffer_append(&copy.records, arena_header(), sizeof(struct header));
+    buffer_append(&copy.records, description.data, description.size);
+    copy_comm(&copy, 1);
+    for (const struct block *block = blocks; block; block = block->next)
+        copy_block(&copy, block, slot);
+    append_record(&copy.records, &(struct cells_record){.record.type = RECORD_CELLS}, sizeof(struct cells_record), &copy.cells);
+    append_phase(&copy.records, phase);
+    struct header *header = copy.records.failed || copy.baselines.failed ? NULL : (struct header *)copy.records.data;
     if (header) {
-        *header = *arena_header();
         header->flags = phase->flags;
-        header->used = sizeof *header;
-        arena_visit(copy_record, &(struct copy){header, baseline ? baseline->volumes : NULL});
+        header->used = copy.records.size;
+        move_baseline(&copy);
+    } else {
+        free(copy.records.data);
     }
     arena_unlock();
-    if (!header)
-        return NULL;
-
-    struct phase_record *record = append(header, RECORD_PHASE, phase_size);
-    record->index = phase->index;
-    record->begin = phase->begin;
-    record->end = phase->end;
-    strcpy(stpcpy(record->strings, phase->prefix) + 1, phase->name);
+    free(copy.cells.data);
+    free(copy.baselines.data);
+    map_discard(&copy.groups);
+    map_discard(&copy.comms);
     return header;
 }

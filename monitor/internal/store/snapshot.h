@@ -11,15 +11,15 @@ struct phase {
     uint32_t flags;
 };
 
-/* What each cell held at the last snapshot. Starts zeroed. */
-struct baseline {
-    volume *volumes;
-    size_t count;
-};
+/* Appends a record of strings that every snapshot has too; false when memory runs out. */
+bool snapshot_describe(enum record_type type, const char *const *strings, size_t count);
 
-/* Returns what was counted since the baseline, and moves the baseline up; with
- * none, everything. The result is header->used bytes long, and is to be freed.
- * When memory runs out it is NULL, and the baseline stays. */
-struct header *snapshot_take(const struct phase *phase, struct baseline *baseline);
+enum { WHOLE_RUN = -1 };
+
+/* Returns what was counted since the baseline in a slot, and leaves the new baseline
+ * in the rank's own; with WHOLE_RUN, everything. It holds only the communicators that
+ * it counts for. The result is header->used bytes long, and is to be freed. When memory
+ * runs out it is NULL, and the baseline stays. */
+struct header *snapshot_take(const struct phase *phase, int slot);
 
 #endif

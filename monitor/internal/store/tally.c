@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arena.h"
+#include "block.h"
 #include "flags.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "64-bit little-endian only");
@@ -35,12 +36,12 @@ static bool grow_index(struct shard *shard) {
 }
 
 static bool take_block(struct shard *shard) {
-    struct cells_record *block = arena_append(RECORD_CELLS, sizeof *block + CELLS_PER_BLOCK * sizeof(struct cell));
-    if (block) {
-        shard->unused = block->cells;
-        shard->end = block->cells + CELLS_PER_BLOCK;
+    struct cell *cells = block_add();
+    if (cells) {
+        shard->unused = cells;
+        shard->end = cells + CELLS_PER_BLOCK;
     }
-    return block;
+    return cells;
 }
 
 static COLD struct cell *new_cell(struct shard *shard, union cell_key key) {
@@ -66,15 +67,4 @@ void tally_elsewhere(union cell_key key, uint64_t bytes) {
         cell_add(shard->last = cell, bytes);
     else
         run_lose_counts();
-}
-
-/* The one race by design: whichever of two successive volumes the load sees,
- * the next snapshot has the rest. */
-static __attribute__((no_sanitize("thread"), noinline)) volume racing_volume(const struct cell *cell) {
-    return *(const volatile volume *)&cell->volume;
-}
-
-bool cell_read(const struct cell *cell, struct cell *copy) {
-    *copy = (struct cell){racing_volume(cell), cell->key};
-    return copy->volume[MSGS] > 0;
 }

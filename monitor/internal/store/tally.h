@@ -30,9 +30,6 @@ INLINE void cell_add(struct cell *cell, uint64_t bytes) {
     *(volatile volume *)&cell->volume += message;
 }
 
-/* Copies a cell that its thread may be counting in; false if it is unused. */
-bool cell_read(const struct cell *cell, struct cell *copy);
-
 void tally_elsewhere(union cell_key key, uint64_t bytes);
 
 /* Counts one message. */

@@ -36,13 +36,13 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static volume sum_since(struct baseline *baseline) {
-    struct header *header = snapshot_take(&(struct phase){.prefix = "", .name = ""}, baseline);
+static volume sum_of_phase(void) {
+    struct header *header = snapshot_take(&(struct phase){.prefix = "", .name = ""}, RANK_SLOT);
     volume sum = {0};
     for (char *at = (char *)(header + 1); at < (char *)header + header->used; at += ((struct record *)at)->size) {
-        struct cells_record *block = (struct cells_record *)at;
-        for (size_t i = 0; block->record.type == RECORD_CELLS && i < block->record.size / sizeof(struct cell) - 1; i++)
-            sum += block->cells[i].volume;
+        const struct record *record = (const struct record *)at;
+        for (size_t cell = sizeof(struct cells_record); record->type == RECORD_CELLS && cell < record->size; cell += sizeof(struct cell))
+            sum += *(const volume *)(at + cell);
     }
     free(header);
     return sum;
@@ -54,7 +54,6 @@ int main(void) {
     for (uintptr_t key = 1; key <= STEADY_KEYS; key++)
         map_put(&handles, key, key);
 
-    struct baseline baseline = {0};
     volume sum = {0};
     for (int wave = 0; wave < WAVES; wave++) {
         pthread_t threads[THREADS];
@@ -62,11 +61,11 @@ int main(void) {
         for (uintptr_t thread = 0; thread < THREADS; thread++)
             pthread_create(&threads[thread], NULL, work, (void *)thread);
         while (working)
-            sum += sum_since(&baseline);
+            sum += sum_of_phase();
         for (int thread = 0; thread < THREADS; thread++)
             pthread_join(threads[thread], NULL);
     }
-    sum += sum_since(&baseline);
+    sum += sum_of_phase();
     printf("%lu bytes in %lu messages\n", (unsigned long)sum[BYTES], (unsigned long)sum[MSGS]);
     return 0;
 }

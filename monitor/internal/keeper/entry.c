@@ -1,0 +1,61 @@
+/* Where the library begins when the loader runs it as a program. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "_cgo_export.h"
+#include "base.h"
+
+/* cmd/libgomon/link.sh takes the start of Go's runtime out of the constructors, and
+ * puts it here. It is weak so that a plain `go build` links. */
+extern void (*const __start_gomon_go_start[])(int argc, char **argv, char **envp) __attribute__((weak));
+
+/* Descriptor 0 is the listening socket. */
+static void drop_descriptors(void) {
+    DIR *open_files = opendir("/proc/self/fd");
+    for (struct dirent *entry; open_files && (entry = readdir(open_files));)
+        if (atoi(entry->d_name) > 0 && atoi(entry->d_name) != dirfd(open_files))
+            close(atoi(entry->d_name));
+    if (open_files)
+        closedir(open_files);
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+}
+
+/* A batch system sends these to every process of a job, and the keeper's work comes after the ranks have died of them. */
+static void outlast_signals(void) {
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ, SIGPIPE};
+    for (size_t i = 0; i < LENGTH(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* The kernel narrows this to the cores that the job may use. */
+static void unbind(void) {
+    cpu_set_t all[8];
+    memset(all, 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, all);
+}
+
+#ifdef __x86_64__
+__attribute__((force_align_arg_pointer)) /* no return address has been pushed */
+#endif
+_Noreturn void keeper_entry(void) {
+    drop_descriptors();
+    outlast_signals();
+    unbind();
+    prctl(PR_SET_NAME, "gomon-keeper");
+    if (chdir("/"))
+        _exit(1);
+    /* Go wants the arguments, the environment and the auxiliary vector in one piece, as
+     * they lie on the stack: before the environment are the last argument and a NULL. */
+    __start_gomon_go_start[0](1, environ - 2, environ);
+    gomonKeep();
+    _exit(0);
+}

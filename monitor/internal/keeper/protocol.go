@@ -1,0 +1,146 @@
+package keeper
+
+// #include "protocol.h"
+import "C"
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"gomon/monitor/counters"
+)
+
+const (
+	kindJoin   = C.REQUEST_JOIN
+	kindStore  = C.REQUEST_STORE
+	kindRender = C.REQUEST_RENDER
+
+	maxTickDelay = time.Duration(C.MAX_TICK_DELAY)
+)
+
+// process is one life of a rank, by its own account.
+type process struct{ rank, pid, start int64 }
+
+type request struct {
+	kind     uint32
+	from     process
+	interval time.Duration
+	origin   time.Time // of the timed phases
+	strings  []string
+	snapshot []byte
+	files    []*os.File
+}
+
+type reply struct {
+	err, timedErr error
+	watched       bool
+	text          []byte
+}
+
+func bytesOf[T any](value *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+}
+
+// receive reads a request. Its files are to be closed, even if there is an error.
+func receive(conn *os.File) (*request, error) {
+	var first [unsafe.Sizeof(C.struct_request{})]byte
+	n, files, err := receiveFiles(conn, first[:])
+	r := &request{files: files}
+	if err == nil {
+		err = r.read(io.MultiReader(bytes.NewReader(first[:n]), conn))
+	}
+	return r, err
+}
+
+func receiveFiles(conn *os.File, data []byte) (n int, files []*os.File, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, nil, err
+	}
+	control, controlSize := make([]byte, unix.CmsgSpace(4*C.MAX_DESCRIPTORS)), 0
+	waitErr := raw.Read(func(fd uintptr) bool {
+		n, controlSize, _, _, err = unix.Recvmsg(int(fd), data, control, unix.MSG_CMSG_CLOEXEC)
+		return !errors.Is(err, unix.EAGAIN)
+	})
+	if err = errors.Join(err, waitErr); err != nil {
+		return 0, nil, err
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:controlSize])
+	for i := range messages {
+		fds, _ := unix.ParseUnixRights(&messages[i]) // any other message has none
+		for _, fd := range fds {
+			files = append(files, os.NewFile(uintptr(fd), "passed"))
+		}
+	}
+	return n, files, err
+}
+
+// read takes no more memory than the bytes that really come.
+func (r *request) read(in io.Reader) error {
+	var head C.struct_request
+	if _, err := io.ReadFull(in, bytesOf(&head)); err != nil {
+		return err
+	}
+	if head.version != C.PROTOCOL_VERSION || head.strings_size > C.MAX_STRINGS || head.snapshot_size > counters.MaxSize || head.interval < 0 {
+		return syscall.EPROTO
+	}
+	r.kind, r.from = uint32(head.kind), process{int64(head.rank), int64(head.pid), int64(head.start)}
+	r.interval, r.origin = time.Duration(head.interval), time.Now().Add(-time.Duration(head.age))
+	size := int64(head.strings_size + head.snapshot_size)
+	body := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
+	if _, err := io.CopyN(body, in, size); err != nil {
+		return err
+	}
+	r.strings = strings.Split(string(body.Next(int(head.strings_size))), "\x00")
+	r.snapshot = body.Bytes()
+	return nil
+}
+
+// text returns one of the request's strings, or "" if there are fewer.
+func (r *request) text(index int) string {
+	if index >= len(r.strings) {
+		return ""
+	}
+	return r.strings[index]
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close() // nothing is buffered
+	}
+}
+
+func errno(err error) C.int32_t {
+	if number, found := errors.AsType[syscall.Errno](err); found || err == nil {
+		return C.int32_t(number)
+	}
+	return C.int32_t(syscall.EIO)
+}
+
+// answer tells the rank that the keeper lives for as long as the work takes, and then sends its reply.
+func answer(conn *os.File, work func() reply) {
+	done := make(chan reply, 1)
+	go func() { done <- work() }()
+	for heartbeat := time.Tick(time.Second); ; {
+		select {
+		case <-heartbeat:
+			_, _ = conn.Write([]byte{C.KEEPER_BUSY}) // the work is wanted even if the rank has gone
+		case r := <-done:
+			head := C.struct_reply{error: errno(r.err), timed_error: errno(r.timedErr), text_size: C.uint64_t(len(r.text))}
+			if r.watched {
+				head.watched = 1
+			}
+			_, _ = conn.Write(slices.Concat([]byte{C.KEEPER_DONE}, bytesOf(&head), r.text))
+			return
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package keeper
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"gomon/internal/outdir"
+	"gomon/monitor/prof"
+)
+
+// rank is a process that has joined. Its folders come as descriptors, because
+// it may be in a container with other paths.
+type rank struct {
+	process
+	hostPID    int    // as this process sees it; 0 from another pid namespace
+	outputPath string // the whole-run prefix
+	suffix     string // of every prefix
+
+	// These two are nil if it has no counter file.
+	live     *liveFile
+	liveDir  *os.File
+	liveName string
+
+	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
+	outputDir *os.File   // nil if it could not make the folder
+	timer     *time.Timer
+	timedErr  error
+	dropped   bool
+}
+
+// join takes over the request's files.
+func (k *keeper) join(r *request, pid int) (err error) {
+	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
+	if len(r.files) > 0 {
+		joined.outputDir = r.files[0]
+	}
+	if len(r.files) == 3 {
+		if joined.live, err = openLive(r.files[1]); err != nil {
+			return err
+		}
+		joined.liveDir = r.files[2]
+	} else if len(r.files) > 1 {
+		return syscall.EBADF
+	}
+	r.files = nil
+
+	k.begin() // it cannot be leaving, with this connection open
+	joined.mu.Lock()
+	defer joined.mu.Unlock()
+	k.mu.Lock()
+	before := k.ranks[r.from]
+	k.ranks[r.from] = joined
+	k.mu.Unlock()
+	if before != nil {
+		before.mu.Lock()
+		k.drop(before)
+		before.mu.Unlock()
+	}
+	if r.interval > 0 && joined.live != nil {
+		joined.timer = time.AfterFunc(0, func() { k.tick(joined, r.origin, r.interval) })
+	}
+	return nil
+}
+
+func (k *keeper) find(p process) *rank {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.ranks[p]
+}
+
+// drop forgets a rank whose lock the caller holds. One that never joined stays as it is.
+func (k *keeper) drop(r *rank) {
+	if r.dropped || r.process == (process{}) {
+		return
+	}
+	r.dropped = true
+	k.mu.Lock()
+	if k.ranks[r.process] == r {
+		delete(k.ranks, r.process)
+	}
+	k.mu.Unlock()
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	if r.live != nil {
+		r.live.close()
+	}
+	closeAll([]*os.File{r.outputDir, r.liveDir})
+	r.outputDir, r.liveDir = nil, nil
+	k.end()
+}
+
+// pathOf names an open folder, or gives "" for none.
+func pathOf(dir *os.File) string {
+	if dir == nil {
+		return ""
+	}
+	return fmt.Sprint("/proc/self/fd/", dir.Fd())
+}
+
+func sameFolder(a, b *os.File) bool {
+	infoA, errA := a.Stat()
+	infoB, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func (r *rank) wholeStem() string { return filepath.Base(r.outputPath) + r.suffix }
+
+func (r *rank) target(dir *os.File, stem string, p *prof.Profile) outdir.Target {
+	t := outdir.Target{Dir: pathOf(dir), Stem: stem, LiveDir: pathOf(r.liveDir), Durable: p.Phase.Index == 0}
+	if p.Phase.Index == 0 {
+		t.Output = stem
+	} else if sameFolder(dir, r.outputDir) {
+		t.Output = r.wholeStem()
+	}
+	return t
+}
+
+// storeUnasked stores a profile beside the rank's output, and returns its path. Like
+// the rank, it makes that folder again if someone has removed it.
+func (k *keeper) storeUnasked(r *rank, stem string, p *prof.Profile) (string, error) {
+	if info, err := r.outputDir.Stat(); err != nil || info.Sys().(*syscall.Stat_t).Nlink == 0 {
+		_ = os.MkdirAll(filepath.Dir(r.outputPath), 0o777) // opening it says what is wrong
+		dir, err := os.Open(filepath.Dir(r.outputPath))
+		if err != nil {
+			return "", err
+		}
+		closeAll([]*os.File{r.outputDir})
+		r.outputDir = dir
+	}
+	name, err := k.writer.Store(r.target(r.outputDir, stem, p), p)
+	return filepath.Join(pathOf(r.outputDir), name), err
+}

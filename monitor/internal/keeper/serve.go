@@ -1,0 +1,61 @@
+package keeper
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+
+	"gomon/monitor/counters"
+	"gomon/monitor/prof"
+)
+
+// serve answers the one request of a connection.
+func (k *keeper) serve(conn *os.File, pid int) {
+	r, err := receive(conn)
+	defer func() { closeAll(r.files) }()
+	if err != nil {
+		return
+	}
+	answer(conn, func() reply {
+		switch r.kind {
+		case kindJoin:
+			return reply{err: k.join(r, pid), watched: true}
+		case kindStore, kindRender:
+			return k.format(r)
+		}
+		return reply{err: syscall.EPROTO}
+	})
+}
+
+func (k *keeper) format(r *request) (result reply) {
+	from := k.find(r.from)
+	if result.watched = from != nil; from == nil {
+		from = &rank{}
+	}
+	from.mu.Lock()
+	defer from.mu.Unlock()
+	defer k.writing()()
+	result.timedErr, from.timedErr = from.timedErr, nil
+
+	p, err := counters.Decode(r.snapshot)
+	if err != nil {
+		result.err = err
+		return result
+	}
+	if p.Phase.Index == 0 {
+		defer k.drop(from)
+	}
+	switch {
+	case r.kind == kindRender:
+		result.text = prof.Marshal(p)
+	case len(r.files) != 1:
+		result.err = syscall.EBADF
+	default:
+		var name string
+		name, result.err = k.writer.Store(from.target(r.files[0], r.text(0), p), p)
+		if result.err == nil && name != fmt.Sprintf("%s.%d.prof", r.text(0), p.Rank) {
+			result.text = []byte(name)
+		}
+	}
+	return result
+}

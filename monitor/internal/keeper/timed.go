@@ -1,0 +1,163 @@
+package keeper
+
+// #include "layout.h"
+import "C"
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+	"unsafe"
+
+	"gomon/monitor/counters"
+	"gomon/monitor/prof"
+)
+
+// retryDelay is the pause after a cut that the rank's own got in the way of.
+const retryDelay = time.Millisecond
+
+// tick ends the rank's open phase if its time is up, and sets the timer again.
+func (k *keeper) tick(r *rank, origin time.Time, interval time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dropped || r.isGone() {
+		return
+	}
+	next, err := k.cut(r, origin, interval)
+	if err != nil { // the phase stays open, so nothing is lost
+		r.timedErr, next = err, time.Since(origin).Truncate(interval)+interval
+	}
+	r.timer.Reset(max(time.Until(origin.Add(next)), retryDelay))
+}
+
+// cut returns when the next cut is due, from the origin. The file is stored before
+// the state moves on: after a kill in between, the same phase is written again.
+func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Duration, error) {
+	live := r.live
+	state := load(&live.open.state)
+	slot := int(state & C.STATE_SLOT)
+	if state&C.STATE_HELD != 0 || slot >= C.SLOTS {
+		return 0, nil
+	}
+	ticks := load(&live.open.starts[slot].ticks)
+	due := time.Duration(ticks+1) * interval
+	late := time.Since(origin) - due
+	if late < 0 {
+		return due, nil
+	}
+	steps := uint64(1)
+	if late > maxTickDelay {
+		steps += uint64(late / interval)
+	}
+
+	defer k.writing()()
+	var open C.struct_open_phase_record
+	data, err := live.read()
+	touch(func() { open = *live.open })
+	end := time.Now()
+	if err != nil || load(&live.open.state) != state {
+		return 0, err
+	}
+	nextSlot := slot%2 + 1
+	if err := live.subtractBaseline(data, slot, nextSlot); err != nil {
+		return 0, err
+	}
+	p, err := counters.Decode(data)
+	if err != nil {
+		return 0, err
+	}
+	describe(p, &open, state, end)
+	path, err := k.storeUnasked(r, filepath.Base(p.Phase.Prefix)+r.suffix, p)
+	if err != nil {
+		return 0, err
+	}
+	touch(func() {
+		live.open.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses}
+	})
+	if !swap(&live.open.state, state, (state/C.STATE_INDEX+steps)*C.STATE_INDEX|uint64(nextSlot)) {
+		return 0, os.Remove(path) // the rank has ended this phase itself, and brings its own
+	}
+	return time.Duration(ticks+steps+1) * interval, nil
+}
+
+// describe turns the profile of the run so far into that of the open phase.
+func describe(p *prof.Profile, open *C.struct_open_phase_record, state uint64, end time.Time) {
+	start, index := open.starts[state&C.STATE_SLOT], int(state/C.STATE_INDEX)
+	name, _, _ := bytes.Cut(bytesOf(&open.name), []byte{0})
+	flags := p.Phase.Flags &^ (prof.CutShort | prof.Paused)
+	if start.pauses%2 == 1 || start.pauses != open.pauses {
+		flags |= prof.Paused
+	}
+	p.Phase = prof.Phase{
+		Index: index, Prefix: numberedPrefix(p.Phase.Prefix, index), Name: string(name), Flags: flags,
+		Begin: time.UnixMicro(int64(start.time) / 1000).UTC(), End: end.UTC().Truncate(time.Microsecond),
+	}
+}
+
+// numberedPrefix mirrors the function of that name in monitor/phase.c.
+func numberedPrefix(output string, index int) string {
+	if dir, name := filepath.Split(output); name == "output" {
+		return fmt.Sprint(dir, "phase_", index)
+	}
+	return fmt.Sprint(output, "_phase_", index)
+}
+
+type (
+	volume struct{ msgs, bytes uint64 }
+	cell   struct {
+		volume
+		comm uint32
+		_    [C.sizeof_struct_cell - 20]byte
+	}
+	cellsRecord struct {
+		_     [C.sizeof_struct_cells_record]byte
+		cells [C.CELLS_PER_BLOCK]cell
+	}
+	baselineRecord struct {
+		_     [C.sizeof_struct_baseline_record]byte
+		slots [C.SLOTS][C.CELLS_PER_BLOCK]volume
+	}
+)
+
+// subtractBaseline leaves in data's cells what they gained since the baseline
+// in one slot, and writes what they hold now to another slot of the file.
+func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
+	comms := uint32(0)
+	for r := range records(data) {
+		if r.kind == C.RECORD_COMM {
+			comms++
+		}
+	}
+	var before record
+	for r := range records(data) {
+		if r.kind == C.RECORD_BASELINE {
+			before = r
+		}
+		if r.kind != C.RECORD_CELLS {
+			continue
+		}
+		block, baseline := at[cellsRecord](r.data), at[baselineRecord](before.data)
+		if block == nil || baseline == nil {
+			return errDamaged
+		}
+		next := baseline.slots[from]
+		for i := range block.cells {
+			c, old := &block.cells[i], next[i]
+			// A cell can be newer than the last communicator that was read. It waits for a later phase.
+			if c.msgs <= old.msgs || c.bytes < old.bytes || c.comm == 0 || c.comm > comms {
+				c.volume = volume{}
+				continue
+			}
+			next[i], c.volume = c.volume, volume{c.msgs - old.msgs, c.bytes - old.bytes}
+		}
+		if next != baseline.slots[to] {
+			offset := before.offset + C.sizeof_struct_baseline_record + to*int(unsafe.Sizeof(next))
+			if _, err := f.file.WriteAt(bytesOf(&next), int64(offset)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+#include "connection.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "self.h"
+#include "shield.h"
+#include "spawn.h"
+#include "system.h"
+
+#define MAX_SILENCE (5 * SECOND)
+#define RETRY_PAUSE (SECOND / 1000)
+enum { MAX_RETRIES = 200 };
+
+/* Set if something else has the job's address. */
+static atomic_bool needs_own_keeper;
+
+/* The name is abstract: it needs no folder, and goes with the keeper. */
+static socklen_t keeper_address(struct sockaddr_un *address) {
+    uint64_t job = *self.job && !needs_own_keeper ? hash_text(self.job) : hash_add(self.start, getpid());
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "gomon-%u-%d-%016llx", (unsigned)geteuid(),
+                          PROTOCOL_VERSION, (unsigned long long)job);
+    return offsetof(struct sockaddr_un, sun_path) + 1 + length;
+}
+
+static int new_socket(void) { return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0); }
+
+static bool is_own_user(int fd) {
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 && peer.uid == geteuid();
+}
+
+/* Whoever binds the address starts the keeper. Requests queue up while it does. */
+static bool connect_or_start(int fd) {
+    struct sockaddr_un address;
+    socklen_t length = keeper_address(&address);
+    if (connect(fd, &address, length) == 0)
+        return true;
+    if (errno != ECONNREFUSED)
+        return false;
+    CLOSED_AT_END int listener = new_socket();
+    return listener >= 0 && bind(listener, &address, length) == 0 && listen(listener, 1 << 16) == 0 &&
+           connect(fd, &address, length) == 0 && spawn_keeper(listener);
+}
+
+/* Returns a connection, or -1 with errno set. */
+static int reach_keeper(void) {
+    for (int retries = 0;; retries++) {
+        int fd = new_socket();
+        bool connected = fd >= 0 && connect_or_start(fd);
+        if (connected && is_own_user(fd))
+            return fd;
+        close_quietly(&fd);
+        /* Another rank is about to listen, or many are waiting. */
+        bool passing = !connected && (errno == EADDRINUSE || errno == EAGAIN);
+        if (passing && retries < MAX_RETRIES)
+            shield_wait(-1, 0, RETRY_PAUSE);
+        else if ((!connected && !passing) || atomic_exchange(&needs_own_keeper, true))
+            return -1;
+    }
+}
+
+/* Time in which this rank was itself stopped, or in a signal handler, hardly counts. */
+static bool await(int fd, short events) {
+    const int64_t step = SECOND / 4;
+    for (int64_t silence = 0; silence < MAX_SILENCE;) {
+        int64_t before = uptime();
+        if (shield_wait(fd, events, step))
+            return true;
+        int64_t waited = uptime() - before;
+        silence += waited < step ? waited : step;
+    }
+    errno = ETIMEDOUT;
+    return false;
+}
+
+static bool send_all(int fd, const char *data, size_t size) {
+    while (size > 0) {
+        ssize_t sent = send(fd, data, size, MSG_NOSIGNAL);
+        if (sent < 0 && (errno != EAGAIN || !await(fd, POLLOUT)))
+            return false;
+        if (sent > 0)
+            data += sent, size -= sent;
+    }
+    return true;
+}
+
+static bool receive_all(int fd, void *into, size_t size) {
+    for (char *data = into; size > 0;) {
+        errno = ECONNRESET;
+        ssize_t got = recv(fd, data, size, 0);
+        if (got <= 0 && (errno != EAGAIN || !await(fd, POLLIN)))
+            return false;
+        if (got > 0)
+            data += got, size -= got;
+    }
+    return true;
+}
+
+/* A new connection has room for the request itself, which carries the descriptors. */
+static bool send_request(int fd, const struct exchange *exchange) {
+    union {
+        struct cmsghdr header;
+        char space[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
+    } control = {.space = ""};
+    struct msghdr message = {.msg_iov = &(struct iovec){(void *)&exchange->request, sizeof exchange->request}, .msg_iovlen = 1};
+    size_t size = exchange->descriptor_count * sizeof(int);
+    if (size) {
+        control.header = (struct cmsghdr){.cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(control.space + CMSG_LEN(0), exchange->descriptors, size);
+        message.msg_control = &control;
+        message.msg_controllen = CMSG_SPACE(size);
+    }
+    return sendmsg(fd, &message, MSG_NOSIGNAL) == sizeof exchange->request &&
+           send_all(fd, exchange->strings, exchange->request.strings_size) &&
+           send_all(fd, exchange->snapshot, exchange->request.snapshot_size);
+}
+
+static bool receive_reply(int fd, struct exchange *exchange) {
+    for (char sign = KEEPER_BUSY; sign == KEEPER_BUSY;)
+        if (!receive_all(fd, &sign, 1))
+            return false;
+    if (!receive_all(fd, &exchange->reply, sizeof exchange->reply))
+        return false;
+    FREED_AT_END char *text = calloc(exchange->reply.text_size + 1, 1);
+    if (!text || !receive_all(fd, text, exchange->reply.text_size))
+        return false;
+    exchange->text = text;
+    text = NULL;
+    return true;
+}
+
+enum outcome connection_exchange(struct exchange *exchange) {
+    CLOSED_AT_END int fd = reach_keeper();
+    if (fd >= 0 && send_request(fd, exchange) && receive_reply(fd, exchange))
+        return ANSWERED;
+    if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS || errno == ETOOMANYREFS)
+        return NO_ROOM;
+    return fd < 0 ? NOT_STARTED : errno == ETIMEDOUT ? SILENT : DIED;
+}

@@ -1,0 +1,29 @@
+/* One request to the keeper of this job and host, which is started if there is none. */
+#ifndef GOMON_CONNECTION_H
+#define GOMON_CONNECTION_H
+
+#include "base.h"
+#include "protocol.h"
+
+struct exchange {
+    struct request request;
+    const int *descriptors;
+    size_t descriptor_count;
+    const char *strings;
+    const void *snapshot;
+
+    struct reply reply;
+    char *text; /* ended by a NUL, and to be freed */
+};
+
+enum outcome {
+    ANSWERED,
+    NO_ROOM,     /* this process lacks a descriptor or memory just now */
+    NOT_STARTED, /* errno says why */
+    DIED,
+    SILENT,
+};
+
+enum outcome connection_exchange(struct exchange *exchange);
+
+#endif

@@ -1,0 +1,120 @@
+#include "keeper.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arena.h"
+#include "buffer.h"
+#include "connection.h"
+#include "names.h"
+#include "open_phase.h"
+#include "self.h"
+#include "settings.h"
+#include "warn.h"
+
+/* A keeper that is just leaving looks like one that died. */
+enum { MAX_ATTEMPTS = 5 };
+
+static const char *_Atomic absence;
+static atomic_bool given_up;
+static int64_t origin;
+
+const char *keeper_absence(void) { return absence; }
+bool keeper_watches(void) { return __atomic_load_n(&open_phase->kept, __ATOMIC_SEQ_CST); }
+
+static void set_watched(bool watched) { __atomic_store_n(&open_phase->kept, watched, __ATOMIC_SEQ_CST); }
+
+static const char *explain(enum outcome outcome) {
+    switch (outcome) {
+    case NO_ROOM: return "there are too few descriptors or too little memory to reach the keeper (see ulimit -n)";
+    case NOT_STARTED: return formatted("the keeper cannot be started: %m") ?: "the keeper cannot be started";
+    case SILENT: return "the keeper has been silent for 5 s";
+    default: return "the keeper dies again and again (it needs 2 GB of address space: see ulimit -v)";
+    }
+}
+
+static bool ask(struct exchange *exchange, enum request_kind kind, const char *const *strings, size_t count) {
+    if (!settings.keeper || given_up)
+        return false;
+    struct buffer joined = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_append(&joined, strings[i], strlen(strings[i]) + 1);
+    const struct header *snapshot = exchange->snapshot;
+    exchange->strings = joined.data;
+    exchange->request = (struct request){PROTOCOL_VERSION, kind, self.rank, getpid(), self.start, settings.interval,
+                                         uptime() - origin, joined.size, snapshot ? snapshot->used : 0};
+    enum outcome outcome = joined.failed ? NO_ROOM : DIED;
+    for (int attempt = 0; outcome == DIED && attempt < MAX_ATTEMPTS; attempt++)
+        outcome = connection_exchange(exchange);
+    if (outcome != ANSWERED)
+        absence = explain(outcome);
+    if (outcome != ANSWERED && outcome != NO_ROOM) {
+        given_up = true;
+        set_watched(false);
+    }
+    free(joined.data);
+    return outcome == ANSWERED;
+}
+
+static void join(void) {
+    if (!settings.keeper || given_up)
+        return;
+    arena_lock();
+    FREED_AT_END char *path = arena_file() ? strdup(arena_file()) : NULL;
+    CLOSED_AT_END int file = path ? arena_open_file() : -1;
+    arena_unlock();
+    CLOSED_AT_END int folder = file >= 0 ? open_folder_of(path) : -1;
+    CLOSED_AT_END int output = open_folder_of(settings.output_path);
+    struct exchange exchange = {.descriptors = (int[]){output, file, folder}, .descriptor_count = output < 0 ? 0 : folder < 0 ? 1 : 3};
+    /* Set first: the keeper drops a rank that does not count on it. */
+    set_watched(exchange.descriptor_count == 3);
+    const char *strings[] = {path ? file_name(path) : "", settings.output_path, world_suffix()};
+    if (!ask(&exchange, REQUEST_JOIN, strings, LENGTH(strings)) || exchange.reply.error)
+        set_watched(false);
+    free(exchange.text);
+}
+
+void keeper_join(int64_t first_began) {
+    origin = first_began;
+    join();
+}
+
+static void heed(const struct reply *reply) {
+    if ((errno = reply->timed_error))
+        warn(CAUSE_UNWRITABLE, "cannot write a timed phase beside %s: %m; its traffic went into a later one", settings.output_path);
+    /* This keeper has taken the place of one that died. */
+    if (!reply->watched && run_active)
+        join();
+}
+
+bool keeper_store(const struct header *snapshot, const char *prefix, int *error) {
+    struct exchange exchange = {.snapshot = snapshot, .descriptor_count = 1};
+    FREED_AT_END char *stem = formatted("%s%s", file_name(prefix), world_suffix());
+    {
+        CLOSED_AT_END int folder = stem ? open_folder_of(prefix) : -1;
+        if (folder < 0)
+            return (*error = errno), true;
+        exchange.descriptors = &folder;
+        if (!ask(&exchange, REQUEST_STORE, (const char *[]){stem}, 1))
+            return false;
+    }
+    if (*exchange.text)
+        warn(CAUSE_SHARED_PREFIX, "another job is writing %s.%d.prof, so this one wrote %s there", prefix, self.rank, exchange.text);
+    free(exchange.text);
+    heed(&exchange.reply);
+    *error = exchange.reply.error;
+    return true;
+}
+
+char *keeper_render(const struct header *snapshot, size_t *size) {
+    struct exchange exchange = {.snapshot = snapshot};
+    if (!ask(&exchange, REQUEST_RENDER, NULL, 0))
+        return NULL;
+    heed(&exchange.reply);
+    if ((*size = exchange.reply.text_size))
+        return exchange.text;
+    free(exchange.text);
+    return NULL;
+}

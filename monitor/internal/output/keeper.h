@@ -1,0 +1,25 @@
+/* The rank's side of the keeper: the process that formats and writes the profiles of
+ * a job's ranks on one host, cuts their timed phases, and outlives them. */
+#ifndef GOMON_KEEPER_H
+#define GOMON_KEEPER_H
+
+#include "base.h"
+#include "layout.h"
+
+/* Has the keeper watch this rank. Timed phases count from the given uptime. */
+void keeper_join(int64_t first_began);
+
+/* Whether a keeper can see this rank's counters, and so cuts its timed phases. */
+bool keeper_watches(void);
+
+/* Has the keeper store a snapshot under a prefix. Returns false if there is no
+ * keeper, and otherwise sets the errno of the storing. */
+bool keeper_store(const struct header *snapshot, const char *prefix, int *error);
+
+/* Returns the text of a snapshot, to be freed, or NULL. */
+char *keeper_render(const struct header *snapshot, size_t *size);
+
+/* Why the last request found no keeper; NULL if the user wants none. */
+const char *keeper_absence(void);
+
+#endif

@@ -1,0 +1,101 @@
+#include "spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "system.h"
+
+enum { STACK_SIZE = 64 << 10, KEEPER_STACK_LIMIT = 8 << 20 };
+
+/* The kernel's name for a mapped file is absolute, as the loader's need not be, and takes none of its locks. */
+static char *path_of_mapping(uintptr_t address) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, *path = NULL;
+    for (size_t size = 0; maps && !path && getline(&line, &size, maps) > 0;) {
+        char *rest, *slash = strchr(line, '/');
+        if (strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, NULL, 16) && slash) {
+            /* After an upgrade the new file serves, if it speaks the same protocol. */
+            char *end = strstr(slash, " (deleted)\n");
+            path = strndup(slash, end ? (size_t)(end - slash) : strcspn(slash, "\n"));
+        }
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return path;
+}
+
+struct launch {
+    const char *loader;
+    char *const *arguments, *const *environment;
+    int listener;
+    char *stack_top;
+    int error;
+};
+
+/* These two share the rank's memory, so they make system calls and nothing else. */
+static __attribute__((no_sanitize_address)) int become_keeper(void *argument) {
+    struct launch *launch = argument;
+    syscall(SYS_setsid);
+    /* The launcher waits for as long as anything holds the rank's streams. */
+    syscall(SYS_dup3, launch->listener, 0, 0);
+    syscall(SYS_fcntl, 0, F_SETFD, 0);
+    syscall(SYS_close, 1);
+    syscall(SYS_close, 2);
+    /* Each thread takes this much address space, and programs set it very high. */
+    syscall(SYS_prlimit64, 0, RLIMIT_STACK, &(struct rlimit){KEEPER_STACK_LIMIT, KEEPER_STACK_LIMIT}, NULL);
+    syscall(SYS_execve, launch->loader, launch->arguments, launch->environment);
+    launch->error = errno;
+    return 1;
+}
+
+/* It ends at once, which leaves the keeper to init. */
+static __attribute__((no_sanitize_address)) int start_grandchild(void *argument) {
+    struct launch *launch = argument;
+    if (clone(become_keeper, launch->stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, launch) < 0)
+        launch->error = errno;
+    return 0;
+}
+
+/* Unlike fork, this copies no memory and runs no atfork handler. With no exit signal, the
+ * child sends no SIGCHLD, and the program's own wait does not see it. */
+static void run_detached(struct launch *launch, char *stacks) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    launch->stack_top = stacks + STACK_SIZE;
+    pid_t child = clone(start_grandchild, stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK, launch);
+    if (child < 0)
+        launch->error = errno;
+    else
+        waitpid(child, NULL, __WALL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool spawn_keeper(int listener) {
+    /* It runs under the rank's own loader and C library, which may not be the system's. */
+    errno = ENOENT;
+    FREED_AT_END char *loader = path_of_mapping(_r_debug.r_ldbase);
+    FREED_AT_END char *libc = path_of_mapping((uintptr_t)gnu_get_libc_version());
+    FREED_AT_END char *library = path_of_mapping((uintptr_t)spawn_keeper);
+    FREED_AT_END char *search = libc ? formatted("LD_LIBRARY_PATH=%.*s", (int)(file_name(libc) - libc), libc) : NULL;
+    FREED_AT_END char *stacks = malloc(2 * STACK_SIZE);
+    if (!loader || !library || !search || !stacks)
+        return false;
+    struct launch launch = {loader, (char *[]){"gomon-keeper", library, NULL}, (char *[]){search, "GOMAXPROCS=4", NULL},
+                            .listener = listener};
+    run_detached(&launch, stacks);
+    errno = launch.error;
+    return !launch.error;
+}
