@@ -31,6 +31,8 @@ var cellKinds = map[uint16]cellKind{
 	8: {kind: prof.Coll, class: prof.AllToAll, dir: prof.In},
 }
 
+var errUnknownComm = errors.New("a counter of an unknown communicator")
+
 type cell struct {
 	prof.Volume
 	cellKind
@@ -53,8 +55,7 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 		return nil
 	}
 	for data := record[cellSize:]; len(data) > 0; data = data[cellSize:] {
-		// In a live file a cell can be newer than the last communicator that was read.
-		if le.Uint64(data) == 0 || s.live && int32At(data, 16) > len(s.comms) {
+		if le.Uint64(data) == 0 || int32At(data, 16) > s.comms.len() && s.excuseUnknownComm() {
 			continue
 		}
 		c, err := s.parse(data)
@@ -64,6 +65,17 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 		s.add(&c)
 	}
 	return nil
+}
+
+// excuseUnknownComm reports whether a cell may be newer than the last communicator
+// of the file. The next reading of a live file has both. Otherwise the file could
+// not grow, or its rank died before it published the record, and the counts are lost.
+func (s *sums) excuseUnknownComm() bool {
+	flags := &s.profile.Phase.Flags
+	if !s.live && *flags&prof.CutShort != 0 {
+		*flags |= prof.Lossy
+	}
+	return s.live || *flags&prof.Lossy != 0
 }
 
 func (s *sums) parse(data []byte) (cell, error) {
@@ -78,10 +90,17 @@ func (s *sums) parse(data []byte) (cell, error) {
 	if !known || bucket >= prof.NumBuckets || c.function < 0 || c.function >= len(s.functions) {
 		return c, errors.New("a counter of an unknown kind, size or function")
 	}
-	if number < 1 || number > len(s.comms) || (s.comms[number-1].ID == prof.NoComm) != (c.kind == prof.Internal) {
-		return c, errors.New("a counter of an unknown communicator")
+	if number < 1 || number > s.comms.len() {
+		return c, errUnknownComm
 	}
-	c.comm, c.bucket = &s.comms[number-1], uint8(bucket)
+	var err error
+	if c.comm, err = s.comms.get(number, s.parseComm); err != nil {
+		return c, err
+	}
+	if (c.comm.ID == prof.NoComm) != (c.kind == prof.Internal) {
+		return c, errUnknownComm
+	}
+	c.bucket = uint8(bucket)
 	special := c.kind == prof.Coll && c.peer >= peerNone && c.peer <= prof.AllPeers
 	if !special && (c.peer < 0 || c.peer >= c.comm.peers.size()) {
 		return c, fmt.Errorf("a counter for rank %d of %d", c.peer, c.comm.peers.size())
@@ -90,7 +109,6 @@ func (s *sums) parse(data []byte) (cell, error) {
 }
 
 func (s *sums) add(c *cell) {
-	c.comm.used = true
 	call := &s.calls[c.function]
 	switch {
 	case c.peer == peerNone:
@@ -131,8 +149,8 @@ func (s *sums) addFlow(c *cell, peer int) {
 
 func (s *sums) finish() error {
 	p := &s.profile
-	for i := range s.comms {
-		if c := &s.comms[i]; c.used && c.ID != prof.NoComm {
+	for _, c := range s.comms.parsed {
+		if c.ID != prof.NoComm {
 			p.Comms = append(p.Comms, c.Comm)
 		}
 	}

@@ -3,6 +3,7 @@ package counters
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 
 	"gomon/monitor/prof"
@@ -25,14 +26,37 @@ func (g *group) worldRank(rank int) int {
 // comm is a communicator with the group in which its cells name their peers.
 type comm struct {
 	prof.Comm
-	peers group
-	used  bool
+	peers *group
 }
 
-func (d *decoder) addGroup(record []byte) error {
+// table holds the records of one type, numbered from 1, and parses each only once
+// a cell needs it: of many thousand communicators, few may have counted anything.
+type table[T any] struct {
+	records [][]byte
+	parsed  map[int]*T
+}
+
+func (t *table[T]) len() int { return len(t.records) }
+
+func (t *table[T]) add(record []byte) {
+	if t.len() == cap(t.records) { // append alone grows a long slice by only a quarter
+		t.records = slices.Grow(t.records, t.len())
+	}
+	t.records = append(t.records, record)
+}
+
+func (t *table[T]) get(number int, parse func(record []byte) (*T, error)) (value *T, err error) {
+	if value = t.parsed[number]; value == nil {
+		value, err = parse(t.records[number-1])
+		t.parsed[number] = value
+	}
+	return value, err
+}
+
+func (d *decoder) parseGroup(record []byte) (*group, error) {
 	count, spans := int32At(record, 8), record[12:]
 	if count < 1 || count > len(spans)/spanSize {
-		return fmt.Errorf("a group of %d spans", count)
+		return nil, fmt.Errorf("a group of %d spans", count)
 	}
 	var g group
 	size := 0
@@ -41,12 +65,11 @@ func (d *decoder) addGroup(record []byte) error {
 		span := prof.Span{First: int32At(spans, at), Count: int32At(spans, at+4), Step: int32At(spans, at+8)}
 		size += span.Count
 		if !d.validSpan(span) || size > maxWorldSize {
-			return fmt.Errorf("a group with ranks outside a world of %d", d.profile.Run.Size)
+			return nil, fmt.Errorf("a group with ranks outside a world of %d", d.profile.Run.Size)
 		}
 		g.spans, g.ends = append(g.spans, span), append(g.ends, size)
 	}
-	d.groups = append(d.groups, g)
-	return nil
+	return &g, nil
 }
 
 func (d *decoder) validSpan(s prof.Span) bool {
@@ -61,18 +84,31 @@ func (d *decoder) validSpan(s prof.Span) bool {
 
 func (d *decoder) addComm(record []byte) error {
 	members, remote := int32At(record, 16), int32At(record, 20)
-	if members < 1 || remote < 0 || max(members, remote) > len(d.groups) {
+	if members < 1 || remote < 0 || max(members, remote) > d.groups.len() {
 		return errors.New("a communicator of an unknown group")
 	}
-	c := comm{peers: d.groups[members-1]}
+	d.comms.add(record)
+	if prof.CommID(le.Uint64(record[8:])) != prof.WorldComm {
+		return nil
+	}
+	_, err := d.comms.get(d.comms.len(), d.parseComm) // every profile has the world
+	return err
+}
+
+func (d *decoder) parseComm(record []byte) (*comm, error) {
+	members, err := d.groups.get(int32At(record, 16), d.parseGroup)
+	if err != nil {
+		return nil, err
+	}
+	c := &comm{peers: members}
 	c.ID = prof.CommID(le.Uint64(record[8:]))
 	c.Name = firstStrings(record[commNameStart:], 1)[0]
-	c.Members = c.peers.spans
-	if remote > 0 {
-		c.peers = d.groups[remote-1]
+	c.Members = members.spans
+	if remote := int32At(record, 20); remote > 0 {
+		if c.peers, err = d.groups.get(remote, d.parseGroup); err != nil {
+			return nil, err
+		}
 		c.Remote = c.peers.spans
 	}
-	c.used = c.ID == prof.WorldComm
-	d.comms = append(d.comms, c)
-	return nil
+	return c, nil
 }

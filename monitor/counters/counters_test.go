@@ -94,7 +94,7 @@ func TestDamage(t *testing.T) {
 		{at(recordGroup) + 8, 1 << 30, "a group of 1073741824 spans"}, {at(recordGroup) + 12, -2, "outside a world"},
 		{at(recordGroup) + 16, 1 << 30, "outside a world"}, {at(recordGroup) + 20, 1 << 30, "outside a world"},
 		{at(recordComm) + 16, 99, "unknown group"}, {at(recordComm) + 20, -1, "unknown group"},
-		{cell + 16, 99, "unknown communicator"}, {cell + 20, 3, "rank 3 of"}, {cell + 20, -9, "rank -9 of"},
+		{cell + 16, 0, "unknown communicator"}, {cell + 20, 3, "rank 3 of"}, {cell + 20, -9, "rank -9 of"},
 		{cell + 24, 1 << 20, "unknown kind, size or function"}, {cell + 28, 9, "unknown kind"}, {cell + 28, 66<<16 | 1, "unknown kind"},
 	} {
 		data := slices.Clone(whole)
@@ -202,7 +202,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 	must(t, os.WriteFile("short", header, 0o666))
 	must(t, os.WriteFile("empty", nil, 0o666))
 	must(t, syscall.Mkfifo("pipe", 0o666))
-	for path, want := range map[string]string{"huge": "the limit is", "short": "truncated", "empty": "not a gomon", "pipe": "not a regular file"} {
+	for path, want := range map[string]string{"huge": "the limit is", "short": "truncated", "empty": "empty counter file", "pipe": "not a regular file"} {
 		if _, err := ReadFile(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}

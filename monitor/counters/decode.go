@@ -49,8 +49,8 @@ func timeAt(data []byte, offset int) time.Time {
 type decoder struct {
 	profile   prof.Profile
 	functions []string
-	groups    []group
-	comms     []comm
+	groups    table[group]
+	comms     table[comm]
 	hasRun    bool
 	live      bool // the rank went on counting while the file was read
 }
@@ -58,10 +58,12 @@ type decoder struct {
 // Decode checks a counter file and returns its profile, normalized. The file of
 // a rank that has not finished gives the whole run so far, with the flag
 // CutShort; it does not tell when that ended, so Phase.End equals Phase.Begin.
+// If it counted for communicators that never reached the file, it is also Lossy.
 func Decode(data []byte) (*prof.Profile, error) { return decode(data, false) }
 
 func decode(data []byte, live bool) (*prof.Profile, error) {
 	d := decoder{live: live}
+	d.groups.parsed, d.comms.parsed = map[int]*group{}, map[int]*comm{}
 	used, err := d.header(data, int64(len(data)))
 	if err != nil {
 		return nil, err
@@ -84,6 +86,9 @@ func decode(data []byte, live bool) (*prof.Profile, error) {
 }
 
 func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
+	if IsEmpty(data) {
+		return 0, ErrEmpty
+	}
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
@@ -136,7 +141,7 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 	case recordFunctions:
 		return d.addFunctions(record[recordHeader:])
 	case recordGroup:
-		return d.addGroup(record)
+		d.groups.add(record)
 	case recordComm:
 		return d.addComm(record)
 	case recordPhase:

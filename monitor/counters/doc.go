@@ -6,6 +6,6 @@
 // snapshot of a phase. Both check all that they use, and skip the records of later
 // releases.
 //
-// monitor/store/layout.h is the writing side, and docs/counter-file.md the
-// specification.
+// monitor/internal/store/layout.h is the writing side, and docs/counter-file.md
+// the specification.
 package counters

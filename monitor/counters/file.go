@@ -31,13 +31,16 @@ type File struct {
 // when the file last changed, which is a lower bound: few stores to a mapped
 // file move its time.
 func ReadFile(path string) (*File, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe must not keep us waiting
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read from
-	f := &File{Path: path}
-	f.Live = errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	// Before the lock is tried, which would keep a starting rank from taking it.
+	if isEmptyFile(file) {
+		return nil, fmt.Errorf("%s: %w", path, ErrEmpty)
+	}
+	f := &File{Path: path, Live: isLocked(file)}
 	data, changed, err := readUsed(file)
 	if err == nil {
 		f.Profile, err = decode(data, f.Live)
@@ -50,6 +53,13 @@ func ReadFile(path string) (*File, error) {
 	}
 	f.LastedUntil(changed.UTC().Truncate(time.Microsecond))
 	return f, nil
+}
+
+// open does not let a pipe keep us waiting.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+
+func isLocked(file *os.File) bool {
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
 // readUsed takes the header first, since all that it counts as used is complete.
@@ -92,3 +102,7 @@ func SplitName(path string) (prefix string, snapshot, ok bool) {
 	rank, err := strconv.Atoi(match[2])
 	return match[1], match[3] == "", err == nil && rank < maxWorldSize
 }
+
+// ProfileName returns <prefix>.<rank>.prof for the name of a counter file, and
+// any other name as it is.
+func ProfileName(path string) string { return fileName.ReplaceAllString(path, "$1.$2.prof") }

@@ -11,7 +11,8 @@ import (
 )
 
 // Folders returns the existing folders of this host in which a job that writes
-// its profiles into output may keep its counters. It mirrors monitor/output/live.c.
+// its profiles into output may keep its counters. It mirrors
+// monitor/internal/output/live.c.
 func Folders(output string) []string {
 	var folders []string
 	var seen []os.FileInfo
@@ -55,7 +56,8 @@ func list(path string) ([]string, error) {
 }
 
 // ReadAll reads the counter files at paths, each a folder or a file. It goes on
-// past those that it cannot read, and leaves out those of ranks that finish meanwhile.
+// past those that it cannot read, and leaves out empty ones and those of
+// ranks that finish meanwhile.
 func ReadAll(paths []string) (files []*File, errs []error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -70,7 +72,7 @@ func ReadAll(paths []string) (files []*File, errs []error) {
 			seen[filepath.Clean(name)] = true
 			if f, err := ReadFile(name); err == nil {
 				files = append(files, f)
-			} else if !errors.Is(err, os.ErrNotExist) {
+			} else if !errors.Is(err, os.ErrNotExist) && !errors.Is(err, ErrEmpty) {
 				errs = append(errs, err)
 			}
 		}
