@@ -6,6 +6,7 @@
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
 # make test-sanitize, test-kills  the shim under ASan and UBSan; 200 random kills
 # make bench        the time that monitoring adds to a message
+# make bench-keeper the start, flushes and end of a monitored job
 # make bench-scale  monagg on up to 262,144 ranks
 # make bench-place  monagg place against METIS and Scotch
 # make release-record  at a release, record what later ones must keep
@@ -32,7 +33,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-scale bench-place release-record clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-keeper bench-scale bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -109,6 +110,9 @@ release-record: deps
 bench-place: shim
 	@.ci/install-packages test matrix
 	go run ./workloads/bench/placement --shim '$(BUILD)/lib/libgomon.so' $(BENCHFLAGS)
+
+bench-keeper: deps shim
+	go run ./workloads/bench/keeper --build '$(BUILD)' $(BENCHFLAGS)
 
 bench-scale: deps monagg
 	go run ./workloads/bench/scale --build '$(BUILD)' $(BENCHFLAGS)

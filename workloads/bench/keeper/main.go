@@ -1,0 +1,120 @@
+// Keeper measures the start and end of a monitored job, its flushes, and the keeper's
+// memory. It is what "make bench-keeper" runs, from the top of the source tree.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/spf13/pflag"
+
+	"gomon/workloads/launch"
+	"gomon/workloads/stats"
+)
+
+// trial is a run of probes/life.c, and the figures to show of it.
+type trial struct {
+	mpi     *launch.MPI
+	ranks   int
+	args    []string
+	figures [][2]string // name and title
+}
+
+var startAndEnd = [][2]string{{"init", "MPI_Init, ms"}, {"end", "from MPI_Finalize to the launcher's return, ms"}}
+
+var trials = []trial{
+	{launch.OpenMPI, 2, nil, startAndEnd},
+	{launch.MPICH, 2, nil, startAndEnd},
+	{launch.OpenMPI, 64, []string{"flush"}, [][2]string{{"flush", "a flush on all ranks at once, ms"}, {"keeper", "the keeper's peak memory, MB"}}},
+	{launch.OpenMPI, 1, []string{"idle", "60000"}, [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
+}
+
+func main() {
+	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
+	against := pflag.String("against", "", "also measure this `LIBRARY`, such as an earlier release's")
+	rounds := pflag.Uint("rounds", 7, "how many times to run each set-up")
+	pflag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *build, *against, max(*rounds, 1))
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "keeper:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, build, against string, rounds uint) error {
+	build, err := filepath.Abs(build)
+	if err != nil {
+		return err
+	}
+	libraries := []string{"", filepath.Join(build, "lib", "libgomon.so")}
+	header := table.Row{"MPI", "Ranks", "What", "Bare", "gomon"}
+	if against != "" {
+		if against, err = filepath.Abs(against); err != nil {
+			return err
+		}
+		libraries, header = append(libraries, against), append(header, "The other")
+	}
+	t := table.NewWriter()
+	t.SetStyle(table.StyleLight)
+	t.AppendHeader(header)
+	for _, trial := range trials {
+		samples, err := trial.repeat(ctx, build, libraries, rounds)
+		if err != nil {
+			return err
+		}
+		for _, figure := range trial.figures {
+			row := table.Row{trial.mpi.Name, trial.ranks, figure[1]}
+			for _, byName := range samples {
+				row = append(row, median(byName[figure[0]]))
+			}
+			t.AppendRow(row)
+		}
+	}
+	t.SetCaption("Medians over the rounds.")
+	_, err = fmt.Println(t.Render())
+	return err
+}
+
+// repeat runs the trial under each library in turn, and returns each one's samples by name.
+func (t trial) repeat(ctx context.Context, build string, libraries []string, rounds uint) ([]map[string][]float64, error) {
+	program := filepath.Join(build, "bench", "life-"+t.mpi.Name)
+	if err := os.MkdirAll(filepath.Dir(program), 0o777); err != nil {
+		return nil, err
+	}
+	compile := launch.Command{Args: []string{t.mpi.CC, "-O2", "-Wall", "-Wextra", "-Werror", "workloads/bench/keeper/probes/life.c", "-o", program}}
+	if _, err := compile.Succeed(ctx); err != nil {
+		return nil, err
+	}
+	samples := make([]map[string][]float64, len(libraries))
+	for i := range samples {
+		samples[i] = map[string][]float64{}
+	}
+	for range rounds {
+		for i, library := range libraries {
+			figures, err := measure(ctx, t.mpi.Command(t.ranks, slices.Concat([]string{program}, t.args)...), library)
+			if err != nil {
+				return nil, err
+			}
+			for name, value := range figures {
+				samples[i][name] = append(samples[i][name], value)
+			}
+		}
+	}
+	return samples, nil
+}
+
+func median(samples []float64) string {
+	if samples == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.1f", stats.Sort(samples).Percentile(50))
+}

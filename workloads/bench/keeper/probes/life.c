@@ -1,0 +1,72 @@
+/* Times what the keeper has a part in, and prints "name value" lines in ms from rank 0.
+ *   life            MPI_Init on the slowest rank, and the time of day just before MPI_Finalize
+ *   life flush      a round of flushes by all ranks at once
+ *   life idle N     a flush beside N communicators that are no longer used */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FLUSHES = 20, END_PHASE = 2 };
+
+static double milliseconds(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_REALTIME, &t);
+    return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
+}
+
+/* Ranks that wait inside MPI would take the cores from those that work. */
+static void sleep_until(double time) {
+    if (time > milliseconds())
+        usleep((time - milliseconds()) * 1e3);
+}
+
+static void report_longest(const char *name, double time) {
+    int rank;
+    double longest;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Reduce(&time, &longest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("%s %f\n", name, longest);
+}
+
+static void send_to_self(MPI_Comm comm) {
+    int out = 0, in;
+    MPI_Sendrecv(&out, 1, MPI_INT, 0, 0, &in, 1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+}
+
+/* The first flush is left out. */
+static double time_flushes(double pause) {
+    MPI_Pcontrol(END_PHASE);
+    double start = milliseconds() + pause;
+    MPI_Allreduce(MPI_IN_PLACE, &start, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    sleep_until(start);
+    for (int i = 0; i < FLUSHES; i++) {
+        send_to_self(MPI_COMM_SELF);
+        MPI_Pcontrol(END_PHASE);
+    }
+    double time = milliseconds() - start;
+    sleep_until(start + 5 * pause);
+    return time / FLUSHES;
+}
+
+int main(int argc, char **argv) {
+    double start = milliseconds();
+    MPI_Init(&argc, &argv);
+    if (argc == 1) {
+        report_longest("init", milliseconds() - start);
+        report_longest("end", milliseconds());
+    } else if (!strcmp(argv[1], "flush")) {
+        report_longest("flush", time_flushes(300));
+    } else {
+        for (int i = 0; i < atoi(argv[2]); i++) {
+            MPI_Comm comm;
+            MPI_Comm_dup(MPI_COMM_SELF, &comm);
+            send_to_self(comm);
+        }
+        report_longest("idle", time_flushes(0));
+    }
+    return MPI_Finalize();
+}
