@@ -1,18 +1,30 @@
 // Package outdir gives profiles their names in a folder that other runs use too.
+//
+// [Writer.Store] serves a run that is under way: it takes the place of the runs
+// that ended before it, and steps aside for those beside it. [Recover]
+// serves a dead rank, and removes nothing. Writers on many hosts share a folder
+// with no word between them: a free name is taken by link, which only one can
+// win, and a file loses its name only under its lock.
 package outdir
 
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
+	"sync"
+	"syscall"
 
+	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
 // Writer stores profiles. It is safe for concurrent use, and its zero value is ready.
-type Writer struct{}
+type Writer struct {
+	mu      sync.Mutex
+	surveys map[surveyKey]*survey
+}
 
 // Target says where a profile goes.
 type Target struct {
@@ -23,19 +35,127 @@ type Target struct {
 	Durable bool   // on disk on return
 }
 
-// Store writes p atomically and returns the file's name in t.Dir.
+func (t Target) path(name string) string { return filepath.Join(t.Dir, name) }
+
+// Store writes p atomically and returns the file's name in t.Dir. That has a
+// job's tag after the stem if the plain name is another run's.
 func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
-	name = fmt.Sprintf("%s.%d.prof", t.Stem, p.Rank)
-	file, err := os.Create(filepath.Join(t.Dir, fmt.Sprintf(".gomon-%d-%x.tmp", p.Run.PID, time.Now().UnixNano())))
+	// Nothing old goes until there has been room for the new.
+	d, err := newDraft(t, p)
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // gone already, if all went well
-	if _, err = file.Write(prof.Marshal(p)); err == nil && t.Durable {
-		err = file.Sync()
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
+	defer d.discard()
+	s, err := w.survey(t, p)
+	if err != nil {
 		return "", err
 	}
-	return name, os.Rename(file.Name(), filepath.Join(t.Dir, name))
+	s.makeRoom(t, p)
+
+	for name = range names(t.Stem, p) {
+		stored, err := d.take(t.path(name), func(holder *file) (bool, error) {
+			switch {
+			case holder.Version == 0 && holder.changed.Before(p.Run.Start):
+			case !sameProcess(holder.Profile, p):
+				return false, nil
+			case p.CutShort() && !holder.CutShort() && sameStretch(holder.Profile, p):
+				return true, nil // the rank died after it had finished
+			}
+			return true, d.replace(holder.path)
+		})
+		if err != nil {
+			return "", err
+		} else if stored {
+			break
+		}
+	}
+	if t.Durable {
+		if err := flush(t.Dir); err != nil {
+			return "", err
+		}
+	}
+	snapshot := t.path(fmt.Sprintf("%s.%d%s", t.Stem, p.Rank, counters.Extension))
+	if f, err := describe(snapshot); err == nil && sameStretch(f.Profile, p) && !f.Supersedes(p) {
+		_ = os.Remove(snapshot) // if it stays, readers count the phase once all the same
+	}
+	return name, nil
+}
+
+// Recover is Store for the profile of a rank that may be long dead. It replaces
+// only an earlier state of the same phase. Of two runs that want one name the
+// later gets it, and note is told where the other is.
+func Recover(t Target, p *prof.Profile, note func(format string, args ...any)) (name string, err error) {
+	d, err := newDraft(t, p)
+	if err != nil {
+		return "", err
+	}
+	defer d.discard()
+	plain := profileName(t.Stem, p.Rank)
+	for name = range names(t.Stem, p) {
+		if holder, err := describe(t.path(asideName(t.Stem, p, 0))); name == plain && err == nil && sameStretch(holder.Profile, p) {
+			continue // it has been set aside before
+		}
+		isNew := true
+		stored, err := d.take(t.path(name), func(holder *file) (bool, error) {
+			switch {
+			case sameStretch(holder.Profile, p):
+				isNew = false
+				return true, d.update(holder.path, p)
+			case name != plain || holder.Run.Start.After(p.Run.Start):
+				return false, nil
+			}
+			aside, err := setAside(t, holder, p.Rank)
+			if err != nil {
+				return false, err
+			}
+			note("%s was of an earlier run, which is now in %s", holder.path, aside)
+			return true, d.replace(holder.path)
+		})
+		if err != nil {
+			return "", err
+		} else if !stored {
+			continue
+		}
+		if name != plain && isNew {
+			note("%s is of a later run, so this one goes to %s", t.path(plain), t.path(name))
+		}
+		break
+	}
+	if t.Durable { // the profile may be one that was there already
+		err = errors.Join(flush(t.path(name)), flush(t.Dir))
+	}
+	return name, err
+}
+
+// setAside gives the holder of a name a second one, with its job's tag.
+func setAside(t Target, holder *file, rank int) (path string, err error) {
+	owner := *holder.Profile
+	owner.Rank = rank // which a file that is not gomon's does not tell
+	for try := uint32(0); ; try++ {
+		path = t.path(asideName(t.Stem, &owner, try))
+		if err := link(holder.path, path); !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+		if there, held := readWhole(path), readWhole(holder.path); there != nil && held != nil && sameStretch(there, held) && !held.Supersedes(there) {
+			return path, nil
+		}
+	}
+}
+
+// flush puts a file, or the names in a folder, on the disk.
+func flush(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) { // a drop box, which can only be written to
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(syncFile(file), file.Close())
+}
+
+func syncFile(file *os.File) error {
+	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) { // some file systems cannot
+		return err
+	}
+	return nil
 }
