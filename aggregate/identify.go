@@ -35,11 +35,11 @@ func (p process) findEnd() {
 // none, and Open MPI's repeats from one container to the next.
 func gomonRuns(profiles []Profile) []*Run {
 	type world struct {
-		job  string
-		size int
+		job, slurmJob, slurmTask string // not the step, in which ranks under mpirun differ
+		size                     int
 	}
 	var runs []*Run
-	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.Size} }) {
+	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.SlurmJob, p.Run.SlurmTask, p.Run.Size} }) {
 		var processes []process
 		for _, p := range groupBy(alike, Profile.Process) {
 			process(p).findEnd()

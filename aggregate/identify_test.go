@@ -70,3 +70,12 @@ func TestPhaseOrderAndMissingRanks(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestSlurmJobsAreNeverOneRun(t *testing.T) {
+	a, b, c := blank(0, 3), blank(1, 3), blank(2, 3)
+	a.Run.SlurmJob, b.Run.SlurmJob, c.Run.SlurmJob = "7", "7", "8"
+	b.Run.SlurmStep = "0"
+	if runs := load(t, a, b, c); len(runs) != 2 || len(runs[0].Whole.Profiles)*len(runs[1].Whole.Profiles) != 2 {
+		t.Errorf("got %d runs, want one of two ranks and one of one", len(runs))
+	}
+}

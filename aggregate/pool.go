@@ -30,7 +30,7 @@ func (s *pool) intern(p *prof.Profile) {
 	}
 	s.Lock()
 	defer s.Unlock()
-	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Phase.Prefix} {
+	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Run.SlurmJob, &p.Phase.Prefix} {
 		*text = canonical(s.texts, *text, *text)
 	}
 }

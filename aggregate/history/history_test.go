@@ -44,7 +44,7 @@ func job(size, peers int) []aggregate.Profile {
 	profiles := make([]aggregate.Profile, size)
 	for rank := range size {
 		p := &prof.Profile{Version: 1, Rank: rank, Observed: prof.KindsOf(prof.P2P),
-			Run:   prof.Run{Size: size, Job: "j", Start: start},
+			Run:   prof.Run{Size: size, Job: "j", Start: start, SlurmJob: "7", SlurmTask: "2", SlurmStep: "0"},
 			Phase: prof.Phase{Begin: start, End: start, Flags: prof.Compact},
 			Comms: []prof.Comm{{ID: prof.WorldComm, Members: prof.Group{{Count: size, Step: 1}}}}}
 		for i := range peers {
