@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/recovery"
 	"gomon/aggregate/summary"
+	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 )
 
@@ -30,9 +32,26 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.BoolVar(&r.Keep, "keep", false, "keep the counter files")
 	return func(a *App, dirs []string) error {
 		r.Note = a.say
+		named := len(dirs) > 0
 		dirs = orDefaultFolders(dirs)
-		files, errs := recovery.AfterDeaths(func() ([]*counters.File, []error) { return counters.ReadAll(dirs) })
-		if len(files)+len(errs) == 0 {
+		var others []string
+		files, errs := recovery.AfterKills(func() ([]*counters.File, []error) {
+			files, errs := counters.ReadAll(dirs)
+			others = nil
+			return slices.DeleteFunc(files, func(f *counters.File) bool {
+				other := !named && !isMeantFor(f, filepath.Dir(outputPrefix())) && (r.Dir == "" || !isMeantFor(f, r.Dir))
+				if other && !f.Live {
+					others = append(others, f.Path)
+				}
+				return other
+			}), errs
+		})
+		for _, dir := range append(dirs, r.Dir) {
+			outdir.Sweep(dir)
+		}
+		if others != nil {
+			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))
+		} else if len(files)+len(errs) == 0 {
 			a.say("nothing to recover: no counter files in %s", placesText(dirs))
 		}
 		var live []string
@@ -51,6 +70,20 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		return errors.Join(errs...)
 	}
+}
+
+// isMeantFor reports whether f lies in dir, or its run may have written there.
+// A rank does not record where a relative prefix starts from.
+func isMeantFor(f *counters.File, dir string) bool {
+	output := filepath.Dir(f.Phase.Prefix)
+	info, _ := os.Stat(dir) // what is not there is the same as nothing
+	for _, path := range []string{filepath.Dir(f.Path), output} {
+		if other, _ := os.Stat(path); os.SameFile(info, other) {
+			return true
+		}
+	}
+	dir, _ = filepath.Abs(dir)
+	return dir == output || !filepath.IsAbs(output) && (strings.HasPrefix(output, ".") || strings.HasSuffix(dir, "/"+output))
 }
 
 // outputPrefix returns the prefix that the shim would give the whole-run files.

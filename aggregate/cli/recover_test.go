@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"gomon/aggregate/recovery"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -116,4 +118,29 @@ func TestDeadRankLastsAsLongAsItsPhases(t *testing.T) {
 	contains(t, monagg(t, "prof", 0, "in the whole run only"), "(prof/output), at least 1m30s")
 	monagg(t, "recover prof", 0)
 	contains(t, monagg(t, "prof/output", 0, "cut-short"), "at least 1m30s")
+}
+
+func TestRecoverAtOnce(t *testing.T) {
+	p := enterCrash(t)
+	p.Run.Start = p.Run.Start.Add(-time.Hour)
+	writeFile(t, "prof/output.1.prof", string(prof.Marshal(p)))
+	writeFile(t, "prof/.gomon-999999999-1f.tmp", "# gomon")
+	must(t, os.Chtimes("prof/.gomon-999999999-1f.tmp", time.Unix(1, 0), time.Unix(1, 0)))
+	f, err := counters.ReadFile(deadFile)
+	must(t, err)
+	var all sync.WaitGroup
+	for range 8 {
+		all.Go(func() {
+			own, r := *f.Profile, recovery.Recovery{Note: t.Logf}
+			if _, err := r.Recover(&counters.File{Profile: &own, Path: f.Path}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	monagg(t, "recover prof", 0, "nothing to recover")
+	if files, _ := filepath.Glob("prof/*"); len(files) != 2 {
+		t.Errorf("left %q, want the profiles of two runs", files)
+	}
+	equal(t, monagg(t, "matrix --format csv prof/output.1.prof", 0, "cut-short"), deadCSV)
 }

@@ -83,14 +83,33 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 	if recovered != nil {
 		note("recovered from the counter files: %s", aggregate.Abridge(recovered))
 	}
-	if paths = append(paths, j.newFiles(".prof")...); len(paths) == 0 {
-		return nil, errors.Join(errs...)
+	loader := aggregate.Loader{Warn: note}
+	profiles, readErr := j.load(loader, paths)
+	if len(profiles) == 0 {
+		return nil, errors.Join(append(errs, readErr)...)
 	}
 	// The files that recovery moved aside look new, but their runs are not.
-	loader := aggregate.Loader{Warn: note}
-	profiles, readErr := loader.Profiles(paths)
 	runs, err := loader.Runs(slices.DeleteFunc(profiles, func(p aggregate.Profile) bool { return !j.couldOwn(p.Profile) }))
 	return slices.DeleteFunc(runs, func(run *aggregate.Run) bool {
 		return run.Whole != nil && run.Whole.Prefix != j.Output
 	}), errors.Join(append(errs, readErr, err)...)
+}
+
+// load reads the job's profiles and the given counter files. One of those may go
+// at any moment, but only once its profile is there, so it then looks again.
+func (j *Job) load(loader aggregate.Loader, counterFiles []string) ([]aggregate.Profile, error) {
+	isGone := func(path string) bool {
+		_, err := os.Stat(path)
+		return errors.Is(err, os.ErrNotExist)
+	}
+	for {
+		counterFiles = slices.DeleteFunc(counterFiles, isGone)
+		paths := slices.Concat(counterFiles, j.newFiles(".prof"))
+		if len(paths) == 0 {
+			return nil, nil
+		}
+		if profiles, err := loader.Profiles(paths); !slices.ContainsFunc(counterFiles, isGone) {
+			return profiles, err
+		}
+	}
 }

@@ -1,7 +1,8 @@
 // Package recovery turns the counter files of dead ranks into ordinary profiles.
 //
 // Read the files with [gomon/monitor/counters], through [AfterDeaths] if the job
-// has only just been killed, and give each to [Recovery.Recover]. It never
+// has only just been killed or [AfterKills] if it may have been, and give each to
+// [Recovery.Recover]. It never
 // overwrites counts that it does not replace with later ones: where two runs want
 // one name, the earlier gets another.
 package recovery

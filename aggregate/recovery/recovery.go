@@ -5,14 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
-	"gomon/aggregate/export"
+	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -34,20 +31,14 @@ func (r *Recovery) Recover(f *counters.File) (string, error) {
 	}
 	r.findEnd(f.Profile, dir)
 	// The counters are about to go, so make sure that their text reads back.
-	text := prof.Marshal(f.Profile)
-	if _, err := prof.Read(bytes.NewReader(text), "its profile"); err != nil {
+	if _, err := prof.Read(bytes.NewReader(prof.Marshal(f.Profile)), "its profile"); err != nil {
 		return "", fmt.Errorf("%s: damaged counter file: %w", f.Path, err)
 	}
-	path, stored, err := r.claim(filepath.Join(dir, stem(f)), f.Profile)
-	if err == nil && !stored {
-		err = export.WriteFile(path, func(w io.Writer) error { _, err := w.Write(text); return err })
-	}
-	if err == nil {
-		err = errors.Join(flush(path), flush(dir))
-	}
+	name, err := outdir.Recover(outdir.Target{Dir: dir, Stem: stem(f), Durable: true}, f.Profile, r.Note)
 	if err != nil {
 		return "", fmt.Errorf("%s stays, as its profile cannot be stored: %w", f.Path, err)
 	}
+	path := filepath.Join(dir, name)
 	if !r.Keep {
 		if err := os.Remove(f.Path); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return path, err
@@ -77,8 +68,8 @@ func (r *Recovery) findEnd(p *prof.Profile, dir string) {
 	if r.newest[dir] == nil {
 		r.newest[dir] = newestByRank(dir)
 	}
-	if latest, _ := occupant(r.newest[dir][p.Rank]); latest != nil && latest.Process() == p.Process() {
-		p.LastedUntil(latest.Phase.End)
+	if latest, _ := prof.ReadFile(r.newest[dir][p.Rank]); len(latest) == 1 && latest[0].Process() == p.Process() {
+		p.LastedUntil(latest[0].Phase.End)
 	}
 }
 
@@ -86,85 +77,11 @@ func newestByRank(dir string) map[int]string {
 	paths, times := map[int]string{}, map[int]int64{}
 	entries, _ := os.ReadDir(dir) // the evidence is optional
 	for _, entry := range entries {
-		if _, rank, ok := prof.SplitName(entry.Name()); ok {
+		if _, rank, ok := prof.SplitName(entry.Name()); ok && entry.Type().IsRegular() {
 			if info, err := entry.Info(); err == nil && info.ModTime().UnixNano() > times[rank] {
 				paths[rank], times[rank] = filepath.Join(dir, entry.Name()), info.ModTime().UnixNano()
 			}
 		}
 	}
 	return paths
-}
-
-// claim returns the path for p, and whether that holds all of p already. Of two
-// runs that want one name the later gets it, as it would have from the shim.
-func (r *Recovery) claim(prefix string, p *prof.Profile) (path string, stored bool, err error) {
-	path = fmt.Sprintf("%s.%d.prof", prefix, p.Rank)
-	holder, err := occupant(path)
-	switch {
-	case holder == nil:
-		return path, false, err
-	case sameStretch(holder, p):
-		return path, !p.Supersedes(holder), nil
-	case holder.Run.Start.After(p.Run.Start):
-		aside, earlier, err := asideFor(prefix, p.Rank, p)
-		if err == nil && earlier == nil {
-			r.Note("%s is of a later run, so this one goes to %s", path, aside)
-		}
-		return aside, earlier != nil && !p.Supersedes(earlier), err
-	}
-	aside, earlier, err := asideFor(prefix, p.Rank, holder)
-	if err == nil && (earlier == nil || !earlier.Supersedes(holder)) {
-		err = os.Rename(path, aside)
-	}
-	if err == nil {
-		r.Note("%s was of an earlier run, which is now in %s", path, aside)
-	}
-	return path, false, err
-}
-
-// asideFor returns a name with a tag that the ranks of p's job share. It is
-// free, or holds a profile of the same process and phase, which is returned too.
-func asideFor(prefix string, rank int, p *prof.Profile) (string, *prof.Profile, error) {
-	hash := fnv.New32a()
-	fmt.Fprint(hash, p.Run.Job)
-	for tag := hash.Sum32(); ; tag++ {
-		path := fmt.Sprintf("%s-job-%08x.%d.prof", prefix, tag, rank)
-		if holder, err := occupant(path); holder == nil || sameStretch(holder, p) {
-			return path, holder, err
-		}
-	}
-}
-
-func sameStretch(a, b *prof.Profile) bool {
-	return a.Version > 0 && a.Process() == b.Process() && a.Phase.Index == b.Phase.Index
-}
-
-// occupant returns the profile at path, or nil if the name is free. A file that
-// is not one profile of gomon's gives an empty one, which is older than any run.
-func occupant(path string) (*prof.Profile, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	if profiles, _ := prof.ReadFile(path); len(profiles) == 1 {
-		return profiles[0], nil
-	}
-	return &prof.Profile{}, nil
-}
-
-// flush puts a file, or the names in a folder, on the disk.
-func flush(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	if err = file.Sync(); errors.Is(err, syscall.EINVAL) { // some file systems cannot
-		err = nil
-	}
-	return errors.Join(err, file.Close())
 }
