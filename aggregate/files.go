@@ -26,6 +26,7 @@ type content struct {
 	errs     []error // with Lenient, what was skipped: the first few
 	faults   int
 	stray    string // the file's name, if it is not a profile and need not be one
+	gone     bool   // a counter file that was removed after it was listed
 }
 
 func (c *content) fail(err error) {
@@ -40,10 +41,20 @@ func (c *content) add(other content) {
 	c.faults += other.faults
 }
 
-// read reads the files in parallel. The order of the result is theirs.
-func (l Loader) read(files []string) ([]Profile, error) {
-	contents := make([]content, len(files))
+func (l Loader) readPaths(paths []string) ([]Profile, error) {
+	files, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
 	shared := l.newPool()
+	files, contents := l.catchUp(paths, files, l.read(files, shared), shared)
+	markPicked(files, contents)
+	return l.gather(contents)
+}
+
+// read reads the files in parallel. The order of the result is theirs.
+func (l Loader) read(files []string, shared *pool) []content {
+	contents := make([]content, len(files))
 	var next atomic.Int64
 	var readers errgroup.Group
 	meter := l.startMeter(files)
@@ -58,8 +69,12 @@ func (l Loader) read(files []string) ([]Profile, error) {
 	}
 	_ = readers.Wait() // the errors are in contents
 	meter.stop()
+	return contents
+}
 
-	all := content{profiles: make([]Profile, 0, len(files))}
+// gather returns the profiles of all files, and reports what else they held.
+func (l Loader) gather(contents []content) ([]Profile, error) {
+	all := content{profiles: make([]Profile, 0, len(contents))}
 	var strays []string
 	for _, c := range contents {
 		all.add(c)
@@ -79,6 +94,8 @@ func (l Loader) read(files []string) ([]Profile, error) {
 	switch {
 	case len(all.profiles) == 0 && all.faults > 0:
 		return nil, errors.New("no profile is left")
+	case len(all.profiles)+len(strays) == 0:
+		return nil, errors.New("the counter files were removed while they were read, and no profile is in their place")
 	case len(all.profiles) == 0:
 		return nil, fmt.Errorf("no profile in %s", Abridge(strays))
 	case len(strays) > 0:
@@ -94,7 +111,9 @@ func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
 	}
 	if isCounters(file) {
 		switch f, err := counters.ReadFile(file); {
-		case errors.Is(err, os.ErrNotExist): // its rank has just finished, and will show as missing
+		case errors.Is(err, os.ErrNotExist):
+			c.stray, c.gone = file, true
+		case errors.Is(err, counters.ErrEmpty): // its rank shows as missing
 			c.stray = file
 		case err != nil:
 			c.fail(err)
@@ -141,6 +160,8 @@ func (l Loader) readStream(s unpack.Stream, shared *pool) (c content) {
 	var profiles []*prof.Profile
 	var err error
 	switch {
+	case isCounters(unpack.TrimCompression(s.Name)) && counters.IsEmpty(s.Head):
+		return c // its rank shows as missing
 	case bytes.HasPrefix(s.Head, []byte(counters.Magic)):
 		profiles, err = decodeCounters(s)
 	case l.Lenient:

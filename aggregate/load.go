@@ -16,6 +16,9 @@ type Profile struct {
 	Live bool // read from the counters of a rank that still runs
 	// Changed is when File last changed, if the file is not there to ask.
 	Changed time.Time
+	// Picked is set if the user chose File among a run's phases, so that it says
+	// nothing about the run if its last phase is not there.
+	Picked bool
 }
 
 // Loader reads profiles from the paths that a user gives.
@@ -70,14 +73,6 @@ func (l Loader) Profiles(paths []string) ([]Profile, error) {
 	}
 	read, err := l.readPaths(onDisk)
 	return append(read, profiles...), err
-}
-
-func (l Loader) readPaths(paths []string) ([]Profile, error) {
-	files, err := expand(paths)
-	if err != nil {
-		return nil, err
-	}
-	return l.read(files)
 }
 
 // Runs sorts profiles that are already in memory into runs, oldest first.

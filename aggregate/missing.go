@@ -38,15 +38,7 @@ func (p *Phase) findMissing(lastPhase map[int]int) {
 func missingFromAny(phases []*Phase) (missing prof.Group) {
 	var gaps []gap
 	for _, p := range phases {
-		for _, span := range p.Missing {
-			if span.Step == 1 {
-				gaps = append(gaps, gap{span.First, span.Last() + 1})
-				continue
-			}
-			for rank := range (prof.Group{span}).Ranks() {
-				gaps = append(gaps, gap{rank, rank + 1})
-			}
-		}
+		gaps = append(gaps, gapsOf(p.Missing)...)
 	}
 	slices.SortFunc(gaps, func(a, b gap) int { return a.first - b.first })
 	next := 0
@@ -55,6 +47,49 @@ func missingFromAny(phases []*Phase) (missing prof.Group) {
 		next = max(next, g.end)
 	}
 	return missing
+}
+
+// excuseSkips takes from a sum's missing ranks those that only skipped numbers, as
+// the timed phases of a stopped host do: each of theirs begins as the one before ends.
+func (p *Phase) excuseSkips(first, last int) {
+	if len(p.Missing) == 0 || p.Flags&prof.Numbered == 0 {
+		return
+	}
+	var covered []int
+	for _, own := range groupBy(p.Profiles, func(p Profile) int { return p.Rank }) {
+		start, end := own[0].Phase, own[len(own)-1].Phase
+		whole := (start.Index == first || start.Begin.Equal(own[0].Run.Start)) && (end.Index == last || end.Flags&prof.Last != 0)
+		for i := 1; i < len(own); i++ {
+			whole = whole && own[i].Phase.Begin.Equal(own[i-1].Phase.End)
+		}
+		if whole {
+			covered = append(covered, own[0].Rank)
+		}
+	}
+	slices.Sort(covered)
+	var missing prof.Group
+	for _, g := range gapsOf(p.Missing) {
+		at, _ := slices.BinarySearch(covered, g.first)
+		for ; at < len(covered) && covered[at] < g.end; at++ {
+			gap{g.first, covered[at]}.appendTo(&missing)
+			g.first = covered[at] + 1
+		}
+		g.appendTo(&missing)
+	}
+	p.Missing = missing
+}
+
+func gapsOf(missing prof.Group) (gaps []gap) {
+	for _, span := range missing {
+		if span.Step == 1 {
+			gaps = append(gaps, gap{span.First, span.Last() + 1})
+			continue
+		}
+		for rank := range (prof.Group{span}).Ranks() {
+			gaps = append(gaps, gap{rank, rank + 1})
+		}
+	}
+	return gaps
 }
 
 // appendTo gives the same group as appending each rank would.

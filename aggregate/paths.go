@@ -60,6 +60,9 @@ func filesAt(path string) ([]string, error) {
 	case !errors.Is(err, os.ErrNotExist):
 		return nil, err
 	}
+	if files := successors(path); files != nil { // a shell glob caught it just before it went
+		return files, nil
+	}
 	dir, prefix := filepath.Split(path)
 	for _, matches := range []func(name, prefix string) bool{hasWholePrefix, startsWith} {
 		files, err := profilesIn(filepath.Clean(dir), func(name string) bool { return prefix != "" && matches(name, prefix) })
@@ -73,21 +76,25 @@ func filesAt(path string) ([]string, error) {
 // prefixOf returns the prefix of a rank's file, or of a file that joins those of
 // all ranks, which has no rank in its name.
 func prefixOf(file string) string {
-	file = unpack.TrimCompression(file)
-	if prefix, _, ok := prof.SplitName(file); ok {
+	if prefix, _, ok := splitName(file); ok {
 		return prefix
 	}
-	return strings.TrimSuffix(file, extension)
+	return strings.TrimSuffix(unpack.TrimCompression(file), extension)
+}
+
+// splitName takes apart the name of a rank's profile or counter file, compressed or not.
+func splitName(file string) (prefix string, rank int, ok bool) {
+	if file = unpack.TrimCompression(file); isCounters(file) {
+		file = counters.ProfileName(file)
+	}
+	return prof.SplitName(file)
 }
 
 // joins reports whether merged has the name of the file that part is merged into.
 func joins(merged, part string) bool { return merged != part && merged == prefixOf(part)+extension }
 
 func hasWholePrefix(name, prefix string) bool {
-	whole, _, ok := prof.SplitName(unpack.TrimCompression(name))
-	if !ok {
-		whole, _, ok = counters.SplitName(name)
-	}
+	whole, _, ok := splitName(name)
 	return ok && whole == prefix
 }
 

@@ -25,7 +25,8 @@ type Phase struct {
 	Flags        prof.Flags    // on any rank
 	Duration     time.Duration // the longest on any rank
 
-	cache *cache // see Cached
+	unfinished prof.Group // of a run's total; see Run.Unfinished
+	cache      *cache     // see Cached
 }
 
 // Title names the phase in running text.
@@ -48,13 +49,16 @@ func (p *Phase) Title() string {
 	return title
 }
 
+// CutShortLabel is among the labels of counts that stop before the end of the run.
+const CutShortLabel = "cut-short"
+
 // caveats are what qualifies the counts.
 var caveats = []struct {
 	holds         func(Profile) bool
 	label, effect string
 }{
 	{func(p Profile) bool { return p.Live }, "running", "had not finished when the counters were read"},
-	{func(p Profile) bool { return p.CutShort() && !p.Live }, "cut-short", "did not reach MPI_Finalize"},
+	{func(p Profile) bool { return p.CutShort() && !p.Live }, CutShortLabel, "did not reach MPI_Finalize"},
 	{flagged(prof.Paused), "paused", "turned counting off for part of the time"},
 	{flagged(prof.Lossy), "lossy", "lost counts, in the job or to a damaged file, so these are lower bounds"},
 }
@@ -70,7 +74,7 @@ func (p *Phase) Labels() []string {
 		labels = append(labels, "incomplete")
 	}
 	for _, c := range caveats {
-		if slices.ContainsFunc(p.Profiles, c.holds) {
+		if slices.ContainsFunc(p.Profiles, c.holds) || c.label == CutShortLabel && p.unfinished != nil {
 			labels = append(labels, c.label)
 		}
 	}
@@ -87,6 +91,9 @@ func (p *Phase) Warnings() []string {
 		if ranks := p.ranksWhere(c.holds); len(ranks) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, RankList(ranks), c.effect))
 		}
+	}
+	if p.unfinished != nil {
+		warnings = append(warnings, unfinishedWarning(p))
 	}
 	return warnings
 }
@@ -157,5 +164,6 @@ func Sum(phases []*Phase) *Phase {
 		total.Duration += p.Duration
 	}
 	total.Parts, total.Missing = slices.Compact(total.Parts), missingFromAny(phases)
+	total.excuseSkips(first.Index, phases[len(phases)-1].Index)
 	return total
 }

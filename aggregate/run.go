@@ -21,6 +21,8 @@ type Run struct {
 	Origin Origin
 	Phases []*Phase // in numeric order
 	Whole  *Phase   // nil without whole-run files; it repeats what Phases hold
+
+	unfinished prof.Group // ranks whose numbered phases stop before the last
 }
 
 // All returns the phases and then the whole run.
@@ -76,7 +78,12 @@ func (r *Run) Total() *Phase {
 	if r.Whole != nil {
 		return r.Whole
 	}
-	return Sum(r.Phases)
+	if r.unfinished == nil {
+		return Sum(r.Phases)
+	}
+	total := *Sum(r.Phases)
+	total.unfinished = r.unfinished
+	return &total
 }
 
 // Phase finds a phase by number, name or prefix. "all" is Total, and a range such
@@ -182,6 +189,7 @@ func (r *Run) complete(warn func(string, ...any)) error {
 			}
 		}
 	}
+	r.findUnfinished(lastPhase)
 	return r.checkRange()
 }
 

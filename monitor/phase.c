@@ -42,6 +42,7 @@ static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flag
     struct cut ended = {.path = numbered ? numbered_prefix(settings.output_path, held->index) : strdup(prefix)};
     const char *name = !numbered ? "" : *prefix ? prefix : open_phase->name;
     flags |= (run_flags & ~FLAG_PAUSED) | (open_phase_was_paused(held->start) ? FLAG_PAUSED : 0);
+    flags |= numbered ? FLAG_NUMBERED : 0;
     struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags};
     if (own_prefix && ended.path && (ended.snapshot = snapshot_take(&phase, held->slot)))
         *held = (struct held_phase){{phase.end, held->start.ticks, open_phase->pauses}, held->index + (*ended.path != '\0'), RANK_SLOT};

@@ -165,6 +165,9 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 			a.warn("the files come from %d runs: all are stored, and list and trend show the newest; --run stores one", len(in.Runs))
 			a.listRuns(in.Runs)
 		}
+		for _, earlier := range in.Runs[:len(in.Runs)-1] {
+			a.warnIfUnfinished(earlier)
+		}
 		a.warnOf(in.Runs[len(in.Runs)-1].Total())
 		entry.Describe(in.Runs)
 		if entry, err = s.Add(entry, in.Profiles(), *replace); err != nil {

@@ -13,7 +13,8 @@ import (
 )
 
 var mergeOperands = operands{"PREFIX...", "name the profiles to read, such as the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
-into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.`}
+into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.
+Raw counters, in PREFIX.RANK.counters, are joined as the profiles that they stand for.`}
 
 const mergeExamples = `
   monagg merge prof/phase             writes prof/phase_1.prof, prof/phase_2.prof, ...
@@ -95,6 +96,7 @@ func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, er
 		for _, phase := range run.All() {
 			a.warnOf(phase)
 		}
+		a.warnIfUnfinished(run)
 	}
 	return kept, nil
 }

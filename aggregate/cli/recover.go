@@ -65,6 +65,9 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 				errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
 			}
 		}
+		if !r.Keep {
+			errs = append(errs, counters.RemoveEmpty(dirs))
+		}
 		if live != nil {
 			a.say("skipped, as their ranks are still running: %s", aggregate.Abridge(live))
 		}

@@ -138,6 +138,13 @@ func (a *App) warnOf(phase *aggregate.Phase) {
 	}
 }
 
+// warnIfUnfinished is for commands that show a run's phases and not its total.
+func (a *App) warnIfUnfinished(run *aggregate.Run) {
+	if warning := run.Unfinished(); warning != "" {
+		a.warn("%s", warning)
+	}
+}
+
 // matrixOf computes a matrix, and warns of all that its phase lacks.
 func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query) (*aggregate.Matrix, error) {
 	m, err := phase.Matrix(query)

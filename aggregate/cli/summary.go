@@ -101,16 +101,19 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 	if err != nil {
 		return err
 	}
-	detailed := phases
+	detailed, totalOnly := phases, len(run.Phases) > maxDetailed && !c.details
 	if c.phase == "" && len(run.Phases) > 1 {
 		header += "\n" + c.style.Overview(run)
-		if len(run.Phases) > maxDetailed && !c.details {
+		if totalOnly {
 			detailed = []*aggregate.Phase{run.Total()}
 			header += " --phase N shows one in detail, --phase N-M a sum of them, and --details each.\n"
 			if run.Whole != nil { // once, and not for each of hundreds
 				a.warnOf(aggregate.Sum(run.Phases))
 			}
 		}
+	}
+	if c.phase == "" && !totalOnly {
+		a.warnIfUnfinished(run)
 	}
 	for _, phase := range detailed {
 		m, err := a.matrixOf(phase.Cached(), query) // the tables and the findings need the same sums

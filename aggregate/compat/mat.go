@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/export"
+	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -33,7 +34,7 @@ func (t *Traffic) Layers() []Layer {
 // MatNames returns the files of a layer, by metric. They are profile2mat's, and
 // usual is true, unless that script would overwrite its input or lose a file.
 func MatNames(input string, layer Layer) (names [3]string, usual bool) {
-	stem, usual := strings.CutSuffix(input, extension)
+	stem, usual := strings.CutSuffix(counters.ProfileName(input), extension)
 	name := func(word string) string { return stem + "_" + word + "_" + layer.Name + ".mat" }
 	// The script edits the first match in the whole path, even in a folder's name.
 	names[aggregate.Bytes] = name("size")

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"gomon/aggregate/export"
-	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -58,13 +57,13 @@ func mergesIn(dir string, wanted func(prefix string) bool) ([]Merge, error) {
 	}
 	prefixes := map[string]bool{}
 	for _, entry := range entries {
-		if prefix, _, ok := prof.SplitName(entry.Name()); ok {
+		if prefix, _, ok := splitName(entry.Name()); ok {
 			prefixes[prefix] = true
 		}
 	}
 	parts := map[string][]Part{}
 	for _, entry := range entries {
-		prefix, rank, ok := prof.SplitName(entry.Name())
+		prefix, rank, ok := splitName(entry.Name())
 		path := dir + entry.Name()
 		// The output for the prefix "v1.2" looks like a file of rank 2.
 		if !ok || !wanted(prefix) || entry.IsDir() || prefixes[strings.TrimSuffix(entry.Name(), extension)] && !isRankFile(path) {
@@ -127,7 +126,7 @@ func (p Part) read() (text []byte, err error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read from
-	if err := unpack.One(file, p.Path, func(in io.Reader) (err error) {
+	if err := readText(file, p.Path, func(in io.Reader) (err error) {
 		text, err = io.ReadAll(in)
 		return err
 	}); err != nil {

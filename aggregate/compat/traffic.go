@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"gomon/aggregate/export"
-	"gomon/aggregate/unpack"
 	"gomon/monitor/prof"
 )
 
@@ -54,7 +53,7 @@ func ReadTraffic(path string) (*Traffic, error) {
 		whole, phased = whole || p.Phase.Index == 0, phased || p.Phase.Index > 0
 		t.addProfile(p)
 	}
-	if err := unpack.One(file, path, func(text io.Reader) error { return prof.Scan(text, path, add, t.addRow) }); err != nil {
+	if err := readText(file, path, func(text io.Reader) error { return prof.Scan(text, path, add, t.addRow) }); err != nil {
 		return nil, err
 	}
 	if t.err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,9 +92,16 @@ func (s source) parse() (aggregate.Profile, error) {
 
 // Profiles hands over the profiles of a stored run. It suits Loader.Stored.
 func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
+	entry, err := db.Find(name)
+	if err != nil {
+		return err
+	}
+	// Whether the run lacks its end was settled when its folder could be seen.
+	picked := !slices.Contains(entry.Flags, aggregate.CutShortLabel)
 	return db.sources(name, func(s source) error {
 		p, err := s.parse()
 		if err == nil {
+			p.Picked = picked
 			each(p)
 		}
 		return err

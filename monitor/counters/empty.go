@@ -40,7 +40,7 @@ func RemoveEmpty(paths []string) error {
 func removeIfEmpty(path string) error {
 	file, err := open(path)
 	if err != nil {
-		return nil //nolint:nilerr // not known to be empty
+		return nil // not known to be empty
 	}
 	defer file.Close() //nolint:errcheck // only read from
 	if isLocked(file) || !isEmptyFile(file) {

@@ -69,9 +69,10 @@ const (
 	Lossy                      // some traffic could not be recorded
 	Folded                     // the standard E lines include internal traffic
 	Compact                    // the standard C and D lines are left out
+	Numbered                   // gomon numbered the phase, so the rank ends with one that is Last
 )
 
-var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact"}
+var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact", "numbered"}
 
 // Call sums up the calls of one MPI function.
 type Call struct {

@@ -86,7 +86,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 func describe(p *prof.Profile, open *C.struct_open_phase_record, state uint64, end time.Time) {
 	start, index := open.starts[state&C.STATE_SLOT], int(state/C.STATE_INDEX)
 	name, _, _ := bytes.Cut(bytesOf(&open.name), []byte{0})
-	flags := p.Phase.Flags &^ (prof.CutShort | prof.Paused)
+	flags := p.Phase.Flags&^(prof.CutShort|prof.Paused) | prof.Numbered
 	if start.pauses%2 == 1 || start.pauses != open.pauses {
 		flags |= prof.Paused
 	}

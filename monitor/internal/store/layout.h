@@ -17,6 +17,7 @@ enum {
     FLAG_LOSSY = 8,
     FLAG_FOLDED = 16,
     FLAG_COMPACT = 32,
+    FLAG_NUMBERED = 64,
 };
 
 /* The bits of prof.Kinds. */
