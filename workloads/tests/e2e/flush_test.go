@@ -57,7 +57,6 @@ func TestOutputSettings(t *testing.T) {
 	result.ExpectFiles(t, "name.0.prof")
 }
 
-// The first flush starts the Go runtime.
 func TestFlushLeavesSignalsAndLimitsAlone(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := runSteps(t, mpitest.Job{MPI: mpi}, "status alloc write:a stop status")

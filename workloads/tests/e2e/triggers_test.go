@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -10,26 +9,6 @@ import (
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
-
-// numberedPhases loads prefix1, prefix2 and so on, and checks that they add up
-// to the whole run and that only the last says that it is the last.
-func numberedPhases(t *testing.T, result *mpitest.Result, prefix, whole string) []mpitest.Phase {
-	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(result.Dir, prefix+"*.0.prof"))
-	phases := make([]mpitest.Phase, len(files))
-	sum := mpitest.Counts{}
-	for i := range phases {
-		phases[i] = result.Phase(t, fmt.Sprint(prefix, i+1))
-		for pair, v := range phases[i].Counts("EISRC") {
-			sum.Add(pair.Letter, pair.Rank, pair.Peer, v.Bytes, v.Msgs)
-		}
-		if p := phases[i][0].Phase; p.Index != i+1 || (p.Flags&prof.Last != 0) != (i == len(files)-1) {
-			t.Errorf("phase %d of %d is %+v", i+1, len(files), p)
-		}
-	}
-	sum.Expect(t, result.Phase(t, whole).Counts("EISRC"))
-	return phases
-}
 
 // describe lists rank 0's phases as "name:bytes sent", with "(paused)" where so flagged.
 func describe(phases []mpitest.Phase) string {
@@ -54,8 +33,10 @@ func TestTriggers(t *testing.T) {
 			{"GOMON_EVERY=1", "phase:solve send:1 barrier send:2 alloc send:4 write:mine stop", ":0 solve:1 solve:2 mine:4 solve:0"},
 		} {
 			result := runSteps(t, mpitest.Job{MPI: mpi, Ranks: 2, Env: strings.Fields(c.env)}, c.steps)
-			if got := describe(numberedPhases(t, result, "prof/phase_", "prof/output")); got != c.want {
-				t.Errorf("%s %s: phases %q, want %q", c.env, c.steps, got, c.want)
+			phases := result.NumberedPhases(t, "prof/phase_")
+			result.Phase(t, "prof/output").ExpectSumOf(t, phases)
+			if got, last := describe(phases), phases[len(phases)-1][0].Phase.Index; got != c.want || last != len(phases) {
+				t.Errorf("%s %s: phases %q up to number %d, want %q", c.env, c.steps, got, last, c.want)
 			}
 		}
 	})
@@ -73,8 +54,9 @@ func TestIntervalCutsPhases(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		job := mpitest.Job{MPI: mpi, Env: []string{"GOMON_INTERVAL=0.05s", "GOMON_OUTPUT=out/run"}}
 		result := runSteps(t, job, "send:1 sleep:1000 send:2")
-		got := describe(numberedPhases(t, result, "out/run_phase_", "out/run"))
-		if !strings.Contains(got, ":1 ") || !strings.Contains(got, " :2") {
+		phases := result.NumberedPhases(t, "out/run_phase_")
+		result.Phase(t, "out/run").ExpectSumOf(t, phases)
+		if got := describe(phases); !strings.Contains(got, ":1 ") || !strings.Contains(got, " :2") {
 			t.Errorf("the sends are not in different phases: %q", got)
 		}
 	})

@@ -10,11 +10,12 @@ import (
 	"gomon/workloads/mpitest"
 )
 
-// The tarball's library runs under glibc 2.17's own loader; arm64's, in an emulator.
+// The tarball's library runs under glibc 2.17's own loader; arm64's, in an emulator,
+// from which the keeper cannot be started.
 func TestOldGlibc(t *testing.T) {
 	for _, c := range []struct{ arch, compiler, setenv, emulator string }{
 		{"amd64", "x86_64-linux-gnu-gcc", "env", ""},
-		{"arm64", "aarch64-linux-gnu-gcc", "qemu-aarch64 -E", "qemu-aarch64"},
+		{"arm64", "aarch64-linux-gnu-gcc", "GOMON_KEEPER=0 qemu-aarch64 -E", "qemu-aarch64"},
 	} {
 		t.Run(c.arch, func(t *testing.T) {
 			root, dir := mpitest.Root(t), t.TempDir()
@@ -37,6 +38,7 @@ func TestOldGlibc(t *testing.T) {
 				t.Errorf("the shim warned:\n%s", got)
 			}
 			if c.emulator == "" { // and on today's glibc, with real MPIs
+				contains(t, shell(t, dir, "ls prof"), "output.2.prof")
 				checkMainJob(t, dir, mpitest.Version, nil)
 			}
 		})

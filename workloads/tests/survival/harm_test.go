@@ -50,13 +50,20 @@ func expectAllTraffic(t *testing.T, result *mpitest.Result, args ...string) {
 	}
 }
 
+func expectBothPhases(t *testing.T, result *mpitest.Result) {
+	t.Helper()
+	result.ExpectFiles(t, "prof/output.0.prof prof/phase_1.0.prof prof/phase_2.0.prof")
+	result.Phase(t, "prof/phase_1").ExpectRows(t, "E 0 0 1 1")
+	result.Phase(t, "prof/phase_2").ExpectRows(t, "E 0 0 2 1")
+	result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 3 2")
+}
+
 func TestApplicationIsUnharmed(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		for _, what := range []string{"fork", "exec", "chdir", "handler", "sigwait", "float-traps"} {
 			t.Run(what, func(t *testing.T) {
 				result, _ := runBothWays(t, harmJob(t, mpi, what))
-				result.ExpectFiles(t, "prof/output.0.prof prof/phase_1.0.prof prof/phase_2.0.prof")
-				expectAllTraffic(t, result, "prof")
+				expectBothPhases(t, result)
 			})
 		}
 	})
@@ -88,28 +95,16 @@ func TestCrashReportIsUnchanged(t *testing.T) {
 	})
 }
 
-func TestTightLimitsKeepRawCounters(t *testing.T) {
+// The keeper has limits of its own, so those that a rank sets later do not touch it.
+func TestTightLimitsLeaveProfiles(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		for args, warning := range map[string]string{
-			"memory 64":     "ulimit -v",
-			"memory 2400":   "ulimit -v", // Go would fit, but take what the application needs
-			"descriptors 2": "ulimit -n",
-		} {
+		for _, args := range []string{"memory 16", "descriptors 2", "file-size 100"} {
 			t.Run(args, func(t *testing.T) {
-				result, _ := runBothWays(t, harmJob(t, mpi, args), warning)
-				result.Monagg(t, "recover", "prof")
-				result.Phase(t, "prof/phase_1").ExpectRows(t, "E 0 0 1 1")
-				result.Phase(t, "prof/phase_2").ExpectRows(t, "E 0 0 2 1")
-				result.Phase(t, "prof/output").ExpectRows(t, "E 0 0 3 2")
+				result, _ := runBothWays(t, harmJob(t, mpi, args))
+				expectBothPhases(t, result)
 			})
 		}
 	})
-}
-
-// The fewest with which gomon lets Go start.
-func TestGoRunsOnFourDescriptors(t *testing.T) {
-	result, _ := runBothWays(t, harmJob(t, launch.OpenMPI, "descriptors 4"))
-	result.Phase(t, "prof/phase_1").ExpectRows(t, "E 0 0 1 1")
 }
 
 func TestUnwritableFolders(t *testing.T) {
@@ -121,7 +116,7 @@ func TestUnwritableFolders(t *testing.T) {
 		result, _ = runBothWays(t, harmJob(t, mpi, "nothing", "GOMON_LIVE_DIR=/dev/null/live"), "/dev/null/live")
 		expectAllTraffic(t, result, "prof")
 
-		result, _ = runBothWays(t, harmJob(t, mpi, "file-size 100"), "File too large")
+		result, _ = runBothWays(t, harmJob(t, mpi, "file-size 100", "GOMON_KEEPER=0"), "File too large")
 		expectAllTraffic(t, result, "prof")
 
 		runBothWays(t, harmJob(t, mpi, "closed-stderr", "GOMON_OUTPUT=/dev/null/x", "GOMON_LIVE_DIR="+t.TempDir()))

@@ -38,7 +38,7 @@ static void print_status(void) {
 }
 
 int main(int argc, char **argv) {
-    struct rlimit files; /* the Go runtime would raise this to the hard limit */
+    struct rlimit files; /* a Go runtime in the rank would raise this to the hard limit */
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = 500;
     setrlimit(RLIMIT_NOFILE, &files);

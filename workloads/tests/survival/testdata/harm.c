@@ -60,7 +60,7 @@ static void run_child(int executes) {
     if (fork() == 0) {
         if (executes)
             execlp("sh", "sh", "-c", "grep Threads /proc/self/status; exit 4", (char *)NULL);
-        MPI_Pcontrol(2); /* in a child, Go's threads are gone */
+        MPI_Pcontrol(2); /* a child must not end its parent's phase */
         exit(3);
     }
     printf("child %d\n", wait(&status) > 0 ? status : -1);
@@ -80,7 +80,6 @@ int main(int argc, char **argv) {
     }
     MPI_Init(&argc, &argv);
 
-    /* These come before the first phase, which would start Go. */
     if (!strcmp(what, "memory"))
         leave_address_space(amount);
     if (!strcmp(what, "descriptors"))
