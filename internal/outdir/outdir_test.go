@@ -224,6 +224,16 @@ func TestRunningJobIsLeftAlone(t *testing.T) {
 	must(t, lock.Close())
 }
 
+func TestRerunRightAfterACrash(t *testing.T) {
+	dir := t.TempDir()
+	a := run{name: "a", id: "a", output: "output", size: 1, dead: []int{0}}
+	a.store(t, dir, "", 1)
+	must(t, os.Chtimes(filepath.Join(dir, "output.0.prof"), time.Now(), time.Now()))
+	b := run{name: "b", id: "b", output: "output", size: 1, hour: 1}
+	b.store(t, dir, "", 1)
+	expect(t, dir, a.moved(), b.files("", ""))
+}
+
 func TestSpawnedWorldAndItsParentLeaveEachOther(t *testing.T) {
 	dir := t.TempDir()
 	parent := run{name: "parent", id: "p", output: "output", size: 1, phases: 1, lost: []int{0}}

@@ -173,8 +173,9 @@ func (e entry) fits(f *file) bool {
 }
 
 // isCurrent reports whether f's process lives, or did after this run began.
+// The time of a dead rank's profile says nothing: it is written after the death.
 func (s *survey) isCurrent(f *file) bool {
-	return f.live || s.running[liveName(f.Profile)] || !f.changed.Before(s.start) || !f.Phase.End.Before(s.start)
+	return f.live || s.running[liveName(f.Profile)] || !f.CutShort() && (!f.changed.Before(s.start) || !f.Phase.End.Before(s.start))
 }
 
 // note adds f to what is known of its run, which it returns.
