@@ -12,20 +12,27 @@ import (
 const untilReady = "\nuntil [ -e ready ]; do sleep 0.02; done\n"
 
 func TestRunRecoversItsOwnJobOnly(t *testing.T) {
+	runAfterOthers(t, "GOMON_KEEPER=0", `^live/x\.0\.\S+counters (out/output-job-\w+\.[01]\.prof ){2}(out/output\.[012]\.prof ){3}$`)
+}
+
+func TestRunLeavesDeadRanksToTheKeeper(t *testing.T) {
+	runAfterOthers(t, "GOMON_KEEPER=1", `^other/x\.0\.prof (out/output\.[01]\.prof ){2}$`)
+}
+
+func runAfterOthers(t *testing.T, keeper, wantFiles string) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		job := shell(t, mpi, `
 			LD_PRELOAD=$GOMON_LIBRARY GOMON_OUTPUT=other/x $MPIRUN -n 1 $RING abort >/dev/null 2>&1 || true
 			$MONAGG run -o out $MPIRUN -n 3 $RING >/dev/null
-			$MONAGG run -o out $MPIRUN -n 2 $RING abort`, "GOMON_LIVE_DIR=live")
+			$MONAGG run -o out $MPIRUN -n 2 $RING abort`, "GOMON_LIVE_DIR=live", keeper)
 		job.MayFail = true
 		result := mpitest.Run(t, job)
 		if !mpi.Aborted(result.Status, 5) || strings.Contains(result.Stdout, "3 ranks") {
 			t.Errorf("status %d, want 5 and only the run of 2 ranks:\n%s%s", result.Status, result.Stdout, result.Stderr)
 		}
 		contains(t, result.Stdout, "Run      2 ranks", "[cut-short]")
-		result.Phase(t, "out/output")[:2].ExpectRows(t, ringOfTwo) // the earlier run left a third
-		want := regexp.MustCompile(`^live/x\.0\.\S+counters (out/output-job-\w+\.[01]\.prof ){2}(out/output\.[012]\.prof ){3}$`)
-		if got := strings.Join(result.Files(t), " ") + " "; !want.MatchString(got) {
+		result.Phase(t, "out/output")[:2].ExpectRows(t, ringOfTwo) // the earlier run may have left a third
+		if got := strings.Join(result.Files(t), " ") + " "; !regexp.MustCompile(wantFiles).MatchString(got) {
 			t.Errorf("the jobs left %s", got)
 		}
 	})
@@ -34,14 +41,18 @@ func TestRunRecoversItsOwnJobOnly(t *testing.T) {
 // A ramfs is no place for counters, so they go to the node's own folder.
 func TestNodeLocalCounters(t *testing.T) {
 	result := mpitest.Run(t, onCluster(t, launch.MPICH, `
+		export GOMON_KEEPER=0
 		mkdir prof node; mount -t ramfs none prof
 		mkdir -pm 700 /tmp/gomon-0; mount --bind node /tmp/gomon-0; mount -t tmpfs none /dev/shm
 		LD_PRELOAD=$GOMON_LIBRARY $MPIRUN -n 1 $RING abort || true
 		$MONAGG run $MPIRUN -n 2 $RING abort || true
 		mkdir copy; cp prof/* copy
 		echo left: $(ls node | wc -l)
-		$MONAGG recover -o earlier`))
-	contains(t, result.Stdout, "left: 1\n")
+		LD_PRELOAD=$GOMON_LIBRARY GOMON_OUTPUT=$PWD/prof/other/ GOMON_LIVE_DIR=/tmp/gomon-0 $MPIRUN -n 1 $RING abort || true
+		$MONAGG recover -o earlier
+		echo of another folder: $(ls node | wc -l); rm node/*`))
+	contains(t, result.Stdout, "left: 1\n", "of another folder: 1\n")
+	contains(t, result.Stderr, "their runs write to other folders")
 	result.ExpectFiles(t, "copy/output.0.prof copy/output.1.prof earlier/output.0.prof")
 	result.Phase(t, "copy/output").ExpectRows(t, ringOfTwo)
 }
