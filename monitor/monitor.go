@@ -2,7 +2,8 @@ package monitor
 
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
-#cgo CFLAGS: -I${SRCDIR}/internal/base -I${SRCDIR}/internal/rank -I${SRCDIR}/internal/store -I${SRCDIR}/internal/output
+#cgo CFLAGS: -I${SRCDIR}/internal/base -I${SRCDIR}/internal/rank -I${SRCDIR}/internal/store -I${SRCDIR}/internal/comms
+#cgo CFLAGS: -I${SRCDIR}/internal/snapshot -I${SRCDIR}/internal/output
 */
 import "C"
 

@@ -3,8 +3,9 @@ package output
 
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
-#cgo CFLAGS: -I${SRCDIR}/../base -I${SRCDIR}/../rank -I${SRCDIR}/../store
+#cgo CFLAGS: -I${SRCDIR}/../base -I${SRCDIR}/../rank -I${SRCDIR}/../store -I${SRCDIR}/../comms
+#cgo CFLAGS: -I${SRCDIR}/../snapshot
 */
 import "C"
 
-import _ "gomon/monitor/internal/store" // the layer below
+import _ "gomon/monitor/internal/snapshot" // the layer below

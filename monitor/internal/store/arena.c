@@ -101,7 +101,9 @@ bool arena_move_to_file(const char *path) {
     for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && tries < 1000; tries++)
         usleep(1000);
     arena_lock();
-    bool moved = fstat(fd, &file_info) == 0 && move_chunks(fd);
+    /* monagg recover removes an empty file that nobody has locked yet. */
+    errno = ENOENT;
+    bool moved = fstat(fd, &file_info) == 0 && file_info.st_nlink && move_chunks(fd);
     int error = errno;
     if (moved) {
         strcpy(file, path);

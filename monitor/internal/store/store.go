@@ -1,5 +1,4 @@
-// Package store keeps the counters: the arena of records, cells, memos, groups and
-// the identities of communicators.
+// Package store keeps the counters: the arena of records, cells and memos.
 package store
 
 /*

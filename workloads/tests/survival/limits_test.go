@@ -43,7 +43,7 @@ func includes(t *testing.T) (flags []string) {
 
 func TestCountersUnderThreadSanitizer(t *testing.T) {
 	flags := append(includes(t), "-fsanitize=thread", "-D_GNU_SOURCE")
-	for _, layer := range []string{"base", "rank", "store"} {
+	for _, layer := range []string{"base", "rank", "store", "comms", "snapshot"} {
 		flags = append(flags, glob(mpitest.Root(t), "monitor/internal/"+layer+"/*.c")...)
 	}
 	// ThreadSanitizer cannot cope with the widest address randomisation.
