@@ -10,6 +10,8 @@
 #include "run.h"
 #include "self.h"
 #include "settings.h"
+#include "tools.h"
+#include "unseen.h"
 #include "warn.h"
 #include "world.h"
 
@@ -59,13 +61,23 @@ static void follow_mpi(void) {
 }
 
 static int set_initialized(int error, bool value) {
+    if (value && !error)
+        unseen_note_start();
     if (!library_known)
-        warn(CAUSE_UNKNOWN_LIBRARY, "this MPI library is not one that gomon knows; its calls pass through unmonitored");
+        library_warn_unknown();
     if (error || !library_known)
         return error;
     /* A stub that comes first in the search takes the call, and leaves the library unstarted. */
     int started = false;
     mpi.Initialized(&started);
+    static atomic_bool has_ended;
+    if (value && has_ended) {
+        /* MPI allows that only to a fresh copy of the library, whose handles mean other things. */
+        library_known = false;
+        warn(CAUSE_UNSEEN, "the MPI library was loaded and started a second time; the profile covers only the first");
+        return error;
+    }
+    has_ended |= !value && world_initialized;
     world_initialized = value && started;
     follow_mpi();
     return error;
@@ -83,8 +95,10 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
 int around_Finalize(Finalize_fn *next) {
-    if (!locks_held)
+    if (!locks_held) {
+        tools_settle();
         return set_initialized(next(), false);
+    }
     /* This is a signal handler, and the counters are half changed. */
     run_abandon();
     return next();
@@ -94,6 +108,7 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
     ompi_monitor_hide();
     int error = ompi_monitor_restore(next(info, errhandler, made));
     if (!error) {
+        unseen_note_start();
         world_add_session(handle_at(made, 0));
         follow_mpi();
     }

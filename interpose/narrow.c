@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "map.h"
+#include "tools.h"
 #include "topology.h"
 
 struct narrow_array {
@@ -41,7 +42,7 @@ static int length_of(handle comm, enum extent extent) {
 int *narrow_array(struct narrowing *narrowing, const void *values, enum extent extent, bool significant) {
     if (!values || !significant)
         return NULL;
-    int length = library_known ? length_of(narrowing->comm, extent) : -1;
+    int length = library_known && !world_is_replaced ? length_of(narrowing->comm, extent) : -1;
     struct narrow_array *array = length >= 0 ? malloc(sizeof *array + length * sizeof(int)) : NULL;
     if (!array) {
         narrowing->failed = true;

@@ -1,5 +1,5 @@
 /* Large-count calls on a library that has none. A program that probes for
- * MPI_Send_c with a weak symbol, as mpi4py does, finds gomon's and calls it, so
+ * MPI_Send_c with dlsym finds gomon's and calls it, so
  * that has to work: the arguments are narrowed for the classic function. */
 #ifndef GOMON_NARROW_H
 #define GOMON_NARROW_H

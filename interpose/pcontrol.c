@@ -2,11 +2,10 @@
  * further arguments, so its wrappers are not generated. */
 #include <stdarg.h>
 
-#include "caller.h"
-#include "frame.h"
 #include "phase.h"
-#include "second_library.h"
+#include "route.h"
 #include "self.h"
+#include "tools.h"
 
 enum { PAUSE, RESUME, END_PHASE, NAMED_PHASE = 0x676f6d6e /* as in gomon.h */ };
 
@@ -17,14 +16,14 @@ static int control(enum entry entry, const void *caller, int level, va_list more
     uintptr_t words[FORWARDED];
     for (int i = 0; i < FORWARDED; i++)
         words[i] = va_arg(more, uintptr_t);
-    void *second = second_definition(entry, FN_Pcontrol, caller);
-    bool wanted = run_active && !second && (entry == PUBLIC || stands_for_application(FN_Pcontrol, caller));
+    void *detour = route_detour(entry, FN_Pcontrol, caller);
+    bool wanted = run_active && !detour && application_caller(entry, FN_Pcontrol, 0, caller);
     if (wanted && (level == PAUSE || level == RESUME))
         phase_pause(level == PAUSE);
     if (wanted && (level == END_PHASE || level == NAMED_PHASE))
         phase_next(level == NAMED_PHASE && words[0] ? (const char *)words[0] : "");
 
-    int (*next)(int, ...) = second ? second : next_definition(entry, FN_Pcontrol);
+    int (*next)(int, ...) = detour ? detour : next_definitions[entry][FN_Pcontrol];
     if (!next || level == NAMED_PHASE)
         return 0;
     struct frame frame = frame_enter(FN_Pcontrol);

@@ -3,6 +3,7 @@
 #include "handlers_gen.h"
 #include "messages.h"
 #include "narrow.h"
+#include "route.h"
 
 const char *const function_names[FUNCTION_COUNT] = {
     "-",
@@ -39,6 +40,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Sendrecv_replace_c",
     "MPI_Isendrecv_replace_c",
     "MPI_Psend_init",
+    "MPI_Psend_init_c",
     "MPI_Put",
     "MPI_Rput",
     "MPI_Put_c",
@@ -214,6 +216,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Recv_init",
     "MPI_Recv_init_c",
     "MPI_Precv_init",
+    "MPI_Precv_init_c",
     "MPI_Type_commit",
     "MPI_Type_dup",
     "MPI_Type_free",
@@ -255,6 +258,8 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Finalize",
     "MPI_Session_init",
     "MPI_Session_finalize",
+    "MPI_Comm_rank",
+    "MPI_Comm_size",
     "MPI_T_init_thread",
     "MPI_T_finalize",
     "MPI_T_category_get_pvars",
@@ -274,13 +279,16 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Send(Send_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Send, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Send, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Send);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -299,24 +307,24 @@ INLINE int repeat_Send(enum entry entry, struct cell *cell, uint64_t bytes, void
 }
 
 static __attribute__((noinline)) int search_MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Send(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Send_fn *next = second_definition(PUBLIC, FN_Send, caller);
+    Send_fn *next = route_detour(PUBLIC, FN_Send, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Send);
+    next = acquired(next_definitions[PUBLIC][FN_Send]);
     if (unlikely(!next))
         return library_lacks(FN_Send, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Send(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Send, (uintptr_t)buf, caller))))
+        return handle_Send(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -330,14 +338,14 @@ static __attribute__((noinline)) int search_PMPI_Send(void *buf, int count, hand
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Send(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Send_fn *next = second_definition(PROFILING, FN_Send, caller);
+    Send_fn *next = route_detour(PROFILING, FN_Send, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Send);
+    next = acquired(next_definitions[PROFILING][FN_Send]);
     if (unlikely(!next))
         return library_lacks(FN_Send, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send, caller)))
-        return handle_Send(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Send, (uintptr_t)buf, caller))))
+        return handle_Send(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -350,13 +358,16 @@ EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handl
     return search_PMPI_Send(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isend(Isend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Isend);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -375,24 +386,24 @@ INLINE int repeat_Isend(enum entry entry, struct cell *cell, uint64_t bytes, voi
 }
 
 static __attribute__((noinline)) int search_MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Isend_fn *next = second_definition(PUBLIC, FN_Isend, caller);
+    Isend_fn *next = route_detour(PUBLIC, FN_Isend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Isend);
+    next = acquired(next_definitions[PUBLIC][FN_Isend]);
     if (unlikely(!next))
         return library_lacks(FN_Isend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isend, (uintptr_t)buf, caller))))
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -406,14 +417,14 @@ static __attribute__((noinline)) int search_PMPI_Isend(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Isend_fn *next = second_definition(PROFILING, FN_Isend, caller);
+    Isend_fn *next = route_detour(PROFILING, FN_Isend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Isend);
+    next = acquired(next_definitions[PROFILING][FN_Isend]);
     if (unlikely(!next))
         return library_lacks(FN_Isend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isend, caller)))
-        return handle_Isend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isend, (uintptr_t)buf, caller))))
+        return handle_Isend(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -426,12 +437,15 @@ EXPORT int PMPI_Isend(void *buf, int count, handle type, int dest, int tag, hand
     return search_PMPI_Isend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Send_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Send_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Send_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Send_init);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -443,37 +457,40 @@ static __attribute__((noinline)) int handle_Send_init(Send_init_fn *next, void *
 
 EXPORT int MPI_Send_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Send_init_fn *next = second_definition(PUBLIC, FN_Send_init, caller);
+    Send_init_fn *next = route_detour(PUBLIC, FN_Send_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Send_init);
+    next = acquired(next_definitions[PUBLIC][FN_Send_init]);
     if (unlikely(!next))
         return library_lacks(FN_Send_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Send_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Send_init, (uintptr_t)buf, caller))))
+        return handle_Send_init(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Send_init_fn *next = second_definition(PROFILING, FN_Send_init, caller);
+    Send_init_fn *next = route_detour(PROFILING, FN_Send_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Send_init);
+    next = acquired(next_definitions[PROFILING][FN_Send_init]);
     if (unlikely(!next))
         return library_lacks(FN_Send_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init, caller)))
-        return handle_Send_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Send_init, (uintptr_t)buf, caller))))
+        return handle_Send_init(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Send_c(Send_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Send_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Send_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Send_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Send_c);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -499,24 +516,24 @@ static COLD int narrow_Send_c(Send_fn *classic, void *buf, int64_t count, handle
 }
 
 static __attribute__((noinline)) int search_MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Send_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Send_c_fn *next = second_definition(PUBLIC, FN_Send_c, caller);
+    Send_c_fn *next = route_detour(PUBLIC, FN_Send_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Send_c);
+    next = acquired(next_definitions[PUBLIC][FN_Send_c]);
     if (unlikely(!next))
         return narrow_Send_c(MPI_Send, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Send_c, (uintptr_t)buf, caller))))
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -530,14 +547,14 @@ static __attribute__((noinline)) int search_PMPI_Send_c(void *buf, int64_t count
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Send_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Send_c_fn *next = second_definition(PROFILING, FN_Send_c, caller);
+    Send_c_fn *next = route_detour(PROFILING, FN_Send_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Send_c);
+    next = acquired(next_definitions[PROFILING][FN_Send_c]);
     if (unlikely(!next))
         return narrow_Send_c(PMPI_Send, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_c, caller)))
-        return handle_Send_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Send_c, (uintptr_t)buf, caller))))
+        return handle_Send_c(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -550,13 +567,16 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
     return search_PMPI_Send_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isend_c(Isend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Isend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -582,24 +602,24 @@ static COLD int narrow_Isend_c(Isend_fn *classic, void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Isend_c_fn *next = second_definition(PUBLIC, FN_Isend_c, caller);
+    Isend_c_fn *next = route_detour(PUBLIC, FN_Isend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Isend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Isend_c]);
     if (unlikely(!next))
         return narrow_Isend_c(MPI_Isend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isend_c, (uintptr_t)buf, caller))))
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -613,14 +633,14 @@ static __attribute__((noinline)) int search_PMPI_Isend_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Isend_c_fn *next = second_definition(PROFILING, FN_Isend_c, caller);
+    Isend_c_fn *next = route_detour(PROFILING, FN_Isend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Isend_c);
+    next = acquired(next_definitions[PROFILING][FN_Isend_c]);
     if (unlikely(!next))
         return narrow_Isend_c(PMPI_Isend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isend_c, caller)))
-        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isend_c, (uintptr_t)buf, caller))))
+        return handle_Isend_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -633,12 +653,15 @@ EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_PMPI_Isend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Send_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Send_init_c(Send_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Send_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Send_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Send_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -657,37 +680,40 @@ static COLD int narrow_Send_init_c(Send_init_fn *classic, void *buf, int64_t cou
 
 EXPORT int MPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Send_init_c_fn *next = second_definition(PUBLIC, FN_Send_init_c, caller);
+    Send_init_c_fn *next = route_detour(PUBLIC, FN_Send_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Send_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Send_init_c]);
     if (unlikely(!next))
         return narrow_Send_init_c(MPI_Send_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Send_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Send_init_c, (uintptr_t)buf, caller))))
+        return handle_Send_init_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Send_init_c_fn *next = second_definition(PROFILING, FN_Send_init_c, caller);
+    Send_init_c_fn *next = route_detour(PROFILING, FN_Send_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Send_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Send_init_c]);
     if (unlikely(!next))
         return narrow_Send_init_c(PMPI_Send_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Send_init_c, caller)))
-        return handle_Send_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Send_init_c, (uintptr_t)buf, caller))))
+        return handle_Send_init_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Bsend(Bsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Bsend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Bsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -706,24 +732,24 @@ INLINE int repeat_Bsend(enum entry entry, struct cell *cell, uint64_t bytes, voi
 }
 
 static __attribute__((noinline)) int search_MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Bsend_fn *next = second_definition(PUBLIC, FN_Bsend, caller);
+    Bsend_fn *next = route_detour(PUBLIC, FN_Bsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Bsend);
+    next = acquired(next_definitions[PUBLIC][FN_Bsend]);
     if (unlikely(!next))
         return library_lacks(FN_Bsend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bsend, (uintptr_t)buf, caller))))
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -737,14 +763,14 @@ static __attribute__((noinline)) int search_PMPI_Bsend(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Bsend_fn *next = second_definition(PROFILING, FN_Bsend, caller);
+    Bsend_fn *next = route_detour(PROFILING, FN_Bsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Bsend);
+    next = acquired(next_definitions[PROFILING][FN_Bsend]);
     if (unlikely(!next))
         return library_lacks(FN_Bsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend, caller)))
-        return handle_Bsend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bsend, (uintptr_t)buf, caller))))
+        return handle_Bsend(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -757,13 +783,16 @@ EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_PMPI_Bsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ibsend(Ibsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ibsend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ibsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibsend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -782,24 +811,24 @@ INLINE int repeat_Ibsend(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Ibsend_fn *next = second_definition(PUBLIC, FN_Ibsend, caller);
+    Ibsend_fn *next = route_detour(PUBLIC, FN_Ibsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Ibsend);
+    next = acquired(next_definitions[PUBLIC][FN_Ibsend]);
     if (unlikely(!next))
         return library_lacks(FN_Ibsend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ibsend, (uintptr_t)buf, caller))))
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -813,14 +842,14 @@ static __attribute__((noinline)) int search_PMPI_Ibsend(void *buf, int count, ha
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Ibsend_fn *next = second_definition(PROFILING, FN_Ibsend, caller);
+    Ibsend_fn *next = route_detour(PROFILING, FN_Ibsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Ibsend);
+    next = acquired(next_definitions[PROFILING][FN_Ibsend]);
     if (unlikely(!next))
         return library_lacks(FN_Ibsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend, caller)))
-        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ibsend, (uintptr_t)buf, caller))))
+        return handle_Ibsend(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -833,12 +862,15 @@ EXPORT int PMPI_Ibsend(void *buf, int count, handle type, int dest, int tag, han
     return search_PMPI_Ibsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Bsend_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Bsend_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Bsend_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -850,37 +882,40 @@ static __attribute__((noinline)) int handle_Bsend_init(Bsend_init_fn *next, void
 
 EXPORT int MPI_Bsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Bsend_init_fn *next = second_definition(PUBLIC, FN_Bsend_init, caller);
+    Bsend_init_fn *next = route_detour(PUBLIC, FN_Bsend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Bsend_init);
+    next = acquired(next_definitions[PUBLIC][FN_Bsend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Bsend_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bsend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bsend_init, (uintptr_t)buf, caller))))
+        return handle_Bsend_init(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Bsend_init_fn *next = second_definition(PROFILING, FN_Bsend_init, caller);
+    Bsend_init_fn *next = route_detour(PROFILING, FN_Bsend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Bsend_init);
+    next = acquired(next_definitions[PROFILING][FN_Bsend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Bsend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init, caller)))
-        return handle_Bsend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bsend_init, (uintptr_t)buf, caller))))
+        return handle_Bsend_init(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Bsend_c(Bsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Bsend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Bsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bsend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_c);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -906,24 +941,24 @@ static COLD int narrow_Bsend_c(Bsend_fn *classic, void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Bsend_c_fn *next = second_definition(PUBLIC, FN_Bsend_c, caller);
+    Bsend_c_fn *next = route_detour(PUBLIC, FN_Bsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Bsend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Bsend_c]);
     if (unlikely(!next))
         return narrow_Bsend_c(MPI_Bsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bsend_c, (uintptr_t)buf, caller))))
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -937,14 +972,14 @@ static __attribute__((noinline)) int search_PMPI_Bsend_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Bsend_c_fn *next = second_definition(PROFILING, FN_Bsend_c, caller);
+    Bsend_c_fn *next = route_detour(PROFILING, FN_Bsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Bsend_c);
+    next = acquired(next_definitions[PROFILING][FN_Bsend_c]);
     if (unlikely(!next))
         return narrow_Bsend_c(PMPI_Bsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_c, caller)))
-        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bsend_c, (uintptr_t)buf, caller))))
+        return handle_Bsend_c(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -957,13 +992,16 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_PMPI_Bsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ibsend_c(Ibsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ibsend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ibsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibsend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -989,24 +1027,24 @@ static COLD int narrow_Ibsend_c(Ibsend_fn *classic, void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Ibsend_c_fn *next = second_definition(PUBLIC, FN_Ibsend_c, caller);
+    Ibsend_c_fn *next = route_detour(PUBLIC, FN_Ibsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Ibsend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ibsend_c]);
     if (unlikely(!next))
         return narrow_Ibsend_c(MPI_Ibsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ibsend_c, (uintptr_t)buf, caller))))
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1020,14 +1058,14 @@ static __attribute__((noinline)) int search_PMPI_Ibsend_c(void *buf, int64_t cou
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Ibsend_c_fn *next = second_definition(PROFILING, FN_Ibsend_c, caller);
+    Ibsend_c_fn *next = route_detour(PROFILING, FN_Ibsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Ibsend_c);
+    next = acquired(next_definitions[PROFILING][FN_Ibsend_c]);
     if (unlikely(!next))
         return narrow_Ibsend_c(PMPI_Ibsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibsend_c, caller)))
-        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ibsend_c, (uintptr_t)buf, caller))))
+        return handle_Ibsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -1040,12 +1078,15 @@ EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_PMPI_Ibsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Bsend_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Bsend_init_c(Bsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Bsend_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Bsend_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -1064,37 +1105,40 @@ static COLD int narrow_Bsend_init_c(Bsend_init_fn *classic, void *buf, int64_t c
 
 EXPORT int MPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Bsend_init_c_fn *next = second_definition(PUBLIC, FN_Bsend_init_c, caller);
+    Bsend_init_c_fn *next = route_detour(PUBLIC, FN_Bsend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Bsend_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Bsend_init_c]);
     if (unlikely(!next))
         return narrow_Bsend_init_c(MPI_Bsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Bsend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bsend_init_c, (uintptr_t)buf, caller))))
+        return handle_Bsend_init_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Bsend_init_c_fn *next = second_definition(PROFILING, FN_Bsend_init_c, caller);
+    Bsend_init_c_fn *next = route_detour(PROFILING, FN_Bsend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Bsend_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Bsend_init_c]);
     if (unlikely(!next))
         return narrow_Bsend_init_c(PMPI_Bsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bsend_init_c, caller)))
-        return handle_Bsend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bsend_init_c, (uintptr_t)buf, caller))))
+        return handle_Bsend_init_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ssend(Ssend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ssend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ssend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ssend);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1113,24 +1157,24 @@ INLINE int repeat_Ssend(enum entry entry, struct cell *cell, uint64_t bytes, voi
 }
 
 static __attribute__((noinline)) int search_MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ssend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Ssend_fn *next = second_definition(PUBLIC, FN_Ssend, caller);
+    Ssend_fn *next = route_detour(PUBLIC, FN_Ssend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Ssend);
+    next = acquired(next_definitions[PUBLIC][FN_Ssend]);
     if (unlikely(!next))
         return library_lacks(FN_Ssend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ssend, (uintptr_t)buf, caller))))
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1144,14 +1188,14 @@ static __attribute__((noinline)) int search_PMPI_Ssend(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ssend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Ssend_fn *next = second_definition(PROFILING, FN_Ssend, caller);
+    Ssend_fn *next = route_detour(PROFILING, FN_Ssend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Ssend);
+    next = acquired(next_definitions[PROFILING][FN_Ssend]);
     if (unlikely(!next))
         return library_lacks(FN_Ssend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend, caller)))
-        return handle_Ssend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ssend, (uintptr_t)buf, caller))))
+        return handle_Ssend(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -1164,13 +1208,16 @@ EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, hand
     return search_PMPI_Ssend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Issend(Issend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Issend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Issend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Issend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Issend);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1189,24 +1236,24 @@ INLINE int repeat_Issend(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Issend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Issend_fn *next = second_definition(PUBLIC, FN_Issend, caller);
+    Issend_fn *next = route_detour(PUBLIC, FN_Issend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Issend);
+    next = acquired(next_definitions[PUBLIC][FN_Issend]);
     if (unlikely(!next))
         return library_lacks(FN_Issend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Issend, (uintptr_t)buf, caller))))
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1220,14 +1267,14 @@ static __attribute__((noinline)) int search_PMPI_Issend(void *buf, int count, ha
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Issend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Issend_fn *next = second_definition(PROFILING, FN_Issend, caller);
+    Issend_fn *next = route_detour(PROFILING, FN_Issend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Issend);
+    next = acquired(next_definitions[PROFILING][FN_Issend]);
     if (unlikely(!next))
         return library_lacks(FN_Issend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Issend, caller)))
-        return handle_Issend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Issend, (uintptr_t)buf, caller))))
+        return handle_Issend(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -1240,12 +1287,15 @@ EXPORT int PMPI_Issend(void *buf, int count, handle type, int dest, int tag, han
     return search_PMPI_Issend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Ssend_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ssend_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Ssend_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ssend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -1257,37 +1307,40 @@ static __attribute__((noinline)) int handle_Ssend_init(Ssend_init_fn *next, void
 
 EXPORT int MPI_Ssend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Ssend_init_fn *next = second_definition(PUBLIC, FN_Ssend_init, caller);
+    Ssend_init_fn *next = route_detour(PUBLIC, FN_Ssend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Ssend_init);
+    next = acquired(next_definitions[PUBLIC][FN_Ssend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Ssend_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Ssend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ssend_init, (uintptr_t)buf, caller))))
+        return handle_Ssend_init(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Ssend_init_fn *next = second_definition(PROFILING, FN_Ssend_init, caller);
+    Ssend_init_fn *next = route_detour(PROFILING, FN_Ssend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Ssend_init);
+    next = acquired(next_definitions[PROFILING][FN_Ssend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Ssend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init, caller)))
-        return handle_Ssend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ssend_init, (uintptr_t)buf, caller))))
+        return handle_Ssend_init(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ssend_c(Ssend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ssend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ssend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ssend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ssend_c);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1313,24 +1366,24 @@ static COLD int narrow_Ssend_c(Ssend_fn *classic, void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ssend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Ssend_c_fn *next = second_definition(PUBLIC, FN_Ssend_c, caller);
+    Ssend_c_fn *next = route_detour(PUBLIC, FN_Ssend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Ssend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ssend_c]);
     if (unlikely(!next))
         return narrow_Ssend_c(MPI_Ssend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ssend_c, (uintptr_t)buf, caller))))
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1344,14 +1397,14 @@ static __attribute__((noinline)) int search_PMPI_Ssend_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ssend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Ssend_c_fn *next = second_definition(PROFILING, FN_Ssend_c, caller);
+    Ssend_c_fn *next = route_detour(PROFILING, FN_Ssend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Ssend_c);
+    next = acquired(next_definitions[PROFILING][FN_Ssend_c]);
     if (unlikely(!next))
         return narrow_Ssend_c(PMPI_Ssend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_c, caller)))
-        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ssend_c, (uintptr_t)buf, caller))))
+        return handle_Ssend_c(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -1364,13 +1417,16 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_PMPI_Ssend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Issend_c(Issend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Issend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Issend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Issend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Issend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1396,24 +1452,24 @@ static COLD int narrow_Issend_c(Issend_fn *classic, void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Issend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Issend_c_fn *next = second_definition(PUBLIC, FN_Issend_c, caller);
+    Issend_c_fn *next = route_detour(PUBLIC, FN_Issend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Issend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Issend_c]);
     if (unlikely(!next))
         return narrow_Issend_c(MPI_Issend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Issend_c, (uintptr_t)buf, caller))))
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1427,14 +1483,14 @@ static __attribute__((noinline)) int search_PMPI_Issend_c(void *buf, int64_t cou
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Issend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Issend_c_fn *next = second_definition(PROFILING, FN_Issend_c, caller);
+    Issend_c_fn *next = route_detour(PROFILING, FN_Issend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Issend_c);
+    next = acquired(next_definitions[PROFILING][FN_Issend_c]);
     if (unlikely(!next))
         return narrow_Issend_c(PMPI_Issend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Issend_c, caller)))
-        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Issend_c, (uintptr_t)buf, caller))))
+        return handle_Issend_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -1447,12 +1503,15 @@ EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_PMPI_Issend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Ssend_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ssend_init_c(Ssend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ssend_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Ssend_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ssend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -1471,37 +1530,40 @@ static COLD int narrow_Ssend_init_c(Ssend_init_fn *classic, void *buf, int64_t c
 
 EXPORT int MPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Ssend_init_c_fn *next = second_definition(PUBLIC, FN_Ssend_init_c, caller);
+    Ssend_init_c_fn *next = route_detour(PUBLIC, FN_Ssend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Ssend_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ssend_init_c]);
     if (unlikely(!next))
         return narrow_Ssend_init_c(MPI_Ssend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Ssend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ssend_init_c, (uintptr_t)buf, caller))))
+        return handle_Ssend_init_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Ssend_init_c_fn *next = second_definition(PROFILING, FN_Ssend_init_c, caller);
+    Ssend_init_c_fn *next = route_detour(PROFILING, FN_Ssend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Ssend_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Ssend_init_c]);
     if (unlikely(!next))
         return narrow_Ssend_init_c(PMPI_Ssend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ssend_init_c, caller)))
-        return handle_Ssend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ssend_init_c, (uintptr_t)buf, caller))))
+        return handle_Ssend_init_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Rsend(Rsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Rsend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Rsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rsend);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1520,24 +1582,24 @@ INLINE int repeat_Rsend(enum entry entry, struct cell *cell, uint64_t bytes, voi
 }
 
 static __attribute__((noinline)) int search_MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Rsend_fn *next = second_definition(PUBLIC, FN_Rsend, caller);
+    Rsend_fn *next = route_detour(PUBLIC, FN_Rsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Rsend);
+    next = acquired(next_definitions[PUBLIC][FN_Rsend]);
     if (unlikely(!next))
         return library_lacks(FN_Rsend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rsend, (uintptr_t)buf, caller))))
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1551,14 +1613,14 @@ static __attribute__((noinline)) int search_PMPI_Rsend(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Rsend_fn *next = second_definition(PROFILING, FN_Rsend, caller);
+    Rsend_fn *next = route_detour(PROFILING, FN_Rsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Rsend);
+    next = acquired(next_definitions[PROFILING][FN_Rsend]);
     if (unlikely(!next))
         return library_lacks(FN_Rsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend, caller)))
-        return handle_Rsend(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rsend, (uintptr_t)buf, caller))))
+        return handle_Rsend(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -1571,13 +1633,16 @@ EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_PMPI_Rsend(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Irsend(Irsend_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Irsend, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Irsend, &comms_by_handle, comm);
+    struct call call = call_on(FN_Irsend, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Irsend);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1596,24 +1661,24 @@ INLINE int repeat_Irsend(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Irsend(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Irsend_fn *next = second_definition(PUBLIC, FN_Irsend, caller);
+    Irsend_fn *next = route_detour(PUBLIC, FN_Irsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Irsend);
+    next = acquired(next_definitions[PUBLIC][FN_Irsend]);
     if (unlikely(!next))
         return library_lacks(FN_Irsend, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Irsend, (uintptr_t)buf, caller))))
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1627,14 +1692,14 @@ static __attribute__((noinline)) int search_PMPI_Irsend(void *buf, int count, ha
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Irsend(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Irsend_fn *next = second_definition(PROFILING, FN_Irsend, caller);
+    Irsend_fn *next = route_detour(PROFILING, FN_Irsend, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Irsend);
+    next = acquired(next_definitions[PROFILING][FN_Irsend]);
     if (unlikely(!next))
         return library_lacks(FN_Irsend, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend, caller)))
-        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Irsend, (uintptr_t)buf, caller))))
+        return handle_Irsend(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -1647,12 +1712,15 @@ EXPORT int PMPI_Irsend(void *buf, int count, handle type, int dest, int tag, han
     return search_PMPI_Irsend(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Rsend_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void *buf, int count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rsend_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rsend_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rsend_init);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -1664,37 +1732,40 @@ static __attribute__((noinline)) int handle_Rsend_init(Rsend_init_fn *next, void
 
 EXPORT int MPI_Rsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Rsend_init_fn *next = second_definition(PUBLIC, FN_Rsend_init, caller);
+    Rsend_init_fn *next = route_detour(PUBLIC, FN_Rsend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Rsend_init);
+    next = acquired(next_definitions[PUBLIC][FN_Rsend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Rsend_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Rsend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rsend_init, (uintptr_t)buf, caller))))
+        return handle_Rsend_init(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Rsend_init_fn *next = second_definition(PROFILING, FN_Rsend_init, caller);
+    Rsend_init_fn *next = route_detour(PROFILING, FN_Rsend_init, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Rsend_init);
+    next = acquired(next_definitions[PROFILING][FN_Rsend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Rsend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init, caller)))
-        return handle_Rsend_init(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rsend_init, (uintptr_t)buf, caller))))
+        return handle_Rsend_init(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Rsend_c(Rsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Rsend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Rsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Rsend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rsend_c);
     int error = next(buf, count, type, dest, tag, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1720,24 +1791,24 @@ static COLD int narrow_Rsend_c(Rsend_fn *classic, void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Rsend_c_fn *next = second_definition(PUBLIC, FN_Rsend_c, caller);
+    Rsend_c_fn *next = route_detour(PUBLIC, FN_Rsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PUBLIC, FN_Rsend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Rsend_c]);
     if (unlikely(!next))
         return narrow_Rsend_c(MPI_Rsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rsend_c, (uintptr_t)buf, caller))))
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1751,14 +1822,14 @@ static __attribute__((noinline)) int search_PMPI_Rsend_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm);
-    Rsend_c_fn *next = second_definition(PROFILING, FN_Rsend_c, caller);
+    Rsend_c_fn *next = route_detour(PROFILING, FN_Rsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm);
-    next = next_definition(PROFILING, FN_Rsend_c);
+    next = acquired(next_definitions[PROFILING][FN_Rsend_c]);
     if (unlikely(!next))
         return narrow_Rsend_c(PMPI_Rsend, buf, count, type, dest, tag, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_c, caller)))
-        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rsend_c, (uintptr_t)buf, caller))))
+        return handle_Rsend_c(next, buf, count, type, dest, tag, comm, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm);
 }
 
@@ -1771,13 +1842,16 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_PMPI_Rsend_c(buf, count, type, dest, tag, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Irsend_c(Irsend_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Irsend_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Irsend_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Irsend_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Irsend_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1803,24 +1877,24 @@ static COLD int narrow_Irsend_c(Irsend_fn *classic, void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Irsend_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Irsend_c_fn *next = second_definition(PUBLIC, FN_Irsend_c, caller);
+    Irsend_c_fn *next = route_detour(PUBLIC, FN_Irsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Irsend_c);
+    next = acquired(next_definitions[PUBLIC][FN_Irsend_c]);
     if (unlikely(!next))
         return narrow_Irsend_c(MPI_Irsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Irsend_c, (uintptr_t)buf, caller))))
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1834,14 +1908,14 @@ static __attribute__((noinline)) int search_PMPI_Irsend_c(void *buf, int64_t cou
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Irsend_c(PROFILING, memo->cell, bytes, buf, count, type, dest, tag, comm, request);
-    Irsend_c_fn *next = second_definition(PROFILING, FN_Irsend_c, caller);
+    Irsend_c_fn *next = route_detour(PROFILING, FN_Irsend_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Irsend_c);
+    next = acquired(next_definitions[PROFILING][FN_Irsend_c]);
     if (unlikely(!next))
         return narrow_Irsend_c(PMPI_Irsend, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Irsend_c, caller)))
-        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Irsend_c, (uintptr_t)buf, caller))))
+        return handle_Irsend_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
@@ -1854,12 +1928,15 @@ EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_PMPI_Irsend_c(buf, count, type, dest, tag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct call call = call_on(FN_Rsend_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Rsend_init_c(Rsend_init_c_fn *next, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rsend_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rsend_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rsend_init_c);
     int error = next(buf, count, type, dest, tag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -1878,37 +1955,40 @@ static COLD int narrow_Rsend_init_c(Rsend_init_fn *classic, void *buf, int64_t c
 
 EXPORT int MPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Rsend_init_c_fn *next = second_definition(PUBLIC, FN_Rsend_init_c, caller);
+    Rsend_init_c_fn *next = route_detour(PUBLIC, FN_Rsend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Rsend_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Rsend_init_c]);
     if (unlikely(!next))
         return narrow_Rsend_init_c(MPI_Rsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rsend_init_c, (uintptr_t)buf, caller))))
+        return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request, PUBLIC, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Rsend_init_c_fn *next = second_definition(PROFILING, FN_Rsend_init_c, caller);
+    Rsend_init_c_fn *next = route_detour(PROFILING, FN_Rsend_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, tag, comm, request);
-    next = next_definition(PROFILING, FN_Rsend_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Rsend_init_c]);
     if (unlikely(!next))
         return narrow_Rsend_init_c(PMPI_Rsend_init, buf, count, type, dest, tag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rsend_init_c, caller)))
-        return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rsend_init_c, (uintptr_t)buf, caller))))
+        return handle_Rsend_init_c(next, buf, count, type, dest, tag, comm, request, PROFILING, caller);
     return next(buf, count, type, dest, tag, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Sendrecv(Sendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Sendrecv, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Sendrecv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Sendrecv);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -1927,24 +2007,24 @@ INLINE int repeat_Sendrecv(enum entry entry, struct cell *cell, uint64_t bytes, 
 }
 
 static __attribute__((noinline)) int search_MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    Sendrecv_fn *next = second_definition(PUBLIC, FN_Sendrecv, caller);
+    Sendrecv_fn *next = route_detour(PUBLIC, FN_Sendrecv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    next = next_definition(PUBLIC, FN_Sendrecv);
+    next = acquired(next_definitions[PUBLIC][FN_Sendrecv]);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Sendrecv, (uintptr_t)sendbuf, caller))))
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -1958,14 +2038,14 @@ static __attribute__((noinline)) int search_PMPI_Sendrecv(void *sendbuf, int sen
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    Sendrecv_fn *next = second_definition(PROFILING, FN_Sendrecv, caller);
+    Sendrecv_fn *next = route_detour(PROFILING, FN_Sendrecv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    next = next_definition(PROFILING, FN_Sendrecv);
+    next = acquired(next_definitions[PROFILING][FN_Sendrecv]);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv, caller)))
-        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Sendrecv, (uintptr_t)sendbuf, caller))))
+        return handle_Sendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
@@ -1978,13 +2058,16 @@ EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     return search_PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isendrecv(Isendrecv_fn *next, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isendrecv, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isendrecv, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Isendrecv);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2003,24 +2086,24 @@ INLINE int repeat_Isendrecv(enum entry entry, struct cell *cell, uint64_t bytes,
 }
 
 static __attribute__((noinline)) int search_MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    Isendrecv_fn *next = second_definition(PUBLIC, FN_Isendrecv, caller);
+    Isendrecv_fn *next = route_detour(PUBLIC, FN_Isendrecv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    next = next_definition(PUBLIC, FN_Isendrecv);
+    next = acquired(next_definitions[PUBLIC][FN_Isendrecv]);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isendrecv, (uintptr_t)sendbuf, caller))))
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2034,14 +2117,14 @@ static __attribute__((noinline)) int search_PMPI_Isendrecv(void *sendbuf, int se
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    Isendrecv_fn *next = second_definition(PROFILING, FN_Isendrecv, caller);
+    Isendrecv_fn *next = route_detour(PROFILING, FN_Isendrecv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    next = next_definition(PROFILING, FN_Isendrecv);
+    next = acquired(next_definitions[PROFILING][FN_Isendrecv]);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv, caller)))
-        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isendrecv, (uintptr_t)sendbuf, caller))))
+        return handle_Isendrecv(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
@@ -2054,13 +2137,16 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
     return search_PMPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Sendrecv_c(Sendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Sendrecv_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Sendrecv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Sendrecv_c);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2087,24 +2173,24 @@ static COLD int narrow_Sendrecv_c(Sendrecv_fn *classic, void *sendbuf, int64_t s
 }
 
 static __attribute__((noinline)) int search_MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    Sendrecv_c_fn *next = second_definition(PUBLIC, FN_Sendrecv_c, caller);
+    Sendrecv_c_fn *next = route_detour(PUBLIC, FN_Sendrecv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    next = next_definition(PUBLIC, FN_Sendrecv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Sendrecv_c]);
     if (unlikely(!next))
         return narrow_Sendrecv_c(MPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (likely(relaxed(run_active)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Sendrecv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2118,14 +2204,14 @@ static __attribute__((noinline)) int search_PMPI_Sendrecv_c(void *sendbuf, int64
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    Sendrecv_c_fn *next = second_definition(PROFILING, FN_Sendrecv_c, caller);
+    Sendrecv_c_fn *next = route_detour(PROFILING, FN_Sendrecv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    next = next_definition(PROFILING, FN_Sendrecv_c);
+    next = acquired(next_definitions[PROFILING][FN_Sendrecv_c]);
     if (unlikely(!next))
         return narrow_Sendrecv_c(PMPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_c, caller)))
-        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Sendrecv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Sendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
@@ -2138,13 +2224,16 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     return search_PMPI_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isendrecv_c(Isendrecv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isendrecv_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isendrecv_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Isendrecv_c);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2171,24 +2260,24 @@ static COLD int narrow_Isendrecv_c(Isendrecv_fn *classic, void *sendbuf, int64_t
 }
 
 static __attribute__((noinline)) int search_MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    Isendrecv_c_fn *next = second_definition(PUBLIC, FN_Isendrecv_c, caller);
+    Isendrecv_c_fn *next = route_detour(PUBLIC, FN_Isendrecv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    next = next_definition(PUBLIC, FN_Isendrecv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Isendrecv_c]);
     if (unlikely(!next))
         return narrow_Isendrecv_c(MPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isendrecv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2202,14 +2291,14 @@ static __attribute__((noinline)) int search_PMPI_Isendrecv_c(void *sendbuf, int6
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    Isendrecv_c_fn *next = second_definition(PROFILING, FN_Isendrecv_c, caller);
+    Isendrecv_c_fn *next = route_detour(PROFILING, FN_Isendrecv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    next = next_definition(PROFILING, FN_Isendrecv_c);
+    next = acquired(next_definitions[PROFILING][FN_Isendrecv_c]);
     if (unlikely(!next))
         return narrow_Isendrecv_c(PMPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_c, caller)))
-        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isendrecv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Isendrecv_c(next, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
@@ -2222,13 +2311,16 @@ EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, i
     return search_PMPI_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Sendrecv_replace(Sendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Sendrecv_replace, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Sendrecv_replace, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_replace, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Sendrecv_replace);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2247,24 +2339,24 @@ INLINE int repeat_Sendrecv_replace(enum entry entry, struct cell *cell, uint64_t
 }
 
 static __attribute__((noinline)) int search_MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    Sendrecv_replace_fn *next = second_definition(PUBLIC, FN_Sendrecv_replace, caller);
+    Sendrecv_replace_fn *next = route_detour(PUBLIC, FN_Sendrecv_replace, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    next = next_definition(PUBLIC, FN_Sendrecv_replace);
+    next = acquired(next_definitions[PUBLIC][FN_Sendrecv_replace]);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv_replace, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Sendrecv_replace, (uintptr_t)buf, caller))))
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2278,14 +2370,14 @@ static __attribute__((noinline)) int search_PMPI_Sendrecv_replace(void *buf, int
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    Sendrecv_replace_fn *next = second_definition(PROFILING, FN_Sendrecv_replace, caller);
+    Sendrecv_replace_fn *next = route_detour(PROFILING, FN_Sendrecv_replace, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    next = next_definition(PROFILING, FN_Sendrecv_replace);
+    next = acquired(next_definitions[PROFILING][FN_Sendrecv_replace]);
     if (unlikely(!next))
         return library_lacks(FN_Sendrecv_replace, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace, caller)))
-        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Sendrecv_replace, (uintptr_t)buf, caller))))
+        return handle_Sendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
@@ -2298,13 +2390,16 @@ EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, in
     return search_PMPI_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isendrecv_replace(Isendrecv_replace_fn *next, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isendrecv_replace, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isendrecv_replace, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_replace, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Isendrecv_replace);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2323,24 +2418,24 @@ INLINE int repeat_Isendrecv_replace(enum entry entry, struct cell *cell, uint64_
 }
 
 static __attribute__((noinline)) int search_MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_replace(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    Isendrecv_replace_fn *next = second_definition(PUBLIC, FN_Isendrecv_replace, caller);
+    Isendrecv_replace_fn *next = route_detour(PUBLIC, FN_Isendrecv_replace, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    next = next_definition(PUBLIC, FN_Isendrecv_replace);
+    next = acquired(next_definitions[PUBLIC][FN_Isendrecv_replace]);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv_replace, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isendrecv_replace, (uintptr_t)buf, caller))))
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2354,14 +2449,14 @@ static __attribute__((noinline)) int search_PMPI_Isendrecv_replace(void *buf, in
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_replace(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    Isendrecv_replace_fn *next = second_definition(PROFILING, FN_Isendrecv_replace, caller);
+    Isendrecv_replace_fn *next = route_detour(PROFILING, FN_Isendrecv_replace, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    next = next_definition(PROFILING, FN_Isendrecv_replace);
+    next = acquired(next_definitions[PROFILING][FN_Isendrecv_replace]);
     if (unlikely(!next))
         return library_lacks(FN_Isendrecv_replace, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace, caller)))
-        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isendrecv_replace, (uintptr_t)buf, caller))))
+        return handle_Isendrecv_replace(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
@@ -2374,13 +2469,16 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
     return search_PMPI_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Sendrecv_replace_c(Sendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Sendrecv_replace_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Sendrecv_replace_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Sendrecv_replace_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Sendrecv_replace_c);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2406,24 +2504,24 @@ static COLD int narrow_Sendrecv_replace_c(Sendrecv_replace_fn *classic, void *bu
 }
 
 static __attribute__((noinline)) int search_MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    Sendrecv_replace_c_fn *next = second_definition(PUBLIC, FN_Sendrecv_replace_c, caller);
+    Sendrecv_replace_c_fn *next = route_detour(PUBLIC, FN_Sendrecv_replace_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    next = next_definition(PUBLIC, FN_Sendrecv_replace_c);
+    next = acquired(next_definitions[PUBLIC][FN_Sendrecv_replace_c]);
     if (unlikely(!next))
         return narrow_Sendrecv_replace_c(MPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (likely(relaxed(run_active)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Sendrecv_replace_c, (uintptr_t)buf, caller))))
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PUBLIC, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2437,14 +2535,14 @@ static __attribute__((noinline)) int search_PMPI_Sendrecv_replace_c(void *buf, i
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Sendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    Sendrecv_replace_c_fn *next = second_definition(PROFILING, FN_Sendrecv_replace_c, caller);
+    Sendrecv_replace_c_fn *next = route_detour(PROFILING, FN_Sendrecv_replace_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    next = next_definition(PROFILING, FN_Sendrecv_replace_c);
+    next = acquired(next_definitions[PROFILING][FN_Sendrecv_replace_c]);
     if (unlikely(!next))
         return narrow_Sendrecv_replace_c(PMPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Sendrecv_replace_c, caller)))
-        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Sendrecv_replace_c, (uintptr_t)buf, caller))))
+        return handle_Sendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, status, PROFILING, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
@@ -2457,13 +2555,16 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
     return search_PMPI_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Isendrecv_replace_c(Isendrecv_replace_c_fn *next, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Isendrecv_replace_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Isendrecv_replace_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Isendrecv_replace_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Isendrecv_replace_c);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -2489,24 +2590,24 @@ static COLD int narrow_Isendrecv_replace_c(Isendrecv_replace_fn *classic, void *
 }
 
 static __attribute__((noinline)) int search_MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_replace_c(PUBLIC, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    Isendrecv_replace_c_fn *next = second_definition(PUBLIC, FN_Isendrecv_replace_c, caller);
+    Isendrecv_replace_c_fn *next = route_detour(PUBLIC, FN_Isendrecv_replace_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    next = next_definition(PUBLIC, FN_Isendrecv_replace_c);
+    next = acquired(next_definitions[PUBLIC][FN_Isendrecv_replace_c]);
     if (unlikely(!next))
         return narrow_Isendrecv_replace_c(MPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (likely(relaxed(run_active)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Isendrecv_replace_c, (uintptr_t)buf, caller))))
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2520,14 +2621,14 @@ static __attribute__((noinline)) int search_PMPI_Isendrecv_replace_c(void *buf, 
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Isendrecv_replace_c(PROFILING, memo->cell, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    Isendrecv_replace_c_fn *next = second_definition(PROFILING, FN_Isendrecv_replace_c, caller);
+    Isendrecv_replace_c_fn *next = route_detour(PROFILING, FN_Isendrecv_replace_c, caller);
     if (unlikely(next))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    next = next_definition(PROFILING, FN_Isendrecv_replace_c);
+    next = acquired(next_definitions[PROFILING][FN_Isendrecv_replace_c]);
     if (unlikely(!next))
         return narrow_Isendrecv_replace_c(PMPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Isendrecv_replace_c, caller)))
-        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Isendrecv_replace_c, (uintptr_t)buf, caller))))
+        return handle_Isendrecv_replace_c(next, buf, count, type, dest, sendtag, source, recvtag, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
@@ -2540,12 +2641,15 @@ EXPORT int PMPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int d
     return search_PMPI_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Psend_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Psend_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Psend_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Psend_init);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(NULL)))
@@ -2557,37 +2661,90 @@ static __attribute__((noinline)) int handle_Psend_init(Psend_init_fn *next, void
 
 EXPORT int MPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Psend_init_fn *next = second_definition(PUBLIC, FN_Psend_init, caller);
+    Psend_init_fn *next = route_detour(PUBLIC, FN_Psend_init, caller);
     if (unlikely(next))
         return next(buf, partitions, count, type, dest, tag, comm, info, request);
-    next = next_definition(PUBLIC, FN_Psend_init);
+    next = acquired(next_definitions[PUBLIC][FN_Psend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Psend_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Psend_init, (uintptr_t)buf, caller))))
+        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request, PUBLIC, caller);
     return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
 EXPORT int PMPI_Psend_init(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Psend_init_fn *next = second_definition(PROFILING, FN_Psend_init, caller);
+    Psend_init_fn *next = route_detour(PROFILING, FN_Psend_init, caller);
     if (unlikely(next))
         return next(buf, partitions, count, type, dest, tag, comm, info, request);
-    next = next_definition(PROFILING, FN_Psend_init);
+    next = acquired(next_definitions[PROFILING][FN_Psend_init]);
     if (unlikely(!next))
         return library_lacks(FN_Psend_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Psend_init, caller)))
-        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Psend_init, (uintptr_t)buf, caller))))
+        return handle_Psend_init(next, buf, partitions, count, type, dest, tag, comm, info, request, PROFILING, caller);
     return next(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Psend_init_c(Psend_init_c_fn *next, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Psend_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Psend_init_c, &comms_by_handle, comm, relay);
+    struct type peeked_type = type_peek(type);
+    struct frame frame = frame_enter(FN_Psend_init_c);
+    int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
+    frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
+    if (!call_counts(&call, error, comm_discover))
+        return error;
+    if (!(call.plan = plan_new(NULL)))
+        return error;
+    count_partitioned_send(&call, partitions, count, peeked_type, dest);
+    plan_keep(call.plan, request);
+    return error;
+}
+
+static COLD int narrow_Psend_init_c(Psend_init_fn *classic, void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    struct narrowing narrowing = {.comm = comm};
+    int error = narrowing.failed ? library_lacks(FN_Psend_init_c, narrowing.comm) : classic(buf, partitions, count, type, dest, tag, comm, info, request);
+    return narrowing_end(&narrowing, error, request);
+}
+
+EXPORT int MPI_Psend_init_c(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    const void *caller = CALLER;
+    Psend_init_c_fn *next = route_detour(PUBLIC, FN_Psend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, dest, tag, comm, info, request);
+    next = acquired(next_definitions[PUBLIC][FN_Psend_init_c]);
+    if (unlikely(!next))
+        return narrow_Psend_init_c(MPI_Psend_init, buf, partitions, count, type, dest, tag, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Psend_init_c, (uintptr_t)buf, caller))))
+        return handle_Psend_init_c(next, buf, partitions, count, type, dest, tag, comm, info, request, PUBLIC, caller);
+    return next(buf, partitions, count, type, dest, tag, comm, info, request);
+}
+
+EXPORT int PMPI_Psend_init_c(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request) {
+    const void *caller = CALLER;
+    Psend_init_c_fn *next = route_detour(PROFILING, FN_Psend_init_c, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, dest, tag, comm, info, request);
+    next = acquired(next_definitions[PROFILING][FN_Psend_init_c]);
+    if (unlikely(!next))
+        return narrow_Psend_init_c(PMPI_Psend_init, buf, partitions, count, type, dest, tag, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Psend_init_c, (uintptr_t)buf, caller))))
+        return handle_Psend_init_c(next, buf, partitions, count, type, dest, tag, comm, info, request, PROFILING, caller);
+    return next(buf, partitions, count, type, dest, tag, comm, info, request);
+}
+
+static __attribute__((noinline)) int handle_Put(Put_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Put, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Put, &comms_by_window, win);
+    struct call call = call_on(FN_Put, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Put);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -2606,24 +2763,24 @@ INLINE int repeat_Put(enum entry entry, struct cell *cell, uint64_t bytes, void 
 }
 
 static __attribute__((noinline)) int search_MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Put(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
-    Put_fn *next = second_definition(PUBLIC, FN_Put, caller);
+    Put_fn *next = route_detour(PUBLIC, FN_Put, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PUBLIC, FN_Put);
+    next = acquired(next_definitions[PUBLIC][FN_Put]);
     if (unlikely(!next))
         return library_lacks(FN_Put, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Put, (uintptr_t)buf, caller))))
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2637,14 +2794,14 @@ static __attribute__((noinline)) int search_PMPI_Put(void *buf, int count, handl
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Put(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
-    Put_fn *next = second_definition(PROFILING, FN_Put, caller);
+    Put_fn *next = route_detour(PROFILING, FN_Put, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PROFILING, FN_Put);
+    next = acquired(next_definitions[PROFILING][FN_Put]);
     if (unlikely(!next))
         return library_lacks(FN_Put, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Put, caller)))
-        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Put, (uintptr_t)buf, caller))))
+        return handle_Put(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
@@ -2657,13 +2814,16 @@ EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offse
     return search_PMPI_Put(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Rput(Rput_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Rput, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Rput, &comms_by_window, win);
+    struct call call = call_on(FN_Rput, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rput);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -2682,24 +2842,24 @@ INLINE int repeat_Rput(enum entry entry, struct cell *cell, uint64_t bytes, void
 }
 
 static __attribute__((noinline)) int search_MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rput(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-    Rput_fn *next = second_definition(PUBLIC, FN_Rput, caller);
+    Rput_fn *next = route_detour(PUBLIC, FN_Rput, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PUBLIC, FN_Rput);
+    next = acquired(next_definitions[PUBLIC][FN_Rput]);
     if (unlikely(!next))
         return library_lacks(FN_Rput, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rput, (uintptr_t)buf, caller))))
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2713,14 +2873,14 @@ static __attribute__((noinline)) int search_PMPI_Rput(void *buf, int count, hand
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rput(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-    Rput_fn *next = second_definition(PROFILING, FN_Rput, caller);
+    Rput_fn *next = route_detour(PROFILING, FN_Rput, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PROFILING, FN_Rput);
+    next = acquired(next_definitions[PROFILING][FN_Rput]);
     if (unlikely(!next))
         return library_lacks(FN_Rput, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rput, caller)))
-        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rput, (uintptr_t)buf, caller))))
+        return handle_Rput(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
@@ -2733,13 +2893,16 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
     return search_PMPI_Rput(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Put_c(Put_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Put_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Put_c, &comms_by_window, win);
+    struct call call = call_on(FN_Put_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Put_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -2766,24 +2929,24 @@ static COLD int narrow_Put_c(Put_fn *classic, void *buf, int64_t count, handle t
 }
 
 static __attribute__((noinline)) int search_MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Put_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
-    Put_c_fn *next = second_definition(PUBLIC, FN_Put_c, caller);
+    Put_c_fn *next = route_detour(PUBLIC, FN_Put_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PUBLIC, FN_Put_c);
+    next = acquired(next_definitions[PUBLIC][FN_Put_c]);
     if (unlikely(!next))
         return narrow_Put_c(MPI_Put, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Put_c, (uintptr_t)buf, caller))))
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2797,14 +2960,14 @@ static __attribute__((noinline)) int search_PMPI_Put_c(void *buf, int64_t count,
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Put_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win);
-    Put_c_fn *next = second_definition(PROFILING, FN_Put_c, caller);
+    Put_c_fn *next = route_detour(PROFILING, FN_Put_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PROFILING, FN_Put_c);
+    next = acquired(next_definitions[PROFILING][FN_Put_c]);
     if (unlikely(!next))
         return narrow_Put_c(PMPI_Put, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Put_c, caller)))
-        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Put_c, (uintptr_t)buf, caller))))
+        return handle_Put_c(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
@@ -2817,13 +2980,16 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
     return search_PMPI_Put_c(buf, count, type, target, offset, target_count, target_type, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Rput_c(Rput_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Rput_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Rput_c, &comms_by_window, win);
+    struct call call = call_on(FN_Rput_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rput_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -2850,24 +3016,24 @@ static COLD int narrow_Rput_c(Rput_fn *classic, void *buf, int64_t count, handle
 }
 
 static __attribute__((noinline)) int search_MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rput_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-    Rput_c_fn *next = second_definition(PUBLIC, FN_Rput_c, caller);
+    Rput_c_fn *next = route_detour(PUBLIC, FN_Rput_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PUBLIC, FN_Rput_c);
+    next = acquired(next_definitions[PUBLIC][FN_Rput_c]);
     if (unlikely(!next))
         return narrow_Rput_c(MPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rput_c, (uintptr_t)buf, caller))))
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2881,14 +3047,14 @@ static __attribute__((noinline)) int search_PMPI_Rput_c(void *buf, int64_t count
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Rput_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-    Rput_c_fn *next = second_definition(PROFILING, FN_Rput_c, caller);
+    Rput_c_fn *next = route_detour(PROFILING, FN_Rput_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PROFILING, FN_Rput_c);
+    next = acquired(next_definitions[PROFILING][FN_Rput_c]);
     if (unlikely(!next))
         return narrow_Rput_c(PMPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rput_c, caller)))
-        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rput_c, (uintptr_t)buf, caller))))
+        return handle_Rput_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
@@ -2901,13 +3067,16 @@ EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_
     return search_PMPI_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Accumulate(Accumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Accumulate, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Accumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Accumulate, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Accumulate);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -2926,24 +3095,24 @@ INLINE int repeat_Accumulate(enum entry entry, struct cell *cell, uint64_t bytes
 }
 
 static __attribute__((noinline)) int search_MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Accumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-    Accumulate_fn *next = second_definition(PUBLIC, FN_Accumulate, caller);
+    Accumulate_fn *next = route_detour(PUBLIC, FN_Accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PUBLIC, FN_Accumulate);
+    next = acquired(next_definitions[PUBLIC][FN_Accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Accumulate, (uintptr_t)buf, caller))))
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -2957,14 +3126,14 @@ static __attribute__((noinline)) int search_PMPI_Accumulate(void *buf, int count
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Accumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-    Accumulate_fn *next = second_definition(PROFILING, FN_Accumulate, caller);
+    Accumulate_fn *next = route_detour(PROFILING, FN_Accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PROFILING, FN_Accumulate);
+    next = acquired(next_definitions[PROFILING][FN_Accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate, caller)))
-        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Accumulate, (uintptr_t)buf, caller))))
+        return handle_Accumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
@@ -2977,13 +3146,16 @@ EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_
     return search_PMPI_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Raccumulate(Raccumulate_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Raccumulate, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Raccumulate, &comms_by_window, win);
+    struct call call = call_on(FN_Raccumulate, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Raccumulate);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -3002,24 +3174,24 @@ INLINE int repeat_Raccumulate(enum entry entry, struct cell *cell, uint64_t byte
 }
 
 static __attribute__((noinline)) int search_MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Raccumulate(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    Raccumulate_fn *next = second_definition(PUBLIC, FN_Raccumulate, caller);
+    Raccumulate_fn *next = route_detour(PUBLIC, FN_Raccumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PUBLIC, FN_Raccumulate);
+    next = acquired(next_definitions[PUBLIC][FN_Raccumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Raccumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Raccumulate, (uintptr_t)buf, caller))))
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -3033,14 +3205,14 @@ static __attribute__((noinline)) int search_PMPI_Raccumulate(void *buf, int coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Raccumulate(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    Raccumulate_fn *next = second_definition(PROFILING, FN_Raccumulate, caller);
+    Raccumulate_fn *next = route_detour(PROFILING, FN_Raccumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PROFILING, FN_Raccumulate);
+    next = acquired(next_definitions[PROFILING][FN_Raccumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Raccumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate, caller)))
-        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Raccumulate, (uintptr_t)buf, caller))))
+        return handle_Raccumulate(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
@@ -3053,13 +3225,16 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
     return search_PMPI_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Accumulate_c(Accumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Accumulate_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Accumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Accumulate_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Accumulate_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -3086,24 +3261,24 @@ static COLD int narrow_Accumulate_c(Accumulate_fn *classic, void *buf, int64_t c
 }
 
 static __attribute__((noinline)) int search_MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Accumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-    Accumulate_c_fn *next = second_definition(PUBLIC, FN_Accumulate_c, caller);
+    Accumulate_c_fn *next = route_detour(PUBLIC, FN_Accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PUBLIC, FN_Accumulate_c);
+    next = acquired(next_definitions[PUBLIC][FN_Accumulate_c]);
     if (unlikely(!next))
         return narrow_Accumulate_c(MPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -3117,14 +3292,14 @@ static __attribute__((noinline)) int search_PMPI_Accumulate_c(void *buf, int64_t
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Accumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-    Accumulate_c_fn *next = second_definition(PROFILING, FN_Accumulate_c, caller);
+    Accumulate_c_fn *next = route_detour(PROFILING, FN_Accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PROFILING, FN_Accumulate_c);
+    next = acquired(next_definitions[PROFILING][FN_Accumulate_c]);
     if (unlikely(!next))
         return narrow_Accumulate_c(PMPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Accumulate_c, caller)))
-        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Accumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
@@ -3137,13 +3312,16 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
     return search_PMPI_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Raccumulate_c(Raccumulate_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Raccumulate_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Raccumulate_c, &comms_by_window, win);
+    struct call call = call_on(FN_Raccumulate_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Raccumulate_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     tally_shard.last = NULL;
@@ -3170,24 +3348,24 @@ static COLD int narrow_Raccumulate_c(Raccumulate_fn *classic, void *buf, int64_t
 }
 
 static __attribute__((noinline)) int search_MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Raccumulate_c(PUBLIC, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    Raccumulate_c_fn *next = second_definition(PUBLIC, FN_Raccumulate_c, caller);
+    Raccumulate_c_fn *next = route_detour(PUBLIC, FN_Raccumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PUBLIC, FN_Raccumulate_c);
+    next = acquired(next_definitions[PUBLIC][FN_Raccumulate_c]);
     if (unlikely(!next))
         return narrow_Raccumulate_c(MPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Raccumulate_c, (uintptr_t)buf, caller))))
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PUBLIC, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -3201,14 +3379,14 @@ static __attribute__((noinline)) int search_PMPI_Raccumulate_c(void *buf, int64_
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Raccumulate_c(PROFILING, memo->cell, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    Raccumulate_c_fn *next = second_definition(PROFILING, FN_Raccumulate_c, caller);
+    Raccumulate_c_fn *next = route_detour(PROFILING, FN_Raccumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PROFILING, FN_Raccumulate_c);
+    next = acquired(next_definitions[PROFILING][FN_Raccumulate_c]);
     if (unlikely(!next))
         return narrow_Raccumulate_c(PMPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Raccumulate_c, caller)))
-        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Raccumulate_c, (uintptr_t)buf, caller))))
+        return handle_Raccumulate_c(next, buf, count, type, target, offset, target_count, target_type, op, win, request, PROFILING, caller, &key);
     return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
@@ -3221,12 +3399,15 @@ EXPORT int PMPI_Raccumulate_c(void *buf, int64_t count, handle type, int target,
     return search_PMPI_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct call call = call_on(FN_Get, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Get, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Get, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Get);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
@@ -3235,36 +3416,39 @@ static __attribute__((noinline)) int handle_Get(Get_fn *next, void *buf, int cou
 
 EXPORT int MPI_Get(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     const void *caller = CALLER;
-    Get_fn *next = second_definition(PUBLIC, FN_Get, caller);
+    Get_fn *next = route_detour(PUBLIC, FN_Get, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PUBLIC, FN_Get);
+    next = acquired(next_definitions[PUBLIC][FN_Get]);
     if (unlikely(!next))
         return library_lacks(FN_Get, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Get, (uintptr_t)buf, caller))))
+        return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Get(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     const void *caller = CALLER;
-    Get_fn *next = second_definition(PROFILING, FN_Get, caller);
+    Get_fn *next = route_detour(PROFILING, FN_Get, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PROFILING, FN_Get);
+    next = acquired(next_definitions[PROFILING][FN_Get]);
     if (unlikely(!next))
         return library_lacks(FN_Get, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get, caller)))
-        return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Get, (uintptr_t)buf, caller))))
+        return handle_Get(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct call call = call_on(FN_Rget, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rget, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rget, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rget);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
@@ -3273,36 +3457,39 @@ static __attribute__((noinline)) int handle_Rget(Rget_fn *next, void *buf, int c
 
 EXPORT int MPI_Rget(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_fn *next = second_definition(PUBLIC, FN_Rget, caller);
+    Rget_fn *next = route_detour(PUBLIC, FN_Rget, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PUBLIC, FN_Rget);
+    next = acquired(next_definitions[PUBLIC][FN_Rget]);
     if (unlikely(!next))
         return library_lacks(FN_Rget, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rget, (uintptr_t)buf, caller))))
+        return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rget(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_fn *next = second_definition(PROFILING, FN_Rget, caller);
+    Rget_fn *next = route_detour(PROFILING, FN_Rget, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PROFILING, FN_Rget);
+    next = acquired(next_definitions[PROFILING][FN_Rget]);
     if (unlikely(!next))
         return library_lacks(FN_Rget, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget, caller)))
-        return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rget, (uintptr_t)buf, caller))))
+        return handle_Rget(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-static __attribute__((noinline)) int handle_Get_c(Get_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct call call = call_on(FN_Get_c, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Get_c(Get_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Get_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Get_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Get_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
@@ -3319,36 +3506,39 @@ static COLD int narrow_Get_c(Get_fn *classic, void *buf, int64_t count, handle t
 
 EXPORT int MPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     const void *caller = CALLER;
-    Get_c_fn *next = second_definition(PUBLIC, FN_Get_c, caller);
+    Get_c_fn *next = route_detour(PUBLIC, FN_Get_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PUBLIC, FN_Get_c);
+    next = acquired(next_definitions[PUBLIC][FN_Get_c]);
     if (unlikely(!next))
         return narrow_Get_c(MPI_Get, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Get_c, (uintptr_t)buf, caller))))
+        return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win, PUBLIC, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int PMPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     const void *caller = CALLER;
-    Get_c_fn *next = second_definition(PROFILING, FN_Get_c, caller);
+    Get_c_fn *next = route_detour(PROFILING, FN_Get_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win);
-    next = next_definition(PROFILING, FN_Get_c);
+    next = acquired(next_definitions[PROFILING][FN_Get_c]);
     if (unlikely(!next))
         return narrow_Get_c(PMPI_Get, buf, count, type, target, offset, target_count, target_type, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_c, caller)))
-        return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Get_c, (uintptr_t)buf, caller))))
+        return handle_Get_c(next, buf, count, type, target, offset, target_count, target_type, win, PROFILING, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-static __attribute__((noinline)) int handle_Rget_c(Rget_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct call call = call_on(FN_Rget_c, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Rget_c(Rget_c_fn *next, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rget_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rget_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Rget_c);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get(&call, count, peeked_type, target);
@@ -3365,37 +3555,40 @@ static COLD int narrow_Rget_c(Rget_fn *classic, void *buf, int64_t count, handle
 
 EXPORT int MPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_c_fn *next = second_definition(PUBLIC, FN_Rget_c, caller);
+    Rget_c_fn *next = route_detour(PUBLIC, FN_Rget_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PUBLIC, FN_Rget_c);
+    next = acquired(next_definitions[PUBLIC][FN_Rget_c]);
     if (unlikely(!next))
         return narrow_Rget_c(MPI_Rget, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rget_c, (uintptr_t)buf, caller))))
+        return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PUBLIC, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int PMPI_Rget_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_c_fn *next = second_definition(PROFILING, FN_Rget_c, caller);
+    Rget_c_fn *next = route_detour(PROFILING, FN_Rget_c, caller);
     if (unlikely(next))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
-    next = next_definition(PROFILING, FN_Rget_c);
+    next = acquired(next_definitions[PROFILING][FN_Rget_c]);
     if (unlikely(!next))
         return narrow_Rget_c(PMPI_Rget, buf, count, type, target, offset, target_count, target_type, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_c, caller)))
-        return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rget_c, (uintptr_t)buf, caller))))
+        return handle_Rget_c(next, buf, count, type, target, offset, target_count, target_type, win, request, PROFILING, caller);
     return next(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct call call = call_on(FN_Get_accumulate, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Get_accumulate, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Get_accumulate, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     struct frame frame = frame_enter(FN_Get_accumulate);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -3404,37 +3597,40 @@ static __attribute__((noinline)) int handle_Get_accumulate(Get_accumulate_fn *ne
 
 EXPORT int MPI_Get_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     const void *caller = CALLER;
-    Get_accumulate_fn *next = second_definition(PUBLIC, FN_Get_accumulate, caller);
+    Get_accumulate_fn *next = route_detour(PUBLIC, FN_Get_accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PUBLIC, FN_Get_accumulate);
+    next = acquired(next_definitions[PUBLIC][FN_Get_accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Get_accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Get_accumulate, (uintptr_t)buf, caller))))
+        return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, PUBLIC, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Get_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     const void *caller = CALLER;
-    Get_accumulate_fn *next = second_definition(PROFILING, FN_Get_accumulate, caller);
+    Get_accumulate_fn *next = route_detour(PROFILING, FN_Get_accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PROFILING, FN_Get_accumulate);
+    next = acquired(next_definitions[PROFILING][FN_Get_accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Get_accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate, caller)))
-        return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Get_accumulate, (uintptr_t)buf, caller))))
+        return handle_Get_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, PROFILING, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
-static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct call call = call_on(FN_Rget_accumulate, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *next, void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rget_accumulate, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rget_accumulate, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     struct frame frame = frame_enter(FN_Rget_accumulate);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -3443,37 +3639,40 @@ static __attribute__((noinline)) int handle_Rget_accumulate(Rget_accumulate_fn *
 
 EXPORT int MPI_Rget_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_accumulate_fn *next = second_definition(PUBLIC, FN_Rget_accumulate, caller);
+    Rget_accumulate_fn *next = route_detour(PUBLIC, FN_Rget_accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PUBLIC, FN_Rget_accumulate);
+    next = acquired(next_definitions[PUBLIC][FN_Rget_accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Rget_accumulate, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rget_accumulate, (uintptr_t)buf, caller))))
+        return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request, PUBLIC, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Rget_accumulate(void *buf, int count, handle type, void *result, int result_count, handle result_type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_accumulate_fn *next = second_definition(PROFILING, FN_Rget_accumulate, caller);
+    Rget_accumulate_fn *next = route_detour(PROFILING, FN_Rget_accumulate, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PROFILING, FN_Rget_accumulate);
+    next = acquired(next_definitions[PROFILING][FN_Rget_accumulate]);
     if (unlikely(!next))
         return library_lacks(FN_Rget_accumulate, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate, caller)))
-        return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rget_accumulate, (uintptr_t)buf, caller))))
+        return handle_Rget_accumulate(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request, PROFILING, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
-static __attribute__((noinline)) int handle_Get_accumulate_c(Get_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct call call = call_on(FN_Get_accumulate_c, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Get_accumulate_c(Get_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Get_accumulate_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Get_accumulate_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     struct frame frame = frame_enter(FN_Get_accumulate_c);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -3491,37 +3690,40 @@ static COLD int narrow_Get_accumulate_c(Get_accumulate_fn *classic, void *buf, i
 
 EXPORT int MPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     const void *caller = CALLER;
-    Get_accumulate_c_fn *next = second_definition(PUBLIC, FN_Get_accumulate_c, caller);
+    Get_accumulate_c_fn *next = route_detour(PUBLIC, FN_Get_accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PUBLIC, FN_Get_accumulate_c);
+    next = acquired(next_definitions[PUBLIC][FN_Get_accumulate_c]);
     if (unlikely(!next))
         return narrow_Get_accumulate_c(MPI_Get_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Get_accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, PUBLIC, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int PMPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     const void *caller = CALLER;
-    Get_accumulate_c_fn *next = second_definition(PROFILING, FN_Get_accumulate_c, caller);
+    Get_accumulate_c_fn *next = route_detour(PROFILING, FN_Get_accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    next = next_definition(PROFILING, FN_Get_accumulate_c);
+    next = acquired(next_definitions[PROFILING][FN_Get_accumulate_c]);
     if (unlikely(!next))
         return narrow_Get_accumulate_c(PMPI_Get_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Get_accumulate_c, caller)))
-        return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Get_accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Get_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, PROFILING, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
-static __attribute__((noinline)) int handle_Rget_accumulate_c(Rget_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct call call = call_on(FN_Rget_accumulate_c, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Rget_accumulate_c(Rget_accumulate_c_fn *next, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Rget_accumulate_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Rget_accumulate_c, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
     struct frame frame = frame_enter(FN_Rget_accumulate_c);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -3539,36 +3741,39 @@ static COLD int narrow_Rget_accumulate_c(Rget_accumulate_fn *classic, void *buf,
 
 EXPORT int MPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_accumulate_c_fn *next = second_definition(PUBLIC, FN_Rget_accumulate_c, caller);
+    Rget_accumulate_c_fn *next = route_detour(PUBLIC, FN_Rget_accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PUBLIC, FN_Rget_accumulate_c);
+    next = acquired(next_definitions[PUBLIC][FN_Rget_accumulate_c]);
     if (unlikely(!next))
         return narrow_Rget_accumulate_c(MPI_Rget_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Rget_accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request, PUBLIC, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int PMPI_Rget_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     const void *caller = CALLER;
-    Rget_accumulate_c_fn *next = second_definition(PROFILING, FN_Rget_accumulate_c, caller);
+    Rget_accumulate_c_fn *next = route_detour(PROFILING, FN_Rget_accumulate_c, caller);
     if (unlikely(next))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    next = next_definition(PROFILING, FN_Rget_accumulate_c);
+    next = acquired(next_definitions[PROFILING][FN_Rget_accumulate_c]);
     if (unlikely(!next))
         return narrow_Rget_accumulate_c(PMPI_Rget_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Rget_accumulate_c, caller)))
-        return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Rget_accumulate_c, (uintptr_t)buf, caller))))
+        return handle_Rget_accumulate_c(next, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request, PROFILING, caller);
     return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
-static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
-    struct call call = call_on(FN_Fetch_and_op, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Fetch_and_op, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Fetch_and_op, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Fetch_and_op);
     int error = next(buf, result, type, target, offset, op, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_fetch_and_op(&call, peeked_type, target, op);
@@ -3577,36 +3782,39 @@ static __attribute__((noinline)) int handle_Fetch_and_op(Fetch_and_op_fn *next, 
 
 EXPORT int MPI_Fetch_and_op(void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
     const void *caller = CALLER;
-    Fetch_and_op_fn *next = second_definition(PUBLIC, FN_Fetch_and_op, caller);
+    Fetch_and_op_fn *next = route_detour(PUBLIC, FN_Fetch_and_op, caller);
     if (unlikely(next))
         return next(buf, result, type, target, offset, op, win);
-    next = next_definition(PUBLIC, FN_Fetch_and_op);
+    next = acquired(next_definitions[PUBLIC][FN_Fetch_and_op]);
     if (unlikely(!next))
         return library_lacks(FN_Fetch_and_op, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Fetch_and_op, (uintptr_t)buf, caller))))
+        return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win, PUBLIC, caller);
     return next(buf, result, type, target, offset, op, win);
 }
 
 EXPORT int PMPI_Fetch_and_op(void *buf, void *result, handle type, int target, int64_t offset, handle op, handle win) {
     const void *caller = CALLER;
-    Fetch_and_op_fn *next = second_definition(PROFILING, FN_Fetch_and_op, caller);
+    Fetch_and_op_fn *next = route_detour(PROFILING, FN_Fetch_and_op, caller);
     if (unlikely(next))
         return next(buf, result, type, target, offset, op, win);
-    next = next_definition(PROFILING, FN_Fetch_and_op);
+    next = acquired(next_definitions[PROFILING][FN_Fetch_and_op]);
     if (unlikely(!next))
         return library_lacks(FN_Fetch_and_op, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Fetch_and_op, caller)))
-        return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Fetch_and_op, (uintptr_t)buf, caller))))
+        return handle_Fetch_and_op(next, buf, result, type, target, offset, op, win, PROFILING, caller);
     return next(buf, result, type, target, offset, op, win);
 }
 
-static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn *next, void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
-    struct call call = call_on(FN_Compare_and_swap, &comms_by_window, win);
+static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn *next, void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Compare_and_swap, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Compare_and_swap, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Compare_and_swap);
     int error = next(buf, compare, result, type, target, offset, win);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, window_discover))
         return error;
     count_compare_and_swap(&call, peeked_type, target);
@@ -3615,35 +3823,38 @@ static __attribute__((noinline)) int handle_Compare_and_swap(Compare_and_swap_fn
 
 EXPORT int MPI_Compare_and_swap(void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
     const void *caller = CALLER;
-    Compare_and_swap_fn *next = second_definition(PUBLIC, FN_Compare_and_swap, caller);
+    Compare_and_swap_fn *next = route_detour(PUBLIC, FN_Compare_and_swap, caller);
     if (unlikely(next))
         return next(buf, compare, result, type, target, offset, win);
-    next = next_definition(PUBLIC, FN_Compare_and_swap);
+    next = acquired(next_definitions[PUBLIC][FN_Compare_and_swap]);
     if (unlikely(!next))
         return library_lacks(FN_Compare_and_swap, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Compare_and_swap, (uintptr_t)buf, caller))))
+        return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win, PUBLIC, caller);
     return next(buf, compare, result, type, target, offset, win);
 }
 
 EXPORT int PMPI_Compare_and_swap(void *buf, void *compare, void *result, handle type, int target, int64_t offset, handle win) {
     const void *caller = CALLER;
-    Compare_and_swap_fn *next = second_definition(PROFILING, FN_Compare_and_swap, caller);
+    Compare_and_swap_fn *next = route_detour(PROFILING, FN_Compare_and_swap, caller);
     if (unlikely(next))
         return next(buf, compare, result, type, target, offset, win);
-    next = next_definition(PROFILING, FN_Compare_and_swap);
+    next = acquired(next_definitions[PROFILING][FN_Compare_and_swap]);
     if (unlikely(!next))
         return library_lacks(FN_Compare_and_swap, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Compare_and_swap, caller)))
-        return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Compare_and_swap, (uintptr_t)buf, caller))))
+        return handle_Compare_and_swap(next, buf, compare, result, type, target, offset, win, PROFILING, caller);
     return next(buf, compare, result, type, target, offset, win);
 }
 
-static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle comm) {
-    struct call call = call_on(FN_Barrier, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Barrier, 0, caller);
+    struct call call = call_on(FN_Barrier, &comms_by_handle, comm, relay);
     struct frame frame = frame_enter(FN_Barrier);
     int error = next(comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_barrier(&call);
@@ -3653,35 +3864,38 @@ static __attribute__((noinline)) int handle_Barrier(Barrier_fn *next, handle com
 
 EXPORT int MPI_Barrier(handle comm) {
     const void *caller = CALLER;
-    Barrier_fn *next = second_definition(PUBLIC, FN_Barrier, caller);
+    Barrier_fn *next = route_detour(PUBLIC, FN_Barrier, caller);
     if (unlikely(next))
         return next(comm);
-    next = next_definition(PUBLIC, FN_Barrier);
+    next = acquired(next_definitions[PUBLIC][FN_Barrier]);
     if (unlikely(!next))
         return library_lacks(FN_Barrier, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Barrier(next, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Barrier, 0, caller))))
+        return handle_Barrier(next, comm, PUBLIC, caller);
     return next(comm);
 }
 
 EXPORT int PMPI_Barrier(handle comm) {
     const void *caller = CALLER;
-    Barrier_fn *next = second_definition(PROFILING, FN_Barrier, caller);
+    Barrier_fn *next = route_detour(PROFILING, FN_Barrier, caller);
     if (unlikely(next))
         return next(comm);
-    next = next_definition(PROFILING, FN_Barrier);
+    next = acquired(next_definitions[PROFILING][FN_Barrier]);
     if (unlikely(!next))
         return library_lacks(FN_Barrier, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier, caller)))
-        return handle_Barrier(next, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Barrier, 0, caller))))
+        return handle_Barrier(next, comm, PROFILING, caller);
     return next(comm);
 }
 
-static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request) {
-    struct call call = call_on(FN_Ibarrier, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ibarrier, 0, caller);
+    struct call call = call_on(FN_Ibarrier, &comms_by_handle, comm, relay);
     struct frame frame = frame_enter(FN_Ibarrier);
     int error = next(comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_barrier(&call);
@@ -3691,35 +3905,38 @@ static __attribute__((noinline)) int handle_Ibarrier(Ibarrier_fn *next, handle c
 
 EXPORT int MPI_Ibarrier(handle comm, void *request) {
     const void *caller = CALLER;
-    Ibarrier_fn *next = second_definition(PUBLIC, FN_Ibarrier, caller);
+    Ibarrier_fn *next = route_detour(PUBLIC, FN_Ibarrier, caller);
     if (unlikely(next))
         return next(comm, request);
-    next = next_definition(PUBLIC, FN_Ibarrier);
+    next = acquired(next_definitions[PUBLIC][FN_Ibarrier]);
     if (unlikely(!next))
         return library_lacks(FN_Ibarrier, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ibarrier(next, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ibarrier, 0, caller))))
+        return handle_Ibarrier(next, comm, request, PUBLIC, caller);
     return next(comm, request);
 }
 
 EXPORT int PMPI_Ibarrier(handle comm, void *request) {
     const void *caller = CALLER;
-    Ibarrier_fn *next = second_definition(PROFILING, FN_Ibarrier, caller);
+    Ibarrier_fn *next = route_detour(PROFILING, FN_Ibarrier, caller);
     if (unlikely(next))
         return next(comm, request);
-    next = next_definition(PROFILING, FN_Ibarrier);
+    next = acquired(next_definitions[PROFILING][FN_Ibarrier]);
     if (unlikely(!next))
         return library_lacks(FN_Ibarrier, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibarrier, caller)))
-        return handle_Ibarrier(next, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ibarrier, 0, caller))))
+        return handle_Ibarrier(next, comm, request, PROFILING, caller);
     return next(comm, request);
 }
 
-static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Barrier_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Barrier_init, 0, caller);
+    struct call call = call_on(FN_Barrier_init, &comms_by_handle, comm, relay);
     struct frame frame = frame_enter(FN_Barrier_init);
     int error = next(comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -3731,35 +3948,38 @@ static __attribute__((noinline)) int handle_Barrier_init(Barrier_init_fn *next, 
 
 EXPORT int MPI_Barrier_init(handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Barrier_init_fn *next = second_definition(PUBLIC, FN_Barrier_init, caller);
+    Barrier_init_fn *next = route_detour(PUBLIC, FN_Barrier_init, caller);
     if (unlikely(next))
         return next(comm, info, request);
-    next = next_definition(PUBLIC, FN_Barrier_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Barrier_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Barrier_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Barrier_init]))
         return library_lacks(FN_Barrier_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Barrier_init(next, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Barrier_init, 0, caller))))
+        return handle_Barrier_init(next, comm, info, request, PUBLIC, caller);
     return next(comm, info, request);
 }
 
 EXPORT int PMPI_Barrier_init(handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Barrier_init_fn *next = second_definition(PROFILING, FN_Barrier_init, caller);
+    Barrier_init_fn *next = route_detour(PROFILING, FN_Barrier_init, caller);
     if (unlikely(next))
         return next(comm, info, request);
-    next = next_definition(PROFILING, FN_Barrier_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Barrier_init)))
+    next = acquired(next_definitions[PROFILING][FN_Barrier_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Barrier_init]))
         return library_lacks(FN_Barrier_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Barrier_init, caller)))
-        return handle_Barrier_init(next, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Barrier_init, 0, caller))))
+        return handle_Barrier_init(next, comm, info, request, PROFILING, caller);
     return next(comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_fn *next, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Barrier_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_fn *next, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Barrier_init, 0, caller);
+    struct call call = call_on(FN_MPIX_Barrier_init, &comms_by_handle, comm, relay);
     struct frame frame = frame_enter(FN_MPIX_Barrier_init);
     int error = next(comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -3771,37 +3991,40 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(MPIX_Barrier_init_
 
 EXPORT int MPIX_Barrier_init(handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Barrier_init_fn *next = second_definition(PUBLIC, FN_MPIX_Barrier_init, caller);
+    MPIX_Barrier_init_fn *next = route_detour(PUBLIC, FN_MPIX_Barrier_init, caller);
     if (unlikely(next))
         return next(comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Barrier_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Barrier_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Barrier_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Barrier_init]))
         return library_lacks(FN_MPIX_Barrier_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Barrier_init(next, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Barrier_init, 0, caller))))
+        return handle_MPIX_Barrier_init(next, comm, info, request, PUBLIC, caller);
     return next(comm, info, request);
 }
 
 EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Barrier_init_fn *next = second_definition(PROFILING, FN_MPIX_Barrier_init, caller);
+    MPIX_Barrier_init_fn *next = route_detour(PROFILING, FN_MPIX_Barrier_init, caller);
     if (unlikely(next))
         return next(comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Barrier_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Barrier_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Barrier_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Barrier_init]))
         return library_lacks(FN_MPIX_Barrier_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Barrier_init, caller)))
-        return handle_MPIX_Barrier_init(next, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Barrier_init, 0, caller))))
+        return handle_MPIX_Barrier_init(next, comm, info, request, PROFILING, caller);
     return next(comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Bcast(Bcast_fn *next, void *buf, int count, handle type, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Bcast, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Bcast, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bcast);
     int error = next(buf, count, type, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -3821,24 +4044,24 @@ INLINE int repeat_Bcast(enum entry entry, struct cell *cell, uint64_t bytes, voi
 }
 
 static __attribute__((noinline)) int search_MPI_Bcast(void *buf, int count, handle type, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
-    Bcast_fn *next = second_definition(PUBLIC, FN_Bcast, caller);
+    Bcast_fn *next = route_detour(PUBLIC, FN_Bcast, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm);
-    next = next_definition(PUBLIC, FN_Bcast);
+    next = acquired(next_definitions[PUBLIC][FN_Bcast]);
     if (unlikely(!next))
         return library_lacks(FN_Bcast, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bcast(next, buf, count, type, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bcast, (uintptr_t)buf, caller))))
+        return handle_Bcast(next, buf, count, type, root, comm, PUBLIC, caller, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -3852,14 +4075,14 @@ static __attribute__((noinline)) int search_PMPI_Bcast(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
-    Bcast_fn *next = second_definition(PROFILING, FN_Bcast, caller);
+    Bcast_fn *next = route_detour(PROFILING, FN_Bcast, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm);
-    next = next_definition(PROFILING, FN_Bcast);
+    next = acquired(next_definitions[PROFILING][FN_Bcast]);
     if (unlikely(!next))
         return library_lacks(FN_Bcast, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast, caller)))
-        return handle_Bcast(next, buf, count, type, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bcast, (uintptr_t)buf, caller))))
+        return handle_Bcast(next, buf, count, type, root, comm, PROFILING, caller, &key);
     return next(buf, count, type, root, comm);
 }
 
@@ -3872,13 +4095,16 @@ EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) 
     return search_PMPI_Bcast(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ibcast(Ibcast_fn *next, void *buf, int count, handle type, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ibcast, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ibcast, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibcast, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibcast);
     int error = next(buf, count, type, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -3903,14 +4129,14 @@ static __attribute__((noinline)) int search_MPI_Ibcast(void *buf, int count, han
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibcast(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
-    Ibcast_fn *next = second_definition(PUBLIC, FN_Ibcast, caller);
+    Ibcast_fn *next = route_detour(PUBLIC, FN_Ibcast, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, request);
-    next = next_definition(PUBLIC, FN_Ibcast);
+    next = acquired(next_definitions[PUBLIC][FN_Ibcast]);
     if (unlikely(!next))
         return library_lacks(FN_Ibcast, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ibcast(next, buf, count, type, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ibcast, (uintptr_t)buf, caller))))
+        return handle_Ibcast(next, buf, count, type, root, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, root, comm, request);
 }
 
@@ -3929,14 +4155,14 @@ static __attribute__((noinline)) int search_PMPI_Ibcast(void *buf, int count, ha
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibcast(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
-    Ibcast_fn *next = second_definition(PROFILING, FN_Ibcast, caller);
+    Ibcast_fn *next = route_detour(PROFILING, FN_Ibcast, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, request);
-    next = next_definition(PROFILING, FN_Ibcast);
+    next = acquired(next_definitions[PROFILING][FN_Ibcast]);
     if (unlikely(!next))
         return library_lacks(FN_Ibcast, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast, caller)))
-        return handle_Ibcast(next, buf, count, type, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ibcast, (uintptr_t)buf, caller))))
+        return handle_Ibcast(next, buf, count, type, root, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, root, comm, request);
 }
 
@@ -3949,12 +4175,15 @@ EXPORT int PMPI_Ibcast(void *buf, int count, handle type, int root, handle comm,
     return search_PMPI_Ibcast(buf, count, type, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Bcast_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Bcast_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Bcast_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bcast_init);
     int error = next(buf, count, type, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -3966,37 +4195,40 @@ static __attribute__((noinline)) int handle_Bcast_init(Bcast_init_fn *next, void
 
 EXPORT int MPI_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Bcast_init_fn *next = second_definition(PUBLIC, FN_Bcast_init, caller);
+    Bcast_init_fn *next = route_detour(PUBLIC, FN_Bcast_init, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Bcast_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Bcast_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Bcast_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Bcast_init]))
         return library_lacks(FN_Bcast_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bcast_init(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bcast_init, (uintptr_t)buf, caller))))
+        return handle_Bcast_init(next, buf, count, type, root, comm, info, request, PUBLIC, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
 EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Bcast_init_fn *next = second_definition(PROFILING, FN_Bcast_init, caller);
+    Bcast_init_fn *next = route_detour(PROFILING, FN_Bcast_init, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Bcast_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Bcast_init)))
+    next = acquired(next_definitions[PROFILING][FN_Bcast_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Bcast_init]))
         return library_lacks(FN_Bcast_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init, caller)))
-        return handle_Bcast_init(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bcast_init, (uintptr_t)buf, caller))))
+        return handle_Bcast_init(next, buf, count, type, root, comm, info, request, PROFILING, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Bcast_c(Bcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Bcast_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Bcast_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Bcast_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bcast_c);
     int error = next(buf, count, type, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4023,24 +4255,24 @@ static COLD int narrow_Bcast_c(Bcast_fn *classic, void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm);
-    Bcast_c_fn *next = second_definition(PUBLIC, FN_Bcast_c, caller);
+    Bcast_c_fn *next = route_detour(PUBLIC, FN_Bcast_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm);
-    next = next_definition(PUBLIC, FN_Bcast_c);
+    next = acquired(next_definitions[PUBLIC][FN_Bcast_c]);
     if (unlikely(!next))
         return narrow_Bcast_c(MPI_Bcast, buf, count, type, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Bcast_c(next, buf, count, type, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bcast_c, (uintptr_t)buf, caller))))
+        return handle_Bcast_c(next, buf, count, type, root, comm, PUBLIC, caller, &key);
     return next(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -4054,14 +4286,14 @@ static __attribute__((noinline)) int search_PMPI_Bcast_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Bcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm);
-    Bcast_c_fn *next = second_definition(PROFILING, FN_Bcast_c, caller);
+    Bcast_c_fn *next = route_detour(PROFILING, FN_Bcast_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm);
-    next = next_definition(PROFILING, FN_Bcast_c);
+    next = acquired(next_definitions[PROFILING][FN_Bcast_c]);
     if (unlikely(!next))
         return narrow_Bcast_c(PMPI_Bcast, buf, count, type, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_c, caller)))
-        return handle_Bcast_c(next, buf, count, type, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bcast_c, (uintptr_t)buf, caller))))
+        return handle_Bcast_c(next, buf, count, type, root, comm, PROFILING, caller, &key);
     return next(buf, count, type, root, comm);
 }
 
@@ -4074,13 +4306,16 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
     return search_PMPI_Bcast_c(buf, count, type, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ibcast_c(Ibcast_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ibcast_c, (uintptr_t)buf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ibcast_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ibcast_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibcast_c);
     int error = next(buf, count, type, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4112,14 +4347,14 @@ static __attribute__((noinline)) int search_MPI_Ibcast_c(void *buf, int64_t coun
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibcast_c(PUBLIC, memo->cell, bytes, buf, count, type, root, comm, request);
-    Ibcast_c_fn *next = second_definition(PUBLIC, FN_Ibcast_c, caller);
+    Ibcast_c_fn *next = route_detour(PUBLIC, FN_Ibcast_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, request);
-    next = next_definition(PUBLIC, FN_Ibcast_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ibcast_c]);
     if (unlikely(!next))
         return narrow_Ibcast_c(MPI_Ibcast, buf, count, type, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ibcast_c(next, buf, count, type, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ibcast_c, (uintptr_t)buf, caller))))
+        return handle_Ibcast_c(next, buf, count, type, root, comm, request, PUBLIC, caller, &key);
     return next(buf, count, type, root, comm, request);
 }
 
@@ -4138,14 +4373,14 @@ static __attribute__((noinline)) int search_PMPI_Ibcast_c(void *buf, int64_t cou
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ibcast_c(PROFILING, memo->cell, bytes, buf, count, type, root, comm, request);
-    Ibcast_c_fn *next = second_definition(PROFILING, FN_Ibcast_c, caller);
+    Ibcast_c_fn *next = route_detour(PROFILING, FN_Ibcast_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, request);
-    next = next_definition(PROFILING, FN_Ibcast_c);
+    next = acquired(next_definitions[PROFILING][FN_Ibcast_c]);
     if (unlikely(!next))
         return narrow_Ibcast_c(PMPI_Ibcast, buf, count, type, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ibcast_c, caller)))
-        return handle_Ibcast_c(next, buf, count, type, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ibcast_c, (uintptr_t)buf, caller))))
+        return handle_Ibcast_c(next, buf, count, type, root, comm, request, PROFILING, caller, &key);
     return next(buf, count, type, root, comm, request);
 }
 
@@ -4158,12 +4393,15 @@ EXPORT int PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle
     return search_PMPI_Ibcast_c(buf, count, type, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Bcast_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Bcast_init_c(Bcast_init_c_fn *next, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Bcast_init_c, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_Bcast_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bcast_init_c);
     int error = next(buf, count, type, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4182,36 +4420,39 @@ static COLD int narrow_Bcast_init_c(Bcast_init_fn *classic, void *buf, int64_t c
 
 EXPORT int MPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Bcast_init_c_fn *next = second_definition(PUBLIC, FN_Bcast_init_c, caller);
+    Bcast_init_c_fn *next = route_detour(PUBLIC, FN_Bcast_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Bcast_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Bcast_init_c]);
     if (unlikely(!next))
         return narrow_Bcast_init_c(MPI_Bcast_init, buf, count, type, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Bcast_init_c(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Bcast_init_c, (uintptr_t)buf, caller))))
+        return handle_Bcast_init_c(next, buf, count, type, root, comm, info, request, PUBLIC, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
 EXPORT int PMPI_Bcast_init_c(void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Bcast_init_c_fn *next = second_definition(PROFILING, FN_Bcast_init_c, caller);
+    Bcast_init_c_fn *next = route_detour(PROFILING, FN_Bcast_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Bcast_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Bcast_init_c]);
     if (unlikely(!next))
         return narrow_Bcast_init_c(PMPI_Bcast_init, buf, count, type, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Bcast_init_c, caller)))
-        return handle_Bcast_init_c(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Bcast_init_c, (uintptr_t)buf, caller))))
+        return handle_Bcast_init_c(next, buf, count, type, root, comm, info, request, PROFILING, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Bcast_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *next, void *buf, int count, handle type, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Bcast_init, (uintptr_t)buf, caller);
+    struct call call = call_on(FN_MPIX_Bcast_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Bcast_init);
     int error = next(buf, count, type, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4223,37 +4464,40 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(MPIX_Bcast_init_fn *
 
 EXPORT int MPIX_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Bcast_init_fn *next = second_definition(PUBLIC, FN_MPIX_Bcast_init, caller);
+    MPIX_Bcast_init_fn *next = route_detour(PUBLIC, FN_MPIX_Bcast_init, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Bcast_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Bcast_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Bcast_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Bcast_init]))
         return library_lacks(FN_MPIX_Bcast_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Bcast_init(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Bcast_init, (uintptr_t)buf, caller))))
+        return handle_MPIX_Bcast_init(next, buf, count, type, root, comm, info, request, PUBLIC, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Bcast_init_fn *next = second_definition(PROFILING, FN_MPIX_Bcast_init, caller);
+    MPIX_Bcast_init_fn *next = route_detour(PROFILING, FN_MPIX_Bcast_init, caller);
     if (unlikely(next))
         return next(buf, count, type, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Bcast_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Bcast_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Bcast_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Bcast_init]))
         return library_lacks(FN_MPIX_Bcast_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Bcast_init, caller)))
-        return handle_MPIX_Bcast_init(next, buf, count, type, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Bcast_init, (uintptr_t)buf, caller))))
+        return handle_MPIX_Bcast_init(next, buf, count, type, root, comm, info, request, PROFILING, caller);
     return next(buf, count, type, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Scatter(Scatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Scatter, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Scatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatter);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4273,24 +4517,24 @@ INLINE int repeat_Scatter(enum entry entry, struct cell *cell, uint64_t bytes, v
 }
 
 static __attribute__((noinline)) int search_MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Scatter_fn *next = second_definition(PUBLIC, FN_Scatter, caller);
+    Scatter_fn *next = route_detour(PUBLIC, FN_Scatter, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Scatter);
+    next = acquired(next_definitions[PUBLIC][FN_Scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Scatter, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -4304,14 +4548,14 @@ static __attribute__((noinline)) int search_PMPI_Scatter(void *sendbuf, int send
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Scatter_fn *next = second_definition(PROFILING, FN_Scatter, caller);
+    Scatter_fn *next = route_detour(PROFILING, FN_Scatter, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Scatter);
+    next = acquired(next_definitions[PROFILING][FN_Scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter, caller)))
-        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
@@ -4324,13 +4568,16 @@ EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     return search_PMPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iscatter(Iscatter_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iscatter, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iscatter, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatter, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Iscatter);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4355,14 +4602,14 @@ static __attribute__((noinline)) int search_MPI_Iscatter(void *sendbuf, int send
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscatter(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Iscatter_fn *next = second_definition(PUBLIC, FN_Iscatter, caller);
+    Iscatter_fn *next = route_detour(PUBLIC, FN_Iscatter, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Iscatter);
+    next = acquired(next_definitions[PUBLIC][FN_Iscatter]);
     if (unlikely(!next))
         return library_lacks(FN_Iscatter, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscatter, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -4381,14 +4628,14 @@ static __attribute__((noinline)) int search_PMPI_Iscatter(void *sendbuf, int sen
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscatter(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Iscatter_fn *next = second_definition(PROFILING, FN_Iscatter, caller);
+    Iscatter_fn *next = route_detour(PROFILING, FN_Iscatter, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Iscatter);
+    next = acquired(next_definitions[PROFILING][FN_Iscatter]);
     if (unlikely(!next))
         return library_lacks(FN_Iscatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter, caller)))
-        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscatter, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatter(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -4401,12 +4648,15 @@ EXPORT int PMPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *re
     return search_PMPI_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scatter_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatter_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatter_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatter_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4418,37 +4668,40 @@ static __attribute__((noinline)) int handle_Scatter_init(Scatter_init_fn *next, 
 
 EXPORT int MPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatter_init_fn *next = second_definition(PUBLIC, FN_Scatter_init, caller);
+    Scatter_init_fn *next = route_detour(PUBLIC, FN_Scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scatter_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Scatter_init]))
         return library_lacks(FN_Scatter_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatter_init_fn *next = second_definition(PROFILING, FN_Scatter_init, caller);
+    Scatter_init_fn *next = route_detour(PROFILING, FN_Scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scatter_init)))
+    next = acquired(next_definitions[PROFILING][FN_Scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Scatter_init]))
         return library_lacks(FN_Scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init, caller)))
-        return handle_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Scatter_c(Scatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Scatter_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Scatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scatter_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatter_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4476,24 +4729,24 @@ static COLD int narrow_Scatter_c(Scatter_fn *classic, void *sendbuf, int64_t sen
 }
 
 static __attribute__((noinline)) int search_MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Scatter_c_fn *next = second_definition(PUBLIC, FN_Scatter_c, caller);
+    Scatter_c_fn *next = route_detour(PUBLIC, FN_Scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Scatter_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scatter_c]);
     if (unlikely(!next))
         return narrow_Scatter_c(MPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -4507,14 +4760,14 @@ static __attribute__((noinline)) int search_PMPI_Scatter_c(void *sendbuf, int64_
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Scatter_c_fn *next = second_definition(PROFILING, FN_Scatter_c, caller);
+    Scatter_c_fn *next = route_detour(PROFILING, FN_Scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Scatter_c);
+    next = acquired(next_definitions[PROFILING][FN_Scatter_c]);
     if (unlikely(!next))
         return narrow_Scatter_c(PMPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_c, caller)))
-        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
@@ -4527,13 +4780,16 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_PMPI_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iscatter_c(Iscatter_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iscatter_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iscatter_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscatter_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Iscatter_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -4566,14 +4822,14 @@ static __attribute__((noinline)) int search_MPI_Iscatter_c(void *sendbuf, int64_
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscatter_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Iscatter_c_fn *next = second_definition(PUBLIC, FN_Iscatter_c, caller);
+    Iscatter_c_fn *next = route_detour(PUBLIC, FN_Iscatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Iscatter_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iscatter_c]);
     if (unlikely(!next))
         return narrow_Iscatter_c(MPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -4592,14 +4848,14 @@ static __attribute__((noinline)) int search_PMPI_Iscatter_c(void *sendbuf, int64
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscatter_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Iscatter_c_fn *next = second_definition(PROFILING, FN_Iscatter_c, caller);
+    Iscatter_c_fn *next = route_detour(PROFILING, FN_Iscatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Iscatter_c);
+    next = acquired(next_definitions[PROFILING][FN_Iscatter_c]);
     if (unlikely(!next))
         return narrow_Iscatter_c(PMPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatter_c, caller)))
-        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatter_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -4612,12 +4868,15 @@ EXPORT int PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return search_PMPI_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scatter_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatter_init_c(Scatter_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatter_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatter_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatter_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4637,36 +4896,39 @@ static COLD int narrow_Scatter_init_c(Scatter_init_fn *classic, void *sendbuf, i
 
 EXPORT int MPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatter_init_c_fn *next = second_definition(PUBLIC, FN_Scatter_init_c, caller);
+    Scatter_init_c_fn *next = route_detour(PUBLIC, FN_Scatter_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scatter_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scatter_init_c]);
     if (unlikely(!next))
         return narrow_Scatter_init_c(MPI_Scatter_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Scatter_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatter_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatter_init_c_fn *next = second_definition(PROFILING, FN_Scatter_init_c, caller);
+    Scatter_init_c_fn *next = route_detour(PROFILING, FN_Scatter_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Scatter_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Scatter_init_c]);
     if (unlikely(!next))
         return narrow_Scatter_init_c(PMPI_Scatter_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatter_init_c, caller)))
-        return handle_Scatter_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatter_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatter_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Scatter_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Scatter_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Scatter_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Scatter_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4678,36 +4940,39 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(MPIX_Scatter_init_
 
 EXPORT int MPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scatter_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scatter_init, caller);
+    MPIX_Scatter_init_fn *next = route_detour(PUBLIC, FN_MPIX_Scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scatter_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Scatter_init]))
         return library_lacks(FN_MPIX_Scatter_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scatter_init_fn *next = second_definition(PROFILING, FN_MPIX_Scatter_init, caller);
+    MPIX_Scatter_init_fn *next = route_detour(PROFILING, FN_MPIX_Scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scatter_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Scatter_init]))
         return library_lacks(FN_MPIX_Scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatter_init, caller)))
-        return handle_MPIX_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scatter_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct call call = call_on(FN_Scatterv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatterv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatterv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatterv);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -4717,36 +4982,39 @@ static __attribute__((noinline)) int handle_Scatterv(Scatterv_fn *next, void *se
 
 EXPORT int MPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Scatterv_fn *next = second_definition(PUBLIC, FN_Scatterv, caller);
+    Scatterv_fn *next = route_detour(PUBLIC, FN_Scatterv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Scatterv);
+    next = acquired(next_definitions[PUBLIC][FN_Scatterv]);
     if (unlikely(!next))
         return library_lacks(FN_Scatterv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatterv, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Scatterv_fn *next = second_definition(PROFILING, FN_Scatterv, caller);
+    Scatterv_fn *next = route_detour(PROFILING, FN_Scatterv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Scatterv);
+    next = acquired(next_definitions[PROFILING][FN_Scatterv]);
     if (unlikely(!next))
         return library_lacks(FN_Scatterv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv, caller)))
-        return handle_Scatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatterv, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_on(FN_Iscatterv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iscatterv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iscatterv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Iscatterv);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -4756,36 +5024,39 @@ static __attribute__((noinline)) int handle_Iscatterv(Iscatterv_fn *next, void *
 
 EXPORT int MPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Iscatterv_fn *next = second_definition(PUBLIC, FN_Iscatterv, caller);
+    Iscatterv_fn *next = route_detour(PUBLIC, FN_Iscatterv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Iscatterv);
+    next = acquired(next_definitions[PUBLIC][FN_Iscatterv]);
     if (unlikely(!next))
         return library_lacks(FN_Iscatterv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscatterv, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatterv(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Iscatterv_fn *next = second_definition(PROFILING, FN_Iscatterv, caller);
+    Iscatterv_fn *next = route_detour(PROFILING, FN_Iscatterv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Iscatterv);
+    next = acquired(next_definitions[PROFILING][FN_Iscatterv]);
     if (unlikely(!next))
         return library_lacks(FN_Iscatterv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv, caller)))
-        return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscatterv, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatterv(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scatterv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatterv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatterv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatterv_init);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4797,36 +5068,39 @@ static __attribute__((noinline)) int handle_Scatterv_init(Scatterv_init_fn *next
 
 EXPORT int MPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatterv_init_fn *next = second_definition(PUBLIC, FN_Scatterv_init, caller);
+    Scatterv_init_fn *next = route_detour(PUBLIC, FN_Scatterv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scatterv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scatterv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Scatterv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Scatterv_init]))
         return library_lacks(FN_Scatterv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatterv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatterv_init_fn *next = second_definition(PROFILING, FN_Scatterv_init, caller);
+    Scatterv_init_fn *next = route_detour(PROFILING, FN_Scatterv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Scatterv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scatterv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Scatterv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Scatterv_init]))
         return library_lacks(FN_Scatterv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init, caller)))
-        return handle_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatterv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct call call = call_on(FN_Scatterv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatterv_c(Scatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatterv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatterv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatterv_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
@@ -4845,36 +5119,39 @@ static COLD int narrow_Scatterv_c(Scatterv_fn *classic, void *sendbuf, void *sen
 
 EXPORT int MPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Scatterv_c_fn *next = second_definition(PUBLIC, FN_Scatterv_c, caller);
+    Scatterv_c_fn *next = route_detour(PUBLIC, FN_Scatterv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Scatterv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scatterv_c]);
     if (unlikely(!next))
         return narrow_Scatterv_c(MPI_Scatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatterv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Scatterv_c_fn *next = second_definition(PROFILING, FN_Scatterv_c, caller);
+    Scatterv_c_fn *next = route_detour(PROFILING, FN_Scatterv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Scatterv_c);
+    next = acquired(next_definitions[PROFILING][FN_Scatterv_c]);
     if (unlikely(!next))
         return narrow_Scatterv_c(PMPI_Scatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_c, caller)))
-        return handle_Scatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatterv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_on(FN_Iscatterv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iscatterv_c(Iscatterv_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iscatterv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iscatterv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Iscatterv_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
@@ -4893,36 +5170,39 @@ static COLD int narrow_Iscatterv_c(Iscatterv_fn *classic, void *sendbuf, void *s
 
 EXPORT int MPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Iscatterv_c_fn *next = second_definition(PUBLIC, FN_Iscatterv_c, caller);
+    Iscatterv_c_fn *next = route_detour(PUBLIC, FN_Iscatterv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Iscatterv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iscatterv_c]);
     if (unlikely(!next))
         return narrow_Iscatterv_c(MPI_Iscatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscatterv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Iscatterv_c_fn *next = second_definition(PROFILING, FN_Iscatterv_c, caller);
+    Iscatterv_c_fn *next = route_detour(PROFILING, FN_Iscatterv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Iscatterv_c);
+    next = acquired(next_definitions[PROFILING][FN_Iscatterv_c]);
     if (unlikely(!next))
         return narrow_Iscatterv_c(PMPI_Iscatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscatterv_c, caller)))
-        return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscatterv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscatterv_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Scatterv_init_c(Scatterv_init_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scatterv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scatterv_init_c(Scatterv_init_c_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scatterv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scatterv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Scatterv_init_c);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4943,36 +5223,39 @@ static COLD int narrow_Scatterv_init_c(Scatterv_init_fn *classic, void *sendbuf,
 
 EXPORT int MPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatterv_init_c_fn *next = second_definition(PUBLIC, FN_Scatterv_init_c, caller);
+    Scatterv_init_c_fn *next = route_detour(PUBLIC, FN_Scatterv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scatterv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scatterv_init_c]);
     if (unlikely(!next))
         return narrow_Scatterv_init_c(MPI_Scatterv_init, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Scatterv_init_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scatterv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_init_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scatterv_init_c_fn *next = second_definition(PROFILING, FN_Scatterv_init_c, caller);
+    Scatterv_init_c_fn *next = route_detour(PROFILING, FN_Scatterv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Scatterv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Scatterv_init_c]);
     if (unlikely(!next))
         return narrow_Scatterv_init_c(PMPI_Scatterv_init, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scatterv_init_c, caller)))
-        return handle_Scatterv_init_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scatterv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scatterv_init_c(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Scatterv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_init_fn *next, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Scatterv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Scatterv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Scatterv_init);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -4984,37 +5267,40 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(MPIX_Scatterv_ini
 
 EXPORT int MPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scatterv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scatterv_init, caller);
+    MPIX_Scatterv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Scatterv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Scatterv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scatterv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Scatterv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Scatterv_init]))
         return library_lacks(FN_MPIX_Scatterv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Scatterv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scatterv_init_fn *next = second_definition(PROFILING, FN_MPIX_Scatterv_init, caller);
+    MPIX_Scatterv_init_fn *next = route_detour(PROFILING, FN_MPIX_Scatterv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Scatterv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scatterv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Scatterv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Scatterv_init]))
         return library_lacks(FN_MPIX_Scatterv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scatterv_init, caller)))
-        return handle_MPIX_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Scatterv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scatterv_init(next, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Gather(Gather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Gather, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Gather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5034,24 +5320,24 @@ INLINE int repeat_Gather(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Gather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Gather_fn *next = second_definition(PUBLIC, FN_Gather, caller);
+    Gather_fn *next = route_detour(PUBLIC, FN_Gather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Gather);
+    next = acquired(next_definitions[PUBLIC][FN_Gather]);
     if (unlikely(!next))
         return library_lacks(FN_Gather, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gather, (uintptr_t)sendbuf, caller))))
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -5065,14 +5351,14 @@ static __attribute__((noinline)) int search_PMPI_Gather(void *sendbuf, int sendc
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Gather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Gather_fn *next = second_definition(PROFILING, FN_Gather, caller);
+    Gather_fn *next = route_detour(PROFILING, FN_Gather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Gather);
+    next = acquired(next_definitions[PROFILING][FN_Gather]);
     if (unlikely(!next))
         return library_lacks(FN_Gather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather, caller)))
-        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gather, (uintptr_t)sendbuf, caller))))
+        return handle_Gather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
@@ -5085,13 +5371,16 @@ EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recv
     return search_PMPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Igather(Igather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Igather, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Igather, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igather, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Igather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5116,14 +5405,14 @@ static __attribute__((noinline)) int search_MPI_Igather(void *sendbuf, int sendc
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Igather(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Igather_fn *next = second_definition(PUBLIC, FN_Igather, caller);
+    Igather_fn *next = route_detour(PUBLIC, FN_Igather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Igather);
+    next = acquired(next_definitions[PUBLIC][FN_Igather]);
     if (unlikely(!next))
         return library_lacks(FN_Igather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Igather, (uintptr_t)sendbuf, caller))))
+        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -5142,14 +5431,14 @@ static __attribute__((noinline)) int search_PMPI_Igather(void *sendbuf, int send
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Igather(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Igather_fn *next = second_definition(PROFILING, FN_Igather, caller);
+    Igather_fn *next = route_detour(PROFILING, FN_Igather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Igather);
+    next = acquired(next_definitions[PROFILING][FN_Igather]);
     if (unlikely(!next))
         return library_lacks(FN_Igather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igather, caller)))
-        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Igather, (uintptr_t)sendbuf, caller))))
+        return handle_Igather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -5162,12 +5451,15 @@ EXPORT int PMPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *rec
     return search_PMPI_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Gather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gather_init, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5179,37 +5471,40 @@ static __attribute__((noinline)) int handle_Gather_init(Gather_init_fn *next, vo
 
 EXPORT int MPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gather_init_fn *next = second_definition(PUBLIC, FN_Gather_init, caller);
+    Gather_init_fn *next = route_detour(PUBLIC, FN_Gather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Gather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Gather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Gather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Gather_init]))
         return library_lacks(FN_Gather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gather_init_fn *next = second_definition(PROFILING, FN_Gather_init, caller);
+    Gather_init_fn *next = route_detour(PROFILING, FN_Gather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Gather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Gather_init)))
+    next = acquired(next_definitions[PROFILING][FN_Gather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Gather_init]))
         return library_lacks(FN_Gather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init, caller)))
-        return handle_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Gather_c(Gather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Gather_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Gather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Gather_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5237,24 +5532,24 @@ static COLD int narrow_Gather_c(Gather_fn *classic, void *sendbuf, int64_t sendc
 }
 
 static __attribute__((noinline)) int search_MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Gather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Gather_c_fn *next = second_definition(PUBLIC, FN_Gather_c, caller);
+    Gather_c_fn *next = route_detour(PUBLIC, FN_Gather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Gather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Gather_c]);
     if (unlikely(!next))
         return narrow_Gather_c(MPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -5268,14 +5563,14 @@ static __attribute__((noinline)) int search_PMPI_Gather_c(void *sendbuf, int64_t
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Gather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    Gather_c_fn *next = second_definition(PROFILING, FN_Gather_c, caller);
+    Gather_c_fn *next = route_detour(PROFILING, FN_Gather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Gather_c);
+    next = acquired(next_definitions[PROFILING][FN_Gather_c]);
     if (unlikely(!next))
         return narrow_Gather_c(PMPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_c, caller)))
-        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
@@ -5288,13 +5583,16 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     return search_PMPI_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Igather_c(Igather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Igather_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Igather_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Igather_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Igather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5327,14 +5625,14 @@ static __attribute__((noinline)) int search_MPI_Igather_c(void *sendbuf, int64_t
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Igather_c(PUBLIC, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Igather_c_fn *next = second_definition(PUBLIC, FN_Igather_c, caller);
+    Igather_c_fn *next = route_detour(PUBLIC, FN_Igather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Igather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Igather_c]);
     if (unlikely(!next))
         return narrow_Igather_c(MPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Igather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -5353,14 +5651,14 @@ static __attribute__((noinline)) int search_PMPI_Igather_c(void *sendbuf, int64_
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Igather_c(PROFILING, memo->cell, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    Igather_c_fn *next = second_definition(PROFILING, FN_Igather_c, caller);
+    Igather_c_fn *next = route_detour(PROFILING, FN_Igather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Igather_c);
+    next = acquired(next_definitions[PROFILING][FN_Igather_c]);
     if (unlikely(!next))
         return narrow_Igather_c(PMPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igather_c, caller)))
-        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Igather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Igather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
@@ -5373,12 +5671,15 @@ EXPORT int PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_PMPI_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Gather_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gather_init_c(Gather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gather_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gather_init_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5398,36 +5699,39 @@ static COLD int narrow_Gather_init_c(Gather_init_fn *classic, void *sendbuf, int
 
 EXPORT int MPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gather_init_c_fn *next = second_definition(PUBLIC, FN_Gather_init_c, caller);
+    Gather_init_c_fn *next = route_detour(PUBLIC, FN_Gather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Gather_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Gather_init_c]);
     if (unlikely(!next))
         return narrow_Gather_init_c(MPI_Gather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Gather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gather_init_c_fn *next = second_definition(PROFILING, FN_Gather_init_c, caller);
+    Gather_init_c_fn *next = route_detour(PROFILING, FN_Gather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Gather_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Gather_init_c]);
     if (unlikely(!next))
         return narrow_Gather_init_c(PMPI_Gather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gather_init_c, caller)))
-        return handle_Gather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Gather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Gather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Gather_init, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Gather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5439,36 +5743,39 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(MPIX_Gather_init_fn
 
 EXPORT int MPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Gather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Gather_init, caller);
+    MPIX_Gather_init_fn *next = route_detour(PUBLIC, FN_MPIX_Gather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Gather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Gather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Gather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Gather_init]))
         return library_lacks(FN_MPIX_Gather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Gather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Gather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Gather_init_fn *next = second_definition(PROFILING, FN_MPIX_Gather_init, caller);
+    MPIX_Gather_init_fn *next = route_detour(PROFILING, FN_MPIX_Gather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Gather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Gather_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Gather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Gather_init]))
         return library_lacks(FN_MPIX_Gather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gather_init, caller)))
-        return handle_MPIX_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Gather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Gather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    struct call call = call_on(FN_Gatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gatherv, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -5478,36 +5785,39 @@ static __attribute__((noinline)) int handle_Gatherv(Gatherv_fn *next, void *send
 
 EXPORT int MPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Gatherv_fn *next = second_definition(PUBLIC, FN_Gatherv, caller);
+    Gatherv_fn *next = route_detour(PUBLIC, FN_Gatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Gatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Gatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Gatherv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Gatherv_fn *next = second_definition(PROFILING, FN_Gatherv, caller);
+    Gatherv_fn *next = route_detour(PROFILING, FN_Gatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Gatherv);
+    next = acquired(next_definitions[PROFILING][FN_Gatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Gatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv, caller)))
-        return handle_Gatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
-static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_on(FN_Igatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Igatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Igatherv, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Igatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -5517,36 +5827,39 @@ static __attribute__((noinline)) int handle_Igatherv(Igatherv_fn *next, void *se
 
 EXPORT int MPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Igatherv_fn *next = second_definition(PUBLIC, FN_Igatherv, caller);
+    Igatherv_fn *next = route_detour(PUBLIC, FN_Igatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Igatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Igatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Igatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Igatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Igatherv_fn *next = second_definition(PROFILING, FN_Igatherv, caller);
+    Igatherv_fn *next = route_detour(PROFILING, FN_Igatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Igatherv);
+    next = acquired(next_definitions[PROFILING][FN_Igatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Igatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv, caller)))
-        return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Igatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Igatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Gatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5558,36 +5871,39 @@ static __attribute__((noinline)) int handle_Gatherv_init(Gatherv_init_fn *next, 
 
 EXPORT int MPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gatherv_init_fn *next = second_definition(PUBLIC, FN_Gatherv_init, caller);
+    Gatherv_init_fn *next = route_detour(PUBLIC, FN_Gatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Gatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Gatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Gatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Gatherv_init]))
         return library_lacks(FN_Gatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gatherv_init_fn *next = second_definition(PROFILING, FN_Gatherv_init, caller);
+    Gatherv_init_fn *next = route_detour(PROFILING, FN_Gatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Gatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Gatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Gatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Gatherv_init]))
         return library_lacks(FN_Gatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init, caller)))
-        return handle_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    struct call call = call_on(FN_Gatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gatherv_c(Gatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
@@ -5606,36 +5922,39 @@ static COLD int narrow_Gatherv_c(Gatherv_fn *classic, void *sendbuf, int64_t sen
 
 EXPORT int MPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Gatherv_c_fn *next = second_definition(PUBLIC, FN_Gatherv_c, caller);
+    Gatherv_c_fn *next = route_detour(PUBLIC, FN_Gatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    next = next_definition(PUBLIC, FN_Gatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Gatherv_c]);
     if (unlikely(!next))
         return narrow_Gatherv_c(MPI_Gatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Gatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
 EXPORT int PMPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     const void *caller = CALLER;
-    Gatherv_c_fn *next = second_definition(PROFILING, FN_Gatherv_c, caller);
+    Gatherv_c_fn *next = route_detour(PROFILING, FN_Gatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    next = next_definition(PROFILING, FN_Gatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Gatherv_c]);
     if (unlikely(!next))
         return narrow_Gatherv_c(PMPI_Gatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_c, caller)))
-        return handle_Gatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
-static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    struct call call = call_on(FN_Igatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Igatherv_c(Igatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Igatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Igatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Igatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
@@ -5654,36 +5973,39 @@ static COLD int narrow_Igatherv_c(Igatherv_fn *classic, void *sendbuf, int64_t s
 
 EXPORT int MPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Igatherv_c_fn *next = second_definition(PUBLIC, FN_Igatherv_c, caller);
+    Igatherv_c_fn *next = route_detour(PUBLIC, FN_Igatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    next = next_definition(PUBLIC, FN_Igatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Igatherv_c]);
     if (unlikely(!next))
         return narrow_Igatherv_c(MPI_Igatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Igatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
 EXPORT int PMPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     const void *caller = CALLER;
-    Igatherv_c_fn *next = second_definition(PROFILING, FN_Igatherv_c, caller);
+    Igatherv_c_fn *next = route_detour(PROFILING, FN_Igatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    next = next_definition(PROFILING, FN_Igatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Igatherv_c]);
     if (unlikely(!next))
         return narrow_Igatherv_c(PMPI_Igatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Igatherv_c, caller)))
-        return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Igatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Igatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Gatherv_init_c(Gatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Gatherv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Gatherv_init_c(Gatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Gatherv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Gatherv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Gatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5704,36 +6026,39 @@ static COLD int narrow_Gatherv_init_c(Gatherv_init_fn *classic, void *sendbuf, i
 
 EXPORT int MPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gatherv_init_c_fn *next = second_definition(PUBLIC, FN_Gatherv_init_c, caller);
+    Gatherv_init_c_fn *next = route_detour(PUBLIC, FN_Gatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Gatherv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Gatherv_init_c]);
     if (unlikely(!next))
         return narrow_Gatherv_init_c(MPI_Gatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Gatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Gatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPI_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Gatherv_init_c_fn *next = second_definition(PROFILING, FN_Gatherv_init_c, caller);
+    Gatherv_init_c_fn *next = route_detour(PROFILING, FN_Gatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Gatherv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Gatherv_init_c]);
     if (unlikely(!next))
         return narrow_Gatherv_init_c(PMPI_Gatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Gatherv_init_c, caller)))
-        return handle_Gatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Gatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Gatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Gatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Gatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Gatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Gatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5745,37 +6070,40 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(MPIX_Gatherv_init_
 
 EXPORT int MPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Gatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Gatherv_init, caller);
+    MPIX_Gatherv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Gatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Gatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Gatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Gatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Gatherv_init]))
         return library_lacks(FN_MPIX_Gatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Gatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Gatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Gatherv_init, caller);
+    MPIX_Gatherv_init_fn *next = route_detour(PROFILING, FN_MPIX_Gatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Gatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Gatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Gatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Gatherv_init]))
         return library_lacks(FN_MPIX_Gatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Gatherv_init, caller)))
-        return handle_MPIX_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Gatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Gatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Reduce(Reduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Reduce, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Reduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5795,24 +6123,24 @@ INLINE int repeat_Reduce(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Reduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-    Reduce_fn *next = second_definition(PUBLIC, FN_Reduce, caller);
+    Reduce_fn *next = route_detour(PUBLIC, FN_Reduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm);
-    next = next_definition(PUBLIC, FN_Reduce);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -5826,14 +6154,14 @@ static __attribute__((noinline)) int search_PMPI_Reduce(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Reduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-    Reduce_fn *next = second_definition(PROFILING, FN_Reduce, caller);
+    Reduce_fn *next = route_detour(PROFILING, FN_Reduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm);
-    next = next_definition(PROFILING, FN_Reduce);
+    next = acquired(next_definitions[PROFILING][FN_Reduce]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce, caller)))
-        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
@@ -5846,13 +6174,16 @@ EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_PMPI_Reduce(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ireduce(Ireduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ireduce, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ireduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5877,14 +6208,14 @@ static __attribute__((noinline)) int search_MPI_Ireduce(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ireduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-    Ireduce_fn *next = second_definition(PUBLIC, FN_Ireduce, caller);
+    Ireduce_fn *next = route_detour(PUBLIC, FN_Ireduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
@@ -5903,14 +6234,14 @@ static __attribute__((noinline)) int search_PMPI_Ireduce(void *sendbuf, void *re
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ireduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-    Ireduce_fn *next = second_definition(PROFILING, FN_Ireduce, caller);
+    Ireduce_fn *next = route_detour(PROFILING, FN_Ireduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce, caller)))
-        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce(next, sendbuf, recvbuf, count, type, op, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
@@ -5923,12 +6254,15 @@ EXPORT int PMPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, ha
     return search_PMPI_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -5940,37 +6274,40 @@ static __attribute__((noinline)) int handle_Reduce_init(Reduce_init_fn *next, vo
 
 EXPORT int MPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_init_fn *next = second_definition(PUBLIC, FN_Reduce_init, caller);
+    Reduce_init_fn *next = route_detour(PUBLIC, FN_Reduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Reduce_init]))
         return library_lacks(FN_Reduce_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_init_fn *next = second_definition(PROFILING, FN_Reduce_init, caller);
+    Reduce_init_fn *next = route_detour(PROFILING, FN_Reduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_init)))
+    next = acquired(next_definitions[PROFILING][FN_Reduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Reduce_init]))
         return library_lacks(FN_Reduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init, caller)))
-        return handle_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Reduce_c(Reduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Reduce_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Reduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Reduce_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -5997,24 +6334,24 @@ static COLD int narrow_Reduce_c(Reduce_fn *classic, void *sendbuf, void *recvbuf
 }
 
 static __attribute__((noinline)) int search_MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Reduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-    Reduce_c_fn *next = second_definition(PUBLIC, FN_Reduce_c, caller);
+    Reduce_c_fn *next = route_detour(PUBLIC, FN_Reduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm);
-    next = next_definition(PUBLIC, FN_Reduce_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_c]);
     if (unlikely(!next))
         return narrow_Reduce_c(MPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -6028,14 +6365,14 @@ static __attribute__((noinline)) int search_PMPI_Reduce_c(void *sendbuf, void *r
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Reduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-    Reduce_c_fn *next = second_definition(PROFILING, FN_Reduce_c, caller);
+    Reduce_c_fn *next = route_detour(PROFILING, FN_Reduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm);
-    next = next_definition(PROFILING, FN_Reduce_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_c]);
     if (unlikely(!next))
         return narrow_Reduce_c(PMPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_c, caller)))
-        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
@@ -6048,13 +6385,16 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_PMPI_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Ireduce_c(Ireduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Ireduce_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Ireduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Ireduce_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -6086,14 +6426,14 @@ static __attribute__((noinline)) int search_MPI_Ireduce_c(void *sendbuf, void *r
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ireduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-    Ireduce_c_fn *next = second_definition(PUBLIC, FN_Ireduce_c, caller);
+    Ireduce_c_fn *next = route_detour(PUBLIC, FN_Ireduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce_c]);
     if (unlikely(!next))
         return narrow_Ireduce_c(MPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
@@ -6112,14 +6452,14 @@ static __attribute__((noinline)) int search_PMPI_Ireduce_c(void *sendbuf, void *
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Ireduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-    Ireduce_c_fn *next = second_definition(PROFILING, FN_Ireduce_c, caller);
+    Ireduce_c_fn *next = route_detour(PROFILING, FN_Ireduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce_c);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce_c]);
     if (unlikely(!next))
         return narrow_Ireduce_c(PMPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_c, caller)))
-        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_c(next, sendbuf, recvbuf, count, type, op, root, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
@@ -6132,12 +6472,15 @@ EXPORT int PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return search_PMPI_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_init_c(Reduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6156,36 +6499,39 @@ static COLD int narrow_Reduce_init_c(Reduce_init_fn *classic, void *sendbuf, voi
 
 EXPORT int MPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_init_c, caller);
+    Reduce_init_c_fn *next = route_detour(PUBLIC, FN_Reduce_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_init_c(MPI_Reduce_init, sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_init_c(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_init_c(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_init_c_fn *next = second_definition(PROFILING, FN_Reduce_init_c, caller);
+    Reduce_init_c_fn *next = route_detour(PROFILING, FN_Reduce_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_init_c(PMPI_Reduce_init, sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_init_c, caller)))
-        return handle_Reduce_init_c(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_init_c(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Reduce_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Reduce_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Reduce_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Reduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6197,37 +6543,40 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(MPIX_Reduce_init_fn
 
 EXPORT int MPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_init, caller);
+    MPIX_Reduce_init_fn *next = route_detour(PUBLIC, FN_MPIX_Reduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Reduce_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Reduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Reduce_init]))
         return library_lacks(FN_MPIX_Reduce_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Reduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
 EXPORT int PMPIX_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_init, caller);
+    MPIX_Reduce_init_fn *next = route_detour(PROFILING, FN_MPIX_Reduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Reduce_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Reduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Reduce_init]))
         return library_lacks(FN_MPIX_Reduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_init, caller)))
-        return handle_MPIX_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Reduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_init(next, sendbuf, recvbuf, count, type, op, root, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Allgather, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgather, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgather, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -6237,37 +6586,40 @@ static __attribute__((noinline)) int handle_Allgather(Allgather_fn *next, void *
 
 EXPORT int MPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgather_fn *next = second_definition(PUBLIC, FN_Allgather, caller);
+    Allgather_fn *next = route_detour(PUBLIC, FN_Allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Allgather);
+    next = acquired(next_definitions[PUBLIC][FN_Allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Allgather, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgather_fn *next = second_definition(PROFILING, FN_Allgather, caller);
+    Allgather_fn *next = route_detour(PROFILING, FN_Allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Allgather);
+    next = acquired(next_definitions[PROFILING][FN_Allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather, caller)))
-        return handle_Allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Iallgather, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iallgather, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iallgather, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Iallgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -6277,37 +6629,40 @@ static __attribute__((noinline)) int handle_Iallgather(Iallgather_fn *next, void
 
 EXPORT int MPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgather_fn *next = second_definition(PUBLIC, FN_Iallgather, caller);
+    Iallgather_fn *next = route_detour(PUBLIC, FN_Iallgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Iallgather);
+    next = acquired(next_definitions[PUBLIC][FN_Iallgather]);
     if (unlikely(!next))
         return library_lacks(FN_Iallgather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallgather, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgather_fn *next = second_definition(PROFILING, FN_Iallgather, caller);
+    Iallgather_fn *next = route_detour(PROFILING, FN_Iallgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Iallgather);
+    next = acquired(next_definitions[PROFILING][FN_Iallgather]);
     if (unlikely(!next))
         return library_lacks(FN_Iallgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather, caller)))
-        return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallgather, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allgather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgather_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6319,37 +6674,40 @@ static __attribute__((noinline)) int handle_Allgather_init(Allgather_init_fn *ne
 
 EXPORT int MPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgather_init_fn *next = second_definition(PUBLIC, FN_Allgather_init, caller);
+    Allgather_init_fn *next = route_detour(PUBLIC, FN_Allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allgather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Allgather_init]))
         return library_lacks(FN_Allgather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgather_init_fn *next = second_definition(PROFILING, FN_Allgather_init, caller);
+    Allgather_init_fn *next = route_detour(PROFILING, FN_Allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allgather_init)))
+    next = acquired(next_definitions[PROFILING][FN_Allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Allgather_init]))
         return library_lacks(FN_Allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init, caller)))
-        return handle_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Allgather_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgather_c(Allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgather_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgather_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -6367,37 +6725,40 @@ static COLD int narrow_Allgather_c(Allgather_fn *classic, void *sendbuf, int64_t
 
 EXPORT int MPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgather_c_fn *next = second_definition(PUBLIC, FN_Allgather_c, caller);
+    Allgather_c_fn *next = route_detour(PUBLIC, FN_Allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Allgather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allgather_c]);
     if (unlikely(!next))
         return narrow_Allgather_c(MPI_Allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgather_c_fn *next = second_definition(PROFILING, FN_Allgather_c, caller);
+    Allgather_c_fn *next = route_detour(PROFILING, FN_Allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Allgather_c);
+    next = acquired(next_definitions[PROFILING][FN_Allgather_c]);
     if (unlikely(!next))
         return narrow_Allgather_c(PMPI_Allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_c, caller)))
-        return handle_Allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Iallgather_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iallgather_c(Iallgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iallgather_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iallgather_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Iallgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -6415,37 +6776,40 @@ static COLD int narrow_Iallgather_c(Iallgather_fn *classic, void *sendbuf, int64
 
 EXPORT int MPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgather_c_fn *next = second_definition(PUBLIC, FN_Iallgather_c, caller);
+    Iallgather_c_fn *next = route_detour(PUBLIC, FN_Iallgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Iallgather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iallgather_c]);
     if (unlikely(!next))
         return narrow_Iallgather_c(MPI_Iallgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgather_c_fn *next = second_definition(PROFILING, FN_Iallgather_c, caller);
+    Iallgather_c_fn *next = route_detour(PROFILING, FN_Iallgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Iallgather_c);
+    next = acquired(next_definitions[PROFILING][FN_Iallgather_c]);
     if (unlikely(!next))
         return narrow_Iallgather_c(PMPI_Iallgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgather_c, caller)))
-        return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Allgather_init_c(Allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allgather_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgather_init_c(Allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgather_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgather_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6465,37 +6829,40 @@ static COLD int narrow_Allgather_init_c(Allgather_init_fn *classic, void *sendbu
 
 EXPORT int MPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgather_init_c_fn *next = second_definition(PUBLIC, FN_Allgather_init_c, caller);
+    Allgather_init_c_fn *next = route_detour(PUBLIC, FN_Allgather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allgather_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allgather_init_c]);
     if (unlikely(!next))
         return narrow_Allgather_init_c(MPI_Allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgather_init_c_fn *next = second_definition(PROFILING, FN_Allgather_init_c, caller);
+    Allgather_init_c_fn *next = route_detour(PROFILING, FN_Allgather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Allgather_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Allgather_init_c]);
     if (unlikely(!next))
         return narrow_Allgather_init_c(PMPI_Allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgather_init_c, caller)))
-        return handle_Allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Allgather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Allgather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Allgather_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6507,37 +6874,40 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(MPIX_Allgather_i
 
 EXPORT int MPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allgather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allgather_init, caller);
+    MPIX_Allgather_init_fn *next = route_detour(PUBLIC, FN_MPIX_Allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allgather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Allgather_init]))
         return library_lacks(FN_MPIX_Allgather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allgather_init_fn *next = second_definition(PROFILING, FN_MPIX_Allgather_init, caller);
+    MPIX_Allgather_init_fn *next = route_detour(PROFILING, FN_MPIX_Allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allgather_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Allgather_init]))
         return library_lacks(FN_MPIX_Allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgather_init, caller)))
-        return handle_MPIX_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Allgatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgatherv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -6547,37 +6917,40 @@ static __attribute__((noinline)) int handle_Allgatherv(Allgatherv_fn *next, void
 
 EXPORT int MPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgatherv_fn *next = second_definition(PUBLIC, FN_Allgatherv, caller);
+    Allgatherv_fn *next = route_detour(PUBLIC, FN_Allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Allgatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Allgatherv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
 EXPORT int PMPI_Allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgatherv_fn *next = second_definition(PROFILING, FN_Allgatherv, caller);
+    Allgatherv_fn *next = route_detour(PROFILING, FN_Allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PROFILING, FN_Allgatherv);
+    next = acquired(next_definitions[PROFILING][FN_Allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv, caller)))
-        return handle_Allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Iallgatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iallgatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iallgatherv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Iallgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -6587,37 +6960,40 @@ static __attribute__((noinline)) int handle_Iallgatherv(Iallgatherv_fn *next, vo
 
 EXPORT int MPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgatherv_fn *next = second_definition(PUBLIC, FN_Iallgatherv, caller);
+    Iallgatherv_fn *next = route_detour(PUBLIC, FN_Iallgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Iallgatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Iallgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Iallgatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgatherv_fn *next = second_definition(PROFILING, FN_Iallgatherv, caller);
+    Iallgatherv_fn *next = route_detour(PROFILING, FN_Iallgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Iallgatherv);
+    next = acquired(next_definitions[PROFILING][FN_Iallgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Iallgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv, caller)))
-        return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allgatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6629,37 +7005,40 @@ static __attribute__((noinline)) int handle_Allgatherv_init(Allgatherv_init_fn *
 
 EXPORT int MPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgatherv_init_fn *next = second_definition(PUBLIC, FN_Allgatherv_init, caller);
+    Allgatherv_init_fn *next = route_detour(PUBLIC, FN_Allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allgatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Allgatherv_init]))
         return library_lacks(FN_Allgatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgatherv_init_fn *next = second_definition(PROFILING, FN_Allgatherv_init, caller);
+    Allgatherv_init_fn *next = route_detour(PROFILING, FN_Allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allgatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Allgatherv_init]))
         return library_lacks(FN_Allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init, caller)))
-        return handle_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Allgatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgatherv_c(Allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -6678,37 +7057,40 @@ static COLD int narrow_Allgatherv_c(Allgatherv_fn *classic, void *sendbuf, int64
 
 EXPORT int MPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgatherv_c_fn *next = second_definition(PUBLIC, FN_Allgatherv_c, caller);
+    Allgatherv_c_fn *next = route_detour(PUBLIC, FN_Allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Allgatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allgatherv_c]);
     if (unlikely(!next))
         return narrow_Allgatherv_c(MPI_Allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
 EXPORT int PMPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Allgatherv_c_fn *next = second_definition(PROFILING, FN_Allgatherv_c, caller);
+    Allgatherv_c_fn *next = route_detour(PROFILING, FN_Allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PROFILING, FN_Allgatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Allgatherv_c]);
     if (unlikely(!next))
         return narrow_Allgatherv_c(PMPI_Allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_c, caller)))
-        return handle_Allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Iallgatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Iallgatherv_c(Iallgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Iallgatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Iallgatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Iallgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -6727,37 +7109,40 @@ static COLD int narrow_Iallgatherv_c(Iallgatherv_fn *classic, void *sendbuf, int
 
 EXPORT int MPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgatherv_c_fn *next = second_definition(PUBLIC, FN_Iallgatherv_c, caller);
+    Iallgatherv_c_fn *next = route_detour(PUBLIC, FN_Iallgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Iallgatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iallgatherv_c]);
     if (unlikely(!next))
         return narrow_Iallgatherv_c(MPI_Iallgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Iallgatherv_c_fn *next = second_definition(PROFILING, FN_Iallgatherv_c, caller);
+    Iallgatherv_c_fn *next = route_detour(PROFILING, FN_Iallgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Iallgatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Iallgatherv_c]);
     if (unlikely(!next))
         return narrow_Iallgatherv_c(PMPI_Iallgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallgatherv_c, caller)))
-        return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Allgatherv_init_c(Allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allgatherv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allgatherv_init_c(Allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allgatherv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allgatherv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Allgatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6778,37 +7163,40 @@ static COLD int narrow_Allgatherv_init_c(Allgatherv_init_fn *classic, void *send
 
 EXPORT int MPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgatherv_init_c_fn *next = second_definition(PUBLIC, FN_Allgatherv_init_c, caller);
+    Allgatherv_init_c_fn *next = route_detour(PUBLIC, FN_Allgatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allgatherv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allgatherv_init_c]);
     if (unlikely(!next))
         return narrow_Allgatherv_init_c(MPI_Allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allgatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allgatherv_init_c_fn *next = second_definition(PROFILING, FN_Allgatherv_init_c, caller);
+    Allgatherv_init_c_fn *next = route_detour(PROFILING, FN_Allgatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Allgatherv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Allgatherv_init_c]);
     if (unlikely(!next))
         return narrow_Allgatherv_init_c(PMPI_Allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allgatherv_init_c, caller)))
-        return handle_Allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allgatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Allgatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Allgatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Allgatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -6820,37 +7208,40 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(MPIX_Allgatherv
 
 EXPORT int MPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allgatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allgatherv_init, caller);
+    MPIX_Allgatherv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allgatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Allgatherv_init]))
         return library_lacks(FN_MPIX_Allgatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allgatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Allgatherv_init, caller);
+    MPIX_Allgatherv_init_fn *next = route_detour(PROFILING, FN_MPIX_Allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allgatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Allgatherv_init]))
         return library_lacks(FN_MPIX_Allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allgatherv_init, caller)))
-        return handle_MPIX_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Allreduce(Allreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Allreduce, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Allreduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Allreduce);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -6870,24 +7261,24 @@ INLINE int repeat_Allreduce(enum entry entry, struct cell *cell, uint64_t bytes,
 }
 
 static __attribute__((noinline)) int search_MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Allreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Allreduce_fn *next = second_definition(PUBLIC, FN_Allreduce, caller);
+    Allreduce_fn *next = route_detour(PUBLIC, FN_Allreduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Allreduce);
+    next = acquired(next_definitions[PUBLIC][FN_Allreduce]);
     if (unlikely(!next))
         return library_lacks(FN_Allreduce, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allreduce, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -6901,14 +7292,14 @@ static __attribute__((noinline)) int search_PMPI_Allreduce(void *sendbuf, void *
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Allreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Allreduce_fn *next = second_definition(PROFILING, FN_Allreduce, caller);
+    Allreduce_fn *next = route_detour(PROFILING, FN_Allreduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Allreduce);
+    next = acquired(next_definitions[PROFILING][FN_Allreduce]);
     if (unlikely(!next))
         return library_lacks(FN_Allreduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce, caller)))
-        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allreduce, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -6921,13 +7312,16 @@ EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     return search_PMPI_Allreduce(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iallreduce(Iallreduce_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iallreduce, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iallreduce, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallreduce, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iallreduce);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -6952,14 +7346,14 @@ static __attribute__((noinline)) int search_MPI_Iallreduce(void *sendbuf, void *
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iallreduce(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iallreduce_fn *next = second_definition(PUBLIC, FN_Iallreduce, caller);
+    Iallreduce_fn *next = route_detour(PUBLIC, FN_Iallreduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iallreduce);
+    next = acquired(next_definitions[PUBLIC][FN_Iallreduce]);
     if (unlikely(!next))
         return library_lacks(FN_Iallreduce, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallreduce, (uintptr_t)sendbuf, caller))))
+        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -6978,14 +7372,14 @@ static __attribute__((noinline)) int search_PMPI_Iallreduce(void *sendbuf, void 
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iallreduce(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iallreduce_fn *next = second_definition(PROFILING, FN_Iallreduce, caller);
+    Iallreduce_fn *next = route_detour(PROFILING, FN_Iallreduce, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iallreduce);
+    next = acquired(next_definitions[PROFILING][FN_Iallreduce]);
     if (unlikely(!next))
         return library_lacks(FN_Iallreduce, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce, caller)))
-        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallreduce, (uintptr_t)sendbuf, caller))))
+        return handle_Iallreduce(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -6998,12 +7392,15 @@ EXPORT int PMPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type,
     return search_PMPI_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allreduce_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allreduce_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allreduce_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Allreduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7015,37 +7412,40 @@ static __attribute__((noinline)) int handle_Allreduce_init(Allreduce_init_fn *ne
 
 EXPORT int MPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allreduce_init_fn *next = second_definition(PUBLIC, FN_Allreduce_init, caller);
+    Allreduce_init_fn *next = route_detour(PUBLIC, FN_Allreduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allreduce_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Allreduce_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Allreduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Allreduce_init]))
         return library_lacks(FN_Allreduce_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allreduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allreduce_init_fn *next = second_definition(PROFILING, FN_Allreduce_init, caller);
+    Allreduce_init_fn *next = route_detour(PROFILING, FN_Allreduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Allreduce_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Allreduce_init)))
+    next = acquired(next_definitions[PROFILING][FN_Allreduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Allreduce_init]))
         return library_lacks(FN_Allreduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init, caller)))
-        return handle_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allreduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Allreduce_c(Allreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Allreduce_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Allreduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Allreduce_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Allreduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -7072,24 +7472,24 @@ static COLD int narrow_Allreduce_c(Allreduce_fn *classic, void *sendbuf, void *r
 }
 
 static __attribute__((noinline)) int search_MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Allreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Allreduce_c_fn *next = second_definition(PUBLIC, FN_Allreduce_c, caller);
+    Allreduce_c_fn *next = route_detour(PUBLIC, FN_Allreduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Allreduce_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allreduce_c]);
     if (unlikely(!next))
         return narrow_Allreduce_c(MPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allreduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -7103,14 +7503,14 @@ static __attribute__((noinline)) int search_PMPI_Allreduce_c(void *sendbuf, void
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Allreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Allreduce_c_fn *next = second_definition(PROFILING, FN_Allreduce_c, caller);
+    Allreduce_c_fn *next = route_detour(PROFILING, FN_Allreduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Allreduce_c);
+    next = acquired(next_definitions[PROFILING][FN_Allreduce_c]);
     if (unlikely(!next))
         return narrow_Allreduce_c(PMPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_c, caller)))
-        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allreduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -7123,13 +7523,16 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return search_PMPI_Allreduce_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iallreduce_c(Iallreduce_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iallreduce_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iallreduce_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iallreduce_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iallreduce_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -7161,14 +7564,14 @@ static __attribute__((noinline)) int search_MPI_Iallreduce_c(void *sendbuf, void
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iallreduce_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iallreduce_c_fn *next = second_definition(PUBLIC, FN_Iallreduce_c, caller);
+    Iallreduce_c_fn *next = route_detour(PUBLIC, FN_Iallreduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iallreduce_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iallreduce_c]);
     if (unlikely(!next))
         return narrow_Iallreduce_c(MPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iallreduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -7187,14 +7590,14 @@ static __attribute__((noinline)) int search_PMPI_Iallreduce_c(void *sendbuf, voi
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iallreduce_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iallreduce_c_fn *next = second_definition(PROFILING, FN_Iallreduce_c, caller);
+    Iallreduce_c_fn *next = route_detour(PROFILING, FN_Iallreduce_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iallreduce_c);
+    next = acquired(next_definitions[PROFILING][FN_Iallreduce_c]);
     if (unlikely(!next))
         return narrow_Iallreduce_c(PMPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iallreduce_c, caller)))
-        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iallreduce_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iallreduce_c(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -7207,12 +7610,15 @@ EXPORT int PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle
     return search_PMPI_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Allreduce_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Allreduce_init_c(Allreduce_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Allreduce_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Allreduce_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Allreduce_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7231,36 +7637,39 @@ static COLD int narrow_Allreduce_init_c(Allreduce_init_fn *classic, void *sendbu
 
 EXPORT int MPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allreduce_init_c_fn *next = second_definition(PUBLIC, FN_Allreduce_init_c, caller);
+    Allreduce_init_c_fn *next = route_detour(PUBLIC, FN_Allreduce_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Allreduce_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Allreduce_init_c]);
     if (unlikely(!next))
         return narrow_Allreduce_init_c(MPI_Allreduce_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Allreduce_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Allreduce_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Allreduce_init_c_fn *next = second_definition(PROFILING, FN_Allreduce_init_c, caller);
+    Allreduce_init_c_fn *next = route_detour(PROFILING, FN_Allreduce_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Allreduce_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Allreduce_init_c]);
     if (unlikely(!next))
         return narrow_Allreduce_init_c(PMPI_Allreduce_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Allreduce_init_c, caller)))
-        return handle_Allreduce_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Allreduce_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Allreduce_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Allreduce_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Allreduce_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Allreduce_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Allreduce_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7272,37 +7681,40 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(MPIX_Allreduce_i
 
 EXPORT int MPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allreduce_init_fn *next = second_definition(PUBLIC, FN_MPIX_Allreduce_init, caller);
+    MPIX_Allreduce_init_fn *next = route_detour(PUBLIC, FN_MPIX_Allreduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Allreduce_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Allreduce_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Allreduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Allreduce_init]))
         return library_lacks(FN_MPIX_Allreduce_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Allreduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPIX_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Allreduce_init_fn *next = second_definition(PROFILING, FN_MPIX_Allreduce_init, caller);
+    MPIX_Allreduce_init_fn *next = route_detour(PROFILING, FN_MPIX_Allreduce_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Allreduce_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Allreduce_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Allreduce_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Allreduce_init]))
         return library_lacks(FN_MPIX_Allreduce_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Allreduce_init, caller)))
-        return handle_MPIX_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Allreduce_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Allreduce_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Alltoall, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoall, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoall, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7312,37 +7724,40 @@ static __attribute__((noinline)) int handle_Alltoall(Alltoall_fn *next, void *se
 
 EXPORT int MPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoall_fn *next = second_definition(PUBLIC, FN_Alltoall, caller);
+    Alltoall_fn *next = route_detour(PUBLIC, FN_Alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Alltoall);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoall, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoall_fn *next = second_definition(PROFILING, FN_Alltoall, caller);
+    Alltoall_fn *next = route_detour(PROFILING, FN_Alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Alltoall);
+    next = acquired(next_definitions[PROFILING][FN_Alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall, caller)))
-        return handle_Alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoall, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoall, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoall, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Ialltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7352,37 +7767,40 @@ static __attribute__((noinline)) int handle_Ialltoall(Ialltoall_fn *next, void *
 
 EXPORT int MPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoall_fn *next = second_definition(PUBLIC, FN_Ialltoall, caller);
+    Ialltoall_fn *next = route_detour(PUBLIC, FN_Ialltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoall);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoall, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoall_fn *next = second_definition(PROFILING, FN_Ialltoall, caller);
+    Ialltoall_fn *next = route_detour(PROFILING, FN_Ialltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoall);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall, caller)))
-        return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoall_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoall_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoall_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7394,37 +7812,40 @@ static __attribute__((noinline)) int handle_Alltoall_init(Alltoall_init_fn *next
 
 EXPORT int MPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoall_init_fn *next = second_definition(PUBLIC, FN_Alltoall_init, caller);
+    Alltoall_init_fn *next = route_detour(PUBLIC, FN_Alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoall_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Alltoall_init]))
         return library_lacks(FN_Alltoall_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoall_init_fn *next = second_definition(PROFILING, FN_Alltoall_init, caller);
+    Alltoall_init_fn *next = route_detour(PROFILING, FN_Alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoall_init)))
+    next = acquired(next_definitions[PROFILING][FN_Alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Alltoall_init]))
         return library_lacks(FN_Alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init, caller)))
-        return handle_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Alltoall_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoall_c(Alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoall_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoall_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7442,37 +7863,40 @@ static COLD int narrow_Alltoall_c(Alltoall_fn *classic, void *sendbuf, int64_t s
 
 EXPORT int MPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoall_c_fn *next = second_definition(PUBLIC, FN_Alltoall_c, caller);
+    Alltoall_c_fn *next = route_detour(PUBLIC, FN_Alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Alltoall_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoall_c]);
     if (unlikely(!next))
         return narrow_Alltoall_c(MPI_Alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoall_c_fn *next = second_definition(PROFILING, FN_Alltoall_c, caller);
+    Alltoall_c_fn *next = route_detour(PROFILING, FN_Alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Alltoall_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoall_c]);
     if (unlikely(!next))
         return narrow_Alltoall_c(PMPI_Alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_c, caller)))
-        return handle_Alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoall_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoall_c(Ialltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoall_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoall_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Ialltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7490,37 +7914,40 @@ static COLD int narrow_Ialltoall_c(Ialltoall_fn *classic, void *sendbuf, int64_t
 
 EXPORT int MPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoall_c_fn *next = second_definition(PUBLIC, FN_Ialltoall_c, caller);
+    Ialltoall_c_fn *next = route_detour(PUBLIC, FN_Ialltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoall_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoall_c]);
     if (unlikely(!next))
         return narrow_Ialltoall_c(MPI_Ialltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoall_c_fn *next = second_definition(PROFILING, FN_Ialltoall_c, caller);
+    Ialltoall_c_fn *next = route_detour(PROFILING, FN_Ialltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoall_c);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoall_c]);
     if (unlikely(!next))
         return narrow_Ialltoall_c(PMPI_Ialltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoall_c, caller)))
-        return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoall_init_c(Alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoall_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoall_init_c(Alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoall_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoall_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoall_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7540,37 +7967,40 @@ static COLD int narrow_Alltoall_init_c(Alltoall_init_fn *classic, void *sendbuf,
 
 EXPORT int MPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoall_init_c_fn *next = second_definition(PUBLIC, FN_Alltoall_init_c, caller);
+    Alltoall_init_c_fn *next = route_detour(PUBLIC, FN_Alltoall_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoall_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoall_init_c]);
     if (unlikely(!next))
         return narrow_Alltoall_init_c(MPI_Alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoall_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoall_init_c_fn *next = second_definition(PROFILING, FN_Alltoall_init_c, caller);
+    Alltoall_init_c_fn *next = route_detour(PROFILING, FN_Alltoall_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoall_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoall_init_c]);
     if (unlikely(!next))
         return narrow_Alltoall_init_c(PMPI_Alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoall_init_c, caller)))
-        return handle_Alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoall_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Alltoall_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Alltoall_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Alltoall_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7582,37 +8012,40 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(MPIX_Alltoall_ini
 
 EXPORT int MPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoall_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoall_init, caller);
+    MPIX_Alltoall_init_fn *next = route_detour(PUBLIC, FN_MPIX_Alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoall_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Alltoall_init]))
         return library_lacks(FN_MPIX_Alltoall_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoall_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoall_init, caller);
+    MPIX_Alltoall_init_fn *next = route_detour(PROFILING, FN_MPIX_Alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoall_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Alltoall_init]))
         return library_lacks(FN_MPIX_Alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoall_init, caller)))
-        return handle_MPIX_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Alltoallv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -7622,37 +8055,40 @@ static __attribute__((noinline)) int handle_Alltoallv(Alltoallv_fn *next, void *
 
 EXPORT int MPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoallv_fn *next = second_definition(PUBLIC, FN_Alltoallv, caller);
+    Alltoallv_fn *next = route_detour(PUBLIC, FN_Alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Alltoallv);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
 EXPORT int PMPI_Alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoallv_fn *next = second_definition(PROFILING, FN_Alltoallv, caller);
+    Alltoallv_fn *next = route_detour(PROFILING, FN_Alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PROFILING, FN_Alltoallv);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv, caller)))
-        return handle_Alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoallv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoallv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoallv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Ialltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -7662,37 +8098,40 @@ static __attribute__((noinline)) int handle_Ialltoallv(Ialltoallv_fn *next, void
 
 EXPORT int MPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallv_fn *next = second_definition(PUBLIC, FN_Ialltoallv, caller);
+    Ialltoallv_fn *next = route_detour(PUBLIC, FN_Ialltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoallv);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallv_fn *next = second_definition(PROFILING, FN_Ialltoallv, caller);
+    Ialltoallv_fn *next = route_detour(PROFILING, FN_Ialltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoallv);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv, caller)))
-        return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoallv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7704,37 +8143,40 @@ static __attribute__((noinline)) int handle_Alltoallv_init(Alltoallv_init_fn *ne
 
 EXPORT int MPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallv_init_fn *next = second_definition(PUBLIC, FN_Alltoallv_init, caller);
+    Alltoallv_init_fn *next = route_detour(PUBLIC, FN_Alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoallv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Alltoallv_init]))
         return library_lacks(FN_Alltoallv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallv_init_fn *next = second_definition(PROFILING, FN_Alltoallv_init, caller);
+    Alltoallv_init_fn *next = route_detour(PROFILING, FN_Alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoallv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Alltoallv_init]))
         return library_lacks(FN_Alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init, caller)))
-        return handle_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Alltoallv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallv_c(Alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -7754,37 +8196,40 @@ static COLD int narrow_Alltoallv_c(Alltoallv_fn *classic, void *sendbuf, void *s
 
 EXPORT int MPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoallv_c_fn *next = second_definition(PUBLIC, FN_Alltoallv_c, caller);
+    Alltoallv_c_fn *next = route_detour(PUBLIC, FN_Alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Alltoallv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallv_c]);
     if (unlikely(!next))
         return narrow_Alltoallv_c(MPI_Alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
 EXPORT int PMPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Alltoallv_c_fn *next = second_definition(PROFILING, FN_Alltoallv_c, caller);
+    Alltoallv_c_fn *next = route_detour(PROFILING, FN_Alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PROFILING, FN_Alltoallv_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallv_c]);
     if (unlikely(!next))
         return narrow_Alltoallv_c(PMPI_Alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_c, caller)))
-        return handle_Alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoallv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoallv_c(Ialltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoallv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoallv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Ialltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -7804,37 +8249,40 @@ static COLD int narrow_Ialltoallv_c(Ialltoallv_fn *classic, void *sendbuf, void 
 
 EXPORT int MPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallv_c_fn *next = second_definition(PUBLIC, FN_Ialltoallv_c, caller);
+    Ialltoallv_c_fn *next = route_detour(PUBLIC, FN_Ialltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoallv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoallv_c]);
     if (unlikely(!next))
         return narrow_Ialltoallv_c(MPI_Ialltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallv_c_fn *next = second_definition(PROFILING, FN_Ialltoallv_c, caller);
+    Ialltoallv_c_fn *next = route_detour(PROFILING, FN_Ialltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoallv_c);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoallv_c]);
     if (unlikely(!next))
         return narrow_Ialltoallv_c(PMPI_Ialltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallv_c, caller)))
-        return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallv_init_c(Alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoallv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallv_init_c(Alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_Alltoallv_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7856,37 +8304,40 @@ static COLD int narrow_Alltoallv_init_c(Alltoallv_init_fn *classic, void *sendbu
 
 EXPORT int MPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallv_init_c_fn *next = second_definition(PUBLIC, FN_Alltoallv_init_c, caller);
+    Alltoallv_init_c_fn *next = route_detour(PUBLIC, FN_Alltoallv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoallv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallv_init_c]);
     if (unlikely(!next))
         return narrow_Alltoallv_init_c(MPI_Alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallv_init_c_fn *next = second_definition(PROFILING, FN_Alltoallv_init_c, caller);
+    Alltoallv_init_c_fn *next = route_detour(PROFILING, FN_Alltoallv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoallv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallv_init_c]);
     if (unlikely(!next))
         return narrow_Alltoallv_init_c(PMPI_Alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallv_init_c, caller)))
-        return handle_Alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Alltoallv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Alltoallv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Alltoallv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
     struct frame frame = frame_enter(FN_MPIX_Alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -7898,37 +8349,40 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(MPIX_Alltoallv_i
 
 EXPORT int MPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoallv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoallv_init, caller);
+    MPIX_Alltoallv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoallv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Alltoallv_init]))
         return library_lacks(FN_MPIX_Alltoallv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoallv_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoallv_init, caller);
+    MPIX_Alltoallv_init_fn *next = route_detour(PROFILING, FN_MPIX_Alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoallv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Alltoallv_init]))
         return library_lacks(FN_MPIX_Alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallv_init, caller)))
-        return handle_MPIX_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_on(FN_Alltoallw, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallw, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallw, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -7938,37 +8392,40 @@ static __attribute__((noinline)) int handle_Alltoallw(Alltoallw_fn *next, void *
 
 EXPORT int MPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Alltoallw_fn *next = second_definition(PUBLIC, FN_Alltoallw, caller);
+    Alltoallw_fn *next = route_detour(PUBLIC, FN_Alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PUBLIC, FN_Alltoallw);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallw, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
 EXPORT int PMPI_Alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Alltoallw_fn *next = second_definition(PROFILING, FN_Alltoallw, caller);
+    Alltoallw_fn *next = route_detour(PROFILING, FN_Alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PROFILING, FN_Alltoallw);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw, caller)))
-        return handle_Alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoallw, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoallw, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoallw, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Ialltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -7978,37 +8435,40 @@ static __attribute__((noinline)) int handle_Ialltoallw(Ialltoallw_fn *next, void
 
 EXPORT int MPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallw_fn *next = second_definition(PUBLIC, FN_Ialltoallw, caller);
+    Ialltoallw_fn *next = route_detour(PUBLIC, FN_Ialltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoallw);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallw, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallw_fn *next = second_definition(PROFILING, FN_Ialltoallw, caller);
+    Ialltoallw_fn *next = route_detour(PROFILING, FN_Ialltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoallw);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Ialltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw, caller)))
-        return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoallw_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallw_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallw_init, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8020,37 +8480,40 @@ static __attribute__((noinline)) int handle_Alltoallw_init(Alltoallw_init_fn *ne
 
 EXPORT int MPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallw_init_fn *next = second_definition(PUBLIC, FN_Alltoallw_init, caller);
+    Alltoallw_init_fn *next = route_detour(PUBLIC, FN_Alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Alltoallw_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Alltoallw_init]))
         return library_lacks(FN_Alltoallw_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallw_init_fn *next = second_definition(PROFILING, FN_Alltoallw_init, caller);
+    Alltoallw_init_fn *next = route_detour(PROFILING, FN_Alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Alltoallw_init)))
+    next = acquired(next_definitions[PROFILING][FN_Alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Alltoallw_init]))
         return library_lacks(FN_Alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init, caller)))
-        return handle_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_on(FN_Alltoallw_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallw_c(Alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallw_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallw_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -8070,37 +8533,40 @@ static COLD int narrow_Alltoallw_c(Alltoallw_fn *classic, void *sendbuf, void *s
 
 EXPORT int MPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Alltoallw_c_fn *next = second_definition(PUBLIC, FN_Alltoallw_c, caller);
+    Alltoallw_c_fn *next = route_detour(PUBLIC, FN_Alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PUBLIC, FN_Alltoallw_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallw_c]);
     if (unlikely(!next))
         return narrow_Alltoallw_c(MPI_Alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
 EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Alltoallw_c_fn *next = second_definition(PROFILING, FN_Alltoallw_c, caller);
+    Alltoallw_c_fn *next = route_detour(PROFILING, FN_Alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PROFILING, FN_Alltoallw_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallw_c]);
     if (unlikely(!next))
         return narrow_Alltoallw_c(PMPI_Alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_c, caller)))
-        return handle_Alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_on(FN_Ialltoallw_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ialltoallw_c(Ialltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ialltoallw_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ialltoallw_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Ialltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -8120,37 +8586,40 @@ static COLD int narrow_Ialltoallw_c(Ialltoallw_fn *classic, void *sendbuf, void 
 
 EXPORT int MPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallw_c_fn *next = second_definition(PUBLIC, FN_Ialltoallw_c, caller);
+    Ialltoallw_c_fn *next = route_detour(PUBLIC, FN_Ialltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PUBLIC, FN_Ialltoallw_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ialltoallw_c]);
     if (unlikely(!next))
         return narrow_Ialltoallw_c(MPI_Ialltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ialltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ialltoallw_c_fn *next = second_definition(PROFILING, FN_Ialltoallw_c, caller);
+    Ialltoallw_c_fn *next = route_detour(PROFILING, FN_Ialltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PROFILING, FN_Ialltoallw_c);
+    next = acquired(next_definitions[PROFILING][FN_Ialltoallw_c]);
     if (unlikely(!next))
         return narrow_Ialltoallw_c(PMPI_Ialltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ialltoallw_c, caller)))
-        return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ialltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ialltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Alltoallw_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Alltoallw_init_c(Alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Alltoallw_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Alltoallw_init_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Alltoallw_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8172,37 +8641,40 @@ static COLD int narrow_Alltoallw_init_c(Alltoallw_init_fn *classic, void *sendbu
 
 EXPORT int MPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallw_init_c_fn *next = second_definition(PUBLIC, FN_Alltoallw_init_c, caller);
+    Alltoallw_init_c_fn *next = route_detour(PUBLIC, FN_Alltoallw_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_Alltoallw_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Alltoallw_init_c]);
     if (unlikely(!next))
         return narrow_Alltoallw_init_c(MPI_Alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Alltoallw_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPI_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Alltoallw_init_c_fn *next = second_definition(PROFILING, FN_Alltoallw_init_c, caller);
+    Alltoallw_init_c_fn *next = route_detour(PROFILING, FN_Alltoallw_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_Alltoallw_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Alltoallw_init_c]);
     if (unlikely(!next))
         return narrow_Alltoallw_init_c(PMPI_Alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Alltoallw_init_c, caller)))
-        return handle_Alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Alltoallw_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Alltoallw_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Alltoallw_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Alltoallw_init, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_MPIX_Alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8214,36 +8686,39 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(MPIX_Alltoallw_i
 
 EXPORT int MPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoallw_init_fn *next = second_definition(PUBLIC, FN_MPIX_Alltoallw_init, caller);
+    MPIX_Alltoallw_init_fn *next = route_detour(PUBLIC, FN_MPIX_Alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Alltoallw_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Alltoallw_init]))
         return library_lacks(FN_MPIX_Alltoallw_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPIX_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Alltoallw_init_fn *next = second_definition(PROFILING, FN_MPIX_Alltoallw_init, caller);
+    MPIX_Alltoallw_init_fn *next = route_detour(PROFILING, FN_MPIX_Alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Alltoallw_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Alltoallw_init]))
         return library_lacks(FN_MPIX_Alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Alltoallw_init, caller)))
-        return handle_MPIX_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    struct call call = call_on(FN_Reduce_scatter, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -8253,36 +8728,39 @@ static __attribute__((noinline)) int handle_Reduce_scatter(Reduce_scatter_fn *ne
 
 EXPORT int MPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_fn *next = second_definition(PUBLIC, FN_Reduce_scatter, caller);
+    Reduce_scatter_fn *next = route_detour(PUBLIC, FN_Reduce_scatter, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    next = next_definition(PUBLIC, FN_Reduce_scatter);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
 EXPORT int PMPI_Reduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_fn *next = second_definition(PROFILING, FN_Reduce_scatter, caller);
+    Reduce_scatter_fn *next = route_detour(PROFILING, FN_Reduce_scatter, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    next = next_definition(PROFILING, FN_Reduce_scatter);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter, caller)))
-        return handle_Reduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    struct call call = call_on(FN_Ireduce_scatter, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ireduce_scatter, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ireduce_scatter, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce_scatter);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -8292,36 +8770,39 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(Ireduce_scatter_fn *
 
 EXPORT int MPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter, caller);
+    Ireduce_scatter_fn *next = route_detour(PUBLIC, FN_Ireduce_scatter, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce_scatter);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce_scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce_scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_fn *next = second_definition(PROFILING, FN_Ireduce_scatter, caller);
+    Ireduce_scatter_fn *next = route_detour(PROFILING, FN_Ireduce_scatter, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce_scatter);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce_scatter]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter, caller)))
-        return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce_scatter, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter(next, sendbuf, recvbuf, recvcounts, type, op, comm, request, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_scatter_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_init);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8333,36 +8814,39 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(Reduce_scatter_i
 
 EXPORT int MPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_init_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_init, caller);
+    Reduce_scatter_init_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Reduce_scatter_init]))
         return library_lacks(FN_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_init_fn *next = second_definition(PROFILING, FN_Reduce_scatter_init, caller);
+    Reduce_scatter_init_fn *next = route_detour(PROFILING, FN_Reduce_scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_init)))
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Reduce_scatter_init]))
         return library_lacks(FN_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init, caller)))
-        return handle_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    struct call call = call_on(FN_Reduce_scatter_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_c(Reduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
@@ -8379,36 +8863,39 @@ static COLD int narrow_Reduce_scatter_c(Reduce_scatter_fn *classic, void *sendbu
 
 EXPORT int MPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_c, caller);
+    Reduce_scatter_c_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_c(MPI_Reduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
 EXPORT int PMPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_c, caller);
+    Reduce_scatter_c_fn *next = route_detour(PROFILING, FN_Reduce_scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm);
-    next = next_definition(PROFILING, FN_Reduce_scatter_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_c(PMPI_Reduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_c, caller)))
-        return handle_Reduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    struct call call = call_on(FN_Ireduce_scatter_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ireduce_scatter_c(Ireduce_scatter_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ireduce_scatter_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ireduce_scatter_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce_scatter_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
@@ -8425,36 +8912,39 @@ static COLD int narrow_Ireduce_scatter_c(Ireduce_scatter_fn *classic, void *send
 
 EXPORT int MPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_c_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_c, caller);
+    Ireduce_scatter_c_fn *next = route_detour(PUBLIC, FN_Ireduce_scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce_scatter_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce_scatter_c]);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_c(MPI_Ireduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce_scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_c_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_c, caller);
+    Ireduce_scatter_c_fn *next = route_detour(PROFILING, FN_Ireduce_scatter_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce_scatter_c);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce_scatter_c]);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_c(PMPI_Ireduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_c, caller)))
-        return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce_scatter_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, request, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_init_c(Reduce_scatter_init_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_scatter_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_init_c(Reduce_scatter_init_c_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_init_c);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8473,36 +8963,39 @@ static COLD int narrow_Reduce_scatter_init_c(Reduce_scatter_init_fn *classic, vo
 
 EXPORT int MPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_init_c, caller);
+    Reduce_scatter_init_c_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_init_c(MPI_Reduce_scatter_init, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_init_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_init_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_init_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_init_c, caller);
+    Reduce_scatter_init_c_fn *next = route_detour(PROFILING, FN_Reduce_scatter_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_scatter_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_init_c(PMPI_Reduce_scatter_init, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_init_c, caller)))
-        return handle_Reduce_scatter_init_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_init_c(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Reduce_scatter_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce_scatter_init_fn *next, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Reduce_scatter_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Reduce_scatter_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_init);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8514,36 +9007,39 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(MPIX_Reduce
 
 EXPORT int MPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_scatter_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_scatter_init, caller);
+    MPIX_Reduce_scatter_init_fn *next = route_detour(PUBLIC, FN_MPIX_Reduce_scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_scatter_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Reduce_scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Reduce_scatter_init]))
         return library_lacks(FN_MPIX_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Reduce_scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
 EXPORT int PMPIX_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_scatter_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_scatter_init, caller);
+    MPIX_Reduce_scatter_init_fn *next = route_detour(PROFILING, FN_MPIX_Reduce_scatter_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_scatter_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Reduce_scatter_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Reduce_scatter_init]))
         return library_lacks(FN_MPIX_Reduce_scatter_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_init, caller)))
-        return handle_MPIX_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Reduce_scatter_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_scatter_init(next, sendbuf, recvbuf, recvcounts, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct call call = call_on(FN_Reduce_scatter_block, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_block, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_block, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_block);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
@@ -8553,36 +9049,39 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(Reduce_scatter_
 
 EXPORT int MPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_block_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block, caller);
+    Reduce_scatter_block_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_block, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_block);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_block]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter_block, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_block, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Reduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_block_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block, caller);
+    Reduce_scatter_block_fn *next = route_detour(PROFILING, FN_Reduce_scatter_block, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Reduce_scatter_block);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_block]);
     if (unlikely(!next))
         return library_lacks(FN_Reduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block, caller)))
-        return handle_Reduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_block, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct call call = call_on(FN_Ireduce_scatter_block, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatter_block_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ireduce_scatter_block, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ireduce_scatter_block, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
@@ -8592,36 +9091,39 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(Ireduce_scatte
 
 EXPORT int MPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_block_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_block, caller);
+    Ireduce_scatter_block_fn *next = route_detour(PUBLIC, FN_Ireduce_scatter_block, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce_scatter_block);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce_scatter_block]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce_scatter_block, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_block(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_block_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_block, caller);
+    Ireduce_scatter_block_fn *next = route_detour(PROFILING, FN_Ireduce_scatter_block, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce_scatter_block);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce_scatter_block]);
     if (unlikely(!next))
         return library_lacks(FN_Ireduce_scatter_block, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block, caller)))
-        return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce_scatter_block, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_block(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_scatter_block_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_block_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8633,36 +9135,39 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(Reduce_sca
 
 EXPORT int MPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_block_init_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_init, caller);
+    Reduce_scatter_block_init_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_block_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_block_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_block_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Reduce_scatter_block_init]))
         return library_lacks(FN_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_block_init_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_init, caller);
+    Reduce_scatter_block_init_fn *next = route_detour(PROFILING, FN_Reduce_scatter_block_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_scatter_block_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init)))
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_block_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Reduce_scatter_block_init]))
         return library_lacks(FN_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init, caller)))
-        return handle_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct call call = call_on(FN_Reduce_scatter_block_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_block_c(Reduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_block_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_block_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
@@ -8679,36 +9184,39 @@ static COLD int narrow_Reduce_scatter_block_c(Reduce_scatter_block_fn *classic, 
 
 EXPORT int MPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_block_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_c, caller);
+    Reduce_scatter_block_c_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_block_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_block_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_block_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_c(MPI_Reduce_scatter_block, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_block_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int PMPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     const void *caller = CALLER;
-    Reduce_scatter_block_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_c, caller);
+    Reduce_scatter_block_c_fn *next = route_detour(PROFILING, FN_Reduce_scatter_block_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Reduce_scatter_block_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_block_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_c(PMPI_Reduce_scatter_block, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_c, caller)))
-        return handle_Reduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_block_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
-static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct call call = call_on(FN_Ireduce_scatter_block_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(Ireduce_scatter_block_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ireduce_scatter_block_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ireduce_scatter_block_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_reduce_scatter_block(&call, count, peeked_type);
@@ -8725,36 +9233,39 @@ static COLD int narrow_Ireduce_scatter_block_c(Ireduce_scatter_block_fn *classic
 
 EXPORT int MPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_block_c_fn *next = second_definition(PUBLIC, FN_Ireduce_scatter_block_c, caller);
+    Ireduce_scatter_block_c_fn *next = route_detour(PUBLIC, FN_Ireduce_scatter_block_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Ireduce_scatter_block_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ireduce_scatter_block_c]);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_block_c(MPI_Ireduce_scatter_block, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ireduce_scatter_block_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int PMPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     const void *caller = CALLER;
-    Ireduce_scatter_block_c_fn *next = second_definition(PROFILING, FN_Ireduce_scatter_block_c, caller);
+    Ireduce_scatter_block_c_fn *next = route_detour(PROFILING, FN_Ireduce_scatter_block_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Ireduce_scatter_block_c);
+    next = acquired(next_definitions[PROFILING][FN_Ireduce_scatter_block_c]);
     if (unlikely(!next))
         return narrow_Ireduce_scatter_block_c(PMPI_Ireduce_scatter_block, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ireduce_scatter_block_c, caller)))
-        return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ireduce_scatter_block_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ireduce_scatter_block_c(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(Reduce_scatter_block_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Reduce_scatter_block_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(Reduce_scatter_block_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Reduce_scatter_block_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Reduce_scatter_block_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8773,36 +9284,39 @@ static COLD int narrow_Reduce_scatter_block_init_c(Reduce_scatter_block_init_fn 
 
 EXPORT int MPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_block_init_c_fn *next = second_definition(PUBLIC, FN_Reduce_scatter_block_init_c, caller);
+    Reduce_scatter_block_init_c_fn *next = route_detour(PUBLIC, FN_Reduce_scatter_block_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Reduce_scatter_block_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Reduce_scatter_block_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_init_c(MPI_Reduce_scatter_block_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Reduce_scatter_block_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Reduce_scatter_block_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Reduce_scatter_block_init_c_fn *next = second_definition(PROFILING, FN_Reduce_scatter_block_init_c, caller);
+    Reduce_scatter_block_init_c_fn *next = route_detour(PROFILING, FN_Reduce_scatter_block_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Reduce_scatter_block_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Reduce_scatter_block_init_c]);
     if (unlikely(!next))
         return narrow_Reduce_scatter_block_init_c(PMPI_Reduce_scatter_block_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Reduce_scatter_block_init_c, caller)))
-        return handle_Reduce_scatter_block_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Reduce_scatter_block_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Reduce_scatter_block_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Reduce_scatter_block_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_Reduce_scatter_block_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Reduce_scatter_block_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_block_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -8814,37 +9328,40 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(MPIX_
 
 EXPORT int MPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_scatter_block_init_fn *next = second_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init, caller);
+    MPIX_Reduce_scatter_block_init_fn *next = route_detour(PUBLIC, FN_MPIX_Reduce_scatter_block_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Reduce_scatter_block_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Reduce_scatter_block_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Reduce_scatter_block_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Reduce_scatter_block_init]))
         return library_lacks(FN_MPIX_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Reduce_scatter_block_init_fn *next = second_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init, caller);
+    MPIX_Reduce_scatter_block_init_fn *next = route_detour(PROFILING, FN_MPIX_Reduce_scatter_block_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Reduce_scatter_block_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Reduce_scatter_block_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Reduce_scatter_block_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Reduce_scatter_block_init]))
         return library_lacks(FN_MPIX_Reduce_scatter_block_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Reduce_scatter_block_init, caller)))
-        return handle_MPIX_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Reduce_scatter_block_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Reduce_scatter_block_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Scan(Scan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Scan, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Scan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Scan);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -8864,24 +9381,24 @@ INLINE int repeat_Scan(enum entry entry, struct cell *cell, uint64_t bytes, void
 }
 
 static __attribute__((noinline)) int search_MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Scan_fn *next = second_definition(PUBLIC, FN_Scan, caller);
+    Scan_fn *next = route_detour(PUBLIC, FN_Scan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Scan);
+    next = acquired(next_definitions[PUBLIC][FN_Scan]);
     if (unlikely(!next))
         return library_lacks(FN_Scan, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scan, (uintptr_t)sendbuf, caller))))
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -8895,14 +9412,14 @@ static __attribute__((noinline)) int search_PMPI_Scan(void *sendbuf, void *recvb
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Scan_fn *next = second_definition(PROFILING, FN_Scan, caller);
+    Scan_fn *next = route_detour(PROFILING, FN_Scan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Scan);
+    next = acquired(next_definitions[PROFILING][FN_Scan]);
     if (unlikely(!next))
         return library_lacks(FN_Scan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan, caller)))
-        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scan, (uintptr_t)sendbuf, caller))))
+        return handle_Scan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -8915,13 +9432,16 @@ EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handl
     return search_PMPI_Scan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iscan(Iscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iscan, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscan, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -8946,14 +9466,14 @@ static __attribute__((noinline)) int search_MPI_Iscan(void *sendbuf, void *recvb
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iscan_fn *next = second_definition(PUBLIC, FN_Iscan, caller);
+    Iscan_fn *next = route_detour(PUBLIC, FN_Iscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iscan);
+    next = acquired(next_definitions[PUBLIC][FN_Iscan]);
     if (unlikely(!next))
         return library_lacks(FN_Iscan, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscan, (uintptr_t)sendbuf, caller))))
+        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -8972,14 +9492,14 @@ static __attribute__((noinline)) int search_PMPI_Iscan(void *sendbuf, void *recv
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iscan_fn *next = second_definition(PROFILING, FN_Iscan, caller);
+    Iscan_fn *next = route_detour(PROFILING, FN_Iscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iscan);
+    next = acquired(next_definitions[PROFILING][FN_Iscan]);
     if (unlikely(!next))
         return library_lacks(FN_Iscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan, caller)))
-        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscan, (uintptr_t)sendbuf, caller))))
+        return handle_Iscan(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -8992,12 +9512,15 @@ EXPORT int PMPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, hand
     return search_PMPI_Iscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scan_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scan_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scan_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Scan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9009,37 +9532,40 @@ static __attribute__((noinline)) int handle_Scan_init(Scan_init_fn *next, void *
 
 EXPORT int MPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scan_init_fn *next = second_definition(PUBLIC, FN_Scan_init, caller);
+    Scan_init_fn *next = route_detour(PUBLIC, FN_Scan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scan_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Scan_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Scan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Scan_init]))
         return library_lacks(FN_Scan_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scan_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scan_init_fn *next = second_definition(PROFILING, FN_Scan_init, caller);
+    Scan_init_fn *next = route_detour(PROFILING, FN_Scan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Scan_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Scan_init)))
+    next = acquired(next_definitions[PROFILING][FN_Scan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Scan_init]))
         return library_lacks(FN_Scan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init, caller)))
-        return handle_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scan_init, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Scan_c(Scan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Scan_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Scan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Scan_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Scan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9066,24 +9592,24 @@ static COLD int narrow_Scan_c(Scan_fn *classic, void *sendbuf, void *recvbuf, in
 }
 
 static __attribute__((noinline)) int search_MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Scan_c_fn *next = second_definition(PUBLIC, FN_Scan_c, caller);
+    Scan_c_fn *next = route_detour(PUBLIC, FN_Scan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Scan_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scan_c]);
     if (unlikely(!next))
         return narrow_Scan_c(MPI_Scan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -9097,14 +9623,14 @@ static __attribute__((noinline)) int search_PMPI_Scan_c(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Scan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Scan_c_fn *next = second_definition(PROFILING, FN_Scan_c, caller);
+    Scan_c_fn *next = route_detour(PROFILING, FN_Scan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Scan_c);
+    next = acquired(next_definitions[PROFILING][FN_Scan_c]);
     if (unlikely(!next))
         return narrow_Scan_c(PMPI_Scan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_c, caller)))
-        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -9117,13 +9643,16 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     return search_PMPI_Scan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iscan_c(Iscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iscan_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iscan_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9155,14 +9684,14 @@ static __attribute__((noinline)) int search_MPI_Iscan_c(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iscan_c_fn *next = second_definition(PUBLIC, FN_Iscan_c, caller);
+    Iscan_c_fn *next = route_detour(PUBLIC, FN_Iscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iscan_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iscan_c]);
     if (unlikely(!next))
         return narrow_Iscan_c(MPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9181,14 +9710,14 @@ static __attribute__((noinline)) int search_PMPI_Iscan_c(void *sendbuf, void *re
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iscan_c_fn *next = second_definition(PROFILING, FN_Iscan_c, caller);
+    Iscan_c_fn *next = route_detour(PROFILING, FN_Iscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iscan_c);
+    next = acquired(next_definitions[PROFILING][FN_Iscan_c]);
     if (unlikely(!next))
         return narrow_Iscan_c(PMPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iscan_c, caller)))
-        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9201,12 +9730,15 @@ EXPORT int PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     return search_PMPI_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Scan_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Scan_init_c(Scan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Scan_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Scan_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Scan_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9225,36 +9757,39 @@ static COLD int narrow_Scan_init_c(Scan_init_fn *classic, void *sendbuf, void *r
 
 EXPORT int MPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scan_init_c_fn *next = second_definition(PUBLIC, FN_Scan_init_c, caller);
+    Scan_init_c_fn *next = route_detour(PUBLIC, FN_Scan_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Scan_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Scan_init_c]);
     if (unlikely(!next))
         return narrow_Scan_init_c(MPI_Scan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Scan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Scan_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Scan_init_c_fn *next = second_definition(PROFILING, FN_Scan_init_c, caller);
+    Scan_init_c_fn *next = route_detour(PROFILING, FN_Scan_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Scan_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Scan_init_c]);
     if (unlikely(!next))
         return narrow_Scan_init_c(PMPI_Scan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Scan_init_c, caller)))
-        return handle_Scan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Scan_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Scan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Scan_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Scan_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Scan_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Scan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9266,37 +9801,40 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(MPIX_Scan_init_fn *ne
 
 EXPORT int MPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scan_init_fn *next = second_definition(PUBLIC, FN_MPIX_Scan_init, caller);
+    MPIX_Scan_init_fn *next = route_detour(PUBLIC, FN_MPIX_Scan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Scan_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Scan_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Scan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Scan_init]))
         return library_lacks(FN_MPIX_Scan_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Scan_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Scan_init_fn *next = second_definition(PROFILING, FN_MPIX_Scan_init, caller);
+    MPIX_Scan_init_fn *next = route_detour(PROFILING, FN_MPIX_Scan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Scan_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Scan_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Scan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Scan_init]))
         return library_lacks(FN_MPIX_Scan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Scan_init, caller)))
-        return handle_MPIX_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Scan_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Scan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Exscan(Exscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Exscan, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Exscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Exscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9316,24 +9854,24 @@ INLINE int repeat_Exscan(enum entry entry, struct cell *cell, uint64_t bytes, vo
 }
 
 static __attribute__((noinline)) int search_MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Exscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Exscan_fn *next = second_definition(PUBLIC, FN_Exscan, caller);
+    Exscan_fn *next = route_detour(PUBLIC, FN_Exscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Exscan);
+    next = acquired(next_definitions[PUBLIC][FN_Exscan]);
     if (unlikely(!next))
         return library_lacks(FN_Exscan, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Exscan, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -9347,14 +9885,14 @@ static __attribute__((noinline)) int search_PMPI_Exscan(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Exscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Exscan_fn *next = second_definition(PROFILING, FN_Exscan, caller);
+    Exscan_fn *next = route_detour(PROFILING, FN_Exscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Exscan);
+    next = acquired(next_definitions[PROFILING][FN_Exscan]);
     if (unlikely(!next))
         return library_lacks(FN_Exscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan, caller)))
-        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Exscan, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -9367,13 +9905,16 @@ EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_PMPI_Exscan(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iexscan(Iexscan_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iexscan, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iexscan, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iexscan, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iexscan);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9398,14 +9939,14 @@ static __attribute__((noinline)) int search_MPI_Iexscan(void *sendbuf, void *rec
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iexscan(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iexscan_fn *next = second_definition(PUBLIC, FN_Iexscan, caller);
+    Iexscan_fn *next = route_detour(PUBLIC, FN_Iexscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iexscan);
+    next = acquired(next_definitions[PUBLIC][FN_Iexscan]);
     if (unlikely(!next))
         return library_lacks(FN_Iexscan, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iexscan, (uintptr_t)sendbuf, caller))))
+        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9424,14 +9965,14 @@ static __attribute__((noinline)) int search_PMPI_Iexscan(void *sendbuf, void *re
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iexscan(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iexscan_fn *next = second_definition(PROFILING, FN_Iexscan, caller);
+    Iexscan_fn *next = route_detour(PROFILING, FN_Iexscan, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iexscan);
+    next = acquired(next_definitions[PROFILING][FN_Iexscan]);
     if (unlikely(!next))
         return library_lacks(FN_Iexscan, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan, caller)))
-        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iexscan, (uintptr_t)sendbuf, caller))))
+        return handle_Iexscan(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9444,12 +9985,15 @@ EXPORT int PMPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, ha
     return search_PMPI_Iexscan(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Exscan_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Exscan_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Exscan_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Exscan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9461,37 +10005,40 @@ static __attribute__((noinline)) int handle_Exscan_init(Exscan_init_fn *next, vo
 
 EXPORT int MPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Exscan_init_fn *next = second_definition(PUBLIC, FN_Exscan_init, caller);
+    Exscan_init_fn *next = route_detour(PUBLIC, FN_Exscan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Exscan_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Exscan_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Exscan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Exscan_init]))
         return library_lacks(FN_Exscan_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Exscan_init, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Exscan_init_fn *next = second_definition(PROFILING, FN_Exscan_init, caller);
+    Exscan_init_fn *next = route_detour(PROFILING, FN_Exscan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Exscan_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Exscan_init)))
+    next = acquired(next_definitions[PROFILING][FN_Exscan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Exscan_init]))
         return library_lacks(FN_Exscan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init, caller)))
-        return handle_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Exscan_init, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Exscan_c(Exscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Exscan_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Exscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Exscan_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Exscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9518,24 +10065,24 @@ static COLD int narrow_Exscan_c(Exscan_fn *classic, void *sendbuf, void *recvbuf
 }
 
 static __attribute__((noinline)) int search_MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, const void *caller) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, caller);
     uint64_t bytes;
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Exscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Exscan_c_fn *next = second_definition(PUBLIC, FN_Exscan_c, caller);
+    Exscan_c_fn *next = route_detour(PUBLIC, FN_Exscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PUBLIC, FN_Exscan_c);
+    next = acquired(next_definitions[PUBLIC][FN_Exscan_c]);
     if (unlikely(!next))
         return narrow_Exscan_c(MPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Exscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, NULL);
+    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
     const struct memo *memo = memo_home(key);
     uint64_t bytes;
     if (likely(memo_matches(memo, key, &bytes)))
@@ -9549,14 +10096,14 @@ static __attribute__((noinline)) int search_PMPI_Exscan_c(void *sendbuf, void *r
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Exscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm);
-    Exscan_c_fn *next = second_definition(PROFILING, FN_Exscan_c, caller);
+    Exscan_c_fn *next = route_detour(PROFILING, FN_Exscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm);
-    next = next_definition(PROFILING, FN_Exscan_c);
+    next = acquired(next_definitions[PROFILING][FN_Exscan_c]);
     if (unlikely(!next))
         return narrow_Exscan_c(PMPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_c, caller)))
-        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Exscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_c(next, sendbuf, recvbuf, count, type, op, comm, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm);
 }
 
@@ -9569,13 +10116,16 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_PMPI_Exscan_c(sendbuf, recvbuf, count, type, op, comm, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, const struct memo_key *key) {
+static __attribute__((noinline)) int handle_Iexscan_c(Iexscan_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request, enum entry entry, const void *caller, const struct memo_key *key) {
+    struct relay relay = relay_begin(entry, FN_Iexscan_c, (uintptr_t)sendbuf, caller);
     uint64_t epoch = acquired(memo_epoch);
-    struct call call = call_on(FN_Iexscan_c, &comms_by_handle, comm);
+    struct call call = call_on(FN_Iexscan_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Iexscan_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     tally_shard.last = NULL;
@@ -9607,14 +10157,14 @@ static __attribute__((noinline)) int search_MPI_Iexscan_c(void *sendbuf, void *r
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iexscan_c(PUBLIC, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iexscan_c_fn *next = second_definition(PUBLIC, FN_Iexscan_c, caller);
+    Iexscan_c_fn *next = route_detour(PUBLIC, FN_Iexscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PUBLIC, FN_Iexscan_c);
+    next = acquired(next_definitions[PUBLIC][FN_Iexscan_c]);
     if (unlikely(!next))
         return narrow_Iexscan_c(MPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Iexscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, PUBLIC, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9633,14 +10183,14 @@ static __attribute__((noinline)) int search_PMPI_Iexscan_c(void *sendbuf, void *
     const struct memo *memo = memo_find_displaced(key, &bytes);
     if (memo)
         return repeat_Iexscan_c(PROFILING, memo->cell, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-    Iexscan_c_fn *next = second_definition(PROFILING, FN_Iexscan_c, caller);
+    Iexscan_c_fn *next = route_detour(PROFILING, FN_Iexscan_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
-    next = next_definition(PROFILING, FN_Iexscan_c);
+    next = acquired(next_definitions[PROFILING][FN_Iexscan_c]);
     if (unlikely(!next))
         return narrow_Iexscan_c(PMPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Iexscan_c, caller)))
-        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, &key);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Iexscan_c, (uintptr_t)sendbuf, caller))))
+        return handle_Iexscan_c(next, sendbuf, recvbuf, count, type, op, comm, request, PROFILING, caller, &key);
     return next(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
@@ -9653,12 +10203,15 @@ EXPORT int PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return search_PMPI_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request, CALLER);
 }
 
-static __attribute__((noinline)) int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Exscan_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Exscan_init_c(Exscan_init_c_fn *next, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Exscan_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Exscan_init_c, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Exscan_init_c);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9677,36 +10230,39 @@ static COLD int narrow_Exscan_init_c(Exscan_init_fn *classic, void *sendbuf, voi
 
 EXPORT int MPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Exscan_init_c_fn *next = second_definition(PUBLIC, FN_Exscan_init_c, caller);
+    Exscan_init_c_fn *next = route_detour(PUBLIC, FN_Exscan_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_Exscan_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Exscan_init_c]);
     if (unlikely(!next))
         return narrow_Exscan_init_c(MPI_Exscan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Exscan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Exscan_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPI_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Exscan_init_c_fn *next = second_definition(PROFILING, FN_Exscan_init_c, caller);
+    Exscan_init_c_fn *next = route_detour(PROFILING, FN_Exscan_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_Exscan_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Exscan_init_c]);
     if (unlikely(!next))
         return narrow_Exscan_init_c(PMPI_Exscan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Exscan_init_c, caller)))
-        return handle_Exscan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Exscan_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Exscan_init_c(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Exscan_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn *next, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Exscan_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Exscan_init, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_MPIX_Exscan_init);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9718,36 +10274,39 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(MPIX_Exscan_init_fn
 
 EXPORT int MPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Exscan_init_fn *next = second_definition(PUBLIC, FN_MPIX_Exscan_init, caller);
+    MPIX_Exscan_init_fn *next = route_detour(PUBLIC, FN_MPIX_Exscan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Exscan_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Exscan_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Exscan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Exscan_init]))
         return library_lacks(FN_MPIX_Exscan_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Exscan_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PUBLIC, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
 EXPORT int PMPIX_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Exscan_init_fn *next = second_definition(PROFILING, FN_MPIX_Exscan_init, caller);
+    MPIX_Exscan_init_fn *next = route_detour(PROFILING, FN_MPIX_Exscan_init, caller);
     if (unlikely(next))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Exscan_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Exscan_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Exscan_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Exscan_init]))
         return library_lacks(FN_MPIX_Exscan_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Exscan_init, caller)))
-        return handle_MPIX_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Exscan_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Exscan_init(next, sendbuf, recvbuf, count, type, op, comm, info, request, PROFILING, caller);
     return next(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_allgather, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgather, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgather, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -9757,36 +10316,39 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(Neighbor_allgathe
 
 EXPORT int MPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgather_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather, caller);
+    Neighbor_allgather_fn *next = route_detour(PUBLIC, FN_Neighbor_allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_allgather);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgather, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgather_fn *next = second_definition(PROFILING, FN_Neighbor_allgather, caller);
+    Neighbor_allgather_fn *next = route_detour(PROFILING, FN_Neighbor_allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_allgather);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather, caller)))
-        return handle_Neighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_allgather, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgather_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_allgather, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_allgather, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_allgather);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -9796,36 +10358,39 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(Ineighbor_allgat
 
 EXPORT int MPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgather_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgather, caller);
+    Ineighbor_allgather_fn *next = route_detour(PUBLIC, FN_Ineighbor_allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_allgather);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgather, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgather_fn *next = second_definition(PROFILING, FN_Ineighbor_allgather, caller);
+    Ineighbor_allgather_fn *next = route_detour(PROFILING, FN_Ineighbor_allgather, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_allgather);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_allgather]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgather, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather, caller)))
-        return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_allgather, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgather(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_allgather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgather_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9837,36 +10402,39 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(Neighbor_all
 
 EXPORT int MPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgather_init_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_init, caller);
+    Neighbor_allgather_init_fn *next = route_detour(PUBLIC, FN_Neighbor_allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Neighbor_allgather_init]))
         return library_lacks(FN_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgather_init_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_init, caller);
+    Neighbor_allgather_init_fn *next = route_detour(PROFILING, FN_Neighbor_allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_allgather_init)))
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Neighbor_allgather_init]))
         return library_lacks(FN_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init, caller)))
-        return handle_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_allgather_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgather_c(Neighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgather_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgather_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -9884,36 +10452,39 @@ static COLD int narrow_Neighbor_allgather_c(Neighbor_allgather_fn *classic, void
 
 EXPORT int MPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgather_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_c, caller);
+    Neighbor_allgather_c_fn *next = route_detour(PUBLIC, FN_Neighbor_allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_allgather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgather_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_c(MPI_Neighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgather_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_c, caller);
+    Neighbor_allgather_c_fn *next = route_detour(PROFILING, FN_Neighbor_allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_allgather_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgather_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_c(PMPI_Neighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_c, caller)))
-        return handle_Neighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_allgather_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_allgather_c(Ineighbor_allgather_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_allgather_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_allgather_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_allgather_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -9931,36 +10502,39 @@ static COLD int narrow_Ineighbor_allgather_c(Ineighbor_allgather_fn *classic, vo
 
 EXPORT int MPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgather_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgather_c, caller);
+    Ineighbor_allgather_c_fn *next = route_detour(PUBLIC, FN_Ineighbor_allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_allgather_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_allgather_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_allgather_c(MPI_Ineighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgather_c_fn *next = second_definition(PROFILING, FN_Ineighbor_allgather_c, caller);
+    Ineighbor_allgather_c_fn *next = route_detour(PROFILING, FN_Ineighbor_allgather_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_allgather_c);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_allgather_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_allgather_c(PMPI_Ineighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgather_c, caller)))
-        return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_allgather_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgather_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(Neighbor_allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_allgather_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(Neighbor_allgather_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgather_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgather_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -9980,36 +10554,39 @@ static COLD int narrow_Neighbor_allgather_init_c(Neighbor_allgather_init_fn *cla
 
 EXPORT int MPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgather_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgather_init_c, caller);
+    Neighbor_allgather_init_c_fn *next = route_detour(PUBLIC, FN_Neighbor_allgather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_allgather_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgather_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_init_c(MPI_Neighbor_allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgather_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgather_init_c, caller);
+    Neighbor_allgather_init_c_fn *next = route_detour(PROFILING, FN_Neighbor_allgather_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_allgather_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgather_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgather_init_c(PMPI_Neighbor_allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgather_init_c, caller)))
-        return handle_Neighbor_allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgather_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgather_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Neighbor_allgather_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Neighbor_allgather_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Neighbor_allgather_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Neighbor_allgather_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgather_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10021,36 +10598,39 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(MPIX_Ne
 
 EXPORT int MPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_allgather_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init, caller);
+    MPIX_Neighbor_allgather_init_fn *next = route_detour(PUBLIC, FN_MPIX_Neighbor_allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_allgather_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Neighbor_allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Neighbor_allgather_init]))
         return library_lacks(FN_MPIX_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Neighbor_allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_allgather_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_allgather_init, caller);
+    MPIX_Neighbor_allgather_init_fn *next = route_detour(PROFILING, FN_MPIX_Neighbor_allgather_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Neighbor_allgather_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_allgather_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Neighbor_allgather_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Neighbor_allgather_init]))
         return library_lacks(FN_MPIX_Neighbor_allgather_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgather_init, caller)))
-        return handle_MPIX_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Neighbor_allgather_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_allgather_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_allgatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgatherv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10060,36 +10640,39 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(Neighbor_allgath
 
 EXPORT int MPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv, caller);
+    Neighbor_allgatherv_fn *next = route_detour(PUBLIC, FN_Neighbor_allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_allgatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgatherv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv, caller);
+    Neighbor_allgatherv_fn *next = route_detour(PROFILING, FN_Neighbor_allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_allgatherv);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv, caller)))
-        return handle_Neighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_allgatherv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allgatherv_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_allgatherv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_allgatherv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10099,36 +10682,39 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(Ineighbor_allga
 
 EXPORT int MPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgatherv_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgatherv, caller);
+    Ineighbor_allgatherv_fn *next = route_detour(PUBLIC, FN_Ineighbor_allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_allgatherv);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgatherv(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgatherv_fn *next = second_definition(PROFILING, FN_Ineighbor_allgatherv, caller);
+    Ineighbor_allgatherv_fn *next = route_detour(PROFILING, FN_Ineighbor_allgatherv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_allgatherv);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_allgatherv]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_allgatherv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv, caller)))
-        return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_allgatherv, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgatherv(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_allgatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10140,36 +10726,39 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(Neighbor_al
 
 EXPORT int MPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_init_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_init, caller);
+    Neighbor_allgatherv_init_fn *next = route_detour(PUBLIC, FN_Neighbor_allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Neighbor_allgatherv_init]))
         return library_lacks(FN_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_init_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_init, caller);
+    Neighbor_allgatherv_init_fn *next = route_detour(PROFILING, FN_Neighbor_allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Neighbor_allgatherv_init]))
         return library_lacks(FN_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init, caller)))
-        return handle_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_allgatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(Neighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10188,36 +10777,39 @@ static COLD int narrow_Neighbor_allgatherv_c(Neighbor_allgatherv_fn *classic, vo
 
 EXPORT int MPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_c, caller);
+    Neighbor_allgatherv_c_fn *next = route_detour(PUBLIC, FN_Neighbor_allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgatherv_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_c(MPI_Neighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_c, caller);
+    Neighbor_allgatherv_c_fn *next = route_detour(PROFILING, FN_Neighbor_allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_allgatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgatherv_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_c(PMPI_Neighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_c, caller)))
-        return handle_Neighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(Ineighbor_allgatherv_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_allgatherv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_allgatherv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10236,36 +10828,39 @@ static COLD int narrow_Ineighbor_allgatherv_c(Ineighbor_allgatherv_fn *classic, 
 
 EXPORT int MPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgatherv_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_allgatherv_c, caller);
+    Ineighbor_allgatherv_c_fn *next = route_detour(PUBLIC, FN_Ineighbor_allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_allgatherv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_allgatherv_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_allgatherv_c(MPI_Ineighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_allgatherv_c_fn *next = second_definition(PROFILING, FN_Ineighbor_allgatherv_c, caller);
+    Ineighbor_allgatherv_c_fn *next = route_detour(PROFILING, FN_Ineighbor_allgatherv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_allgatherv_c);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_allgatherv_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_allgatherv_c(PMPI_Ineighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_allgatherv_c, caller)))
-        return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_allgatherv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_allgatherv_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_allgatherv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_allgatherv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_allgatherv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10286,36 +10881,39 @@ static COLD int narrow_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_fn *c
 
 EXPORT int MPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_allgatherv_init_c, caller);
+    Neighbor_allgatherv_init_c_fn *next = route_detour(PUBLIC, FN_Neighbor_allgatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_allgatherv_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_init_c(MPI_Neighbor_allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_allgatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_allgatherv_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_allgatherv_init_c, caller);
+    Neighbor_allgatherv_init_c_fn *next = route_detour(PROFILING, FN_Neighbor_allgatherv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_allgatherv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_allgatherv_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_allgatherv_init_c(PMPI_Neighbor_allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_allgatherv_init_c, caller)))
-        return handle_Neighbor_allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_allgatherv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_allgatherv_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Neighbor_allgatherv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_Neighbor_allgatherv_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Neighbor_allgatherv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgatherv_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10327,36 +10925,39 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(MPIX_N
 
 EXPORT int MPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_allgatherv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init, caller);
+    MPIX_Neighbor_allgatherv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Neighbor_allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Neighbor_allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_allgatherv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Neighbor_allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Neighbor_allgatherv_init]))
         return library_lacks(FN_MPIX_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_allgatherv_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init, caller);
+    MPIX_Neighbor_allgatherv_init_fn *next = route_detour(PROFILING, FN_MPIX_Neighbor_allgatherv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Neighbor_allgatherv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_allgatherv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Neighbor_allgatherv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Neighbor_allgatherv_init]))
         return library_lacks(FN_MPIX_Neighbor_allgatherv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_allgatherv_init, caller)))
-        return handle_MPIX_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Neighbor_allgatherv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_allgatherv_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoall, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoall, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoall, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10366,36 +10967,39 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(Neighbor_alltoall_
 
 EXPORT int MPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoall_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall, caller);
+    Neighbor_alltoall_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoall);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoall, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoall_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall, caller);
+    Neighbor_alltoall_fn *next = route_detour(PROFILING, FN_Neighbor_alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoall);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall, caller)))
-        return handle_Neighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoall, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoall_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoall, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoall, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10405,36 +11009,39 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(Ineighbor_alltoal
 
 EXPORT int MPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoall_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoall, caller);
+    Ineighbor_alltoall_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoall);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoall(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoall_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoall, caller);
+    Ineighbor_alltoall_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoall, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoall);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoall]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoall, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall, caller)))
-        return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoall, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoall(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoall_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoall_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10446,36 +11053,39 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(Neighbor_allt
 
 EXPORT int MPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoall_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_init, caller);
+    Neighbor_alltoall_init_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoall_init]))
         return library_lacks(FN_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoall_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_init, caller);
+    Neighbor_alltoall_init_fn *next = route_detour(PROFILING, FN_Neighbor_alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init)))
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Neighbor_alltoall_init]))
         return library_lacks(FN_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init, caller)))
-        return handle_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoall_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoall_c(Neighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoall_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoall_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10493,36 +11103,39 @@ static COLD int narrow_Neighbor_alltoall_c(Neighbor_alltoall_fn *classic, void *
 
 EXPORT int MPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoall_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_c, caller);
+    Neighbor_alltoall_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoall_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoall_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_c(MPI_Neighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoall_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_c, caller);
+    Neighbor_alltoall_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoall_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoall_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_c(PMPI_Neighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_c, caller)))
-        return handle_Neighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoall_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(Ineighbor_alltoall_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoall_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoall_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -10540,36 +11153,39 @@ static COLD int narrow_Ineighbor_alltoall_c(Ineighbor_alltoall_fn *classic, void
 
 EXPORT int MPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoall_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoall_c, caller);
+    Ineighbor_alltoall_c_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoall_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoall_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoall_c(MPI_Ineighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoall_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoall_c, caller);
+    Ineighbor_alltoall_c_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoall_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoall_c);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoall_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoall_c(PMPI_Ineighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoall_c, caller)))
-        return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoall_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoall_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(Neighbor_alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoall_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(Neighbor_alltoall_init_c_fn *next, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoall_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoall_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init_c);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10589,36 +11205,39 @@ static COLD int narrow_Neighbor_alltoall_init_c(Neighbor_alltoall_init_fn *class
 
 EXPORT int MPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoall_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoall_init_c, caller);
+    Neighbor_alltoall_init_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoall_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoall_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoall_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_init_c(MPI_Neighbor_alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoall_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoall_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoall_init_c, caller);
+    Neighbor_alltoall_init_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoall_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoall_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoall_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoall_init_c(PMPI_Neighbor_alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoall_init_c, caller)))
-        return handle_Neighbor_alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoall_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoall_init_c(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Neighbor_alltoall_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Neighbor_alltoall_init_fn *next, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoall_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoall_init);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10630,36 +11249,39 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(MPIX_Nei
 
 EXPORT int MPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoall_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init, caller);
+    MPIX_Neighbor_alltoall_init_fn *next = route_detour(PUBLIC, FN_MPIX_Neighbor_alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoall_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Neighbor_alltoall_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoall_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init, caller);
+    MPIX_Neighbor_alltoall_init_fn *next = route_detour(PROFILING, FN_MPIX_Neighbor_alltoall_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoall_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoall_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Neighbor_alltoall_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Neighbor_alltoall_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoall_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoall_init, caller)))
-        return handle_MPIX_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Neighbor_alltoall_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoall_init(next, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoallv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -10669,36 +11291,39 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(Neighbor_alltoall
 
 EXPORT int MPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv, caller);
+    Neighbor_alltoallv_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallv);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallv, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv, caller);
+    Neighbor_alltoallv_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallv);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv, caller)))
-        return handle_Neighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoallv, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoallv_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoallv, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoallv, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -10708,36 +11333,39 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(Ineighbor_alltoa
 
 EXPORT int MPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallv_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallv, caller);
+    Ineighbor_alltoallv_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoallv);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallv(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallv_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallv, caller);
+    Ineighbor_alltoallv_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoallv, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoallv);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoallv]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallv, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv, caller)))
-        return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoallv, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallv(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoallv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10749,36 +11377,39 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(Neighbor_all
 
 EXPORT int MPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_init, caller);
+    Neighbor_alltoallv_init_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoallv_init]))
         return library_lacks(FN_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_init, caller);
+    Neighbor_alltoallv_init_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init)))
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Neighbor_alltoallv_init]))
         return library_lacks(FN_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init, caller)))
-        return handle_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoallv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(Neighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
@@ -10798,36 +11429,39 @@ static COLD int narrow_Neighbor_alltoallv_c(Neighbor_alltoallv_fn *classic, void
 
 EXPORT int MPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_c, caller);
+    Neighbor_alltoallv_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallv_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_c(MPI_Neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_c, caller);
+    Neighbor_alltoallv_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallv_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallv_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_c(PMPI_Neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_c, caller)))
-        return handle_Neighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(Ineighbor_alltoallv_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoallv_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoallv_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
@@ -10847,36 +11481,39 @@ static COLD int narrow_Ineighbor_alltoallv_c(Ineighbor_alltoallv_fn *classic, vo
 
 EXPORT int MPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallv_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallv_c, caller);
+    Ineighbor_alltoallv_c_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoallv_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoallv_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallv_c(MPI_Ineighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallv_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallv_c, caller);
+    Ineighbor_alltoallv_c_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoallv_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoallv_c);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoallv_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallv_c(PMPI_Ineighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallv_c, caller)))
-        return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoallv_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallv_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoallv_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallv_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallv_init_c, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10898,36 +11535,39 @@ static COLD int narrow_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_fn *cla
 
 EXPORT int MPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallv_init_c, caller);
+    Neighbor_alltoallv_init_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallv_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_init_c(MPI_Neighbor_alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallv_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallv_init_c, caller);
+    Neighbor_alltoallv_init_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallv_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallv_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallv_init_c(PMPI_Neighbor_alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallv_init_c, caller)))
-        return handle_Neighbor_alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallv_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallv_init_c(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Neighbor_alltoallv_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Neighbor_alltoallv_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoallv_init, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallv_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -10939,37 +11579,40 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(MPIX_Ne
 
 EXPORT int MPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoallv_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init, caller);
+    MPIX_Neighbor_alltoallv_init_fn *next = route_detour(PUBLIC, FN_MPIX_Neighbor_alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoallv_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Neighbor_alltoallv_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
 EXPORT int PMPIX_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoallv_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init, caller);
+    MPIX_Neighbor_alltoallv_init_fn *next = route_detour(PROFILING, FN_MPIX_Neighbor_alltoallv_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallv_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoallv_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Neighbor_alltoallv_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Neighbor_alltoallv_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoallv_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallv_init, caller)))
-        return handle_MPIX_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Neighbor_alltoallv_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoallv_init(next, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoallw, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallw, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallw, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Neighbor_alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -10979,37 +11622,40 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(Neighbor_alltoall
 
 EXPORT int MPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw, caller);
+    Neighbor_alltoallw_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallw);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallw, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw, caller);
+    Neighbor_alltoallw_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallw);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Neighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw, caller)))
-        return handle_Neighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoallw, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoallw_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoallw, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoallw, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -11019,37 +11665,40 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(Ineighbor_alltoa
 
 EXPORT int MPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallw_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallw, caller);
+    Ineighbor_alltoallw_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoallw);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallw(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallw_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallw, caller);
+    Ineighbor_alltoallw_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoallw, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoallw);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoallw]);
     if (unlikely(!next))
         return library_lacks(FN_Ineighbor_alltoallw, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw, caller)))
-        return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoallw, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallw(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoallw_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallw_init, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -11061,37 +11710,40 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(Neighbor_all
 
 EXPORT int MPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_init_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_init, caller);
+    Neighbor_alltoallw_init_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init)))
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoallw_init]))
         return library_lacks(FN_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_init_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_init, caller);
+    Neighbor_alltoallw_init_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init)))
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_MPIX_Neighbor_alltoallw_init]))
         return library_lacks(FN_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init, caller)))
-        return handle_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct call call = call_on(FN_Neighbor_alltoallw_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(Neighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallw_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallw_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -11109,37 +11761,40 @@ static COLD int narrow_Neighbor_alltoallw_c(Neighbor_alltoallw_fn *classic, void
 
 EXPORT int MPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_c, caller);
+    Neighbor_alltoallw_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallw_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_c(MPI_Neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_c, caller);
+    Neighbor_alltoallw_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallw_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallw_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_c(PMPI_Neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_c, caller)))
-        return handle_Neighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct call call = call_on(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(Ineighbor_alltoallw_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Ineighbor_alltoallw_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Ineighbor_alltoallw_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -11157,37 +11812,40 @@ static COLD int narrow_Ineighbor_alltoallw_c(Ineighbor_alltoallw_fn *classic, vo
 
 EXPORT int MPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallw_c_fn *next = second_definition(PUBLIC, FN_Ineighbor_alltoallw_c, caller);
+    Ineighbor_alltoallw_c_fn *next = route_detour(PUBLIC, FN_Ineighbor_alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PUBLIC, FN_Ineighbor_alltoallw_c);
+    next = acquired(next_definitions[PUBLIC][FN_Ineighbor_alltoallw_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallw_c(MPI_Ineighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Ineighbor_alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
 EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     const void *caller = CALLER;
-    Ineighbor_alltoallw_c_fn *next = second_definition(PROFILING, FN_Ineighbor_alltoallw_c, caller);
+    Ineighbor_alltoallw_c_fn *next = route_detour(PROFILING, FN_Ineighbor_alltoallw_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    next = next_definition(PROFILING, FN_Ineighbor_alltoallw_c);
+    next = acquired(next_definitions[PROFILING][FN_Ineighbor_alltoallw_c]);
     if (unlikely(!next))
         return narrow_Ineighbor_alltoallw_c(PMPI_Ineighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Ineighbor_alltoallw_c, caller)))
-        return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Ineighbor_alltoallw_c, (uintptr_t)sendbuf, caller))))
+        return handle_Ineighbor_alltoallw_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_c_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Neighbor_alltoallw_init_c, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_Neighbor_alltoallw_init_c, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init_c);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -11207,37 +11865,40 @@ static COLD int narrow_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_fn *cla
 
 EXPORT int MPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_init_c_fn *next = second_definition(PUBLIC, FN_Neighbor_alltoallw_init_c, caller);
+    Neighbor_alltoallw_init_c_fn *next = route_detour(PUBLIC, FN_Neighbor_alltoallw_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Neighbor_alltoallw_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_init_c(MPI_Neighbor_alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active)))
-        return handle_Neighbor_alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Neighbor_alltoallw_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPI_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Neighbor_alltoallw_init_c_fn *next = second_definition(PROFILING, FN_Neighbor_alltoallw_init_c, caller);
+    Neighbor_alltoallw_init_c_fn *next = route_detour(PROFILING, FN_Neighbor_alltoallw_init_c, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_Neighbor_alltoallw_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Neighbor_alltoallw_init_c]);
     if (unlikely(!next))
         return narrow_Neighbor_alltoallw_init_c(PMPI_Neighbor_alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Neighbor_alltoallw_init_c, caller)))
-        return handle_Neighbor_alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Neighbor_alltoallw_init_c, (uintptr_t)sendbuf, caller))))
+        return handle_Neighbor_alltoallw_init_c(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct call call = call_on(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm);
+static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Neighbor_alltoallw_init_fn *next, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_MPIX_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller);
+    struct call call = call_on(FN_MPIX_Neighbor_alltoallw_init, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallw_init);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!call_counts(&call, error, comm_discover))
         return error;
     if (!(call.plan = plan_new(call.comm)))
@@ -11249,27 +11910,27 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(MPIX_Ne
 
 EXPORT int MPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoallw_init_fn *next = second_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init, caller);
+    MPIX_Neighbor_alltoallw_init_fn *next = route_detour(PUBLIC, FN_MPIX_Neighbor_alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PUBLIC, FN_MPIX_Neighbor_alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PUBLIC, FN_Neighbor_alltoallw_init)))
+    next = acquired(next_definitions[PUBLIC][FN_MPIX_Neighbor_alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PUBLIC][FN_Neighbor_alltoallw_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active)))
-        return handle_MPIX_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_MPIX_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PUBLIC, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
 EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    MPIX_Neighbor_alltoallw_init_fn *next = second_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init, caller);
+    MPIX_Neighbor_alltoallw_init_fn *next = route_detour(PROFILING, FN_MPIX_Neighbor_alltoallw_init, caller);
     if (unlikely(next))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
-    next = next_definition(PROFILING, FN_MPIX_Neighbor_alltoallw_init);
-    if (unlikely(!next) && !(next = next_definition(PROFILING, FN_Neighbor_alltoallw_init)))
+    next = acquired(next_definitions[PROFILING][FN_MPIX_Neighbor_alltoallw_init]);
+    if (unlikely(!next) && !(next = next_definitions[PROFILING][FN_Neighbor_alltoallw_init]))
         return library_lacks(FN_MPIX_Neighbor_alltoallw_init, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_MPIX_Neighbor_alltoallw_init, caller)))
-        return handle_MPIX_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_MPIX_Neighbor_alltoallw_init, (uintptr_t)sendbuf, caller))))
+        return handle_MPIX_Neighbor_alltoallw_init(next, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request, PROFILING, caller);
     return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
@@ -11282,26 +11943,26 @@ static __attribute__((noinline)) int handle_Start(Start_fn *next, void *request)
 
 EXPORT int MPI_Start(void *request) {
     const void *caller = CALLER;
-    Start_fn *next = second_definition(PUBLIC, FN_Start, caller);
+    Start_fn *next = route_detour(PUBLIC, FN_Start, caller);
     if (unlikely(next))
         return next(request);
-    next = next_definition(PUBLIC, FN_Start);
+    next = acquired(next_definitions[PUBLIC][FN_Start]);
     if (unlikely(!next))
         return library_lacks(FN_Start, 0);
-    if (likely(relaxed(run_active)))
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Start, 0, caller))))
         return handle_Start(next, request);
     return next(request);
 }
 
 EXPORT int PMPI_Start(void *request) {
     const void *caller = CALLER;
-    Start_fn *next = second_definition(PROFILING, FN_Start, caller);
+    Start_fn *next = route_detour(PROFILING, FN_Start, caller);
     if (unlikely(next))
         return next(request);
-    next = next_definition(PROFILING, FN_Start);
+    next = acquired(next_definitions[PROFILING][FN_Start]);
     if (unlikely(!next))
         return library_lacks(FN_Start, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Start, caller)))
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Start, 0, caller))))
         return handle_Start(next, request);
     return next(request);
 }
@@ -11315,26 +11976,26 @@ static __attribute__((noinline)) int handle_Startall(Startall_fn *next, int n, v
 
 EXPORT int MPI_Startall(int n, void *requests) {
     const void *caller = CALLER;
-    Startall_fn *next = second_definition(PUBLIC, FN_Startall, caller);
+    Startall_fn *next = route_detour(PUBLIC, FN_Startall, caller);
     if (unlikely(next))
         return next(n, requests);
-    next = next_definition(PUBLIC, FN_Startall);
+    next = acquired(next_definitions[PUBLIC][FN_Startall]);
     if (unlikely(!next))
         return library_lacks(FN_Startall, 0);
-    if (likely(relaxed(run_active)))
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Startall, 0, caller))))
         return handle_Startall(next, n, requests);
     return next(n, requests);
 }
 
 EXPORT int PMPI_Startall(int n, void *requests) {
     const void *caller = CALLER;
-    Startall_fn *next = second_definition(PROFILING, FN_Startall, caller);
+    Startall_fn *next = route_detour(PROFILING, FN_Startall, caller);
     if (unlikely(next))
         return next(n, requests);
-    next = next_definition(PROFILING, FN_Startall);
+    next = acquired(next_definitions[PROFILING][FN_Startall]);
     if (unlikely(!next))
         return library_lacks(FN_Startall, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Startall, caller)))
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Startall, 0, caller))))
         return handle_Startall(next, n, requests);
     return next(n, requests);
 }
@@ -11348,10 +12009,10 @@ static __attribute__((noinline)) int handle_Request_free(Request_free_fn *next, 
 
 EXPORT int MPI_Request_free(void *request) {
     const void *caller = CALLER;
-    Request_free_fn *next = second_definition(PUBLIC, FN_Request_free, caller);
+    Request_free_fn *next = route_detour(PUBLIC, FN_Request_free, caller);
     if (unlikely(next))
         return next(request);
-    next = next_definition(PUBLIC, FN_Request_free);
+    next = acquired(next_definitions[PUBLIC][FN_Request_free]);
     if (unlikely(!next))
         return library_lacks(FN_Request_free, 0);
     if (likely(relaxed(run_active)))
@@ -11361,10 +12022,10 @@ EXPORT int MPI_Request_free(void *request) {
 
 EXPORT int PMPI_Request_free(void *request) {
     const void *caller = CALLER;
-    Request_free_fn *next = second_definition(PROFILING, FN_Request_free, caller);
+    Request_free_fn *next = route_detour(PROFILING, FN_Request_free, caller);
     if (unlikely(next))
         return next(request);
-    next = next_definition(PROFILING, FN_Request_free);
+    next = acquired(next_definitions[PROFILING][FN_Request_free]);
     if (unlikely(!next))
         return library_lacks(FN_Request_free, 0);
     if (likely(relaxed(run_active)))
@@ -11383,10 +12044,10 @@ static __attribute__((noinline)) int handle_Recv_init(Recv_init_fn *next, void *
 
 EXPORT int MPI_Recv_init(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Recv_init_fn *next = second_definition(PUBLIC, FN_Recv_init, caller);
+    Recv_init_fn *next = route_detour(PUBLIC, FN_Recv_init, caller);
     if (unlikely(next))
         return next(buf, count, type, source, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Recv_init);
+    next = acquired(next_definitions[PUBLIC][FN_Recv_init]);
     if (unlikely(!next))
         return library_lacks(FN_Recv_init, comm);
     if (likely(relaxed(run_active)))
@@ -11396,10 +12057,10 @@ EXPORT int MPI_Recv_init(void *buf, int count, handle type, int source, int tag,
 
 EXPORT int PMPI_Recv_init(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Recv_init_fn *next = second_definition(PROFILING, FN_Recv_init, caller);
+    Recv_init_fn *next = route_detour(PROFILING, FN_Recv_init, caller);
     if (unlikely(next))
         return next(buf, count, type, source, tag, comm, request);
-    next = next_definition(PROFILING, FN_Recv_init);
+    next = acquired(next_definitions[PROFILING][FN_Recv_init]);
     if (unlikely(!next))
         return library_lacks(FN_Recv_init, comm);
     if (likely(relaxed(run_active)))
@@ -11425,10 +12086,10 @@ static COLD int narrow_Recv_init_c(Recv_init_fn *classic, void *buf, int64_t cou
 
 EXPORT int MPI_Recv_init_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Recv_init_c_fn *next = second_definition(PUBLIC, FN_Recv_init_c, caller);
+    Recv_init_c_fn *next = route_detour(PUBLIC, FN_Recv_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, source, tag, comm, request);
-    next = next_definition(PUBLIC, FN_Recv_init_c);
+    next = acquired(next_definitions[PUBLIC][FN_Recv_init_c]);
     if (unlikely(!next))
         return narrow_Recv_init_c(MPI_Recv_init, buf, count, type, source, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -11438,10 +12099,10 @@ EXPORT int MPI_Recv_init_c(void *buf, int64_t count, handle type, int source, in
 
 EXPORT int PMPI_Recv_init_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     const void *caller = CALLER;
-    Recv_init_c_fn *next = second_definition(PROFILING, FN_Recv_init_c, caller);
+    Recv_init_c_fn *next = route_detour(PROFILING, FN_Recv_init_c, caller);
     if (unlikely(next))
         return next(buf, count, type, source, tag, comm, request);
-    next = next_definition(PROFILING, FN_Recv_init_c);
+    next = acquired(next_definitions[PROFILING][FN_Recv_init_c]);
     if (unlikely(!next))
         return narrow_Recv_init_c(PMPI_Recv_init, buf, count, type, source, tag, comm, request);
     if (likely(relaxed(run_active)))
@@ -11460,10 +12121,10 @@ static __attribute__((noinline)) int handle_Precv_init(Precv_init_fn *next, void
 
 EXPORT int MPI_Precv_init(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Precv_init_fn *next = second_definition(PUBLIC, FN_Precv_init, caller);
+    Precv_init_fn *next = route_detour(PUBLIC, FN_Precv_init, caller);
     if (unlikely(next))
         return next(buf, partitions, count, type, source, tag, comm, info, request);
-    next = next_definition(PUBLIC, FN_Precv_init);
+    next = acquired(next_definitions[PUBLIC][FN_Precv_init]);
     if (unlikely(!next))
         return library_lacks(FN_Precv_init, comm);
     if (likely(relaxed(run_active)))
@@ -11473,10 +12134,10 @@ EXPORT int MPI_Precv_init(void *buf, int partitions, int64_t count, handle type,
 
 EXPORT int PMPI_Precv_init(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
     const void *caller = CALLER;
-    Precv_init_fn *next = second_definition(PROFILING, FN_Precv_init, caller);
+    Precv_init_fn *next = route_detour(PROFILING, FN_Precv_init, caller);
     if (unlikely(next))
         return next(buf, partitions, count, type, source, tag, comm, info, request);
-    next = next_definition(PROFILING, FN_Precv_init);
+    next = acquired(next_definitions[PROFILING][FN_Precv_init]);
     if (unlikely(!next))
         return library_lacks(FN_Precv_init, comm);
     if (likely(relaxed(run_active)))
@@ -11484,10 +12145,54 @@ EXPORT int PMPI_Precv_init(void *buf, int partitions, int64_t count, handle type
     return next(buf, partitions, count, type, source, tag, comm, info, request);
 }
 
-static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, void *newtype) {
+static __attribute__((noinline)) int handle_Precv_init_c(Precv_init_c_fn *next, void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
+    struct frame frame = frame_enter(FN_Precv_init_c);
+    int error = next(buf, partitions, count, type, source, tag, comm, info, request);
+    frame_leave(frame);
+    if (!error)
+        after_receive_prepared(request);
+    return error;
+}
+
+static COLD int narrow_Precv_init_c(Precv_init_fn *classic, void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
+    struct narrowing narrowing = {.comm = comm};
+    int error = narrowing.failed ? library_lacks(FN_Precv_init_c, narrowing.comm) : classic(buf, partitions, count, type, source, tag, comm, info, request);
+    return narrowing_end(&narrowing, error, request);
+}
+
+EXPORT int MPI_Precv_init_c(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
+    const void *caller = CALLER;
+    Precv_init_c_fn *next = route_detour(PUBLIC, FN_Precv_init_c, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, source, tag, comm, info, request);
+    next = acquired(next_definitions[PUBLIC][FN_Precv_init_c]);
+    if (unlikely(!next))
+        return narrow_Precv_init_c(MPI_Precv_init, buf, partitions, count, type, source, tag, comm, info, request);
+    if (likely(relaxed(run_active)))
+        return handle_Precv_init_c(next, buf, partitions, count, type, source, tag, comm, info, request);
+    return next(buf, partitions, count, type, source, tag, comm, info, request);
+}
+
+EXPORT int PMPI_Precv_init_c(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request) {
+    const void *caller = CALLER;
+    Precv_init_c_fn *next = route_detour(PROFILING, FN_Precv_init_c, caller);
+    if (unlikely(next))
+        return next(buf, partitions, count, type, source, tag, comm, info, request);
+    next = acquired(next_definitions[PROFILING][FN_Precv_init_c]);
+    if (unlikely(!next))
+        return narrow_Precv_init_c(PMPI_Precv_init, buf, partitions, count, type, source, tag, comm, info, request);
+    if (likely(relaxed(run_active)))
+        return handle_Precv_init_c(next, buf, partitions, count, type, source, tag, comm, info, request);
+    return next(buf, partitions, count, type, source, tag, comm, info, request);
+}
+
+static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, void *newtype, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Type_commit, 0, caller);
     struct frame frame = frame_enter(FN_Type_commit);
     int error = next(newtype);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_type_made(newtype);
     return error;
@@ -11495,34 +12200,37 @@ static __attribute__((noinline)) int handle_Type_commit(Type_commit_fn *next, vo
 
 EXPORT int MPI_Type_commit(void *newtype) {
     const void *caller = CALLER;
-    Type_commit_fn *next = second_definition(PUBLIC, FN_Type_commit, caller);
+    Type_commit_fn *next = route_detour(PUBLIC, FN_Type_commit, caller);
     if (unlikely(next))
         return next(newtype);
-    next = next_definition(PUBLIC, FN_Type_commit);
+    next = acquired(next_definitions[PUBLIC][FN_Type_commit]);
     if (unlikely(!next))
         return library_lacks(FN_Type_commit, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Type_commit(next, newtype);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Type_commit, 0, caller))))
+        return handle_Type_commit(next, newtype, PUBLIC, caller);
     return next(newtype);
 }
 
 EXPORT int PMPI_Type_commit(void *newtype) {
     const void *caller = CALLER;
-    Type_commit_fn *next = second_definition(PROFILING, FN_Type_commit, caller);
+    Type_commit_fn *next = route_detour(PROFILING, FN_Type_commit, caller);
     if (unlikely(next))
         return next(newtype);
-    next = next_definition(PROFILING, FN_Type_commit);
+    next = acquired(next_definitions[PROFILING][FN_Type_commit]);
     if (unlikely(!next))
         return library_lacks(FN_Type_commit, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Type_commit, caller)))
-        return handle_Type_commit(next, newtype);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Type_commit, 0, caller))))
+        return handle_Type_commit(next, newtype, PROFILING, caller);
     return next(newtype);
 }
 
-static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle type, void *newtype) {
+static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle type, void *newtype, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Type_dup, 0, caller);
     struct frame frame = frame_enter(FN_Type_dup);
     int error = next(type, newtype);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_type_made(newtype);
     return error;
@@ -11530,27 +12238,27 @@ static __attribute__((noinline)) int handle_Type_dup(Type_dup_fn *next, handle t
 
 EXPORT int MPI_Type_dup(handle type, void *newtype) {
     const void *caller = CALLER;
-    Type_dup_fn *next = second_definition(PUBLIC, FN_Type_dup, caller);
+    Type_dup_fn *next = route_detour(PUBLIC, FN_Type_dup, caller);
     if (unlikely(next))
         return next(type, newtype);
-    next = next_definition(PUBLIC, FN_Type_dup);
+    next = acquired(next_definitions[PUBLIC][FN_Type_dup]);
     if (unlikely(!next))
         return library_lacks(FN_Type_dup, 0);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Type_dup(next, type, newtype);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Type_dup, 0, caller))))
+        return handle_Type_dup(next, type, newtype, PUBLIC, caller);
     return next(type, newtype);
 }
 
 EXPORT int PMPI_Type_dup(handle type, void *newtype) {
     const void *caller = CALLER;
-    Type_dup_fn *next = second_definition(PROFILING, FN_Type_dup, caller);
+    Type_dup_fn *next = route_detour(PROFILING, FN_Type_dup, caller);
     if (unlikely(next))
         return next(type, newtype);
-    next = next_definition(PROFILING, FN_Type_dup);
+    next = acquired(next_definitions[PROFILING][FN_Type_dup]);
     if (unlikely(!next))
         return library_lacks(FN_Type_dup, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Type_dup, caller)))
-        return handle_Type_dup(next, type, newtype);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Type_dup, 0, caller))))
+        return handle_Type_dup(next, type, newtype, PROFILING, caller);
     return next(type, newtype);
 }
 
@@ -11563,10 +12271,10 @@ static __attribute__((noinline)) int handle_Type_free(Type_free_fn *next, void *
 
 EXPORT int MPI_Type_free(void *freed) {
     const void *caller = CALLER;
-    Type_free_fn *next = second_definition(PUBLIC, FN_Type_free, caller);
+    Type_free_fn *next = route_detour(PUBLIC, FN_Type_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_Type_free);
+    next = acquired(next_definitions[PUBLIC][FN_Type_free]);
     if (unlikely(!next))
         return library_lacks(FN_Type_free, 0);
     if (likely(relaxed(run_active)))
@@ -11576,10 +12284,10 @@ EXPORT int MPI_Type_free(void *freed) {
 
 EXPORT int PMPI_Type_free(void *freed) {
     const void *caller = CALLER;
-    Type_free_fn *next = second_definition(PROFILING, FN_Type_free, caller);
+    Type_free_fn *next = route_detour(PROFILING, FN_Type_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PROFILING, FN_Type_free);
+    next = acquired(next_definitions[PROFILING][FN_Type_free]);
     if (unlikely(!next))
         return library_lacks(FN_Type_free, 0);
     if (likely(relaxed(run_active)))
@@ -11587,10 +12295,13 @@ EXPORT int PMPI_Type_free(void *freed) {
     return next(freed);
 }
 
-static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle comm, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_dup, 0, caller);
     struct frame frame = frame_enter(FN_Comm_dup);
     int error = next(comm, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11598,34 +12309,37 @@ static __attribute__((noinline)) int handle_Comm_dup(Comm_dup_fn *next, handle c
 
 EXPORT int MPI_Comm_dup(handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_dup_fn *next = second_definition(PUBLIC, FN_Comm_dup, caller);
+    Comm_dup_fn *next = route_detour(PUBLIC, FN_Comm_dup, caller);
     if (unlikely(next))
         return next(comm, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_dup);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_dup]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_dup(next, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_dup, 0, caller))))
+        return handle_Comm_dup(next, comm, newcomm, PUBLIC, caller);
     return next(comm, newcomm);
 }
 
 EXPORT int PMPI_Comm_dup(handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_dup_fn *next = second_definition(PROFILING, FN_Comm_dup, caller);
+    Comm_dup_fn *next = route_detour(PROFILING, FN_Comm_dup, caller);
     if (unlikely(next))
         return next(comm, newcomm);
-    next = next_definition(PROFILING, FN_Comm_dup);
+    next = acquired(next_definitions[PROFILING][FN_Comm_dup]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup, caller)))
-        return handle_Comm_dup(next, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_dup, 0, caller))))
+        return handle_Comm_dup(next, comm, newcomm, PROFILING, caller);
     return next(comm, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_info_fn *next, handle comm, handle info, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_info_fn *next, handle comm, handle info, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_dup_with_info, 0, caller);
     struct frame frame = frame_enter(FN_Comm_dup_with_info);
     int error = next(comm, info, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11633,34 +12347,37 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(Comm_dup_with_inf
 
 EXPORT int MPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
     const void *caller = CALLER;
-    Comm_dup_with_info_fn *next = second_definition(PUBLIC, FN_Comm_dup_with_info, caller);
+    Comm_dup_with_info_fn *next = route_detour(PUBLIC, FN_Comm_dup_with_info, caller);
     if (unlikely(next))
         return next(comm, info, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_dup_with_info);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_dup_with_info]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup_with_info, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_dup_with_info(next, comm, info, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_dup_with_info, 0, caller))))
+        return handle_Comm_dup_with_info(next, comm, info, newcomm, PUBLIC, caller);
     return next(comm, info, newcomm);
 }
 
 EXPORT int PMPI_Comm_dup_with_info(handle comm, handle info, void *newcomm) {
     const void *caller = CALLER;
-    Comm_dup_with_info_fn *next = second_definition(PROFILING, FN_Comm_dup_with_info, caller);
+    Comm_dup_with_info_fn *next = route_detour(PROFILING, FN_Comm_dup_with_info, caller);
     if (unlikely(next))
         return next(comm, info, newcomm);
-    next = next_definition(PROFILING, FN_Comm_dup_with_info);
+    next = acquired(next_definitions[PROFILING][FN_Comm_dup_with_info]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_dup_with_info, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_dup_with_info, caller)))
-        return handle_Comm_dup_with_info(next, comm, info, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_dup_with_info, 0, caller))))
+        return handle_Comm_dup_with_info(next, comm, info, newcomm, PROFILING, caller);
     return next(comm, info, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle comm, void *newcomm, void *request) {
+static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle comm, void *newcomm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_idup, 0, caller);
     struct frame frame = frame_enter(FN_Comm_idup);
     int error = next(comm, newcomm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11668,34 +12385,37 @@ static __attribute__((noinline)) int handle_Comm_idup(Comm_idup_fn *next, handle
 
 EXPORT int MPI_Comm_idup(handle comm, void *newcomm, void *request) {
     const void *caller = CALLER;
-    Comm_idup_fn *next = second_definition(PUBLIC, FN_Comm_idup, caller);
+    Comm_idup_fn *next = route_detour(PUBLIC, FN_Comm_idup, caller);
     if (unlikely(next))
         return next(comm, newcomm, request);
-    next = next_definition(PUBLIC, FN_Comm_idup);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_idup]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_idup(next, comm, newcomm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_idup, 0, caller))))
+        return handle_Comm_idup(next, comm, newcomm, request, PUBLIC, caller);
     return next(comm, newcomm, request);
 }
 
 EXPORT int PMPI_Comm_idup(handle comm, void *newcomm, void *request) {
     const void *caller = CALLER;
-    Comm_idup_fn *next = second_definition(PROFILING, FN_Comm_idup, caller);
+    Comm_idup_fn *next = route_detour(PROFILING, FN_Comm_idup, caller);
     if (unlikely(next))
         return next(comm, newcomm, request);
-    next = next_definition(PROFILING, FN_Comm_idup);
+    next = acquired(next_definitions[PROFILING][FN_Comm_idup]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup, caller)))
-        return handle_Comm_idup(next, comm, newcomm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_idup, 0, caller))))
+        return handle_Comm_idup(next, comm, newcomm, request, PROFILING, caller);
     return next(comm, newcomm, request);
 }
 
-static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_info_fn *next, handle comm, handle info, void *newcomm, void *request) {
+static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_info_fn *next, handle comm, handle info, void *newcomm, void *request, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_idup_with_info, 0, caller);
     struct frame frame = frame_enter(FN_Comm_idup_with_info);
     int error = next(comm, info, newcomm, request);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_duplicated(comm, newcomm);
     return error;
@@ -11703,34 +12423,37 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(Comm_idup_with_i
 
 EXPORT int MPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, void *request) {
     const void *caller = CALLER;
-    Comm_idup_with_info_fn *next = second_definition(PUBLIC, FN_Comm_idup_with_info, caller);
+    Comm_idup_with_info_fn *next = route_detour(PUBLIC, FN_Comm_idup_with_info, caller);
     if (unlikely(next))
         return next(comm, info, newcomm, request);
-    next = next_definition(PUBLIC, FN_Comm_idup_with_info);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_idup_with_info]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup_with_info, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_idup_with_info(next, comm, info, newcomm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_idup_with_info, 0, caller))))
+        return handle_Comm_idup_with_info(next, comm, info, newcomm, request, PUBLIC, caller);
     return next(comm, info, newcomm, request);
 }
 
 EXPORT int PMPI_Comm_idup_with_info(handle comm, handle info, void *newcomm, void *request) {
     const void *caller = CALLER;
-    Comm_idup_with_info_fn *next = second_definition(PROFILING, FN_Comm_idup_with_info, caller);
+    Comm_idup_with_info_fn *next = route_detour(PROFILING, FN_Comm_idup_with_info, caller);
     if (unlikely(next))
         return next(comm, info, newcomm, request);
-    next = next_definition(PROFILING, FN_Comm_idup_with_info);
+    next = acquired(next_definitions[PROFILING][FN_Comm_idup_with_info]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_idup_with_info, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_idup_with_info, caller)))
-        return handle_Comm_idup_with_info(next, comm, info, newcomm, request);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_idup_with_info, 0, caller))))
+        return handle_Comm_idup_with_info(next, comm, info, newcomm, request, PROFILING, caller);
     return next(comm, info, newcomm, request);
 }
 
-static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, handle comm, handle group, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, handle comm, handle group, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_create, 0, caller);
     struct frame frame = frame_enter(FN_Comm_create);
     int error = next(comm, group, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11738,34 +12461,37 @@ static __attribute__((noinline)) int handle_Comm_create(Comm_create_fn *next, ha
 
 EXPORT int MPI_Comm_create(handle comm, handle group, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_fn *next = second_definition(PUBLIC, FN_Comm_create, caller);
+    Comm_create_fn *next = route_detour(PUBLIC, FN_Comm_create, caller);
     if (unlikely(next))
         return next(comm, group, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_create);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_create]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_create(next, comm, group, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_create, 0, caller))))
+        return handle_Comm_create(next, comm, group, newcomm, PUBLIC, caller);
     return next(comm, group, newcomm);
 }
 
 EXPORT int PMPI_Comm_create(handle comm, handle group, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_fn *next = second_definition(PROFILING, FN_Comm_create, caller);
+    Comm_create_fn *next = route_detour(PROFILING, FN_Comm_create, caller);
     if (unlikely(next))
         return next(comm, group, newcomm);
-    next = next_definition(PROFILING, FN_Comm_create);
+    next = acquired(next_definitions[PROFILING][FN_Comm_create]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create, caller)))
-        return handle_Comm_create(next, comm, group, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_create, 0, caller))))
+        return handle_Comm_create(next, comm, group, newcomm, PROFILING, caller);
     return next(comm, group, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_fn *next, handle comm, handle group, int tag, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_fn *next, handle comm, handle group, int tag, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_create_group, 0, caller);
     struct frame frame = frame_enter(FN_Comm_create_group);
     int error = next(comm, group, tag, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11773,34 +12499,37 @@ static __attribute__((noinline)) int handle_Comm_create_group(Comm_create_group_
 
 EXPORT int MPI_Comm_create_group(handle comm, handle group, int tag, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_group_fn *next = second_definition(PUBLIC, FN_Comm_create_group, caller);
+    Comm_create_group_fn *next = route_detour(PUBLIC, FN_Comm_create_group, caller);
     if (unlikely(next))
         return next(comm, group, tag, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_create_group);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_create_group]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_group, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_create_group(next, comm, group, tag, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_create_group, 0, caller))))
+        return handle_Comm_create_group(next, comm, group, tag, newcomm, PUBLIC, caller);
     return next(comm, group, tag, newcomm);
 }
 
 EXPORT int PMPI_Comm_create_group(handle comm, handle group, int tag, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_group_fn *next = second_definition(PROFILING, FN_Comm_create_group, caller);
+    Comm_create_group_fn *next = route_detour(PROFILING, FN_Comm_create_group, caller);
     if (unlikely(next))
         return next(comm, group, tag, newcomm);
-    next = next_definition(PROFILING, FN_Comm_create_group);
+    next = acquired(next_definitions[PROFILING][FN_Comm_create_group]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_group, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_group, caller)))
-        return handle_Comm_create_group(next, comm, group, tag, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_create_group, 0, caller))))
+        return handle_Comm_create_group(next, comm, group, tag, newcomm, PROFILING, caller);
     return next(comm, group, tag, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, handle comm, int color, int key, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, handle comm, int color, int key, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_split, 0, caller);
     struct frame frame = frame_enter(FN_Comm_split);
     int error = next(comm, color, key, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11808,34 +12537,37 @@ static __attribute__((noinline)) int handle_Comm_split(Comm_split_fn *next, hand
 
 EXPORT int MPI_Comm_split(handle comm, int color, int key, void *newcomm) {
     const void *caller = CALLER;
-    Comm_split_fn *next = second_definition(PUBLIC, FN_Comm_split, caller);
+    Comm_split_fn *next = route_detour(PUBLIC, FN_Comm_split, caller);
     if (unlikely(next))
         return next(comm, color, key, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_split);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_split]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_split(next, comm, color, key, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_split, 0, caller))))
+        return handle_Comm_split(next, comm, color, key, newcomm, PUBLIC, caller);
     return next(comm, color, key, newcomm);
 }
 
 EXPORT int PMPI_Comm_split(handle comm, int color, int key, void *newcomm) {
     const void *caller = CALLER;
-    Comm_split_fn *next = second_definition(PROFILING, FN_Comm_split, caller);
+    Comm_split_fn *next = route_detour(PROFILING, FN_Comm_split, caller);
     if (unlikely(next))
         return next(comm, color, key, newcomm);
-    next = next_definition(PROFILING, FN_Comm_split);
+    next = acquired(next_definitions[PROFILING][FN_Comm_split]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split, caller)))
-        return handle_Comm_split(next, comm, color, key, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_split, 0, caller))))
+        return handle_Comm_split(next, comm, color, key, newcomm, PROFILING, caller);
     return next(comm, color, key, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *next, handle comm, int color, int key, handle info, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *next, handle comm, int color, int key, handle info, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_split_type, 0, caller);
     struct frame frame = frame_enter(FN_Comm_split_type);
     int error = next(comm, color, key, info, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11843,34 +12575,37 @@ static __attribute__((noinline)) int handle_Comm_split_type(Comm_split_type_fn *
 
 EXPORT int MPI_Comm_split_type(handle comm, int color, int key, handle info, void *newcomm) {
     const void *caller = CALLER;
-    Comm_split_type_fn *next = second_definition(PUBLIC, FN_Comm_split_type, caller);
+    Comm_split_type_fn *next = route_detour(PUBLIC, FN_Comm_split_type, caller);
     if (unlikely(next))
         return next(comm, color, key, info, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_split_type);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_split_type]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split_type, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_split_type(next, comm, color, key, info, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_split_type, 0, caller))))
+        return handle_Comm_split_type(next, comm, color, key, info, newcomm, PUBLIC, caller);
     return next(comm, color, key, info, newcomm);
 }
 
 EXPORT int PMPI_Comm_split_type(handle comm, int color, int key, handle info, void *newcomm) {
     const void *caller = CALLER;
-    Comm_split_type_fn *next = second_definition(PROFILING, FN_Comm_split_type, caller);
+    Comm_split_type_fn *next = route_detour(PROFILING, FN_Comm_split_type, caller);
     if (unlikely(next))
         return next(comm, color, key, info, newcomm);
-    next = next_definition(PROFILING, FN_Comm_split_type);
+    next = acquired(next_definitions[PROFILING][FN_Comm_split_type]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_split_type, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_split_type, caller)))
-        return handle_Comm_split_type(next, comm, color, key, info, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_split_type, 0, caller))))
+        return handle_Comm_split_type(next, comm, color, key, info, newcomm, PROFILING, caller);
     return next(comm, color, key, info, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, handle comm, int n, void *dims, void *periods, int reorder, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Cart_create, 0, caller);
     struct frame frame = frame_enter(FN_Cart_create);
     int error = next(comm, n, dims, periods, reorder, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11878,34 +12613,37 @@ static __attribute__((noinline)) int handle_Cart_create(Cart_create_fn *next, ha
 
 EXPORT int MPI_Cart_create(handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Cart_create_fn *next = second_definition(PUBLIC, FN_Cart_create, caller);
+    Cart_create_fn *next = route_detour(PUBLIC, FN_Cart_create, caller);
     if (unlikely(next))
         return next(comm, n, dims, periods, reorder, newcomm);
-    next = next_definition(PUBLIC, FN_Cart_create);
+    next = acquired(next_definitions[PUBLIC][FN_Cart_create]);
     if (unlikely(!next))
         return library_lacks(FN_Cart_create, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Cart_create(next, comm, n, dims, periods, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Cart_create, 0, caller))))
+        return handle_Cart_create(next, comm, n, dims, periods, reorder, newcomm, PUBLIC, caller);
     return next(comm, n, dims, periods, reorder, newcomm);
 }
 
 EXPORT int PMPI_Cart_create(handle comm, int n, void *dims, void *periods, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Cart_create_fn *next = second_definition(PROFILING, FN_Cart_create, caller);
+    Cart_create_fn *next = route_detour(PROFILING, FN_Cart_create, caller);
     if (unlikely(next))
         return next(comm, n, dims, periods, reorder, newcomm);
-    next = next_definition(PROFILING, FN_Cart_create);
+    next = acquired(next_definitions[PROFILING][FN_Cart_create]);
     if (unlikely(!next))
         return library_lacks(FN_Cart_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_create, caller)))
-        return handle_Cart_create(next, comm, n, dims, periods, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Cart_create, 0, caller))))
+        return handle_Cart_create(next, comm, n, dims, periods, reorder, newcomm, PROFILING, caller);
     return next(comm, n, dims, periods, reorder, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle comm, void *dims, void *newcomm) {
+static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle comm, void *dims, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Cart_sub, 0, caller);
     struct frame frame = frame_enter(FN_Cart_sub);
     int error = next(comm, dims, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11913,34 +12651,37 @@ static __attribute__((noinline)) int handle_Cart_sub(Cart_sub_fn *next, handle c
 
 EXPORT int MPI_Cart_sub(handle comm, void *dims, void *newcomm) {
     const void *caller = CALLER;
-    Cart_sub_fn *next = second_definition(PUBLIC, FN_Cart_sub, caller);
+    Cart_sub_fn *next = route_detour(PUBLIC, FN_Cart_sub, caller);
     if (unlikely(next))
         return next(comm, dims, newcomm);
-    next = next_definition(PUBLIC, FN_Cart_sub);
+    next = acquired(next_definitions[PUBLIC][FN_Cart_sub]);
     if (unlikely(!next))
         return library_lacks(FN_Cart_sub, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Cart_sub(next, comm, dims, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Cart_sub, 0, caller))))
+        return handle_Cart_sub(next, comm, dims, newcomm, PUBLIC, caller);
     return next(comm, dims, newcomm);
 }
 
 EXPORT int PMPI_Cart_sub(handle comm, void *dims, void *newcomm) {
     const void *caller = CALLER;
-    Cart_sub_fn *next = second_definition(PROFILING, FN_Cart_sub, caller);
+    Cart_sub_fn *next = route_detour(PROFILING, FN_Cart_sub, caller);
     if (unlikely(next))
         return next(comm, dims, newcomm);
-    next = next_definition(PROFILING, FN_Cart_sub);
+    next = acquired(next_definitions[PROFILING][FN_Cart_sub]);
     if (unlikely(!next))
         return library_lacks(FN_Cart_sub, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Cart_sub, caller)))
-        return handle_Cart_sub(next, comm, dims, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Cart_sub, 0, caller))))
+        return handle_Cart_sub(next, comm, dims, newcomm, PROFILING, caller);
     return next(comm, dims, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, handle comm, int n, void *index, void *edges, int reorder, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Graph_create, 0, caller);
     struct frame frame = frame_enter(FN_Graph_create);
     int error = next(comm, n, index, edges, reorder, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11948,34 +12689,37 @@ static __attribute__((noinline)) int handle_Graph_create(Graph_create_fn *next, 
 
 EXPORT int MPI_Graph_create(handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Graph_create_fn *next = second_definition(PUBLIC, FN_Graph_create, caller);
+    Graph_create_fn *next = route_detour(PUBLIC, FN_Graph_create, caller);
     if (unlikely(next))
         return next(comm, n, index, edges, reorder, newcomm);
-    next = next_definition(PUBLIC, FN_Graph_create);
+    next = acquired(next_definitions[PUBLIC][FN_Graph_create]);
     if (unlikely(!next))
         return library_lacks(FN_Graph_create, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Graph_create(next, comm, n, index, edges, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Graph_create, 0, caller))))
+        return handle_Graph_create(next, comm, n, index, edges, reorder, newcomm, PUBLIC, caller);
     return next(comm, n, index, edges, reorder, newcomm);
 }
 
 EXPORT int PMPI_Graph_create(handle comm, int n, void *index, void *edges, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Graph_create_fn *next = second_definition(PROFILING, FN_Graph_create, caller);
+    Graph_create_fn *next = route_detour(PROFILING, FN_Graph_create, caller);
     if (unlikely(next))
         return next(comm, n, index, edges, reorder, newcomm);
-    next = next_definition(PROFILING, FN_Graph_create);
+    next = acquired(next_definitions[PROFILING][FN_Graph_create]);
     if (unlikely(!next))
         return library_lacks(FN_Graph_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Graph_create, caller)))
-        return handle_Graph_create(next, comm, n, index, edges, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Graph_create, 0, caller))))
+        return handle_Graph_create(next, comm, n, index, edges, reorder, newcomm, PROFILING, caller);
     return next(comm, n, index, edges, reorder, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_fn *next, handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_fn *next, handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Dist_graph_create, 0, caller);
     struct frame frame = frame_enter(FN_Dist_graph_create);
     int error = next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -11983,34 +12727,37 @@ static __attribute__((noinline)) int handle_Dist_graph_create(Dist_graph_create_
 
 EXPORT int MPI_Dist_graph_create(handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Dist_graph_create_fn *next = second_definition(PUBLIC, FN_Dist_graph_create, caller);
+    Dist_graph_create_fn *next = route_detour(PUBLIC, FN_Dist_graph_create, caller);
     if (unlikely(next))
         return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
-    next = next_definition(PUBLIC, FN_Dist_graph_create);
+    next = acquired(next_definitions[PUBLIC][FN_Dist_graph_create]);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Dist_graph_create(next, comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Dist_graph_create, 0, caller))))
+        return handle_Dist_graph_create(next, comm, n, sources, degrees, destinations, weights, info, reorder, newcomm, PUBLIC, caller);
     return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
 }
 
 EXPORT int PMPI_Dist_graph_create(handle comm, int n, void *sources, void *degrees, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Dist_graph_create_fn *next = second_definition(PROFILING, FN_Dist_graph_create, caller);
+    Dist_graph_create_fn *next = route_detour(PROFILING, FN_Dist_graph_create, caller);
     if (unlikely(next))
         return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
-    next = next_definition(PROFILING, FN_Dist_graph_create);
+    next = acquired(next_definitions[PROFILING][FN_Dist_graph_create]);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create, caller)))
-        return handle_Dist_graph_create(next, comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Dist_graph_create, 0, caller))))
+        return handle_Dist_graph_create(next, comm, n, sources, degrees, destinations, weights, info, reorder, newcomm, PROFILING, caller);
     return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_graph_create_adjacent_fn *next, handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
+static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_graph_create_adjacent_fn *next, handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Dist_graph_create_adjacent, 0, caller);
     struct frame frame = frame_enter(FN_Dist_graph_create_adjacent);
     int error = next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -12018,34 +12765,37 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(Dist_grap
 
 EXPORT int MPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Dist_graph_create_adjacent_fn *next = second_definition(PUBLIC, FN_Dist_graph_create_adjacent, caller);
+    Dist_graph_create_adjacent_fn *next = route_detour(PUBLIC, FN_Dist_graph_create_adjacent, caller);
     if (unlikely(next))
         return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
-    next = next_definition(PUBLIC, FN_Dist_graph_create_adjacent);
+    next = acquired(next_definitions[PUBLIC][FN_Dist_graph_create_adjacent]);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create_adjacent, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Dist_graph_create_adjacent(next, comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Dist_graph_create_adjacent, 0, caller))))
+        return handle_Dist_graph_create_adjacent(next, comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm, PUBLIC, caller);
     return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
 }
 
 EXPORT int PMPI_Dist_graph_create_adjacent(handle comm, int indegree, void *sources, void *source_weights, int outdegree, void *destinations, void *weights, handle info, int reorder, void *newcomm) {
     const void *caller = CALLER;
-    Dist_graph_create_adjacent_fn *next = second_definition(PROFILING, FN_Dist_graph_create_adjacent, caller);
+    Dist_graph_create_adjacent_fn *next = route_detour(PROFILING, FN_Dist_graph_create_adjacent, caller);
     if (unlikely(next))
         return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
-    next = next_definition(PROFILING, FN_Dist_graph_create_adjacent);
+    next = acquired(next_definitions[PROFILING][FN_Dist_graph_create_adjacent]);
     if (unlikely(!next))
         return library_lacks(FN_Dist_graph_create_adjacent, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Dist_graph_create_adjacent, caller)))
-        return handle_Dist_graph_create_adjacent(next, comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Dist_graph_create_adjacent, 0, caller))))
+        return handle_Dist_graph_create_adjacent(next, comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm, PROFILING, caller);
     return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *next, handle comm, int high, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *next, handle comm, int high, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Intercomm_merge, 0, caller);
     struct frame frame = frame_enter(FN_Intercomm_merge);
     int error = next(comm, high, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_derived(comm, newcomm);
     return error;
@@ -12053,34 +12803,37 @@ static __attribute__((noinline)) int handle_Intercomm_merge(Intercomm_merge_fn *
 
 EXPORT int MPI_Intercomm_merge(handle comm, int high, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_merge_fn *next = second_definition(PUBLIC, FN_Intercomm_merge, caller);
+    Intercomm_merge_fn *next = route_detour(PUBLIC, FN_Intercomm_merge, caller);
     if (unlikely(next))
         return next(comm, high, newcomm);
-    next = next_definition(PUBLIC, FN_Intercomm_merge);
+    next = acquired(next_definitions[PUBLIC][FN_Intercomm_merge]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_merge, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Intercomm_merge(next, comm, high, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Intercomm_merge, 0, caller))))
+        return handle_Intercomm_merge(next, comm, high, newcomm, PUBLIC, caller);
     return next(comm, high, newcomm);
 }
 
 EXPORT int PMPI_Intercomm_merge(handle comm, int high, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_merge_fn *next = second_definition(PROFILING, FN_Intercomm_merge, caller);
+    Intercomm_merge_fn *next = route_detour(PROFILING, FN_Intercomm_merge, caller);
     if (unlikely(next))
         return next(comm, high, newcomm);
-    next = next_definition(PROFILING, FN_Intercomm_merge);
+    next = acquired(next_definitions[PROFILING][FN_Intercomm_merge]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_merge, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_merge, caller)))
-        return handle_Intercomm_merge(next, comm, high, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Intercomm_merge, 0, caller))))
+        return handle_Intercomm_merge(next, comm, high, newcomm, PROFILING, caller);
     return next(comm, high, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn *next, handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn *next, handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Intercomm_create, 0, caller);
     struct frame frame = frame_enter(FN_Intercomm_create);
     int error = next(comm, leader, bridge, remote_leader, tag, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12088,34 +12841,37 @@ static __attribute__((noinline)) int handle_Intercomm_create(Intercomm_create_fn
 
 EXPORT int MPI_Intercomm_create(handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_create_fn *next = second_definition(PUBLIC, FN_Intercomm_create, caller);
+    Intercomm_create_fn *next = route_detour(PUBLIC, FN_Intercomm_create, caller);
     if (unlikely(next))
         return next(comm, leader, bridge, remote_leader, tag, newcomm);
-    next = next_definition(PUBLIC, FN_Intercomm_create);
+    next = acquired(next_definitions[PUBLIC][FN_Intercomm_create]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Intercomm_create(next, comm, leader, bridge, remote_leader, tag, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Intercomm_create, 0, caller))))
+        return handle_Intercomm_create(next, comm, leader, bridge, remote_leader, tag, newcomm, PUBLIC, caller);
     return next(comm, leader, bridge, remote_leader, tag, newcomm);
 }
 
 EXPORT int PMPI_Intercomm_create(handle comm, int leader, handle bridge, int remote_leader, int tag, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_create_fn *next = second_definition(PROFILING, FN_Intercomm_create, caller);
+    Intercomm_create_fn *next = route_detour(PROFILING, FN_Intercomm_create, caller);
     if (unlikely(next))
         return next(comm, leader, bridge, remote_leader, tag, newcomm);
-    next = next_definition(PROFILING, FN_Intercomm_create);
+    next = acquired(next_definitions[PROFILING][FN_Intercomm_create]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create, caller)))
-        return handle_Intercomm_create(next, comm, leader, bridge, remote_leader, tag, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Intercomm_create, 0, caller))))
+        return handle_Intercomm_create(next, comm, leader, bridge, remote_leader, tag, newcomm, PROFILING, caller);
     return next(comm, leader, bridge, remote_leader, tag, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Intercomm_create_from_groups_fn *next, handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
+static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Intercomm_create_from_groups_fn *next, handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Intercomm_create_from_groups, 0, caller);
     struct frame frame = frame_enter(FN_Intercomm_create_from_groups);
     int error = next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12123,34 +12879,37 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(Interco
 
 EXPORT int MPI_Intercomm_create_from_groups(handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_create_from_groups_fn *next = second_definition(PUBLIC, FN_Intercomm_create_from_groups, caller);
+    Intercomm_create_from_groups_fn *next = route_detour(PUBLIC, FN_Intercomm_create_from_groups, caller);
     if (unlikely(next))
         return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
-    next = next_definition(PUBLIC, FN_Intercomm_create_from_groups);
+    next = acquired(next_definitions[PUBLIC][FN_Intercomm_create_from_groups]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create_from_groups, 0);
-    if (likely(relaxed(run_active)))
-        return handle_Intercomm_create_from_groups(next, group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Intercomm_create_from_groups, 0, caller))))
+        return handle_Intercomm_create_from_groups(next, group, leader, remote_group, remote_leader, name, info, errhandler, newcomm, PUBLIC, caller);
     return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
 }
 
 EXPORT int PMPI_Intercomm_create_from_groups(handle group, int leader, handle remote_group, int remote_leader, void *name, handle info, handle errhandler, void *newcomm) {
     const void *caller = CALLER;
-    Intercomm_create_from_groups_fn *next = second_definition(PROFILING, FN_Intercomm_create_from_groups, caller);
+    Intercomm_create_from_groups_fn *next = route_detour(PROFILING, FN_Intercomm_create_from_groups, caller);
     if (unlikely(next))
         return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
-    next = next_definition(PROFILING, FN_Intercomm_create_from_groups);
+    next = acquired(next_definitions[PROFILING][FN_Intercomm_create_from_groups]);
     if (unlikely(!next))
         return library_lacks(FN_Intercomm_create_from_groups, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Intercomm_create_from_groups, caller)))
-        return handle_Intercomm_create_from_groups(next, group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Intercomm_create_from_groups, 0, caller))))
+        return handle_Intercomm_create_from_groups(next, group, leader, remote_group, remote_leader, name, info, errhandler, newcomm, PROFILING, caller);
     return next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_from_group_fn *next, handle group, void *name, handle info, handle errhandler, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_from_group_fn *next, handle group, void *name, handle info, handle errhandler, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_create_from_group, 0, caller);
     struct frame frame = frame_enter(FN_Comm_create_from_group);
     int error = next(group, name, info, errhandler, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12158,34 +12917,37 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(Comm_create_f
 
 EXPORT int MPI_Comm_create_from_group(handle group, void *name, handle info, handle errhandler, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_from_group_fn *next = second_definition(PUBLIC, FN_Comm_create_from_group, caller);
+    Comm_create_from_group_fn *next = route_detour(PUBLIC, FN_Comm_create_from_group, caller);
     if (unlikely(next))
         return next(group, name, info, errhandler, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_create_from_group);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_create_from_group]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_from_group, 0);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_create_from_group(next, group, name, info, errhandler, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_create_from_group, 0, caller))))
+        return handle_Comm_create_from_group(next, group, name, info, errhandler, newcomm, PUBLIC, caller);
     return next(group, name, info, errhandler, newcomm);
 }
 
 EXPORT int PMPI_Comm_create_from_group(handle group, void *name, handle info, handle errhandler, void *newcomm) {
     const void *caller = CALLER;
-    Comm_create_from_group_fn *next = second_definition(PROFILING, FN_Comm_create_from_group, caller);
+    Comm_create_from_group_fn *next = route_detour(PROFILING, FN_Comm_create_from_group, caller);
     if (unlikely(next))
         return next(group, name, info, errhandler, newcomm);
-    next = next_definition(PROFILING, FN_Comm_create_from_group);
+    next = acquired(next_definitions[PROFILING][FN_Comm_create_from_group]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_create_from_group, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_create_from_group, caller)))
-        return handle_Comm_create_from_group(next, group, name, info, errhandler, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_create_from_group, 0, caller))))
+        return handle_Comm_create_from_group(next, group, name, info, errhandler, newcomm, PROFILING, caller);
     return next(group, name, info, errhandler, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, void *name, handle info, int root, handle comm, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_accept, 0, caller);
     struct frame frame = frame_enter(FN_Comm_accept);
     int error = next(name, info, root, comm, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12193,34 +12955,37 @@ static __attribute__((noinline)) int handle_Comm_accept(Comm_accept_fn *next, vo
 
 EXPORT int MPI_Comm_accept(void *name, handle info, int root, handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_accept_fn *next = second_definition(PUBLIC, FN_Comm_accept, caller);
+    Comm_accept_fn *next = route_detour(PUBLIC, FN_Comm_accept, caller);
     if (unlikely(next))
         return next(name, info, root, comm, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_accept);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_accept]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_accept, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_accept(next, name, info, root, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_accept, 0, caller))))
+        return handle_Comm_accept(next, name, info, root, comm, newcomm, PUBLIC, caller);
     return next(name, info, root, comm, newcomm);
 }
 
 EXPORT int PMPI_Comm_accept(void *name, handle info, int root, handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_accept_fn *next = second_definition(PROFILING, FN_Comm_accept, caller);
+    Comm_accept_fn *next = route_detour(PROFILING, FN_Comm_accept, caller);
     if (unlikely(next))
         return next(name, info, root, comm, newcomm);
-    next = next_definition(PROFILING, FN_Comm_accept);
+    next = acquired(next_definitions[PROFILING][FN_Comm_accept]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_accept, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_accept, caller)))
-        return handle_Comm_accept(next, name, info, root, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_accept, 0, caller))))
+        return handle_Comm_accept(next, name, info, root, comm, newcomm, PROFILING, caller);
     return next(name, info, root, comm, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, void *name, handle info, int root, handle comm, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, void *name, handle info, int root, handle comm, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_connect, 0, caller);
     struct frame frame = frame_enter(FN_Comm_connect);
     int error = next(name, info, root, comm, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12228,34 +12993,37 @@ static __attribute__((noinline)) int handle_Comm_connect(Comm_connect_fn *next, 
 
 EXPORT int MPI_Comm_connect(void *name, handle info, int root, handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_connect_fn *next = second_definition(PUBLIC, FN_Comm_connect, caller);
+    Comm_connect_fn *next = route_detour(PUBLIC, FN_Comm_connect, caller);
     if (unlikely(next))
         return next(name, info, root, comm, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_connect);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_connect]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_connect, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_connect(next, name, info, root, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_connect, 0, caller))))
+        return handle_Comm_connect(next, name, info, root, comm, newcomm, PUBLIC, caller);
     return next(name, info, root, comm, newcomm);
 }
 
 EXPORT int PMPI_Comm_connect(void *name, handle info, int root, handle comm, void *newcomm) {
     const void *caller = CALLER;
-    Comm_connect_fn *next = second_definition(PROFILING, FN_Comm_connect, caller);
+    Comm_connect_fn *next = route_detour(PROFILING, FN_Comm_connect, caller);
     if (unlikely(next))
         return next(name, info, root, comm, newcomm);
-    next = next_definition(PROFILING, FN_Comm_connect);
+    next = acquired(next_definitions[PROFILING][FN_Comm_connect]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_connect, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_connect, caller)))
-        return handle_Comm_connect(next, name, info, root, comm, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_connect, 0, caller))))
+        return handle_Comm_connect(next, name, info, root, comm, newcomm, PROFILING, caller);
     return next(name, info, root, comm, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd, void *newcomm) {
+static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd, void *newcomm, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_join, 0, caller);
     struct frame frame = frame_enter(FN_Comm_join);
     int error = next(fd, newcomm);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12263,34 +13031,37 @@ static __attribute__((noinline)) int handle_Comm_join(Comm_join_fn *next, int fd
 
 EXPORT int MPI_Comm_join(int fd, void *newcomm) {
     const void *caller = CALLER;
-    Comm_join_fn *next = second_definition(PUBLIC, FN_Comm_join, caller);
+    Comm_join_fn *next = route_detour(PUBLIC, FN_Comm_join, caller);
     if (unlikely(next))
         return next(fd, newcomm);
-    next = next_definition(PUBLIC, FN_Comm_join);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_join]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_join, 0);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_join(next, fd, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_join, 0, caller))))
+        return handle_Comm_join(next, fd, newcomm, PUBLIC, caller);
     return next(fd, newcomm);
 }
 
 EXPORT int PMPI_Comm_join(int fd, void *newcomm) {
     const void *caller = CALLER;
-    Comm_join_fn *next = second_definition(PROFILING, FN_Comm_join, caller);
+    Comm_join_fn *next = route_detour(PROFILING, FN_Comm_join, caller);
     if (unlikely(next))
         return next(fd, newcomm);
-    next = next_definition(PROFILING, FN_Comm_join);
+    next = acquired(next_definitions[PROFILING][FN_Comm_join]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_join, 0);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_join, caller)))
-        return handle_Comm_join(next, fd, newcomm);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_join, 0, caller))))
+        return handle_Comm_join(next, fd, newcomm, PROFILING, caller);
     return next(fd, newcomm);
 }
 
-static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
+static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_spawn, 0, caller);
     struct frame frame = frame_enter(FN_Comm_spawn);
     int error = next(name, argv, n, info, root, comm, newcomm, errors);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12298,34 +13069,37 @@ static __attribute__((noinline)) int handle_Comm_spawn(Comm_spawn_fn *next, void
 
 EXPORT int MPI_Comm_spawn(void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
     const void *caller = CALLER;
-    Comm_spawn_fn *next = second_definition(PUBLIC, FN_Comm_spawn, caller);
+    Comm_spawn_fn *next = route_detour(PUBLIC, FN_Comm_spawn, caller);
     if (unlikely(next))
         return next(name, argv, n, info, root, comm, newcomm, errors);
-    next = next_definition(PUBLIC, FN_Comm_spawn);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_spawn]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_spawn(next, name, argv, n, info, root, comm, newcomm, errors);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_spawn, 0, caller))))
+        return handle_Comm_spawn(next, name, argv, n, info, root, comm, newcomm, errors, PUBLIC, caller);
     return next(name, argv, n, info, root, comm, newcomm, errors);
 }
 
 EXPORT int PMPI_Comm_spawn(void *name, void *argv, int n, handle info, int root, handle comm, void *newcomm, void *errors) {
     const void *caller = CALLER;
-    Comm_spawn_fn *next = second_definition(PROFILING, FN_Comm_spawn, caller);
+    Comm_spawn_fn *next = route_detour(PROFILING, FN_Comm_spawn, caller);
     if (unlikely(next))
         return next(name, argv, n, info, root, comm, newcomm, errors);
-    next = next_definition(PROFILING, FN_Comm_spawn);
+    next = acquired(next_definitions[PROFILING][FN_Comm_spawn]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn, caller)))
-        return handle_Comm_spawn(next, name, argv, n, info, root, comm, newcomm, errors);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_spawn, 0, caller))))
+        return handle_Comm_spawn(next, name, argv, n, info, root, comm, newcomm, errors, PROFILING, caller);
     return next(name, argv, n, info, root, comm, newcomm, errors);
 }
 
-static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multiple_fn *next, int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
+static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multiple_fn *next, int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_spawn_multiple, 0, caller);
     struct frame frame = frame_enter(FN_Comm_spawn_multiple);
     int error = next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_joined(newcomm);
     return error;
@@ -12333,34 +13107,37 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(Comm_spawn_multi
 
 EXPORT int MPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
     const void *caller = CALLER;
-    Comm_spawn_multiple_fn *next = second_definition(PUBLIC, FN_Comm_spawn_multiple, caller);
+    Comm_spawn_multiple_fn *next = route_detour(PUBLIC, FN_Comm_spawn_multiple, caller);
     if (unlikely(next))
         return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
-    next = next_definition(PUBLIC, FN_Comm_spawn_multiple);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_spawn_multiple]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn_multiple, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_spawn_multiple(next, n, names, argv, sizes, infos, root, comm, newcomm, errors);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_spawn_multiple, 0, caller))))
+        return handle_Comm_spawn_multiple(next, n, names, argv, sizes, infos, root, comm, newcomm, errors, PUBLIC, caller);
     return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
 }
 
 EXPORT int PMPI_Comm_spawn_multiple(int n, void *names, void *argv, void *sizes, void *infos, int root, handle comm, void *newcomm, void *errors) {
     const void *caller = CALLER;
-    Comm_spawn_multiple_fn *next = second_definition(PROFILING, FN_Comm_spawn_multiple, caller);
+    Comm_spawn_multiple_fn *next = route_detour(PROFILING, FN_Comm_spawn_multiple, caller);
     if (unlikely(next))
         return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
-    next = next_definition(PROFILING, FN_Comm_spawn_multiple);
+    next = acquired(next_definitions[PROFILING][FN_Comm_spawn_multiple]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_spawn_multiple, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_spawn_multiple, caller)))
-        return handle_Comm_spawn_multiple(next, n, names, argv, sizes, infos, root, comm, newcomm, errors);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_spawn_multiple, 0, caller))))
+        return handle_Comm_spawn_multiple(next, n, names, argv, sizes, infos, root, comm, newcomm, errors, PROFILING, caller);
     return next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
 }
 
-static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next, handle comm, void *name) {
+static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next, handle comm, void *name, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Comm_set_name, 0, caller);
     struct frame frame = frame_enter(FN_Comm_set_name);
     int error = next(comm, name);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_comm_named(comm, name);
     return error;
@@ -12368,27 +13145,27 @@ static __attribute__((noinline)) int handle_Comm_set_name(Comm_set_name_fn *next
 
 EXPORT int MPI_Comm_set_name(handle comm, void *name) {
     const void *caller = CALLER;
-    Comm_set_name_fn *next = second_definition(PUBLIC, FN_Comm_set_name, caller);
+    Comm_set_name_fn *next = route_detour(PUBLIC, FN_Comm_set_name, caller);
     if (unlikely(next))
         return next(comm, name);
-    next = next_definition(PUBLIC, FN_Comm_set_name);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_set_name]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_set_name, comm);
-    if (likely(relaxed(run_active)))
-        return handle_Comm_set_name(next, comm, name);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Comm_set_name, 0, caller))))
+        return handle_Comm_set_name(next, comm, name, PUBLIC, caller);
     return next(comm, name);
 }
 
 EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
     const void *caller = CALLER;
-    Comm_set_name_fn *next = second_definition(PROFILING, FN_Comm_set_name, caller);
+    Comm_set_name_fn *next = route_detour(PROFILING, FN_Comm_set_name, caller);
     if (unlikely(next))
         return next(comm, name);
-    next = next_definition(PROFILING, FN_Comm_set_name);
+    next = acquired(next_definitions[PROFILING][FN_Comm_set_name]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_set_name, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Comm_set_name, caller)))
-        return handle_Comm_set_name(next, comm, name);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Comm_set_name, 0, caller))))
+        return handle_Comm_set_name(next, comm, name, PROFILING, caller);
     return next(comm, name);
 }
 
@@ -12401,10 +13178,10 @@ static __attribute__((noinline)) int handle_Comm_free(Comm_free_fn *next, void *
 
 EXPORT int MPI_Comm_free(void *freed) {
     const void *caller = CALLER;
-    Comm_free_fn *next = second_definition(PUBLIC, FN_Comm_free, caller);
+    Comm_free_fn *next = route_detour(PUBLIC, FN_Comm_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_Comm_free);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_free]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_free, 0);
     if (likely(relaxed(run_active)))
@@ -12414,10 +13191,10 @@ EXPORT int MPI_Comm_free(void *freed) {
 
 EXPORT int PMPI_Comm_free(void *freed) {
     const void *caller = CALLER;
-    Comm_free_fn *next = second_definition(PROFILING, FN_Comm_free, caller);
+    Comm_free_fn *next = route_detour(PROFILING, FN_Comm_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PROFILING, FN_Comm_free);
+    next = acquired(next_definitions[PROFILING][FN_Comm_free]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_free, 0);
     if (likely(relaxed(run_active)))
@@ -12434,10 +13211,10 @@ static __attribute__((noinline)) int handle_Comm_disconnect(Comm_disconnect_fn *
 
 EXPORT int MPI_Comm_disconnect(void *freed) {
     const void *caller = CALLER;
-    Comm_disconnect_fn *next = second_definition(PUBLIC, FN_Comm_disconnect, caller);
+    Comm_disconnect_fn *next = route_detour(PUBLIC, FN_Comm_disconnect, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_Comm_disconnect);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_disconnect]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_disconnect, 0);
     if (likely(relaxed(run_active)))
@@ -12447,10 +13224,10 @@ EXPORT int MPI_Comm_disconnect(void *freed) {
 
 EXPORT int PMPI_Comm_disconnect(void *freed) {
     const void *caller = CALLER;
-    Comm_disconnect_fn *next = second_definition(PROFILING, FN_Comm_disconnect, caller);
+    Comm_disconnect_fn *next = route_detour(PROFILING, FN_Comm_disconnect, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PROFILING, FN_Comm_disconnect);
+    next = acquired(next_definitions[PROFILING][FN_Comm_disconnect]);
     if (unlikely(!next))
         return library_lacks(FN_Comm_disconnect, 0);
     if (likely(relaxed(run_active)))
@@ -12458,10 +13235,13 @@ EXPORT int PMPI_Comm_disconnect(void *freed) {
     return next(freed);
 }
 
-static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void *buf, int64_t size, int unit, handle info, handle comm, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_create, (uintptr_t)buf, caller);
     struct frame frame = frame_enter(FN_Win_create);
     int error = next(buf, size, unit, info, comm, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12469,34 +13249,37 @@ static __attribute__((noinline)) int handle_Win_create(Win_create_fn *next, void
 
 EXPORT int MPI_Win_create(void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_fn *next = second_definition(PUBLIC, FN_Win_create, caller);
+    Win_create_fn *next = route_detour(PUBLIC, FN_Win_create, caller);
     if (unlikely(next))
         return next(buf, size, unit, info, comm, newwin);
-    next = next_definition(PUBLIC, FN_Win_create);
+    next = acquired(next_definitions[PUBLIC][FN_Win_create]);
     if (unlikely(!next))
         return library_lacks(FN_Win_create, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_create(next, buf, size, unit, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_create, (uintptr_t)buf, caller))))
+        return handle_Win_create(next, buf, size, unit, info, comm, newwin, PUBLIC, caller);
     return next(buf, size, unit, info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create(void *buf, int64_t size, int unit, handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_fn *next = second_definition(PROFILING, FN_Win_create, caller);
+    Win_create_fn *next = route_detour(PROFILING, FN_Win_create, caller);
     if (unlikely(next))
         return next(buf, size, unit, info, comm, newwin);
-    next = next_definition(PROFILING, FN_Win_create);
+    next = acquired(next_definitions[PROFILING][FN_Win_create]);
     if (unlikely(!next))
         return library_lacks(FN_Win_create, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create, caller)))
-        return handle_Win_create(next, buf, size, unit, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_create, (uintptr_t)buf, caller))))
+        return handle_Win_create(next, buf, size, unit, info, comm, newwin, PROFILING, caller);
     return next(buf, size, unit, info, comm, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_create_c(Win_create_c_fn *next, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create_c(Win_create_c_fn *next, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_create_c, (uintptr_t)buf, caller);
     struct frame frame = frame_enter(FN_Win_create_c);
     int error = next(buf, size, unit, info, comm, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12511,34 +13294,37 @@ static COLD int narrow_Win_create_c(Win_create_fn *classic, void *buf, int64_t s
 
 EXPORT int MPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_c_fn *next = second_definition(PUBLIC, FN_Win_create_c, caller);
+    Win_create_c_fn *next = route_detour(PUBLIC, FN_Win_create_c, caller);
     if (unlikely(next))
         return next(buf, size, unit, info, comm, newwin);
-    next = next_definition(PUBLIC, FN_Win_create_c);
+    next = acquired(next_definitions[PUBLIC][FN_Win_create_c]);
     if (unlikely(!next))
         return narrow_Win_create_c(MPI_Win_create, buf, size, unit, info, comm, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_create_c(next, buf, size, unit, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_create_c, (uintptr_t)buf, caller))))
+        return handle_Win_create_c(next, buf, size, unit, info, comm, newwin, PUBLIC, caller);
     return next(buf, size, unit, info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create_c(void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_c_fn *next = second_definition(PROFILING, FN_Win_create_c, caller);
+    Win_create_c_fn *next = route_detour(PROFILING, FN_Win_create_c, caller);
     if (unlikely(next))
         return next(buf, size, unit, info, comm, newwin);
-    next = next_definition(PROFILING, FN_Win_create_c);
+    next = acquired(next_definitions[PROFILING][FN_Win_create_c]);
     if (unlikely(!next))
         return narrow_Win_create_c(PMPI_Win_create, buf, size, unit, info, comm, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_c, caller)))
-        return handle_Win_create_c(next, buf, size, unit, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_create_c, (uintptr_t)buf, caller))))
+        return handle_Win_create_c(next, buf, size, unit, info, comm, newwin, PROFILING, caller);
     return next(buf, size, unit, info, comm, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_allocate, 0, caller);
     struct frame frame = frame_enter(FN_Win_allocate);
     int error = next(size, unit, info, comm, buf, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12546,34 +13332,37 @@ static __attribute__((noinline)) int handle_Win_allocate(Win_allocate_fn *next, 
 
 EXPORT int MPI_Win_allocate(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_fn *next = second_definition(PUBLIC, FN_Win_allocate, caller);
+    Win_allocate_fn *next = route_detour(PUBLIC, FN_Win_allocate, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PUBLIC, FN_Win_allocate);
+    next = acquired(next_definitions[PUBLIC][FN_Win_allocate]);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_allocate(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_allocate, 0, caller))))
+        return handle_Win_allocate(next, size, unit, info, comm, buf, newwin, PUBLIC, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_fn *next = second_definition(PROFILING, FN_Win_allocate, caller);
+    Win_allocate_fn *next = route_detour(PROFILING, FN_Win_allocate, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PROFILING, FN_Win_allocate);
+    next = acquired(next_definitions[PROFILING][FN_Win_allocate]);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate, caller)))
-        return handle_Win_allocate(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_allocate, 0, caller))))
+        return handle_Win_allocate(next, size, unit, info, comm, buf, newwin, PROFILING, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_allocate_c(Win_allocate_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_c(Win_allocate_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_allocate_c, 0, caller);
     struct frame frame = frame_enter(FN_Win_allocate_c);
     int error = next(size, unit, info, comm, buf, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12588,34 +13377,37 @@ static COLD int narrow_Win_allocate_c(Win_allocate_fn *classic, int64_t size, in
 
 EXPORT int MPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_c_fn *next = second_definition(PUBLIC, FN_Win_allocate_c, caller);
+    Win_allocate_c_fn *next = route_detour(PUBLIC, FN_Win_allocate_c, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PUBLIC, FN_Win_allocate_c);
+    next = acquired(next_definitions[PUBLIC][FN_Win_allocate_c]);
     if (unlikely(!next))
         return narrow_Win_allocate_c(MPI_Win_allocate, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_allocate_c, 0, caller))))
+        return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin, PUBLIC, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_c_fn *next = second_definition(PROFILING, FN_Win_allocate_c, caller);
+    Win_allocate_c_fn *next = route_detour(PROFILING, FN_Win_allocate_c, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PROFILING, FN_Win_allocate_c);
+    next = acquired(next_definitions[PROFILING][FN_Win_allocate_c]);
     if (unlikely(!next))
         return narrow_Win_allocate_c(PMPI_Win_allocate, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_c, caller)))
-        return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_allocate_c, 0, caller))))
+        return handle_Win_allocate_c(next, size, unit, info, comm, buf, newwin, PROFILING, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_shared_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_shared_fn *next, int64_t size, int unit, handle info, handle comm, void *buf, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_allocate_shared, 0, caller);
     struct frame frame = frame_enter(FN_Win_allocate_shared);
     int error = next(size, unit, info, comm, buf, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12623,34 +13415,37 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(Win_allocate_sha
 
 EXPORT int MPI_Win_allocate_shared(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_shared_fn *next = second_definition(PUBLIC, FN_Win_allocate_shared, caller);
+    Win_allocate_shared_fn *next = route_detour(PUBLIC, FN_Win_allocate_shared, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PUBLIC, FN_Win_allocate_shared);
+    next = acquired(next_definitions[PUBLIC][FN_Win_allocate_shared]);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate_shared, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_allocate_shared, 0, caller))))
+        return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin, PUBLIC, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_shared(int64_t size, int unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_shared_fn *next = second_definition(PROFILING, FN_Win_allocate_shared, caller);
+    Win_allocate_shared_fn *next = route_detour(PROFILING, FN_Win_allocate_shared, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PROFILING, FN_Win_allocate_shared);
+    next = acquired(next_definitions[PROFILING][FN_Win_allocate_shared]);
     if (unlikely(!next))
         return library_lacks(FN_Win_allocate_shared, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared, caller)))
-        return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_allocate_shared, 0, caller))))
+        return handle_Win_allocate_shared(next, size, unit, info, comm, buf, newwin, PROFILING, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_allocate_shared_c(Win_allocate_shared_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
+static __attribute__((noinline)) int handle_Win_allocate_shared_c(Win_allocate_shared_c_fn *next, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_allocate_shared_c, 0, caller);
     struct frame frame = frame_enter(FN_Win_allocate_shared_c);
     int error = next(size, unit, info, comm, buf, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12665,34 +13460,37 @@ static COLD int narrow_Win_allocate_shared_c(Win_allocate_shared_fn *classic, in
 
 EXPORT int MPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_shared_c_fn *next = second_definition(PUBLIC, FN_Win_allocate_shared_c, caller);
+    Win_allocate_shared_c_fn *next = route_detour(PUBLIC, FN_Win_allocate_shared_c, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PUBLIC, FN_Win_allocate_shared_c);
+    next = acquired(next_definitions[PUBLIC][FN_Win_allocate_shared_c]);
     if (unlikely(!next))
         return narrow_Win_allocate_shared_c(MPI_Win_allocate_shared, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_allocate_shared_c, 0, caller))))
+        return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin, PUBLIC, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
 EXPORT int PMPI_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     const void *caller = CALLER;
-    Win_allocate_shared_c_fn *next = second_definition(PROFILING, FN_Win_allocate_shared_c, caller);
+    Win_allocate_shared_c_fn *next = route_detour(PROFILING, FN_Win_allocate_shared_c, caller);
     if (unlikely(next))
         return next(size, unit, info, comm, buf, newwin);
-    next = next_definition(PROFILING, FN_Win_allocate_shared_c);
+    next = acquired(next_definitions[PROFILING][FN_Win_allocate_shared_c]);
     if (unlikely(!next))
         return narrow_Win_allocate_shared_c(PMPI_Win_allocate_shared, size, unit, info, comm, buf, newwin);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_allocate_shared_c, caller)))
-        return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_allocate_shared_c, 0, caller))))
+        return handle_Win_allocate_shared_c(next, size, unit, info, comm, buf, newwin, PROFILING, caller);
     return next(size, unit, info, comm, buf, newwin);
 }
 
-static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynamic_fn *next, handle info, handle comm, void *newwin) {
+static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynamic_fn *next, handle info, handle comm, void *newwin, enum entry entry, const void *caller) {
+    struct relay relay = relay_begin(entry, FN_Win_create_dynamic, 0, caller);
     struct frame frame = frame_enter(FN_Win_create_dynamic);
     int error = next(info, comm, newwin);
     frame_leave(frame);
+    if (!relay_end(relay))
+        return error;
     if (!error)
         after_window_made(comm, newwin);
     return error;
@@ -12700,27 +13498,27 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(Win_create_dynami
 
 EXPORT int MPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_dynamic_fn *next = second_definition(PUBLIC, FN_Win_create_dynamic, caller);
+    Win_create_dynamic_fn *next = route_detour(PUBLIC, FN_Win_create_dynamic, caller);
     if (unlikely(next))
         return next(info, comm, newwin);
-    next = next_definition(PUBLIC, FN_Win_create_dynamic);
+    next = acquired(next_definitions[PUBLIC][FN_Win_create_dynamic]);
     if (unlikely(!next))
         return library_lacks(FN_Win_create_dynamic, comm);
-    if (likely(relaxed(run_active) && !library_is_calling(caller)))
-        return handle_Win_create_dynamic(next, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PUBLIC, FN_Win_create_dynamic, 0, caller))))
+        return handle_Win_create_dynamic(next, info, comm, newwin, PUBLIC, caller);
     return next(info, comm, newwin);
 }
 
 EXPORT int PMPI_Win_create_dynamic(handle info, handle comm, void *newwin) {
     const void *caller = CALLER;
-    Win_create_dynamic_fn *next = second_definition(PROFILING, FN_Win_create_dynamic, caller);
+    Win_create_dynamic_fn *next = route_detour(PROFILING, FN_Win_create_dynamic, caller);
     if (unlikely(next))
         return next(info, comm, newwin);
-    next = next_definition(PROFILING, FN_Win_create_dynamic);
+    next = acquired(next_definitions[PROFILING][FN_Win_create_dynamic]);
     if (unlikely(!next))
         return library_lacks(FN_Win_create_dynamic, comm);
-    if (likely(relaxed(run_active) && stands_for_application(FN_Win_create_dynamic, caller)))
-        return handle_Win_create_dynamic(next, info, comm, newwin);
+    if (likely(relaxed(run_active) && (caller = application_caller(PROFILING, FN_Win_create_dynamic, 0, caller))))
+        return handle_Win_create_dynamic(next, info, comm, newwin, PROFILING, caller);
     return next(info, comm, newwin);
 }
 
@@ -12733,10 +13531,10 @@ static __attribute__((noinline)) int handle_Win_free(Win_free_fn *next, void *fr
 
 EXPORT int MPI_Win_free(void *freed) {
     const void *caller = CALLER;
-    Win_free_fn *next = second_definition(PUBLIC, FN_Win_free, caller);
+    Win_free_fn *next = route_detour(PUBLIC, FN_Win_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_Win_free);
+    next = acquired(next_definitions[PUBLIC][FN_Win_free]);
     if (unlikely(!next))
         return library_lacks(FN_Win_free, 0);
     if (likely(relaxed(run_active)))
@@ -12746,10 +13544,10 @@ EXPORT int MPI_Win_free(void *freed) {
 
 EXPORT int PMPI_Win_free(void *freed) {
     const void *caller = CALLER;
-    Win_free_fn *next = second_definition(PROFILING, FN_Win_free, caller);
+    Win_free_fn *next = route_detour(PROFILING, FN_Win_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PROFILING, FN_Win_free);
+    next = acquired(next_definitions[PROFILING][FN_Win_free]);
     if (unlikely(!next))
         return library_lacks(FN_Win_free, 0);
     if (likely(relaxed(run_active)))
@@ -12766,10 +13564,10 @@ static __attribute__((noinline)) int handle_Init(Init_fn *next, void *argc, void
 
 EXPORT int MPI_Init(void *argc, void *argv) {
     const void *caller = CALLER;
-    Init_fn *next = second_definition(PUBLIC, FN_Init, caller);
+    Init_fn *next = route_detour(PUBLIC, FN_Init, caller);
     if (unlikely(next))
         return next(argc, argv);
-    next = next_definition(PUBLIC, FN_Init);
+    next = acquired(next_definitions[PUBLIC][FN_Init]);
     if (unlikely(!next))
         return library_lacks(FN_Init, 0);
     if (likely(true))
@@ -12779,10 +13577,10 @@ EXPORT int MPI_Init(void *argc, void *argv) {
 
 EXPORT int PMPI_Init(void *argc, void *argv) {
     const void *caller = CALLER;
-    Init_fn *next = second_definition(PROFILING, FN_Init, caller);
+    Init_fn *next = route_detour(PROFILING, FN_Init, caller);
     if (unlikely(next))
         return next(argc, argv);
-    next = next_definition(PROFILING, FN_Init);
+    next = acquired(next_definitions[PROFILING][FN_Init]);
     if (unlikely(!next))
         return library_lacks(FN_Init, 0);
     if (likely(true))
@@ -12799,10 +13597,10 @@ static __attribute__((noinline)) int handle_Init_thread(Init_thread_fn *next, vo
 
 EXPORT int MPI_Init_thread(void *argc, void *argv, int required, void *provided) {
     const void *caller = CALLER;
-    Init_thread_fn *next = second_definition(PUBLIC, FN_Init_thread, caller);
+    Init_thread_fn *next = route_detour(PUBLIC, FN_Init_thread, caller);
     if (unlikely(next))
         return next(argc, argv, required, provided);
-    next = next_definition(PUBLIC, FN_Init_thread);
+    next = acquired(next_definitions[PUBLIC][FN_Init_thread]);
     if (unlikely(!next))
         return library_lacks(FN_Init_thread, 0);
     if (likely(true))
@@ -12812,10 +13610,10 @@ EXPORT int MPI_Init_thread(void *argc, void *argv, int required, void *provided)
 
 EXPORT int PMPI_Init_thread(void *argc, void *argv, int required, void *provided) {
     const void *caller = CALLER;
-    Init_thread_fn *next = second_definition(PROFILING, FN_Init_thread, caller);
+    Init_thread_fn *next = route_detour(PROFILING, FN_Init_thread, caller);
     if (unlikely(next))
         return next(argc, argv, required, provided);
-    next = next_definition(PROFILING, FN_Init_thread);
+    next = acquired(next_definitions[PROFILING][FN_Init_thread]);
     if (unlikely(!next))
         return library_lacks(FN_Init_thread, 0);
     if (likely(true))
@@ -12832,10 +13630,10 @@ static __attribute__((noinline)) int handle_Finalize(Finalize_fn *next) {
 
 EXPORT int MPI_Finalize(void) {
     const void *caller = CALLER;
-    Finalize_fn *next = second_definition(PUBLIC, FN_Finalize, caller);
+    Finalize_fn *next = route_detour(PUBLIC, FN_Finalize, caller);
     if (unlikely(next))
         return next();
-    next = next_definition(PUBLIC, FN_Finalize);
+    next = acquired(next_definitions[PUBLIC][FN_Finalize]);
     if (unlikely(!next))
         return library_lacks(FN_Finalize, 0);
     if (likely(relaxed(run_active)))
@@ -12845,10 +13643,10 @@ EXPORT int MPI_Finalize(void) {
 
 EXPORT int PMPI_Finalize(void) {
     const void *caller = CALLER;
-    Finalize_fn *next = second_definition(PROFILING, FN_Finalize, caller);
+    Finalize_fn *next = route_detour(PROFILING, FN_Finalize, caller);
     if (unlikely(next))
         return next();
-    next = next_definition(PROFILING, FN_Finalize);
+    next = acquired(next_definitions[PROFILING][FN_Finalize]);
     if (unlikely(!next))
         return library_lacks(FN_Finalize, 0);
     if (likely(relaxed(run_active)))
@@ -12865,10 +13663,10 @@ static __attribute__((noinline)) int handle_Session_init(Session_init_fn *next, 
 
 EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {
     const void *caller = CALLER;
-    Session_init_fn *next = second_definition(PUBLIC, FN_Session_init, caller);
+    Session_init_fn *next = route_detour(PUBLIC, FN_Session_init, caller);
     if (unlikely(next))
         return next(info, errhandler, newsession);
-    next = next_definition(PUBLIC, FN_Session_init);
+    next = acquired(next_definitions[PUBLIC][FN_Session_init]);
     if (unlikely(!next))
         return library_lacks(FN_Session_init, 0);
     if (likely(library_known))
@@ -12878,10 +13676,10 @@ EXPORT int MPI_Session_init(handle info, handle errhandler, void *newsession) {
 
 EXPORT int PMPI_Session_init(handle info, handle errhandler, void *newsession) {
     const void *caller = CALLER;
-    Session_init_fn *next = second_definition(PROFILING, FN_Session_init, caller);
+    Session_init_fn *next = route_detour(PROFILING, FN_Session_init, caller);
     if (unlikely(next))
         return next(info, errhandler, newsession);
-    next = next_definition(PROFILING, FN_Session_init);
+    next = acquired(next_definitions[PROFILING][FN_Session_init]);
     if (unlikely(!next))
         return library_lacks(FN_Session_init, 0);
     if (likely(library_known))
@@ -12898,10 +13696,10 @@ static __attribute__((noinline)) int handle_Session_finalize(Session_finalize_fn
 
 EXPORT int MPI_Session_finalize(void *freed) {
     const void *caller = CALLER;
-    Session_finalize_fn *next = second_definition(PUBLIC, FN_Session_finalize, caller);
+    Session_finalize_fn *next = route_detour(PUBLIC, FN_Session_finalize, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_Session_finalize);
+    next = acquired(next_definitions[PUBLIC][FN_Session_finalize]);
     if (unlikely(!next))
         return library_lacks(FN_Session_finalize, 0);
     if (likely(relaxed(run_active)))
@@ -12911,15 +13709,59 @@ EXPORT int MPI_Session_finalize(void *freed) {
 
 EXPORT int PMPI_Session_finalize(void *freed) {
     const void *caller = CALLER;
-    Session_finalize_fn *next = second_definition(PROFILING, FN_Session_finalize, caller);
+    Session_finalize_fn *next = route_detour(PROFILING, FN_Session_finalize, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PROFILING, FN_Session_finalize);
+    next = acquired(next_definitions[PROFILING][FN_Session_finalize]);
     if (unlikely(!next))
         return library_lacks(FN_Session_finalize, 0);
     if (likely(relaxed(run_active)))
         return handle_Session_finalize(next, freed);
     return next(freed);
+}
+
+static __attribute__((noinline)) int handle_Comm_rank(Comm_rank_fn *next, handle comm, void *result) {
+    struct frame frame = frame_enter(FN_Comm_rank);
+    int error = next(comm, result);
+    frame_leave(frame);
+    if (!error)
+        after_rank_told(comm, result);
+    return error;
+}
+
+EXPORT int MPI_Comm_rank(handle comm, void *result) {
+    const void *caller = CALLER;
+    Comm_rank_fn *next = route_detour(PUBLIC, FN_Comm_rank, caller);
+    if (unlikely(next))
+        return next(comm, result);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_rank]);
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_rank, comm);
+    if (likely(relaxed(run_active)))
+        return handle_Comm_rank(next, comm, result);
+    return next(comm, result);
+}
+
+static __attribute__((noinline)) int handle_Comm_size(Comm_size_fn *next, handle comm, void *result) {
+    struct frame frame = frame_enter(FN_Comm_size);
+    int error = next(comm, result);
+    frame_leave(frame);
+    if (!error)
+        after_size_told(comm, result);
+    return error;
+}
+
+EXPORT int MPI_Comm_size(handle comm, void *result) {
+    const void *caller = CALLER;
+    Comm_size_fn *next = route_detour(PUBLIC, FN_Comm_size, caller);
+    if (unlikely(next))
+        return next(comm, result);
+    next = acquired(next_definitions[PUBLIC][FN_Comm_size]);
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_size, comm);
+    if (likely(relaxed(run_active)))
+        return handle_Comm_size(next, comm, result);
+    return next(comm, result);
 }
 
 static __attribute__((noinline)) int handle_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
@@ -12931,10 +13773,10 @@ static __attribute__((noinline)) int handle_T_init_thread(T_init_thread_fn *next
 
 EXPORT int MPI_T_init_thread(int required, void *provided) {
     const void *caller = CALLER;
-    T_init_thread_fn *next = second_definition(PUBLIC, FN_T_init_thread, caller);
+    T_init_thread_fn *next = route_detour(PUBLIC, FN_T_init_thread, caller);
     if (unlikely(next))
         return next(required, provided);
-    next = next_definition(PUBLIC, FN_T_init_thread);
+    next = acquired(next_definitions[PUBLIC][FN_T_init_thread]);
     if (unlikely(!next))
         return library_lacks(FN_T_init_thread, 0);
     if (likely(library_known))
@@ -12951,10 +13793,10 @@ static __attribute__((noinline)) int handle_T_finalize(T_finalize_fn *next) {
 
 EXPORT int MPI_T_finalize(void) {
     const void *caller = CALLER;
-    T_finalize_fn *next = second_definition(PUBLIC, FN_T_finalize, caller);
+    T_finalize_fn *next = route_detour(PUBLIC, FN_T_finalize, caller);
     if (unlikely(next))
         return next();
-    next = next_definition(PUBLIC, FN_T_finalize);
+    next = acquired(next_definitions[PUBLIC][FN_T_finalize]);
     if (unlikely(!next))
         return library_lacks(FN_T_finalize, 0);
     if (likely(library_known))
@@ -12971,10 +13813,10 @@ static __attribute__((noinline)) int handle_T_category_get_pvars(T_category_get_
 
 EXPORT int MPI_T_category_get_pvars(int index, int n, void *indices) {
     const void *caller = CALLER;
-    T_category_get_pvars_fn *next = second_definition(PUBLIC, FN_T_category_get_pvars, caller);
+    T_category_get_pvars_fn *next = route_detour(PUBLIC, FN_T_category_get_pvars, caller);
     if (unlikely(next))
         return next(index, n, indices);
-    next = next_definition(PUBLIC, FN_T_category_get_pvars);
+    next = acquired(next_definitions[PUBLIC][FN_T_category_get_pvars]);
     if (unlikely(!next))
         return library_lacks(FN_T_category_get_pvars, 0);
     if (likely(library_known))
@@ -12991,10 +13833,10 @@ static __attribute__((noinline)) int handle_T_pvar_get_num(T_pvar_get_num_fn *ne
 
 EXPORT int MPI_T_pvar_get_num(void *result) {
     const void *caller = CALLER;
-    T_pvar_get_num_fn *next = second_definition(PUBLIC, FN_T_pvar_get_num, caller);
+    T_pvar_get_num_fn *next = route_detour(PUBLIC, FN_T_pvar_get_num, caller);
     if (unlikely(next))
         return next(result);
-    next = next_definition(PUBLIC, FN_T_pvar_get_num);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_get_num]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_num, 0);
     if (likely(library_known))
@@ -13011,10 +13853,10 @@ static __attribute__((noinline)) int handle_T_pvar_get_index(T_pvar_get_index_fn
 
 EXPORT int MPI_T_pvar_get_index(void *name, int class, void *result) {
     const void *caller = CALLER;
-    T_pvar_get_index_fn *next = second_definition(PUBLIC, FN_T_pvar_get_index, caller);
+    T_pvar_get_index_fn *next = route_detour(PUBLIC, FN_T_pvar_get_index, caller);
     if (unlikely(next))
         return next(name, class, result);
-    next = next_definition(PUBLIC, FN_T_pvar_get_index);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_get_index]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_index, 0);
     if (likely(library_known))
@@ -13031,10 +13873,10 @@ static __attribute__((noinline)) int handle_T_pvar_get_info(T_pvar_get_info_fn *
 
 EXPORT int MPI_T_pvar_get_info(int index, void *name, void *name_length, void *verbosity, void *class, void *datatype, void *enumtype, void *text, void *text_length, void *bind, void *readonly, void *continuous, void *atomic) {
     const void *caller = CALLER;
-    T_pvar_get_info_fn *next = second_definition(PUBLIC, FN_T_pvar_get_info, caller);
+    T_pvar_get_info_fn *next = route_detour(PUBLIC, FN_T_pvar_get_info, caller);
     if (unlikely(next))
         return next(index, name, name_length, verbosity, class, datatype, enumtype, text, text_length, bind, readonly, continuous, atomic);
-    next = next_definition(PUBLIC, FN_T_pvar_get_info);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_get_info]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_get_info, 0);
     if (likely(library_known))
@@ -13051,10 +13893,10 @@ static __attribute__((noinline)) int handle_T_pvar_session_create(T_pvar_session
 
 EXPORT int MPI_T_pvar_session_create(void *newsession) {
     const void *caller = CALLER;
-    T_pvar_session_create_fn *next = second_definition(PUBLIC, FN_T_pvar_session_create, caller);
+    T_pvar_session_create_fn *next = route_detour(PUBLIC, FN_T_pvar_session_create, caller);
     if (unlikely(next))
         return next(newsession);
-    next = next_definition(PUBLIC, FN_T_pvar_session_create);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_session_create]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_session_create, 0);
     if (likely(library_known))
@@ -13071,10 +13913,10 @@ static __attribute__((noinline)) int handle_T_pvar_session_free(T_pvar_session_f
 
 EXPORT int MPI_T_pvar_session_free(void *freed) {
     const void *caller = CALLER;
-    T_pvar_session_free_fn *next = second_definition(PUBLIC, FN_T_pvar_session_free, caller);
+    T_pvar_session_free_fn *next = route_detour(PUBLIC, FN_T_pvar_session_free, caller);
     if (unlikely(next))
         return next(freed);
-    next = next_definition(PUBLIC, FN_T_pvar_session_free);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_session_free]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_session_free, 0);
     if (likely(library_known))
@@ -13091,10 +13933,10 @@ static __attribute__((noinline)) int handle_T_pvar_handle_alloc(T_pvar_handle_al
 
 EXPORT int MPI_T_pvar_handle_alloc(handle session, int index, void *object, void *result, void *length) {
     const void *caller = CALLER;
-    T_pvar_handle_alloc_fn *next = second_definition(PUBLIC, FN_T_pvar_handle_alloc, caller);
+    T_pvar_handle_alloc_fn *next = route_detour(PUBLIC, FN_T_pvar_handle_alloc, caller);
     if (unlikely(next))
         return next(session, index, object, result, length);
-    next = next_definition(PUBLIC, FN_T_pvar_handle_alloc);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_handle_alloc]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_handle_alloc, 0);
     if (likely(library_known))
@@ -13111,10 +13953,10 @@ static __attribute__((noinline)) int handle_T_pvar_handle_free(T_pvar_handle_fre
 
 EXPORT int MPI_T_pvar_handle_free(handle session, void *freed) {
     const void *caller = CALLER;
-    T_pvar_handle_free_fn *next = second_definition(PUBLIC, FN_T_pvar_handle_free, caller);
+    T_pvar_handle_free_fn *next = route_detour(PUBLIC, FN_T_pvar_handle_free, caller);
     if (unlikely(next))
         return next(session, freed);
-    next = next_definition(PUBLIC, FN_T_pvar_handle_free);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_handle_free]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_handle_free, 0);
     if (likely(library_known))
@@ -13131,10 +13973,10 @@ static __attribute__((noinline)) int handle_T_pvar_start(T_pvar_start_fn *next, 
 
 EXPORT int MPI_T_pvar_start(handle session, handle pvar) {
     const void *caller = CALLER;
-    T_pvar_start_fn *next = second_definition(PUBLIC, FN_T_pvar_start, caller);
+    T_pvar_start_fn *next = route_detour(PUBLIC, FN_T_pvar_start, caller);
     if (unlikely(next))
         return next(session, pvar);
-    next = next_definition(PUBLIC, FN_T_pvar_start);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_start]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_start, 0);
     if (likely(library_known))
@@ -13151,10 +13993,10 @@ static __attribute__((noinline)) int handle_T_pvar_stop(T_pvar_stop_fn *next, ha
 
 EXPORT int MPI_T_pvar_stop(handle session, handle pvar) {
     const void *caller = CALLER;
-    T_pvar_stop_fn *next = second_definition(PUBLIC, FN_T_pvar_stop, caller);
+    T_pvar_stop_fn *next = route_detour(PUBLIC, FN_T_pvar_stop, caller);
     if (unlikely(next))
         return next(session, pvar);
-    next = next_definition(PUBLIC, FN_T_pvar_stop);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_stop]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_stop, 0);
     if (likely(library_known))
@@ -13171,10 +14013,10 @@ static __attribute__((noinline)) int handle_T_pvar_reset(T_pvar_reset_fn *next, 
 
 EXPORT int MPI_T_pvar_reset(handle session, handle pvar) {
     const void *caller = CALLER;
-    T_pvar_reset_fn *next = second_definition(PUBLIC, FN_T_pvar_reset, caller);
+    T_pvar_reset_fn *next = route_detour(PUBLIC, FN_T_pvar_reset, caller);
     if (unlikely(next))
         return next(session, pvar);
-    next = next_definition(PUBLIC, FN_T_pvar_reset);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_reset]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_reset, 0);
     if (likely(library_known))
@@ -13191,10 +14033,10 @@ static __attribute__((noinline)) int handle_T_pvar_read(T_pvar_read_fn *next, ha
 
 EXPORT int MPI_T_pvar_read(handle session, handle pvar, void *buf) {
     const void *caller = CALLER;
-    T_pvar_read_fn *next = second_definition(PUBLIC, FN_T_pvar_read, caller);
+    T_pvar_read_fn *next = route_detour(PUBLIC, FN_T_pvar_read, caller);
     if (unlikely(next))
         return next(session, pvar, buf);
-    next = next_definition(PUBLIC, FN_T_pvar_read);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_read]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_read, 0);
     if (likely(library_known))
@@ -13211,10 +14053,10 @@ static __attribute__((noinline)) int handle_T_pvar_readreset(T_pvar_readreset_fn
 
 EXPORT int MPI_T_pvar_readreset(handle session, handle pvar, void *buf) {
     const void *caller = CALLER;
-    T_pvar_readreset_fn *next = second_definition(PUBLIC, FN_T_pvar_readreset, caller);
+    T_pvar_readreset_fn *next = route_detour(PUBLIC, FN_T_pvar_readreset, caller);
     if (unlikely(next))
         return next(session, pvar, buf);
-    next = next_definition(PUBLIC, FN_T_pvar_readreset);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_readreset]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_readreset, 0);
     if (likely(library_known))
@@ -13231,10 +14073,10 @@ static __attribute__((noinline)) int handle_T_pvar_write(T_pvar_write_fn *next, 
 
 EXPORT int MPI_T_pvar_write(handle session, handle pvar, void *buf) {
     const void *caller = CALLER;
-    T_pvar_write_fn *next = second_definition(PUBLIC, FN_T_pvar_write, caller);
+    T_pvar_write_fn *next = route_detour(PUBLIC, FN_T_pvar_write, caller);
     if (unlikely(next))
         return next(session, pvar, buf);
-    next = next_definition(PUBLIC, FN_T_pvar_write);
+    next = acquired(next_definitions[PUBLIC][FN_T_pvar_write]);
     if (unlikely(!next))
         return library_lacks(FN_T_pvar_write, 0);
     if (likely(library_known))

@@ -15,7 +15,7 @@ var table = []row{
 		counted("send sendcount sendtype dest"), "sendcount sendtype dest"},
 	{"Sendrecv_replace", sendrecv, "buf count type dest sendtag source recvtag comm status",
 		counted("send count type dest"), "count type dest"},
-	{"Psend_init", isPersistent, "buf partitions count:wide type dest tag comm info request",
+	{"Psend_init", isPersistent | large, "buf partitions count:wide type dest tag comm info request",
 		counted("partitioned_send partitions count type dest"), noMemo},
 
 	// One-sided operations.
@@ -64,7 +64,7 @@ var table = []row{
 	{"Startall", 0, "n requests", around(application, "Startall"), noMemo},
 	{"Request_free", 0, "request", around(anyone, "Request_free"), noMemo},
 	{"Recv_init", large, "buf count type source tag comm request", after(anyone, "receive_prepared request"), noMemo},
-	{"Precv_init", 0, "buf partitions count:wide type source tag comm info request", after(anyone, "receive_prepared request"), noMemo},
+	{"Precv_init", large, "buf partitions count:wide type source tag comm info request", after(anyone, "receive_prepared request"), noMemo},
 
 	// Datatypes.
 	{"Type_commit", 0, "newtype", after(application, "type_made newtype"), noMemo},
@@ -112,6 +112,10 @@ var table = []row{
 	{"Finalize", 0, "", around(anyone, "Finalize"), noMemo},
 	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init"), noMemo},
 	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo},
+
+	// What the program is told of itself shows whether a tool has replaced its world.
+	{"Comm_rank", publicOnly, "comm result", after(anyone, "rank_told comm result"), noMemo},
+	{"Comm_size", publicOnly, "comm result", after(anyone, "size_told comm result"), noMemo},
 
 	// The tool interface.
 	tool("T_init_thread", "required provided"),

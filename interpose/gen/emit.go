@@ -150,39 +150,63 @@ func (f function) Optional(name string) string {
 	return "0"
 }
 
+// Buffer is what tells one call of the function from another on its way through a tool.
+func (f function) Buffer() string {
+	if !f.hasBuffer() {
+		return "0"
+	}
+	return "(uintptr_t)" + f.params[0].name
+}
+
+func (f function) hasBuffer() bool {
+	return len(f.params) > 0 && strings.HasSuffix(f.params[0].name, "buf")
+}
+
+// Relayed marks the calls that are announced to a tool behind gomon, and looked at where they come out.
+func (f function) Relayed() bool { return f.audience == application && !f.RunsAround() }
+
+// Traits gives the function's entry in function_traits.
+func (f function) Traits() string {
+	traits := "0"
+	for _, trait := range []struct {
+		name  string
+		holds bool
+	}{
+		{"APPLICATIONS_ONLY", f.audience == application}, {"COUNTS_TRAFFIC", f.Counts()},
+		{"HAS_BUFFER", f.hasBuffer()}, {"ALSO_INTERNAL", f.alsoInternal},
+	} {
+		if trait.holds {
+			traits += " | " + trait.name
+		}
+	}
+	return strings.TrimPrefix(traits, "0 | ")
+}
+
 // export is one of the two names of a function.
 type export struct {
-	Function            function
-	Name, Entry, Wanted string
+	Function    function
+	Name, Entry string
 }
 
 // Classic is the name that a large-count export falls back on.
 func (e export) Classic() string { return strings.TrimSuffix(e.Name, "_c") }
 
-// Key makes the memo's key, which holds the caller where that decides whether the
-// call counts. It need not for a window, since the library calls only on its own.
-func (e export) Key(caller string) string {
-	if f := e.Function; e.Entry == "PUBLIC" && (!f.alsoInternal || f.OnWindow()) {
-		caller = "NULL"
-	}
-	return fmt.Sprintf("call_key(%s, %s, %s)", e.Entry, e.Function.MemoKey(), caller)
+// Wanted is the condition under which the handler runs.
+func (e export) Wanted() string {
+	f := e.Function
+	return [...]string{
+		application:  fmt.Sprintf("relaxed(run_active) && (caller = application_caller(%s, FN_%s, %s, caller))", e.Entry, f.id(), f.Buffer()),
+		anyone:       "relaxed(run_active)",
+		knownLibrary: "library_known",
+		always:       "true",
+	}[f.audience]
 }
 
-// Exports gives each name with the condition under which its handler runs.
+// Exports gives the function's names.
 func (f function) Exports() []export {
-	condition := [...]string{
-		application: "relaxed(run_active)", anyone: "relaxed(run_active)", knownLibrary: "library_known", always: "true",
-	}[f.audience]
-	public := export{f, f.symbol, "PUBLIC", condition}
-	profiling := export{f, "P" + f.symbol, "PROFILING", condition}
-	if f.audience == application {
-		profiling.Wanted += fmt.Sprintf(" && stands_for_application(FN_%s, caller)", f.id())
-		if f.alsoInternal {
-			public.Wanted += " && !library_is_calling(caller)"
-		}
+	exports := []export{{f, f.symbol, "PUBLIC"}}
+	if f.forms&publicOnly == 0 {
+		exports = append(exports, export{f, "P" + f.symbol, "PROFILING"})
 	}
-	if f.forms&publicOnly != 0 {
-		return []export{public}
-	}
-	return []export{public, profiling}
+	return exports
 }

@@ -2,15 +2,13 @@
 #ifndef GOMON_CALL_H
 #define GOMON_CALL_H
 
-#include "caller.h"
 #include "comms.h"
 #include "flags.h"
-#include "frame.h"
 #include "memo.h"
 #include "plan.h"
-#include "second_library.h"
 #include "self.h"
 #include "tally.h"
+#include "tools.h"
 #include "types.h"
 #include "world.h"
 
@@ -18,14 +16,15 @@ struct call {
     enum function function;
     handle handle; /* the communicator or window */
     struct comm *comm;
+    bool is_relayed; /* to a tool behind gomon */
     struct plan *plan; /* for a persistent request: what each start will count */
     const uint64_t *type_sizes; /* of an array of types, as type_peek gave them before the call */
 };
 
 /* Like type_peek, this looks the handle up before the call and without MPI. */
-INLINE struct call call_on(enum function function, struct map *handles, handle key) {
+INLINE struct call call_on(enum function function, struct map *handles, handle key, struct relay relay) {
     key &= mpi.mask;
-    return (struct call){function, key, (struct comm *)map_get(handles, key), NULL, NULL};
+    return (struct call){function, key, (struct comm *)map_get(handles, key), relay.is_on, NULL, NULL};
 }
 
 /* Returns whether the call is to be counted. */
@@ -57,8 +56,7 @@ INLINE struct memo_key call_key(enum entry entry, enum function function, handle
 INLINE void call_memorize(const struct call *call, const struct memo_key *key, uint64_t epoch, struct type type,
                           bool is_collective) {
     struct cell *cell = tally_shard.last;
-    if (!cell || is_shadowed(call->function) || relaxed(second_library_in_use) ||
-        (is_collective && relaxed(phase_countdown) && call->comm == world))
+    if (!cell || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
     if (cell->key.peer == PEER_NONE)
         memo_note(key, epoch, cell, 0);

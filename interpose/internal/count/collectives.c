@@ -144,12 +144,15 @@ static uint64_t *peek_types(const void *types, int count) {
     return sizes;
 }
 
+/* A tool may replace the communicator with a smaller one, and the arrays then fit that. */
+static bool can_peek(const struct call *call) { return call->comm && !call->is_relayed; }
+
 uint64_t *peek_alltoallw(const struct call *call, const void *sendbuf, const void *sendtypes, const void *recvtypes) {
-    return call->comm ? peek_types(in_place(sendbuf) ? recvtypes : sendtypes, comm_peer_count(call->comm)) : NULL;
+    return can_peek(call) ? peek_types(in_place(sendbuf) ? recvtypes : sendtypes, comm_peer_count(call->comm)) : NULL;
 }
 
 uint64_t *peek_neighbor_alltoallw(const struct call *call, const void *types) {
-    const struct neighbors *neighbors = call->comm ? topology_neighbors(call->comm, call->handle) : NULL;
+    const struct neighbors *neighbors = can_peek(call) ? topology_neighbors(call->comm, call->handle) : NULL;
     return neighbors ? peek_types(types, neighbors->out_degree) : NULL;
 }
 

@@ -1,24 +1,22 @@
 #include "caller.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
-#include "frame.h"
-#include "symbols.h"
 #include "system.h"
 
 struct map callers_by_page = MAP_INIT;
 
 static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
-static enum caller classify(const Dl_info *object) {
+enum caller caller_of(object holder) {
     static const char *const bindings[] = {"_mpifh", "_usempi", "libmpifort", "libmpichfort"};
     static const char *const components[] = {"mca_osc_", "mca_io_", "mca_fcoll_", "mca_sharedfp_", "mca_fs_",
-                                             "mca_coll_", "mca_topo_", "mca_part_", "libmca_common_"};
-    const char *name = file_name(object->dli_fname);
-    if (object->dli_fbase == mpi.base)
+                                             "mca_coll_", "mca_topo_", "mca_part_", "libmca_common_",
+                                             "libopen_mpi"};
+    const char *name = file_name(holder->l_name);
+    if (holder == library_current())
         return CALLER_LIBRARY;
-    for (size_t i = 0; mpi.family == &abi_open_mpi && strstr(name, ".so") && i < LENGTH(components); i++)
+    for (size_t i = 0; strstr(name, ".so") && i < LENGTH(components); i++)
         if (starts_with(name, components[i]))
             return i == 0 ? CALLER_RMA_COMPONENT : CALLER_LIBRARY;
     for (size_t i = 0; i < LENGTH(bindings); i++)
@@ -27,23 +25,21 @@ static enum caller classify(const Dl_info *object) {
     return CALLER_OTHER;
 }
 
-/* Asked page by page, since the bindings can be loaded at any time. */
+struct question {
+    const void *address;
+    enum caller answer;
+};
+
+static void classify(void *context, uint64_t unloads) {
+    (void)unloads;
+    struct question *question = context;
+    object holder = object_at(question->address);
+    question->answer = holder ? caller_of(holder) : CALLER_OTHER;
+    map_put(&callers_by_page, page_of(question->address), question->answer);
+}
+
 enum caller caller_learn(const void *address) {
-    Dl_info object;
-    enum caller caller = dladdr(address, &object) ? classify(&object) : CALLER_OTHER;
-    map_put(&callers_by_page, (uintptr_t)address >> 12, caller);
-    return caller;
-}
-
-bool is_shadowed(enum function function) {
-    enum { UNKNOWN, NO, YES };
-    static _Atomic char answers[FUNCTION_COUNT];
-    if (answers[function] == UNKNOWN)
-        answers[function] = is_defined_earlier(function_names[function]) ? YES : NO;
-    return answers[function] == YES;
-}
-
-bool stands_for_application(enum function function, const void *address) {
-    enum caller caller = caller_at(address);
-    return caller == CALLER_FORTRAN || (caller == CALLER_OTHER && current_function != function && is_shadowed(function));
+    struct question question = {address, CALLER_OTHER};
+    objects_hold(classify, &question);
+    return question.answer;
 }

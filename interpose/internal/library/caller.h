@@ -14,24 +14,18 @@ enum caller {
     CALLER_RMA_COMPONENT, /* the part of Open MPI that carries RMA in messages */
 };
 
+/* It needs the objects held. */
+enum caller caller_of(object holder);
+
+/* Kept page by page, since the bindings can be loaded at any time. */
 extern HIDDEN struct map callers_by_page;
+INLINE uintptr_t page_of(const void *address) { return (uintptr_t)address >> 12; }
 
 COLD enum caller caller_learn(const void *address);
 
 INLINE enum caller caller_at(const void *address) {
-    enum caller known = map_get(&callers_by_page, (uintptr_t)address >> 12);
+    enum caller known = map_get(&callers_by_page, page_of(address));
     return likely(known) ? known : caller_learn(address);
 }
-
-/* ROMIO calls a few functions by their MPI_ names. The test is made for their
- * kind only, because a callback that ends in a tail call seems to come from
- * the library too. */
-INLINE bool library_is_calling(const void *address) { return caller_at(address) >= CALLER_LIBRARY; }
-
-/* Whether the program, or a tool loaded before gomon, defines the MPI_ name. */
-bool is_shadowed(enum function function);
-
-/* Whether a call by the PMPI_ name is the first that gomon sees of a call by the application. */
-bool stands_for_application(enum function function, const void *address);
 
 #endif

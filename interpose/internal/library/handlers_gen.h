@@ -37,6 +37,7 @@ typedef int Isendrecv_replace_fn(void *buf, int count, handle type, int dest, in
 typedef int Sendrecv_replace_c_fn(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status);
 typedef int Isendrecv_replace_c_fn(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request);
 typedef int Psend_init_fn(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request);
+typedef int Psend_init_c_fn(void *buf, int partitions, int64_t count, handle type, int dest, int tag, handle comm, handle info, void *request);
 typedef int Put_fn(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win);
 typedef int Rput_fn(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request);
 typedef int Put_c_fn(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win);
@@ -212,6 +213,7 @@ typedef int Request_free_fn(void *request);
 typedef int Recv_init_fn(void *buf, int count, handle type, int source, int tag, handle comm, void *request);
 typedef int Recv_init_c_fn(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request);
 typedef int Precv_init_fn(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request);
+typedef int Precv_init_c_fn(void *buf, int partitions, int64_t count, handle type, int source, int tag, handle comm, handle info, void *request);
 typedef int Type_commit_fn(void *newtype);
 typedef int Type_dup_fn(handle type, void *newtype);
 typedef int Type_free_fn(void *freed);
@@ -253,6 +255,8 @@ typedef int Init_thread_fn(void *argc, void *argv, int required, void *provided)
 typedef int Finalize_fn(void);
 typedef int Session_init_fn(handle info, handle errhandler, void *newsession);
 typedef int Session_finalize_fn(void *freed);
+typedef int Comm_rank_fn(handle comm, void *result);
+typedef int Comm_size_fn(handle comm, void *result);
 typedef int T_init_thread_fn(int required, void *provided);
 typedef int T_finalize_fn(void);
 typedef int T_category_get_pvars_fn(int index, int n, void *indices);
@@ -288,6 +292,8 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 int around_Finalize(Finalize_fn *next);
 int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *newsession);
 int around_Session_finalize(Session_finalize_fn *next, void *freed);
+void after_rank_told(handle comm, void *result);
+void after_size_told(handle comm, void *result);
 int around_T_init_thread(T_init_thread_fn *next, int required, void *provided);
 int around_T_finalize(T_finalize_fn *next);
 int around_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices);

@@ -1,46 +1,105 @@
 #include "library.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "lock.h"
-#include "objects.h"
 #include "symbols.h"
 #include "warn.h"
 
 struct library mpi;
 atomic_bool library_known;
 void *_Atomic next_definitions[2][FUNCTION_COUNT];
+bool is_relayed[2][FUNCTION_COUNT];
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool attached;
-static void *scope; /* a dlopen handle in which the library's symbols are found */
+static object library;
+static const void *library_dynamic; /* tells it from a later object at its address */
+static bool learned;
 
-static void *own_symbol(const char *name) {
-    void *symbol = lookup(scope, name);
-    return in_same_object(symbol, mpi.base) ? symbol : NULL;
+/* Serial stubs lack it, but a tool may have it too. */
+#define PROFILING_NAME "PMPI_Comm_rank"
+
+#define MPICH_MARK "MPIR_Dup_fn"
+#define OPEN_MPI_MARK "ompi_mpi_comm_world"
+
+bool is_library(object candidate) {
+    if (candidate == object_shim() || !symbol_address(candidate, PROFILING_NAME))
+        return false;
+    if (symbol_address(candidate, MPICH_MARK) || symbol_address(candidate, OPEN_MPI_MARK) || symbol_address(candidate, "PMPI_Abi_get_version"))
+        return true;
+    /* A tool needs another definition after its own to hand the call to. */
+    SCOPE scope = scope_of(candidate);
+    for (size_t i = scope.count; i-- > 0 && scope.objects[i] != candidate;)
+        if (scope.objects[i] != object_shim() && symbol_address(scope.objects[i], PROFILING_NAME))
+            return false;
+    return true;
 }
 
+object library_current(void) { return library; }
+
+bool library_is_gone(void) { return library && (!object_is_loaded(library) || library->l_ld != library_dynamic); }
+
+const char *entry_name(enum entry entry, enum function function, char name[MAX_FUNCTION_NAME]) {
+    strcpy(stpcpy(name, entry == PROFILING ? "P" : ""), function_names[function]);
+    return name;
+}
+
+/* From what the library's loading brought with it, such as Open MPI 6's libopen_mpi, but never from another library. */
+static void *symbol_beside(struct scope scope, const char *name) {
+    for (size_t i = 0; i < scope.count; i++) {
+        object member = scope.objects[i];
+        void *address = member == object_shim() ? NULL : symbol_address(member, name);
+        if (address && (member == library || !is_library(member)))
+            return address;
+    }
+    return NULL;
+}
+
+void library_choose(object chosen) {
+    library_known = learned = false;
+    library = chosen;
+    library_dynamic = chosen ? chosen->l_ld : NULL;
+    SCOPE global = scope_of(_r_debug.r_map);
+    for (enum entry entry = PUBLIC; entry <= PROFILING; entry++) {
+        for (enum function function = NO_FUNCTION + 1; function < FUNCTION_COUNT; function++) {
+            const char *name = entry_name(entry, function, (char[MAX_FUNCTION_NAME]){0});
+            void *own = library ? symbol_address(library, name) : NULL;
+            object first = library ? scope_definer(scope_behind(global), name) : NULL;
+            is_relayed[entry][function] = first && first != library && !is_library(first);
+            next_definitions[entry][function] = is_relayed[entry][function] ? symbol_address(first, name) : own;
+        }
+    }
+}
+
+struct variable {
+    const char *name;
+    void *address;
+};
+
 /* The executable may hold a copy of the variable, and then that is the one in use. */
+static void find_variable(void *context, uint64_t unloads) {
+    (void)unloads;
+    struct variable *variable = context;
+    SCOPE scope = scope_of(library);
+    variable->address = symbol_beside(scope, variable->name);
+}
+
 void *library_variable(const char *name) {
-    void *global = lookup(RTLD_DEFAULT, name);
-    return global ? global : lookup(scope, name);
+    struct variable variable = {name, NULL};
+    objects_hold(find_variable, &variable);
+    return variable.address;
 }
 
 /* By symbols, not by name: the standard ABI's library calls itself MPICH, and a
  * translation layer goes by the name of what it wraps. */
 static const struct abi *identify(void) {
-    int (*abi_version)(int *, int *) = own_symbol("PMPI_Abi_get_version");
+    int (*abi_version)(int *, int *) = symbol_address(library, "PMPI_Abi_get_version");
     int major = 0, minor = 0;
     if (abi_version && abi_version(&major, &minor) == 0 && major > 0)
         return major == 1 ? &abi_standard : NULL;
-    Dl_info info;
-    if (dladdr(mpi.base, &info) && strstr(file_name(info.dli_fname), "mpi_abi"))
+    if (strstr(file_name(library->l_name), "mpi_abi"))
         return NULL; /* a draft of the standard ABI, with other values */
-    if (own_symbol("ompi_mpi_comm_world"))
-        return &abi_open_mpi;
-    return own_symbol("MPIR_Dup_fn") ? &abi_mpich : NULL;
+    if (symbol_address(library, MPICH_MARK))
+        return &abi_mpich;
+    return library_variable(OPEN_MPI_MARK) ? &abi_open_mpi : NULL;
 }
 
 static bool resolve(struct constant *constant) {
@@ -51,8 +110,8 @@ static bool resolve(struct constant *constant) {
     return address;
 }
 
-static bool learn_library(void) {
-    mpi.base = base_of(lookup(scope, REAL_MPI));
+/* The functions are the library's own: a tool may define the same names. */
+static bool fill_in(void) {
     if (!(mpi.family = identify()))
         return false;
     struct abi *abi = &mpi.abi;
@@ -61,57 +120,22 @@ static bool learn_library(void) {
     bool whole = resolve(&abi->comm_world) && resolve(&abi->comm_null) &&
                  resolve(&abi->no_op) && resolve(&abi->unsigned_long) && resolve(&abi->char_type) &&
                  resolve(&abi->all_handles);
-#define BIND(name, ...) whole = whole && (mpi.name = lookup(scope, "PMPI_" #name));
+#define BIND(name, ...) whole = whole && (mpi.name = symbol_address(library, "PMPI_" #name));
     QUERIES(BIND)
 #undef BIND
-    mpi.Group_from_session_pset = lookup(scope, "PMPI_Group_from_session_pset");
-    mpi.Comm_test_threadcomm = lookup(scope, "PMPIX_Comm_test_threadcomm");
+    mpi.Group_from_session_pset = symbol_address(library, "PMPI_Group_from_session_pset");
+    mpi.Comm_test_threadcomm = symbol_address(library, "PMPIX_Comm_test_threadcomm");
     return whole;
 }
 
-/* Serial stubs have no PMPI_ names, and a real library may yet be loaded beside
- * one, so the search is not given up. */
-static void attach(void) {
-    void *found = find_scope(REAL_MPI);
-    lock_take(&lock);
-    if (found && !attached) {
-        scope = found;
-        library_known = learn_library();
-        attached = true;
-    }
-    lock_release(&lock);
+void library_learn(void) {
+    if (library && !learned)
+        library_known = fill_in();
+    learned = library;
 }
 
-enum { MAX_NAME = 64 };
-
-static const char *name_of(enum entry entry, enum function function, char name[MAX_NAME]) {
-    snprintf(name, MAX_NAME, "%s%s", entry == PROFILING ? "P" : "", function_names[function]);
-    return name;
-}
-
-void *definition_in(void *where, enum entry entry, enum function function) {
-    return lookup(where, name_of(entry, function, (char[MAX_NAME]){0}));
-}
-
-void *library_find_next(enum entry entry, enum function function) {
-    static atomic_bool lacking[2][FUNCTION_COUNT];
-    if (lacking[entry][function])
-        return NULL;
-    if (!attached)
-        attach();
-    void *next = definition_in(RTLD_NEXT, entry, function);
-    if (!next && !attached) {
-        void *stub = find_scope(name_of(entry, function, (char[MAX_NAME]){0}));
-        if (stub) {
-            next = definition_in(stub, entry, function);
-            dlclose(stub);
-        }
-        return next;
-    }
-    if (!next)
-        next = definition_in(scope, entry, function);
-    lacking[entry][function] = !next;
-    return next_definitions[entry][function] = next;
+void library_warn_unknown(void) {
+    warn(CAUSE_UNKNOWN_LIBRARY, "this MPI library is not one that gomon knows; its calls pass through unmonitored");
 }
 
 int library_lacks(enum function function, handle comm) {

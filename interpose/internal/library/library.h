@@ -1,15 +1,13 @@
-/* The MPI library of this process, found when the first wrapper is called. */
+/* The MPI library that gomon's wrappers lead to. */
 #ifndef GOMON_LIBRARY_H
 #define GOMON_LIBRARY_H
 
 #include "abi.h"
 #include "functions_gen.h"
+#include "scope.h"
 
 /* Each function is exported under its MPI_ name and its PMPI_ name. */
 enum entry { PUBLIC, PROFILING };
-
-/* A name that gomon does not wrap, and that serial stubs lack. */
-#define REAL_MPI "PMPI_Comm_rank"
 
 /* The library's own functions that gomon calls. All are local: none sends a message. */
 #define QUERIES(X)                                                   \
@@ -47,7 +45,6 @@ struct library {
     handle mask; /* the bits of a handle that mean something */
     struct abi abi; /* with the value of every constant filled in */
     const struct abi *family;
-    const void *base; /* where it is loaded */
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
     QUERIES(DECLARE)
 #undef DECLARE
@@ -61,22 +58,37 @@ extern HIDDEN struct library mpi;
 extern HIDDEN atomic_bool library_known;
 
 extern HIDDEN const char *const function_names[FUNCTION_COUNT];
+
+/* What a call would have reached without gomon: a tool behind it, or the library. NULL if neither has the function. */
 extern HIDDEN void *_Atomic next_definitions[2][FUNCTION_COUNT];
 
-COLD void *library_find_next(enum entry entry, enum function function);
+/* Whether that is something other than the library's own function. */
+extern HIDDEN bool is_relayed[2][FUNCTION_COUNT];
 
-/* Returns what the call would have reached without gomon: another tool, or the
- * library. NULL if nothing else defines the function. */
-INLINE void *next_definition(enum entry entry, enum function function) {
-    void *next = acquired(next_definitions[entry][function]);
-    return likely(next) ? next : library_find_next(entry, function);
-}
+/* The next five need the objects held. */
 
-/* What a dlopen handle reaches under the function's name, or NULL. */
-void *definition_in(void *scope, enum entry entry, enum function function);
+/* Whether the object is an MPI library, and not a serial stub or a tool. */
+bool is_library(object candidate);
+
+/* The one that the wrappers lead to, or NULL. */
+object library_current(void);
+
+/* Whether that one has been unloaded. */
+bool library_is_gone(void);
+
+/* Makes the wrappers lead to a library, or to none. It calls nothing, since the library may not be ready. */
+void library_choose(object chosen);
+
+/* Fills in mpi, at the first call. */
+void library_learn(void);
+
+enum { MAX_FUNCTION_NAME = 64 };
+const char *entry_name(enum entry entry, enum function function, char name[MAX_FUNCTION_NAME]);
 
 /* The address of one of the library's variables, as the program sees it. */
 void *library_variable(const char *name);
+
+COLD void library_warn_unknown(void);
 
 /* Fails a call of a function that the library lacks, on the communicator if one is given. */
 COLD int library_lacks(enum function function, handle comm);

@@ -1,4 +1,4 @@
-// Package loader answers questions about loaded objects and their symbols. It
+// Package loader reads and rebinds loaded objects and their symbols. It
 // knows no MPI.
 package loader
 
@@ -6,7 +6,6 @@ package loader
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
 #cgo CFLAGS: -I${SRCDIR}/../../../monitor/internal/base -I${SRCDIR}/../../../monitor/internal/rank -I${SRCDIR}/../../../monitor/internal/store -I${SRCDIR}/../../../monitor/internal/comms
 #cgo CFLAGS: -I${SRCDIR}/../../../monitor/internal/snapshot -I${SRCDIR}/../../../monitor/internal/output -I${SRCDIR}/../../../monitor
-#cgo LDFLAGS: -ldl
 */
 import "C"
 

@@ -1,101 +1,92 @@
 #include "objects.h"
 
-#include <link.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-static bool holds(const struct dl_phdr_info *object, const void *address) {
-    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-        if (segment->p_type == PT_LOAD && (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+struct hold {
+    void (*work)(void *, uint64_t);
+    void *context;
+};
+
+static int run_once(struct dl_phdr_info *info, size_t size, void *context) {
+    const struct hold *hold = context;
+    hold->work(hold->context, info->dlpi_subs);
+    return (void)size, true;
+}
+
+/* The loader keeps its list locked during the callback, with a lock that dlopen holds only to change the list. */
+void objects_hold(void (*work)(void *, uint64_t), void *context) { dl_iterate_phdr(run_once, &(struct hold){work, context}); }
+
+object object_shim(void) {
+    static object shim;
+    return shim ? shim : (shim = object_at(object_shim));
+}
+
+bool object_is_loaded(object candidate) {
+    EACH_OBJECT(loaded)
+        if (loaded == candidate)
             return true;
     return false;
 }
 
-static int holds_both(struct dl_phdr_info *object, size_t size, void *context) {
-    const void **pair = context;
-    return (void)size, holds(object, pair[0]) && holds(object, pair[1]);
+const Elf64_Phdr *segment_at(object holder, struct segments segments, uint32_t type, const void *address) {
+    for (const Elf64_Phdr *segment = segments.first; segment < segments.end; segment++)
+        if (segment->p_type == type && (uintptr_t)address - holder->l_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    return NULL;
 }
 
-bool in_same_object(const void *a, const void *b) { return dl_iterate_phdr(holds_both, (const void *[]){a, b}); }
+struct search {
+    const void *address;
+    struct link_map place; /* only its l_addr */
+    struct segments segments;
+};
 
-static uintptr_t dynamic_value(const struct dl_phdr_info *object, int64_t tag) {
-    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-        if (segment->p_type == PT_DYNAMIC)
-            for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(object->dlpi_addr + segment->p_vaddr); entry->d_tag; entry++)
-                if (entry->d_tag == tag)
-                    return entry->d_un.d_val;
+static int holds_address(struct dl_phdr_info *info, size_t size, void *context) {
+    struct search *search = context;
+    search->place.l_addr = info->dlpi_addr;
+    search->segments = (struct segments){info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum};
+    return (void)size, segment_at(&search->place, search->segments, PT_LOAD, search->address) != NULL;
+}
+
+struct segments object_segments(object holder) {
+    struct search search = {.address = holder->l_ld};
+    return dl_iterate_phdr(holds_address, &search) ? search.segments : (struct segments){0};
+}
+
+object object_at(const void *address) {
+    struct search search = {.address = address};
+    if (dl_iterate_phdr(holds_address, &search))
+        EACH_OBJECT(loaded)
+            if (loaded->l_addr == search.place.l_addr && segment_at(loaded, search.segments, PT_DYNAMIC, loaded->l_ld))
+                return loaded;
+    return NULL;
+}
+
+uintptr_t object_value(object holder, int64_t tag) {
+    for (const Elf64_Dyn *entry = holder->l_ld; entry && entry->d_tag; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
     return 0;
 }
 
 /* The loader has added the object's base to such an address, unless the section is read-only. */
-static const void *dynamic_table(const struct dl_phdr_info *object, int64_t tag) {
-    uintptr_t address = dynamic_value(object, tag);
-    return (const void *)(address && address < object->dlpi_addr ? address + object->dlpi_addr : address);
+const void *object_table(object holder, int64_t tag) {
+    uintptr_t address = object_value(holder, tag);
+    return (const void *)(address && address < holder->l_addr ? address + holder->l_addr : address);
 }
 
-struct search {
-    const void *address, *found;
-    const char *const *names;
-    size_t count;
-};
-
-static bool is_sought(const struct search *search, const char *name) {
-    for (size_t i = 0; i < search->count; i++)
-        if (!strcmp(name, search->names[i]))
-            return true;
-    return false;
-}
-
-/* Only these slots are the loader's alone: the program may have changed any other pointer. */
-static bool is_call_slot(const Elf64_Rela *relocation) {
-    uint32_t type = ELF64_R_TYPE(relocation->r_info);
-#if defined __x86_64__
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
-#elif defined __aarch64__
-    return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
-#else
-    return (void)type, false;
-#endif
-}
-
-static void search_table(struct search *search, const struct dl_phdr_info *object, int64_t table_tag, int64_t size_tag) {
-    const Elf64_Rela *table = dynamic_table(object, table_tag);
-    const Elf64_Sym *symbols = dynamic_table(object, DT_SYMTAB);
-    const char *strings = dynamic_table(object, DT_STRTAB);
-    size_t count = table && symbols && strings ? dynamic_value(object, size_tag) / sizeof *table : 0;
-    for (size_t i = 0; i < count && !search->found; i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        if (!is_call_slot(&table[i]) || !is_sought(search, strings + symbol->st_name))
-            continue;
-        /* A slot that is not yet bound points at its own object's jump table. */
-        const void *target = *(const void *const volatile *)(object->dlpi_addr + table[i].r_offset);
-        if (!holds(object, target) || (symbol->st_shndx != SHN_UNDEF && (uintptr_t)target == object->dlpi_addr + symbol->st_value))
-            search->found = target;
-    }
-}
-
-static int search_object(struct dl_phdr_info *object, size_t size, void *context) {
-    (void)size;
-    struct search *search = context;
-    if (!holds(object, search->address))
+bool object_unprotect(object holder, const void *address, size_t size, bool writable) {
+    struct segments segments = object_segments(holder);
+    const Elf64_Phdr *load = segment_at(holder, segments, PT_LOAD, address);
+    const Elf64_Phdr *relro = segment_at(holder, segments, PT_GNU_RELRO, address);
+    if (!load)
         return false;
-    search_table(search, object, DT_JMPREL, DT_PLTRELSZ);
-    search_table(search, object, DT_RELA, DT_RELASZ);
-    return true;
-}
-
-const void *bound_function(const void *address, const char *const *names, size_t count) {
-    struct search search = {address, NULL, names, count};
-    dl_iterate_phdr(search_object, &search);
-    return search.found;
-}
-
-static int read_unloads(struct dl_phdr_info *object, size_t size, void *count) {
-    *(uint64_t *)count = object->dlpi_subs;
-    return (void)size, true;
-}
-
-uint64_t objects_unloaded(void) {
-    uint64_t count = 0;
-    dl_iterate_phdr(read_unloads, &count);
-    return count;
+    /* The loader leaves a last, partial page of the RELRO segment writable. */
+    uintptr_t page_mask = -(uintptr_t)getpagesize(), start = (uintptr_t)address & page_mask;
+    bool is_relro = relro && start < ((holder->l_addr + relro->p_vaddr + relro->p_memsz) & page_mask);
+    if (load->p_flags & PF_W && !is_relro)
+        return true;
+    int protection = PROT_READ | (load->p_flags & PF_X ? PROT_EXEC : 0) | (writable ? PROT_WRITE : 0);
+    return mprotect((void *)start, (uintptr_t)address + size - start, protection) == 0;
 }

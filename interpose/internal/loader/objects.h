@@ -1,17 +1,41 @@
-/* Reads the loaded objects themselves. Unlike dlsym and dladdr, this never waits
- * for another thread's dlopen, and leaves dlerror alone. */
+/* The loaded objects, read directly. Unlike dlsym and dladdr, nothing in this layer
+ * waits for another thread's dlopen, touches dlerror, or keeps an object loaded. */
 #ifndef GOMON_OBJECTS_H
 #define GOMON_OBJECTS_H
 
+#include <link.h>
+
 #include "base.h"
 
-bool in_same_object(const void *a, const void *b);
+typedef const struct link_map *object;
 
-/* Returns the function to which the loader has bound one of the names, for the object
- * that holds an address. NULL if that calls none of them, or is bound lazily and has not yet. */
-const void *bound_function(const void *address, const char *const *names, size_t count);
+/* Runs work while no object can come or go, and no other thread is in such work.
+ * It is told how many have been unloaded so far. The rest of this layer needs that. */
+void objects_hold(void (*work)(void *context, uint64_t unloads), void *context);
 
-/* How many objects have been unloaded so far. */
-uint64_t objects_unloaded(void);
+#define EACH_OBJECT(name) for (object name = _r_debug.r_map; name; name = name->l_next)
+
+/* gomon's own. */
+object object_shim(void);
+
+bool object_is_loaded(object candidate);
+
+struct segments {
+    const Elf64_Phdr *first, *end;
+};
+struct segments object_segments(object holder);
+
+/* The segment of the given type that holds an address, or NULL. */
+const Elf64_Phdr *segment_at(object holder, struct segments segments, uint32_t type, const void *address);
+
+/* NULL for an address in no object. */
+object object_at(const void *address);
+
+/* An entry of the dynamic section, as a number or as an address; 0 if there is none. */
+uintptr_t object_value(object holder, int64_t tag);
+const void *object_table(object holder, int64_t tag);
+
+/* Makes part of one segment writable, or with false protects it again as the loader did. */
+bool object_unprotect(object holder, const void *address, size_t size, bool writable);
 
 #endif

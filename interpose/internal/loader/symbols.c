@@ -1,97 +1,94 @@
 #include "symbols.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
-#include "objects.h"
-
-const void *base_of(const void *address) {
-    Dl_info info;
-    return address && dladdr(address, &info) ? info.dli_fbase : NULL;
-}
-
-bool is_in_shim(const void *address) { return in_same_object(address, is_in_shim); }
-
-void *lookup(void *scope, const char *name) {
-    void *symbol = dlsym(scope, name);
-    if (!symbol)
-        dlerror();
-    return symbol;
-}
-
-static void *open_loaded(const char *path) {
-    void *scope = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!scope)
-        dlerror();
-    return scope;
-}
-
-void *open_scope(const void *address) {
-    Dl_info info;
-    struct link_map *object;
-    bool is_shared = dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
-    return is_shared ? open_loaded(object->l_name) : NULL;
-}
-
-struct objects {
-    char **paths;
-    size_t count;
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+    uint64_t filter[];
 };
 
-static int list_object(struct dl_phdr_info *object, size_t size, void *context) {
-    (void)size;
-    struct objects *objects = context;
-    char **paths = realloc(objects->paths, (objects->count + 1) * sizeof *paths);
-    if (paths) {
-        objects->paths = paths;
-        objects->count += *object->dlpi_name && (paths[objects->count] = strdup(object->dlpi_name));
+struct table {
+    Elf64_Sym *symbols;
+    const char *strings;
+    const uint16_t *versions;
+};
+
+static struct table table_of(object holder) {
+    return (struct table){(Elf64_Sym *)object_table(holder, DT_SYMTAB), object_table(holder, DT_STRTAB), object_table(holder, DT_VERSYM)};
+}
+
+/* A program that is not position-independent has an undefined entry with an address, for a function whose address it takes. */
+static bool defines(const struct table *table, uint32_t index, const char *name) {
+    enum { OLD_VERSION = 0x8000 };
+    return table->symbols[index].st_shndx != SHN_UNDEF && !(table->versions && table->versions[index] & OLD_VERSION) &&
+           !strcmp(table->strings + table->symbols[index].st_name, name);
+}
+
+static const uint32_t *buckets_of(const struct gnu_hash *hashes) { return (const uint32_t *)(hashes->filter + hashes->filter_words); }
+
+/* Symbols that share a bucket are adjacent, and the last has the low bit set. */
+static bool ends_chain(const struct gnu_hash *hashes, uint32_t index) {
+    return buckets_of(hashes)[hashes->bucket_count + index - hashes->first_symbol] & 1;
+}
+
+static uint32_t search_gnu(const struct table *table, const struct gnu_hash *hashes, const char *name) {
+    uint32_t hash = 5381;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    uint32_t index = hashes->bucket_count ? buckets_of(hashes)[hash % hashes->bucket_count] : 0;
+    while (index && !defines(table, index, name))
+        index = ends_chain(hashes, index) ? 0 : index + 1;
+    return index;
+}
+
+/* The words are the number of buckets, the number of symbols, the buckets and the chains. */
+static uint32_t search_system_v(const struct table *table, const uint32_t *words, const char *name) {
+    uint32_t hash = 0;
+    for (const char *c = name; *c; c++) {
+        hash = (hash << 4) + (unsigned char)*c;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
-    return 0;
+    uint32_t index = words[0] ? words[2 + hash % words[0]] : 0;
+    while (index && !defines(table, index, name))
+        index = words[2 + words[0] + index];
+    return index;
 }
 
-/* Opens the first shared object, in the order of loading, whose definition of the name is wanted. */
-static void *find_object(const char *name, bool (*wanted)(const char *path, const void *definition)) {
-    struct objects objects = {0};
-    dl_iterate_phdr(list_object, &objects);
-    void *found = NULL;
-    for (size_t i = 0; i < objects.count; i++) {
-        void *object = found ? NULL : open_loaded(objects.paths[i]);
-        void *definition = object ? lookup(object, name) : NULL;
-        if (definition && wanted(objects.paths[i], definition))
-            found = object;
-        else if (object)
-            dlclose(object);
-        free(objects.paths[i]);
-    }
-    free(objects.paths);
-    return found;
+const Elf64_Sym *symbol_entry(object holder, const char *name) {
+    struct table table = table_of(holder);
+    const void *gnu = object_table(holder, DT_GNU_HASH), *system_v = gnu ? NULL : object_table(holder, DT_HASH);
+    uint32_t index = gnu ? search_gnu(&table, gnu, name) : system_v ? search_system_v(&table, system_v, name) : 0;
+    return index ? &table.symbols[index] : NULL;
 }
 
-static bool is_outside_shim(const char *path, const void *definition) { return (void)path, !is_in_shim(definition); }
-
-static bool is_its_own(const char *path, const void *definition) {
-    Dl_info info;
-    return dladdr(definition, &info) && !strcmp(info.dli_fname, path);
+void *symbol_address(object holder, const char *name) {
+    const Elf64_Sym *symbol = symbol_entry(holder, name);
+    if (!symbol || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL)
+        return NULL;
+    void *address = (void *)(holder->l_addr + symbol->st_value);
+    return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(uint64_t))address)(getauxval(AT_HWCAP)) : address;
 }
 
-void *find_scope(const char *name) { return find_object(name, is_outside_shim); }
-
-/* A program that is not position-independent, and takes a function's address, has
- * an entry for it that dlsym finds and that only jumps to the real definition. */
-static bool is_jump_entry(const void *address) {
-    Dl_info info;
-    const Elf64_Sym *symbol;
-    return dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol && symbol->st_shndx == SHN_UNDEF;
+static uint32_t symbol_count(const struct gnu_hash *hashes) {
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < hashes->bucket_count; i++)
+        if (buckets_of(hashes)[i] > last)
+            last = buckets_of(hashes)[i];
+    while (last && !ends_chain(hashes, last))
+        last++;
+    return last + 1;
 }
 
-bool is_defined_earlier(const char *name) {
-    /* Not RTLD_DEFAULT: Go links with -Bsymbolic, which puts gomon first in that search. */
-    void *first = lookup(dlopen(NULL, RTLD_LAZY), name);
-    if (first && is_jump_entry(first)) {
-        void *object = find_object(name, is_its_own);
-        first = object ? lookup(object, name) : NULL;
-    }
-    return first && !is_in_shim(first);
+/* The loader passes over a local symbol. */
+void symbols_offer(object holder, bool (*is_offered)(const char *name)) {
+    struct table table = table_of(holder);
+    const struct gnu_hash *hashes = object_table(holder, DT_GNU_HASH);
+    uint32_t count = hashes ? symbol_count(hashes) : 0;
+    if (!count || !object_unprotect(holder, table.symbols, count * sizeof *table.symbols, true))
+        return;
+    for (Elf64_Sym *symbol = table.symbols + hashes->first_symbol; symbol < table.symbols + count; symbol++)
+        if (symbol->st_shndx != SHN_UNDEF)
+            symbol->st_info = ELF64_ST_INFO(is_offered(table.strings + symbol->st_name) ? STB_GLOBAL : STB_LOCAL, ELF64_ST_TYPE(symbol->st_info));
+    object_unprotect(holder, table.symbols, count * sizeof *table.symbols, false);
 }

@@ -1,26 +1,17 @@
-/* Questions to the dynamic loader. */
+/* The dynamic symbols of one object. */
 #ifndef GOMON_SYMBOLS_H
 #define GOMON_SYMBOLS_H
 
-#include <stdbool.h>
+#include "objects.h"
 
-/* Where the object that holds an address is loaded, or NULL. */
-const void *base_of(const void *address);
+/* The entry with which the object defines a name, or NULL. */
+const Elf64_Sym *symbol_entry(object holder, const char *name);
 
-bool is_in_shim(const void *address);
+/* What the loader would take from the object for a name, or NULL. */
+void *symbol_address(object holder, const char *name);
 
-/* dlsym, which leaves no error for the application's dlerror to find. */
-void *lookup(void *scope, const char *name);
-
-/* Returns a handle on the shared object that holds an address, or NULL. */
-void *open_scope(const void *address);
-
-/* Returns a handle on a loaded object that reaches a definition of the name
- * outside gomon, or NULL. RTLD_NEXT would miss what was loaded with RTLD_LOCAL,
- * as Python's modules are. */
-void *find_scope(const char *name);
-
-/* Whether the program, or an object loaded before gomon, defines a name that gomon does. */
-bool is_defined_earlier(const char *name);
+/* Asks of each name that the object exports whether the loader and dlsym are to find
+ * it from now on. Where the table cannot be changed, they go on finding all. */
+void symbols_offer(object holder, bool (*is_offered)(const char *name));
 
 #endif

@@ -2,6 +2,7 @@
  * live beside the library's in them. In every ABI both are pointers. */
 #include <stdlib.h>
 
+#include "bindings.h"
 #include "comms.h"
 #include "handlers_gen.h"
 #include "mpit_index.h"
@@ -52,6 +53,7 @@ int around_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
     ompi_monitor_hide();
     int error = ompi_monitor_restore(next(required, provided));
     initializations += !error;
+    library_started |= !error;
     return error;
 }
 

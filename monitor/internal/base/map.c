@@ -78,6 +78,21 @@ void map_remove(struct map *map, uintptr_t key, uintptr_t value) {
     lock_release(&map->writer);
 }
 
+void map_remove_if(struct map *map, bool (*picks)(uintptr_t key, uintptr_t value)) {
+    lock_take(&map->writer);
+    const struct map_table *table = map->table;
+    map->removals++;
+    for (size_t i = 0; i <= table->mask; i++) {
+        /* Closing the gap can bring another entry here. */
+        while (table->slots[i].key && (!picks || picks(table->slots[i].key, table->slots[i].value))) {
+            close_gap(table, i);
+            map->count--;
+        }
+    }
+    map->removals++;
+    lock_release(&map->writer);
+}
+
 void map_discard(struct map *map) {
     for (struct map_table *table = map->table, *outgrown; table != &map_empty_table; table = outgrown) {
         outgrown = table->outgrown;

@@ -35,6 +35,9 @@ bool map_put(struct map *map, uintptr_t key, uintptr_t value);
 /* Removes the key if it has the given value, or with any value if that is 0. */
 void map_remove(struct map *map, uintptr_t key, uintptr_t value);
 
+/* Removes each key that the function picks, or with NULL every key. */
+void map_remove_if(struct map *map, bool (*picks)(uintptr_t key, uintptr_t value));
+
 /* Frees a map that no other thread can be reading. */
 void map_discard(struct map *map);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,6 +52,7 @@ char *raw_store(const struct header *snapshot, const char *prefix, bool durable)
     int fd = draft && make_parents(prefix) ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
     if (fd < 0)
         return NULL;
+    flock(fd, LOCK_EX | LOCK_NB); /* so that nobody sweeps it away as a dead writer's */
     bool written = write_all(fd, snapshot, snapshot->used) && (!durable || fdatasync(fd) == 0 || errno == EINVAL);
     char *path = close(fd) == 0 && written ? give_name(draft, prefix) : NULL;
     int error = errno;

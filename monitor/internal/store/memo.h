@@ -14,7 +14,7 @@ struct memo_key {
     unsigned call; /* under MEMO_CALLS */
     uintptr_t comm, type;
     int64_t peer, count;
-    const void *caller; /* NULL for a call that counts whoever makes it */
+    const void *caller;
 };
 
 extern HIDDEN _Atomic uint64_t memo_epoch;
@@ -44,7 +44,7 @@ INLINE struct memo *memo_home(struct memo_key key) {
 INLINE bool memo_matches(const struct memo *memo, struct memo_key key, uint64_t *bytes) {
     if (unlikely(memo->stamp != relaxed(memo_epoch) + key.call) || unlikely(memo->comm != key.comm) ||
         unlikely(memo->type != key.type) || (key.peer != MEMO_NO_PEER && unlikely(memo->peer != key.peer)) ||
-        (key.caller && unlikely(memo->caller != key.caller)))
+        unlikely(memo->caller != key.caller))
         return false;
     *bytes = key.count * (uint64_t)memo->type_size;
     return likely(*bytes >= memo->least_bytes) && likely(*bytes <= memo->most_bytes);

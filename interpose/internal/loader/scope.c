@@ -1,0 +1,82 @@
+#include "scope.h"
+
+#include <stdlib.h>
+
+#include "symbols.h"
+
+/* No interface gives a scope: dlsym tells neither whether an object is global nor who
+ * loaded it. glibc keeps, in the private part of each link_map, a pointer to a list of these. */
+struct search_list {
+    object *objects;
+    unsigned count;
+};
+
+/* Which word of a link_map that pointer is, or 0. It depends on the release, so it is found by its neighbours
+ * in the program's own: four words of room for the list, the number 4, the pointer, and the local scope. */
+static size_t find_scope_word(void) {
+    enum { ROOM = 4, FIRST = 64, LAST = 144 };
+    const uintptr_t *words = (const uintptr_t *)_r_debug.r_map;
+    for (size_t i = FIRST; i < LAST; i++) {
+        const uintptr_t *room = &words[i - 1 - ROOM];
+        bool is_inside = *room - (uintptr_t)words < i * sizeof *words;
+        if (words[i] == (uintptr_t)room && words[i - 1] == ROOM && words[i + 1] == *room && is_inside &&
+            ((const struct search_list *)*room)->objects[0] == _r_debug.r_map)
+            return i;
+    }
+    return 0;
+}
+
+static void add(struct scope *scope, object member) {
+    for (size_t i = 0; i < scope->count; i++)
+        if (scope->objects[i] == member)
+            return;
+    /* Another thread's dlopen may be replacing the list that this came from. */
+    if (object_is_loaded(member))
+        scope->objects[scope->count++] = member;
+}
+
+struct scope scope_of(object user) {
+    static size_t scope_word;
+    if (!scope_word)
+        scope_word = find_scope_word();
+    size_t loaded_count = 0;
+    EACH_OBJECT(loaded)
+        loaded_count++;
+    struct scope scope = {malloc(loaded_count * sizeof(object)), 0};
+    if (!scope.objects)
+        return scope;
+    /* Under another loader, all is taken to be global. */
+    if (!scope_word)
+        EACH_OBJECT(loaded)
+            add(&scope, loaded);
+    for (struct search_list *const *lists = scope_word ? ((struct search_list *const *const *)user)[scope_word] : NULL; lists && *lists; lists++)
+        for (unsigned i = 0; i < (*lists)->count; i++)
+            add(&scope, (*lists)->objects[i]);
+    return scope;
+}
+
+void scope_free(struct scope *scope) { free(scope->objects); }
+
+struct scope scope_ahead(struct scope scope) {
+    for (size_t i = 0; i < scope.count; i++)
+        if (scope.objects[i] == object_shim())
+            return (struct scope){scope.objects, i};
+    return (struct scope){0};
+}
+
+struct scope scope_behind(struct scope scope) {
+    struct scope ahead = scope_ahead(scope);
+    return ahead.objects ? (struct scope){scope.objects + ahead.count + 1, scope.count - ahead.count - 1} : ahead;
+}
+
+object scope_definer(struct scope scope, const char *name) {
+    for (size_t i = 0; i < scope.count; i++)
+        if (scope.objects[i] != object_shim() && symbol_address(scope.objects[i], name))
+            return scope.objects[i];
+    return NULL;
+}
+
+void *scope_find(struct scope scope, const char *name) {
+    object definer = scope_definer(scope, name);
+    return definer ? symbol_address(definer, name) : NULL;
+}

@@ -1,0 +1,26 @@
+/* Where the loader looks for an object's symbols, and in what order. */
+#ifndef GOMON_SCOPE_H
+#define GOMON_SCOPE_H
+
+#include "objects.h"
+
+struct scope {
+    object *objects;
+    size_t count;
+};
+
+/* A copy, to be freed; empty when memory runs out. That of the program is the global scope. */
+struct scope scope_of(object user);
+
+#define SCOPE __attribute__((cleanup(scope_free))) struct scope
+void scope_free(struct scope *scope);
+
+/* The objects before and after gomon; none of either if it is not in the scope. */
+struct scope scope_ahead(struct scope scope);
+struct scope scope_behind(struct scope scope);
+
+/* The first object that defines a name, or its definition. Both pass over gomon, and give NULL if there is none. */
+object scope_definer(struct scope scope, const char *name);
+void *scope_find(struct scope scope, const char *name);
+
+#endif
