@@ -77,8 +77,13 @@ func fitting(f function, p param) *regexp.Regexp {
 
 func TestParametersMatchHeaders(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		declared := declarations(t, mpi)
+		declared, defined := declarations(t, mpi), definitions(libraries(t, mpi)[0])
 		for _, f := range functions() {
+			// The shim reads a partitioned call's count as an int just where the library has a large-count form too.
+			if (f.symbol == "MPI_Psend_init" || f.symbol == "MPI_Precv_init") && slices.Contains(defined, f.symbol+"_c") {
+				f.params = slices.Clone(f.params)
+				f.params[slices.Index(f.params, parseParam("count:wide"))].kind = integer
+			}
 			types, found := declared[f.symbol]
 			types = slices.DeleteFunc(types, func(name string) bool { return name == "void" })
 			if found && !slices.EqualFunc(f.params, types, func(p param, name string) bool { return fitting(f, p).MatchString(name) }) {

@@ -32,7 +32,10 @@ func TestUnknownLibraryPassesThrough(t *testing.T) {
 	user := mpitest.Compile(t, nil, "testdata/stub_user.c", "-ldl")
 	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
 	unknown := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC", "-DPROFILED")
-	for _, args := range [][]string{{user, stub}, {user, stub, "global"}, {user, unknown}, {user, unknown, "global"}} {
+	linked := func(library string) []string {
+		return []string{mpitest.Compile(t, nil, "testdata/stub_user.c", "-DLINKED", library, "-ldl")}
+	}
+	for _, args := range [][]string{linked(stub), linked(unknown), {user, unknown}} {
 		result := mpitest.Run(t, mpitest.Job{Args: args})
 		if want := "text 1 200000003 4 5 600000007\n0 42 0 clean\n"; result.Stdout != want {
 			t.Errorf("%q printed %q, want %q", args, result.Stdout, want)
