@@ -7,7 +7,7 @@ import "strings"
 // nothing by passing through an older program.
 type Extensions struct {
 	Records []Record // in the order of the file
-	// Pairs holds each key=value as written, under its record: "run", "phase",
+	// Pairs holds each key=value as written, under its record: "run", "phase", "time",
 	// "end", or "comm", a space and the communicator's id.
 	Pairs    map[string][]string
 	Flags    []string // of the phase

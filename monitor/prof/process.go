@@ -21,6 +21,9 @@ func (p *Profile) CutShort() bool { return p.Phase.Flags&CutShort != 0 }
 // cut short does not know its end.
 func (p *Profile) LastedUntil(t time.Time) {
 	if p.CutShort() && t.After(p.Phase.End) {
+		if p.Timing != nil {
+			p.Timing.extend(t.Sub(p.Phase.End))
+		}
 		p.Phase.End = t
 	}
 }

@@ -20,6 +20,7 @@ type Profile struct {
 	Comms      []Comm
 	Flows      []Flow
 	Calls      []Call
+	Timing     *Timing     // nil where time is unknown
 	Extensions *Extensions // nil unless a later release wrote the file
 }
 

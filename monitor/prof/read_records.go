@@ -65,6 +65,8 @@ func (r *reader) record(name []byte, f *fields) error {
 		if call := (Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
 			d.Calls = append(d.Calls, call)
 		}
+	case "time":
+		d.readTime(f)
 	case "end":
 		d.Normalize()
 		err := d.readEnd(f)
@@ -78,6 +80,8 @@ func (r *reader) record(name []byte, f *fields) error {
 	default:
 		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
 			d.readFlow(Kind(kind), f)
+		} else if read := timingReaders[string(name)]; read != nil && d.Timing != nil {
+			read(d, f)
 		} else {
 			d.keepRecord(name, f.rest)
 		}

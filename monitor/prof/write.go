@@ -24,6 +24,9 @@ func Marshal(p *Profile) []byte {
 		w.standardComms()
 	}
 	w.details()
+	if p.Timing != nil {
+		w.timing(p.Timing)
+	}
 	w.laterRecords()
 	w.record("end", "records=%d%s", w.records, w.laterPairs("end"))
 	return w.text

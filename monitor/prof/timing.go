@@ -1,0 +1,109 @@
+package prof
+
+import (
+	"math"
+	"time"
+)
+
+// Timing is where a rank spent its time in MPI, and for whom it waited there.
+type Timing struct {
+	// Wall is the phase's duration up to the start of MPI_Finalize.
+	Wall time.Duration
+	// MPI is the part of Wall that the rank spent in MPI: with several threads
+	// there, that of the one that spent most. The sites hold the time of all.
+	MPI     time.Duration
+	Threads int
+
+	Objects  []Object
+	Sites    []Site
+	Stacks   []Stack
+	Waits    []Wait
+	Arrivals []Arrivals
+	// Open lists the site that each thread was still in, where the profile is cut short.
+	Open []int
+}
+
+// Object is an executable or a shared library, as the rank had loaded it.
+type Object struct {
+	Path string
+	// ID tells this build from any other: "build:" and the GNU build id in hex, or
+	// failing that "file:SIZE:MTIME", with the time in ns. It is empty if neither is known.
+	ID string
+}
+
+// Address is a return address: the instruction after a call.
+type Address struct {
+	Object int32  // an index of Timing.Objects, or NoObject
+	Offset uint64 // as in the object's own headers
+}
+
+// NoObject stands for code that is in no object, such as a JIT compiler's.
+const NoObject = -1
+
+// Site is a place in the program that calls one MPI function.
+type Site struct {
+	Function string
+	Address
+	Calls, Bytes uint64 // exact; bytes as in Call, so the sender has them
+	Time         time.Duration
+	// Deviation is the standard deviation of Time where that is an estimate, and 0 where every call was timed.
+	Deviation time.Duration
+}
+
+// Stack is one way by which the program came to a site.
+type Stack struct {
+	Site   int           // an index of Timing.Sites
+	Frames []Address     // from the caller of the site's function outwards
+	Time   time.Duration // an estimate
+}
+
+// UnknownPeer is the Peer of a Wait that cannot be laid to anyone.
+const UnknownPeer = -6
+
+// Wait is the part of a site's time that depended on others.
+type Wait struct {
+	Site int
+	Kind Kind   // P2P, RMA or Coll
+	Comm CommID // of a collective; otherwise NoComm
+	// Peer is a world rank, Foreign or UnknownPeer. In a collective it is
+	// AllPeers: only the profiles of all members show who was late.
+	Peer int
+	Time time.Duration
+}
+
+// Arrivals are some of the blocking collectives that a site made on a communicator.
+// All members keep the same ones: the first few, and then ever fewer.
+type Arrivals struct {
+	Site      int
+	Comm      CommID
+	Instances []Instance // by number
+}
+
+// Instance is one collective call.
+type Instance struct {
+	Number uint64        // its place among the communicator's blocking collectives, from 1
+	Begin  time.Duration // after the rank's Run.Start
+	Time   time.Duration
+}
+
+// Margin returns how far a sum of sites' times may be off, given the sum of their
+// squared deviations in ns² and the time since the run began: three deviations,
+// allowing for a tick of the clock that no call happened to see. It is 0 if nothing was estimated.
+func Margin(variance float64, age time.Duration) time.Duration {
+	if variance == 0 {
+		return 0
+	}
+	tick := float64(min(max(age/2000, 4*time.Millisecond), 10*time.Millisecond))
+	return time.Duration(3 * math.Sqrt(variance+tick*tick))
+}
+
+// extend adds to a profile that was cut short the time until it was.
+func (t *Timing) extend(more time.Duration) {
+	t.Wall += more
+	for _, site := range t.Open {
+		t.Sites[site].Time += more
+	}
+	if len(t.Open) > 0 {
+		t.MPI += more
+	}
+}

@@ -1,0 +1,196 @@
+package prof
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"time"
+	"unique"
+)
+
+var waitPeerNames = map[int]string{Foreign: "foreign", AllPeers: "all", UnknownPeer: "unknown"}
+
+func (a Address) appendTo(text []byte) []byte {
+	if a.Object == NoObject {
+		return append(text, '-')
+	}
+	return strconv.AppendUint(append(strconv.AppendInt(text, int64(a.Object), 10), '+'), a.Offset, 16)
+}
+
+func (w *writer) timing(t *Timing) {
+	w.record("time", "wall=%d\tmpi=%d\tthreads=%d%s", t.Wall, t.MPI, t.Threads, w.laterPairs("time"))
+	for _, o := range t.Objects {
+		w.record("object", "path=%+q\tid=%+q", o.Path, o.ID)
+	}
+	for _, s := range t.Sites {
+		w.record("site", "%s\t%s\t%d\t%d\t%d\t%d", s.Function, s.appendTo(nil), s.Bytes, s.Calls, s.Time, s.Deviation)
+	}
+	for _, s := range t.Stacks {
+		var frames []byte
+		for _, frame := range s.Frames {
+			frames = frame.appendTo(append(frames, '\t'))
+		}
+		w.record("stack", "%d\t%d%s", s.Site, s.Time, frames)
+	}
+	for _, wait := range t.Waits {
+		peer, special := waitPeerNames[wait.Peer]
+		if !special {
+			peer = strconv.Itoa(wait.Peer)
+		}
+		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, peer, wait.Time)
+	}
+	for _, a := range t.Arrivals {
+		var list []byte
+		var before Instance
+		for _, i := range a.Instances {
+			list = strconv.AppendUint(append(list, '\t'), i.Number-before.Number, 10)
+			list = strconv.AppendInt(append(list, ':'), int64(i.Begin-before.Begin), 10)
+			list = strconv.AppendInt(append(list, ':'), int64(i.Time), 10)
+			before = i
+		}
+		w.record("arrivals", "%d\t%s%s", a.Site, a.Comm, list)
+	}
+	for _, site := range t.Open {
+		w.record("open", "%d", site)
+	}
+}
+
+// timingReaders read the records that follow #:time.
+var timingReaders = map[string]func(*draft, *fields){
+	"object": (*draft).readObject, "site": (*draft).readSite, "stack": (*draft).readStack,
+	"wait": (*draft).readWait, "arrivals": (*draft).readArrivals, "open": (*draft).readOpen,
+}
+
+// maxTime leaves room to add up the times of a million ranks in a float, and a few in a Duration.
+const maxTime = math.MaxInt64 / 16
+
+func (f *fields) toDuration(what string, word []byte) time.Duration {
+	ns := f.toNumber(what, word)
+	if ns > maxTime {
+		f.expected(what+" of under 18 years", word)
+	}
+	return time.Duration(ns)
+}
+
+func (f *fields) duration(what string) time.Duration { return f.toDuration(what, f.word()) }
+
+func (d *draft) readTime(f *fields) {
+	t := &Timing{}
+	f.pairs(func(key string, value []byte) {
+		switch key {
+		case "wall":
+			t.Wall = f.toDuration("a wall time", value)
+		case "mpi":
+			t.MPI = f.toDuration("a time in MPI", value)
+		case "threads":
+			t.Threads = f.toRank("threads", value, math.MaxInt)
+		default:
+			d.keepPair("time", f.pair)
+		}
+	})
+	if d.Timing != nil {
+		f.fail("a second #:time record")
+	}
+	if f.err == nil {
+		d.Timing = t
+	}
+}
+
+func (d *draft) readObject(f *fields) {
+	var o Object
+	f.pairs(func(key string, value []byte) {
+		switch key {
+		case "path":
+			o.Path = shared(value)
+		case "id":
+			o.ID = shared(value)
+		}
+	})
+	d.Timing.Objects = append(d.Timing.Objects, o)
+}
+
+// shared keeps one copy of a text that every rank's file has.
+func shared(text []byte) string { return unique.Make(string(text)).Value() }
+
+func (d *draft) toAddress(f *fields, word []byte) Address {
+	if string(word) == "-" {
+		return Address{Object: NoObject}
+	}
+	object, digits, _ := bytes.Cut(word, []byte("+"))
+	offset, err := strconv.ParseUint(string(digits), 16, 64)
+	if err != nil {
+		f.expected("an address such as 0+1a2b", word)
+	}
+	return Address{int32(f.toIndex("object", object, len(d.Timing.Objects))), offset}
+}
+
+func (f *fields) toIndex(record string, word []byte, count int) int {
+	index := f.toNumber("the number of an earlier #:"+record, word)
+	if f.err == nil && index >= uint64(count) {
+		f.fail("%s %d has no #:%[1]s record before this line", record, index)
+	}
+	return int(index)
+}
+
+func (d *draft) site(f *fields) int { return f.toIndex("site", f.word(), len(d.Timing.Sites)) }
+
+func (d *draft) readSite(f *fields) {
+	s := Site{Function: shared(f.word()), Address: d.toAddress(f, f.word()), Bytes: f.number("bytes"), Calls: f.number("calls"),
+		Time: f.duration("a time"), Deviation: f.duration("a deviation")}
+	if f.err == nil {
+		d.Timing.Sites = append(d.Timing.Sites, s)
+	}
+}
+
+func (d *draft) readStack(f *fields) {
+	s := Stack{Site: d.site(f), Time: f.duration("a time")}
+	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
+		s.Frames = append(s.Frames, d.toAddress(f, word))
+	}
+	if f.err == nil {
+		d.Timing.Stacks = append(d.Timing.Stacks, s)
+	}
+}
+
+func (d *draft) readWait(f *fields) {
+	w := Wait{Site: d.site(f), Kind: Kind(f.oneOf("p2p, rma or coll", kindNames[:Internal])), Comm: f.commID()}
+	switch peer := f.word(); string(peer) {
+	case "foreign":
+		w.Peer = Foreign
+	case "unknown":
+		w.Peer = UnknownPeer
+	case "all":
+		w.Peer = AllPeers
+		d.declared(w.Comm, f)
+	default:
+		w.Peer = f.toRank("peer", peer, d.Run.Size)
+	}
+	if w.Time = f.duration("a time"); f.err == nil {
+		d.Timing.Waits = append(d.Timing.Waits, w)
+	}
+}
+
+func (d *draft) readArrivals(f *fields) {
+	a := Arrivals{Site: d.site(f), Comm: f.commID()}
+	d.declared(a.Comm, f)
+	a.Instances = make([]Instance, 0, bytes.Count(f.rest, []byte(":"))/2)
+	var i Instance
+	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
+		number, rest, _ := bytes.Cut(word, []byte(":"))
+		begin, length, _ := bytes.Cut(rest, []byte(":"))
+		i = Instance{i.Number + f.toNumber("a call's number", number), i.Begin + f.toDuration("a call's start", begin), f.toDuration("a time", length)}
+		if i.Begin > maxTime {
+			f.expected("a call's start within 18 years", word)
+		}
+		a.Instances = append(a.Instances, i)
+	}
+	if f.err == nil {
+		d.Timing.Arrivals = append(d.Timing.Arrivals, a)
+	}
+}
+
+func (d *draft) readOpen(f *fields) {
+	if site := d.site(f); f.err == nil {
+		d.Timing.Open = append(d.Timing.Open, site)
+	}
+}
