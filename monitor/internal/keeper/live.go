@@ -17,11 +17,13 @@ import (
 
 var errDamaged = errors.New("the counter file is damaged")
 
+type openPhase = C.struct_open_phase_record
+
 // liveFile is the counter file of a rank that may be counting in it.
 type liveFile struct {
 	file    *os.File
 	mapping []byte // of its start, for the record that both sides change
-	open    *C.struct_open_phase_record
+	open    *openPhase
 }
 
 // at views the start of data, which is aligned as records are, as a T; nil if it is too short.
@@ -61,11 +63,11 @@ func openLive(file *os.File) (*liveFile, error) {
 		return nil, err
 	}
 	for r := range records(data) {
-		if r.kind == C.RECORD_OPEN_PHASE && at[C.struct_open_phase_record](r.data) != nil {
+		if r.kind == C.RECORD_OPEN_PHASE && at[openPhase](r.data) != nil {
 			if f.mapping, err = syscall.Mmap(int(file.Fd()), 0, r.offset+len(r.data), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED); err != nil {
 				return nil, err
 			}
-			f.open = at[C.struct_open_phase_record](f.mapping[r.offset:])
+			f.open = at[openPhase](f.mapping[r.offset:])
 			return f, nil
 		}
 	}
@@ -103,25 +105,28 @@ func (f *liveFile) isLocked() (bool, error) {
 	return false, err
 }
 
-// touch runs a use of the mapping. If someone has truncated the file, that
-// use ends there: the keeper has other ranks to serve.
-func touch(use func()) {
+// touch runs a use of the mapping. If someone has truncated the file, that use ends there:
+// the keeper has other ranks to serve. Even taking a field's address is a use, since Go probes the pointer.
+func (f *liveFile) touch(use func(open *openPhase)) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
-	use()
+	use(f.open)
 }
 
 func word(field *C.uint64_t) *uint64 { return (*uint64)(unsafe.Pointer(field)) }
 
-func load(field *C.uint64_t) (value uint64) {
-	touch(func() { value = atomic.LoadUint64(word(field)) })
-	return value
+func (f *liveFile) state() (state uint64) {
+	f.touch(func(open *openPhase) { state = atomic.LoadUint64(word(&open.state)) })
+	return state
 }
 
-func swap(field *C.uint64_t, old, value uint64) (swapped bool) {
-	touch(func() { swapped = atomic.CompareAndSwapUint64(word(field), old, value) })
+func (f *liveFile) swapState(old, state uint64) (swapped bool) {
+	f.touch(func(open *openPhase) { swapped = atomic.CompareAndSwapUint64(word(&open.state), old, state) })
 	return swapped
 }
 
-// isKept is false once the rank has given up on this keeper.
-func (f *liveFile) isKept() bool { return load(&f.open.kept) != 0 }
+// isKept is false once the rank has given up on this keeper, or needs it no more.
+func (f *liveFile) isKept() (kept bool) {
+	f.touch(func(open *openPhase) { kept = atomic.LoadUint64(word(&open.kept)) != 0 })
+	return kept
+}

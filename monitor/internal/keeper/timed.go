@@ -36,12 +36,13 @@ func (k *keeper) tick(r *rank, origin time.Time, interval time.Duration) {
 // the state moves on: after a kill in between, the same phase is written again.
 func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Duration, error) {
 	live := r.live
-	state := load(&live.open.state)
+	state := live.state()
 	slot := int(state & C.STATE_SLOT)
 	if state&C.STATE_HELD != 0 || slot >= C.SLOTS {
 		return 0, nil
 	}
-	ticks := load(&live.open.starts[slot].ticks)
+	var ticks uint64
+	live.touch(func(open *openPhase) { ticks = uint64(open.starts[slot].ticks) })
 	due := time.Duration(ticks+1) * interval
 	late := time.Since(origin) - due
 	if late < 0 {
@@ -53,11 +54,11 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 	}
 
 	defer k.writing()()
-	var open C.struct_open_phase_record
+	var open openPhase
 	data, err := live.read()
-	touch(func() { open = *live.open })
+	live.touch(func(mapped *openPhase) { open = *mapped })
 	end := time.Now()
-	if err != nil || load(&live.open.state) != state {
+	if err != nil || live.state() != state {
 		return 0, err
 	}
 	nextSlot := slot%2 + 1
@@ -73,17 +74,17 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 	if err != nil {
 		return 0, err
 	}
-	touch(func() {
-		live.open.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses}
+	live.touch(func(mapped *openPhase) {
+		mapped.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses}
 	})
-	if !swap(&live.open.state, state, (state/C.STATE_INDEX+steps)*C.STATE_INDEX|uint64(nextSlot)) {
+	if !live.swapState(state, (state/C.STATE_INDEX+steps)*C.STATE_INDEX|uint64(nextSlot)) {
 		return 0, os.Remove(path) // the rank has ended this phase itself, and brings its own
 	}
 	return time.Duration(ticks+steps+1) * interval, nil
 }
 
 // describe turns the profile of the run so far into that of the open phase.
-func describe(p *prof.Profile, open *C.struct_open_phase_record, state uint64, end time.Time) {
+func describe(p *prof.Profile, open *openPhase, state uint64, end time.Time) {
 	start, index := open.starts[state&C.STATE_SLOT], int(state/C.STATE_INDEX)
 	name, _, _ := bytes.Cut(bytesOf(&open.name), []byte{0})
 	flags := p.Phase.Flags&^(prof.CutShort|prof.Paused) | prof.Numbered

@@ -1,0 +1,93 @@
+package keeper
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"gomon/monitor/counters"
+)
+
+// head spells out struct request of protocol.h, since a test cannot use cgo.
+type head struct {
+	Version, Kind                   uint32
+	Rank, PID, Start, Interval, Age int64
+	StringsSize, SnapshotSize       uint64
+}
+
+func (h head) with(body string) []byte {
+	data, _ := binary.Append(nil, binary.NativeEndian, h) // its size is fixed
+	return append(data, body...)
+}
+
+var wellFormed = head{1, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 5, 4}.with("a\x00bc\x00data")
+
+func TestRequestIsRead(t *testing.T) {
+	var r request
+	if err := r.read(bytes.NewReader(wellFormed)); err != nil {
+		t.Fatal(err)
+	}
+	if r.kind != kindStore || r.from != (process{3, 4, 5}) || r.interval != time.Second || time.Since(r.origin).Truncate(time.Hour) != time.Hour ||
+		r.text(0) != "a" || r.text(1) != "bc" || r.text(7) != "" || string(r.snapshot) != "data" {
+		t.Errorf("read %+v", r)
+	}
+}
+
+func TestRequestOfARankKilledWhileSendingIsRefused(t *testing.T) {
+	for size := range wellFormed {
+		if new(request).read(bytes.NewReader(wellFormed[:size])) == nil {
+			t.Errorf("%d bytes of %d pass for a request", size, len(wellFormed))
+		}
+	}
+}
+
+func TestRequestPastTheLimitsIsRefused(t *testing.T) {
+	for _, h := range []head{
+		{Version: 2}, {Version: 1, Interval: -1}, {Version: 1, StringsSize: 16385},
+		{Version: 1, SnapshotSize: counters.MaxSize + 1}, {Version: 1, StringsSize: 1, SnapshotSize: 1<<64 - 1},
+	} {
+		if err := new(request).read(bytes.NewReader(h.with(""))); !errors.Is(err, syscall.EPROTO) {
+			t.Errorf("%+v gives %v", h, err)
+		}
+	}
+}
+
+func TestPromisedBytesTakeNoMemory(t *testing.T) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := new(request).read(bytes.NewReader(head{Version: 1, SnapshotSize: counters.MaxSize}.with("little")))
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 4<<20 {
+		t.Errorf("it took %d bytes, and gave %v", taken, err)
+	}
+}
+
+func FuzzRequest(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 2))
+	f.Add(wellFormed)
+	for range 50 {
+		changed := slices.Clone(wellFormed)
+		changed[random.IntN(len(changed))] ^= 1 << random.IntN(8)
+		f.Add(changed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var r request
+		if r.read(bytes.NewReader(data)) != nil {
+			return
+		}
+		var h head
+		size, err := binary.Decode(data, binary.NativeEndian, &h)
+		if err != nil {
+			t.Fatalf("%d bytes pass for a request", len(data))
+		}
+		if want := data[size:][h.StringsSize:][:h.SnapshotSize]; !bytes.Equal(r.snapshot, want) {
+			t.Errorf("the snapshot is %q, want %q", r.snapshot, want)
+		}
+	})
+}
