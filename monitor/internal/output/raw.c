@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +14,10 @@
 #include "names.h"
 #include "self.h"
 #include "system.h"
+
+#ifndef O_TMPFILE /* it is newer than glibc 2.17 */
+#define O_TMPFILE (020000000 | O_DIRECTORY)
+#endif
 
 /* Hashes of the paths that this process has written. */
 static struct map own_paths = MAP_INIT;
@@ -28,16 +31,43 @@ static bool may_replace(const char *path) {
     return info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec < self.start && !env_text("SLURM_JOB_ID") && !live_has_other_life();
 }
 
-static char *give_name(const char *draft, const char *prefix) {
+/* A file that is being written. Where the file system allows, it has no name, so that a kill leaves nothing. */
+struct draft {
+    int fd;
+    bool is_named;
+    const char *path; /* if it needs one */
+};
+
+static bool draft_open(struct draft *draft) {
+    FREED_AT_END char *folder = formatted("%.*s.", (int)(file_name(draft->path) - draft->path), draft->path);
+    draft->fd = folder && access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    if (draft->fd < 0)
+        draft->is_named = (draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
+    return draft->fd >= 0;
+}
+
+/* Unlike rename, this lets only one of two jobs have a free name. */
+static bool draft_link(const struct draft *draft, const char *path) {
+    char open_file[32];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", draft->fd);
+    return linkat(AT_FDCWD, draft->is_named ? draft->path : open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool draft_replace(struct draft *draft, const char *path) {
+    draft->is_named = draft->is_named || draft_link(draft, draft->path);
+    return draft->is_named && rename(draft->path, path) == 0;
+}
+
+static char *give_name(struct draft *draft, const char *prefix) {
     static atomic_bool aside; /* once a name is taken, all files of the run keep together */
     char *path = formatted("%s%s.%d.counters", prefix, world_suffix(), self.rank);
-    /* Unlike rename, link lets only one of two jobs have a free name. */
-    bool named = path && !aside && link(draft, path) == 0;
+    bool named = path && !aside && draft_link(draft, path);
     if (path && !named && (aside || (aside = !may_replace(path)))) {
         free(path);
         path = formatted("%s-job-%08x.%d.counters", prefix, world_tag(), self.rank);
+        named = path && draft_link(draft, path);
     }
-    if (path && (named || rename(draft, path) == 0)) {
+    if (path && (named || draft_replace(draft, path))) {
         map_put(&own_paths, hash_text(path) | 1, true);
         return path;
     }
@@ -47,16 +77,21 @@ static char *give_name(const char *draft, const char *prefix) {
 
 char *raw_store(const struct header *snapshot, const char *prefix, bool durable) {
     /* The time keeps the name apart from that of the same pid on another host. */
-    FREED_AT_END char *draft =
+    FREED_AT_END char *draft_path =
         formatted("%.*s.gomon-%d-%llx.tmp", (int)(file_name(prefix) - prefix), prefix, (int)getpid(), (long long)now());
-    int fd = draft && make_parents(prefix) ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-    if (fd < 0)
+    struct draft draft = {.path = draft_path};
+    if (!draft_path || !make_parents(prefix) || !draft_open(&draft))
         return NULL;
-    flock(fd, LOCK_EX | LOCK_NB); /* so that nobody sweeps it away as a dead writer's */
-    bool written = write_all(fd, snapshot, snapshot->used) && (!durable || fdatasync(fd) == 0 || errno == EINVAL);
-    char *path = close(fd) == 0 && written ? give_name(draft, prefix) : NULL;
+    flock(draft.fd, LOCK_EX | LOCK_NB); /* so that nobody sweeps it away as a dead writer's */
+    bool written = write_all(draft.fd, snapshot, snapshot->used) && (!durable || fdatasync(draft.fd) == 0 || errno == EINVAL);
+    /* A network file system reports a failed write at the close. It has no unnamed files, which must stay open. */
+    if (draft.is_named)
+        written = close(draft.fd) == 0 && written;
+    CLOSED_AT_END int unnamed = draft.is_named ? -1 : draft.fd;
+    char *path = written ? give_name(&draft, prefix) : NULL;
     int error = errno;
-    unlink(draft);
+    if (draft.is_named)
+        unlink(draft.path);
     errno = error;
     return path;
 }
