@@ -50,19 +50,21 @@ static bool connect_or_start(int fd) {
            connect(fd, &address, length) == 0 && spawn_keeper(listener);
 }
 
-/* Returns a connection, or -1 with errno set. */
+/* Returns a connection, or -1 with errno set. A keeper whose queue is full may be
+ * cutting this rank's phases, so a second one must not take its place. */
 static int reach_keeper(void) {
-    for (int retries = 0;; retries++) {
+    for (int retries = 0, waits = 0;;) {
         int fd = new_socket();
         bool connected = fd >= 0 && connect_or_start(fd);
         if (connected && is_own_user(fd))
             return fd;
         close_quietly(&fd);
-        /* Another rank is about to listen, or many are waiting. */
-        bool passing = !connected && (errno == EADDRINUSE || errno == EAGAIN);
-        if (passing && retries < MAX_RETRIES)
+        bool queue_is_full = !connected && errno == EAGAIN, is_starting = !connected && errno == EADDRINUSE;
+        if (queue_is_full && ++waits > MAX_SILENCE / RETRY_PAUSE)
+            return (errno = ETIMEDOUT), -1;
+        if (queue_is_full || (is_starting && ++retries < MAX_RETRIES))
             shield_wait(-1, 0, RETRY_PAUSE);
-        else if ((!connected && !passing) || atomic_exchange(&needs_own_keeper, true))
+        else if ((!connected && !is_starting) || atomic_exchange(&needs_own_keeper, true))
             return -1;
     }
 }
@@ -143,5 +145,5 @@ enum outcome connection_exchange(struct exchange *exchange) {
         return ANSWERED;
     if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS || errno == ETOOMANYREFS)
         return NO_ROOM;
-    return fd < 0 ? NOT_STARTED : errno == ETIMEDOUT ? SILENT : DIED;
+    return errno == ETIMEDOUT ? SILENT : fd < 0 ? NOT_STARTED : DIED;
 }
