@@ -167,5 +167,8 @@ bool phase_end_run(void) {
     store(last);
     bool stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
     free(snapshot);
+    /* The keeper may not know: the rank can have stored raw counters for want of a descriptor. */
+    if (stored)
+        keeper_leave();
     return stored;
 }

@@ -81,6 +81,8 @@ void keeper_join(int64_t first_began) {
     join();
 }
 
+void keeper_leave(void) { set_watched(false); }
+
 static void heed(const struct reply *reply) {
     if ((errno = reply->timed_error))
         warn(CAUSE_UNWRITABLE, "cannot write a timed phase beside %s: %m; its traffic went into a later one", settings.output_path);

@@ -9,6 +9,9 @@
 /* Has the keeper watch this rank. Timed phases count from the given uptime. */
 void keeper_join(int64_t first_began);
 
+/* Keeps the keeper from writing a profile of its own when this rank ends. */
+void keeper_leave(void);
+
 /* Whether a keeper can see this rank's counters, and so cuts its timed phases. */
 bool keeper_watches(void);
 
