@@ -2,20 +2,15 @@ package survival
 
 import (
 	"encoding/binary"
-	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
-	"time"
 
 	"gomon/monitor/prof"
 	"gomon/workloads/mpitest"
 )
-
-var kills = flag.Int("kills", 4, "how many jobs to kill at random on each MPI")
 
 // ledger is what testdata/victim.c keeps in a mapped file.
 type ledger struct {
@@ -35,10 +30,16 @@ func waitForRank(t *testing.T, dir string, rank int) ledger {
 	return readLedger(dir, rank)
 }
 
-func victimJob(t *testing.T, mpi *mpitest.MPI, ranks int, how string) mpitest.Job {
+func victimJob(t *testing.T, mpi *mpitest.MPI, ranks int, how string, env ...string) mpitest.Job {
 	t.Helper()
 	return mpitest.Job{MPI: mpi, Ranks: ranks, Args: []string{mpitest.Compile(t, mpi, "testdata/victim.c", "-pthread"), how},
-		Dir: t.TempDir(), MayFail: true}
+		Dir: t.TempDir(), MayFail: true, Env: append(env, "OMPI_MCA_odls_base_sigkill_timeout=0")}
+}
+
+// goOn lets the ranks of a victim finish.
+func goOn(t *testing.T, job mpitest.Job) {
+	t.Helper()
+	must(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
 }
 
 func TestDeathLosesNothing(t *testing.T) {
@@ -49,8 +50,9 @@ func TestDeathLosesNothing(t *testing.T) {
 		}{
 			{"MPI_Abort", "abort", nil},
 			{"SIGSEGV", "crash", nil},
-			{"SIGKILL", "hang", func(rank ledger) error { return syscall.Kill(int(rank.PID), syscall.SIGKILL) }},
-			{"SIGTERM to the launcher", "hang", func(rank ledger) error { return syscall.Kill(launcherOf(rank), syscall.SIGTERM) }},
+			{"SIGKILL", "wait", func(rank ledger) error { return syscall.Kill(int(rank.PID), syscall.SIGKILL) }},
+			{"SIGTERM", "wait", func(rank ledger) error { return syscall.Kill(int(rank.PID), syscall.SIGTERM) }},
+			{"SIGTERM to the launcher", "wait", func(rank ledger) error { return syscall.Kill(launcherOf(rank), syscall.SIGTERM) }},
 		} {
 			t.Run(death.name, func(t *testing.T) {
 				job := victimJob(t, mpi, 3, death.how)
@@ -59,11 +61,14 @@ func TestDeathLosesNothing(t *testing.T) {
 					must(t, death.strike(waitForRank(t, job.Dir, 0)))
 				}
 				result := finish()
-				result.Monagg(t, "recover", "prof")
+				waitForKeepersToLeave(t, job.Dir)
+				expectProfiles(t, result, "output.0.prof output.1.prof output.2.prof")
 				phase := result.Phase(t, "prof/output")
 				phase.ExpectRows(t, "E 0 1 800 100; E 1 2 800 100; E 2 0 800 100")
-				if phase[0].Phase.Flags != prof.CutShort {
-					t.Errorf("flags %b, want cut-short", phase[0].Phase.Flags)
+				for _, p := range phase {
+					if p.Phase.Flags != prof.CutShort {
+						t.Errorf("rank %d has flags %b, want cut-short", p.Rank, p.Phase.Flags)
+					}
 				}
 			})
 		}
@@ -82,46 +87,5 @@ func launcherOf(rank ledger) int {
 			return pid
 		}
 		pid = parent
-	}
-}
-
-// Phases follow each other as fast as they may, so many kills fall in a flush.
-func TestRandomKills(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		drafts := 0
-		for range *kills {
-			job := victimJob(t, mpi, 1, "endless")
-			job.Env = []string{"GOMON_INTERVAL=10ms", "OMPI_MCA_odls_base_sigkill_timeout=0"}
-			finish := start(t, job)
-			pid := waitForRank(t, job.Dir, 0).PID
-			time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
-			if random.IntN(2) == 0 {
-				waitForDraft(filepath.Join(job.Dir, "prof"))
-			}
-			must(t, syscall.Kill(int(pid), syscall.SIGKILL))
-			result := finish()
-			drafts += len(glob(job.Dir, "prof/.gomon-*"))
-
-			for _, path := range glob(job.Dir, "prof/*.prof") {
-				_, err := prof.ReadFile(path)
-				must(t, err)
-			}
-			result.Monagg(t, "recover", "prof")
-			got, l := result.Phase(t, "prof/output").Counts("E")[mpitest.Pair{Letter: 'E'}], readLedger(job.Dir, 0)
-			if begun := uint64(l.Begun[0] + l.Begun[1]); got.Msgs > begun || got.Msgs+2 < begun || got.Bytes != 8*got.Msgs {
-				t.Errorf("recovered %d bytes in %d messages, of %d begun by 2 threads", got.Bytes, got.Msgs, begun)
-			}
-		}
-		t.Logf("%d of %d kills interrupted the writing of a file", drafts, *kills)
-	})
-}
-
-// waitForDraft returns, if it is quick enough, while the rank is writing a file.
-func waitForDraft(dir string) {
-	for end := time.Now().Add(50 * time.Millisecond); time.Now().Before(end); {
-		if glob(dir, ".gomon-*") != nil {
-			return
-		}
 	}
 }

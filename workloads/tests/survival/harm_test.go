@@ -16,7 +16,7 @@ const allTraffic = "src,dst,bytes,msgs\n0,0,3,2\n"
 
 func harmJob(t *testing.T, mpi *mpitest.MPI, args string, env ...string) mpitest.Job {
 	t.Helper()
-	program := mpitest.Compile(t, mpi, "testdata/harm.c", "-lm")
+	program := mpitest.Compile(t, mpi, "testdata/harm.c", "-lm", "-pthread")
 	return mpitest.Job{MPI: mpi, Args: append([]string{program}, strings.Fields(args)...), Env: env, MayFail: true}
 }
 
@@ -60,7 +60,7 @@ func expectBothPhases(t *testing.T, result *mpitest.Result) {
 
 func TestApplicationIsUnharmed(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		for _, what := range []string{"fork", "exec", "chdir", "handler", "sigwait", "float-traps"} {
+		for _, what := range []string{"fork", "exec", "chdir", "handler", "sigwait", "float-traps", "pthread-exit", "cancel"} {
 			t.Run(what, func(t *testing.T) {
 				result, _ := runBothWays(t, harmJob(t, mpi, what))
 				expectBothPhases(t, result)
@@ -126,8 +126,7 @@ func TestUnwritableFolders(t *testing.T) {
 // onSmallDisk makes the job's ranks see a file system of the given size as ./small.
 func onSmallDisk(job mpitest.Job, size, then string) mpitest.Job {
 	script := `mkdir -p small && mount -t tmpfs -o size=` + size + ` none small && ` + then + ` && exec "$@"`
-	job.Args = append([]string{"unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"}, job.Args...)
-	return job
+	return under(job, "unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh")
 }
 
 func TestFullDisk(t *testing.T) {

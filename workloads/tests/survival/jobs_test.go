@@ -3,6 +3,7 @@ package survival
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,6 +27,12 @@ func start(t *testing.T, job mpitest.Job) (finish func() *mpitest.Result) {
 		}
 		return result
 	}
+}
+
+// under has a command run each rank.
+func under(job mpitest.Job, command ...string) mpitest.Job {
+	job.Args = slices.Concat(command, job.Args)
+	return job
 }
 
 func waitFor(t *testing.T, condition func() bool) {

@@ -1,16 +1,24 @@
 /* Sends 1 byte to self, ends a phase, does what its argument says, and sends 2
  * more. All that it prints must be the same with and without the shim. */
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <fcntl.h>
 #include <fenv.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef THREAD_DATA
+__thread char thread_data[THREAD_DATA];
+#endif
 
 static int signals[8];
 static volatile sig_atomic_t handled;
@@ -24,12 +32,12 @@ static void send_to_self(int bytes) {
 
 static void limit(int resource, rlim_t value) { setrlimit(resource, &(struct rlimit){value, value}); }
 
-static void leave_address_space(long megabytes) {
+static long address_space(void) {
     long pages = 0;
     FILE *sizes = fopen("/proc/self/statm", "r");
-    if (fscanf(sizes, "%ld", &pages) == 1)
-        limit(RLIMIT_AS, pages * getpagesize() + (megabytes << 20));
+    int found = fscanf(sizes, "%ld", &pages);
     fclose(sizes);
+    return found * pages * getpagesize();
 }
 
 static void leave_descriptors(int count) {
@@ -67,6 +75,60 @@ static void run_child(int executes) {
     printf("others %d\n", (int)wait(NULL));
 }
 
+static int entries(const char *folder) {
+    int count = -2;
+    DIR *listing = opendir(folder);
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
+}
+
+/* The address space goes to standard error, since it may differ. */
+static void print_footprint(void) {
+    printf("%d threads, %d descriptors, child %d, signal %d, handlers of", entries("/proc/self/task"), entries("/proc/self/fd"),
+           (int)waitpid(-1, NULL, WNOHANG | __WALL), handled);
+    struct sigaction action;
+    for (int number = 1; number <= SIGRTMAX; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL)
+            printf(" %d", number);
+    puts("");
+    fprintf(stderr, "address space %ld\n", address_space());
+}
+
+static void *flush_while_cancelled(void *unused) {
+    pthread_cancel(pthread_self());
+    MPI_Pcontrol(2);
+    handled = -1;
+    pthread_testcancel();
+    return unused;
+}
+
+static void flush_in_cancelled_thread(void) {
+    pthread_t thread;
+    void *result;
+    pthread_create(&thread, NULL, flush_while_cancelled, NULL);
+    pthread_join(thread, &result);
+    printf("returned %d, cancelled %d\n", handled == -1, result == PTHREAD_CANCELED);
+}
+
+static pthread_t main_thread;
+
+static void finalize_and_exit(int number) {
+    if (!pthread_equal(pthread_self(), main_thread))
+        return (void)pthread_kill(main_thread, number);
+    _exit(MPI_Finalize());
+}
+
+/* The signal nearly always falls within gomon's MPI_Pcontrol. */
+static void control_until_alarm(int level, int microseconds) {
+    main_thread = pthread_self();
+    signal(SIGALRM, finalize_and_exit);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
+    for (;;)
+        MPI_Pcontrol(level);
+}
+
 int main(int argc, char **argv) {
     const char *what = argv[1];
     int amount = argc > 2 ? atoi(argv[2]) : 0;
@@ -78,10 +140,17 @@ int main(int argc, char **argv) {
             sigaddset(&blocked, *number);
         sigprocmask(SIG_BLOCK, &blocked, NULL);
     }
-    MPI_Init(&argc, &argv);
+    if (!strcmp(what, "chdir-first") && chdir("inner"))
+        return 9;
+    bool measures = !strcmp(what, "footprint");
+    if (measures)
+        signal(SIGCHLD, note_signal);
+    MPI_Init_thread(&argc, &argv, !strcmp(what, "cancel") ? MPI_THREAD_SERIALIZED : MPI_THREAD_SINGLE, &(int){0});
 
+    if (measures)
+        print_footprint();
     if (!strcmp(what, "memory"))
-        leave_address_space(amount);
+        limit(RLIMIT_AS, address_space() + ((long)amount << 20));
     if (!strcmp(what, "descriptors"))
         leave_descriptors(amount);
     if (!strcmp(what, "file-size"))
@@ -97,9 +166,14 @@ int main(int argc, char **argv) {
     send_to_self(1);
     if (!strcmp(what, "float-traps"))
         feenableexcept(FE_ALL_EXCEPT);
-    MPI_Pcontrol(2);
+    if (!strcmp(what, "cancel"))
+        flush_in_cancelled_thread();
+    else
+        MPI_Pcontrol(2);
     fedisableexcept(FE_ALL_EXCEPT);
 
+    if (measures)
+        print_footprint();
     if (!strcmp(what, "fork") || !strcmp(what, "exec"))
         run_child(*what == 'e');
     if (!strcmp(what, "memory")) {
@@ -119,7 +193,13 @@ int main(int argc, char **argv) {
         exit(7);
     if (!strcmp(what, "crash"))
         *(volatile int *)(size_t)amount = 0;
+    if (!strcmp(what, "finalize-in-handler"))
+        control_until_alarm(amount, atoi(argv[3]));
     MPI_Finalize();
+    if (measures)
+        print_footprint();
     puts("done");
+    if (!strcmp(what, "pthread-exit"))
+        pthread_exit(NULL);
     return 0;
 }

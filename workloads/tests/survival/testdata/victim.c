@@ -1,5 +1,6 @@
-/* victim abort|crash|hang: each rank sends 100 messages of 8 bytes to the next, and rank 0 then dies or not.
- * victim endless: two threads send to their own rank until they are killed.
+/* victim abort|crash|wait: each rank sends 100 messages of 8 bytes to the next. Rank 0 then dies, or all
+ *   wait for the file "go-on", end a phase, send 100 more and finalize.
+ * victim busy: two threads send to their own rank, and now and then end a phase, until that file is there.
  * The mapped file ledger.RANK holds the pids of the rank and its parent, and the sends that each thread has begun. */
 #include <fcntl.h>
 #include <mpi.h>
@@ -20,9 +21,17 @@ static void pass_on(int thread) {
                  MPI_STATUS_IGNORE);
 }
 
-static void *send_endlessly(void *second) {
-    for (;;)
-        pass_on(second != NULL);
+static void pass_on_many(int thread, int count) {
+    while (count--)
+        pass_on(thread);
+}
+
+static void *keep_busy(void *second) {
+    for (int round = 1; access("go-on", F_OK); round++) {
+        pass_on_many(second != NULL, 100);
+        if (round % 50 == 0)
+            MPI_Pcontrol(2);
+    }
     return NULL;
 }
 
@@ -38,20 +47,25 @@ int main(int argc, char **argv) {
         return 9;
     ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-    int endless = !strcmp(argv[1], "endless");
-    for (int i = 0; i < 100 && !endless; i++)
-        pass_on(0);
+    int busy = !strcmp(argv[1], "busy");
+    pass_on_many(0, busy ? 0 : 100);
     PMPI_Barrier(MPI_COMM_WORLD);
     ledger->parent = getppid();
     ledger->pid = getpid();
 
     pthread_t thread;
-    if (endless && pthread_create(&thread, NULL, send_endlessly, name) == 0)
-        send_endlessly(NULL);
+    if (busy && pthread_create(&thread, NULL, keep_busy, name) == 0) {
+        keep_busy(NULL);
+        pthread_join(thread, NULL);
+        return MPI_Finalize();
+    }
     if (rank == 0 && !strcmp(argv[1], "abort"))
         MPI_Abort(MPI_COMM_WORLD, 5);
     if (rank == 0 && !strcmp(argv[1], "crash"))
         raise(SIGSEGV);
-    for (;;)
-        pause();
+    while (access("go-on", F_OK))
+        usleep(2000);
+    MPI_Pcontrol(2);
+    pass_on_many(0, 100);
+    return MPI_Finalize();
 }
