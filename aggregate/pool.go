@@ -46,7 +46,7 @@ func (s *pool) group(g *prof.Group) {
 }
 
 // canonical returns the first value that was offered for key.
-func canonical[V any](values map[string]V, key string, value V) V {
+func canonical[K comparable, V any](values map[K]V, key K, value V) V {
 	if first, found := values[key]; found {
 		return first
 	}

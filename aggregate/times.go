@@ -1,0 +1,86 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+func untimed(p Profile) bool { return p.Timing == nil }
+
+// Timed reports whether every profile of the phase tells its time in MPI.
+func (p *Phase) Timed() bool { return !slices.ContainsFunc(p.Profiles, untimed) }
+
+// CheckTimed explains why the phase's time is unknown, or returns nil.
+func (p *Phase) CheckTimed() error {
+	if p.Timed() {
+		return nil
+	}
+	if p.Origin != Gomon {
+		return errors.New("the files of Open MPI's monitor hold no times, so time in MPI is unknown, not zero")
+	}
+	where := p.Title()
+	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !untimed(p) }) {
+		where += " on " + RankList(p.ranksWhere(untimed))
+	}
+	return fmt.Errorf("time in MPI was not measured in %s, so it is unknown, not zero: the job had GOMON_TIME=0, or an older gomon", where)
+}
+
+// Site is a call of an MPI function, in terms that hold for every rank.
+type Site struct {
+	Function string
+	Object   prof.Object // zero for code that is in no object
+	Offset   uint64      // of the return address
+}
+
+// SiteOf returns the site with an index in t.Sites.
+func SiteOf(t *prof.Timing, index int) Site {
+	s := &t.Sites[index]
+	if s.Object == prof.NoObject {
+		return Site{Function: s.Function}
+	}
+	return Site{s.Function, t.Objects[s.Object], s.Offset}
+}
+
+// RankTime is how a rank spent a phase.
+type RankTime struct {
+	Rank      int
+	Wall, MPI time.Duration
+	Margin    time.Duration // how far MPI may be off; 0 if every call was timed
+}
+
+// RankTimes returns the ranks whose time is known in all their profiles, in order.
+func (p *Phase) RankTimes() []RankTime {
+	var times []RankTime
+	for _, own := range p.byRank() {
+		if slices.ContainsFunc(own, untimed) {
+			continue
+		}
+		t := RankTime{Rank: own[0].Rank}
+		var variance float64
+		for _, profile := range own {
+			t.Wall += profile.Timing.Wall
+			t.MPI += profile.Timing.MPI
+			for _, s := range profile.Timing.Sites {
+				variance += float64(s.Deviation) * float64(s.Deviation)
+			}
+		}
+		t.MPI, t.Margin = min(t.MPI, t.Wall), prof.Margin(variance, age(own[len(own)-1]))
+		times = append(times, t)
+	}
+	return times
+}
+
+// age is how long the rank had run at the end of a profile.
+func age(p Profile) time.Duration { return p.Phase.End.Sub(p.Run.Start) }
+
+// byRank returns the profiles of each rank: in a sum, one for each phase.
+func (p *Phase) byRank() [][]Profile {
+	ranks := groupBy(p.Profiles, func(p Profile) int { return p.Rank })
+	slices.SortFunc(ranks, func(a, b []Profile) int { return cmp.Compare(a[0].Rank, b[0].Rank) })
+	return ranks
+}
