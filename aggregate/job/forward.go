@@ -9,7 +9,20 @@ import (
 	"strings"
 )
 
-const preloadVariable = "LD_PRELOAD"
+const (
+	preloadVariable = "LD_PRELOAD"
+	asanVariable    = "ASAN_OPTIONS"
+)
+
+// allowPreload has AddressSanitizer start behind the shim. The shim's default says the
+// same, but a program can have defaults of its own. The user's options come later, and win.
+func allowPreload(options string) string {
+	const anyOrder = "verify_asan_link_order=0"
+	if strings.HasPrefix(options, anyOrder) {
+		return options
+	}
+	return strings.TrimSuffix(anyOrder+":"+options, ":")
+}
 
 // commandLine is a command and its environment, while they are being adapted.
 type commandLine struct {
@@ -25,10 +38,21 @@ func (c *commandLine) preload(list string) string {
 	return strings.Join(append([]string{c.library}, others...), ":")
 }
 
-// assignment puts the library into LD_PRELOAD=list, and leaves any other text alone.
+// adapted returns the user's value of a variable, with what the shim needs in it.
+func (c *commandLine) adapted(name, value string) string {
+	switch name {
+	case preloadVariable:
+		return c.preload(value)
+	case asanVariable:
+		return allowPreload(value)
+	}
+	return value
+}
+
+// assignment adapts NAME=value, and leaves any other text alone.
 func (c *commandLine) assignment(text string) string {
-	if list, found := strings.CutPrefix(text, preloadVariable+"="); found {
-		return preloadVariable + "=" + c.preload(list)
+	if name, value, found := strings.Cut(text, "="); found {
+		return name + "=" + c.adapted(name, value)
 	}
 	return text
 }
@@ -37,7 +61,7 @@ func (c *commandLine) assignment(text string) string {
 // user's own entries, NAME or NAME=value, pass on.
 func (c *commandLine) needed(entries []string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.env)), func(name string) bool {
-		return name != preloadVariable && !strings.HasPrefix(name, "GOMON_") ||
+		return name != preloadVariable && name != asanVariable && !strings.HasPrefix(name, "GOMON_") ||
 			slices.ContainsFunc(entries, func(entry string) bool { return strings.HasPrefix(entry+"=", name+"=") })
 	})
 }
@@ -131,8 +155,8 @@ func (c *commandLine) forwardHydra(programs []part) {
 	var own []string
 	for _, p := range programs {
 		for _, o := range p.all("genv", "env") {
-			if o.operands[0] = c.assignment(o.operands[0]); o.operands[0] == preloadVariable && len(o.operands) == 2 {
-				o.operands[1] = c.preload(o.operands[1])
+			if o.operands[0] = c.assignment(o.operands[0]); len(o.operands) == 2 {
+				o.operands[1] = c.adapted(o.operands[0], o.operands[1])
 			}
 			if o.name == "genv" {
 				own = append(own, o.operands[0])

@@ -37,3 +37,16 @@ func TestPreloadComesFirstAndOnce(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestUsersSanitizerOptionsStay(t *testing.T) {
+	for given, want := range map[string]string{
+		"ASAN_OPTIONS=":                         "ASAN_OPTIONS=verify_asan_link_order=0",
+		"ASAN_OPTIONS=a=1:b=2":                  "ASAN_OPTIONS=verify_asan_link_order=0:a=1:b=2",
+		"ASAN_OPTIONS=verify_asan_link_order=0": "ASAN_OPTIONS=verify_asan_link_order=0",
+		"UBSAN_OPTIONS=a=1":                     "UBSAN_OPTIONS=a=1",
+	} {
+		if got := new(commandLine).assignment(given); got != want {
+			t.Errorf("%s: got %s, want %s", given, got, want)
+		}
+	}
+}

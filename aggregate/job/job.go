@@ -42,6 +42,7 @@ func (j *Job) Command() (cmd *exec.Cmd, cleanup func(), err error) {
 		line.env[name] = value
 	}
 	line.env[preloadVariable] = line.preload(line.env[preloadVariable])
+	line.env[asanVariable] = allowPreload(line.env[asanVariable])
 	line.env["GOMON_OUTPUT"] = j.Output
 	if dir := line.env["GOMON_LIVE_DIR"]; dir != "" { // the ranks may start in another directory
 		if line.env["GOMON_LIVE_DIR"], err = filepath.Abs(dir); err != nil {

@@ -49,7 +49,7 @@ func TestShimNeedsNoMPIAndExportsOnlyMPI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ours := regexp.MustCompile(`^(P?MPIX?_|__gmon_start__$)`) // the last is how it hears of loads
+	ours := regexp.MustCompile(`^(P?MPIX?_|__asan_default_options$|__gmon_start__$)`) // the last is how it hears of loads
 	for _, symbol := range symbols {
 		defined := symbol.Section != elf.SHN_UNDEF
 		optional := !defined && elf.ST_BIND(symbol.Info) == elf.STB_WEAK // asked for, but not needed
