@@ -25,6 +25,7 @@ type Phase struct {
 	Flags        prof.Flags    // on any rank
 	Duration     time.Duration // the longest on any rank
 
+	bypass     string     // the evidence for Bypassed
 	unfinished prof.Group // of a run's total; see Run.Unfinished
 	cache      *cache     // see Cached
 }
@@ -68,7 +69,10 @@ func flagged(flag prof.Flags) func(Profile) bool {
 }
 
 // Labels returns a word for each way in which the counts fall short.
-func (p *Phase) Labels() []string {
+func (p *Phase) Labels() []string { return p.LabelsFor(p.Observed) }
+
+// LabelsFor returns the labels that bear on some kinds of traffic.
+func (p *Phase) LabelsFor(kinds prof.Kinds) []string {
 	labels := []string{}
 	if len(p.Missing) > 0 {
 		labels = append(labels, "incomplete")
@@ -78,11 +82,17 @@ func (p *Phase) Labels() []string {
 			labels = append(labels, c.label)
 		}
 	}
+	if p.Bypassed() && kinds.Has(prof.Internal) {
+		labels = append(labels, bypassLabel)
+	}
 	return labels
 }
 
 // Warnings explains the labels, and names the ranks.
-func (p *Phase) Warnings() []string {
+func (p *Phase) Warnings() []string { return p.WarningsFor(p.Observed) }
+
+// WarningsFor returns the warnings that bear on some kinds of traffic.
+func (p *Phase) WarningsFor(kinds prof.Kinds) []string {
 	var warnings []string
 	if len(p.Missing) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), RankList(p.Missing), p.Size))
@@ -94,6 +104,9 @@ func (p *Phase) Warnings() []string {
 	}
 	if p.unfinished != nil {
 		warnings = append(warnings, unfinishedWarning(p))
+	}
+	if p.Bypassed() && kinds.Has(prof.Internal) {
+		warnings = append(warnings, p.bypassWarning())
 	}
 	return warnings
 }
@@ -155,7 +168,7 @@ func Sum(phases []*Phase) *Phase {
 	if len(phases) == 1 {
 		return first
 	}
-	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed}
+	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed, bypass: first.bypass}
 	for _, p := range phases {
 		total.Parts = append(total.Parts, p.Index)
 		total.Profiles = append(total.Profiles, p.Profiles...)

@@ -190,6 +190,7 @@ func (r *Run) complete(warn func(string, ...any)) error {
 		}
 	}
 	r.findUnfinished(lastPhase)
+	r.findBypass()
 	return r.checkRange()
 }
 

@@ -31,6 +31,16 @@ func setupProfile2mat(*pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
+// warnOfBypass reads the file as runs. One that only Open MPI's script would take has none.
+func (a *App) warnOfBypass(file string) {
+	runs, _ := aggregate.Loader{Warn: func(string, ...any) {}}.Load([]string{file})
+	for _, run := range runs {
+		if total := run.Total(); total.Bypassed() {
+			a.warnOf(total)
+		}
+	}
+}
+
 func (a *App) profile2mat(file string) error {
 	if err := refuseStored(file); err != nil {
 		return err
@@ -52,6 +62,7 @@ func (a *App) profile2mat(file string) error {
 	if traffic.Compact {
 		a.say("note: %s is compact: its C lines, which Open MPI's script would miss, are taken from the records", file)
 	}
+	a.warnOfBypass(file)
 	if traffic.Overlapped {
 		a.warn("%s holds both phases and a whole run, and the matrices add them up: their traffic counts twice", file)
 	}

@@ -76,7 +76,7 @@ func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error)
 	if err != nil {
 		return nil, err
 	}
-	return a.matrixOf(phase, query)
+	return a.matrixOf(phase, query, 0)
 }
 
 func (a *App) listRuns(runs []*aggregate.Run) {
@@ -132,8 +132,10 @@ func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, er
 	return query, nil
 }
 
-func (a *App) warnOf(phase *aggregate.Phase) {
-	for _, warning := range phase.Warnings() {
+func (a *App) warnOf(phase *aggregate.Phase) { a.warnOfKinds(phase, phase.Observed) }
+
+func (a *App) warnOfKinds(phase *aggregate.Phase, kinds prof.Kinds) {
+	for _, warning := range phase.WarningsFor(kinds) {
 		a.warn("%s", warning)
 	}
 }
@@ -145,13 +147,13 @@ func (a *App) warnIfUnfinished(run *aggregate.Run) {
 	}
 }
 
-// matrixOf computes a matrix, and warns of all that its phase lacks.
-func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query) (*aggregate.Matrix, error) {
+// matrixOf computes a matrix, and warns of all that its phase lacks, in its kinds or those shown beside it.
+func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query, beside prof.Kinds) (*aggregate.Matrix, error) {
 	m, err := phase.Matrix(query)
 	if err != nil {
 		return nil, err
 	}
-	a.warnOf(phase)
+	a.warnOfKinds(phase, m.Query.Kinds|beside)
 	if !m.Foreign.IsZero() {
 		a.warn("the matrix of %s leaves out %s bytes in %s messages with processes of other MPI worlds",
 			phase.Title(), m.Foreign.Bytes, m.Foreign.Msgs)

@@ -116,7 +116,7 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		a.warnIfUnfinished(run)
 	}
 	for _, phase := range detailed {
-		m, err := a.matrixOf(phase.Cached(), query) // the tables and the findings need the same sums
+		m, err := a.matrixOf(phase.Cached(), query, phase.Observed) // the tables and the findings need the same sums
 		if err != nil {
 			return err
 		}

@@ -55,8 +55,8 @@ func (c *comparison) weighLabels(pairs []phasePair) {
 	for side, name := range sideNames {
 		var warnings []string
 		for _, pair := range pairs {
-			if phase := pair[side]; phase != nil && (!pausedInBoth || !slices.Equal(phase.Labels(), []string{"paused"})) {
-				warnings = append(warnings, phase.Warnings()...)
+			if phase := pair[side]; phase != nil && (!pausedInBoth || !slices.Equal(phase.LabelsFor(c.Kinds), []string{"paused"})) {
+				warnings = append(warnings, phase.WarningsFor(c.Kinds)...)
 			}
 		}
 		const shown = 4 // a lost rank is missing from each of a thousand phases

@@ -55,7 +55,7 @@ func headOf(m *aggregate.Matrix) jsonHead {
 	phase := m.Phase
 	head := jsonHead{
 		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
-		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.Labels(),
+		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.LabelsFor(m.Query.Kinds),
 		MissingRanks: slices.AppendSeq([]int{}, phase.Missing.Ranks()), Foreign: m.Foreign,
 	}
 	if !phase.Whole && phase.Parts == nil {

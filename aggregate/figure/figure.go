@@ -114,7 +114,7 @@ func subtitle(phase *aggregate.Phase) string {
 
 // remarks say what the cells leave out or join.
 func remarks(m *aggregate.Matrix, g grid) []string {
-	parts := m.Phase.Labels()
+	parts := m.Phase.LabelsFor(m.Query.Kinds)
 	if len(m.Query.Comms) > 0 {
 		parts = append(parts, "chosen communicators only")
 	}

@@ -115,7 +115,7 @@ func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		text += ", counting the library's own,"
 	}
 	text += " are under 256 B"
-	if seconds > 0 && len(phase.Labels()) == 0 { // otherwise the count or the time falls short
+	if seconds > 0 && len(phase.LabelsFor(aggregate.App.Kinds())) == 0 { // otherwise the count or the time falls short
 		text += fmt.Sprintf(", %s per rank and second", count(perRank/seconds))
 	}
 	return text + "; fewer, larger ones would spend less time on latency"

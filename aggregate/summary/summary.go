@@ -116,6 +116,8 @@ func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		name := kind.String()
 		if !phase.Observed.Has(kind) {
 			name += " (some ranks)"
+		} else if kind == prof.Internal && phase.Bypassed() {
+			name += " (at least)"
 		}
 		add(name, stats.Kinds[kind])
 		add(name+" with other worlds", stats.Foreign[kind])

@@ -82,6 +82,10 @@ func decode(data []byte, live bool) (*prof.Profile, error) {
 	if err := sums.finish(); err != nil {
 		return nil, fmt.Errorf("damaged counter file: %w", err)
 	}
+	// A call and its messages can fall on either side of a phase's start, or of a live reading.
+	if p := &d.profile; p.Phase.Index == 0 && !live && sentTooLittle(p) {
+		p.Phase.Flags |= prof.WireIncomplete
+	}
 	return &d.profile, nil
 }
 

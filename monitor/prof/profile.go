@@ -64,16 +64,17 @@ type Flags uint32
 
 // The values are stored in counter files and must not change.
 const (
-	Last     Flags = 1 << iota // the rank wrote no later phase
-	CutShort                   // the rank had not finalized
-	Paused                     // the program turned counting off for a while
-	Lossy                      // some traffic could not be recorded
-	Folded                     // the standard E lines include internal traffic
-	Compact                    // the standard C and D lines are left out
-	Numbered                   // gomon numbered the phase, so the rank ends with one that is Last
+	Last           Flags = 1 << iota // the rank wrote no later phase
+	CutShort                         // the rank had not finalized
+	Paused                           // the program turned counting off for a while
+	Lossy                            // some traffic could not be recorded
+	Folded                           // the standard E lines include internal traffic
+	Compact                          // the standard C and D lines are left out
+	Numbered                         // gomon numbered the phase, so the rank ends with one that is Last
+	WireIncomplete                   // collectives sent data that is not in the internal traffic
 )
 
-var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact", "numbered"}
+var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact", "numbered", "wire-incomplete"}
 
 // Call sums up the calls of one MPI function.
 type Call struct {

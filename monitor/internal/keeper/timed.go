@@ -87,7 +87,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 func describe(p *prof.Profile, open *openPhase, state uint64, end time.Time) {
 	start, index := open.starts[state&C.STATE_SLOT], int(state/C.STATE_INDEX)
 	name, _, _ := bytes.Cut(bytesOf(&open.name), []byte{0})
-	flags := p.Phase.Flags&^(prof.CutShort|prof.Paused) | prof.Numbered
+	flags := p.Phase.Flags&^(prof.CutShort|prof.Paused|prof.WireIncomplete) | prof.Numbered
 	if start.pauses%2 == 1 || start.pauses != open.pauses {
 		flags |= prof.Paused
 	}

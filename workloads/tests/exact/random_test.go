@@ -78,8 +78,8 @@ func profilesOf(t *testing.T, result *mpitest.Result) mpitest.Phase {
 		t.Errorf("warnings: %q", warnings)
 	}
 	for _, p := range phase {
-		if p.Phase.Flags&prof.Lossy != 0 {
-			t.Errorf("the profile of rank %d is lossy", p.Rank)
+		if p.Phase.Flags&(prof.Lossy|prof.WireIncomplete) != 0 {
+			t.Errorf("the profile of rank %d is lossy or wire-incomplete", p.Rank)
 		}
 	}
 	return phase
