@@ -1,5 +1,5 @@
-/* Finds MPI-4 functions at run time, as mpi4py's portable builds do. With the
- * preload it always finds them, even on a library that lacks them. On 2 ranks. */
+/* Finds MPI-4 functions by dlsym. With the preload it finds these even on a
+ * library that lacks them, since gomon can serve them from others. On 2 ranks. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>

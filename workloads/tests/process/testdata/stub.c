@@ -10,6 +10,11 @@ int MPI_Send(const char *buffer, int count, long type, int dest, int tag, long c
     return 42;
 }
 
+int MPI_Allreduce(const int *own, int *total, int count, long type, long op, long comm) {
+    (void)type, (void)op, (void)comm;
+    return *total = *own, count != 1;
+}
+
 #ifdef PROFILED
 int PMPI_Comm_rank(long comm, int *rank) { return *rank = !comm; }
 #endif
