@@ -30,7 +30,10 @@ var (
 		return []string{s.dir + "/calls"}
 	}, parseNamed}
 	callsOnTwo = job{2, func(s *setup) []string { return []string{s.dir + "/calls"} }, parseNamed}
-	simulated  = job{1, func(s *setup) []string { return []string{s.dir + "/simulated"} }, parseNamed}
+	besideStub = job{1, func(s *setup) []string {
+		return []string{s.dir + "/stub_host", s.dir + "/parallel.so", s.dir + "/serial.so"}
+	}, parseNamed}
+	simulated = job{1, func(s *setup) []string { return []string{s.dir + "/simulated"} }, parseNamed}
 
 	netpipe = job{2, func(*setup) []string { return []string{"NPopenmpi", "-l", "8", "-u", "8", "-p", "0", "-n", "100000"} },
 		parseOne("netpipe", `([\d.]+) Mbps`, func(mbps float64) float64 { return 8 * 8 / (mbps * (1 << 20)) * 1e9 })}

@@ -17,6 +17,7 @@ var probeTitles = [][2]string{
 	{"put", "put, ns"},
 	{"allreduce", "allreduce, ns"},
 	{"allreduce-2", "allreduce on 2 ranks, ns"},
+	{"stub", "allreduce that goes to a serial stub, ns"},
 	{"netpipe", "NetPIPE latency, ns"},
 	{"lammps", "LAMMPS melt, ms"},
 	{"first-flush", "first phase flush, ms"},

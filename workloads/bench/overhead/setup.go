@@ -42,11 +42,15 @@ func prepare(ctx context.Context, build string, applications bool) ([]*setup, er
 			return nil, err
 		}
 		if err := runAll(ctx, mpi.Env, append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...),
-			compile(mpi.CC, "calls.c", dir+"/calls")); err != nil {
+			compile(mpi.CC, "calls.c", dir+"/calls"),
+			compile(mpi.CC, "stub/parallel.c", dir+"/parallel.so", "-shared", "-fPIC"),
+			compile("gcc", "stub/stub.c", dir+"/libstub.so", "-shared", "-fPIC"),
+			compile("gcc", "stub/serial.c", dir+"/serial.so", "-shared", "-fPIC", dir+"/libstub.so"),
+			compile("gcc", "stub/host.c", dir+"/stub_host", "-ldl")); err != nil {
 			return nil, err
 		}
 		// No job has more ranks than cores, so none need yield.
-		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{selfsend, calls, callsOnTwo}}
+		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{selfsend, calls, callsOnTwo, besideStub}}
 		if applications && mpi == launch.OpenMPI {
 			model.jobs = append(model.jobs, netpipe, lammps)
 		}
