@@ -2,16 +2,24 @@
 
 #include <unistd.h>
 
-#include "bindings.h"
+#include "exports.h"
 #include "symbols.h"
 #include "warn.h"
 
 static _Atomic object seen;
 static pid_t own_pid;
 
+static void take_over(void *context, uint64_t unloads) {
+    (void)context, (void)unloads;
+    exports_redirect();
+    exports_offer();
+}
+
 void unseen_note_start(void) {
     seen = library_current();
     library_started |= library_known;
+    if (library_known)
+        objects_hold(take_over, NULL);
 }
 
 static void look(void *context, uint64_t unloads) {

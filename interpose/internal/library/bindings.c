@@ -2,76 +2,27 @@
 
 #include <string.h>
 
+#include "deferrals.h"
+#include "exports.h"
 #include "memo.h"
-#include "slots.h"
 #include "symbols.h"
 #include "thunks.h"
 #include "tools.h"
 #include "warn.h"
 
-atomic_bool library_started;
 struct map routed_pages = MAP_INIT;
 
 /* The objects that have been mended, each with its dynamic section: a later one can have the same address. */
 static struct map mended = MAP_INIT;
 
-struct export {
-    enum entry entry;
-    enum function function;
-};
+/* Whether the application can have copied a wrapper's address. The wrappers must then stay with their library. */
+static bool has_lent_address;
 
-/* The function is NO_FUNCTION if gomon has no wrapper of this name. */
-static struct export export_named(const char *name) {
-    static struct map functions = MAP_INIT;
-    for (enum function function = functions.count + 1; function < FUNCTION_COUNT; function++)
-        if (!map_put(&functions, hash_text(function_names[function]), function))
-            break;
-    enum entry entry = *name == 'P' ? PROFILING : PUBLIC;
-    bool is_exported = symbol_entry(object_shim(), name);
-    return (struct export){entry, is_exported ? map_get(&functions, hash_text(name + entry)) : NO_FUNCTION};
-}
-
-static void *wrapper_named(const char *name) { return (void *)(object_shim()->l_addr + symbol_entry(object_shim(), name)->st_value); }
-
-bool is_offered(const char *name) {
-    if (!strstr(name, "MPI"))
-        return true;
-    struct export export = library_current() ? export_named(name) : (struct export){0};
-    enum function function = export.function;
-    while (function && !next_definitions[export.entry][function] && function_substitutes[function_substitutes[function]] != function)
-        function = function_substitutes[function];
-    return next_definitions[export.entry][function] || next_definitions[export.entry][function_substitutes[function]];
-}
-
-object library_for(object user) {
-    SCOPE scope = scope_of(user);
-    for (size_t i = 0; i < scope.count; i++)
-        if (is_library(scope.objects[i]))
-            return scope.objects[i];
-    return NULL;
-}
-
-/* The first FUNCTION_COUNT thunks announce a call to a tool ahead of gomon. Each of the
- * others belongs to one slot, whose target is not settled until its first call. */
-enum { RESERVED_FOR_STARTS = 128 };
-_Static_assert(FUNCTION_COUNT < THUNK_COUNT / 2, "room for both kinds");
-
-static struct thunk {
-    struct slot slot;
-    void *target; /* the slot's value before, if it is unbound */
-} thunks[THUNK_COUNT];
-static size_t thunks_taken = FUNCTION_COUNT;
+/* Thunk number N announces a call of function N, and goes on to this. */
+static void *tool_functions[FUNCTION_COUNT];
 
 static bool starts_mpi(enum function function) {
     return function == FN_Init || function == FN_Init_thread || function == FN_Session_init || function == FN_T_init_thread;
-}
-
-/* Returns the target itself if no thunk is left. */
-static void *defer(const struct slot *slot, enum function function, void *target) {
-    if (thunks_taken >= THUNK_COUNT - (starts_mpi(function) ? 0 : RESERVED_FOR_STARTS))
-        return target ? target : *slot->address;
-    thunks[thunks_taken] = (struct thunk){*slot, slot->is_unbound ? *slot->address : target};
-    return thunk_address(thunks_taken++);
 }
 
 static bool calls_profiling_names(object tool) {
@@ -84,6 +35,9 @@ static bool calls_profiling_names(object tool) {
 /* Returns what a slot should hold to reach a target that the wrapper does not lead to. */
 static void *past_wrapper(const struct slot *slot, struct export export, void *target) {
     object definer = export.entry == PUBLIC && library_current() ? object_at(target) : NULL;
+    if (definer && definer == library_current() && function_traits[export.function] & COUNTS_TRAFFIC && caller_of(slot->holder) == CALLER_OTHER)
+        warn(CAUSE_OTHER_TOOL, "%s goes around a tool behind gomon, as under RTLD_DEEPBIND, so its calls of that tool's functions "
+             "are not counted; put that tool first in LD_PRELOAD", slot->holder->l_name);
     if (!definer || is_library(definer) || !symbol_entry(definer, slot->name) || library_for(slot->holder) != library_current())
         return target;
     SCOPE global = scope_of(_r_debug.r_map);
@@ -94,12 +48,20 @@ static void *past_wrapper(const struct slot *slot, struct export export, void *t
     }
     if (definer == slot->holder || caller_of(slot->holder) != CALLER_OTHER || !(function_traits[export.function] & APPLICATIONS_ONLY))
         return target;
-    thunks[export.function].target = target;
+    tool_functions[export.function] = target;
     return thunk_address(export.function);
 }
 
 static void *way_to(const struct slot *slot, struct export export, void *target) {
-    return target == next_definitions[export.entry][export.function] ? wrapper_named(slot->name) : past_wrapper(slot, export, target);
+    void *wrapper = wrapper_named(slot->name);
+    return target == wrapper || target == next_definitions[export.entry][export.function] ? wrapper : past_wrapper(slot, export, target);
+}
+
+/* A library that becomes global before a slot is bound gets its calls, and one that is started becomes the monitored one. */
+static bool must_wait(const struct slot *slot, enum function function, void *target, void *way) {
+    if (slot->is_unbound)
+        return way == target || !scope_is_global(object_at(target));
+    return way == target && starts_mpi(function) && (!library_current() || library_for(slot->holder) != library_current());
 }
 
 /* In a switch, former is what the wrappers led to before. */
@@ -117,16 +79,21 @@ static bool mend_slot(const struct slot *slot, struct scope scope, void *(*forme
     if (!target && !slot->is_unbound)
         return !is_wrapped || !slot->is_weak || slot_bind(slot, NULL);
     void *way = target ? way_to(slot, export, target) : NULL;
-    /* A library that becomes global before the first call would get it, and one that is started becomes the monitored one. */
-    if (way == target && (slot->is_unbound || (starts_mpi(export.function) && (!library_current() || library_for(slot->holder) != library_current()))))
-        way = defer(slot, export.function, target);
-    return slot_bind(slot, way);
+    if (must_wait(slot, export.function, target, way)) {
+        void *thunk = deferral_add((struct deferral){*slot, slot->is_unbound ? *slot->address : target}, starts_mpi(export.function));
+        way = thunk ? thunk : way;
+    }
+    has_lent_address |= !slot->is_for_calls && way == wrapper_named(slot->name) && caller_of(slot->holder) == CALLER_OTHER;
+    return !way || slot_bind(slot, way);
 }
 
+static void *resolve_thunk(size_t number, uintptr_t argument, const void *caller);
+
 static bool mend(object holder, void *(*former)[FUNCTION_COUNT]) {
+    thunk_resolver = resolve_thunk;
     struct slot_cursor cursor = {.holder = holder};
     if (holder == object_shim() || !slot_next(&cursor))
-        return true;
+        return !library_current() || map_put(&mended, (uintptr_t)holder, (uintptr_t)holder->l_ld); /* a process without MPI allocates nothing */
     if (caller_of(holder) == CALLER_FORTRAN)
         tools_have_fortran = true;
     SCOPE scope = scope_of(holder);
@@ -137,15 +104,10 @@ static bool mend(object holder, void *(*former)[FUNCTION_COUNT]) {
     return done && map_put(&mended, (uintptr_t)holder, (uintptr_t)holder->l_ld);
 }
 
-static void *resolve_thunk(size_t number, uintptr_t argument, const void *caller);
-
-bool bindings_mend(object holder) {
-    thunk_resolver = resolve_thunk;
-    return mend(holder, NULL);
-}
+bool bindings_mend(object holder) { return mend(holder, NULL); }
 
 bool bindings_are_mended(object holder) {
-    return map_get(&mended, (uintptr_t)holder) == (uintptr_t)holder->l_ld || !slot_next(&(struct slot_cursor){.holder = holder});
+    return map_get(&mended, (uintptr_t)holder) == (uintptr_t)holder->l_ld;
 }
 
 static void find_tools_ahead(void) {
@@ -162,12 +124,14 @@ static void forget_callers(void) {
     memo_forget_all();
 }
 
-void bindings_switch(object library) {
+/* Makes the wrappers lead to another library, or to none, and mends the objects again. */
+static void switch_library(object library) {
     static void *former[2][FUNCTION_COUNT];
     memcpy(former, (void *)next_definitions, sizeof former);
     library_choose(library);
     find_tools_ahead();
-    symbols_offer(object_shim(), is_offered);
+    exports_offer();
+    has_lent_address = false;
     forget_callers();
     /* Not the others: another thread's dlopen may be halfway through them. */
     EACH_OBJECT(holder)
@@ -175,50 +139,71 @@ void bindings_switch(object library) {
             mend(holder, former);
 }
 
+static bool uses_mpi(object holder) { return slot_next(&(struct slot_cursor){.holder = holder}) || is_library(holder); }
+
+void bindings_admit(object holder) {
+    object library = !library_current() && uses_mpi(holder) ? library_for(holder) : NULL;
+    if (library)
+        switch_library(library);
+}
+
 static bool is_unloaded(uintptr_t holder, uintptr_t dynamic) {
     return !object_is_loaded((object)holder) || (uintptr_t)((object)holder)->l_ld != dynamic;
 }
 
-void bindings_forget_unloaded(void) {
+void bindings_notice_unloads(uint64_t unloads) {
+    static uint64_t known;
+    if (unloads == known)
+        return;
+    known = unloads;
     map_remove_if(&mended, is_unloaded);
     forget_callers();
+    if (library_is_gone())
+        switch_library(NULL);
+}
+
+/* For a call that starts a library, past the wrappers. */
+static void follow_start(object library, enum function function) {
+    if (!library && !library_current())
+        library_warn_unknown();
+    if (!library || library == library_current())
+        return;
+    if (!library_started && !has_lent_address)
+        switch_library(library);
+    else if (function != FN_T_init_thread)
+        warn(CAUSE_UNSEEN, "a second MPI library, %s, is being started; only the first is monitored", library->l_name);
 }
 
 struct first_call {
-    struct thunk *thunk;
+    size_t thunk;
     void *way;
 };
 
 static void settle(void *context, uint64_t unloads) {
-    (void)unloads;
     struct first_call *call = context;
-    struct slot *slot = &call->thunk->slot;
-    if (!object_is_loaded(slot->holder)) { /* the program kept the address */
-        call->way = call->thunk->target;
+    bindings_notice_unloads(unloads);
+    struct deferral deferral = *deferral_of(call->thunk);
+    const struct slot *slot = &deferral.slot;
+    call->way = deferral.target;
+    if (object_at(slot->address) != slot->holder) /* the program kept the address */
         return;
-    }
     struct export export = export_named(slot->name);
-    object library = starts_mpi(export.function) ? library_for(slot->holder) : NULL;
-    if (library && library != library_current() && !library_started)
-        bindings_switch(library);
-    else if (library && library != library_current() && export.function != FN_T_init_thread)
-        warn(CAUSE_UNSEEN, "a second MPI library, %s, is being started; only the first is monitored", library->l_name);
-    else if (starts_mpi(export.function) && !library_current())
-        library_warn_unknown();
+    if (starts_mpi(export.function))
+        follow_start(library_for(slot->holder), export.function);
     SCOPE scope = scope_of(slot->holder);
-    void *target = slot->is_unbound ? scope_find(scope, slot->name) : call->thunk->target;
-    /* With no definition, the loader is left to say so. */
-    call->way = target ? way_to(slot, export, target) : call->thunk->target;
-    if (*slot->address == thunk_address(call->thunk - thunks))
+    void *target = slot->is_unbound ? scope_find(scope, slot->name) : deferral.target;
+    if (target) /* or else the loader is left to say that there is none */
+        call->way = way_to(slot, export, target);
+    if (*slot->address == thunk_address(call->thunk))
         slot_bind(slot, call->way);
 }
 
 static void *resolve_thunk(size_t number, uintptr_t argument, const void *caller) {
     if (number < FUNCTION_COUNT) {
         tools_announce(number, argument, caller);
-        return thunks[number].target;
+        return tool_functions[number];
     }
-    struct first_call call = {&thunks[number], NULL};
+    struct first_call call = {number, NULL};
     objects_hold(settle, &call);
     return call.way;
 }

@@ -6,7 +6,7 @@
 #include "warn.h"
 
 struct library mpi;
-atomic_bool library_known;
+atomic_bool library_known, library_started;
 void *_Atomic next_definitions[2][FUNCTION_COUNT];
 bool is_relayed[2][FUNCTION_COUNT];
 
@@ -31,6 +31,14 @@ bool is_library(object candidate) {
         if (scope.objects[i] != object_shim() && symbol_address(scope.objects[i], PROFILING_NAME))
             return false;
     return true;
+}
+
+object library_for(object user) {
+    SCOPE scope = scope_of(user);
+    for (size_t i = 0; i < scope.count; i++)
+        if (is_library(scope.objects[i]))
+            return scope.objects[i];
+    return NULL;
 }
 
 object library_current(void) { return library; }

@@ -7,6 +7,7 @@ package library
 #cgo CFLAGS: -I${SRCDIR}/../../../monitor/internal/base -I${SRCDIR}/../../../monitor/internal/rank -I${SRCDIR}/../../../monitor/internal/store -I${SRCDIR}/../../../monitor/internal/comms
 #cgo CFLAGS: -I${SRCDIR}/../../../monitor/internal/snapshot -I${SRCDIR}/../../../monitor/internal/output -I${SRCDIR}/../../../monitor
 #cgo CFLAGS: -I${SRCDIR}/../loader
+#cgo LDFLAGS: -ldl
 */
 import "C"
 

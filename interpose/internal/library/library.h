@@ -57,6 +57,9 @@ extern HIDDEN struct library mpi;
 /* True once mpi is filled in. With an unknown library it never is. */
 extern HIDDEN atomic_bool library_known;
 
+/* Set once MPI or its tool interface has been started through the wrappers, which then stay with that library. */
+extern HIDDEN atomic_bool library_started;
+
 extern HIDDEN const char *const function_names[FUNCTION_COUNT];
 
 /* What a call would have reached without gomon: a tool behind it, or the library. NULL if neither has the function. */
@@ -65,10 +68,13 @@ extern HIDDEN void *_Atomic next_definitions[2][FUNCTION_COUNT];
 /* Whether that is something other than the library's own function. */
 extern HIDDEN bool is_relayed[2][FUNCTION_COUNT];
 
-/* The next five need the objects held. */
+/* The next six need the objects held. */
 
 /* Whether the object is an MPI library, and not a serial stub or a tool. */
 bool is_library(object candidate);
+
+/* The first library in the object's scope, or NULL. */
+object library_for(object user);
 
 /* The one that the wrappers lead to, or NULL. */
 object library_current(void);

@@ -35,21 +35,45 @@ static void add(struct scope *scope, object member) {
         scope->objects[scope->count++] = member;
 }
 
-struct scope scope_of(object user) {
+/* NULL under another loader, where all is taken to be global. */
+static struct search_list *const *lists_of(object user) {
     static size_t scope_word;
     if (!scope_word)
         scope_word = find_scope_word();
+    return scope_word ? ((struct search_list *const *const *)user)[scope_word] : NULL;
+}
+
+static bool has(const struct search_list *list, object member) {
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->objects[i] == member)
+            return true;
+    return false;
+}
+
+bool scope_is_global(object member) {
+    struct search_list *const *lists = lists_of(_r_debug.r_map);
+    return !lists || has(*lists, member);
+}
+
+bool scope_is_local(object user, object member) {
+    for (struct search_list *const *lists = lists_of(user); lists && *lists; lists++)
+        if (*lists != *lists_of(_r_debug.r_map) && has(*lists, member))
+            return true;
+    return false;
+}
+
+struct scope scope_of(object user) {
     size_t loaded_count = 0;
     EACH_OBJECT(loaded)
         loaded_count++;
     struct scope scope = {malloc(loaded_count * sizeof(object)), 0};
     if (!scope.objects)
         return scope;
-    /* Under another loader, all is taken to be global. */
-    if (!scope_word)
+    struct search_list *const *lists = lists_of(user);
+    if (!lists)
         EACH_OBJECT(loaded)
             add(&scope, loaded);
-    for (struct search_list *const *lists = scope_word ? ((struct search_list *const *const *)user)[scope_word] : NULL; lists && *lists; lists++)
+    for (; lists && *lists; lists++)
         for (unsigned i = 0; i < (*lists)->count; i++)
             add(&scope, (*lists)->objects[i]);
     return scope;

@@ -15,6 +15,12 @@ struct scope scope_of(object user);
 #define SCOPE __attribute__((cleanup(scope_free))) struct scope
 void scope_free(struct scope *scope);
 
+/* Whether an object is in the global scope. One that is being loaded joins it after its constructors, since glibc 2.31. */
+bool scope_is_global(object member);
+
+/* Whether the dlopen that loaded the user has asked for the member too, and so keeps it loaded. */
+bool scope_is_local(object user, object member);
+
 /* The objects before and after gomon; none of either if it is not in the scope. */
 struct scope scope_ahead(struct scope scope);
 struct scope scope_behind(struct scope scope);

@@ -43,7 +43,7 @@ bool slot_next(struct slot_cursor *cursor) {
         if ((type != JUMP_SLOT && type != GLOBAL_DATA && type != ABSOLUTE) || relocation->r_addend ||
             strncmp(name + (*name == 'P'), "MPI", 3) || (uintptr_t)address % sizeof *address)
             continue;
-        cursor->slot = (struct slot){holder, address, name, ELF64_ST_BIND(symbol->st_info) == STB_WEAK,
+        cursor->slot = (struct slot){holder, address, name, ELF64_ST_BIND(symbol->st_info) == STB_WEAK, type == JUMP_SLOT,
                                      type == JUMP_SLOT && is_unbound(holder, symbol, *address)};
         return true;
     }

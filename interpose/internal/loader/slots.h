@@ -9,7 +9,8 @@ struct slot {
     void **address;
     const char *name;
     bool is_weak;
-    bool is_unbound; /* the loader binds it at the first call */
+    bool is_for_calls; /* the program cannot copy what it holds */
+    bool is_unbound;   /* the loader binds it at the first call */
 };
 
 /* Starts with only the holder set. */

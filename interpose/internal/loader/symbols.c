@@ -80,15 +80,24 @@ static uint32_t symbol_count(const struct gnu_hash *hashes) {
     return last + 1;
 }
 
-/* The loader passes over a local symbol. */
-void symbols_offer(object holder, bool (*is_offered)(const char *name)) {
+/* The loader passes over a local symbol. A page is written to only if it changes, so that it stays shared. */
+static void edit_symbol(object holder, Elf64_Sym *symbol, const char *name, symbol_editor *edit) {
+    uintptr_t address = holder->l_addr + symbol->st_value, edited = (uintptr_t)edit(name, (void *)address);
+    if (edited && edited != address)
+        symbol->st_value = edited - holder->l_addr;
+    if (!edited != (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL))
+        symbol->st_info = ELF64_ST_INFO(edited ? STB_GLOBAL : STB_LOCAL, STT_FUNC);
+}
+
+void symbols_edit(object holder, symbol_editor *edit) {
     struct table table = table_of(holder);
-    const struct gnu_hash *hashes = object_table(holder, DT_GNU_HASH);
-    uint32_t count = hashes ? symbol_count(hashes) : 0;
+    const struct gnu_hash *gnu = object_table(holder, DT_GNU_HASH);
+    const uint32_t *system_v = object_table(holder, DT_HASH);
+    uint32_t count = gnu ? symbol_count(gnu) : system_v ? system_v[1] : 0;
     if (!count || !object_unprotect(holder, table.symbols, count * sizeof *table.symbols, true))
         return;
-    for (Elf64_Sym *symbol = table.symbols + hashes->first_symbol; symbol < table.symbols + count; symbol++)
-        if (symbol->st_shndx != SHN_UNDEF)
-            symbol->st_info = ELF64_ST_INFO(is_offered(table.strings + symbol->st_name) ? STB_GLOBAL : STB_LOCAL, ELF64_ST_TYPE(symbol->st_info));
+    for (Elf64_Sym *symbol = table.symbols; symbol < table.symbols + count; symbol++)
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+            edit_symbol(holder, symbol, table.strings + symbol->st_name, edit);
     object_unprotect(holder, table.symbols, count * sizeof *table.symbols, false);
 }

@@ -10,8 +10,11 @@ const Elf64_Sym *symbol_entry(object holder, const char *name);
 /* What the loader would take from the object for a name, or NULL. */
 void *symbol_address(object holder, const char *name);
 
-/* Asks of each name that the object exports whether the loader and dlsym are to find
- * it from now on. Where the table cannot be changed, they go on finding all. */
-void symbols_offer(object holder, bool (*is_offered)(const char *name));
+/* Is told an exported name and the address it stands for. Returns the address that the loader
+ * and dlsym are to find from now on, or NULL if they are to pass over the name. */
+typedef void *symbol_editor(const char *name, void *address);
+
+/* Where the table cannot be changed, it stays as it is. */
+void symbols_edit(object holder, symbol_editor *edit);
 
 #endif

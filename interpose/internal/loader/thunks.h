@@ -1,11 +1,11 @@
 /* Numbered entry points that ask where to go, and jump there with the arguments and
- * the return address untouched. They serve any function that takes only integers and pointers. */
+ * the return address untouched. MPI_Pcontrol can have floating-point ones. */
 #ifndef GOMON_THUNKS_H
 #define GOMON_THUNKS_H
 
 #include "base.h"
 
-#define THUNK_COUNT 2048
+#define THUNK_COUNT 4096
 
 /* Is told a thunk's number and the first argument of the call, and returns the target. */
 extern HIDDEN void *(*thunk_resolver)(size_t number, uintptr_t argument, const void *caller);

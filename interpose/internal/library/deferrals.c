@@ -1,0 +1,32 @@
+#include "deferrals.h"
+
+#include "functions_gen.h"
+#include "thunks.h"
+
+enum { KEPT_FOR_URGENT = 128 };
+_Static_assert(FUNCTION_COUNT < THUNK_COUNT / 2, "room for both uses");
+
+static struct deferral deferrals[THUNK_COUNT];
+
+/* One whose address the program can have copied is needed for good. */
+static bool is_needed(size_t thunk) {
+    const struct slot *slot = &deferrals[thunk].slot;
+    return slot->holder && (!slot->is_for_calls || (object_at(slot->address) == slot->holder && *slot->address == thunk_address(thunk)));
+}
+
+/* They are taken in turn, so a thread that has just entered one is long gone when it is taken again.
+ * A search is short, so that a table that is full does not slow every load. */
+void *deferral_add(struct deferral deferral, bool is_urgent) {
+    enum { IN_TURN = THUNK_COUNT - KEPT_FOR_URGENT - FUNCTION_COUNT, TRIES = 8 };
+    static size_t turn;
+    for (size_t i = 0; i < TRIES + (is_urgent ? KEPT_FOR_URGENT : 0); i++) {
+        size_t thunk = i < TRIES ? FUNCTION_COUNT + turn++ % IN_TURN : THUNK_COUNT - 1 - (i - TRIES);
+        if (!is_needed(thunk)) {
+            deferrals[thunk] = deferral;
+            return thunk_address(thunk);
+        }
+    }
+    return NULL;
+}
+
+const struct deferral *deferral_of(size_t thunk) { return &deferrals[thunk]; }
