@@ -7,6 +7,6 @@
 // table in gen/calls.go.
 //
 // The C is in layers, each a package under internal that sees the headers of
-// those before it only: loader, library, handles, count, mpit, and then this
-// folder. All of them see gomon/monitor.
+// those before it only: loader, library, handles, sites, count, mpit, and then
+// this folder. All of them see gomon/monitor.
 package interpose

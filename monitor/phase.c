@@ -127,7 +127,7 @@ void phase_pause(bool paused) {
         return;
     open_phase_pause(paused);
     tally_paused = paused;
-    memo_forget_all();
+    site_forget_all();
     if (paused)
         run_set_flag(FLAG_PAUSED);
     lock_release(&lock);
@@ -154,6 +154,15 @@ void phase_start_run(void) {
     lock_release(&lock);
     keeper_join(origin);
     keep_time();
+}
+
+void phase_rejoin(void) {
+    SHIELDED;
+    keeper_join(origin);
+    if (enter()) {
+        keep_time();
+        lock_release(&lock);
+    }
 }
 
 bool phase_end_run(void) {

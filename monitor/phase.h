@@ -14,6 +14,9 @@ bool phase_create(void);
 /* Meets the keeper, and has timed phases begin or go on. */
 void phase_start_run(void);
 
+/* Meets a new keeper, after the death of the last. */
+void phase_rejoin(void);
+
 /* Ends the phase and writes it under the prefix, unless that is empty. In a
  * numbered run the prefix only names the phase. */
 void phase_flush(const char *prefix);

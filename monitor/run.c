@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "arena.h"
+#include "description.h"
 #include "env.h"
 #include "flags.h"
 #include "job.h"
@@ -15,7 +16,6 @@
 #include "phase.h"
 #include "self.h"
 #include "settings.h"
-#include "snapshot.h"
 #include "warn.h"
 
 /* build.sh sets it. */
@@ -25,29 +25,31 @@
 
 enum { MAX_COMMAND = 4096 };
 
-static bool describe(const struct run_description *description) {
+static bool describe(const struct run_description *about) {
     char host[HOST_NAME_MAX + 1] = "", command[MAX_COMMAND];
     gethostname(host, sizeof host - 1);
     size_t length = read_start("/proc/self/cmdline", command, sizeof command);
     for (size_t i = 0; i + 1 < length; i++)
         if (!command[i])
             command[i] = ' ';
-    const char *strings[] = {self.job, host, command, description->library, GOMON_VERSION, settings.output,
+    const char *strings[] = {self.job, host, command, about->library, GOMON_VERSION, settings.output,
                              env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
-    return snapshot_describe(RECORD_RUN, strings, LENGTH(strings)) &&
-           snapshot_describe(RECORD_FUNCTIONS, description->functions, description->function_count);
+    arena_lock();
+    bool added = description_add(RECORD_RUN, strings, LENGTH(strings)) && description_add(RECORD_FUNCTIONS, about->functions, about->function_count);
+    arena_unlock();
+    return added;
 }
 
 static bool stop_counting(void) {
     bool was_active = atomic_exchange(&run_active, false);
-    memo_forget_all();
+    site_forget_all();
     return was_active;
 }
 
 static void stop_in_child(void) { stop_counting(); }
 
-bool run_create(const struct run_description *description) {
-    self = (struct self){description->rank, description->size, now(), job_id(), description->spawned};
+bool run_create(const struct run_description *about) {
+    self = (struct self){about->rank, about->size, now(), uptime(), job_id(), about->spawned};
     bool ready = self.job && settings_read();
     if (settings.disabled)
         return false;
@@ -55,8 +57,8 @@ bool run_create(const struct run_description *description) {
     /* The live counters are only ever read while the rank has not finished. */
     struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
                             self.rank,     self.size,       getpid(),                   self.start,
-                            0,            {0}};
-    ready = ready && arena_create(&header) && describe(description) && phase_create() &&
+                            0,            settings.time ? self.start_uptime : 0, 0};
+    ready = ready && arena_create(&header) && describe(about) && phase_create() &&
             pthread_atfork(NULL, NULL, stop_in_child) == 0;
     if (!ready)
         warn(CAUSE_NO_MEMORY, "out of memory; this rank is not monitored");

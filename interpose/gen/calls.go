@@ -3,119 +3,161 @@ package main
 // The table of wrapped calls. To add one, add a row and run `go generate`.
 //
 // A parameter is a name, whose kind is in params.go, or "name:kind". A handler
-// names a C function and the parameters that it gets. The last column is the key
-// of the memo: a call that is one message gives its count, its type and any peer.
-var table = []row{
+// names a C function and the parameters that it gets. Then comes the key of the
+// memo: a call that is one message gives its count, its type and any peer. The last
+// column is the rule for whom the call waits, from waits.h or watch.h, with its
+// parameters; a form that makes a request hands the rule on to that.
+var table = append([]row{
 	// Sends. They come first, and MPI_Psend_init last of them: frame.h tells a send by its number.
-	{"Send", send, sendParams, counted("send count type dest"), "count type dest"},
-	{"Bsend", send, sendParams, counted("send count type dest"), "count type dest"},
-	{"Ssend", send, sendParams, counted("send count type dest"), "count type dest"},
-	{"Rsend", send, sendParams, counted("send count type dest"), "count type dest"},
+	{"Send", send, sendParams, counted("send count type dest"), "count type dest", "peer comm dest"},
+	{"Bsend", send, sendParams, counted("send count type dest"), "count type dest", alone},
+	{"Ssend", send, sendParams, counted("send count type dest"), "count type dest", "peer comm dest"},
+	{"Rsend", send, sendParams, counted("send count type dest"), "count type dest", "peer comm dest"},
 	{"Sendrecv", sendrecv, "sendbuf sendcount sendtype dest sendtag recvbuf recvcount recvtype source recvtag comm status",
-		counted("send sendcount sendtype dest"), "sendcount sendtype dest"},
+		counted("send sendcount sendtype dest"), "sendcount sendtype dest", "exchange comm source status dest"},
 	{"Sendrecv_replace", sendrecv, "buf count type dest sendtag source recvtag comm status",
-		counted("send count type dest"), "count type dest"},
+		counted("send count type dest"), "count type dest", "exchange comm source status dest"},
 	{"Psend_init", isPersistent | large, "buf partitions count:wide type dest tag comm info request",
-		counted("partitioned_send partitions count type dest"), noMemo},
+		counted("partitioned_send partitions count type dest"), noMemo, "peer comm dest"},
 
 	// One-sided operations.
-	{"Put", rma, "buf count type " + targetParams + " win", counted("put count type target"), "count type target"},
-	{"Accumulate", rma, "buf count type " + targetParams + " op win", counted("put count type target"), "count type target"},
-	{"Get", rma, "buf count type " + targetParams + " win", counted("get count type target"), noMemo},
+	{"Put", rma, "buf count type " + targetParams + " win", counted("put count type target"), "count type target", "target win target"},
+	{"Accumulate", rma, "buf count type " + targetParams + " op win", counted("put count type target"), "count type target", "target win target"},
+	{"Get", rma, "buf count type " + targetParams + " win", counted("get count type target"), noMemo, "target win target"},
 	{"Get_accumulate", rma, "buf count type result result_count result_type " + targetParams + " op win",
-		counted("get_accumulate count type result_count result_type target op"), noMemo},
-	{"Fetch_and_op", 0, "buf result type target offset op win", counted("fetch_and_op type target op"), noMemo},
-	{"Compare_and_swap", 0, "buf compare result type target offset win", counted("compare_and_swap type target"), noMemo},
+		counted("get_accumulate count type result_count result_type target op"), noMemo, "target win target"},
+	{"Fetch_and_op", 0, "buf result type target offset op win", counted("fetch_and_op type target op"), noMemo, "target win target"},
+	{"Compare_and_swap", 0, "buf compare result type target offset win", counted("compare_and_swap type target"), noMemo, "target win target"},
 
 	// Collectives.
-	{"Barrier", collective &^ large, "comm", counted("barrier"), noMemo},
-	{"Bcast", collective, "buf count type root comm", counted("scatter count type root"), "count type root"},
-	{"Scatter", collective, blockParams + " root comm", counted("scatter sendcount sendtype root"), "sendcount sendtype root"},
+	{"Barrier", collective &^ large, "comm", counted("barrier"), noMemo, members},
+	{"Bcast", collective, "buf count type root comm", counted("scatter count type root"), "count type root", members},
+	{"Scatter", collective, blockParams + " root comm", counted("scatter sendcount sendtype root"), "sendcount sendtype root", members},
 	{"Scatterv", collective, "sendbuf sendcounts:root displs:root sendtype recvbuf recvcount recvtype root comm",
-		counted("scatterv sendcounts sendtype root"), noMemo},
-	{"Gather", collective, blockParams + " root comm", counted("gather recvcount recvtype root"), "recvcount recvtype root"},
+		counted("scatterv sendcounts sendtype root"), noMemo, members},
+	{"Gather", collective, blockParams + " root comm", counted("gather recvcount recvtype root"), "recvcount recvtype root", members},
 	{"Gatherv", collective, "sendbuf sendcount sendtype recvbuf recvcounts:root displs:root recvtype root comm",
-		counted("gatherv recvcounts recvtype root"), noMemo},
-	{"Reduce", collective, reduceParams + " root comm", counted("gather count type root"), "count type root"},
-	{"Allgather", collective, blockParams + " comm", counted("alltoall sendbuf sendcount sendtype recvcount recvtype"), noMemo},
+		counted("gatherv recvcounts recvtype root"), noMemo, members},
+	{"Reduce", collective, reduceParams + " root comm", counted("gather count type root"), "count type root", members},
+	{"Allgather", collective, blockParams + " comm", counted("alltoall sendbuf sendcount sendtype recvcount recvtype"), noMemo, members},
 	{"Allgatherv", collective, "sendbuf sendcount sendtype recvbuf recvcounts:peers displs:peers recvtype comm",
-		counted("allgatherv sendbuf sendcount sendtype recvcounts recvtype"), noMemo},
-	{"Allreduce", collective, reduceParams + " comm", counted("allreduce count type"), "count type"},
-	{"Alltoall", collective, blockParams + " comm", counted("alltoall sendbuf sendcount sendtype recvcount recvtype"), noMemo},
+		counted("allgatherv sendbuf sendcount sendtype recvcounts recvtype"), noMemo, members},
+	{"Allreduce", collective, reduceParams + " comm", counted("allreduce count type"), "count type", members},
+	{"Alltoall", collective, blockParams + " comm", counted("alltoall sendbuf sendcount sendtype recvcount recvtype"), noMemo, members},
 	{"Alltoallv", collective, "sendbuf sendcounts:sent sdispls:sent sendtype recvbuf recvcounts:peers rdispls:peers recvtype comm",
-		counted("alltoallv sendbuf sendcounts sendtype recvcounts recvtype"), noMemo},
+		counted("alltoallv sendbuf sendcounts sendtype recvcounts recvtype"), noMemo, members},
 	{"Alltoallw", collective, "sendbuf sendcounts:sent sdispls:sent sendtypes recvbuf recvcounts:peers rdispls:peers recvtypes comm",
-		counted("alltoallw sendbuf sendcounts sendtypes recvcounts recvtypes"), noMemo},
-	{"Reduce_scatter", collective, "sendbuf recvbuf recvcounts:members type op comm", counted("reduce_scatter recvcounts type"), noMemo},
-	{"Reduce_scatter_block", collective, reduceParams + " comm", counted("reduce_scatter_block count type"), noMemo},
-	{"Scan", collective, reduceParams + " comm", counted("scan count type"), "count type"},
-	{"Exscan", collective, reduceParams + " comm", counted("scan count type"), "count type"},
-	{"Neighbor_allgather", collective, blockParams + " comm", counted("neighbor_alltoall sendcount sendtype"), noMemo},
+		counted("alltoallw sendbuf sendcounts sendtypes recvcounts recvtypes"), noMemo, members},
+	{"Reduce_scatter", collective, "sendbuf recvbuf recvcounts:members type op comm", counted("reduce_scatter recvcounts type"), noMemo, members},
+	{"Reduce_scatter_block", collective, reduceParams + " comm", counted("reduce_scatter_block count type"), noMemo, members},
+	{"Scan", collective, reduceParams + " comm", counted("scan count type"), "count type", members},
+	{"Exscan", collective, reduceParams + " comm", counted("scan count type"), "count type", members},
+	{"Neighbor_allgather", collective, blockParams + " comm", counted("neighbor_alltoall sendcount sendtype"), noMemo, members},
 	{"Neighbor_allgatherv", collective, "sendbuf sendcount sendtype recvbuf recvcounts:in displs:in recvtype comm",
-		counted("neighbor_alltoall sendcount sendtype"), noMemo},
-	{"Neighbor_alltoall", collective, blockParams + " comm", counted("neighbor_alltoall sendcount sendtype"), noMemo},
+		counted("neighbor_alltoall sendcount sendtype"), noMemo, members},
+	{"Neighbor_alltoall", collective, blockParams + " comm", counted("neighbor_alltoall sendcount sendtype"), noMemo, members},
 	{"Neighbor_alltoallv", collective, "sendbuf sendcounts:out sdispls:out sendtype recvbuf recvcounts:in rdispls:in recvtype comm",
-		counted("neighbor_alltoallv sendcounts sendtype"), noMemo},
+		counted("neighbor_alltoallv sendcounts sendtype"), noMemo, members},
 	{"Neighbor_alltoallw", collective, "sendbuf sendcounts:out sdispls sendtypes recvbuf recvcounts:in rdispls recvtypes comm",
-		counted("neighbor_alltoallw sendcounts sendtypes"), noMemo},
+		counted("neighbor_alltoallw sendcounts sendtypes"), noMemo, members},
+
+	// Receives and probes. The sender counts the message.
+	{"Recv", nonblocking | large, "buf count type source tag comm status", timed(""), noMemo, "source comm source status"},
+	{"Mrecv", nonblocking | large, "buf count type message status", timed(""), noMemo, alone},
+	{"Probe", 0, "source tag comm status", timed(""), noMemo, "source comm source status"},
+	{"Mprobe", 0, "source tag comm message status", timed(""), noMemo, "source comm source status"},
+	{"Iprobe", 0, "source tag comm flag status", timed(""), noMemo, "probe comm source status flag"},
+	{"Improbe", 0, "source tag comm flag message status", timed(""), noMemo, "probe comm source status flag"},
+
+	// Completion.
+	{"Wait", 0, "request status", timed(""), noMemo, "request request status"},
+	{"Waitall", 0, "n requests status", timed(""), noMemo, "all n requests status"},
+	{"Waitany", 0, "n requests index status", timed(""), noMemo, "any n requests status index"},
+	{"Waitsome", 0, "n requests result indices status", timed(""), noMemo, "some n requests status result indices"},
+	{"Test", 0, "request flag status", timed(""), noMemo, "test request status flag"},
+	{"Testall", 0, "n requests flag status", timed(""), noMemo, "test_all n requests status flag"},
+	{"Testany", 0, "n requests index flag status", timed(""), noMemo, "any n requests status index"},
+	{"Testsome", 0, "n requests result indices status", timed(""), noMemo, "some n requests status result indices"},
+	{"Request_get_status", 0, "pending flag status", timed(""), noMemo, alone},
+	{"Parrived", 0, "pending n flag", timed(""), noMemo, alone},
+	{"Buffer_detach", large, "buf length", timed(""), noMemo, alone},
+	{"Grequest_start", 0, "query freed cancel object request", after(anyone, "request_generalized request"), noMemo, untimed},
+	{"Comm_set_errhandler", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
+
+	// The synchronisation of windows.
+	{"Win_fence", 0, "mode win", timed(""), noMemo, "window_members win"},
+	{"Win_post", 0, "group mode win", timed(""), noMemo, alone},
+	{"Win_start", 0, "group mode win", timed(""), noMemo, alone},
+	{"Win_complete", 0, "win", timed(""), noMemo, alone},
+	{"Win_wait", 0, "win", timed(""), noMemo, alone},
+	{"Win_test", 0, "win flag", timed(""), noMemo, alone},
+	{"Win_lock", 0, "class target mode win", timed(""), noMemo, "target win target"},
+	{"Win_unlock", 0, "target win", timed(""), noMemo, "target win target"},
+	{"Win_flush", 0, "target win", timed(""), noMemo, "target win target"},
+	{"Win_flush_local", 0, "target win", timed(""), noMemo, "target win target"},
+	{"Win_lock_all", 0, "mode win", timed(""), noMemo, alone},
+	{"Win_unlock_all", 0, "win", timed(""), noMemo, alone},
+	{"Win_flush_all", 0, "win", timed(""), noMemo, alone},
+	{"Win_flush_local_all", 0, "win", timed(""), noMemo, alone},
+	{"Win_sync", 0, "win", timed(""), noMemo, alone},
 
 	// Persistent requests.
-	{"Start", 0, "request", around(application, "Start"), noMemo},
-	{"Startall", 0, "n requests", around(application, "Startall"), noMemo},
-	{"Request_free", 0, "request", around(anyone, "Request_free"), noMemo},
-	{"Recv_init", large, "buf count type source tag comm request", after(anyone, "receive_prepared request"), noMemo},
-	{"Precv_init", large, "buf partitions count:wide type source tag comm info request", after(anyone, "receive_prepared request"), noMemo},
+	{"Start", 0, "request", around(application, "Start"), noMemo, alone},
+	{"Startall", 0, "n requests", around(application, "Startall"), noMemo, alone},
+	{"Request_free", 0, "request", around(anyone, "Request_free"), noMemo, untimed},
+	{"Recv_init", large, "buf count type source tag comm request", after(anyone, "receive_prepared request"), noMemo, "source comm source"},
+	{"Precv_init", large, "buf partitions count:wide type source tag comm info request", after(anyone, "receive_prepared request"), noMemo, "source comm source"},
 
 	// Datatypes.
-	{"Type_commit", 0, "newtype", after(application, "type_made newtype"), noMemo},
-	{"Type_dup", 0, "type newtype", after(application, "type_made newtype"), noMemo},
-	{"Type_free", 0, "freed", around(anyone, "Type_free"), noMemo},
+	{"Type_commit", 0, "newtype", after(application, "type_made newtype"), noMemo, untimed},
+	{"Type_dup", 0, "type newtype", after(application, "type_made newtype"), noMemo, untimed},
+	{"Type_free", 0, "freed", around(anyone, "Type_free"), noMemo, untimed},
 
 	// Communicators.
-	{"Comm_dup", 0, "comm newcomm", duplicated, noMemo},
-	{"Comm_dup_with_info", 0, "comm info newcomm", duplicated, noMemo},
-	{"Comm_idup", 0, "comm newcomm request", duplicated, noMemo},
-	{"Comm_idup_with_info", 0, "comm info newcomm request", duplicated, noMemo},
-	{"Comm_create", 0, "comm group newcomm", derived, noMemo},
-	{"Comm_create_group", 0, "comm group tag newcomm", derived, noMemo},
-	{"Comm_split", 0, "comm color key newcomm", derived, noMemo},
-	{"Comm_split_type", 0, "comm color key info newcomm", derived, noMemo},
-	{"Cart_create", 0, "comm n dims periods reorder newcomm", derived, noMemo},
-	{"Cart_sub", 0, "comm dims newcomm", derived, noMemo},
-	{"Graph_create", 0, "comm n index edges reorder newcomm", derived, noMemo},
-	{"Dist_graph_create", 0, "comm n sources degrees destinations weights info reorder newcomm", derived, noMemo},
+	{"Comm_dup", 0, "comm newcomm", duplicated, noMemo, members},
+	{"Comm_dup_with_info", 0, "comm info newcomm", duplicated, noMemo, members},
+	{"Comm_idup", 0, "comm newcomm request", duplicated, noMemo, members},
+	{"Comm_idup_with_info", 0, "comm info newcomm request", duplicated, noMemo, members},
+	{"Comm_create", 0, "comm group newcomm", derived, noMemo, members},
+	{"Comm_create_group", 0, "comm group tag newcomm", derived, noMemo, alone},
+	{"Comm_split", 0, "comm color key newcomm", derived, noMemo, members},
+	{"Comm_split_type", 0, "comm color key info newcomm", derived, noMemo, members},
+	{"Cart_create", 0, "comm n dims periods reorder newcomm", derived, noMemo, members},
+	{"Cart_sub", 0, "comm dims newcomm", derived, noMemo, members},
+	{"Graph_create", 0, "comm n index edges reorder newcomm", derived, noMemo, members},
+	{"Dist_graph_create", 0, "comm n sources degrees destinations weights info reorder newcomm", derived, noMemo, members},
 	{"Dist_graph_create_adjacent", 0,
-		"comm indegree sources source_weights outdegree destinations weights info reorder newcomm", derived, noMemo},
-	{"Intercomm_merge", 0, "comm high newcomm", derived, noMemo},
-	{"Intercomm_create", 0, "comm leader bridge remote_leader tag newcomm", joined, noMemo},
-	{"Intercomm_create_from_groups", 0, "group leader remote_group remote_leader name info errhandler newcomm", joined, noMemo},
-	{"Comm_create_from_group", 0, "group name info errhandler newcomm", joined, noMemo},
-	{"Comm_accept", 0, "name info root comm newcomm", joined, noMemo},
-	{"Comm_connect", 0, "name info root comm newcomm", joined, noMemo},
-	{"Comm_join", 0, "fd newcomm", joined, noMemo},
-	{"Comm_spawn", 0, "name argv n info root comm newcomm errors", joined, noMemo},
-	{"Comm_spawn_multiple", 0, "n names argv sizes infos root comm newcomm errors", joined, noMemo},
-	{"Comm_set_name", 0, "comm name", after(application, "comm_named comm name"), noMemo},
-	{"Comm_free", 0, "freed", around(anyone, "Comm_free"), noMemo},
-	{"Comm_disconnect", 0, "freed", around(anyone, "Comm_free"), noMemo},
+		"comm indegree sources source_weights outdegree destinations weights info reorder newcomm", derived, noMemo, members},
+	{"Intercomm_merge", 0, "comm high newcomm", derived, noMemo, members},
+	{"Intercomm_create", 0, "comm leader bridge remote_leader tag newcomm", joined, noMemo, alone},
+	{"Intercomm_create_from_groups", 0, "group leader remote_group remote_leader name info errhandler newcomm", joined, noMemo, alone},
+	{"Comm_create_from_group", 0, "group name info errhandler newcomm", joined, noMemo, alone},
+	{"Comm_accept", 0, "name info root comm newcomm", joined, noMemo, alone},
+	{"Comm_connect", 0, "name info root comm newcomm", joined, noMemo, alone},
+	{"Comm_join", 0, "fd newcomm", joined, noMemo, alone},
+	{"Comm_spawn", 0, "name argv n info root comm newcomm errors", joined, noMemo, alone},
+	{"Comm_spawn_multiple", 0, "n names argv sizes infos root comm newcomm errors", joined, noMemo, alone},
+	{"Comm_set_name", 0, "comm name", after(application, "comm_named comm name"), noMemo, untimed},
+	{"Comm_free", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
+	{"Comm_disconnect", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
 
 	// Windows.
-	{"Win_create", large, "buf size unit info comm newwin", windowMade, noMemo},
-	{"Win_allocate", large, "size unit info comm buf newwin", windowMade, noMemo},
-	{"Win_allocate_shared", large, "size unit info comm buf newwin", windowMade, noMemo},
-	{"Win_create_dynamic", 0, "info comm newwin", windowMade, noMemo},
-	{"Win_free", 0, "freed", around(anyone, "Win_free"), noMemo},
+	{"Win_create", large, "buf size unit info comm newwin", windowMade, noMemo, members},
+	{"Win_allocate", large, "size unit info comm buf newwin", windowMade, noMemo, members},
+	{"Win_allocate_shared", large, "size unit info comm buf newwin", windowMade, noMemo, members},
+	{"Win_create_dynamic", 0, "info comm newwin", windowMade, noMemo, members},
+	{"Win_free", 0, "freed", around(anyone, "Win_free"), noMemo, alone},
 
 	// The start and end of MPI.
-	{"Init", 0, "argc argv", around(always, "Init"), noMemo},
-	{"Init_thread", 0, "argc argv required provided", around(always, "Init_thread"), noMemo},
-	{"Finalize", 0, "", around(anyone, "Finalize"), noMemo},
-	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init"), noMemo},
-	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo},
+	{"Init", 0, "argc argv", around(always, "Init"), noMemo, untimed},
+	{"Init_thread", 0, "argc argv required provided", around(always, "Init_thread"), noMemo, untimed},
+	{"Finalize", 0, "", around(anyone, "Finalize"), noMemo, alone},
+	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init"), noMemo, untimed},
+	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo, untimed},
 
 	// What the program is told of itself shows whether a tool has replaced its world.
-	{"Comm_rank", publicOnly, "comm result", after(anyone, "rank_told comm result"), noMemo},
-	{"Comm_size", publicOnly, "comm result", after(anyone, "size_told comm result"), noMemo},
+	{"Comm_rank", publicOnly, "comm result", after(anyone, "rank_told comm result"), noMemo, untimed},
+	{"Comm_size", publicOnly, "comm result", after(anyone, "size_told comm result"), noMemo, untimed},
 
 	// The tool interface.
 	tool("T_init_thread", "required provided"),
@@ -135,7 +177,7 @@ var table = []row{
 	tool("T_pvar_read", "session pvar buf"),
 	tool("T_pvar_readreset", "session pvar buf"),
 	tool("T_pvar_write", "session pvar buf"),
-}
+}, fileRows()...)
 
 const (
 	send       = nonblocking | persistent | large
@@ -144,6 +186,10 @@ const (
 	collective = nonblocking | persistent | large | isCollective
 
 	noMemo = ""
+
+	untimed = ""
+	alone   = "alone" // it is timed, but waits for nobody that gomon can name
+	members = "members comm"
 
 	sendParams   = "buf count type dest tag comm"
 	targetParams = "target offset target_count target_type"

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (f function) MemoKey() string {
 }
 
 func (f function) Substitute() string { return f.substitute }
+
+// Narrows marks a large-count form that the classic one can serve.
+func (f function) Narrows() bool { return f.Large() && f.substitute != "" }
 
 // Params is the parameter list.
 func (f function) Params() string {
@@ -100,7 +104,7 @@ func (f function) TypeArrayArgs() string {
 func (f function) HandlerArgs() string {
 	args := mapJoin(f.handlerParams(), func(p param) string {
 		switch {
-		case p.isDatatype:
+		case p.isDatatype && f.Counts():
 			return "peeked_" + p.name
 		case p.isArray():
 			return fmt.Sprintf("(struct counts){%s, %t}", p.name, f.Large())
@@ -118,7 +122,7 @@ func (f function) prototype() string {
 	if f.RunsAround() {
 		return fmt.Sprintf("int around_%s(%s_fn *next%s);", f.name, f.name, f.MoreParams())
 	}
-	return fmt.Sprintf("void after_%s(%s);", f.name, mapJoin(f.handlerParams(), f.declare))
+	return fmt.Sprintf("void after_%s(%s);", f.name, cmp.Or(mapJoin(f.handlerParams(), f.declare), "void"))
 }
 
 // Narrowed declares the classic form's arguments, and NarrowArgs passes them.
@@ -191,15 +195,19 @@ type export struct {
 // Classic is the name that a large-count export falls back on.
 func (e export) Classic() string { return strings.TrimSuffix(e.Name, "_c") }
 
+// Caller gives the place in the application that the call is made for, or NULL.
+func (e export) Caller() string {
+	return fmt.Sprintf("application_caller(%s, FN_%s, %s, caller)", e.Entry, e.Function.id(), e.Function.Buffer())
+}
+
 // Wanted is the condition under which the handler runs.
 func (e export) Wanted() string {
-	f := e.Function
 	return [...]string{
-		application:  fmt.Sprintf("relaxed(run_active) && (caller = application_caller(%s, FN_%s, %s, caller))", e.Entry, f.id(), f.Buffer()),
+		application:  "relaxed(run_active) && (caller = " + e.Caller() + ")",
 		anyone:       "relaxed(run_active)",
 		knownLibrary: "library_known",
 		always:       "true",
-	}[f.audience]
+	}[e.Function.audience]
 }
 
 // Exports gives the function's names.

@@ -12,6 +12,7 @@ type row struct {
 	params  string
 	handler handler
 	memo    string
+	wait    string
 }
 
 type forms int
@@ -42,6 +43,7 @@ const (
 	countsTraffic style = iota // count_NAME(&call, args) runs after a success
 	runsAfter                  // after_NAME(args) runs after a success
 	runsAround                 // around_NAME(next, all parameters) makes the call itself
+	onlyTimed                  // bytes_NAME(args), if it has a name, gives the bytes of a success
 )
 
 type handler struct {
@@ -60,9 +62,16 @@ func counted(text string) handler            { return newHandler(countsTraffic, 
 func after(a audience, text string) handler  { return newHandler(runsAfter, a, text) }
 func around(a audience, text string) handler { return newHandler(runsAround, a, text) }
 
+func timed(bytes string) handler {
+	if bytes == "" {
+		return handler{style: onlyTimed}
+	}
+	return newHandler(onlyTimed, application, bytes)
+}
+
 // tool makes a row for MPI_T, which has no Fortran bindings to call the PMPI_ name.
 func tool(name, params string) row {
-	return row{name, publicOnly, params, around(knownLibrary, name), noMemo}
+	return row{name, publicOnly, params, around(knownLibrary, name), noMemo, untimed}
 }
 
 // function is one exported name.
@@ -71,8 +80,9 @@ type function struct {
 	symbol     string
 	params     []param
 	memo       string
-	forms      forms  // isCollective, isPersistent and publicOnly carry over; large marks a _c form
-	substitute string // the function that serves where the library lacks this one
+	wait       []string // the rule and its parameters; empty if the call is not timed
+	forms      forms    // isCollective, isPersistent and publicOnly carry over; large marks a _c form
+	substitute string   // the function that serves where the library lacks this one
 	// alsoInternal marks the kinds of call that a library makes by the MPI_ name.
 	alsoInternal bool
 }
@@ -102,8 +112,8 @@ func (f function) derive(symbol, extra string) function {
 }
 
 func (r row) expand() []function {
-	base := function{handler: r.handler, symbol: "MPI_" + r.name, params: parseParams(r.params), memo: r.memo, forms: r.forms &^ large}
-	base.alsoInternal = base.has("win") || base.has("newwin") || strings.HasPrefix(r.name, "Type_")
+	base := function{handler: r.handler, symbol: "MPI_" + r.name, params: parseParams(r.params), memo: r.memo, wait: strings.Fields(r.wait), forms: r.forms &^ large}
+	base.alsoInternal = base.has("win") || base.has("newwin") || strings.HasPrefix(r.name, "Type_") || base.style == onlyTimed
 	lower := strings.ToLower(r.name[:1]) + r.name[1:]
 	list := []function{base}
 	if r.forms&requestBased != 0 {
@@ -111,7 +121,7 @@ func (r row) expand() []function {
 	}
 	if r.forms&nonblocking != 0 {
 		f := base.derive("MPI_I"+lower, "request")
-		f.alsoInternal = r.forms&isCollective != 0
+		f.alsoInternal = r.forms&isCollective != 0 || f.style == onlyTimed
 		list = append(list, f)
 	}
 	var extensions []function
@@ -134,7 +144,10 @@ func (r row) expand() []function {
 		for _, classic := range slices.Clone(list) {
 			f := classic.derive(classic.symbol+"_c", "")
 			f.forms |= large
-			f.substitute = classic.id()
+			// Earlier releases served these where the library lacks them. No more are offered.
+			if f.style != onlyTimed && !f.has("partitions") {
+				f.substitute = classic.id()
+			}
 			list = append(list, f)
 		}
 	}

@@ -19,7 +19,7 @@ var sources embed.FS
 func prototypes(list []function) []string {
 	var lines []string
 	for _, f := range list {
-		if !f.Counts() && !slices.Contains(lines, f.prototype()) {
+		if !f.Counts() && !f.OnlyTimed() && !slices.Contains(lines, f.prototype()) {
 			lines = append(lines, f.prototype())
 		}
 	}

@@ -43,14 +43,14 @@ var kindsByTag = map[string]kind{
 
 // namesByKind gives each usual parameter name its kind.
 var namesByKind = map[kind]string{
-	integer: "class color dest fd high indegree key leader level n outdegree partitions recvtag remote_leader reorder " +
+	integer: "class color dest fd high indegree key leader level mode n outdegree partitions recvtag remote_leader reorder " +
 		"required root sendtag source tag target",
 	wide:     "offset size",
 	count:    "count recvcount result_count sendcount target_count unit",
-	opaque:   "bridge comm errhandler group info op pvar remote_group session win",
+	opaque:   "bridge comm errhandler file group info op pending pvar remote_group session win",
 	datatype: "recvtype result_type sendtype target_type type",
-	pointer: "argc argv atomic bind buf compare continuous datatype degrees destinations dims edges enumtype errors freed " +
-		"index indices infos length name name_length names newcomm newsession newtype newwin object periods provided " +
+	pointer: "argc argv atomic bind buf cancel compare continuous datatype degrees destinations dims edges enumtype errors flag freed " +
+		"index indices infos length message name name_length names newcomm newsession newtype newwin object periods provided query " +
 		"rdispls readonly recvbuf recvtypes request requests result sdispls sendbuf sendtypes sizes source_weights " +
 		"sources status text text_length verbosity weights",
 }

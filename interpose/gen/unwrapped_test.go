@@ -9,18 +9,12 @@ import (
 // unwrapped gives the reason for each function that has no wrapper. A pattern
 // leaves out "MPI_" and the "_c" of a large-count form.
 var unwrapped = map[string]string{
-	"receives: the sender counts the message": `Recv Irecv Mrecv Imrecv Probe Iprobe Mprobe Improbe Parrived
-		MPIX_Stream_recv MPIX_Stream_irecv MPIX_Recv_enqueue MPIX_Irecv_enqueue`,
-	"a partitioned send counts whole, at its start": `Pready Pready_list Pready_range`,
-	"completes what was counted when it was posted": `Wait Waitall Waitany Waitsome Test Testall Testany Testsome Cancel
-		Test_cancelled Request_get_status* Buffer_*flush *_flush_buffer *_iflush_buffer
-		MPIX_Wait_enqueue MPIX_Waitall_enqueue MPIX_Request_is_complete`,
-	"synchronises a window, and carries none of the application's data": `Win_fence Win_post Win_start Win_complete Win_wait
-		Win_test Win_lock Win_lock_all Win_unlock Win_unlock_all Win_flush* Win_sync MPIX_Win_*_notify MPIX_Win_get_notify_request`,
-	"file I/O: its messages are the library's own": `File_* Register_datarep`,
+	"a partitioned send counts whole, at its start":       `Pready Pready_list Pready_range`,
+	"neither sends nor waits":                             `Cancel Test_cancelled MPIX_Request_is_complete File_get_* File_set_atomicity File_seek Register_datarep`,
+	"too new to have a settled parameter list everywhere": `Request_get_status_* Buffer_*flush *_flush_buffer *_iflush_buffer`,
 	"a datatype is sized at its commit or first use": `Type_create_* Type_contiguous Type_vector Type_hvector Type_indexed
 		Type_hindexed Type_struct Type_match_size`,
-	"its request is not persistent, and sends nothing": `Grequest_* MPIX_Grequest_*`,
+	"its request is not persistent, and sends nothing": `Grequest_complete MPIX_Grequest_*`,
 	"gives a communicator that is discovered at its first use": `Comm_get_parent MPIX_Comm_shrink MPIX_Comm_ishrink
 		MPIX_Stream_comm_create MPIX_Stream_comm_create_multiplex`,
 	"fault tolerance: its messages are the library's own": `MPIX_Comm_agree MPIX_Comm_iagree MPIX_Comm_revoke
@@ -28,12 +22,14 @@ var unwrapped = map[string]string{
 
 	// docs/compatibility.md names these as limits.
 	"one library's experiment, whose parameters may change under a wrapper": `MPIX_Stream_send MPIX_Stream_isend
-		MPIX_Send_enqueue MPIX_Isend_enqueue MPIX_Allreduce_enqueue MPIX_Put_notify MPIX_Get_notify MPIX_Threadcomm_*`,
+		MPIX_Send_enqueue MPIX_Isend_enqueue MPIX_Allreduce_enqueue MPIX_Put_notify MPIX_Get_notify MPIX_Threadcomm_*
+		MPIX_Stream_recv MPIX_Stream_irecv MPIX_Recv_enqueue MPIX_Irecv_enqueue MPIX_Wait_enqueue MPIX_Waitall_enqueue
+		MPIX_Win_*_notify MPIX_Win_get_notify_request`,
 
 	"finds a port or ends the job": `Open_port Close_port Publish_name Unpublish_name Lookup_name Abort`,
 	"local": `Abi_* Address Aint_* Alloc_mem Free_mem Attr_* Keyval_* *_keyval *_attr *_errhandler *_errhandler_x Errhandler_*
 		Error_* *_error_class *_error_code *_error_string *_c2f *_f2c *_toint *_fromint *_get_info *_set_info *_get_name
-		Buffer_attach Buffer_detach *_attach_buffer *_detach_buffer Cart_coords Cart_get Cart_map Cart_rank Cart_shift
+		Buffer_attach *_attach_buffer *_detach_buffer Cart_coords Cart_get Cart_map Cart_rank Cart_shift
 		Cartdim_get Dims_create Graph_get Graph_map Graphdims_get Graph_neighbors* Dist_graph_neighbors* Topo_test
 		Comm_compare Comm_group Comm_rank Comm_size Comm_remote_group Comm_remote_size Comm_test_inter
 		Get_address Get_count Get_elements* Get_hw_resource_info Get_processor_name Get_*version Group_* Info_* Op_* Status_*

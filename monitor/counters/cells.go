@@ -39,6 +39,7 @@ type cell struct {
 	comm     *comm
 	peer     int
 	function int
+	site     *site // nil if the cell has none
 	bucket   uint8
 }
 
@@ -46,16 +47,27 @@ type cell struct {
 type sums struct {
 	*decoder
 	calls []prof.Volume // by function
+	times
 }
 
-func newSums(d *decoder) *sums { return &sums{d, make([]prof.Volume, len(d.functions))} }
+func newSums(d *decoder) *sums {
+	return &sums{decoder: d, calls: make([]prof.Volume, len(d.functions)), times: newTimes()}
+}
 
 func (s *sums) addBlock(kind uint32, record []byte) error {
 	if kind != recordCells {
 		return nil
 	}
 	for data := record[cellSize:]; len(data) > 0; data = data[cellSize:] {
-		if le.Uint64(data) == 0 || int32At(data, 16) > s.comms.len() && s.excuseUnknownComm() {
+		isNewer := int32At(data, 16) > s.comms.len() || le.Uint32(data[24:]) > siteBit|uint32(len(s.timing.sites))
+		kind := le.Uint16(data[28:])
+		if le.Uint64(data) == 0 && (kind != cellTime || le.Uint64(data[8:]) == 0) || isNewer && s.excuseUnknownComm() {
+			continue
+		}
+		if kind >= cellCalls && kind <= cellInstance {
+			if err := s.addTimeCell(kind, data); err != nil {
+				return err
+			}
 			continue
 		}
 		c, err := s.parse(data)
@@ -68,7 +80,7 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 }
 
 // excuseUnknownComm reports whether a cell may be newer than the last communicator
-// of the file. The next reading of a live file has both. Otherwise the file could
+// or site of the file. The next reading of a live file has both. Otherwise the file could
 // not grow, or its rank died before it published the record, and the counts are lost.
 func (s *sums) excuseUnknownComm() bool {
 	flags := &s.profile.Phase.Flags
@@ -85,18 +97,22 @@ func (s *sums) parse(data []byte) (cell, error) {
 		function: int32At(data, 24),
 	}
 	number, bucket := int32At(data, 16), le.Uint16(data[30:])
+	var err error
+	if number := le.Uint32(data[24:]); number&siteBit != 0 {
+		if c.site, err = s.site(number); err != nil {
+			return c, err
+		}
+		c.function = c.site.function
+	}
 	var known bool
 	c.cellKind, known = cellKinds[le.Uint16(data[28:])]
 	if !known || bucket >= prof.NumBuckets || c.function < 0 || c.function >= len(s.functions) {
 		return c, errors.New("a counter of an unknown kind, size or function")
 	}
-	if number < 1 || number > s.comms.len() {
-		return c, errUnknownComm
-	}
-	var err error
-	if c.comm, err = s.comms.get(number, s.parseComm); err != nil {
+	if c.comm, err = s.comm(number); err != nil {
 		return c, err
 	}
+	c.comm.listed = true
 	if (c.comm.ID == prof.NoComm) != (c.kind == prof.Internal) {
 		return c, errUnknownComm
 	}
@@ -108,13 +124,28 @@ func (s *sums) parse(data []byte) (cell, error) {
 	return c, nil
 }
 
+func (s *sums) comm(number int) (*comm, error) {
+	if number < 1 || number > s.comms.len() {
+		return nil, errUnknownComm
+	}
+	return s.comms.get(number, s.parseComm)
+}
+
 func (s *sums) add(c *cell) {
-	call := &s.calls[c.function]
+	call := s.addTraffic(c)
+	s.calls[c.function].Add(call)
+	if c.site != nil {
+		c.site.addTraffic(call)
+	}
+}
+
+// addTraffic returns the calls and bytes that the cell stands for.
+func (s *sums) addTraffic(c *cell) (call prof.Volume) {
 	switch {
 	case c.peer == peerNone:
 		call.Msgs += c.Msgs
 	case c.peer < 0:
-		s.addCollective(c, call)
+		s.addCollective(c, &call)
 	default:
 		s.addFlow(c, c.comm.peers.worldRank(c.peer))
 		if c.kind == prof.P2P || c.kind == prof.RMA {
@@ -125,6 +156,7 @@ func (s *sums) add(c *cell) {
 			}
 		}
 	}
+	return call
 }
 
 func (s *sums) addCollective(c *cell, call *prof.Volume) {
@@ -149,8 +181,9 @@ func (s *sums) addFlow(c *cell, peer int) {
 
 func (s *sums) finish() error {
 	p := &s.profile
+	s.finishTiming()
 	for _, c := range s.comms.parsed {
-		if c.ID != prof.NoComm {
+		if c.ID == prof.WorldComm || c.listed && c.ID != prof.NoComm {
 			p.Comms = append(p.Comms, c.Comm)
 		}
 	}

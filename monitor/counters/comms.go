@@ -26,7 +26,8 @@ func (g *group) worldRank(rank int) int {
 // comm is a communicator with the group in which its cells name their peers.
 type comm struct {
 	prof.Comm
-	peers *group
+	peers  *group
+	listed bool // the profile names it
 }
 
 // table holds the records of one type, numbered from 1, and parses each only once

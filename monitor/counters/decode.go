@@ -13,8 +13,11 @@ import (
 // Magic is how every counter file starts.
 const Magic = "GOMONCTR"
 
-// Version is the newest layout that Decode knows.
+// Version is the first layout. Decode also knows every later one up to this release's.
 const Version = 1
+
+// newestVersion adds time to Version, which keeps its released value.
+const newestVersion = 2
 
 const (
 	headerSize    = 64
@@ -35,6 +38,11 @@ const (
 	recordComm
 	recordCells
 	recordPhase
+	_ // two that only a rank and its keeper read
+	_
+	recordObject
+	recordSite
+	recordThread
 )
 
 var le = binary.LittleEndian
@@ -51,13 +59,15 @@ type decoder struct {
 	functions []string
 	groups    table[group]
 	comms     table[comm]
+	timing    timingRecords
 	hasRun    bool
 	live      bool // the rank went on counting while the file was read
 }
 
 // Decode checks a counter file and returns its profile, normalized. The file of
 // a rank that has not finished gives the whole run so far, with the flag
-// CutShort; it does not tell when that ended, so Phase.End equals Phase.Begin.
+// CutShort; it does not tell when that ended, so Phase.End is the start of its
+// last timed call, or else Phase.Begin.
 // If it counted for communicators that never reached the file, it is also Lossy.
 func Decode(data []byte) (*prof.Profile, error) { return decode(data, false) }
 
@@ -96,8 +106,8 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
-	if version := le.Uint32(data[8:]); version != Version {
-		return 0, fmt.Errorf("counter file of version %d; this gomon reads version %d", version, Version)
+	if version := le.Uint32(data[8:]); version < Version || version > newestVersion {
+		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", version, newestVersion)
 	}
 	p := &d.profile
 	p.Version = prof.FormatVersion
@@ -112,6 +122,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if p.Run.PID < 0 || p.Phase.Flags >= prof.Numbered<<1 || p.Observed >= 1<<prof.NumKinds {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
 	}
+	d.timing.start = int64(le.Uint64(data[48:]))
 	length := le.Uint64(data[40:])
 	if length < headerSize || length > uint64(fileSize) || length%recordAlign != 0 {
 		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, length)
@@ -153,6 +164,13 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 		p.Phase.Begin, p.Phase.End = timeAt(record, 16), timeAt(record, 24)
 		s := firstStrings(record[32:], 2)
 		p.Phase.Prefix, p.Phase.Name = s[0], s[1]
+	case recordObject:
+		s := firstStrings(record[recordHeader:], 2)
+		d.timing.objects = append(d.timing.objects, prof.Object{Path: s[0], ID: s[1]})
+	case recordSite:
+		d.timing.sites = append(d.timing.sites, record)
+	case recordThread:
+		d.timing.threads = append(d.timing.threads, record)
 	case 0:
 		return errors.New("a record has no type")
 	default: // of a later release

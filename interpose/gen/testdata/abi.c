@@ -39,6 +39,11 @@ int main(void) {
     CONSTANT(unsigned_long, MPI_UNSIGNED_LONG);
     CONSTANT(char_type, MPI_CHAR);
     CONSTANT(all_handles, MPI_T_PVAR_ALL_HANDLES);
+    CONSTANT(request_null, MPI_REQUEST_NULL);
+    compare("status_ignore", "MPI_STATUSES_IGNORE", table.status_ignore, (intptr_t)MPI_STATUSES_IGNORE);
+    NUMBER(status_ignore, MPI_STATUS_IGNORE);
+    NUMBER(status_size, sizeof(MPI_Status));
+    NUMBER(status_source, offsetof(MPI_Status, MPI_SOURCE));
     NUMBER(in_place, MPI_IN_PLACE);
     NUMBER(root, MPI_ROOT);
     NUMBER(undefined, MPI_UNDEFINED);

@@ -4,9 +4,9 @@
 
 #include "comms.h"
 #include "flags.h"
-#include "memo.h"
 #include "plan.h"
 #include "self.h"
+#include "sites.h"
 #include "tally.h"
 #include "tools.h"
 #include "types.h"
@@ -14,6 +14,7 @@
 
 struct call {
     enum function function;
+    struct site *site;
     handle handle; /* the communicator or window */
     struct comm *comm;
     bool is_relayed; /* to a tool behind gomon */
@@ -22,9 +23,9 @@ struct call {
 };
 
 /* Like type_peek, this looks the handle up before the call and without MPI. */
-INLINE struct call call_on(enum function function, struct map *handles, handle key, struct relay relay) {
+INLINE struct call call_on(enum function function, struct site *site, struct map *handles, handle key, struct relay relay) {
     key &= mpi.mask;
-    return (struct call){function, key, (struct comm *)map_get(handles, key), relay.is_on, NULL, NULL};
+    return (struct call){function, site, key, (struct comm *)map_get(handles, key), relay.is_on, NULL, NULL};
 }
 
 /* Returns whether the call is to be counted. */
@@ -41,14 +42,13 @@ INLINE void call_count(const struct call *call, union cell_key key, uint64_t byt
 
 /* Counts a message to or from a peer of the call's communicator. */
 INLINE void call_message(const struct call *call, enum cell_kind kind, int peer, uint64_t bytes) {
-    call_count(call, cell_key(relaxed(call->comm->number), peer, call->function, kind, bytes), bytes);
+    call_count(call, cell_key(relaxed(call->comm->number), peer, call->site->number, kind, bytes), bytes);
 }
 
 /* A call that is one message, of a count of one type, can go in the memo. */
 INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int64_t peer,
                                 const void *caller) {
-    _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "the memo tells all calls apart");
-    return (struct memo_key){2 * function + entry, comm, type, peer, count, caller};
+    return (struct memo_key){call_number(entry, function), comm, type, peer, count, caller};
 }
 
 /* Follows the size rule. A repeat from the memo does nothing but count, so it
@@ -56,12 +56,12 @@ INLINE struct memo_key call_key(enum entry entry, enum function function, handle
 INLINE void call_memorize(const struct call *call, const struct memo_key *key, uint64_t epoch, struct type type,
                           bool is_collective) {
     struct cell *cell = tally_shard.last;
-    if (!cell || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
+    if (!cell || !call->site->caller || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
     if (cell->key.peer == PEER_NONE)
-        memo_note(key, epoch, cell, 0);
+        memo_note(key, epoch, cell, 0, call->site, call->comm);
     else if (type.size_plus_one)
-        memo_note(key, epoch, cell, type.size_plus_one - 1);
+        memo_note(key, epoch, cell, type.size_plus_one - 1, call->site, call->comm);
 }
 
 #endif

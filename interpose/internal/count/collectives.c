@@ -40,7 +40,7 @@ static void count_blocks(const struct call *call, enum cell_kind kind, struct bl
         call_count(call, cell_key(comm, peer, NO_FUNCTION, kind, bytes), bytes);
         total += bytes;
     }
-    call_count(call, cell_key(comm, PEER_SUM, call->function, kind, 0), total);
+    call_count(call, cell_key(comm, PEER_SUM, call->site->number, kind, 0), total);
 }
 
 static void count_each_peer(const struct call *call, enum cell_kind kind, struct blocks blocks) {

@@ -20,8 +20,9 @@ enum pvar_class { PVAR_SIZE, PVAR_COUNTER, PVAR_AGGREGATE, PVAR_GENERIC, PVAR_CL
 
 struct abi {
     size_t handle_size;
-    struct constant comm_world, comm_null, no_op, unsigned_long, char_type, all_handles;
-    intptr_t in_place;
+    struct constant comm_world, comm_null, no_op, unsigned_long, char_type, all_handles, request_null;
+    intptr_t in_place, status_ignore; /* the second is also for many statuses */
+    size_t status_size, status_source;
     int root, undefined;
     int cart, graph, dist_graph;
     int err_unsupported;

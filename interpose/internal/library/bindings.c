@@ -121,7 +121,7 @@ static void find_tools_ahead(void) {
 static void forget_callers(void) {
     map_remove_if(&routed_pages, NULL);
     map_remove_if(&callers_by_page, NULL);
-    memo_forget_all();
+    site_forget_all();
 }
 
 /* Makes the wrappers lead to another library, or to none, and mends the objects again. */

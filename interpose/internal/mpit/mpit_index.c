@@ -14,7 +14,7 @@ enum { UNPLACED = INT_MAX - PVAR_COUNT };
 static atomic_int first_own = UNPLACED;
 
 /* Returns the library's error if the tool interface is not initialized. */
-static int place(int *library_count) {
+static int place_own(int *library_count) {
     int error = mpi.T_pvar_get_num(library_count);
     if (!error)
         atomic_compare_exchange_strong(&first_own, &(int){UNPLACED}, *library_count);
@@ -38,7 +38,7 @@ static const struct pvar *namesake_of(int library_index) {
 }
 
 int mpit_resolve(int *index, const struct pvar **pvar) {
-    int library_count, error = place(&library_count);
+    int library_count, error = place_own(&library_count);
     if (error)
         return error;
     if (*index >= first_own && *index < first_own + PVAR_COUNT) {
@@ -53,14 +53,14 @@ int mpit_resolve(int *index, const struct pvar **pvar) {
 
 int around_T_pvar_get_num(T_pvar_get_num_fn *next, void *result) {
     int error = next(result), *count = result;
-    if (!error && !place(&(int){0}))
+    if (!error && !place_own(&(int){0}))
         *count = (*count > first_own ? *count : first_own) + PVAR_COUNT;
     return error;
 }
 
 int around_T_pvar_get_index(T_pvar_get_index_fn *next, void *name, int class, void *result) {
     int *index = result;
-    if (place(&(int){0}) || !name || !index)
+    if (place_own(&(int){0}) || !name || !index)
         return next(name, class, result);
     for (int i = 0; i < PVAR_COUNT; i++) {
         if (!strcmp(name, pvars[i].name) && class == class_of(&pvars[i])) {
@@ -77,7 +77,7 @@ int around_T_pvar_get_index(T_pvar_get_index_fn *next, void *name, int class, vo
 /* The library fills as many indices as it has; the rest of the array is the caller's. */
 int around_T_category_get_pvars(T_category_get_pvars_fn *next, int index, int n, void *indices) {
     int error = next(index, n, indices), filled = 0;
-    if (error || place(&(int){0}) || mpi.T_category_get_info(index, NULL, &(int){0}, NULL, &(int){0}, &(int){0}, &filled, &(int){0}))
+    if (error || place_own(&(int){0}) || mpi.T_category_get_info(index, NULL, &(int){0}, NULL, &(int){0}, &(int){0}, &filled, &(int){0}))
         return error;
     for (int *at = indices, i = 0; i < n && i < filled; i++)
         at[i] = public_index(at[i]);

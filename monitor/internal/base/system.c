@@ -21,6 +21,7 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t now(void) { return read_clock(CLOCK_REALTIME); }
 int64_t uptime(void) { return read_clock(CLOCK_MONOTONIC); }
+int64_t coarse_uptime(void) { return read_clock(CLOCK_MONOTONIC_COARSE); }
 
 char *formatted(const char *format, ...) {
     va_list arguments;
@@ -122,4 +123,22 @@ void free_quietly(void *pointer) {
     int error = errno;
     free(*(void **)pointer);
     errno = error;
+}
+
+char *path_of_mapping(uintptr_t address, bool *is_replaced) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, *path = NULL;
+    for (size_t size = 0; maps && !path && getline(&line, &size, maps) > 0;) {
+        char *rest, *slash = strchr(line, '/');
+        if (strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, NULL, 16) && slash) {
+            char *end = strstr(slash, " (deleted)\n");
+            path = strndup(slash, end ? (size_t)(end - slash) : strcspn(slash, "\n"));
+            if (is_replaced)
+                *is_replaced = end;
+        }
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return path;
 }

@@ -12,6 +12,9 @@ int64_t now(void);
 /* Nanoseconds on a clock that nobody sets. */
 int64_t uptime(void);
 
+/* The same as of the kernel's last tick, which is quicker to read. */
+int64_t coarse_uptime(void);
+
 /* Returns a string to free, or NULL when memory runs out. */
 PRINTF(1) char *formatted(const char *format, ...);
 
@@ -27,6 +30,10 @@ const char *file_name(const char *path);
 
 /* Creates the directories above a file, or returns false with errno set. */
 bool make_parents(const char *path);
+
+/* The file that is mapped at an address, to be freed, or NULL. The kernel's name is absolute, as the loader's need
+ * not be. Unless is_replaced is NULL, it is set if that name no longer leads to the file. */
+char *path_of_mapping(uintptr_t address, bool *is_replaced);
 
 /* Opens the folder that holds a file, after making it if need be; -1 with errno set on failure. */
 int open_folder_of(const char *path);

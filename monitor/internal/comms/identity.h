@@ -14,6 +14,7 @@ struct comm {
     _Atomic uint32_t number; /* of the record that its traffic is booked to now */
     struct shape shape;
     void *_Atomic neighbors; /* a cache for its user; freed when the place is taken again */
+    uint64_t collectives, next_sampled; /* of the blocking ones; for its user too */
     uint64_t id;
     int depth;
     struct family *family;

@@ -21,7 +21,8 @@ const maxWriters = 16
 
 type keeper struct {
 	writer  outdir.Writer
-	writers chan struct{} // holds a token for each profile that is being made
+	clock   func() *os.File // starts it when first asked
+	writers chan struct{}   // holds a token for each profile that is being made
 
 	mu    sync.Mutex
 	ranks map[process]*rank
@@ -31,7 +32,7 @@ type keeper struct {
 
 //export gomonKeep
 func gomonKeep() {
-	k := &keeper{writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
+	k := &keeper{clock: sync.OnceValue(startClock), writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
 	go k.accept(os.Stdin)
 	go k.watch()
 	<-k.idle

@@ -31,19 +31,21 @@ const (
 type process struct{ rank, pid, start int64 }
 
 type request struct {
-	kind     uint32
-	from     process
-	interval time.Duration
-	origin   time.Time // of the timed phases
-	strings  []string
-	snapshot []byte
-	files    []*os.File
+	kind       uint32
+	from       process
+	interval   time.Duration
+	origin     time.Time // of the timed phases
+	wantsClock bool
+	strings    []string
+	snapshot   []byte
+	files      []*os.File
 }
 
 type reply struct {
 	err, timedErr error
 	watched       bool
 	text          []byte
+	clock         *os.File
 }
 
 func bytesOf[T any](value *T) []byte {
@@ -95,6 +97,7 @@ func (r *request) read(in io.Reader) error {
 	}
 	r.kind, r.from = uint32(head.kind), process{int64(head.rank), int64(head.pid), int64(head.start)}
 	r.interval, r.origin = time.Duration(head.interval), time.Now().Add(-time.Duration(head.age))
+	r.wantsClock = head.wants_clock != 0
 	size := int64(head.strings_size + head.snapshot_size)
 	body := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
 	if _, err := io.CopyN(body, in, size); err != nil {
@@ -139,8 +142,20 @@ func answer(conn *os.File, work func() reply) {
 			if r.watched {
 				head.watched = 1
 			}
-			_, _ = conn.Write(slices.Concat([]byte{C.KEEPER_DONE}, bytesOf(&head), r.text))
+			send(conn, slices.Concat([]byte{C.KEEPER_DONE}, bytesOf(&head), r.text), r.clock)
 			return
 		}
 	}
+}
+
+// send passes a file, unless it is nil, with the first byte. A rank that gets no reply asks again.
+func send(conn *os.File, data []byte, file *os.File) {
+	if raw, err := conn.SyscallConn(); err == nil && file != nil {
+		_ = raw.Write(func(fd uintptr) bool {
+			n, err := unix.SendmsgN(int(fd), data, unix.UnixRights(int(file.Fd())), nil, unix.MSG_NOSIGNAL)
+			data = data[max(n, 0):]
+			return !errors.Is(err, unix.EAGAIN)
+		})
+	}
+	_, _ = conn.Write(data)
 }

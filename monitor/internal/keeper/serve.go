@@ -19,7 +19,11 @@ func (k *keeper) serve(conn *os.File, pid int) {
 	answer(conn, func() reply {
 		switch r.kind {
 		case kindJoin:
-			return reply{err: k.join(r, pid), watched: true}
+			result := reply{err: k.join(r, pid), watched: true}
+			if r.wantsClock {
+				result.clock = k.clock()
+			}
+			return result
 		case kindStore, kindRender:
 			return k.format(r)
 		}

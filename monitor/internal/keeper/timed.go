@@ -11,6 +11,8 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -95,6 +97,9 @@ func describe(p *prof.Profile, open *openPhase, state uint64, end time.Time) {
 		Index: index, Prefix: numberedPrefix(p.Phase.Prefix, index), Name: string(name), Flags: flags,
 		Begin: time.UnixMicro(int64(start.time) / 1000).UTC(), End: end.UTC().Truncate(time.Microsecond),
 	}
+	if p.Timing != nil {
+		p.Timing.Wall = max(p.Phase.End.Sub(p.Phase.Begin), 0)
+	}
 }
 
 // numberedPrefix mirrors the function of that name in monitor/phase.c.
@@ -109,8 +114,8 @@ type (
 	volume struct{ msgs, bytes uint64 }
 	cell   struct {
 		volume
-		comm uint32
-		_    [C.sizeof_struct_cell - 20]byte
+		comm, peer, function uint32
+		kind, _              uint16
 	}
 	cellsRecord struct {
 		_     [C.sizeof_struct_cells_record]byte
@@ -125,10 +130,18 @@ type (
 // subtractBaseline leaves in data's cells what they gained since the baseline
 // in one slot, and writes what they hold now to another slot of the file.
 func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
-	comms := uint32(0)
+	var comms, sites uint32
+	open := map[[2]uint32]uint64{} // ns, by thread and site
 	for r := range records(data) {
-		if r.kind == C.RECORD_COMM {
+		switch r.kind {
+		case C.RECORD_COMM:
 			comms++
+		case C.RECORD_SITE:
+			sites++
+		case C.RECORD_THREAD:
+			thread := at[C.struct_thread_record](r.data)
+			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset)
+			thread.site = 0 // its time goes into the cell
 		}
 	}
 	var before record
@@ -146,8 +159,13 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 		next := baseline.slots[from]
 		for i := range block.cells {
 			c, old := &block.cells[i], next[i]
-			// A cell can be newer than the last communicator that was read. It waits for a later phase.
-			if c.msgs <= old.msgs || c.bytes < old.bytes || c.comm == 0 || c.comm > comms {
+			gained := c.msgs > old.msgs && c.bytes >= old.bytes
+			if c.kind == C.CELL_TIME { // as read_gain in snapshot.c has it
+				c.bytes = max(c.bytes+open[[2]uint32{c.peer, c.function}], old.bytes)
+				gained = c.volume != old && c.msgs >= old.msgs
+			}
+			// A cell can be newer than the last record that was read. It waits for a later phase.
+			if !gained || c.comm == 0 || c.comm > comms || c.function > C.SITE_BIT|sites {
 				c.volume = volume{}
 				continue
 			}
@@ -161,4 +179,17 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 		}
 	}
 	return nil
+}
+
+// timeInOpenCall is 0 if the call has ended since the record was read: its cell may have its time already.
+func (f *liveFile) timeInOpenCall(read *C.struct_thread_record, offset int) uint64 {
+	var again C.struct_thread_record
+	var now unix.Timespec
+	if read.site == 0 || unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) != nil {
+		return 0
+	}
+	if _, err := f.file.ReadAt(bytesOf(&again), int64(offset)); err != nil || again != *read {
+		return 0
+	}
+	return uint64(max(now.Nano()-int64(read.since), 0))
 }

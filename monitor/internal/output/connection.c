@@ -9,6 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "self.h"
 #include "shield.h"
 #include "spawn.h"
@@ -106,12 +107,14 @@ static bool receive_all(int fd, void *into, size_t size) {
     return true;
 }
 
+union control {
+    struct cmsghdr header;
+    char space[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
+};
+
 /* A new connection has room for the request itself, which carries the descriptors. */
 static bool send_request(int fd, const struct exchange *exchange) {
-    union {
-        struct cmsghdr header;
-        char space[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
-    } control = {.space = ""};
+    union control control = {.space = ""};
     struct msghdr message = {.msg_iov = &(struct iovec){(void *)&exchange->request, sizeof exchange->request}, .msg_iovlen = 1};
     size_t size = exchange->descriptor_count * sizeof(int);
     if (size) {
@@ -125,9 +128,25 @@ static bool send_request(int fd, const struct exchange *exchange) {
            send_all(fd, exchange->snapshot, exchange->request.snapshot_size);
 }
 
+static bool receive_sign(int fd, char *sign) {
+    union control control = {.space = ""};
+    struct msghdr message = {.msg_iov = &(struct iovec){sign, 1}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN(sizeof(int))};
+    if (!await(fd, POLLIN))
+        return false;
+    errno = ECONNRESET;
+    if (recvmsg(fd, &message, MSG_CMSG_CLOEXEC) != 1)
+        return false;
+    CLOSED_AT_END int clock = -1;
+    if (message.msg_controllen && control.header.cmsg_type == SCM_RIGHTS && control.header.cmsg_len == CMSG_LEN(sizeof clock)) {
+        memcpy(&clock, control.space + CMSG_LEN(0), sizeof clock);
+        clock_adopt(clock);
+    }
+    return true;
+}
+
 static bool receive_reply(int fd, struct exchange *exchange) {
     for (char sign = KEEPER_BUSY; sign == KEEPER_BUSY;)
-        if (!receive_all(fd, &sign, 1))
+        if (!receive_sign(fd, &sign))
             return false;
     if (!receive_all(fd, &exchange->reply, sizeof exchange->reply))
         return false;

@@ -27,10 +27,12 @@ struct request {
     uint32_t version, kind;
     int64_t rank, pid, start; /* who asks, as in its header */
     int64_t interval, age;    /* of timed phases, and the time since the first began, in ns */
+    uint64_t wants_clock;
     uint64_t strings_size, snapshot_size;
 };
 
-/* The keeper sends a byte BUSY every second, then a byte DONE, the reply and its text. */
+/* The keeper sends a byte BUSY every second, then a byte DONE, the reply and its text.
+ * To a rank that joins and wants the clock, DONE brings a descriptor of its page. */
 enum { KEEPER_BUSY, KEEPER_DONE };
 
 struct reply {
@@ -39,6 +41,15 @@ struct reply {
     uint64_t watched;    /* 0 if this keeper does not know the rank */
     uint64_t text_size;
 };
+
+/* The keeper stores the time here at jittered intervals, so that a rank can time a call with two loads. */
+struct clock_page {
+    /* The low half is a robust futex: the id of the thread that ticks, which the kernel
+     * replaces with CLOCK_STOPPED when that dies. The high half counts ticks, in 30 bits. */
+    volatile uint64_t word;
+    volatile int64_t time, longest_gap;
+};
+enum { CLOCK_STOPPED = 0x40000000 };
 
 /* A timed cut that is later than this skips the numbers that it missed. Within it, they are made up for. */
 enum { MAX_TICK_DELAY = 250000000 };

@@ -6,7 +6,6 @@
 #include <link.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -17,24 +16,6 @@
 #include "system.h"
 
 enum { STACK_SIZE = 64 << 10, KEEPER_STACK_LIMIT = 8 << 20 };
-
-/* The kernel's name for a mapped file is absolute, as the loader's need not be, and takes none of its locks. */
-static char *path_of_mapping(uintptr_t address) {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL, *path = NULL;
-    for (size_t size = 0; maps && !path && getline(&line, &size, maps) > 0;) {
-        char *rest, *slash = strchr(line, '/');
-        if (strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, NULL, 16) && slash) {
-            /* After an upgrade the new file serves, if it speaks the same protocol. */
-            char *end = strstr(slash, " (deleted)\n");
-            path = strndup(slash, end ? (size_t)(end - slash) : strcspn(slash, "\n"));
-        }
-    }
-    free(line);
-    if (maps)
-        fclose(maps);
-    return path;
-}
 
 struct launch {
     const char *loader;
@@ -84,11 +65,12 @@ static void run_detached(struct launch *launch, char *stacks) {
 }
 
 bool spawn_keeper(int listener) {
-    /* It runs under the rank's own loader and C library, which may not be the system's. */
+    /* It runs under the rank's own loader and C library, which may not be the system's.
+     * After an upgrade the new library serves, if it speaks the same protocol. */
     errno = ENOENT;
-    FREED_AT_END char *loader = path_of_mapping(_r_debug.r_ldbase);
-    FREED_AT_END char *libc = path_of_mapping((uintptr_t)gnu_get_libc_version());
-    FREED_AT_END char *library = path_of_mapping((uintptr_t)spawn_keeper);
+    FREED_AT_END char *loader = path_of_mapping(_r_debug.r_ldbase, NULL);
+    FREED_AT_END char *libc = path_of_mapping((uintptr_t)gnu_get_libc_version(), NULL);
+    FREED_AT_END char *library = path_of_mapping((uintptr_t)spawn_keeper, NULL);
     FREED_AT_END char *search = libc ? formatted("LD_LIBRARY_PATH=%.*s", (int)(file_name(libc) - libc), libc) : NULL;
     FREED_AT_END char *stacks = malloc(2 * STACK_SIZE);
     if (!loader || !library || !search || !stacks)

@@ -6,7 +6,7 @@
 
 struct self {
     int rank, size;
-    int64_t start;
+    int64_t start, start_uptime;
     char *job;
     bool spawned;
 };

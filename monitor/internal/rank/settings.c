@@ -69,6 +69,7 @@ bool settings_read(void) {
     settings.compact = read_compact();
     settings.hook_pml = env_number("GOMON_PML", 0, 1, 1, "0 or 1");
     settings.keeper = env_number("GOMON_KEEPER", 0, 1, 1, "0 or 1");
+    settings.time = env_number("GOMON_TIME", 0, 1, 1, "0 or 1");
     settings.every = env_number("GOMON_EVERY", 1, LARGEST_NUMBER, 0, "a positive whole number");
     settings.interval = read_interval();
     settings.output = formatted("%s%s", prefix, *file_name(prefix) ? "" : "output");

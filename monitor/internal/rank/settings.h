@@ -12,7 +12,7 @@ struct settings {
     char *output_path; /* the same, made absolute, in case the program changes directory */
     int stream;        /* the descriptor that takes the whole run instead, or 0 */
     char *live_dir;    /* absolute, or NULL */
-    bool compact, folded, hook_pml, keeper;
+    bool compact, folded, hook_pml, keeper, time;
     int64_t interval; /* ns between phases, or 0 */
     int64_t every;    /* world collectives in a phase, or 0 */
 };

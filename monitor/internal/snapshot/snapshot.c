@@ -5,31 +5,15 @@
 
 #include "arena.h"
 #include "block.h"
-#include "buffer.h"
 #include "comm_record.h"
+#include "description.h"
 #include "map.h"
-
-static struct buffer description;
-
-bool snapshot_describe(enum record_type type, const char *const *strings, size_t count) {
-    size_t size = sizeof(struct text_record);
-    for (size_t i = 0; i < count; i++)
-        size += strlen(strings[i]) + 1;
-    arena_lock();
-    struct text_record *record = arena_append(type, size);
-    char *end = record ? record->strings : NULL;
-    for (size_t i = 0; end && i < count; i++)
-        end = stpcpy(end, strings[i]) + 1;
-    if (record)
-        buffer_append(&description, record, record->record.size);
-    arena_unlock();
-    return record && !description.failed;
-}
+#include "site_record.h"
 
 struct copy {
     struct buffer records, cells;
     struct buffer baselines;  /* for each of the cells, where its new baseline goes */
-    struct map groups, comms; /* from their numbers in the arena to those in the copy */
+    struct map groups, comms, sites; /* from their numbers in the arena to those in the copy */
 };
 
 static uint32_t renumber(struct copy *copy, struct map *numbers, uint32_t number, const struct record *record) {
@@ -58,21 +42,36 @@ static uint32_t copy_comm(struct copy *copy, uint32_t number) {
     return renumber(copy, &copy->comms, number, &record.comm.record);
 }
 
+static uint32_t copy_site(struct copy *copy, uint32_t number) {
+    return SITE_BIT | (map_get(&copy->sites, number) ?: renumber(copy, &copy->sites, number, &site_record_by_number(number)->record));
+}
+
+/* A call that is under way counts up to now. That is a little off, so a time can seem to have gone back. */
+static bool read_gain(const struct cell *live, volume baseline, struct cell *gain) {
+    cell_read(live, gain);
+    bool is_time = gain->key.kind == CELL_TIME;
+    if (is_time)
+        gain->volume[BYTES] += time_in_open_call(gain->key.peer, gain->key.function);
+    if (gain->volume[BYTES] < baseline[BYTES])
+        gain->volume[BYTES] = baseline[BYTES];
+    gain->volume -= baseline;
+    return gain->volume[MSGS] || (is_time && gain->volume[BYTES]);
+}
+
 static void copy_block(struct copy *copy, const struct block *block, int slot) {
     struct cell cell;
     for (size_t i = 0; i < CELLS_PER_BLOCK; i++) {
-        if (!cell_read(&block->cells[i], &cell))
+        /* The keeper has not seen a block that the file had no room for. */
+        volume *own = &block->baseline[RANK_SLOT][i];
+        for (int field = MSGS; slot > RANK_SLOT && field <= BYTES; field++)
+            if (block->baseline[slot][i][field] > (*own)[field])
+                (*own)[field] = block->baseline[slot][i][field];
+        if (!read_gain(&block->cells[i], slot == WHOLE_RUN ? (volume){0} : *own, &cell))
             continue;
-        if (slot != WHOLE_RUN) {
-            /* The keeper has not seen a block that the file had no room for. */
-            volume *own = &block->baseline[RANK_SLOT][i];
-            if (block->baseline[slot][i][MSGS] > (*own)[MSGS])
-                *own = block->baseline[slot][i];
-            cell.volume -= *own;
-            if (!cell.volume[MSGS])
-                continue;
+        if (slot != WHOLE_RUN)
             buffer_append(&copy->baselines, &own, sizeof own);
-        }
+        if (cell.key.function & SITE_BIT)
+            cell.key.function = copy_site(copy, cell.key.function);
         cell.key.comm = copy_comm(copy, cell.key.comm);
         buffer_append(&copy->cells, &cell, sizeof cell);
     }
@@ -103,11 +102,11 @@ static void append_phase(struct buffer *records, const struct phase *phase) {
 }
 
 struct header *snapshot_take(const struct phase *phase, int slot) {
-    struct copy copy = {.groups = MAP_INIT, .comms = MAP_INIT};
+    struct copy copy = {.groups = MAP_INIT, .comms = MAP_INIT, .sites = MAP_INIT};
     arena_lock();
     buffer_append(&copy.records, arena_header(), sizeof(struct header));
     buffer_append(&copy.records, description.data, description.size);
-    copy_comm(&copy, 1);
+    copy_comm(&copy, WORLD_NUMBER);
     for (const struct block *block = blocks; block; block = block->next)
         copy_block(&copy, block, slot);
     append_record(&copy.records, &(struct cells_record){.record.type = RECORD_CELLS}, sizeof(struct cells_record), &copy.cells);
@@ -125,5 +124,6 @@ struct header *snapshot_take(const struct phase *phase, int slot) {
     free(copy.baselines.data);
     map_discard(&copy.groups);
     map_discard(&copy.comms);
+    map_discard(&copy.sites);
     return header;
 }

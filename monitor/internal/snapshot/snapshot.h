@@ -11,9 +11,6 @@ struct phase {
     uint32_t flags;
 };
 
-/* Appends a record of strings that every snapshot has too; false when memory runs out. */
-bool snapshot_describe(enum record_type type, const char *const *strings, size_t count);
-
 enum { WHOLE_RUN = -1 };
 
 /* Returns what was counted since the baseline in a slot, and leaves the new baseline

@@ -29,5 +29,5 @@ static __attribute__((no_sanitize("thread"), noinline)) volume racing_volume(con
 
 bool cell_read(const struct cell *cell, struct cell *copy) {
     *copy = (struct cell){racing_volume(cell), cell->key};
-    return copy->volume[MSGS] > 0;
+    return copy->volume[MSGS] || copy->volume[BYTES];
 }

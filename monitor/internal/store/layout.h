@@ -1,4 +1,4 @@
-/* The layout of a counter file, version 1: a header, then a log of records.
+/* The layout of a counter file, version 2: a header, then a log of records.
  * The live counters and the snapshot of a phase both have it. Package counters
  * reads it, and docs/counter-file.md specifies it. */
 #ifndef GOMON_LAYOUT_H
@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define LAYOUT_MAGIC "GOMONCTR"
-enum { LAYOUT_VERSION = 1, RECORD_ALIGN = 64, NAME_SIZE = 128, CELLS_PER_BLOCK = 127 };
+enum { LAYOUT_VERSION = 2, RECORD_ALIGN = 64, NAME_SIZE = 128, CELLS_PER_BLOCK = 127 };
 
 /* The bits of prof.Flags. */
 enum {
@@ -29,7 +29,8 @@ struct header {
     int32_t rank, size, pid;
     int64_t start; /* ns since 1970 */
     uint64_t used; /* bytes that hold whole records, this header included */
-    uint64_t reserved[2];
+    int64_t start_uptime; /* the same moment on the monotonic clock; 0 if time is not measured */
+    uint64_t reserved;
 };
 
 enum record_type {
@@ -42,6 +43,9 @@ enum record_type {
     RECORD_PHASE,
     RECORD_OPEN_PHASE,
     RECORD_BASELINE,
+    RECORD_OBJECT,
+    RECORD_SITE,
+    RECORD_THREAD,
 };
 
 struct record {
@@ -49,13 +53,16 @@ struct record {
 };
 
 /* RUN: job, host, command, library, tool, prefix, and Slurm's job, array task and step.
- * FUNCTIONS: names, by number. */
+ * FUNCTIONS: names, by number. OBJECT: path, id. */
 struct text_record {
     struct record record;
     char strings[];
 };
 
 enum { FOREIGN = -1 };
+
+/* The record of MPI_COMM_WORLD comes first. Cells that need no communicator name that. */
+enum { WORLD_NUMBER = 1 };
 
 /* World ranks in arithmetic progression; {FOREIGN, n, 0} for other worlds. */
 struct span {
@@ -76,6 +83,27 @@ struct comm_record {
     char name[NAME_SIZE];
 };
 
+/* An object's number, from 1 in the order of the log or 0 for none, and below it an offset there. */
+typedef uint64_t place;
+enum { PLACE_OFFSET_BITS = 48, MAX_FRAMES = 22 };
+
+/* With one frame it is a call site, and with more a way to one. A cell names it in place of a
+ * function: by SITE_BIT and its number, from 1 in the order of the log. */
+struct site_record {
+    struct record record;
+    uint32_t function, frame_count;
+    place frames[];
+};
+#define SITE_BIT UINT32_C(0x80000000)
+
+/* Only in live counters: the call that a thread is in. */
+struct thread_record {
+    struct record record;
+    uint32_t number;
+    volatile uint32_t site; /* 0 outside MPI */
+    volatile int64_t since; /* on the monotonic clock */
+};
+
 enum cell_kind {
     CELL_P2P = 1,
     CELL_RMA_OUT,
@@ -85,6 +113,16 @@ enum cell_kind {
     CELL_A2O,
     CELL_A2A,
     CELL_A2A_IN,
+
+    /* The rest belong to a site. In place of messages and bytes they hold: */
+    CELL_CALLS,    /* calls that no cell above counts, and their bytes */
+    CELL_TIME,     /* calls that were timed exactly, and the ns of all; the peer is the thread */
+    CELL_VARIANCE, /* ticks that were taken for time, and the variance of that in square microseconds */
+    CELL_STACK,    /* ticks seen on this way to a site, and their ns */
+    CELL_WAIT_P2P, /* calls that were measured, and their ns */
+    CELL_WAIT_RMA,
+    CELL_WAIT_COLL,
+    CELL_INSTANCE, /* one collective's start after the run's, and its ns; the peer is its number */
 };
 
 /* Peers of collective cells that are not ranks. Each of these cells counts
@@ -94,6 +132,7 @@ enum {
     PEER_HIGHER = -3, /* to each member after this rank */
     PEER_SUM = -4,    /* the call's total; other cells have its share per peer */
     PEER_NONE = -5,   /* the call was made, but the root records its traffic */
+    PEER_UNKNOWN = -6, /* of a wait */
 };
 
 /* Messages, then bytes. One store updates both, so that neither a kill nor a
@@ -116,7 +155,7 @@ struct cell {
     union cell_key key;
 };
 
-/* A cell with no messages is unused. */
+/* A cell that holds two zeros is unused. */
 struct cells_record {
     struct record record;
     _Alignas(32) struct cell cells[];
@@ -165,7 +204,7 @@ struct baseline_record {
 };
 
 _Static_assert(sizeof(struct header) == RECORD_ALIGN, "records follow the header");
-_Static_assert(sizeof(struct cell) == 32 && sizeof(struct cells_record) == 32, "version 1 is frozen");
+_Static_assert(sizeof(struct cell) == 32 && sizeof(struct cells_record) == 32, "cells are frozen");
 
 static inline uint64_t record_size(uint64_t bytes) { return (bytes + RECORD_ALIGN - 1) / RECORD_ALIGN * RECORD_ALIGN; }
 

@@ -3,9 +3,14 @@
 #include <sys/mman.h>
 
 /* It starts above 0, so that an empty memo matches nothing. */
-_Atomic uint64_t memo_epoch = MEMO_CALLS;
+_Atomic uint64_t memo_epoch = MEMO_CALLS, site_epoch = MEMO_CALLS;
 
 void memo_forget_all(void) { memo_epoch += MEMO_CALLS; }
+
+void site_forget_all(void) {
+    site_epoch += MEMO_CALLS;
+    memo_forget_all();
+}
 
 /* The first slot that is out of date, or else each in turn. */
 static struct memo *vacancy(struct memo *home, uint64_t epoch) {
@@ -16,8 +21,9 @@ static struct memo *vacancy(struct memo *home, uint64_t epoch) {
     return home + turn++ % MEMO_WAYS;
 }
 
-void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size) {
-    if (type_size > UINT32_MAX)
+void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size, struct site *site,
+               struct comm *identity) {
+    if (type_size > UINT32_MAX || (uint64_t)key->count > UINT32_MAX)
         return;
     if (unlikely(tally_shard.memos == memo_empty_table)) {
         /* Zeroed and aligned, and only the pages in use take memory. */
@@ -26,7 +32,13 @@ void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, ui
             return;
         tally_shard.memos = table;
     }
-    uint64_t least = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0;
+    /* The cell takes sizes from a power of two up to the next, or only 0. */
+    uint64_t smallest = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0, least = 0, most = UINT32_MAX;
+    if (type_size) {
+        least = (smallest + type_size - 1) / type_size;
+        most = smallest ? (2 * smallest - 1) / type_size : 0;
+    }
+    most = most < UINT32_MAX ? most : UINT32_MAX;
     *vacancy(memo_home(*key), epoch) =
-        (struct memo){epoch + key->call, key->comm, key->type, key->caller, key->peer, type_size, least, least ? 2 * least - 1 : 0, cell};
+        (struct memo){epoch + key->call, key->comm, key->type, key->peer, type_size, least, most - least, cell, site, identity};
 }

@@ -22,6 +22,12 @@ extern HIDDEN _Atomic uint64_t memo_epoch;
 /* Call after any change that could send the same arguments to another cell, or to none. */
 void memo_forget_all(void);
 
+/* Sites have an epoch of their own, since they do not depend on handles. */
+extern HIDDEN _Atomic uint64_t site_epoch;
+
+/* Call after any change to where a call goes, or to whether it counts. It forgets the memos too. */
+void site_forget_all(void);
+
 /* A small number that is the same for counts of the same length in bits. */
 INLINE size_t magnitude(uint32_t count) {
 #ifdef __x86_64__
@@ -44,16 +50,16 @@ INLINE struct memo *memo_home(struct memo_key key) {
 INLINE bool memo_matches(const struct memo *memo, struct memo_key key, uint64_t *bytes) {
     if (unlikely(memo->stamp != relaxed(memo_epoch) + key.call) || unlikely(memo->comm != key.comm) ||
         unlikely(memo->type != key.type) || (key.peer != MEMO_NO_PEER && unlikely(memo->peer != key.peer)) ||
-        unlikely(memo->caller != key.caller))
+        unlikely(memo->site->caller != key.caller))
         return false;
     *bytes = key.count * (uint64_t)memo->type_size;
-    return likely(*bytes >= memo->least_bytes) && likely(*bytes <= memo->most_bytes);
+    return likely((uint64_t)key.count - memo->least_count <= memo->more_counts);
 }
 
-/* The same for the slots after the key's home. Returns the memo, or NULL. */
-INLINE const struct memo *memo_find_displaced(struct memo_key key, uint64_t *bytes) {
+/* The same for all the slots where the key can be. Returns the memo, or NULL. */
+INLINE const struct memo *memo_find(struct memo_key key, uint64_t *bytes) {
     const struct memo *home = memo_home(key);
-    for (const struct memo *memo = home + 1; memo < home + MEMO_WAYS && memo[-1].stamp >= relaxed(memo_epoch); memo++)
+    for (const struct memo *memo = home; memo < home + MEMO_WAYS && memo->stamp >= relaxed(memo_epoch); memo++)
         if (memo_matches(memo, key, bytes))
             return memo;
     return NULL;
@@ -61,6 +67,7 @@ INLINE const struct memo *memo_find_displaced(struct memo_key key, uint64_t *byt
 
 /* Notes the cell in which this thread counted the call. The epoch is that from
  * before the handles were looked up. */
-void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size);
+void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size, struct site *site,
+               struct comm *identity);
 
 #endif

@@ -6,8 +6,9 @@
 
 struct cell *shard_no_slots[2];
 struct memo memo_empty_table[MEMO_SLOTS];
+struct site *shard_no_sites[1 << SITE_BITS];
 
-#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .memos = memo_empty_table}
+#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .memos = memo_empty_table, .recent_sites = shard_no_sites}
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
 

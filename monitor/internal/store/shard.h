@@ -1,4 +1,4 @@
-/* What each thread has to itself: the index of its cells, and its memos. */
+/* What each thread has to itself: the index of its cells, its memos and its sites. */
 #ifndef GOMON_SHARD_H
 #define GOMON_SHARD_H
 
@@ -13,14 +13,30 @@ enum {
     MEMO_SLOTS = (1 << MEMO_BITS) + MEMO_MAX_MAGNITUDE + MEMO_WAYS,
 };
 
+/* One thread's knowledge of one place that calls one function. It is never freed. */
+struct site {
+    const void *caller;
+    uint64_t stamp; /* the epoch plus the call */
+    void *next;     /* the function to call */
+    struct thread_record *thread; /* NULL if the call is not timed */
+    uint32_t number;              /* for the keys of cells: the function's own if there is no record */
+    uint32_t threshold;           /* see timer.h */
+    struct cell *calls, *time;
+    int credit;
+    uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
+};
+
+enum { SITE_BITS = 10 };
+
 struct memo {
     _Alignas(64) uint64_t stamp; /* the epoch plus the call */
     uintptr_t comm, type;
-    const void *caller;
     int peer;
     uint32_t type_size;
-    uint64_t least_bytes, most_bytes; /* the sizes that share the cell */
+    uint32_t least_count, more_counts; /* the counts that share the cell */
     struct cell *cell;
+    struct site *site;
+    struct comm *identity;
 };
 
 /* A thread's index of its cells. When the thread ends, the next one inherits it. */
@@ -31,6 +47,10 @@ struct shard {
     struct cell *unused, *end; /* what is left of the newest block */
     struct cell *last;         /* where the latest message was counted */
     struct memo *memos;
+    struct site **recent_sites;
+    struct map *sites;
+    struct thread_record *thread;
+    int64_t tick_at_start, measured_until; /* see timer.c */
 };
 
 extern HIDDEN THREAD_LOCAL struct shard tally_shard;
@@ -38,6 +58,7 @@ extern HIDDEN THREAD_LOCAL struct shard tally_shard;
 /* What a shard points to until it has tables of its own. */
 extern HIDDEN struct cell *shard_no_slots[2];
 extern HIDDEN struct memo memo_empty_table[MEMO_SLOTS];
+extern HIDDEN struct site *shard_no_sites[1 << SITE_BITS];
 
 /* Gives this thread the shard of one that has ended, if there is any, and has its own passed on in turn. */
 void shard_adopt(void);

@@ -58,13 +58,18 @@ static COLD struct cell *new_cell(struct shard *shard, union cell_key key) {
     return cell;
 }
 
-void tally_elsewhere(union cell_key key, uint64_t bytes) {
+struct cell *tally_cell(union cell_key key) {
     struct shard *shard = &tally_shard;
     if (unlikely(shard->slots == shard_no_slots))
         shard_adopt();
     struct cell *cell = *find(shard, key);
-    if (likely(cell) || (cell = new_cell(shard, key)))
-        cell_add(shard->last = cell, bytes);
-    else
+    if (unlikely(!cell) && !(cell = new_cell(shard, key)))
         run_lose_counts();
+    return cell;
+}
+
+void tally_elsewhere(union cell_key key, uint64_t bytes) {
+    struct cell *cell = tally_cell(key);
+    if (cell)
+        cell_add(tally_shard.last = cell, bytes);
 }

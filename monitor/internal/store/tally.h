@@ -30,6 +30,9 @@ INLINE void cell_add(struct cell *cell, uint64_t bytes) {
     *(volatile volume *)&cell->volume += message;
 }
 
+/* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
+struct cell *tally_cell(union cell_key key);
+
 void tally_elsewhere(union cell_key key, uint64_t bytes);
 
 /* Counts one message. */

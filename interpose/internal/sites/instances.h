@@ -1,0 +1,19 @@
+/* Only all members of a collective together can tell who came late. So all keep the start and
+ * duration of the same ones, chosen by their number alone: the first few, and then ever fewer. */
+#ifndef GOMON_INSTANCES_H
+#define GOMON_INSTANCES_H
+
+#include "identity.h"
+#include "sites.h"
+
+uint64_t instance_choose_next(struct comm *comm);
+
+/* Counts a blocking collective. Returns its number if it is one to keep, or else 0. No lock: MPI
+ * lets only one thread at a time into a communicator's collectives. */
+INLINE uint64_t instance_begin(struct comm *comm) {
+    return likely(comm) && unlikely(++comm->collectives >= comm->next_sampled) ? instance_choose_next(comm) : 0;
+}
+
+void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, timer started, int64_t time);
+
+#endif

@@ -1,0 +1,129 @@
+#include "sites.h"
+
+#include <stdlib.h>
+
+#include "flags.h"
+#include "places.h"
+#include "self.h"
+#include "settings.h"
+#include "site_record.h"
+#include "stack.h"
+#include "tools.h"
+
+/* In a stamp, it marks a function of the Fortran bindings, which is no site but leads to one. */
+#define BINDING (UINT64_C(1) << 63)
+
+enum { MAX_BINDING_FRAMES = 6 };
+
+__attribute__((no_sanitize_address)) struct site *site_recent_beyond_bindings(unsigned call, const void *caller, const void *stack) {
+    for (struct site *site; (site = *site_slot(call, caller)) && site->caller == caller;) {
+        uint64_t stamp = relaxed(site_epoch) + call;
+        if (site->stamp != (stamp | BINDING))
+            return site->stamp == stamp ? site : NULL;
+        caller = stack_return_address(*(const uintptr_t *)((const char *)stack + site->return_offset));
+        stack = (const char *)stack + site->frame_size;
+    }
+    return NULL;
+}
+
+static bool equip_thread(void) {
+    shard_adopt();
+    if (tally_shard.sites)
+        return true;
+    struct tables {
+        struct map all;
+        struct site *recent[1 << SITE_BITS];
+    } *tables = calloc(1, sizeof *tables);
+    if (!tables)
+        return false;
+    tables->all = (struct map)MAP_INIT;
+    tally_shard.sites = &tables->all;
+    tally_shard.recent_sites = tables->recent;
+    return true;
+}
+
+static struct site *own_site(unsigned call, const void *caller) {
+    if (!tally_shard.sites && !equip_thread())
+        return NULL;
+    uint64_t key = hash_add((uintptr_t)caller, call) | 1;
+    struct site *site = (struct site *)map_get(tally_shard.sites, key);
+    if (site || ((site = calloc(1, sizeof *site)) && map_put(tally_shard.sites, key, (uintptr_t)site)))
+        return site;
+    free(site);
+    return NULL;
+}
+
+static bool is_binding(const void *address) { return caller_at(address) == CALLER_FORTRAN; }
+
+/* Where a binding's frame has a fixed size, its caller's address is one load away. */
+static void note_binding(unsigned call, const void *address, uint64_t stamp) {
+    union unwind_rule rule = rule_of(address);
+    struct site *site = rule.is_known && !rule.uses_frame_pointer ? own_site(call, address) : NULL;
+    if (!site)
+        return;
+    *site = (struct site){address, stamp | BINDING, .frame_size = rule.base_offset, .return_offset = rule.base_offset + rule.return_offset};
+    *site_slot(call, address) = site;
+}
+
+static const void *beyond_bindings(unsigned call, const void *caller, uint64_t stamp) {
+    const void *frames[MAX_BINDING_FRAMES];
+    size_t count = is_binding(caller) ? stack_walk(caller, frames, LENGTH(frames), is_binding) : 0;
+    for (size_t i = 0; i + 1 < count; i++)
+        note_binding(call, frames[i], stamp);
+    return count ? frames[count - 1] : caller;
+}
+
+static void fill_in(struct site *site, enum function function) {
+    place where = settings.time && !tally_paused ? place_of(site->caller) : 0;
+    site->thread = NULL;
+    if (where && (site->number = site_record(function, &where, 1)))
+        timer_equip(site);
+    else
+        site->number = function;
+    if (where && !site->thread)
+        run_lose_counts();
+}
+
+struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next) {
+    static struct site untimed[FUNCTION_COUNT];
+    unsigned call = call_number(entry, function);
+    uint64_t stamp = site_epoch + call;
+    if (caller && settings.time)
+        caller = beyond_bindings(call, caller, stamp);
+    struct site *site = caller ? own_site(call, caller) : NULL;
+    if (!site) {
+        __atomic_store_n(&untimed[function].number, function, __ATOMIC_RELAXED);
+        return &untimed[function];
+    }
+    if (site->stamp != stamp) {
+        site->caller = caller;
+        site->stamp = stamp;
+        site->next = next;
+        fill_in(site, function);
+    }
+    /* The run may have ended since the wrapper looked, and before the epoch was read. */
+    if (is_free_of_tools(function) && run_active)
+        *site_slot(call, caller) = site;
+    return site;
+}
+
+/* Programs wrap MPI in a layer of their own, so a tick is also laid to the outer frames. */
+static void sample_stack(const struct site *site, int64_t time) {
+    const void *addresses[MAX_FRAMES];
+    place frames[MAX_FRAMES];
+    size_t count = stack_walk(site->caller, addresses, MAX_FRAMES, NULL);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = place_of(addresses[i]);
+    uint32_t stack = site_record(site_record_by_number(site->number)->function, frames, count);
+    if (stack && count > 1)
+        tally(cell_key(WORLD_NUMBER, 0, stack, CELL_STACK, 0), time);
+}
+
+int64_t site_book(struct site *site, timer started) {
+    if (!site->thread || !relaxed(run_active))
+        return 0;
+    struct measurement measured = timer_book(site, started);
+    if (measured.ticked > 0)
+        sample_stack(site, measured.ticked);
+    return measured.time;
+}

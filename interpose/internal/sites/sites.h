@@ -1,0 +1,48 @@
+/* The places that call MPI. A thread remembers all that a wrapper has worked out about one, so
+ * that the next call from there takes one lookup. */
+#ifndef GOMON_SITES_H
+#define GOMON_SITES_H
+
+#include "library.h"
+#include "memo.h"
+#include "timer.h"
+
+/* The caller's stack pointer. */
+#define CALLERS_STACK __builtin_dwarf_cfa()
+
+INLINE unsigned call_number(enum entry entry, enum function function) {
+    _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "a stamp tells all calls apart");
+    return 2 * function + entry;
+}
+
+INLINE struct site **site_slot(unsigned call, const void *caller) {
+    return &tally_shard.recent_sites[((uint32_t)(uintptr_t)caller + call * 0x01000193u) * 0x9e3779b1u >> (32 - SITE_BITS)];
+}
+
+/* The site, if this thread has lately seen the application make the call from there, with no tool in the way. */
+INLINE struct site *site_recent(unsigned call, const void *caller) {
+    struct site *site = *site_slot(call, caller);
+    return likely(site && site->caller == caller && site->stamp == relaxed(site_epoch) + call) ? site : NULL;
+}
+
+/* The same, for a call that may have come through the Fortran bindings. */
+struct site *site_recent_beyond_bindings(unsigned call, const void *caller, const void *stack);
+
+/* Never NULL: for no caller, or when memory runs out, it is a site that is not timed. */
+struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next);
+
+/* Counts a call that leaves no traffic in a cell. */
+INLINE void site_count(const struct site *site, uint64_t bytes) {
+    if (likely(site->thread))
+        cell_add(site->calls, bytes);
+}
+
+/* These two are a wrapper's way to the timer. */
+INLINE timer site_enter(struct site *site, bool exactly) { return likely(site->thread) ? timer_start(site, exactly) : 0; }
+
+int64_t site_book(struct site *site, timer started);
+
+/* Returns the ns that the call is taken to have lasted, which for most is 0. */
+INLINE int64_t site_leave(struct site *site, timer started) { return likely(started) && timer_stop(started) ? site_book(site, started) : 0; }
+
+#endif

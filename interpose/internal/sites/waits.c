@@ -1,0 +1,19 @@
+#include "waits.h"
+
+#include "comms.h"
+
+void wait_book(const struct site *site, enum cell_kind kind, handle object, int peer, int64_t time) {
+    /* Not comm_find: a request can outlive its communicator. */
+    const struct comm *comm = (const struct comm *)map_get(kind == CELL_WAIT_RMA ? &comms_by_window : &comms_by_handle, object & mpi.mask);
+    bool is_collective = peer == ALL_MEMBERS;
+    if (comm && (is_collective || (peer >= 0 && peer < comm_peer_count(comm))))
+        tally(cell_key(relaxed(comm->number), is_collective ? PEER_ALL : peer, site->number, is_collective ? CELL_WAIT_COLL : kind, 0), time);
+    else
+        tally(cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, kind, 0), time);
+}
+
+void wait_book_request(const struct site *site, struct request_note note, const void *statuses, int index, int64_t time) {
+    if (note.kind == CELL_WAIT_P2P && note.peer < 0 && !status_is_ignored(statuses))
+        note.peer = status_source(statuses, index);
+    wait_book(site, note.kind ? note.kind : CELL_WAIT_P2P, note.object, note.kind ? note.peer : PEER_UNKNOWN, time);
+}

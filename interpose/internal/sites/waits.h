@@ -1,0 +1,114 @@
+/* The rules for whom a call waited. Each has two halves: before_NAME runs just before the
+ * call, and waited_NAME after a success, with the ns that it took if it was measured. */
+#ifndef GOMON_WAITS_H
+#define GOMON_WAITS_H
+
+#include "requests.h"
+#include "sites.h"
+
+struct waiting {
+    struct site *site;
+    timer started;
+    handle request;
+    struct watch *watch;
+    int64_t status[4]; /* for a caller that ignores its own */
+};
+
+/* It leaves the status as it is, to be quick. */
+INLINE void waiting_begin(struct waiting *waiting, struct site *site, timer started) {
+    waiting->site = site;
+    waiting->started = started;
+    waiting->request = 0;
+    waiting->watch = NULL;
+}
+
+/* A peer that is no rank of the object, such as MPI_PROC_NULL, is unknown. */
+void wait_book(const struct site *site, enum cell_kind kind, handle object, int peer, int64_t time);
+
+INLINE bool status_is_ignored(const void *status) { return (intptr_t)status == mpi.abi.status_ignore; }
+
+INLINE int status_source(const void *statuses, int index) {
+    return *(const int *)((const char *)statuses + index * mpi.abi.status_size + mpi.abi.status_source);
+}
+
+INLINE void need_status(struct waiting *waiting, void **status) {
+    if (status_is_ignored(*status))
+        *status = waiting->status;
+}
+
+#define NOTHING_BEFORE(...) ((void)0)
+
+#define before_peer NOTHING_BEFORE
+INLINE void waited_peer(struct waiting *waiting, int64_t time, handle comm, int peer) {
+    if (time)
+        wait_book(waiting->site, CELL_WAIT_P2P, comm, peer, time);
+}
+
+#define before_target NOTHING_BEFORE
+INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, int target) {
+    if (time)
+        wait_book(waiting->site, CELL_WAIT_RMA, window, target, time);
+}
+
+#define before_members NOTHING_BEFORE
+INLINE void waited_members(struct waiting *waiting, int64_t time, handle comm) {
+    if (time)
+        wait_book(waiting->site, CELL_WAIT_COLL, comm, ALL_MEMBERS, time);
+}
+
+#define before_window_members NOTHING_BEFORE
+INLINE void waited_window_members(struct waiting *waiting, int64_t time, handle window) {
+    if (time)
+        wait_book(waiting->site, CELL_WAIT_RMA, window, ALL_MEMBERS, time);
+}
+
+INLINE void before_source(struct waiting *waiting, handle comm, int source, void **status) {
+    if ((void)comm, unlikely(source < 0))
+        need_status(waiting, status);
+}
+
+INLINE void waited_source(struct waiting *waiting, int64_t time, handle comm, int source, void **status) {
+    if (time)
+        waited_peer(waiting, time, comm, source < 0 ? status_source(*status, 0) : source);
+}
+
+#define before_probe(waiting, comm, source, status, flag) before_source(waiting, comm, source, status)
+INLINE void waited_probe(struct waiting *waiting, int64_t time, handle comm, int source, void **status, const int *flag) {
+    if (time)
+        waited_peer(waiting, time, comm, source < 0 && *flag ? status_source(*status, 0) : source);
+}
+
+/* The sender is the one that is waited for, if there is any. */
+#define before_exchange(waiting, comm, source, status, dest) before_source(waiting, comm, source, status)
+INLINE void waited_exchange(struct waiting *waiting, int64_t time, handle comm, int source, void **status, int dest) {
+    if (time && source < 0)
+        source = status_source(*status, 0);
+    waited_peer(waiting, time, comm, source < 0 ? dest : source);
+}
+
+/* A read's status tells how much there was. */
+#define before_file(waiting, status) need_status(waiting, status)
+#define waited_file(waiting, time, status) ((void)(time))
+
+/* The statuses may be ignored. */
+void wait_book_request(const struct site *site, struct request_note note, const void *statuses, int index, int64_t time);
+
+/* The call clears the handle. */
+INLINE void before_request(struct waiting *waiting, const void *request, void **status) {
+    waiting->request = likely(request) ? handle_at(request, 0) : 0;
+    if (unlikely(relaxed(requests_need_status)))
+        need_status(waiting, status);
+}
+
+INLINE void waited_request(struct waiting *waiting, int64_t time, const void *request, void **status) {
+    if ((void)request, time)
+        wait_book_request(waiting->site, request_find(waiting->request), *status, 0, time);
+}
+
+#define before_test(waiting, request, status, flag) before_request(waiting, request, status)
+INLINE void waited_test(struct waiting *waiting, int64_t time, const void *request, void **status, const int *flag) {
+    if (time)
+        waited_request(waiting, time, request, *flag ? status : &(void *){(void *)mpi.abi.status_ignore});
+}
+
+#endif

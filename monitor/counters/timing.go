@@ -1,0 +1,192 @@
+package counters
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// The kinds of cell that belong to a site.
+const (
+	cellCalls = iota + 9
+	cellTime
+	cellVariance
+	cellStack
+	cellWaitP2P
+	cellWaitRMA
+	cellWaitColl
+	cellInstance
+)
+
+// maxTime is 18 years, as in a profile.
+const maxTime = math.MaxInt64 / 16
+
+// The rank's wall time ends where this call begins.
+const finalize = "MPI_Finalize"
+
+type waitKey struct {
+	site uint32
+	kind prof.Kind
+	comm prof.CommID
+	peer int
+}
+
+// times gathers the cells of time. Its keys name sites by their numbers in the file.
+type times struct {
+	sites     map[uint32]*site
+	byThread  map[int]time.Duration
+	waits     map[waitKey]time.Duration
+	instances map[waitKey][]prof.Instance
+	total     uint64
+}
+
+func newTimes() times {
+	return times{sites: map[uint32]*site{}, byThread: map[int]time.Duration{}, waits: map[waitKey]time.Duration{}, instances: map[waitKey][]prof.Instance{}}
+}
+
+func (s *sums) addTimeCell(kind uint16, data []byte) error {
+	count, amount, peer, number := le.Uint64(data), le.Uint64(data[8:]), int32At(data, 20), le.Uint32(data[24:])
+	site, err := s.site(number)
+	if err != nil {
+		return err
+	}
+	if (kind == cellStack) != (len(site.outer) > 0) {
+		return errors.New("a stack is taken for a site")
+	}
+	if kind != cellCalls && kind != cellVariance {
+		if s.total += min(amount, maxTime); s.total >= maxTime || count >= maxTime {
+			return errors.New("times of over 18 years")
+		}
+	}
+	switch kind {
+	case cellCalls:
+		site.Calls += count
+		site.Bytes += amount
+	case cellTime:
+		site.exactCalls += count
+		site.Time += time.Duration(amount)
+		if site.Function != finalize {
+			s.byThread[peer] += time.Duration(amount)
+		}
+	case cellVariance:
+		site.variance += float64(amount)
+	case cellStack:
+		site.Time += time.Duration(amount)
+	default:
+		return s.addWait(kind, number, int32At(data, 16), peer, count, time.Duration(amount))
+	}
+	return nil
+}
+
+func (s *sums) addWait(kind uint16, site uint32, commNumber, peer int, count uint64, length time.Duration) error {
+	c, err := s.comm(commNumber)
+	if err != nil {
+		return err
+	}
+	key := waitKey{site, prof.Kind(kind - cellWaitP2P), prof.NoComm, peer}
+	isRank := peer >= 0 && peer < c.peers.size()
+	switch {
+	case c.ID == prof.NoComm:
+		return errUnknownComm
+	case kind == cellInstance && peer > 0:
+		c.listed, key = true, waitKey{site: site, comm: c.ID}
+		s.instances[key] = append(s.instances[key], prof.Instance{Number: uint64(peer), Begin: time.Duration(count), Time: length})
+		return nil
+	case kind == cellWaitColl && peer == prof.AllPeers:
+		c.listed, key.comm = true, c.ID
+	case kind < cellWaitColl && isRank:
+		key.peer = c.peers.worldRank(peer)
+	case kind == cellInstance || peer != prof.UnknownPeer:
+		return errors.New("a wait for an unknown rank")
+	}
+	s.waits[key] += length
+	return nil
+}
+
+func compareWaits(a, b waitKey) int {
+	return cmp.Or(cmp.Compare(a.site, b.site), cmp.Compare(a.kind, b.kind), cmp.Compare(a.comm, b.comm), cmp.Compare(a.peer, b.peer))
+}
+
+// openCalls takes the threads' latest calls for evidence of how long the rank lived, and
+// returns the sites that they are still in, with their time up to then.
+func (s *sums) openCalls() (open []*site) {
+	since := func(thread []byte) time.Duration {
+		return time.Duration(min(max(int64(le.Uint64(thread[16:]))-s.timing.start, 0), maxTime/1024))
+	}
+	var last time.Duration
+	for _, thread := range s.timing.threads {
+		last = max(last, since(thread))
+	}
+	s.profile.LastedUntil(s.profile.Run.Start.Add(last).Truncate(time.Microsecond))
+	for _, thread := range s.timing.threads {
+		// A site can be newer than the last record that was read.
+		if site, err := s.site(le.Uint32(thread[12:])); err == nil && len(site.outer) == 0 {
+			site.Time += last - since(thread)
+			s.byThread[int32At(thread, 8)] += last - since(thread)
+			open = append(open, site)
+		}
+	}
+	return open
+}
+
+func (s *sums) finishTiming() {
+	if s.timing.start == 0 {
+		return
+	}
+	open, phase := s.openCalls(), &s.profile.Phase
+	t := &prof.Timing{Wall: phase.End.Sub(phase.Begin), Threads: len(s.byThread), Objects: s.timing.objects}
+	for _, spent := range s.byThread {
+		t.MPI = max(t.MPI, spent)
+	}
+	s.listSites(t, open)
+	t.Wall = min(max(t.Wall, 0), maxTime)
+	for _, key := range slices.SortedFunc(maps.Keys(s.waits), compareWaits) {
+		if index := s.sites[key.site].index; index >= 0 {
+			t.Waits = append(t.Waits, prof.Wait{Site: index, Kind: key.kind, Comm: key.comm, Peer: key.peer, Time: s.waits[key]})
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(s.instances), compareWaits) {
+		list := s.instances[key]
+		slices.SortFunc(list, func(a, b prof.Instance) int { return cmp.Compare(a.Number, b.Number) })
+		inOrder := slices.IsSortedFunc(list, func(a, b prof.Instance) int { return cmp.Compare(a.Begin, b.Begin) })
+		if index := s.sites[key.site].index; index >= 0 && inOrder {
+			t.Arrivals = append(t.Arrivals, prof.Arrivals{Site: index, Comm: key.comm, Instances: list})
+		}
+	}
+	for _, site := range open {
+		t.Open = append(t.Open, site.index)
+	}
+	s.profile.Timing = t
+}
+
+func compareAddresses(a, b prof.Address) int {
+	return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Offset, b.Offset))
+}
+
+// listSites puts each site before the stacks that lead to it.
+func (s *sums) listSites(t *prof.Timing, open []*site) {
+	sorted := slices.SortedFunc(maps.Values(s.sites), func(a, b *site) int {
+		return cmp.Or(cmp.Compare(a.Function, b.Function), compareAddresses(a.Address, b.Address), slices.CompareFunc(a.outer, b.outer, compareAddresses))
+	})
+	for _, site := range sorted {
+		last := len(t.Sites) - 1
+		switch {
+		case len(site.outer) > 0:
+			if last >= 0 && t.Sites[last].Function == site.Function && t.Sites[last].Address == site.Address {
+				t.Stacks = append(t.Stacks, prof.Stack{Site: last, Frames: site.outer, Time: site.Time})
+			}
+		case site.Function == finalize && !slices.Contains(open, site):
+			t.Wall -= site.Time
+		default:
+			if site.variance > 0 || site.exactCalls < site.Calls {
+				site.Deviation = time.Duration(max(1, 1000*math.Sqrt(site.variance)))
+			}
+			site.index, t.Sites = len(t.Sites), append(t.Sites, site.Site)
+		}
+	}
+}

@@ -1,0 +1,12 @@
+#ifndef GOMON_CLOCK_THREAD_H
+#define GOMON_CLOCK_THREAD_H
+
+#include "protocol.h"
+
+/* Makes the calling thread the clock's, so that the ranks see it stop when the keeper dies. Returns 0 on success. */
+int clock_claim(struct clock_page *page);
+
+/* Ticks for good. It is C because each return to Go wakes the runtime's monitor, which costs several times the tick. */
+void clock_tick(struct clock_page *page);
+
+#endif

@@ -1,0 +1,18 @@
+/* The records of call sites, of the objects that hold them, and of the threads that are in them. */
+#ifndef GOMON_SITE_RECORD_H
+#define GOMON_SITE_RECORD_H
+
+#include "base.h"
+#include "layout.h"
+
+/* These return 0 or NULL when memory runs out. Each site and object is recorded once. */
+uint32_t object_record(const char *path, const char *id);
+uint32_t site_record(uint32_t function, const place *frames, size_t count);
+struct thread_record *thread_record_add(void);
+
+const struct site_record *site_record_by_number(uint32_t number);
+
+/* The ns that a thread has been in a site, if it is there now. */
+int64_t time_in_open_call(uint32_t thread, uint32_t site);
+
+#endif

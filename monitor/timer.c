@@ -1,0 +1,77 @@
+#include "timer.h"
+
+#include "lock.h"
+#include "phase.h"
+#include "self.h"
+#include "site_record.h"
+#include "system.h"
+
+enum { FRESH_CREDIT = 16, MAX_CREDIT = 1024, NS_PER_CREDIT = 2000 };
+
+/* The longest of the kernel's ticks. */
+#define COARSE_GAP (SECOND / 100)
+
+static void set_credit(struct site *site, int64_t credit) {
+    site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT;
+    site->threshold = site->credit ? HAS_CREDIT : HAS_NO_CREDIT;
+}
+
+void timer_charge(struct site *site, int credit) { set_credit(site, (int64_t)site->credit - credit); }
+
+void timer_equip(struct site *site) {
+    site->calls = tally_cell(cell_key(WORLD_NUMBER, 0, site->number, CELL_CALLS, 0));
+    struct thread_record *thread = tally_shard.thread ?: (tally_shard.thread = thread_record_add());
+    site->time = thread ? tally_cell(cell_key(WORLD_NUMBER, thread->number, site->number, CELL_TIME, 0)) : NULL;
+    site->thread = site->calls && site->time ? thread : NULL;
+    set_credit(site, FRESH_CREDIT);
+}
+
+/* A keeper that dies as soon as it starts must not hold up every call. */
+static void replace_keeper(int64_t time) {
+    static _Atomic int64_t not_before;
+    int64_t due = relaxed(not_before);
+    if (time >= due && !locks_held && run_active && atomic_compare_exchange_strong(&not_before, &due, time + SECOND))
+        phase_rejoin();
+}
+
+static int64_t last_tick(const struct clock_page *page) { return clock_runs(page) ? page->time : coarse_uptime(); }
+
+timer timer_start_slowly(struct site *site, bool exactly) {
+    const struct clock_page *page = clock_page;
+    if (!clock_runs(page) && page->time)
+        replace_keeper(coarse_uptime());
+    int64_t began = tally_shard.tick_at_start = last_tick(clock_page);
+    if ((exactly |= site->credit > 0))
+        began = uptime();
+    site->thread->since = began;
+    site->thread->site = site->number;
+    return began | (exactly ? TIMER_EXACT : TIMER_COARSE);
+}
+
+/* A tick lands in a short call by chance. A long call is off by a tick at most. */
+static void note_variance(const struct site *site, int64_t time, int64_t gap) {
+    uint64_t microseconds = (time < gap ? time : gap) / 1000;
+    tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), microseconds * microseconds);
+}
+
+struct measurement timer_book(struct site *site, timer started) {
+    const struct clock_page *page = clock_page;
+    bool is_exact = timer_is_exact(started), is_slow = started >= TIMER_COARSE;
+    int64_t tick = last_tick(page), end = is_exact ? uptime() : tick;
+    int64_t began = is_slow ? timer_began(started) : tally_shard.thread->since;
+    /* A callback of this call has made others, and they have their time already. */
+    if (began < tally_shard.measured_until && tally_shard.thread->since != began)
+        began = tally_shard.measured_until;
+    int64_t time = end > began ? end - began : 0;
+    if (!time && !is_exact)
+        return (struct measurement){0};
+    tally_shard.thread->since = tally_shard.measured_until = end;
+    *(volatile volume *)&site->time->volume += (volume){is_exact, time};
+    if (is_exact) {
+        set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
+        return (struct measurement){time, tick - tally_shard.tick_at_start};
+    }
+    note_variance(site, time, clock_runs(page) ? page->longest_gap : COARSE_GAP);
+    set_credit(site, FRESH_CREDIT);
+    return (struct measurement){time, time};
+}
