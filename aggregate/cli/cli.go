@@ -40,6 +40,7 @@ var commands = []command{
 	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
 	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
 	{"hosts", "Show the traffic between hosts, and the share that leaves a node", pathOperands, hostsExamples, setupHosts},
+	{"export", "Write tidy tables as CSV or JSON, or a profile for pprof", pathOperands, exportExamples, setupExport},
 	{"report", "Write one HTML page to explore a run in a browser", pathOperands, reportExamples, setupReport},
 	{"run", "Run an MPI job under the shim, then show its summary", runOperands, runExamples, setupRun},
 	{"top", "Watch the running ranks of this host", folderOperands, topExamples, setupTop},

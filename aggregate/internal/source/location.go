@@ -58,6 +58,20 @@ func (l Location) Caller() Frame {
 	return Frame{}
 }
 
+// Steps returns a location for each of the program's own frames, and at least one.
+func (l Location) Steps() []Location {
+	own := l.Own()
+	if len(own) < 2 {
+		return []Location{l}
+	}
+	steps := make([]Location, len(own))
+	for i := range own {
+		steps[i] = l
+		steps[i].Frames = own[i:]
+	}
+	return steps
+}
+
 func (f Frame) inMPIHeader() bool {
 	file := path.Base(f.File)
 	return file == "mpi.h" || file == "mpicxx.h" || strings.HasPrefix(f.Function, "MPI::") || strings.HasPrefix(f.Function, "PMPI::")

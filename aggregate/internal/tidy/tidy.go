@@ -1,0 +1,81 @@
+// Package tidy writes a run as tables with one observation in a row, for R, pandas, SQL or a spreadsheet.
+//
+// A table is its columns and a function that gives the rows of a phase. Rows are written as they are made.
+package tidy
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/source"
+	"gomon/monitor/prof"
+)
+
+// Table is one kind of observation.
+type Table struct {
+	Name      string
+	HasKinds  bool // Input.Kinds applies
+	NeedsTime bool // it has no rows for a rank without times
+
+	columns string // after phase, which all have first. Scripts rely on these: add only at the end.
+	rows    func(*writer, *aggregate.Phase)
+	check   func(Input) error
+}
+
+// Tables lists them all.
+var Tables = []Table{
+	{Name: "pairs", HasKinds: true, rows: pairs, check: checkPairs,
+		columns: "phase_name comm kind src dst src_host dst_host bytes msgs comm_name"},
+	{Name: "ranks", rows: ranks,
+		columns: "rank host seconds mpi_seconds mpi_seconds_error"},
+	{Name: "functions", rows: functions,
+		columns: "rank function calls bytes seconds seconds_error"},
+	{Name: "sites", NeedsTime: true, rows: sites,
+		columns: "rank function caller file line calls bytes seconds seconds_error object offset site"},
+	{Name: "waits", HasKinds: true, NeedsTime: true, rows: waits,
+		columns: "rank waits_for kind seconds"},
+	{Name: "sizes", HasKinds: true, rows: sizes,
+		columns: "rank kind min_bytes max_bytes msgs"},
+	{Name: "stacks", NeedsTime: true, rows: stacks,
+		columns: "rank function caller file line outer_caller outer_file outer_line estimated_seconds object offset stack"},
+}
+
+// Input is what to write.
+type Input struct {
+	Phases []*aggregate.Phase
+	Total  bool       // the one phase stands for all of the run
+	Kinds  prof.Kinds // if not empty, only these
+	Source *source.Resolver
+}
+
+func (in Input) admits(kind prof.Kind) bool { return in.Kinds == 0 || in.Kinds.Has(kind) }
+
+// label is what --phase takes to choose the phase.
+func (in Input) label(p *aggregate.Phase) any {
+	switch {
+	case in.Total || p.Whole:
+		return "all"
+	case p.Parts != nil:
+		return fmt.Sprintf("%d-%d", p.Parts[0], p.Parts[len(p.Parts)-1])
+	}
+	return p.Index
+}
+
+// Write writes the table, or nothing if it would pass a limit.
+func (t Table) Write(out io.Writer, format Format, in Input) error {
+	if t.check != nil {
+		if err := t.check(in); err != nil {
+			return err
+		}
+	}
+	w := newWriter(out, format, strings.Fields("phase "+t.columns), in)
+	for _, phase := range in.Phases {
+		w.phase = in.label(phase)
+		if t.rows(w, phase); w.err != nil {
+			return w.err
+		}
+	}
+	return w.close()
+}

@@ -1,0 +1,99 @@
+package tidy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/source"
+	"gomon/aggregate/internal/usage"
+	"gomon/monitor/prof"
+)
+
+func ranks(w *writer, phase *aggregate.Phase) {
+	times := map[int]aggregate.RankTime{}
+	for _, t := range phase.RankTimes() {
+		times[t.Rank] = t
+	}
+	for rank, profiles := range usage.Ranks(phase) {
+		t, timed := times[rank]
+		if !timed {
+			for _, p := range profiles {
+				t.Wall += p.Phase.End.Sub(p.Phase.Begin)
+			}
+		}
+		w.row(rank, profiles[0].Run.Host, known(t.Wall, timed || t.Wall > 0), known(t.MPI, timed), known(t.Margin, timed))
+	}
+}
+
+func functions(w *writer, phase *aggregate.Phase) {
+	for rank, profiles := range usage.Ranks(phase) {
+		for _, f := range profiles.Functions() {
+			w.row(rank, f.Name, f.Calls, f.Bytes, known(f.Time, f.Timed), known(f.Margin(), f.Timed))
+		}
+	}
+}
+
+func lineOf(f source.Frame) any { return known(f.Line, f.Line > 0) }
+
+func offsetOf(l source.Location) any { return known(fmt.Sprintf("%#x", l.Offset), l.Object != "") }
+
+func sites(w *writer, phase *aggregate.Phase) {
+	for rank, profiles := range usage.Ranks(phase) {
+		for _, s := range profiles.Sites() {
+			l := w.Source.Locate(s.Object, s.Offset)
+			caller := l.Caller()
+			w.row(rank, s.Function, caller.Function, caller.File, lineOf(caller),
+				s.Calls, s.Bytes, known(s.Time, s.Timed), known(s.Margin(), s.Timed), l.Object, offsetOf(l), l.String())
+		}
+	}
+}
+
+func stacks(w *writer, phase *aggregate.Phase) {
+	for rank, profiles := range usage.Ranks(phase) {
+		for _, s := range profiles.SitesWithStacks() {
+			site := w.Source.Locate(s.Object, s.Offset)
+			for _, stack := range s.Stacks {
+				if stack.Time == 0 {
+					continue
+				}
+				steps := site.Steps()
+				for _, a := range stack.Frames {
+					steps = append(steps, w.Source.Locate(a.Object, a.Offset).Steps()...)
+				}
+				var texts []string
+				for _, step := range steps {
+					texts = append(texts, step.String())
+				}
+				caller, outer := site.Caller(), source.Frame{}
+				if len(steps) > 1 {
+					outer = steps[1].Caller()
+				}
+				w.row(rank, s.Function, caller.Function, caller.File, lineOf(caller), outer.Function, outer.File, lineOf(outer),
+					stack.Time, site.Object, offsetOf(site), strings.Join(texts, " < "))
+			}
+		}
+	}
+}
+
+func waits(w *writer, phase *aggregate.Phase) {
+	type key struct {
+		rank, peer int
+		kind       prof.Kind
+	}
+	sums := map[key]time.Duration{}
+	for _, wait := range phase.Waits() {
+		if w.admits(wait.Kind) {
+			sums[key{wait.Rank, max(wait.Peer, prof.Foreign), wait.Kind}] += wait.Time // all that are no world rank share a row
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b key) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.peer, b.peer), cmp.Compare(a.kind, b.kind))
+	}) {
+		w.row(k.rank, known(k.peer, k.peer >= 0), k.kind.String(), sums[k])
+	}
+}
