@@ -13,7 +13,7 @@ enum { FRESH_CREDIT = 16, MAX_CREDIT = 1024, NS_PER_CREDIT = 2000 };
 
 static void set_credit(struct site *site, int64_t credit) {
     site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT;
-    site->threshold = site->credit ? HAS_CREDIT : HAS_NO_CREDIT;
+    site->threshold = site->credit || !site->thread ? HAS_CREDIT : HAS_NO_CREDIT;
 }
 
 void timer_charge(struct site *site, int credit) { set_credit(site, (int64_t)site->credit - credit); }
@@ -36,7 +36,12 @@ static void replace_keeper(int64_t time) {
 
 static int64_t last_tick(const struct clock_page *page) { return clock_runs(page) ? page->time : coarse_uptime(); }
 
-timer timer_start_slowly(struct site *site, bool exactly) {
+timer timer_start(struct site *site, bool exactly) {
+    timer word;
+    if (!exactly && timer_is_quick(site, &word)) {
+        timer_start_quickly(site);
+        return word;
+    }
     const struct clock_page *page = clock_page;
     if (!clock_runs(page) && page->time)
         replace_keeper(coarse_uptime());

@@ -25,19 +25,27 @@ INLINE int64_t timer_began(timer started) { return started & (TIMER_COARSE - 1);
 /* Prepares a site whose number is set; it stays untimed when memory runs out. */
 void timer_equip(struct site *site);
 
-timer timer_start_slowly(struct site *site, bool exactly);
-
-/* The site must be timed. */
-INLINE timer timer_start(struct site *site, bool exactly) {
-    const struct clock_page *page = relaxed(clock_page);
-    timer word = page->word;
-    if (unlikely(exactly || site->threshold < (uint32_t)word))
-        return timer_start_slowly(site, exactly);
-    struct thread_record *thread = tally_shard.thread;
-    thread->since = page->time;
-    thread->site = site->number;
-    return word;
+INLINE void timer_unequip(struct site *site) {
+    site->thread = NULL;
+    site->threshold = HAS_CREDIT;
 }
+
+/* Whether a call can be timed by the clock's word alone, which it then sets. Never for a site that is not timed. */
+INLINE bool timer_is_quick(const struct site *site, timer *word) {
+    *word = relaxed(clock_page)->word;
+    if (*word >= TIMER_COARSE)
+        __builtin_unreachable();
+    return likely(site->threshold >= (uint32_t)*word);
+}
+
+INLINE void timer_start_quickly(const struct site *site) {
+    struct thread_record *thread = site->thread;
+    thread->since = relaxed(clock_page)->time;
+    thread->site = site->number;
+}
+
+/* For any site that is timed. */
+timer timer_start(struct site *site, bool exactly);
 
 /* Returns whether there is anything to book. */
 INLINE bool timer_stop(timer started) {

@@ -177,7 +177,8 @@ func (f function) Traits() string {
 		holds bool
 	}{
 		{"APPLICATIONS_ONLY", f.audience == application}, {"COUNTS_TRAFFIC", f.Counts()},
-		{"HAS_BUFFER", f.hasBuffer()}, {"ALSO_INTERNAL", f.alsoInternal},
+		{"HAS_BUFFER", f.hasBuffer()}, {"ALSO_INTERNAL", f.alsoInternal}, {"TIMED", f.Timed()},
+		{"BEFORE_START", f.audience == knownLibrary}, {"ALWAYS", f.audience == always},
 	} {
 		if trait.holds {
 			traits += " | " + trait.name
@@ -190,24 +191,6 @@ func (f function) Traits() string {
 type export struct {
 	Function    function
 	Name, Entry string
-}
-
-// Classic is the name that a large-count export falls back on.
-func (e export) Classic() string { return strings.TrimSuffix(e.Name, "_c") }
-
-// Caller gives the place in the application that the call is made for, or NULL.
-func (e export) Caller() string {
-	return fmt.Sprintf("application_caller(%s, FN_%s, %s, caller)", e.Entry, e.Function.id(), e.Function.Buffer())
-}
-
-// Wanted is the condition under which the handler runs.
-func (e export) Wanted() string {
-	return [...]string{
-		application:  "relaxed(run_active) && (caller = " + e.Caller() + ")",
-		anyone:       "relaxed(run_active)",
-		knownLibrary: "library_known",
-		always:       "true",
-	}[e.Function.audience]
 }
 
 // Exports gives the function's names.

@@ -10,7 +10,6 @@ import (
 
 func (f function) Timed() bool     { return len(f.wait) > 0 }
 func (f function) OnlyTimed() bool { return f.style == onlyTimed }
-func (f function) SeesAll() bool   { return f.audience != application }
 
 // Quick marks the calls that programs make by the million and that have no memo:
 // their usual path is inlined into the export.

@@ -14,6 +14,8 @@ INLINE uint64_t instance_begin(struct comm *comm) {
     return likely(comm) && unlikely(++comm->collectives >= comm->next_sampled) ? instance_choose_next(comm) : 0;
 }
 
+INLINE bool instance_is_due(const struct comm *comm) { return unlikely(comm->collectives + 1 >= comm->next_sampled); }
+
 void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, timer started, int64_t time);
 
 #endif

@@ -75,7 +75,7 @@ static const void *beyond_bindings(unsigned call, const void *caller, uint64_t s
 
 static void fill_in(struct site *site, enum function function) {
     place where = settings.time && !tally_paused ? place_of(site->caller) : 0;
-    site->thread = NULL;
+    timer_unequip(site);
     if (where && (site->number = site_record(function, &where, 1)))
         timer_equip(site);
     else
@@ -127,3 +127,7 @@ int64_t site_book(struct site *site, timer started) {
         sample_stack(site, measured.ticked);
     return measured.time;
 }
+
+timer site_enter(struct site *site, bool exactly) { return site->thread ? timer_start(site, exactly) : 0; }
+
+int64_t site_leave(struct site *site, timer started) { return started && timer_stop(started) ? site_book(site, started) : 0; }

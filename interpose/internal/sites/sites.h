@@ -37,12 +37,11 @@ INLINE void site_count(const struct site *site, uint64_t bytes) {
         cell_add(site->calls, bytes);
 }
 
-/* These two are a wrapper's way to the timer. */
-INLINE timer site_enter(struct site *site, bool exactly) { return likely(site->thread) ? timer_start(site, exactly) : 0; }
-
+/* Returns the ns that a call is taken to have lasted, after timer_stop has found something to book. */
 int64_t site_book(struct site *site, timer started);
 
-/* Returns the ns that the call is taken to have lasted, which for most is 0. */
-INLINE int64_t site_leave(struct site *site, timer started) { return likely(started) && timer_stop(started) ? site_book(site, started) : 0; }
+/* Timing for any site. The second returns ns too, which for most calls are 0. */
+timer site_enter(struct site *site, bool exactly);
+int64_t site_leave(struct site *site, timer started);
 
 #endif

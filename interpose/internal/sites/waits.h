@@ -6,21 +6,17 @@
 #include "requests.h"
 #include "sites.h"
 
+struct any_status {
+    int64_t room[4];
+};
+
 struct waiting {
     struct site *site;
     timer started;
     handle request;
     struct watch *watch;
-    int64_t status[4]; /* for a caller that ignores its own */
+    struct any_status *spare; /* for a caller that ignores its own */
 };
-
-/* It leaves the status as it is, to be quick. */
-INLINE void waiting_begin(struct waiting *waiting, struct site *site, timer started) {
-    waiting->site = site;
-    waiting->started = started;
-    waiting->request = 0;
-    waiting->watch = NULL;
-}
 
 /* A peer that is no rank of the object, such as MPI_PROC_NULL, is unknown. */
 void wait_book(const struct site *site, enum cell_kind kind, handle object, int peer, int64_t time);
@@ -33,7 +29,7 @@ INLINE int status_source(const void *statuses, int index) {
 
 INLINE void need_status(struct waiting *waiting, void **status) {
     if (status_is_ignored(*status))
-        *status = waiting->status;
+        *status = waiting->spare;
 }
 
 #define NOTHING_BEFORE(...) ((void)0)

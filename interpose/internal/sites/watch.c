@@ -93,13 +93,13 @@ void watch_poll(struct waiting *waiting, const void *requests) {
     } while (elapsed < MAX_POLLING && is_ambiguous(watch));
 }
 
-void watch_book(struct waiting *waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses) {
-    struct watch *watch = waiting->watch;
+void watch_book(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses) {
+    struct watch *watch = waiting.watch;
     const void *ignored = (const void *)mpi.abi.status_ignore;
     if (count == 1)
-        return wait_book_request(waiting->site, request_find(waiting->request), !completed || completed_count ? statuses : ignored, 0, time);
+        return wait_book_request(waiting.site, request_find(waiting.request), !completed || completed_count ? statuses : ignored, 0, time);
     for (int i = 0; watch && i < completed_count; i++)
-        wait_book_request(waiting->site, watch->requests[completed[i]].note, statuses, i, time / completed_count);
+        wait_book_request(waiting.site, watch->requests[completed[i]].note, statuses, i, time / completed_count);
     if (watch && completed_count)
         return;
     /* After a poll, even several requests are known to have been open for long. */
@@ -107,7 +107,7 @@ void watch_book(struct waiting *waiting, int64_t time, int count, const int *com
         share(watch, time);
     for (int i = 0; watch && i < count; i++)
         if (watch->requests[i].time)
-            wait_book_request(waiting->site, watch->requests[i].note, completed ? ignored : statuses, i, watch->requests[i].time);
+            wait_book_request(waiting.site, watch->requests[i].note, completed ? ignored : statuses, i, watch->requests[i].time);
     if (time > (watch ? watch->shared : 0))
-        wait_book(waiting->site, CELL_WAIT_P2P, 0, PEER_UNKNOWN, time - (watch ? watch->shared : 0));
+        wait_book(waiting.site, CELL_WAIT_P2P, 0, PEER_UNKNOWN, time - (watch ? watch->shared : 0));
 }

@@ -11,7 +11,7 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
 void watch_poll(struct waiting *waiting, const void *requests);
 
 /* The time goes to the completed requests, or with no list to those that were open; the statuses are in the order of either. */
-void watch_book(struct waiting *waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses);
+void watch_book(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses);
 
 void watch_free(struct watch *watch);
 
@@ -30,7 +30,7 @@ INLINE void before_all(struct waiting *waiting, int count, const void *requests,
 
 INLINE void waited_all(struct waiting *waiting, int64_t time, int count, const void *requests, void **statuses) {
     if ((void)requests, time)
-        watch_book(waiting, time, count, NULL, 0, *statuses);
+        watch_book(*waiting, time, count, NULL, 0, *statuses);
 }
 
 #define before_test_all(waiting, count, requests, statuses, flag) before_many(waiting, count, requests, statuses, count)
@@ -42,14 +42,14 @@ INLINE void waited_test_all(struct waiting *waiting, int64_t time, int count, co
 #define before_any(waiting, count, requests, status, index) before_many(waiting, count, requests, status, 1)
 INLINE void waited_any(struct waiting *waiting, int64_t time, int count, const void *requests, void **status, const int *index) {
     if ((void)requests, time)
-        watch_book(waiting, time, count, index, *index >= 0, *status);
+        watch_book(*waiting, time, count, index, *index >= 0, *status);
 }
 
 #define before_some(waiting, count, requests, statuses, done, indices) before_many(waiting, count, requests, statuses, count)
 INLINE void waited_some(struct waiting *waiting, int64_t time, int count, const void *requests, void **statuses, const int *done,
                         const int *indices) {
     if ((void)requests, time)
-        watch_book(waiting, time, count, indices, *done > 0 ? *done : 0, *statuses);
+        watch_book(*waiting, time, count, indices, *done > 0 ? *done : 0, *statuses);
 }
 
 INLINE void waiting_end(struct waiting *waiting) {

@@ -23,7 +23,7 @@ static struct memo *vacancy(struct memo *home, uint64_t epoch) {
 
 void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size, struct site *site,
                struct comm *identity) {
-    if (type_size > UINT32_MAX || (uint64_t)key->count > UINT32_MAX)
+    if (type_size > UINT32_MAX || (uint64_t)key->count > UINT32_MAX || memo_find(*key, &(uint64_t){0}))
         return;
     if (unlikely(tally_shard.memos == memo_empty_table)) {
         /* Zeroed and aligned, and only the pages in use take memory. */

@@ -1,0 +1,30 @@
+#include "way.h"
+
+#include "route.h"
+#include "self.h"
+#include "tools.h"
+
+static __attribute__((noinline)) void work_out(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller) {
+    unsigned traits = function_traits[function];
+    *way = (struct way){route_detour(entry, function, caller), false, caller, NULL};
+    if (way->next)
+        return;
+    way->next = acquired(next_definitions[entry][function]);
+    /* A persistent collective and its MPIX_ form serve for each other as they are. */
+    if (!way->next && function_substitutes[function_substitutes[function]] == function)
+        way->next = next_definitions[entry][function_substitutes[function]];
+    way->is_handled = way->next && (traits & ALWAYS || (traits & BEFORE_START ? library_known : relaxed(run_active)));
+    if (way->is_handled && traits & (APPLICATIONS_ONLY | TIMED))
+        way->caller = application_caller(entry, function, buffer, caller);
+    way->is_handled &= way->caller || !(traits & APPLICATIONS_ONLY);
+    if (way->is_handled && traits & TIMED)
+        way->site = site_learn(entry, function, way->caller, way->next);
+}
+
+void way_find(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller, const void *stack) {
+    struct site *site = site_recent_beyond_bindings(call_number(entry, function), caller, stack);
+    if (likely(site))
+        *way = (struct way){site->next, true, site->caller, site};
+    else
+        work_out(way, entry, function, buffer, caller);
+}
