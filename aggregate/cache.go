@@ -5,15 +5,16 @@ import "sync"
 // cache holds the sums of a phase that have been asked for, by any goroutine.
 type cache struct {
 	stats    func() *Stats
+	waits    func() []Waiting
 	matrices sync.Map // prof.Kinds to func() *Matrix, over all communicators
 }
 
-// Cached returns a copy of the phase that works out its statistics and each matrix
+// Cached returns a copy of the phase that works out its statistics, waits and each matrix
 // only once, for those who share it and change neither. A run's own phases keep
 // nothing, so that the room is free again as soon as the copy is.
 func (p *Phase) Cached() *Phase {
 	cached := *p
-	cached.cache = &cache{stats: sync.OnceValue(cached.sumStats)}
+	cached.cache = &cache{stats: sync.OnceValue(cached.sumStats), waits: sync.OnceValue(cached.sumWaits)}
 	return &cached
 }
 
@@ -23,6 +24,15 @@ func (p *Phase) Stats() *Stats {
 		return p.sumStats()
 	}
 	return p.cache.stats()
+}
+
+// Waits returns who waited for whom, by rank, in the profiles that have times.
+// Each rank, peer, kind, communicator and site has one row, also in a sum of phases.
+func (p *Phase) Waits() []Waiting {
+	if p.cache == nil {
+		return p.sumWaits()
+	}
+	return p.cache.waits()
 }
 
 // Matrix adds up the traffic that q selects.

@@ -86,7 +86,7 @@ func (m *Matrix) Hosts() (*Hosts, error) {
 	return h, nil
 }
 
-// OffNodeShare returns the part, from 0 to 1, of the bytes or messages between
+// OffNodeShare returns the part, from 0 to 1, of the bytes, messages or waiting between
 // known hosts that left their node.
 func (h *Hosts) OffNodeShare(metric Metric) float64 {
 	if metric == Avg {

@@ -21,6 +21,9 @@ type Matrix struct {
 	Phase   *Phase
 	Query   Query // with its Kinds filled in
 	Foreign Total // to and from other worlds, which have no row or column
+	// Waits is set if the volumes are those of the metric Wait.
+	Waits       bool
+	UnknownPeer Total // the waiting that cannot be laid to a rank
 
 	cells   []Cell        // by source and destination
 	uniform []uniformFlow // by rank

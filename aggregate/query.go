@@ -50,48 +50,6 @@ func KindNames(kinds prof.Kinds) []string {
 	return names
 }
 
-// Metric is a number that describes a volume.
-type Metric uint8
-
-// The metrics.
-const (
-	Bytes Metric = iota
-	Msgs
-	Avg // bytes per message
-)
-
-// MetricNames lists the metrics in order.
-var MetricNames = []string{"bytes", "msgs", "avg"}
-
-// Count returns the bytes or the messages of v. Avg has Average instead.
-func (m Metric) Count(v prof.Volume) uint64 {
-	if m == Msgs {
-		return v.Msgs
-	}
-	return v.Bytes
-}
-
-// Of returns the metric of a sum.
-func (m Metric) Of(t Total) float64 {
-	bytes, msgs := t.Bytes.Float(), t.Msgs.Float()
-	return [...]float64{Bytes: bytes, Msgs: msgs, Avg: bytes / max(1, msgs)}[m]
-}
-
-// Average returns the bytes per message, or 0 without messages.
-func Average(v prof.Volume) float64 {
-	if v.Msgs == 0 {
-		return 0
-	}
-	return float64(v.Bytes) / float64(v.Msgs)
-}
-
-func (m Metric) compare(a, b prof.Volume) int {
-	if m == Avg {
-		return cmp.Compare(Average(a), Average(b))
-	}
-	return cmp.Or(cmp.Compare(m.Count(a), m.Count(b)), cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Msgs, b.Msgs))
-}
-
 // Query selects traffic.
 type Query struct {
 	View  View

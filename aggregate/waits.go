@@ -1,6 +1,10 @@
 package aggregate
 
 import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"gomon/monitor/prof"
@@ -16,28 +20,95 @@ type Waiting struct {
 	Time time.Duration
 }
 
-// Waits returns who waited for whom, by rank, in the profiles that have times.
-// Each rank, peer, kind, communicator and site has one row, also in a sum of phases.
-func (p *Phase) Waits() []Waiting {
+// sumWaits shares out each collective's time among the members that were late.
+// What is left, the transfer itself included, has an unknown peer.
+func (p *Phase) sumWaits() []Waiting {
+	ranks := p.byRank()
+	late := findLate(ranks)
 	var waits []Waiting
-	for _, own := range p.byRank() {
-		index := map[Waiting]int{}
+	index := map[Waiting]int{}
+	add := func(row Waiting, peer int, waited time.Duration) {
+		if row.Peer = peer; waited <= 0 {
+			return
+		}
+		at := canonical(index, row, len(waits))
+		if at == len(waits) {
+			waits = append(waits, row)
+		}
+		waits[at].Time += waited
+	}
+	for _, own := range ranks {
+		from := len(waits)
 		for _, profile := range own {
 			if untimed(profile) {
 				continue
 			}
 			for _, w := range profile.Timing.Waits {
-				row := Waiting{Rank: profile.Rank, Peer: w.Peer, Kind: w.Kind, Comm: w.Comm, Site: SiteOf(profile.Timing, w.Site)}
-				if row.Peer == prof.AllPeers {
-					row.Peer = prof.UnknownPeer
+				if w.Peer != prof.AllPeers {
+					add(Waiting{Rank: profile.Rank, Kind: w.Kind, Comm: w.Comm, Site: SiteOf(profile.Timing, w.Site)}, w.Peer, w.Time)
 				}
-				at := canonical(index, row, len(waits))
-				if at == len(waits) {
-					waits = append(waits, row)
-				}
-				waits[at].Time += w.Time
 			}
+		}
+		for _, s := range late[own[0].Rank] {
+			row, rest := Waiting{Rank: s.rank, Kind: s.kind, Comm: s.comm, Site: s.Site}, s.total
+			for _, peer := range slices.Sorted(maps.Keys(s.blame)) {
+				waited := min(rest, time.Duration(s.blame[peer]))
+				add(row, peer, waited)
+				rest -= waited
+			}
+			add(row, prof.UnknownPeer, rest)
+		}
+		for _, row := range waits[from:] { // unlike clear, in proportion to this rank's rows
+			row.Time = 0
+			delete(index, row)
 		}
 	}
 	return waits
 }
+
+// WaitTotals returns the nanoseconds of waiting of each kind, for whomever, as [Wait] reads them.
+func (p *Phase) WaitTotals() (kinds [prof.NumKinds]Total) {
+	for _, profile := range p.Profiles {
+		if !untimed(profile) {
+			for _, w := range profile.Timing.Waits {
+				kinds[w.Kind].Include(waitVolume(w.Time), 1)
+			}
+		}
+	}
+	return kinds
+}
+
+func waitVolume(waited time.Duration) prof.Volume { return prof.Volume{Bytes: uint64(waited)} }
+
+// MatrixFor returns the matrix that holds a metric: that of the waits for Wait, and else that of the traffic.
+func (p *Phase) MatrixFor(metric Metric, q Query) (*Matrix, error) {
+	if metric != Wait {
+		return p.Matrix(q)
+	}
+	if err := p.CheckTimed(); err != nil {
+		return nil, err
+	}
+	switch q.Kinds = cmp.Or(q.Kinds, q.View.Kinds()); {
+	case q.Kinds.Has(prof.Internal):
+		return nil, ErrInternalWaits
+	case len(q.Comms) > 0 && q.Kinds != prof.KindsOf(prof.Coll):
+		return nil, errors.New("only waits in collectives have a communicator, so with --metric wait, --comm needs --kind coll")
+	}
+	m := &Matrix{Phase: p, Query: q, Waits: true}
+	for _, w := range p.Waits() {
+		switch v := waitVolume(w.Time); {
+		case !q.Kinds.Has(w.Kind) || !q.admits(w.Comm):
+		case w.Peer == prof.Foreign:
+			m.Foreign.Include(v, 1)
+		case w.Peer == prof.UnknownPeer:
+			m.UnknownPeer.Include(v, 1)
+		default:
+			m.cells = append(m.cells, Cell{w.Rank, w.Peer, v})
+		}
+	}
+	m.cells = mergeCells(m.cells, p.Size)
+	return m, nil
+}
+
+// ErrInternalWaits is the answer to a query for the waits of internal traffic.
+var ErrInternalWaits = errors.New("a rank waits in the application's calls, so --metric wait goes with --view app, or --kind without internal")

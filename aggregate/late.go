@@ -1,0 +1,197 @@
+package aggregate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// A profile gives a rank's whole time in the collectives of a site. Who was late
+// shows only beside the other members: in the calls that all of them sampled
+// (late_samples.go), and failing that in their totals (late_totals.go).
+
+// member is a rank whose time is known.
+type member struct {
+	rank, host int
+	start      int64   // of its run, in ns on its host's clock
+	outside    float64 // ns outside MPI
+	age        time.Duration
+}
+
+// stay is a member's time at one site, in the collectives of one communicator.
+type stay struct {
+	*member
+	Site
+	kind     prof.Kind
+	comm     prof.CommID
+	total    time.Duration
+	variance float64
+	sampled  float64         // the total as the samples estimate it
+	blame    map[int]float64 // ns by late rank
+}
+
+func (s *stay) lay(rank int, ns float64) {
+	if s.blame == nil {
+		s.blame = map[int]float64{}
+	}
+	s.blame[rank] += ns
+}
+
+// party is what the members of a communicator recorded of its collectives.
+type party struct {
+	*prof.Comm
+	size       int
+	members    []*member // those that have a profile
+	senders    []int     // those that were the root of a broadcast or scatter
+	neighbours map[int][]int
+	stays      []*stay
+	calls      map[uint64][]call // by the instance's number
+}
+
+// source returns the root of all the party's broadcasts and scatters, if they have the same.
+func (p *party) source() (rank int, known bool) {
+	if len(p.senders) != 1 || len(p.members) < p.size {
+		return 0, false
+	}
+	return p.senders[0], true
+}
+
+// shape says on whom a member of a collective can depend.
+type shape uint8
+
+const (
+	partial       shape = iota // on some that the library chooses; the others leave early
+	fromRoot                   // likewise, but above all on the root
+	neighbourhood              // on its neighbours
+	synchronising              // on all, so that they leave together
+	opaque                     // usually on all: requests, fences, files, new communicators
+)
+
+var shapes = map[string]shape{
+	"Barrier": synchronising, "Allreduce": synchronising, "Allgather": synchronising, "Allgatherv": synchronising,
+	"Alltoall": synchronising, "Reduce_scatter": synchronising, "Reduce_scatter_block": synchronising,
+	"Bcast": fromRoot, "Scatter": fromRoot, "Scatterv": fromRoot,
+	"Reduce": partial, "Gather": partial, "Gatherv": partial, "Scan": partial, "Exscan": partial, "Alltoallv": partial, "Alltoallw": partial,
+}
+
+// operation is the same for functions that members may mix in one collective.
+func operation(function string) string {
+	name := strings.TrimSuffix(strings.TrimPrefix(function, "MPI_"), "_c")
+	if strings.HasPrefix(name, "Wait") || strings.HasPrefix(name, "Test") {
+		return "Wait"
+	}
+	return name
+}
+
+func (p *party) shapeOf(function string) shape {
+	name := operation(function)
+	switch s, listed := shapes[name]; {
+	case strings.HasPrefix(name, "Neighbor_"):
+		return neighbourhood
+	case len(p.Remote) > 0:
+		return partial
+	case listed:
+		return s
+	}
+	return opaque
+}
+
+// findLate returns each rank's stays, with the blame filled in.
+func findLate(ranks [][]Profile) map[int][]*stay {
+	c := collectives{parties: map[prof.CommID]*party{}, stays: map[int][]*stay{}, hosts: map[string]int{}}
+	for _, own := range ranks {
+		c.add(slices.DeleteFunc(slices.Clone(own), untimed))
+	}
+	var worldFixes []clockFix
+	if world := c.parties[prof.WorldComm]; world != nil {
+		worldFixes = world.clockFixes()
+	}
+	for _, p := range c.parties {
+		p.blameBySamples(worldFixes)
+		p.blameByTotals()
+	}
+	return c.stays
+}
+
+type collectives struct {
+	parties map[prof.CommID]*party
+	stays   map[int][]*stay
+	hosts   map[string]int
+}
+
+// add takes the profiles of one rank.
+func (c *collectives) add(own []Profile) {
+	if len(own) == 0 {
+		return
+	}
+	m := &member{rank: own[0].Rank, host: canonical(c.hosts, own[0].Run.Host, len(c.hosts)), start: own[0].Run.Start.UnixNano()}
+	type place struct {
+		Site
+		comm prof.CommID
+	}
+	stays := map[place]*stay{}
+	for _, profile := range own {
+		t := profile.Timing
+		m.outside, m.age = m.outside+float64(t.Wall-t.MPI), age(profile)
+		c.join(m, profile)
+		stayAt := func(site int, comm prof.CommID) *stay {
+			key := place{SiteOf(t, site), comm}
+			if stays[key] == nil {
+				stays[key] = &stay{member: m, Site: key.Site, kind: prof.Coll, comm: comm}
+				c.stays[m.rank] = append(c.stays[m.rank], stays[key])
+				if p := c.parties[comm]; p != nil {
+					p.stays = append(p.stays, stays[key])
+				}
+			}
+			return stays[key]
+		}
+		for _, w := range t.Waits {
+			if w.Peer == prof.AllPeers {
+				s, deviation := stayAt(w.Site, w.Comm), float64(t.Sites[w.Site].Deviation)
+				s.kind, s.total, s.variance = w.Kind, s.total+w.Time, s.variance+deviation*deviation
+			}
+		}
+		for _, a := range t.Arrivals {
+			if s, p := stayAt(a.Site, a.Comm), c.parties[a.Comm]; p != nil {
+				for i := range a.Instances {
+					instance := &a.Instances[i]
+					p.calls[instance.Number] = append(p.calls[instance.Number], call{s, instance})
+				}
+			}
+		}
+	}
+}
+
+// join enters a member in the parties of a profile's communicators.
+func (c *collectives) join(m *member, profile Profile) {
+	for i := range profile.Comms {
+		comm := &profile.Comms[i]
+		p := c.parties[comm.ID]
+		if p == nil {
+			p = &party{Comm: comm, size: comm.Members.Size() + comm.Remote.Size(), neighbours: map[int][]int{}, calls: map[uint64][]call{}}
+			c.parties[comm.ID] = p
+		}
+		p.members = appendOnce(p.members, m)
+		if comm.Classes[prof.OneToAll].Msgs > 0 {
+			p.senders = appendOnce(p.senders, m.rank)
+		}
+	}
+	if !slices.ContainsFunc(profile.Timing.Sites, func(s prof.Site) bool { return strings.HasPrefix(s.Function, "MPI_Neighbor_") }) {
+		return
+	}
+	for _, f := range profile.FlowsOf(prof.Coll) {
+		if p := c.parties[f.Comm]; p != nil && f.Peer >= 0 && f.Dir == prof.Out {
+			p.neighbours[f.Peer] = appendOnce(p.neighbours[f.Peer], m.rank)
+		}
+	}
+}
+
+// appendOnce leaves a list as it is if it ends with the item.
+func appendOnce[T comparable](list []T, item T) []T {
+	if len(list) > 0 && list[len(list)-1] == item {
+		return list
+	}
+	return append(list, item)
+}
