@@ -34,7 +34,7 @@ type Legend struct {
 // Legend returns the words for a metric.
 func (m Metric) Legend() Legend {
 	if m == Wait {
-		return Legend{"Time waited", "Waiting rank", "Awaited rank", "waiting", "%s by %s for %s"}
+		return Legend{"Time waited", "Waiter", "Late peer", "waiting for a known rank", "%s by %s for %s"}
 	}
 	return Legend{[...]string{Bytes: "Bytes", Msgs: "Messages", Avg: "Bytes per message"}[m], "Sender", "Receiver", "traffic", "%s from %s to %s"}
 }
@@ -46,10 +46,13 @@ func (m Metric) Between(row, column string) string {
 
 // Real returns a metric that is no whole number: bytes per message, or seconds. For the others it returns false.
 func (m Metric) Real(v prof.Volume) (float64, bool) {
-	if m == Wait {
+	switch m {
+	case Wait:
 		return Seconds(TotalOf(v, 1)), true
+	case Avg:
+		return Average(v), true
 	}
-	return Average(v), m == Avg
+	return 0, false
 }
 
 // Seconds returns the time in a sum of waits.

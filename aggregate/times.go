@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gomon/monitor/prof"
@@ -84,3 +85,43 @@ func (p *Phase) byRank() [][]Profile {
 	slices.SortFunc(ranks, func(a, b []Profile) int { return cmp.Compare(a[0].Rank, b[0].Rank) })
 	return ranks
 }
+
+// SiteTime is the use of some sites, summed over the ranks.
+type SiteTime struct {
+	Site
+	Total                // Msgs counts the calls
+	Time, Margin float64 // ns, since those of a large job overflow a Duration
+}
+
+// SiteTimes adds up the sites that have the same key, longest first.
+func (p *Phase) SiteTimes(key func(Site) Site) []SiteTime {
+	var sums []SiteTime
+	index, variances := map[Site]int{}, map[int]float64{}
+	for _, own := range p.byRank() {
+		for _, profile := range own {
+			if untimed(profile) {
+				continue
+			}
+			for i, s := range profile.Timing.Sites {
+				site := key(SiteOf(profile.Timing, i))
+				at := canonical(index, site, len(sums))
+				if at == len(sums) {
+					sums = append(sums, SiteTime{Site: site})
+				}
+				sums[at].Include(prof.Volume{Bytes: s.Bytes, Msgs: s.Calls}, 1)
+				sums[at].Time += float64(s.Time)
+				variances[at] += float64(s.Deviation) * float64(s.Deviation)
+			}
+		}
+		// Ranks that share a host share its ticks, so their errors need not cancel.
+		for at, variance := range variances {
+			sums[at].Margin += float64(prof.Margin(variance, age(own[len(own)-1])))
+		}
+		clear(variances)
+	}
+	slices.SortStableFunc(sums, func(a, b SiteTime) int { return cmp.Compare(b.Time, a.Time) })
+	return sums
+}
+
+// IsIO reports whether the site is one of MPI-IO.
+func (s Site) IsIO() bool { return strings.HasPrefix(s.Function, "MPI_File_") }

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -108,6 +109,14 @@ func (p *Phase) MatrixFor(metric Metric, q Query) (*Matrix, error) {
 	}
 	m.cells = mergeCells(m.cells, p.Size)
 	return m, nil
+}
+
+// Holds returns an error unless the matrix is of the sort that MatrixFor gives for a metric.
+func (m *Matrix) Holds(metric Metric) error {
+	if m.Waits != (metric == Wait) {
+		return fmt.Errorf("the matrix does not hold the metric %s", MetricNames[metric])
+	}
+	return nil
 }
 
 // ErrInternalWaits is the answer to a query for the waits of internal traffic.

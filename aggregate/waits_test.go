@@ -323,8 +323,8 @@ func TestMutualWaitingHasNoRoot(t *testing.T) {
 func TestEfficiency(t *testing.T) {
 	job := func() *simulation {
 		s := simulate(rand.New(rand.NewPCG(1, 2)), 4, false)
-		for rank, inMPI := range []time.Duration{2, 6, 6, 10} {
-			s.now[rank], s.profiles[rank].Timing = 0, &prof.Timing{Wall: 10 * time.Second, MPI: inMPI * time.Second}
+		for rank, inMPI := range []int{2, 6, 6, 10} {
+			s.now[rank], s.profiles[rank].Timing = 0, &prof.Timing{Wall: 10 * time.Second, MPI: time.Duration(inMPI) * time.Second}
 		}
 		return s
 	}

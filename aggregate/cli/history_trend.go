@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"gomon/aggregate/export"
 	"gomon/aggregate/history"
 	"gomon/aggregate/summary"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -23,11 +26,13 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 	var metric aggregate.Metric
 	flags.Var(choice[aggregate.View]{&query.View, aggregate.ViewNames}, "view", viewHelp)
 	flags.Var(kindsFlag{&query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
-	flags.Var(choice[aggregate.Metric]{&metric, aggregate.MetricNames}, "metric", "what the change and the bars show; avg is bytes per message")
+	flags.Var(choice[aggregate.Metric]{&metric, aggregate.MetricNames}, "metric", "what the change and the bars show; "+metricHelp)
 	l := newListing(flags)
 	return l.then(func(a *App, patterns []string) error {
 		traffic := aggregate.KindNames(query.Kinds)
 		switch {
+		case metric == aggregate.Wait && cmp.Or(query.Kinds, query.View.Kinds()).Has(prof.Internal):
+			return aggregate.ErrInternalWaits
 		case query.Kinds == 0:
 			traffic = []string{aggregate.ViewNames[query.View]}
 		case flags.Changed("view") && query.Kinds&^query.View.Kinds() != 0:
@@ -44,25 +49,36 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 		case asJSON:
 			return a.printJSON(points)
 		case asCSV:
-			return a.printCSV("name,start,ranks,bytes,msgs,change_percent,flags", trendRecords(points))
+			header := "name,start,ranks,bytes,msgs,change_percent,flags"
+			if metric == aggregate.Wait {
+				header += ",wait_seconds"
+			}
+			return a.printCSV(header, trendRecords(points, metric))
 		}
-		return a.print(trendTable(points, l.style))
+		return a.print(trendTable(points, metric, l.style))
 	})
 }
 
-func trendRecords(points []history.Point) (rows [][]string) {
+func decimal(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*value, 'f', -1, 64)
+}
+
+func trendRecords(points []history.Point, metric aggregate.Metric) (rows [][]string) {
 	for _, p := range points {
-		change := ""
-		if p.Change != nil {
-			change = strconv.FormatFloat(*p.Change, 'f', -1, 64)
+		row := []string{export.Inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
+			digits(p.Bytes), digits(p.Msgs), decimal(p.Change), strings.Join(p.Flags, " ")}
+		if metric == aggregate.Wait {
+			row = append(row, decimal(p.Waited))
 		}
-		rows = append(rows, []string{export.Inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
-			digits(p.Bytes), digits(p.Msgs), change, strings.Join(p.Flags, " ")})
+		rows = append(rows, row)
 	}
 	return rows
 }
 
-func trendTable(points []history.Point, style summary.Style) string {
+func trendTable(points []history.Point, metric aggregate.Metric, style summary.Style) string {
 	largest := 0.0
 	for _, p := range points {
 		largest = max(largest, p.Value)
@@ -73,10 +89,20 @@ func trendTable(points []history.Point, style summary.Style) string {
 		if p.Bytes != nil && p.Ranks > 0 {
 			perRank = new(big.Int).Div(p.Bytes, big.NewInt(int64(p.Ranks)))
 		}
-		rows = append(rows, []string{labelled(p.Name, p.Flags), stamp(p.Start, time.DateTime), strconv.Itoa(p.Ranks),
-			style.Size(p.Bytes), style.Size(perRank), summary.Number(p.Msgs), changeText(p.Change), summary.Proportion(p.Value, largest)})
+		amounts := []string{style.Size(p.Bytes), style.Size(perRank), summary.Number(p.Msgs)}
+		if metric == aggregate.Wait {
+			if amounts = []string{"?", "?"}; p.Waited != nil {
+				amounts = []string{units.Time(p.Value), units.Time(p.Value / float64(max(1, p.Ranks)))}
+			}
+		}
+		rows = append(rows, slices.Concat([]string{labelled(p.Name, p.Flags), stamp(p.Start, time.DateTime), strconv.Itoa(p.Ranks)},
+			amounts, []string{changeText(p.Change), summary.Proportion(p.Value, largest)}))
 	}
-	return summary.Listing([]string{"Name", "Started (UTC)", "Ranks", "Bytes", "Per rank", "Messages", "Change", ""}, rows, 2)
+	titles := []string{"Bytes", "Per rank", "Messages"}
+	if metric == aggregate.Wait {
+		titles = []string{metric.Legend().Title, "Per rank"}
+	}
+	return summary.Listing(slices.Concat([]string{"Name", "Started (UTC)", "Ranks"}, titles, []string{"Change", ""}), rows, 2)
 }
 
 // changeText never rounds a change to none.

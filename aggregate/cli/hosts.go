@@ -14,7 +14,7 @@ const hostsExamples = `
 `
 
 func setupHosts(flags *pflag.FlagSet) func(*App, []string) error {
-	s := newSelection(flags)
+	s := newTimedSelection(flags)
 	formats, format := []string{"table", "csv", "json"}, 0
 	flags.Var(choice[int]{&format, formats}, "format", "output `FORMAT`: table, csv or json")
 

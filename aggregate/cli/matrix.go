@@ -12,6 +12,7 @@ import (
 const matrixExamples = `
   monagg matrix prof                               bytes between ranks, over the whole run
   monagg matrix --phase 2 --metric msgs prof       messages in phase 2
+  monagg matrix --metric wait prof                 the time that each rank waited for each other
   monagg matrix --kind p2p --format csv prof       src,dst,bytes,msgs of the application's sends
   monagg matrix --format mat prof                  a line of numbers for each sender
   monagg matrix --format npy prof > traffic.npy    for numpy.load
@@ -20,7 +21,7 @@ const matrixExamples = `
 `
 
 func setupMatrix(flags *pflag.FlagSet) func(*App, []string) error {
-	s := newSelection(flags)
+	s := newTimedSelection(flags)
 	var format int // 0 is the table, and the rest follow export.Formats
 	flags.Var(choice[int]{&format, append([]string{"table"}, formatNames()...)}, "format",
 		"output `FORMAT`: table, csv, json, mat, mtx, npy, png or svg")

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -25,11 +26,24 @@ type selection struct {
 
 const viewHelp = "app is p2p + rma + coll; wire is p2p + rma + internal"
 
+// trafficMetrics are for the commands that know nothing of time.
+var trafficMetrics = aggregate.MetricNames[:aggregate.Wait]
+
+const metricHelp = "avg is bytes per message, and wait the time that a rank waited for another"
+
+// newTimedSelection also offers the metric wait.
+func newTimedSelection(flags *pflag.FlagSet) *selection {
+	s := newSelection(flags)
+	metric := flags.Lookup("metric")
+	metric.Value, metric.Usage = choice[aggregate.Metric]{&s.metric, aggregate.MetricNames}, "what a cell shows; "+metricHelp
+	return s
+}
+
 func newSelection(flags *pflag.FlagSet) *selection {
 	s := &selection{flags: flags}
 	flags.Var(choice[aggregate.View]{&s.query.View, aggregate.ViewNames}, "view", viewHelp)
 	flags.Var(kindsFlag{&s.query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
-	flags.Var(choice[aggregate.Metric]{&s.metric, aggregate.MetricNames}, "metric", "what a cell shows; avg is bytes per message")
+	flags.Var(choice[aggregate.Metric]{&s.metric, trafficMetrics}, "metric", "what a cell shows; avg is bytes per message")
 	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
 	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
 	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
@@ -76,7 +90,7 @@ func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error)
 	if err != nil {
 		return nil, err
 	}
-	return a.matrixOf(phase, query, 0)
+	return a.matrixOf(phase, s.metric, query, 0)
 }
 
 func (a *App) listRuns(runs []*aggregate.Run) {
@@ -148,13 +162,18 @@ func (a *App) warnIfUnfinished(run *aggregate.Run) {
 }
 
 // matrixOf computes a matrix, and warns of all that its phase lacks, in its kinds or those shown beside it.
-func (a *App) matrixOf(phase *aggregate.Phase, query aggregate.Query, beside prof.Kinds) (*aggregate.Matrix, error) {
-	m, err := phase.Matrix(query)
+func (a *App) matrixOf(phase *aggregate.Phase, metric aggregate.Metric, query aggregate.Query, beside prof.Kinds) (*aggregate.Matrix, error) {
+	m, err := phase.MatrixFor(metric, query)
 	if err != nil {
 		return nil, err
 	}
 	a.warnOfKinds(phase, m.Query.Kinds|beside)
-	if !m.Foreign.IsZero() {
+	if !m.UnknownPeer.IsZero() {
+		a.say("the matrix of %s leaves out %s of waiting that cannot be laid to a rank", phase.Title(), units.Time(m.UnknownPeer.Bytes.Float()))
+	}
+	if m.Waits && !m.Foreign.IsZero() {
+		a.warn("the matrix of %s leaves out %s of waiting for processes of other MPI worlds", phase.Title(), units.Time(m.Foreign.Bytes.Float()))
+	} else if !m.Foreign.IsZero() {
 		a.warn("the matrix of %s leaves out %s bytes in %s messages with processes of other MPI worlds",
 			phase.Title(), m.Foreign.Bytes, m.Foreign.Msgs)
 	}

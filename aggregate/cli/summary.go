@@ -12,6 +12,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/export"
 	"gomon/aggregate/figure"
+	"gomon/aggregate/internal/source"
 	"gomon/aggregate/summary"
 )
 
@@ -30,18 +31,20 @@ type summaryCommand struct {
 	dir     string
 	format  int
 	details bool
+	sources func(*App) *source.Resolver
 	options func(aggregate.Metric) figure.Options
 }
 
 func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newSummary(flags).execute }
 
 func newSummary(flags *pflag.FlagSet) *summaryCommand {
-	c := &summaryCommand{selection: newSelection(flags), style: summary.Style{GridRanks: 12}}
+	c := &summaryCommand{selection: newTimedSelection(flags), style: summary.Style{GridRanks: 12}}
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
 	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs, communicators and functions")
 	flags.BoolVar(&c.details, "details", false, "show each phase in detail, however many there are")
 	flags.StringVarP(&c.dir, "output", "o", "", "also write each phase's matrix into the folder `DIR`")
 	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx, npy, png or svg")
+	c.sources = binariesFlag(flags)
 	c.options = scaleFlag(flags)
 	return c
 }
@@ -69,6 +72,8 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 }
 
 func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int) error {
+	sources := c.sources(a)
+	c.style.Locate = func(s aggregate.Site) string { return sources.Locate(s.Object, s.Offset).String() }
 	for i := first; i <= last; i++ {
 		label := "Run"
 		if len(runs) > 1 {
@@ -116,7 +121,7 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		a.warnIfUnfinished(run)
 	}
 	for _, phase := range detailed {
-		m, err := a.matrixOf(phase.Cached(), query, phase.Observed) // the tables and the findings need the same sums
+		m, err := a.matrixOf(phase.Cached(), c.metric, query, phase.Observed) // the tables and the findings need the same sums
 		if err != nil {
 			return err
 		}
@@ -157,7 +162,7 @@ func (c *summaryCommand) save(a *App, phases []*aggregate.Phase, query aggregate
 	}
 	format, written := export.Formats[c.format], map[string]int{}
 	for _, phase := range phases {
-		m, err := phase.Matrix(query)
+		m, err := phase.MatrixFor(c.metric, query)
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func setupTop(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.Var(timeFlag{&c.interval}, "interval", "`TIME` between snapshots, such as 500ms or 10s")
 	flags.IntVar(&c.count, "count", 0, "stop after `N` snapshots, even if the jobs still run")
 	flags.Var(choice[aggregate.View]{&c.watcher.Query.View, aggregate.ViewNames}, "view", viewHelp)
-	flags.Var(choice[aggregate.Metric]{&c.style.Metric, aggregate.MetricNames}, "metric", "what ranks the pairs and colours the heat map")
+	flags.Var(choice[aggregate.Metric]{&c.style.Metric, trafficMetrics}, "metric", "what ranks the pairs and colours the heat map")
 	flags.IntVar(&c.style.Top, "top", 16, "list up to `N` ranks and pairs")
 	return c.execute
 }

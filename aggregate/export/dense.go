@@ -30,7 +30,7 @@ func writeMat(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) err
 func writeNpy(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) error {
 	const magic, alignment = "\x93NUMPY\x01\x00", 64
 	dtype := "<u8"
-	if metric == aggregate.Avg {
+	if isReal(metric) {
 		dtype = "<f8"
 	}
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }", dtype, m.Size(), m.Size())
@@ -39,8 +39,8 @@ func writeNpy(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) err
 	for _, row := range m.Rows() {
 		for _, v := range row {
 			word := metric.Count(v)
-			if metric == aggregate.Avg {
-				word = math.Float64bits(aggregate.Average(v))
+			if value, ok := metric.Real(v); ok {
+				word = math.Float64bits(value)
 			}
 			data = binary.LittleEndian.AppendUint64(data, word)
 		}

@@ -17,9 +17,9 @@ func HostsCSV(out io.Writer, h *aggregate.Hosts) error {
 		return err
 	}
 	w := csv.NewWriter(out)
-	_ = w.Write([]string{"src", "dst", "bytes", "msgs"}) // Error reports it
+	_ = w.Write(headerOf(h.Matrix)) // Error reports it
 	for _, p := range pairs {
-		_ = w.Write([]string{Inert(h.List[p.Src].Name), Inert(h.List[p.Dst].Name), p.Bytes.String(), p.Msgs.String()})
+		_ = w.Write(append([]string{Inert(h.List[p.Src].Name), Inert(h.List[p.Dst].Name)}, amountOf(h.Matrix, p.Total).fields()...))
 	}
 	w.Flush()
 	return w.Error()
@@ -42,19 +42,23 @@ func HostsJSON(out io.Writer, h *aggregate.Hosts) error {
 	type pair struct {
 		Src string `json:"src"`
 		Dst string `json:"dst"`
-		aggregate.Total
+		amount
 	}
+	m := h.Matrix
 	object := struct {
 		jsonHead
 		Hosts   []host             `json:"hosts"`
-		OnNode  aggregate.Total    `json:"on_node"`
-		OffNode aggregate.Total    `json:"off_node"`
-		Unknown aggregate.Total    `json:"unknown"`
+		OnNode  amount             `json:"on_node"`
+		OffNode amount             `json:"off_node"`
+		Unknown amount             `json:"unknown"`
 		Share   map[string]float64 `json:"off_node_share"`
 		Pairs   []pair             `json:"pairs"`
 	}{
-		jsonHead: headOf(h.Matrix), OnNode: h.OnNode, OffNode: h.OffNode, Unknown: h.Unknown, Pairs: []pair{},
-		Share: map[string]float64{"bytes": h.OffNodeShare(aggregate.Bytes), "msgs": h.OffNodeShare(aggregate.Msgs)},
+		jsonHead: headOf(m), OnNode: amountOf(m, h.OnNode), OffNode: amountOf(m, h.OffNode), Unknown: amountOf(m, h.Unknown),
+		Share: map[string]float64{}, Pairs: []pair{},
+	}
+	for _, c := range columnsOf(m) {
+		object.Share[c.name] = h.OffNodeShare(c.metric)
 	}
 	for _, each := range h.List {
 		object.Hosts = append(object.Hosts, host{each.Name, slices.Collect(each.Ranks.Ranks())})
@@ -64,7 +68,7 @@ func HostsJSON(out io.Writer, h *aggregate.Hosts) error {
 		return err
 	}
 	for _, p := range pairs {
-		object.Pairs = append(object.Pairs, pair{h.List[p.Src].Name, h.List[p.Dst].Name, p.Total})
+		object.Pairs = append(object.Pairs, pair{h.List[p.Src].Name, h.List[p.Dst].Name, amountOf(m, p.Total)})
 	}
 	return JSON(out, object, "")
 }

@@ -7,32 +7,18 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gomon/aggregate"
-	"gomon/monitor/prof"
 )
 
-// appendCell appends source, destination, bytes and messages, each after its lead.
-func appendCell(b []byte, c aggregate.Cell, leads [4]string) []byte {
-	for i, n := range [...]uint64{uint64(c.Src), uint64(c.Dst), c.Bytes, c.Msgs} {
-		b = strconv.AppendUint(append(b, leads[i]...), n, 10)
-	}
-	return b
-}
-
-func appendMetric(b []byte, v prof.Volume, metric aggregate.Metric) []byte {
-	if metric == aggregate.Avg {
-		return strconv.AppendFloat(b, aggregate.Average(v), 'f', -1, 64)
-	}
-	return strconv.AppendUint(b, metric.Count(v), 10)
-}
-
 func writeCSV(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
-	if _, err := w.WriteString("src,dst,bytes,msgs\n"); err != nil {
+	columns, leads := columnsOf(m), []string{"", ",", ",", ","}
+	if _, err := w.WriteString(strings.Join(headerOf(m), ",") + "\n"); err != nil {
 		return err
 	}
 	for c := range m.Cells() {
-		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, [4]string{"", ",", ",", ","}), '\n')); err != nil {
+		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, columns, leads), '\n')); err != nil {
 			return err
 		}
 	}
@@ -41,14 +27,15 @@ func writeCSV(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 
 // jsonHead is all of the JSON object but its pairs, which are streamed.
 type jsonHead struct {
-	Ranks        int             `json:"ranks"`
-	WholeRun     bool            `json:"whole_run"`
-	Phases       []int           `json:"phases"`
-	Kinds        []string        `json:"kinds"`
-	Comms        []string        `json:"comms"`
-	Flags        []string        `json:"flags"`
-	MissingRanks []int           `json:"missing_ranks"`
-	Foreign      aggregate.Total `json:"foreign"`
+	Ranks        int      `json:"ranks"`
+	WholeRun     bool     `json:"whole_run"`
+	Phases       []int    `json:"phases"`
+	Kinds        []string `json:"kinds"`
+	Comms        []string `json:"comms"`
+	Flags        []string `json:"flags"`
+	MissingRanks []int    `json:"missing_ranks"`
+	Foreign      amount   `json:"foreign"`
+	UnknownPeer  *amount  `json:"unknown_peer,omitempty"`
 }
 
 func headOf(m *aggregate.Matrix) jsonHead {
@@ -56,7 +43,10 @@ func headOf(m *aggregate.Matrix) jsonHead {
 	head := jsonHead{
 		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
 		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.LabelsFor(m.Query.Kinds),
-		MissingRanks: slices.AppendSeq([]int{}, phase.Missing.Ranks()), Foreign: m.Foreign,
+		MissingRanks: slices.AppendSeq([]int{}, phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
+	}
+	if m.Waits {
+		head.UnknownPeer = new(amountOf(m, m.UnknownPeer))
 	}
 	if !phase.Whole && phase.Parts == nil {
 		head.Phases = []int{phase.Index}
@@ -75,9 +65,12 @@ func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 	if _, err := fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(text, []byte("}"))); err != nil {
 		return err
 	}
-	leads := [4]string{"\n" + `{"src":`, `,"dst":`, `,"bytes":`, `,"msgs":`}
+	columns, leads := columnsOf(m), []string{"\n" + `{"src":`}
+	for _, name := range headerOf(m)[1:] {
+		leads = append(leads, `,"`+name+`":`)
+	}
 	for c := range m.Cells() {
-		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, leads), '}')); err != nil {
+		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, columns, leads), '}')); err != nil {
 			return err
 		}
 		leads[0] = ",\n" + `{"src":`
@@ -95,7 +88,7 @@ func writeMatrixMarket(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Me
 		}
 	}
 	field := "integer"
-	if metric == aggregate.Avg {
+	if isReal(metric) {
 		field = "real"
 	}
 	_, err := fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate %s general\n%% %s of %s from rank row-1 to rank column-1\n%d %d %d\n",

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/palette"
+	"gomon/aggregate/units"
 )
 
 // MaxBins is the most rows and columns that are drawn. Above it, a cell is a square of ranks.
@@ -85,16 +86,16 @@ func (g grid) edge(bin int) float64 {
 
 func draw(c canvas, m *aggregate.Matrix, o Options) {
 	g := gridOf(m)
-	s := scaleOf(g.cells, o)
+	s, words := scaleOf(g.cells, o), o.Metric.Legend()
 	c.fill(0, 0, width, height, paper)
-	c.text(left+side/2, 22, middle, [...]string{"Bytes", "Messages", "Bytes per message"}[o.Metric]+
-		" from sender to receiver: "+strings.Join(aggregate.KindNames(m.Query.Kinds), " + "))
+	c.text(left+side/2, 22, middle, o.Metric.Between(strings.ToLower(words.Row), strings.ToLower(words.Column))+
+		": "+strings.Join(aggregate.KindNames(m.Query.Kinds), " + "))
 	c.text(left+side/2, 41, middle, subtitle(m.Phase))
 	if remarks := remarks(m, g); len(remarks) > 0 {
 		c.text(width/2, height-6, middle, strings.Join(remarks, ", "))
 	}
 	drawCells(c, g, s)
-	drawAxes(c, g.ranks)
+	drawAxes(c, g.ranks, words)
 	drawLegend(c, s, len(m.Phase.Missing) > 0)
 }
 
@@ -117,6 +118,9 @@ func remarks(m *aggregate.Matrix, g grid) []string {
 	parts := m.Phase.LabelsFor(m.Query.Kinds)
 	if len(m.Query.Comms) > 0 {
 		parts = append(parts, "chosen communicators only")
+	}
+	if !m.UnknownPeer.IsZero() {
+		parts = append(parts, units.Time(m.UnknownPeer.Bytes.Float())+" not laid to a rank")
 	}
 	if g.step > 1 {
 		parts = append(parts, fmt.Sprintf("each cell sums %d × %[1]d ranks", g.step))
@@ -150,7 +154,7 @@ func drawCells(c canvas, g grid, s scale) {
 	frame(c, left, top, side, side)
 }
 
-func drawAxes(c canvas, ranks int) {
+func drawAxes(c canvas, ranks int, words aggregate.Legend) {
 	// Powers of two, as jobs are usually laid out.
 	labels := 16.0
 	if ranks > 1000 {
@@ -164,8 +168,8 @@ func drawAxes(c canvas, ranks int) {
 		c.fill(left-tick-1, top+at-0.5, tick+1, 1, ink)
 		c.text(left-tick-4, top+at+fontSize/3, end, label)
 	}
-	c.text(left+side/2, top+side+46, middle, "Receiver (world rank)")
-	c.upright(18, top+side/2, "Sender (world rank)")
+	c.text(left+side/2, top+side+46, middle, words.Column+" (world rank)")
+	c.upright(18, top+side/2, words.Row+" (world rank)")
 }
 
 func drawLegend(c canvas, s scale, withUnknown bool) {

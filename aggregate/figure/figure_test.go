@@ -69,7 +69,7 @@ func TestSVGSaysWhatItShows(t *testing.T) {
 		want []string
 	}{
 		{matrixOf(t, 4, "</text><script>\x00", 1, 3<<20),
-			[]string{`phase 1 "</text><script>\x00"`, "incomplete", "1 B", "1 KiB", "3 MiB", "log", "none", "no profile", "Sender (world rank)"}},
+			[]string{`phase 1 "</text><script>\x00"`, "incomplete, cut-short", "1 B", "1 KiB", "3 MiB", "log", "none", "no profile", "Sender (world rank)"}},
 		{matrixOf(t, 2000, "", 5), []string{"phase 1", "incomplete, each cell sums 4 × 4 ranks", "5 B", "1792"}},
 		{matrixOf(t, 2, ""), []string{"none"}},
 	} {

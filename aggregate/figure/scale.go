@@ -40,11 +40,24 @@ func (s scale) fraction(value float64) float64 {
 
 // base returns the ratio from one unit to the next.
 func (s scale) base() float64 {
-	if s.Metric == aggregate.Msgs {
-		return 1000
-	}
-	return 1024
+	return ladders[s.Metric].base
 }
+
+// ladder is the units of a metric, from the smallest.
+type ladder struct {
+	base  float64
+	units []string
+}
+
+var (
+	binary  = ladder{1024, []string{" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", " ZiB"}}
+	ladders = [...]ladder{
+		aggregate.Bytes: binary,
+		aggregate.Msgs:  {1000, []string{"", " k", " M", " G", " T", " P", " E", " Z"}},
+		aggregate.Avg:   binary,
+		aggregate.Wait:  {1000, []string{" ns", " µs", " ms", " s", " ks", " Ms", " Gs"}},
+	}
+)
 
 // ticks returns both ends, and round values between that are not too near another.
 func (s scale) ticks() []float64 {
@@ -81,10 +94,7 @@ func (s scale) ticks() []float64 {
 }
 
 func (s scale) label(value float64) string {
-	units := []string{" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", " ZiB"}
-	if s.Metric == aggregate.Msgs {
-		units = []string{"", " k", " M", " G", " T", " P", " E", " Z"}
-	}
+	units := ladders[s.Metric].units
 	for ; value >= s.base() && len(units) > 1; units = units[1:] {
 		value /= s.base()
 	}

@@ -36,7 +36,8 @@ type Entry struct {
 	Command     string            `json:"command"`
 	Library     string            `json:"library"`
 	Flags       []string          `json:"flags"`
-	Traffic     map[string]Volume `json:"traffic"` // by kind and view; one that is unknown is absent
+	Traffic     map[string]Volume `json:"traffic"`        // by kind and view; one that is unknown is absent
+	Time        *Time             `json:"time,omitempty"` // nil if unknown
 	Runs        int               `json:"runs"`
 	Profiles    int               `json:"profiles"`
 	StoredBytes int               `json:"stored_bytes"`
@@ -47,6 +48,46 @@ type Entry struct {
 type Volume struct {
 	Bytes *big.Int `json:"bytes"`
 	Msgs  *big.Int `json:"msgs"`
+}
+
+// Time is summed over the ranks, in seconds.
+type Time struct {
+	Wall  float64            `json:"wall"`
+	MPI   float64            `json:"mpi"`
+	Waits map[string]float64 `json:"waits"` // by kind and for the app view, for whomever
+}
+
+func timeOf(total *aggregate.Phase) *Time {
+	if !total.Timed() {
+		return nil
+	}
+	t := &Time{Waits: map[string]float64{}}
+	for _, rank := range total.RankTimes() {
+		t.Wall, t.MPI = t.Wall+rank.Wall.Seconds(), t.MPI+rank.MPI.Seconds()
+	}
+	for kind, waits := range total.WaitTotals() {
+		if kind := prof.Kind(kind); aggregate.App.Kinds().Has(kind) {
+			t.Waits[kind.String()] = aggregate.Seconds(waits)
+			t.Waits[aggregate.ViewNames[aggregate.App]] += aggregate.Seconds(waits)
+		}
+	}
+	return t
+}
+
+// waited adds up the waits of some kinds, or of a view. It returns nil unless all are known.
+func (t *Time) waited(names []string) *float64 {
+	if t == nil {
+		return nil
+	}
+	var sum float64
+	for _, name := range names {
+		seconds, known := t.Waits[name]
+		if !known {
+			return nil
+		}
+		sum += seconds
+	}
+	return &sum
 }
 
 // Check reports a name or tag that cannot be stored.
@@ -78,7 +119,7 @@ func (e *Entry) Describe(runs []*aggregate.Run) {
 	if e.Origin = "gomon"; run.Origin != aggregate.Gomon {
 		e.Origin = "openmpi"
 	}
-	e.Traffic = map[string]Volume{}
+	e.Traffic, e.Time = map[string]Volume{}, timeOf(total)
 	for kind, t := range total.Stats().Kinds {
 		if kind := prof.Kind(kind); total.Observed.Has(kind) {
 			e.Traffic[kind.String()] = Volume{t.Bytes.Big(), t.Msgs.Big()}

@@ -15,7 +15,9 @@ type Point struct {
 	Ranks int               `json:"ranks"`
 	Flags []string          `json:"flags"`
 	Volume
-	Value float64 `json:"-"` // the metric
+	// Waited is in seconds. It is given for the metric wait, where known.
+	Waited *float64 `json:"wait_seconds,omitempty"`
+	Value  float64  `json:"-"` // the metric
 	// Change is the metric against the last known one; nil without one, or after zero.
 	Change *float64 `json:"change_percent"`
 }
@@ -28,10 +30,17 @@ func Trend(entries []Entry, traffic []string, metric aggregate.Metric) []Point {
 		volume, known := e.Sum(traffic)
 		p := &points[i]
 		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume}
-		if !known {
+		var value *big.Rat
+		if metric == aggregate.Wait {
+			if p.Waited = e.Time.waited(traffic); p.Waited != nil {
+				value = new(big.Rat).SetFloat64(*p.Waited * 1e9)
+			}
+		} else if known {
+			value = volume.of(metric)
+		}
+		if value == nil {
 			continue
 		}
-		value := volume.of(metric)
 		p.Value, _ = value.Float64()
 		if before != nil && before.Sign() != 0 {
 			change := new(big.Rat).Sub(value, before)

@@ -66,7 +66,7 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 	}
 
 	var b strings.Builder
-	b.WriteString(metricTitles[s.Metric] + ", row to column")
+	b.WriteString(s.title() + ", row to column")
 	if step > 1 {
 		fmt.Fprintf(&b, ", by %d ranks", step)
 	}
@@ -90,7 +90,7 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 	if least < most {
 		scale = s.amount(least, seconds) + " " + strings.Join(screen.levels(1), "")
 	}
-	fmt.Fprintf(&b, "%s %s\nLog scale; . is no traffic\n", scale, s.amount(most, seconds))
+	fmt.Fprintf(&b, "%s %s\nLog scale; . is no %s\n", scale, s.amount(most, seconds), s.Metric.Legend().Of)
 	return fit(b.String(), screen.Width)
 }
 
@@ -132,8 +132,11 @@ func (s Style) amount(value, seconds float64) string {
 	if seconds > 0 && s.Metric != aggregate.Avg {
 		value, suffix = value/seconds, "/s"
 	}
-	if s.Metric == aggregate.Msgs {
+	switch s.Metric {
+	case aggregate.Msgs:
 		return frequency(value) + suffix
+	case aggregate.Wait:
+		return units.Time(value) + suffix
 	}
 	return units.Bytes(value) + suffix
 }

@@ -15,11 +15,14 @@ import (
 // Hosts returns the share of traffic that leaves a node, and then the matrix of
 // the hosts as a grid if it is small, and otherwise its heaviest pairs.
 func (s Style) Hosts(h *aggregate.Hosts) (string, error) {
-	text := fmt.Sprintf("Off node: %s of bytes (%s of %s) and %s of messages (%s)\n",
-		units.Percent(h.OffNodeShare(aggregate.Bytes)), s.bytes(h.OffNode.Bytes), s.bytes(h.OffNode.Plus(h.OnNode).Bytes),
-		units.Percent(h.OffNodeShare(aggregate.Msgs)), scope(h.Matrix))
+	of, amount, messages := "bytes", s.bytes, fmt.Sprintf(" and %s of messages", units.Percent(h.OffNodeShare(aggregate.Msgs)))
+	if h.Matrix.Waits {
+		of, amount, messages = "the waiting", func(ns aggregate.Count) string { return units.Time(ns.Float()) }, ""
+	}
+	text := fmt.Sprintf("Off node: %s of %s (%s of %s)%s (%s)\n", units.Percent(h.OffNodeShare(aggregate.Bytes)), of,
+		amount(h.OffNode.Bytes), amount(h.OffNode.Plus(h.OnNode).Bytes), messages, scope(h.Matrix))
 	if !h.Unknown.IsZero() {
-		text += fmt.Sprintf("That leaves out %s to or from ranks whose host is unknown.\n", s.bytes(h.Unknown.Bytes))
+		text += fmt.Sprintf("That leaves out %s to or from ranks whose host is unknown.\n", amount(h.Unknown.Bytes))
 	}
 	if h.Implied() > maxImplied {
 		return text + fmt.Sprintf("Collectives join up to %s of hosts, which are not ranked.\n", Counted(h.Implied(), "pair")), nil
@@ -52,7 +55,7 @@ func (s Style) hostGrid(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
 	for _, p := range pairs {
 		rows[p.Src][2+p.Dst] = s.total(p.Total)
 	}
-	return metricTitles[s.Metric] + " from host to host\n" + Columns(header, rows, 2)
+	return s.Metric.Between("host", "host") + "\n" + Columns(header, rows, 2)
 }
 
 func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
@@ -63,10 +66,10 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 	slices.SortStableFunc(pairs, func(a, b aggregate.HostPair) int { return cmp.Compare(s.Metric.Of(b.Total), s.Metric.Of(a.Total)) })
 	var rows []table.Row
 	for _, p := range pairs[:min(s.Top, len(pairs))] {
-		rows = append(rows, table.Row{hostName(h, p.Src), hostName(h, p.Dst), s.bytes(p.Bytes), Digits(p.Msgs), s.mean(p.Total)})
+		rows = append(rows, s.pairRow(hostName(h, p.Src), hostName(h, p.Dst), p.Total))
 	}
-	return fmt.Sprintf("Heaviest %d of %s of different hosts by %s\n", len(rows), Counted(len(pairs), "pair"), strings.ToLower(metricTitles[s.Metric])) +
-		Columns(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 2)
+	return fmt.Sprintf("Heaviest %d of %s of different hosts by %s\n", len(rows), Counted(len(pairs), "pair"), strings.ToLower(s.title())) +
+		Columns(s.pairHeader(), rows, 2)
 }
 
 // hostsIfSeveral is the section of a summary that a job on one host goes without.

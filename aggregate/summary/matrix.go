@@ -13,13 +13,30 @@ import (
 // maxImplied is how many pairs of uniform collectives a table will visit.
 const maxImplied = 1 << 20
 
-var metricTitles = [...]string{aggregate.Bytes: "Bytes", aggregate.Msgs: "Messages", aggregate.Avg: "Bytes per message"}
+func (s Style) title() string { return s.Metric.Legend().Title }
+
+// pairHeader and pairRow give the columns of a list of pairs.
+func (s Style) pairHeader() table.Row {
+	if s.Metric == aggregate.Wait {
+		return table.Row{"Waiter", "For", "Time"}
+	}
+	return table.Row{"From", "To", "Bytes", "Messages", "Average"}
+}
+
+func (s Style) pairRow(src, dst any, t aggregate.Total) table.Row {
+	if s.Metric == aggregate.Wait {
+		return table.Row{src, dst, s.total(t)}
+	}
+	return table.Row{src, dst, s.bytes(t.Bytes), Digits(t.Msgs), s.mean(t)}
+}
 
 // Matrix returns m as a grid if it is small, and otherwise its heaviest pairs.
 func (s Style) Matrix(m *aggregate.Matrix) (string, error) {
-	switch {
+	switch err := m.Holds(s.Metric); {
+	case err != nil:
+		return "", err
 	case m.Empty():
-		return fmt.Sprintf("No traffic (%s)\n", scope(m)), nil
+		return fmt.Sprintf("No %s (%s)\n", s.Metric.Legend().Of, scope(m)), nil
 	case m.Size() <= s.GridRanks:
 		return s.grid(m), nil
 	case m.Implied() <= maxImplied:
@@ -62,21 +79,20 @@ func (s Style) grid(m *aggregate.Matrix) string {
 			if missing && v == (prof.Volume{}) {
 				row = append(row, "?")
 			} else {
-				row = append(row, s.cell(v))
+				row = append(row, s.total(aggregate.TotalOf(v, 1)))
 			}
 		}
 		rows = append(rows, row)
 	}
-	return fmt.Sprintf("%s from row to column (%s)\n", metricTitles[s.Metric], scope(m)) + Columns(header, rows, 0)
+	return fmt.Sprintf("%s (%s)\n", s.Metric.Between("row", "column"), scope(m)) + Columns(header, rows, 0)
 }
 
 func (s Style) pairs(m *aggregate.Matrix) string {
 	top, pairs := m.Heaviest(s.Top, s.Metric)
 	rows := make([]table.Row, len(top))
 	for i, c := range top {
-		rows[i] = table.Row{c.Src, c.Dst, s.bytes(aggregate.CountOf(c.Bytes)), Digits(aggregate.CountOf(c.Msgs)),
-			s.average(aggregate.Average(c.Volume))}
+		rows[i] = s.pairRow(c.Src, c.Dst, aggregate.TotalOf(c.Volume, 1))
 	}
-	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), Counted(pairs, "pair"), strings.ToLower(metricTitles[s.Metric]), scope(m)) +
-		Columns(table.Row{"From", "To", "Bytes", "Messages", "Average"}, rows, 0)
+	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), Counted(pairs, "pair"), strings.ToLower(s.title()), scope(m)) +
+		Columns(s.pairHeader(), rows, 0)
 }

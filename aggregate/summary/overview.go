@@ -9,6 +9,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -17,7 +18,11 @@ func (s Style) Overview(run *aggregate.Run) string {
 	totals := make([][prof.NumKinds]aggregate.Total, len(run.Phases))
 	weights := make([]float64, len(run.Phases))
 	for i, phase := range run.Phases {
-		totals[i] = phase.Stats().Kinds
+		if s.Metric == aggregate.Wait {
+			totals[i] = phase.WaitTotals()
+		} else {
+			totals[i] = phase.Stats().Kinds
+		}
 		weights[i] = s.weight(totals[i], run.Origin.Kinds(aggregate.App))
 	}
 	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(run.Phases))
@@ -38,10 +43,19 @@ func (s Style) Overview(run *aggregate.Run) string {
 	if run.Origin == aggregate.Gomon {
 		column("Time", func(i int) string { return duration(run.Phases[i].Duration) })
 	}
+	if slices.ContainsFunc(run.Phases, (*aggregate.Phase).Timed) {
+		ratings := make([][len(ratingTitles)]string, len(run.Phases))
+		for i, phase := range run.Phases {
+			ratings[i], _ = rate(phase)
+		}
+		for j, title := range []string{"Balance", "Comm.", "Parallel"} {
+			column(title, func(i int) string { return cmp.Or(ratings[i][j], unknown) })
+		}
+	}
 	for kind := range prof.NumKinds {
 		if slices.ContainsFunc(totals, func(t [prof.NumKinds]aggregate.Total) bool { return !t[kind].IsZero() }) {
 			column(kind.String(), func(i int) string {
-				if !run.Phases[i].Observed.Has(kind) {
+				if !run.Phases[i].Observed.Has(kind) || s.Metric == aggregate.Wait && !run.Phases[i].Timed() {
 					return "?"
 				}
 				return s.total(totals[i][kind])
@@ -50,7 +64,7 @@ func (s Style) Overview(run *aggregate.Run) string {
 	}
 	largest := slices.Max(weights)
 	column("", func(i int) string { return Proportion(weights[i], largest) })
-	return "== " + metricTitles[s.Metric] + " in each of " + Counted(len(rows), "phase") + " ==\n\n" + Columns(header, rows, 2)
+	return "== " + s.title() + " in each of " + Counted(len(rows), "phase") + " ==\n\n" + Columns(header, rows, 2)
 }
 
 // weight is the metric of some kinds together.
@@ -72,6 +86,8 @@ func (s Style) total(t aggregate.Total) string {
 		return Digits(t.Msgs)
 	case s.Metric == aggregate.Avg:
 		return s.mean(t)
+	case s.Metric == aggregate.Wait:
+		return units.Time(t.Bytes.Float())
 	}
 	return s.bytes(t.Bytes)
 }

@@ -23,6 +23,8 @@ type Style struct {
 	Exact     bool             // bytes with all their digits
 	Top       int              // rows in a list of pairs, communicators or functions
 	GridRanks int              // the largest matrix that is shown in full
+	// Locate puts a site into words. If nil, a site is its object and offset.
+	Locate func(aggregate.Site) string
 }
 
 // Describe says in one line which run this is.
@@ -61,18 +63,19 @@ func Header(label string, run *aggregate.Run) string {
 func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 	// Each of these walks all of a large run.
 	var (
-		parts          sync.WaitGroup
-		stats          *aggregate.Stats
-		found, heatMap string
+		parts                 sync.WaitGroup
+		stats                 *aggregate.Stats
+		found, heatMap, times string
 	)
 	phase := m.Phase
 	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
 	parts.Go(func() { stats, found = phase.Stats(), listFindings(phase, screen.Width) })
+	parts.Go(func() { times = s.times(phase, screen.Width) })
 	parts.Go(func() { heatMap = s.HeatMap(m, screen) })
 	matrix, err := s.Matrix(m)
 	hosts, hostsErr := s.hostsIfSeveral(m)
 	parts.Wait()
-	sections := []string{heading(phase), found, s.totals(phase, stats), heatMap, matrix, hosts,
+	sections := []string{heading(phase), times, found, s.totals(phase, stats), heatMap, matrix, hosts,
 		s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
 	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
 }
@@ -80,13 +83,18 @@ func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 const maxMapRows = 32
 
 func listFindings(phase *aggregate.Phase, width int) (lines string) {
-	const margin, narrowest = 15, 30
 	for _, f := range findings.Of(phase) {
-		label := f.Topic
-		for line := range strings.Lines(text.WrapSoft(Printable(f.Text), max(narrowest, width-margin))) {
-			lines += fmt.Sprintf("%-*s%s\n", margin, label, strings.TrimSpace(line))
-			label = ""
-		}
+		lines += labelled(f.Topic, f.Text, width)
+	}
+	return lines
+}
+
+// labelled wraps a paragraph beside its label.
+func labelled(label, paragraph string, width int) (lines string) {
+	const margin, narrowest = 15, 30
+	for line := range strings.Lines(text.WrapSoft(Printable(paragraph), max(narrowest, width-margin))) {
+		lines += fmt.Sprintf("%-*s%s\n", margin, label, strings.TrimSpace(line))
+		label = ""
 	}
 	return lines
 }

@@ -12,7 +12,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/units"
-	"gomon/monitor/prof"
 )
 
 // Printable escapes all in s that a terminal would act on instead of showing.
@@ -64,18 +63,6 @@ func (s Style) mean(t aggregate.Total) string {
 func Proportion(value, largest float64) string {
 	const width = 20
 	return fmt.Sprintf("%-*s", width, strings.Repeat("▇", int(math.Round(width*value/max(1, largest)))))
-}
-
-func (s Style) cell(v prof.Volume) string {
-	switch {
-	case v == prof.Volume{}:
-		return none
-	case s.Metric == aggregate.Msgs:
-		return Digits(aggregate.CountOf(v.Msgs))
-	case s.Metric == aggregate.Avg:
-		return s.average(aggregate.Average(v))
-	}
-	return s.bytes(aggregate.CountOf(v.Bytes))
 }
 
 // BucketLabel describes the messages in a bucket of a histogram.
