@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"gomon/aggregate"
@@ -57,27 +56,45 @@ func stacks(w *writer, phase *aggregate.Phase) {
 	for rank, profiles := range usage.Ranks(phase) {
 		for _, s := range profiles.SitesWithStacks() {
 			site := w.Source.Locate(s.Object, s.Offset)
+			times := map[route]time.Duration{} // an unrolled loop gives many stacks that read alike
 			for _, stack := range s.Stacks {
-				if stack.Time == 0 {
-					continue
+				if stack.Time > 0 {
+					times[routeOf(site, stack.Frames, w.Source)] += stack.Time
 				}
-				steps := site.Steps()
-				for _, a := range stack.Frames {
-					steps = append(steps, w.Source.Locate(a.Object, a.Offset).Steps()...)
-				}
-				var texts []string
-				for _, step := range steps {
-					texts = append(texts, step.String())
-				}
-				caller, outer := site.Caller(), source.Frame{}
-				if len(steps) > 1 {
-					outer = steps[1].Caller()
-				}
-				w.row(rank, s.Function, caller.Function, caller.File, lineOf(caller), outer.Function, outer.File, lineOf(outer),
-					stack.Time, site.Object, offsetOf(site), strings.Join(texts, " < "))
+			}
+			caller := site.Caller()
+			for _, r := range slices.SortedFunc(maps.Keys(times), func(a, b route) int {
+				return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a.text, b.text), cmp.Compare(a.outer.File, b.outer.File))
+			}) {
+				w.row(rank, s.Function, caller.Function, caller.File, lineOf(caller), r.outer.Function, r.outer.File, lineOf(r.outer),
+					times[r], site.Object, offsetOf(site), r.text)
 			}
 		}
 	}
+}
+
+// route is a stack as the table shows it.
+type route struct {
+	outer source.Frame
+	text  string
+}
+
+func routeOf(site source.Location, frames []usage.Address, resolver *source.Resolver) route {
+	steps := site.Steps()
+	for _, a := range frames {
+		if steps[len(steps)-1].Caller().Function == "main" { // the rest is the C library's
+			break
+		}
+		steps = append(steps, resolver.Locate(a.Object, a.Offset).Steps()...)
+	}
+	r := route{text: steps[0].String()}
+	for _, step := range steps[1:] {
+		r.text += " < " + step.String()
+	}
+	if len(steps) > 1 {
+		r.outer = steps[1].Caller()
+	}
+	return r
 }
 
 func waits(w *writer, phase *aggregate.Phase) {
