@@ -11,10 +11,7 @@ enum { FRESH_CREDIT = 16, MAX_CREDIT = 1024, NS_PER_CREDIT = 2000 };
 /* The longest of the kernel's ticks. */
 #define COARSE_GAP (SECOND / 100)
 
-static void set_credit(struct site *site, int64_t credit) {
-    site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT;
-    site->threshold = site->credit || !site->thread ? HAS_CREDIT : HAS_NO_CREDIT;
-}
+static void set_credit(struct site *site, int64_t credit) { site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT; }
 
 void timer_charge(struct site *site, int credit) { set_credit(site, (int64_t)site->credit - credit); }
 
@@ -37,20 +34,17 @@ static void replace_keeper(int64_t time) {
 static int64_t last_tick(const struct clock_page *page) { return clock_runs(page) ? page->time : coarse_uptime(); }
 
 timer timer_start(struct site *site, bool exactly) {
-    timer word;
-    if (!exactly && timer_is_quick(site, &word)) {
-        timer_start_quickly(site);
-        return word;
-    }
-    const struct clock_page *page = clock_page;
-    if (!clock_runs(page) && page->time)
+    if (!clock_runs(clock_page) && clock_page->time)
         replace_keeper(coarse_uptime());
-    int64_t began = tally_shard.tick_at_start = last_tick(clock_page);
+    const struct clock_page *page = clock_page;
+    uint64_t word = __atomic_load_n(&page->word, __ATOMIC_ACQUIRE);
+    int64_t began = tally_shard.tick_at_start = last_tick(page);
     if ((exactly |= site->credit > 0))
         began = uptime();
+    site->armed = !exactly && clock_runs(page) ? word : 0;
     site->thread->since = began;
-    site->thread->site = site->number;
-    return began | (exactly ? TIMER_EXACT : TIMER_COARSE);
+    timer_enter(site);
+    return site->armed ? TIMER_TICKS : began | (exactly ? TIMER_EXACT : TIMER_COARSE);
 }
 
 /* A tick lands in a short call by chance. A long call is off by a tick at most. */
@@ -61,11 +55,12 @@ static void note_variance(const struct site *site, int64_t time, int64_t gap) {
 
 struct measurement timer_book(struct site *site, timer started) {
     const struct clock_page *page = clock_page;
-    bool is_exact = timer_is_exact(started), is_slow = started >= TIMER_COARSE;
-    int64_t tick = last_tick(page), end = is_exact ? uptime() : tick;
-    int64_t began = is_slow ? timer_began(started) : tally_shard.thread->since;
+    bool is_exact = timer_is_exact(started);
+    int64_t tick = last_tick(page), ticked = tick - tally_shard.tick_at_start, end = is_exact ? uptime() : tick;
+    int64_t began = started == TIMER_TICKS ? tally_shard.tick_at_start : timer_began(started);
+    tally_shard.tick_at_start = tick;
     /* A callback of this call has made others, and they have their time already. */
-    if (began < tally_shard.measured_until && tally_shard.thread->since != began)
+    if (started != TIMER_TICKS && began < tally_shard.measured_until && tally_shard.thread->since != began)
         began = tally_shard.measured_until;
     int64_t time = end > began ? end - began : 0;
     if (!time && !is_exact)
@@ -74,7 +69,7 @@ struct measurement timer_book(struct site *site, timer started) {
     *(volatile volume *)&site->time->volume += (volume){is_exact, time};
     if (is_exact) {
         set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
-        return (struct measurement){time, tick - tally_shard.tick_at_start};
+        return (struct measurement){time, ticked};
     }
     note_variance(site, time, clock_runs(page) ? page->longest_gap : COARSE_GAP);
     set_credit(site, FRESH_CREDIT);

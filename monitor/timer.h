@@ -10,12 +10,9 @@
 #include "clock.h"
 #include "tally.h"
 
-/* A site's threshold. The low half of the clock's word is above the first always, and above
- * the second only when the clock has stopped, so one comparison tests for both. */
-enum { HAS_CREDIT = 0, HAS_NO_CREDIT = CLOCK_STOPPED - 1 };
-
-/* The clock's word, or one of these bits with the time at the start. */
+/* How a call is timed: by the ticks, or one of the two bits with the time at its start. */
 typedef uint64_t timer;
+#define TIMER_TICKS UINT64_C(1)
 #define TIMER_EXACT (UINT64_C(1) << 63)
 #define TIMER_COARSE (UINT64_C(1) << 62)
 
@@ -27,31 +24,19 @@ void timer_equip(struct site *site);
 
 INLINE void timer_unequip(struct site *site) {
     site->thread = NULL;
-    site->threshold = HAS_CREDIT;
+    site->armed = 0;
 }
 
-/* Whether a call can be timed by the clock's word alone, which it then sets. Never for a site that is not timed. */
-INLINE bool timer_is_quick(const struct site *site, timer *word) {
-    *word = relaxed(clock_page)->word;
-    if (*word >= TIMER_COARSE)
-        __builtin_unreachable();
-    return likely(site->threshold >= (uint32_t)*word);
-}
-
-INLINE void timer_start_quickly(const struct site *site) {
-    struct thread_record *thread = site->thread;
-    thread->since = relaxed(clock_page)->time;
-    thread->site = site->number;
-}
-
-/* For any site that is timed. */
+/* For any site that is timed. If it goes by the ticks, that arms it until the next. */
 timer timer_start(struct site *site, bool exactly);
 
-/* Returns whether there is anything to book. */
-INLINE bool timer_stop(timer started) {
-    tally_shard.thread->site = 0;
-    return unlikely(relaxed(clock_page)->word != started);
-}
+/* Before a call, whether it can do without timer_start; after it, whether there is nothing to book.
+ * The clock's word also changes when the keeper dies. */
+INLINE bool timer_is_armed(const struct site *site) { return likely(site->armed == relaxed(clock_page)->word); }
+
+/* All that an armed site needs around a call. */
+INLINE void timer_enter(const struct site *site) { site->thread->site = site->number; }
+INLINE void timer_leave(void) { tally_shard.thread->site = 0; }
 
 struct measurement {
     int64_t time;

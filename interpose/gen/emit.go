@@ -178,7 +178,7 @@ func (f function) Traits() string {
 	}{
 		{"APPLICATIONS_ONLY", f.audience == application}, {"COUNTS_TRAFFIC", f.Counts()},
 		{"HAS_BUFFER", f.hasBuffer()}, {"ALSO_INTERNAL", f.alsoInternal}, {"TIMED", f.Timed()},
-		{"BEFORE_START", f.audience == knownLibrary}, {"ALWAYS", f.audience == always},
+		{"BEFORE_START", f.audience == knownLibrary}, {"ALWAYS", f.audience == always}, {"ONLY_TIMED", f.OnlyTimed()},
 	} {
 		if trait.holds {
 			traits += " | " + trait.name

@@ -5,6 +5,7 @@
 #include "deferrals.h"
 #include "exports.h"
 #include "memo.h"
+#include "settings.h"
 #include "symbols.h"
 #include "thunks.h"
 #include "tools.h"
@@ -54,6 +55,8 @@ static void *past_wrapper(const struct slot *slot, struct export export, void *t
 
 static void *way_to(const struct slot *slot, struct export export, void *target) {
     void *wrapper = wrapper_named(slot->name);
+    if (function_traits[export.function] & ONLY_TIMED && settings_decline_time())
+        return target == wrapper ? next_definitions[export.entry][export.function] : target;
     return target == wrapper || target == next_definitions[export.entry][export.function] ? wrapper : past_wrapper(slot, export, target);
 }
 

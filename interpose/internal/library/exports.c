@@ -35,7 +35,7 @@ static void *offer_to_tools(const char *name, void *wrapper) {
 }
 
 /* Whether a stub or a second library is loaded. */
-static bool has_rival(void) {
+static bool has_other_mpi(void) {
     EACH_OBJECT(loaded)
         if (loaded != library_current() && loaded != object_shim() && symbol_address(loaded, "MPI_Init") &&
             (!scope_is_global(loaded) || is_library(loaded)))
@@ -46,7 +46,7 @@ static bool has_rival(void) {
 /* Nothing tells gomon when a library becomes global. So one that is alone is taken to be that, until it is started. */
 void exports_offer(void) {
     object library = library_current();
-    bool is_global = library && (library_for(_r_debug.r_map) == library || (!library_started && !has_rival()));
+    bool is_global = library && (library_for(_r_debug.r_map) == library || (!library_started && !has_other_mpi()));
     symbols_edit(object_shim(), is_global ? offer_all : library ? offer_to_tools : offer_none);
 }
 

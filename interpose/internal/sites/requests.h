@@ -6,11 +6,20 @@
 #include "library.h"
 #include "layout.h"
 
+/* The low half of a handle, which is all of it in some ABIs and tells requests apart in any. */
+typedef uint32_t request_id;
+
+INLINE request_id request_id_at(const void *request) {
+    request_id id;
+    __builtin_memcpy(&id, request, sizeof id);
+    return id;
+}
+
 struct request_note {
-    handle request;
-    handle object; /* the communicator or window */
-    int peer;      /* negative for any source, and for no process */
-    int kind;      /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
+    request_id request;
+    int peer;           /* negative for any source, and for no process */
+    handle object : 56; /* the communicator or window */
+    handle kind : 8;    /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
 };
 
 /* The peer of a collective. It is no rank that MPI gives a meaning. */
@@ -23,17 +32,17 @@ extern HIDDEN struct request_note request_notes[1 << REQUEST_BITS];
 /* Set once a receive has been posted whose source only its status tells. */
 extern HIDDEN atomic_bool requests_need_status;
 
-INLINE struct request_note *request_slot(handle request) { return &request_notes[request * SPREAD >> (64 - REQUEST_BITS)]; }
+INLINE struct request_note *request_slot(request_id request) { return &request_notes[request * 0x9e3779b1u >> (32 - REQUEST_BITS)]; }
 
 INLINE void request_note(const void *made, enum cell_kind kind, handle object, int peer) {
-    handle request = handle_at(made, 0);
-    *request_slot(request) = (struct request_note){request, object, peer, kind};
+    request_id request = request_id_at(made);
+    *request_slot(request) = (struct request_note){request, peer, object, kind};
     if (kind == CELL_WAIT_P2P && unlikely(peer < 0) && !relaxed(requests_need_status))
         requests_need_status = true;
 }
 
 /* Its kind is 0 if the note is lost. */
-INLINE struct request_note request_find(handle request) {
+INLINE struct request_note request_find(request_id request) {
     struct request_note note = *request_slot(request);
     return note.request == request ? note : (struct request_note){.request = request};
 }

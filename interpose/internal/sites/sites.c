@@ -130,4 +130,9 @@ int64_t site_book(struct site *site, timer started) {
 
 timer site_enter(struct site *site, bool exactly) { return site->thread ? timer_start(site, exactly) : 0; }
 
-int64_t site_leave(struct site *site, timer started) { return started && timer_stop(started) ? site_book(site, started) : 0; }
+int64_t site_leave(struct site *site, timer started) {
+    if (!started)
+        return 0;
+    timer_leave();
+    return timer_is_armed(site) ? 0 : site_book(site, started);
+}

@@ -7,9 +7,6 @@
 #include "memo.h"
 #include "timer.h"
 
-/* The caller's stack pointer. */
-#define CALLERS_STACK __builtin_dwarf_cfa()
-
 INLINE unsigned call_number(enum entry entry, enum function function) {
     _Static_assert(2 * FUNCTION_COUNT <= MEMO_CALLS, "a stamp tells all calls apart");
     return 2 * function + entry;
@@ -37,7 +34,7 @@ INLINE void site_count(const struct site *site, uint64_t bytes) {
         cell_add(site->calls, bytes);
 }
 
-/* Returns the ns that a call is taken to have lasted, after timer_stop has found something to book. */
+/* Returns the ns that a call is taken to have lasted, if its site is no longer armed. */
 int64_t site_book(struct site *site, timer started);
 
 /* Timing for any site. The second returns ns too, which for most calls are 0. */

@@ -13,7 +13,7 @@ struct any_status {
 struct waiting {
     struct site *site;
     timer started;
-    handle request;
+    request_id request;
     struct watch *watch;
     struct any_status *spare; /* for a caller that ignores its own */
 };
@@ -91,7 +91,7 @@ void wait_book_request(const struct site *site, struct request_note note, const 
 
 /* The call clears the handle. */
 INLINE void before_request(struct waiting *waiting, const void *request, void **status) {
-    waiting->request = likely(request) ? handle_at(request, 0) : 0;
+    waiting->request = likely(request) ? request_id_at(request) : 0;
     if (unlikely(relaxed(requests_need_status)))
         need_status(waiting, status);
 }

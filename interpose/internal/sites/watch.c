@@ -40,7 +40,7 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
     bool needs_statuses = false;
     for (int i = 0; i < count; i++) {
         struct request_note note = request_find(handle_at(requests, i));
-        bool is_null = note.request == mpi.abi.request_null.value;
+        bool is_null = note.request == (request_id)mpi.abi.request_null.value;
         watch->requests[i] = (struct watched){note, note.kind && !is_null, 0};
         watch->has_unknown |= !note.kind && !is_null;
         needs_statuses |= note.kind == CELL_WAIT_P2P && note.peer < 0;

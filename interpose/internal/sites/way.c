@@ -4,9 +4,11 @@
 #include "self.h"
 #include "tools.h"
 
+THREAD_LOCAL struct origin call_origin;
+
 static __attribute__((noinline)) void work_out(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller) {
     unsigned traits = function_traits[function];
-    *way = (struct way){route_detour(entry, function, caller), false, caller, NULL};
+    *way = (struct way){entry, route_detour(entry, function, caller), false, caller, NULL};
     if (way->next)
         return;
     way->next = acquired(next_definitions[entry][function]);
@@ -21,10 +23,10 @@ static __attribute__((noinline)) void work_out(struct way *way, enum entry entry
         way->site = site_learn(entry, function, way->caller, way->next);
 }
 
-void way_find(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller, const void *stack) {
-    struct site *site = site_recent_beyond_bindings(call_number(entry, function), caller, stack);
+void way_find(struct way *way, enum function function, uintptr_t buffer) {
+    struct site *site = origin_site(function);
     if (likely(site))
-        *way = (struct way){site->next, true, site->caller, site};
+        *way = (struct way){call_origin.entry, site->next, true, site->caller, site};
     else
-        work_out(way, entry, function, buffer, caller);
+        work_out(way, call_origin.entry, function, buffer, call_origin.caller);
 }

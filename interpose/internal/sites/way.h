@@ -2,15 +2,31 @@
 #ifndef GOMON_WAY_H
 #define GOMON_WAY_H
 
+#include "caller.h"
 #include "sites.h"
 
+/* Where a call came from. An export leaves it here, so that it can hand the call on with a jump. */
+struct origin {
+    const void *caller, *stack;
+    enum entry entry;
+};
+
+extern HIDDEN THREAD_LOCAL struct origin call_origin;
+
+#define NOTE_ORIGIN(entry) (call_origin = (struct origin){CALLER, __builtin_dwarf_cfa(), entry})
+
+INLINE struct site *origin_site(enum function function) {
+    return site_recent_beyond_bindings(call_number(call_origin.entry, function), call_origin.caller, call_origin.stack);
+}
+
 struct way {
+    enum entry entry;
     void *next;         /* NULL if the library lacks the function */
     bool is_handled;    /* or else it only passes through */
     const void *caller; /* in the application */
     struct site *site;  /* if the function is timed */
 };
 
-void way_find(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller, const void *stack);
+void way_find(struct way *way, enum function function, uintptr_t buffer);
 
 #endif

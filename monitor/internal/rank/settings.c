@@ -61,6 +61,12 @@ static const char *read_ompi_flags(bool output_too) {
 
 bool settings_replace_ompi_monitor(void) { return env_text(OMPI_ENABLE) && !env_text("GOMON_OUTPUT"); }
 
+bool settings_decline_time(void) {
+    static atomic_bool declined;
+    const char *value = env_text("GOMON_TIME");
+    return declined |= value && !strcmp(value, "0");
+}
+
 bool settings_read(void) {
     const char *own_prefix = env_text("GOMON_OUTPUT"), *ompi_prefix = read_ompi_flags(!own_prefix);
     const char *prefix = own_prefix ? own_prefix : ompi_prefix ? ompi_prefix : "prof/";
@@ -69,7 +75,7 @@ bool settings_read(void) {
     settings.compact = read_compact();
     settings.hook_pml = env_number("GOMON_PML", 0, 1, 1, "0 or 1");
     settings.keeper = env_number("GOMON_KEEPER", 0, 1, 1, "0 or 1");
-    settings.time = env_number("GOMON_TIME", 0, 1, 1, "0 or 1");
+    settings.time = env_number("GOMON_TIME", 0, 1, 1, "0 or 1") && !settings_decline_time();
     settings.every = env_number("GOMON_EVERY", 1, LARGEST_NUMBER, 0, "a positive whole number");
     settings.interval = read_interval();
     settings.output = formatted("%s%s", prefix, *file_name(prefix) ? "" : "output");

@@ -22,6 +22,9 @@ extern HIDDEN struct settings settings;
 /* A wrong value gets a warning and the default. False when memory runs out. */
 bool settings_read(void);
 
+/* Whether GOMON_TIME is 0, or has been when asked: that can be long before MPI starts, and must then hold. */
+bool settings_decline_time(void);
+
 /* Whether the flags of Open MPI's monitor are meant for gomon alone. */
 bool settings_replace_ompi_monitor(void);
 

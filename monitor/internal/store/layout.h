@@ -101,7 +101,7 @@ struct thread_record {
     struct record record;
     uint32_t number;
     volatile uint32_t site; /* 0 outside MPI */
-    volatile int64_t since; /* on the monotonic clock */
+    volatile int64_t since; /* on the monotonic clock, and up to a tick early */
 };
 
 enum cell_kind {

@@ -20,9 +20,9 @@ struct site {
     void *next;     /* the function to call */
     struct thread_record *thread; /* NULL if the call is not timed */
     uint32_t number;              /* for the keys of cells: the function's own if there is no record */
-    uint32_t threshold;           /* see timer.h */
+    int credit;                   /* see timer.h */
+    uint64_t armed;               /* the clock's word while calls need nothing else, or 0 */
     struct cell *calls, *time;
-    int credit;
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
 };
 

@@ -30,6 +30,9 @@ INLINE void cell_add(struct cell *cell, uint64_t bytes) {
     *(volatile volume *)&cell->volume += message;
 }
 
+/* The same with no bytes. */
+INLINE void cell_count(struct cell *cell) { cell->volume[MSGS]++; }
+
 /* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
 struct cell *tally_cell(union cell_key key);
 
