@@ -24,12 +24,13 @@ type member struct {
 type stay struct {
 	*member
 	Site
-	kind     prof.Kind
-	comm     prof.CommID
-	total    time.Duration
-	variance float64
-	sampled  float64         // the total as the samples estimate it
-	blame    map[int]float64 // ns by late rank
+	kind             prof.Kind
+	comm             prof.CommID
+	total            time.Duration
+	variance         float64
+	calls            float64         // about how many the total is of
+	covered, sampled float64         // the calls that the samples stand for, and their time by the samples
+	blame            map[int]float64 // ns by late rank
 }
 
 func (s *stay) lay(rank int, ns float64) {
@@ -149,15 +150,16 @@ func (c *collectives) add(own []Profile) {
 		}
 		for _, w := range t.Waits {
 			if w.Peer == prof.AllPeers {
-				s, deviation := stayAt(w.Site, w.Comm), float64(t.Sites[w.Site].Deviation)
-				s.kind, s.total, s.variance = w.Kind, s.total+w.Time, s.variance+deviation*deviation
+				s, site := stayAt(w.Site, w.Comm), &t.Sites[w.Site]
+				s.kind, s.total = w.Kind, s.total+w.Time
+				s.variance += float64(site.Deviation) * float64(site.Deviation)
+				s.calls += float64(site.Calls) * float64(w.Time) / float64(max(1, w.Time, site.Time)) // a site may use several communicators
 			}
 		}
 		for _, a := range t.Arrivals {
 			if s, p := stayAt(a.Site, a.Comm), c.parties[a.Comm]; p != nil {
-				for i := range a.Instances {
-					instance := &a.Instances[i]
-					p.calls[instance.Number] = append(p.calls[instance.Number], call{s, instance})
+				for _, instance := range a.Instances {
+					p.calls[instance.Number] = append(p.calls[instance.Number], call{s, m.start + int64(instance.Begin), instance.Time})
 				}
 			}
 		}

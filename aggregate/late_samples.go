@@ -5,19 +5,17 @@ import (
 	"maps"
 	"slices"
 	"sort"
-
-	"gomon/monitor/prof"
+	"time"
 )
 
 // call is a member's part in a sampled collective.
 type call struct {
 	*stay
-	*prof.Instance
+	arrival int64 // on the clock of its host, until blameLast sets all by one
+	took    time.Duration
 }
 
-// arrival and exit are on the clock of the member's host.
-func (c call) arrival() int64 { return c.start + int64(c.Begin) }
-func (c call) exit() int64    { return c.arrival() + int64(c.Time) }
+func (c call) exit() int64 { return c.arrival + int64(c.took) }
 
 func severalHosts(calls []call) bool {
 	return slices.ContainsFunc(calls, func(c call) bool { return c.host != calls[0].host })
@@ -63,11 +61,7 @@ func nearestFix(fixes []clockFix, calls []call) clockFix {
 func (p *party) blameBySamples(worldFixes []clockFix) {
 	numbers, ownFixes := slices.Sorted(maps.Keys(p.calls)), p.clockFixes()
 	for i, number := range numbers {
-		// A sample stands for the instances since the one before; the first of a late phase, for as many as the next.
-		s := sample{party: p, calls: p.calls[number], weight: 1}
-		if next := max(i, 1); next < len(numbers) {
-			s.weight = float64(min(number, numbers[next]-numbers[next-1]))
-		}
+		s := sample{party: p, calls: p.calls[number], weight: meanGap(numbers, i)}
 		switch s.shape = p.shapeOf(s.calls[0].Function); {
 		case !severalHosts(s.calls):
 			s.blameLast()
@@ -87,6 +81,13 @@ func (p *party) blameBySamples(worldFixes []clockFix) {
 	}
 }
 
+// meanGap returns how many instances a sample stands for. Its own gap is random, and would only add noise.
+func meanGap(numbers []uint64, i int) float64 {
+	const reach = 3
+	from, to := max(0, i-reach), min(len(numbers)-1, i+reach)
+	return max(1, float64(numbers[to]-numbers[from])/float64(max(1, to-from)))
+}
+
 // sample is one collective, on the members that recorded it.
 type sample struct {
 	*party
@@ -96,35 +97,36 @@ type sample struct {
 	fix    clockFix // nil on one host
 }
 
-func (s *sample) arrivalOf(c call) int64 { return c.arrival() - s.fix[c.host] }
-
 // record notes that c waited so long for late. If that stayed longer still and
 // members are missing, both may have waited for one of those.
 func (s *sample) record(c, late call, waited int64) {
-	c.sampled += s.weight * float64(c.Time)
-	if waited = min(waited, int64(c.Time)); waited > 0 && (len(s.calls) >= s.size || int64(late.Time) < waited) {
+	c.covered, c.sampled = c.covered+s.weight, c.sampled+s.weight*float64(c.took)
+	if waited = min(waited, int64(c.took)); waited > 0 && (len(s.calls) >= s.size || int64(late.took) < waited) {
 		c.lay(late.rank, s.weight*float64(waited))
 	}
 }
 
 // blameLast lays each member's wait to the one that arrived last before it left.
 func (s *sample) blameLast() {
+	for i, c := range s.calls {
+		s.calls[i].arrival -= s.fix[c.host]
+	}
 	lateFor := s.dependence()
 	for _, c := range s.calls {
 		late := lateFor(c)
-		s.record(c, late, s.arrivalOf(late)-s.arrivalOf(c))
+		s.record(c, late, late.arrival-c.arrival)
 	}
 }
 
 // dependence returns what finds the call that another waited for, or else returns that call itself.
 func (s *sample) dependence() func(call) call {
-	byArrival := func(a, b call) int { return cmp.Compare(s.arrivalOf(a), s.arrivalOf(b)) }
+	byArrival := func(a, b call) int { return cmp.Compare(a.arrival, b.arrival) }
 	during := func(c, other call) bool {
-		left := s.arrivalOf(c) + int64(c.Time)
+		left := c.exit()
 		if other.host != c.host { // a fix is off by about as much as a message takes
-			left += int64(c.Time) / 16
+			left += int64(c.took) / 16
 		}
-		return s.arrivalOf(other) > s.arrivalOf(c) && s.arrivalOf(other) <= left
+		return other.arrival > c.arrival && other.arrival <= left
 	}
 	switch s.shape {
 	case synchronising:
@@ -154,10 +156,10 @@ func (s *sample) dependence() func(call) call {
 		if root >= 0 && during(c, s.calls[root]) {
 			return s.calls[root]
 		}
-		left := s.arrivalOf(c) + int64(c.Time)
-		next := sort.Search(len(s.calls), func(i int) bool { return s.arrivalOf(s.calls[i]) > left })
+		left := c.exit()
+		next := sort.Search(len(s.calls), func(i int) bool { return s.calls[i].arrival > left })
 		// Of the two arrivals around the exit, the nearer one ended the wait.
-		if before := s.calls[next-1]; next == len(s.calls) || !during(c, s.calls[next]) || left-s.arrivalOf(before) < s.arrivalOf(s.calls[next])-left {
+		if before := s.calls[next-1]; next == len(s.calls) || !during(c, s.calls[next]) || left-before.arrival < s.calls[next].arrival-left {
 			return before
 		}
 		return s.calls[next]
@@ -167,13 +169,13 @@ func (s *sample) dependence() func(call) call {
 // blameShortest needs no clock: the shortest call arrived last. Where several
 // are short, some may have left early, and the sample tells nothing.
 func (s *sample) blameShortest() {
-	slices.SortFunc(s.calls, func(a, b call) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortFunc(s.calls, func(a, b call) int { return cmp.Compare(a.took, b.took) })
 	late, next, longest := s.calls[0], s.calls[1], s.calls[len(s.calls)-1]
-	if !farFrom(float64(next.Time), float64(late.Time), float64(longest.Time)) {
+	if !farFrom(float64(next.took), float64(late.took), float64(longest.took)) {
 		return
 	}
 	for _, c := range s.calls {
-		s.record(c, late, int64(c.Time-late.Time))
+		s.record(c, late, int64(c.took-late.took))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// maxScale is how far samples are stretched to meet a total. Beyond it they have missed something.
+// maxScale is by how much a mean call may exceed the samples' mean. Beyond it they have missed something.
 const maxScale = 1.25
 
 // scale makes the blame fit the total, and returns the time that the samples do not explain.
@@ -15,7 +15,7 @@ func (s *stay) scale() float64 {
 	if s.sampled == 0 {
 		return float64(s.total)
 	}
-	factor := min(float64(s.total)/s.sampled, maxScale)
+	factor := min(float64(s.total)/s.sampled, maxScale*max(1, s.calls/s.covered))
 	for rank := range s.blame {
 		s.blame[rank] *= factor
 	}

@@ -24,11 +24,12 @@ type simulation struct {
 	truth    map[[2]int]time.Duration // by waiting and late rank
 	numbers  map[prof.CommID]uint64
 	next     map[prof.CommID]uint64 // to be sampled
+	density  uint64                 // the longest gap is the number over this
 }
 
 // simulate puts two ranks on each of several hosts if their clocks are to differ.
 func simulate(r *rand.Rand, size int, skewed bool) *simulation {
-	s := &simulation{Rand: r, now: make([]time.Duration, size), truth: map[[2]int]time.Duration{},
+	s := &simulation{Rand: r, density: 8, now: make([]time.Duration, size), truth: map[[2]int]time.Duration{},
 		numbers: map[prof.CommID]uint64{}, next: map[prof.CommID]uint64{}}
 	var skew time.Duration
 	for rank := range size {
@@ -73,7 +74,9 @@ func (s *simulation) collective(function string, comm prof.CommID, members []int
 	number, arrivals := s.numbers[comm], slices.Clone(s.now)
 	sampled := function != "MPI_Wait" && number >= s.next[comm]
 	if sampled {
-		s.next[comm] = number + 1 + s.Uint64N(1+number/16)
+		if s.next[comm] = number + 1; number >= 16 {
+			s.next[comm] += s.Uint64N(number / s.density)
+		}
 	}
 	last := slices.MaxFunc(members, func(a, b int) int { return int(arrivals[a] - arrivals[b]) })
 	for i, rank := range members {
@@ -166,14 +169,25 @@ func TestLateRankInCollectives(t *testing.T) {
 			if function == "MPI_Wait" && pattern == "rotating" {
 				continue // see TestWhatIsUnknown
 			}
-			for seed := range uint64(12) {
-				t.Run(fmt.Sprint(function, "/", pattern, "/", seed), func(t *testing.T) { plantLateRank(t, function, pattern, seed) })
+			const seeds = 12
+			// How ranks that take turns share the blame rests on a few dozen samples, and scatters.
+			least, mean := map[bool]float64{false: 0.9, true: 0.6}[pattern == "rotating"], 0.0
+			for seed := range uint64(seeds) {
+				right, wrong := plantLateRank(t, function, pattern, seed)
+				if mean += right / seeds; right < least || wrong > 1-least {
+					t.Errorf("%s, %s, seed %d: %.2f is laid to the right ranks and %.2f to wrong ones", function, pattern, seed, right, wrong)
+				}
+			}
+			if mean < 0.8 {
+				t.Errorf("%s, %s: on average %.2f is laid to the right ranks", function, pattern, mean)
 			}
 		}
 	}
 }
 
-func plantLateRank(t *testing.T, function, pattern string, seed uint64) {
+// plantLateRank returns the parts of the true waiting that are laid to the right ranks, and to others.
+func plantLateRank(t *testing.T, function, pattern string, seed uint64) (right, wrong float64) {
+	t.Helper()
 	r := rand.New(rand.NewPCG(seed, 15))
 	s := simulate(r, 6+r.IntN(5), seed%2 == 1)
 	comm, members := prof.WorldComm, upTo(len(s.now))
@@ -203,12 +217,25 @@ func plantLateRank(t *testing.T, function, pattern string, seed uint64) {
 	for pair, waited := range s.truth {
 		want[pair[1]] += waited.Seconds()
 	}
-	var all, right, wrong float64
+	var all float64
 	for rank := range s.now {
 		all, right, wrong = all+want[rank], right+min(got[rank], want[rank]), wrong+max(0, got[rank]-want[rank])
 	}
-	if right < 0.75*all || wrong > 0.25*all {
-		t.Errorf("%.0f%% is laid to the right ranks and %.0f%% to wrong ones: got %.2v, want %.2v", 100*right/all, 100*wrong/all, got, want)
+	return right / all, wrong / all
+}
+
+// Large communicators keep few samples, and the last may lie far from the end.
+func TestSparseSamplesStandForAllCalls(t *testing.T) {
+	for seed := range uint64(20) {
+		s := simulate(rand.New(rand.NewPCG(seed, 2)), 4, false)
+		s.density = 1
+		for range 2000 {
+			s.work(3*ms, s.IntN(4))
+			s.collective("MPI_Allreduce", prof.WorldComm, upTo(4))
+		}
+		if got := laid(t, s.finish(t)); got[prof.UnknownPeer] > 18.0/4 {
+			t.Errorf("seed %d: of 18 s, the waits are laid to %.2v", seed, got)
+		}
 	}
 }
 
