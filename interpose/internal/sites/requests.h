@@ -17,9 +17,9 @@ INLINE request_id request_id_at(const void *request) {
 
 struct request_note {
     request_id request;
-    int peer;           /* negative for any source, and for no process */
-    handle object : 56; /* the communicator or window */
-    handle kind : 8;    /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
+    int peer;      /* negative for any source, and for no process */
+    int kind;      /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
+    handle object; /* the communicator or window */
 };
 
 /* The peer of a collective. It is no rank that MPI gives a meaning. */
@@ -36,7 +36,7 @@ INLINE struct request_note *request_slot(request_id request) { return &request_n
 
 INLINE void request_note(const void *made, enum cell_kind kind, handle object, int peer) {
     request_id request = request_id_at(made);
-    *request_slot(request) = (struct request_note){request, peer, object, kind};
+    *request_slot(request) = (struct request_note){request, peer, kind, object};
     if (kind == CELL_WAIT_P2P && unlikely(peer < 0) && !relaxed(requests_need_status))
         requests_need_status = true;
 }
