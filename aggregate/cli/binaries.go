@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
+	"gomon/aggregate"
 	"gomon/aggregate/internal/source"
 )
 
@@ -12,4 +13,11 @@ func binariesFlag(flags *pflag.FlagSet) func(*App) *source.Resolver {
 	return func(a *App) *source.Resolver {
 		return source.NewResolver(*dirs, func(why string) { a.warn("%s", why) })
 	}
+}
+
+// siteWords names sites by their source.
+type siteWords struct{ sources *source.Resolver }
+
+func (w siteWords) Locate(s aggregate.Site) string {
+	return w.sources.Locate(s.Object, s.Offset).String()
 }

@@ -73,7 +73,7 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 
 func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int) error {
 	sources := c.sources(a)
-	c.style.Locate = func(s aggregate.Site) string { return sources.Locate(s.Object, s.Offset).String() }
+	c.style.Sites = siteWords{sources}
 	for i := first; i <= last; i++ {
 		label := "Run"
 		if len(runs) > 1 {

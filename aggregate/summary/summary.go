@@ -23,9 +23,11 @@ type Style struct {
 	Exact     bool             // bytes with all their digits
 	Top       int              // rows in a list of pairs, communicators or functions
 	GridRanks int              // the largest matrix that is shown in full
-	// Locate puts a site into words. If nil, a site is its object and offset.
-	Locate func(aggregate.Site) string
+	Sites     Locator          // if nil, a site is its object and offset
 }
+
+// Locator puts a site into words.
+type Locator interface{ Locate(aggregate.Site) string }
 
 // Describe says in one line which run this is.
 func Describe(run *aggregate.Run) string {

@@ -132,8 +132,8 @@ func nanoseconds(roots []aggregate.Root) (sum float64) {
 
 func (s Style) place(site aggregate.Site) string {
 	switch {
-	case s.Locate != nil:
-		return clip(s.Locate(site), 100)
+	case s.Sites != nil:
+		return clip(s.Sites.Locate(site), 100)
 	case site.Object.Path == "":
 		return unknown
 	}

@@ -61,7 +61,7 @@ func TestNoReasonCoversACountedCall(t *testing.T) {
 func fitting(f function, p param) *regexp.Regexp {
 	const narrow, wide = `int`, `(MPI_Aint|MPI_Count|MPI_Offset)`
 	pattern := map[string]string{
-		"int ": narrow, "int64_t ": wide, "void *": `.*\*`,
+		"int ": narrow, "int64_t ": wide, "void *": `.*\*\)?`,
 		"handle ": `MPI_(Comm|Errhandler|File|Group|Info|Op|Request|Win|T_pvar_handle|T_pvar_session)`,
 	}[strings.TrimSuffix(f.declare(p), p.name)]
 	switch {

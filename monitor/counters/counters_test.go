@@ -85,7 +85,7 @@ func TestDamage(t *testing.T) {
 		value  int32
 		want   string
 	}{
-		{0, 0, "not a gomon counter file"}, {8, 2, "of version 2"}, {12, 1 << 9, "impossible"}, {16, -1, "impossible"},
+		{0, 0, "not a gomon counter file"}, {8, 3, "of version 3"}, {12, 1 << 9, "impossible"}, {16, -1, "impossible"},
 		{20, 3, "rank 3 of 3"}, {20, -1, "rank -1"}, {24, 1 << 30, "of 1073741824"}, {28, -1, "impossible"},
 		{40, 0, "claims 0"}, {40, 100, "claims 100"}, {44, -1, "truncated"},
 		{at(recordRun), 0, "byte 64: a record has no type"}, {at(recordRun), recordPad, "does not describe its run"},
@@ -95,7 +95,7 @@ func TestDamage(t *testing.T) {
 		{at(recordGroup) + 16, 1 << 30, "outside a world"}, {at(recordGroup) + 20, 1 << 30, "outside a world"},
 		{at(recordComm) + 16, 99, "unknown group"}, {at(recordComm) + 20, -1, "unknown group"},
 		{cell + 16, 0, "unknown communicator"}, {cell + 20, 3, "rank 3 of"}, {cell + 20, -9, "rank -9 of"},
-		{cell + 24, 1 << 20, "unknown kind, size or function"}, {cell + 28, 9, "unknown kind"}, {cell + 28, 66<<16 | 1, "unknown kind"},
+		{cell + 24, 1 << 20, "unknown kind, size or function"}, {cell + 28, 99, "unknown kind"}, {cell + 28, 66<<16 | 1, "unknown kind"},
 	} {
 		data := slices.Clone(whole)
 		le.PutUint32(data[c.offset:], uint32(c.value))

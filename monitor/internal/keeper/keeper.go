@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gomon/internal/outdir"
+	_ "gomon/monitor/internal/base" // for the C
 )
 
 // maxWriters bounds the threads and the memory that a burst of flushes takes.
