@@ -24,6 +24,9 @@ func (p *Profile) LastedUntil(t time.Time) {
 		if p.Timing != nil {
 			p.Timing.extend(t.Sub(p.Phase.End))
 		}
+		if p.State != nil {
+			p.State.extend(t.Sub(p.Phase.End))
+		}
 		p.Phase.End = t
 	}
 }

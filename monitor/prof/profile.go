@@ -21,6 +21,7 @@ type Profile struct {
 	Flows      []Flow
 	Calls      []Call
 	Timing     *Timing     // nil where time is unknown
+	State      *State      // nil unless the profile is cut short, and has Timing
 	Extensions *Extensions // nil unless a later release wrote the file
 }
 

@@ -65,6 +65,8 @@ func (r *reader) record(name []byte, f *fields) error {
 		if call := (Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
 			d.Calls = append(d.Calls, call)
 		}
+	case "state":
+		d.readState(f)
 	case "time":
 		d.readTime(f)
 	case "end":
@@ -81,6 +83,8 @@ func (r *reader) record(name []byte, f *fields) error {
 		if kind := slices.Index(kindNames[:], string(name)); kind >= 0 {
 			d.readFlow(Kind(kind), f)
 		} else if read := timingReaders[string(name)]; read != nil && d.Timing != nil {
+			read(d, f)
+		} else if read := stateReaders[string(name)]; read != nil && d.State != nil {
 			read(d, f)
 		} else {
 			d.keepRecord(name, f.rest)

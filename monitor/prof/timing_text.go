@@ -33,11 +33,7 @@ func (w *writer) timing(t *Timing) {
 		w.record("stack", "%d\t%d%s", s.Site, s.Time, frames)
 	}
 	for _, wait := range t.Waits {
-		peer, special := waitPeerNames[wait.Peer]
-		if !special {
-			peer = strconv.Itoa(wait.Peer)
-		}
-		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, peer, wait.Time)
+		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, named(wait.Peer, waitPeerNames), wait.Time)
 	}
 	for _, a := range t.Arrivals {
 		var list []byte

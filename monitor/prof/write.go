@@ -27,6 +27,9 @@ func Marshal(p *Profile) []byte {
 	if p.Timing != nil {
 		w.timing(p.Timing)
 	}
+	if p.State != nil {
+		w.state(p.State)
+	}
 	w.laterRecords()
 	w.record("end", "records=%d%s", w.records, w.laterPairs("end"))
 	return w.text

@@ -1,0 +1,129 @@
+package prof
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+var awaitPeerNames = map[int]string{Foreign: "foreign", AnyPeer: "any"}
+
+// named writes a number, or the name that it has in its place.
+func named(number int, names map[int]string) string {
+	if name, found := names[number]; found {
+		return name
+	}
+	return strconv.Itoa(number)
+}
+
+var (
+	tagNames  = map[int]string{AnyTag: "any"}
+	siteNames = map[int]string{NoSite: "-"}
+	yesOrNo   = []string{"no", "yes"}
+)
+
+func yes(holds bool) string {
+	if holds {
+		return yesOrNo[1]
+	}
+	return yesOrNo[0]
+}
+
+func (w *writer) awaits(name string, list []Await) {
+	for _, a := range list {
+		w.record(name, "%s\t%s\t%s\t%s\t%s", a.Kind, a.Comm, named(a.Peer, awaitPeerNames), named(a.Tag, tagNames), named(a.Site, siteNames))
+	}
+}
+
+func (w *writer) state(s *State) {
+	w.record("state", "%s\t%d\t%s", s.Condition, s.Idle, yes(s.HasCancelled))
+	for _, t := range s.Threads {
+		w.record("thread", "%d\t%s\t%d\t%s", t.Site, yes(t.Inside), t.For, yes(t.Partial))
+		w.awaits("await", t.Awaits)
+	}
+	for _, p := range s.Posted {
+		w.record("posted", "%s\t%s\t%d", p.Comm, named(p.Peer, awaitPeerNames), p.Count)
+	}
+	for _, c := range s.Collectives {
+		w.record("collective", "%s\t%d\t%s\t%d", c.Comm, c.Count, named(c.Site, siteNames), c.Fences)
+	}
+	w.awaits("sent", s.LastSent)
+	w.awaits("locked", s.Locks)
+}
+
+// stateReaders read the records that follow #:state.
+var stateReaders = map[string]func(*draft, *fields){
+	"thread": (*draft).readThread, "await": (*draft).readThreadsAwait, "posted": (*draft).readPosted, "collective": (*draft).readCollective,
+	"sent":   func(d *draft, f *fields) { d.readAwait(f, &d.State.LastSent) },
+	"locked": func(d *draft, f *fields) { d.readAwait(f, &d.State.Locks) },
+}
+
+func (f *fields) yes() bool { return f.oneOf("yes or no", yesOrNo) == 1 }
+
+// numberOr reads a number below a limit, or one of the names.
+func (f *fields) numberOr(what string, limit int, names map[int]string) int {
+	word := f.word()
+	if len(word) == 0 || word[0] > '9' || word[0] == '-' {
+		for number, name := range names {
+			if name == string(word) {
+				return number
+			}
+		}
+	}
+	number := f.toNumber(what, word)
+	if number >= uint64(limit) {
+		f.expected(fmt.Sprint(what, " below ", limit), word)
+	}
+	return int(number)
+}
+
+func (d *draft) knownComm(f *fields) CommID { return d.declared(f.commID(), f).ID }
+
+func (d *draft) awaitPeer(f *fields) int { return f.numberOr("a peer", d.Run.Size, awaitPeerNames) }
+
+func (d *draft) optionalSite(f *fields) int {
+	return f.numberOr("a site", len(d.Timing.Sites), siteNames)
+}
+
+func (d *draft) readState(f *fields) {
+	s := &State{Condition: Condition(f.oneOf("the condition of a process", conditionNames[:])), Idle: f.duration("a time"), HasCancelled: f.yes()}
+	if d.State != nil || d.Timing == nil {
+		f.fail("a #:state record must be the only one, and follow #:time")
+	}
+	if f.err == nil {
+		d.State = s
+	}
+}
+
+func (d *draft) readThread(f *fields) {
+	if t := (Thread{Site: d.site(f), Inside: f.yes(), For: f.duration("a time"), Partial: f.yes()}); f.err == nil {
+		d.State.Threads = append(d.State.Threads, t)
+	}
+}
+
+func (d *draft) readAwait(f *fields, list *[]Await) {
+	a := Await{AwaitKind(f.oneOf("what is awaited", awaitNames[:])), d.knownComm(f), d.awaitPeer(f), f.numberOr("a tag", math.MaxInt32+1, tagNames), d.optionalSite(f)}
+	if f.err == nil {
+		*list = append(*list, a)
+	}
+}
+
+func (d *draft) readThreadsAwait(f *fields) {
+	if len(d.State.Threads) == 0 {
+		f.fail("no #:thread record comes before this line")
+		return
+	}
+	d.readAwait(f, &d.State.Threads[len(d.State.Threads)-1].Awaits)
+}
+
+func (d *draft) readPosted(f *fields) {
+	if p := (Posted{d.knownComm(f), d.awaitPeer(f), f.number("receives")}); f.err == nil {
+		d.State.Posted = append(d.State.Posted, p)
+	}
+}
+
+func (d *draft) readCollective(f *fields) {
+	if c := (Collective{d.knownComm(f), f.number("collectives"), d.optionalSite(f), f.number("fences")}); f.err == nil {
+		d.State.Collectives = append(d.State.Collectives, c)
+	}
+}
