@@ -6,6 +6,7 @@
 #include "messages.h"
 #include "narrow.h"
 #include "settings.h"
+#include "state.h"
 #include "watch.h"
 #include "way.h"
 
@@ -239,6 +240,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Buffer_detach",
     "MPI_Buffer_detach_c",
     "MPI_Grequest_start",
+    "MPI_Cancel",
     "MPI_Comm_set_errhandler",
     "MPI_Win_fence",
     "MPI_Win_post",
@@ -394,29 +396,38 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-INLINE int repeat_Send(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Send(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
     Send_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Send);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Send(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Send);
+    int error = ((Send_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -433,6 +444,8 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Send, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -463,9 +476,9 @@ static __attribute__((noinline)) int search_Send(void *buf, int count, handle ty
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Send, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Send(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Send(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Send(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Send(buf, count, type, dest, tag, comm);
 }
@@ -477,9 +490,9 @@ EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Send(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Send(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send(buf, count, type, dest, tag, comm);
@@ -490,26 +503,35 @@ EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handl
     return search_Send(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Isend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     Isend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Isend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isend);
+    int error = ((Isend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -526,6 +548,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -535,8 +558,9 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -553,9 +577,9 @@ static __attribute__((noinline)) int search_Isend(void *buf, int count, handle t
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Isend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Isend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend(buf, count, type, dest, tag, comm, request);
 }
@@ -567,9 +591,9 @@ EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handl
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Isend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Isend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend(buf, count, type, dest, tag, comm, request);
@@ -592,6 +616,7 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
     struct relay relay = relay_begin(way.entry, FN_Send_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Send_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Send_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -601,8 +626,9 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -623,29 +649,38 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
     return handle_Send_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Send_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Send_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     Send_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Send_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Send_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Send_c);
+    int error = ((Send_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -669,6 +704,8 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Send_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -699,9 +736,9 @@ static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, han
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Send_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Send_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Send_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Send_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Send_c(buf, count, type, dest, tag, comm);
 }
@@ -713,9 +750,9 @@ EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Send_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Send_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send_c(buf, count, type, dest, tag, comm);
@@ -726,26 +763,35 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
     return search_Send_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Isend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     Isend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Isend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isend_c);
+    int error = ((Isend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -769,6 +815,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -778,8 +825,9 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -796,9 +844,9 @@ static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Isend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Isend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -810,9 +858,9 @@ EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Isend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Isend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend_c(buf, count, type, dest, tag, comm, request);
@@ -842,6 +890,7 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
     struct relay relay = relay_begin(way.entry, FN_Send_init_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Send_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Send_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -851,8 +900,9 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -873,22 +923,31 @@ EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int
     return handle_Send_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Bsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
     Bsend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Bsend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Bsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Bsend);
+    int error = ((Bsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -930,9 +989,9 @@ static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle t
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bsend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Bsend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Bsend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Bsend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend(buf, count, type, dest, tag, comm);
 }
@@ -944,9 +1003,9 @@ EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handl
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Bsend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Bsend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend(buf, count, type, dest, tag, comm);
@@ -957,26 +1016,35 @@ EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Bsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Ibsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     Ibsend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Ibsend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ibsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ibsend);
+    int error = ((Ibsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1002,8 +1070,10 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -1020,9 +1090,9 @@ static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle 
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibsend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ibsend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Ibsend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Ibsend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend(buf, count, type, dest, tag, comm, request);
 }
@@ -1034,9 +1104,9 @@ EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, hand
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Ibsend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Ibsend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend(buf, count, type, dest, tag, comm, request);
@@ -1068,8 +1138,10 @@ static __attribute__((noinline)) int handle_Bsend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -1090,22 +1162,31 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Bsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Bsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     Bsend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Bsend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Bsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Bsend_c);
+    int error = ((Bsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1154,9 +1235,9 @@ static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Bsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Bsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Bsend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend_c(buf, count, type, dest, tag, comm);
 }
@@ -1168,9 +1249,9 @@ EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Bsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Bsend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend_c(buf, count, type, dest, tag, comm);
@@ -1181,26 +1262,35 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Bsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Ibsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     Ibsend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Ibsend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ibsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ibsend_c);
+    int error = ((Ibsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1233,8 +1323,10 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -1251,9 +1343,9 @@ static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, h
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Ibsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Ibsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -1265,9 +1357,9 @@ EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Ibsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Ibsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend_c(buf, count, type, dest, tag, comm, request);
@@ -1306,8 +1398,10 @@ static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -1328,29 +1422,38 @@ EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Bsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Ssend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
     Ssend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Ssend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ssend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ssend);
+    int error = ((Ssend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1367,6 +1470,8 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ssend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -1397,9 +1502,9 @@ static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle t
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ssend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ssend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Ssend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Ssend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend(buf, count, type, dest, tag, comm);
 }
@@ -1411,9 +1516,9 @@ EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handl
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Ssend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Ssend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend(buf, count, type, dest, tag, comm);
@@ -1424,26 +1529,35 @@ EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Ssend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Issend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     Issend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Issend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Issend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Issend);
+    int error = ((Issend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1460,6 +1574,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Issend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1469,8 +1584,9 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -1487,9 +1603,9 @@ static __attribute__((noinline)) int search_Issend(void *buf, int count, handle 
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Issend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Issend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Issend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Issend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend(buf, count, type, dest, tag, comm, request);
 }
@@ -1501,9 +1617,9 @@ EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, hand
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Issend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Issend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend(buf, count, type, dest, tag, comm, request);
@@ -1526,6 +1642,7 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
     struct relay relay = relay_begin(way.entry, FN_Ssend_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Ssend_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Ssend_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1535,8 +1652,9 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -1557,29 +1675,38 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Ssend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Ssend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     Ssend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Ssend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ssend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ssend_c);
+    int error = ((Ssend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1603,6 +1730,8 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ssend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -1633,9 +1762,9 @@ static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ssend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ssend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Ssend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Ssend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend_c(buf, count, type, dest, tag, comm);
 }
@@ -1647,9 +1776,9 @@ EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Ssend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Ssend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend_c(buf, count, type, dest, tag, comm);
@@ -1660,26 +1789,35 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Ssend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Issend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     Issend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Issend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Issend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Issend_c);
+    int error = ((Issend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1703,6 +1841,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Issend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1712,8 +1851,9 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -1730,9 +1870,9 @@ static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, h
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Issend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Issend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Issend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Issend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -1744,9 +1884,9 @@ EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Issend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Issend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend_c(buf, count, type, dest, tag, comm, request);
@@ -1776,6 +1916,7 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
     struct relay relay = relay_begin(way.entry, FN_Ssend_init_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Ssend_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Ssend_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1785,8 +1926,9 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -1807,29 +1949,38 @@ EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Ssend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Rsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
     Rsend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Rsend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Rsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Rsend);
+    int error = ((Rsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1846,6 +1997,8 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Rsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -1876,9 +2029,9 @@ static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle t
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rsend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Rsend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Rsend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Rsend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend(buf, count, type, dest, tag, comm);
 }
@@ -1890,9 +2043,9 @@ EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handl
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Rsend(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Rsend(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend(buf, count, type, dest, tag, comm);
@@ -1903,26 +2056,35 @@ EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Rsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Irsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     Irsend_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Irsend);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Irsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Irsend);
+    int error = ((Irsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -1939,6 +2101,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Irsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1948,8 +2111,9 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -1966,9 +2130,9 @@ static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle 
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Irsend, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Irsend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Irsend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Irsend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend(buf, count, type, dest, tag, comm, request);
 }
@@ -1980,9 +2144,9 @@ EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, hand
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Irsend(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Irsend(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend(buf, count, type, dest, tag, comm, request);
@@ -2005,6 +2169,7 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
     struct relay relay = relay_begin(way.entry, FN_Rsend_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Rsend_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Rsend_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -2014,8 +2179,9 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -2036,29 +2202,38 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Rsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Rsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     Rsend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Rsend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     int error = next(buf, count, type, dest, tag, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_peer(&waiting, time, comm, dest);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Rsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Rsend_c);
+    int error = ((Rsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2082,6 +2257,8 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Rsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -2112,9 +2289,9 @@ static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Rsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Rsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Rsend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend_c(buf, count, type, dest, tag, comm);
 }
@@ -2126,9 +2303,9 @@ EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
         if (!settings.time)
-            return repeat_Rsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_untimed_Rsend_c(memo, bytes, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend_c(buf, count, type, dest, tag, comm);
@@ -2139,26 +2316,35 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Rsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Irsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     Irsend_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
     struct frame frame = frame_enter_again(FN_Irsend_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Irsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Irsend_c);
+    int error = ((Irsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2182,6 +2368,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Irsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -2191,8 +2378,9 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -2209,9 +2397,9 @@ static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, h
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Irsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Irsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Irsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Irsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -2223,9 +2411,9 @@ EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend_c(site, true, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
         if (!settings.time)
-            return repeat_Irsend_c(site, false, memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_untimed_Irsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend_c(buf, count, type, dest, tag, comm, request);
@@ -2255,6 +2443,7 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
     struct relay relay = relay_begin(way.entry, FN_Rsend_init_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Rsend_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Rsend_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -2264,8 +2453,9 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
@@ -2286,29 +2476,42 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Rsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Sendrecv(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     Sendrecv_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Sendrecv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Sendrecv(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Sendrecv);
+    int error = ((Sendrecv_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2325,6 +2528,9 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Sendrecv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -2339,6 +2545,9 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     }
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2355,9 +2564,9 @@ static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcoun
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Sendrecv(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -2369,9 +2578,9 @@ EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2382,26 +2591,37 @@ EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     Isendrecv_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter_again(FN_Isendrecv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isendrecv(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isendrecv);
+    int error = ((Isendrecv_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2418,6 +2638,8 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isendrecv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2427,8 +2649,10 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2445,9 +2669,9 @@ static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcou
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isendrecv(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -2459,9 +2683,9 @@ EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2472,29 +2696,42 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     Sendrecv_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Sendrecv_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Sendrecv_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Sendrecv_c);
+    int error = ((Sendrecv_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2519,6 +2756,9 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Sendrecv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -2533,6 +2773,9 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     }
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2549,9 +2792,9 @@ static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t se
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -2563,9 +2806,9 @@ EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2576,26 +2819,37 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     Isendrecv_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter_again(FN_Isendrecv_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isendrecv_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isendrecv_c);
+    int error = ((Isendrecv_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2620,6 +2874,8 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isendrecv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2629,8 +2885,10 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
@@ -2647,9 +2905,9 @@ static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t s
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -2661,9 +2919,9 @@ EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2674,29 +2932,42 @@ EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, i
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     Sendrecv_replace_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Sendrecv_replace);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Sendrecv_replace(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Sendrecv_replace);
+    int error = ((Sendrecv_replace_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2713,6 +2984,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Sendrecv_replace, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_replace);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -2727,6 +3001,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     }
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -2743,9 +3020,9 @@ static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int coun
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_replace, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_replace(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -2757,9 +3034,9 @@ EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_replace(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -2770,26 +3047,37 @@ EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, in
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_replace(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     Isendrecv_replace_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter_again(FN_Isendrecv_replace);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isendrecv_replace(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isendrecv_replace);
+    int error = ((Isendrecv_replace_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2806,6 +3094,8 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isendrecv_replace, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_replace);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -2815,8 +3105,10 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -2833,9 +3125,9 @@ static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int cou
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_replace, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_replace(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -2847,9 +3139,9 @@ EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, in
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_replace(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -2860,29 +3152,42 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     Sendrecv_replace_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Sendrecv_replace_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Sendrecv_replace_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Sendrecv_replace_c);
+    int error = ((Sendrecv_replace_c_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -2906,6 +3211,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Sendrecv_replace_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_replace_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -2920,6 +3228,9 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     }
     if (likely(!error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -2936,9 +3247,9 @@ static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_replace_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_replace_c(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -2950,9 +3261,9 @@ EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int des
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (!settings.time)
-            return repeat_Sendrecv_replace_c(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_untimed_Sendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -2963,26 +3274,37 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_replace_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     Isendrecv_replace_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter_again(FN_Isendrecv_replace_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Isendrecv_replace_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Isendrecv_replace_c);
+    int error = ((Isendrecv_replace_c_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3006,6 +3328,8 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Isendrecv_replace_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
+    struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_replace_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3015,8 +3339,10 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        state_receive(site, comm, source, recvtag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
@@ -3033,9 +3359,9 @@ static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_replace_c, comm, count, type, dest, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_replace_c(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -3047,9 +3373,9 @@ EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int de
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, true, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (!settings.time)
-            return repeat_Isendrecv_replace_c(site, false, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_untimed_Isendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3072,6 +3398,7 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
     struct relay relay = relay_begin(way.entry, FN_Psend_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Psend_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Psend_init);
     timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
@@ -3081,8 +3408,9 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_partitioned_send(&call, partitions, count, peeked_type, dest);
@@ -3115,6 +3443,7 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
     struct relay relay = relay_begin(way.entry, FN_Psend_init_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Psend_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Psend_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
@@ -3124,8 +3453,9 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, dest);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
         count_partitioned_send(&call, partitions, count, peeked_type, dest);
@@ -3146,29 +3476,38 @@ EXPORT int PMPI_Psend_init_c(void *buf, int partitions, int64_t count, handle ty
     return handle_Psend_init_c(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-INLINE int repeat_Put(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+INLINE int repeat_Put(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     Put_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Put);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Put(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Put);
+    int error = ((Put_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3185,6 +3524,8 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Put, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Put);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -3215,9 +3556,9 @@ static __attribute__((noinline)) int search_Put(void *buf, int count, handle typ
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Put, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Put(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
         if (!settings.time)
-            return repeat_Put(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_untimed_Put(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -3229,9 +3570,9 @@ EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
         if (!settings.time)
-            return repeat_Put(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_untimed_Put(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
@@ -3242,26 +3583,35 @@ EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offse
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_Rput(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     Rput_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     struct frame frame = frame_enter_again(FN_Rput);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Rput(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Rput);
+    int error = ((Rput_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3278,6 +3628,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Rput, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rput);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3287,8 +3638,9 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
@@ -3305,9 +3657,9 @@ static __attribute__((noinline)) int search_Rput(void *buf, int count, handle ty
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rput, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Rput(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
         if (!settings.time)
-            return repeat_Rput(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_untimed_Rput(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -3319,9 +3671,9 @@ EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offse
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
         if (!settings.time)
-            return repeat_Rput(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_untimed_Rput(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3332,29 +3684,38 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Put_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+INLINE int repeat_Put_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     Put_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Put_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Put_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Put_c);
+    int error = ((Put_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3379,6 +3740,8 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Put_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Put_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -3409,9 +3772,9 @@ static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, hand
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Put_c, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Put_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
         if (!settings.time)
-            return repeat_Put_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_untimed_Put_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -3423,9 +3786,9 @@ EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
         if (!settings.time)
-            return repeat_Put_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_untimed_Put_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
@@ -3436,26 +3799,35 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_Rput_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     Rput_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     struct frame frame = frame_enter_again(FN_Rput_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Rput_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Rput_c);
+    int error = ((Rput_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3480,6 +3852,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Rput_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rput_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3489,8 +3862,9 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
@@ -3507,9 +3881,9 @@ static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, han
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rput_c, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Rput_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
         if (!settings.time)
-            return repeat_Rput_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_untimed_Rput_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -3521,9 +3895,9 @@ EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
         if (!settings.time)
-            return repeat_Rput_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_untimed_Rput_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3534,29 +3908,38 @@ EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Accumulate(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_Accumulate(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     Accumulate_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Accumulate);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Accumulate(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Accumulate);
+    int error = ((Accumulate_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3573,6 +3956,8 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Accumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Accumulate);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -3603,9 +3988,9 @@ static __attribute__((noinline)) int search_Accumulate(void *buf, int count, han
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Accumulate, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Accumulate(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
         if (!settings.time)
-            return repeat_Accumulate(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_untimed_Accumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -3617,9 +4002,9 @@ EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
         if (!settings.time)
-            return repeat_Accumulate(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_untimed_Accumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -3630,26 +4015,35 @@ EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_Raccumulate(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     Raccumulate_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     struct frame frame = frame_enter_again(FN_Raccumulate);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Raccumulate(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Raccumulate);
+    int error = ((Raccumulate_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3666,6 +4060,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Raccumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Raccumulate);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -3675,8 +4070,9 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
@@ -3693,9 +4089,9 @@ static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Raccumulate, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Raccumulate(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (!settings.time)
-            return repeat_Raccumulate(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_untimed_Raccumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -3707,9 +4103,9 @@ EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (!settings.time)
-            return repeat_Raccumulate(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_untimed_Raccumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -3720,29 +4116,38 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int repeat_Accumulate_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_Accumulate_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     Accumulate_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Accumulate_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Accumulate_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Accumulate_c);
+    int error = ((Accumulate_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3767,6 +4172,8 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Accumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Accumulate_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -3797,9 +4204,9 @@ static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t coun
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Accumulate_c, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
         if (!settings.time)
-            return repeat_Accumulate_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_untimed_Accumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -3811,9 +4218,9 @@ EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, i
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
         if (!settings.time)
-            return repeat_Accumulate_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_untimed_Accumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -3824,26 +4231,35 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_Raccumulate_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     Raccumulate_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     struct frame frame = frame_enter_again(FN_Raccumulate_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Raccumulate_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Raccumulate_c);
+    int error = ((Raccumulate_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -3868,6 +4284,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Raccumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Raccumulate_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -3877,8 +4294,9 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
@@ -3895,9 +4313,9 @@ static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t cou
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Raccumulate_c, win, count, type, target, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (!settings.time)
-            return repeat_Raccumulate_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_untimed_Raccumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -3909,9 +4327,9 @@ EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, true, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (!settings.time)
-            return repeat_Raccumulate_c(site, false, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_untimed_Raccumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -3934,6 +4352,8 @@ static __attribute__((noinline)) int handle_Get(void *buf, int count, handle typ
     struct relay relay = relay_begin(way.entry, FN_Get, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Get, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -3979,6 +4399,7 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
     struct relay relay = relay_begin(way.entry, FN_Rget, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Rget, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3988,8 +4409,9 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_get(&call, count, peeked_type, target);
@@ -4029,6 +4451,8 @@ static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, hand
     struct relay relay = relay_begin(way.entry, FN_Get_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Get_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -4082,6 +4506,7 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
     struct relay relay = relay_begin(way.entry, FN_Rget_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Rget_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -4091,8 +4516,9 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_get(&call, count, peeked_type, target);
@@ -4125,6 +4551,8 @@ static __attribute__((noinline)) int handle_Get_accumulate(void *buf, int count,
     struct call call = call_on(FN_Get_accumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_accumulate);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -4171,6 +4599,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
     struct call call = call_on(FN_Rget_accumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_accumulate);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
@@ -4180,8 +4609,9 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -4223,6 +4653,8 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t 
     struct call call = call_on(FN_Get_accumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_accumulate_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -4278,6 +4710,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
     struct call call = call_on(FN_Rget_accumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct type peeked_result_type = type_peek(result_type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_accumulate_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
@@ -4287,8 +4720,9 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_RMA, win, target);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
@@ -4320,6 +4754,8 @@ static __attribute__((noinline)) int handle_Fetch_and_op(void *buf, void *result
     struct relay relay = relay_begin(way.entry, FN_Fetch_and_op, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Fetch_and_op, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Fetch_and_op);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -4365,6 +4801,8 @@ static __attribute__((noinline)) int handle_Compare_and_swap(void *buf, void *co
     struct relay relay = relay_begin(way.entry, FN_Compare_and_swap, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Compare_and_swap, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Compare_and_swap);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -4411,6 +4849,8 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     struct call call = call_on(FN_Barrier, site, &comms_by_handle, comm, relay);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Barrier);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -4425,6 +4865,9 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -4460,6 +4903,7 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ibarrier, 0, way.caller);
     struct call call = call_on(FN_Ibarrier, site, &comms_by_handle, comm, relay);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ibarrier);
     timer started = site_enter(site, false);
     int error = next(comm, request);
@@ -4469,8 +4913,10 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_barrier(&call);
@@ -4502,6 +4948,7 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Barrier_init, 0, way.caller);
     struct call call = call_on(FN_Barrier_init, site, &comms_by_handle, comm, relay);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Barrier_init);
     timer started = site_enter(site, false);
     int error = next(comm, info, request);
@@ -4511,8 +4958,10 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_barrier(&call);
@@ -4544,6 +4993,7 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_MPIX_Barrier_init, 0, way.caller);
     struct call call = call_on(FN_MPIX_Barrier_init, site, &comms_by_handle, comm, relay);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Barrier_init);
     timer started = site_enter(site, false);
     int error = next(comm, info, request);
@@ -4553,8 +5003,10 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_barrier(&call);
@@ -4575,31 +5027,39 @@ EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
     return handle_MPIX_Barrier_init(comm, info, request);
 }
 
-INLINE int repeat_Bcast(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
+INLINE int repeat_Bcast(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
     Bcast_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Bcast);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(buf, count, type, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Bcast(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Bcast);
+    int error = ((Bcast_fn *)memo->site->next)(buf, count, type, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4618,6 +5078,8 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Bcast);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -4632,6 +5094,9 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -4653,9 +5118,9 @@ static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle t
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bcast, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, true, memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast(site, memo, bytes, buf, count, type, root, comm);
         if (!settings.time)
-            return repeat_Bcast(site, false, memo, bytes, buf, count, type, root, comm);
+            return repeat_untimed_Bcast(memo, bytes, buf, count, type, root, comm);
     }
     return handle_Bcast(buf, count, type, root, comm);
 }
@@ -4667,9 +5132,9 @@ EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, true, memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast(site, memo, bytes, buf, count, type, root, comm);
         if (!settings.time)
-            return repeat_Bcast(site, false, memo, bytes, buf, count, type, root, comm);
+            return repeat_untimed_Bcast(memo, bytes, buf, count, type, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast(buf, count, type, root, comm);
@@ -4680,26 +5145,35 @@ EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) 
     return search_Bcast(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_Ibcast(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
     Ibcast_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Ibcast);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ibcast(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ibcast);
+    int error = ((Ibcast_fn *)memo->site->next)(buf, count, type, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4716,6 +5190,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ibcast, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ibcast);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, request);
@@ -4725,8 +5200,10 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
@@ -4744,9 +5221,9 @@ static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle 
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibcast, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ibcast(site, true, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast(site, memo, bytes, buf, count, type, root, comm, request);
         if (!settings.time)
-            return repeat_Ibcast(site, false, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_untimed_Ibcast(memo, bytes, buf, count, type, root, comm, request);
     }
     return handle_Ibcast(buf, count, type, root, comm, request);
 }
@@ -4758,9 +5235,9 @@ EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast(site, true, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast(site, memo, bytes, buf, count, type, root, comm, request);
         if (!settings.time)
-            return repeat_Ibcast(site, false, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_untimed_Ibcast(memo, bytes, buf, count, type, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast(buf, count, type, root, comm, request);
@@ -4783,6 +5260,7 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
     struct relay relay = relay_begin(way.entry, FN_Bcast_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Bcast_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Bcast_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
@@ -4792,8 +5270,10 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
@@ -4814,31 +5294,39 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
     return handle_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Bcast_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
+INLINE int repeat_Bcast_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
     Bcast_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Bcast_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(buf, count, type, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Bcast_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Bcast_c);
+    int error = ((Bcast_c_fn *)memo->site->next)(buf, count, type, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4864,6 +5352,8 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Bcast_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -4878,6 +5368,9 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -4899,9 +5392,9 @@ static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, ha
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bcast_c, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, true, memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast_c(site, memo, bytes, buf, count, type, root, comm);
         if (!settings.time)
-            return repeat_Bcast_c(site, false, memo, bytes, buf, count, type, root, comm);
+            return repeat_untimed_Bcast_c(memo, bytes, buf, count, type, root, comm);
     }
     return handle_Bcast_c(buf, count, type, root, comm);
 }
@@ -4913,9 +5406,9 @@ EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle c
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, true, memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast_c(site, memo, bytes, buf, count, type, root, comm);
         if (!settings.time)
-            return repeat_Bcast_c(site, false, memo, bytes, buf, count, type, root, comm);
+            return repeat_untimed_Bcast_c(memo, bytes, buf, count, type, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast_c(buf, count, type, root, comm);
@@ -4926,26 +5419,35 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
     return search_Bcast_c(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_Ibcast_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     Ibcast_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Ibcast_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ibcast_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ibcast_c);
+    int error = ((Ibcast_c_fn *)memo->site->next)(buf, count, type, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -4969,6 +5471,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ibcast_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ibcast_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, request);
@@ -4978,8 +5481,10 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
@@ -4997,9 +5502,9 @@ static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, h
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibcast_c, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, true, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast_c(site, memo, bytes, buf, count, type, root, comm, request);
         if (!settings.time)
-            return repeat_Ibcast_c(site, false, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_untimed_Ibcast_c(memo, bytes, buf, count, type, root, comm, request);
     }
     return handle_Ibcast_c(buf, count, type, root, comm, request);
 }
@@ -5011,9 +5516,9 @@ EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, true, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast_c(site, memo, bytes, buf, count, type, root, comm, request);
         if (!settings.time)
-            return repeat_Ibcast_c(site, false, memo, bytes, buf, count, type, root, comm, request);
+            return repeat_untimed_Ibcast_c(memo, bytes, buf, count, type, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast_c(buf, count, type, root, comm, request);
@@ -5043,6 +5548,7 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
     struct relay relay = relay_begin(way.entry, FN_Bcast_init_c, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_Bcast_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Bcast_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
@@ -5052,8 +5558,10 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
@@ -5086,6 +5594,7 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
     struct relay relay = relay_begin(way.entry, FN_MPIX_Bcast_init, (uintptr_t)buf, way.caller);
     struct call call = call_on(FN_MPIX_Bcast_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Bcast_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
@@ -5095,8 +5604,10 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
@@ -5117,31 +5628,39 @@ EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle 
     return handle_MPIX_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Scatter(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     Scatter_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Scatter);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Scatter(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Scatter);
+    int error = ((Scatter_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5160,6 +5679,8 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatter);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -5174,6 +5695,9 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -5195,9 +5719,9 @@ static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scatter, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Scatter(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Scatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -5209,9 +5733,9 @@ EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recv
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Scatter(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Scatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -5222,26 +5746,35 @@ EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Iscatter(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     Iscatter_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Iscatter);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iscatter(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iscatter);
+    int error = ((Iscatter_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5258,6 +5791,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iscatter, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatter);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5267,8 +5801,10 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -5286,9 +5822,9 @@ static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcoun
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscatter, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iscatter(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Iscatter(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Iscatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -5300,9 +5836,9 @@ EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Iscatter(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Iscatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5325,6 +5861,7 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
     struct relay relay = relay_begin(way.entry, FN_Scatter_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scatter_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatter_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5334,8 +5871,10 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -5356,31 +5895,39 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
     return handle_Scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Scatter_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     Scatter_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Scatter_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Scatter_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Scatter_c);
+    int error = ((Scatter_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5407,6 +5954,8 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatter_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -5421,6 +5970,9 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -5442,9 +5994,9 @@ static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sen
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scatter_c, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Scatter_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Scatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -5456,9 +6008,9 @@ EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Scatter_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Scatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -5469,26 +6021,35 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Iscatter_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     Iscatter_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Iscatter_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iscatter_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iscatter_c);
+    int error = ((Iscatter_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -5513,6 +6074,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iscatter_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatter_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5522,8 +6084,10 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -5541,9 +6105,9 @@ static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t se
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Iscatter_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Iscatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -5555,9 +6119,9 @@ EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Iscatter_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Iscatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5588,6 +6152,7 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
     struct relay relay = relay_begin(way.entry, FN_Scatter_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scatter_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatter_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5597,8 +6162,10 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -5631,6 +6198,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
     struct relay relay = relay_begin(way.entry, FN_MPIX_Scatter_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Scatter_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Scatter_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5640,8 +6208,10 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -5676,6 +6246,8 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatterv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -5690,6 +6262,9 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -5726,6 +6301,7 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
     struct relay relay = relay_begin(way.entry, FN_Iscatterv, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Iscatterv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatterv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5735,8 +6311,10 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -5769,6 +6347,7 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
     struct relay relay = relay_begin(way.entry, FN_Scatterv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scatterv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatterv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5778,8 +6357,10 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -5823,6 +6404,8 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatterv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -5837,6 +6420,9 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -5882,6 +6468,7 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
     struct relay relay = relay_begin(way.entry, FN_Iscatterv_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Iscatterv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatterv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5891,8 +6478,10 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
@@ -5934,6 +6523,7 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
     struct relay relay = relay_begin(way.entry, FN_Scatterv_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scatterv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatterv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5943,8 +6533,10 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
@@ -5977,6 +6569,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
     struct relay relay = relay_begin(way.entry, FN_MPIX_Scatterv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Scatterv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Scatterv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -5986,8 +6579,10 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -6008,31 +6603,39 @@ EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, ha
     return handle_MPIX_Scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Gather(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     Gather_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Gather);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Gather(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Gather);
+    int error = ((Gather_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6051,6 +6654,8 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gather);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -6065,6 +6670,9 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -6086,9 +6694,9 @@ static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount,
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Gather, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Gather(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Gather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6100,9 +6708,9 @@ EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvb
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Gather(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Gather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6113,26 +6721,35 @@ EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recv
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Igather(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     Igather_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Igather);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Igather(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Igather);
+    int error = ((Igather_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6149,6 +6766,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Igather, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igather);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6158,8 +6776,10 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -6177,9 +6797,9 @@ static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Igather, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Igather(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Igather(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Igather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6191,9 +6811,9 @@ EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recv
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Igather(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Igather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6216,6 +6836,7 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
     struct relay relay = relay_begin(way.entry, FN_Gather_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Gather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -6225,8 +6846,10 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -6247,31 +6870,39 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
     return handle_Gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Gather_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     Gather_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Gather_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Gather_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Gather_c);
+    int error = ((Gather_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6298,6 +6929,8 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gather_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -6312,6 +6945,9 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -6333,9 +6969,9 @@ static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t send
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Gather_c, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Gather_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Gather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6347,9 +6983,9 @@ EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (!settings.time)
-            return repeat_Gather_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_untimed_Gather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6360,26 +6996,35 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Igather_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     Igather_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Igather_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Igather_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Igather_c);
+    int error = ((Igather_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6404,6 +7049,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Igather_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igather_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6413,8 +7059,10 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -6432,9 +7080,9 @@ static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sen
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Igather_c, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Igather_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Igather_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Igather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6446,9 +7094,9 @@ EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather_c(site, true, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (!settings.time)
-            return repeat_Igather_c(site, false, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_untimed_Igather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6479,6 +7127,7 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
     struct relay relay = relay_begin(way.entry, FN_Gather_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Gather_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gather_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -6488,8 +7137,10 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -6522,6 +7173,7 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
     struct relay relay = relay_begin(way.entry, FN_MPIX_Gather_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Gather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Gather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
@@ -6531,8 +7183,10 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -6567,6 +7221,8 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gatherv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -6581,6 +7237,9 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -6617,6 +7276,7 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
     struct relay relay = relay_begin(way.entry, FN_Igatherv, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Igatherv, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igatherv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
@@ -6626,8 +7286,10 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -6660,6 +7322,7 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
     struct relay relay = relay_begin(way.entry, FN_Gatherv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Gatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -6669,8 +7332,10 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -6714,6 +7379,8 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gatherv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -6728,6 +7395,9 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -6773,6 +7443,7 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
     struct relay relay = relay_begin(way.entry, FN_Igatherv_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Igatherv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igatherv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
@@ -6782,8 +7453,10 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
@@ -6825,6 +7498,7 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
     struct relay relay = relay_begin(way.entry, FN_Gatherv_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Gatherv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gatherv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -6834,8 +7508,10 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
@@ -6868,6 +7544,7 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
     struct relay relay = relay_begin(way.entry, FN_MPIX_Gatherv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Gatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Gatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
@@ -6877,8 +7554,10 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -6899,31 +7578,39 @@ EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, voi
     return handle_MPIX_Gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_Reduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
     Reduce_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Reduce);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Reduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Reduce);
+    int error = ((Reduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -6942,6 +7629,8 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -6956,6 +7645,9 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -6977,9 +7669,9 @@ static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf,
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Reduce, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
         if (!settings.time)
-            return repeat_Reduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_untimed_Reduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -6991,9 +7683,9 @@ EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, hand
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
         if (!settings.time)
-            return repeat_Reduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_untimed_Reduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
@@ -7004,26 +7696,35 @@ EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_Ireduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     Ireduce_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Ireduce);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ireduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ireduce);
+    int error = ((Ireduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -7040,6 +7741,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ireduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ireduce);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -7049,8 +7751,10 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, count, peeked_type, root);
@@ -7068,9 +7772,9 @@ static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ireduce, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ireduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (!settings.time)
-            return repeat_Ireduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_untimed_Ireduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -7082,9 +7786,9 @@ EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, han
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (!settings.time)
-            return repeat_Ireduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_untimed_Ireduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -7107,6 +7811,7 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
     struct relay relay = relay_begin(way.entry, FN_Reduce_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Reduce_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -7116,8 +7821,10 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
@@ -7138,31 +7845,39 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Reduce_init(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_Reduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     Reduce_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Reduce_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Reduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Reduce_c);
+    int error = ((Reduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -7188,6 +7903,8 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -7202,6 +7919,9 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -7223,9 +7943,9 @@ static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbu
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Reduce_c, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
         if (!settings.time)
-            return repeat_Reduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_untimed_Reduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -7237,9 +7957,9 @@ EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
         if (!settings.time)
-            return repeat_Reduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_untimed_Reduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
@@ -7250,26 +7970,35 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_Ireduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     Ireduce_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, root);
     struct frame frame = frame_enter_again(FN_Ireduce_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Ireduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Ireduce_c);
+    int error = ((Ireduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -7293,6 +8022,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Ireduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ireduce_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -7302,8 +8032,10 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, count, peeked_type, root);
@@ -7321,9 +8053,9 @@ static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvb
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ireduce_c, comm, count, type, root, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (!settings.time)
-            return repeat_Ireduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_untimed_Ireduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -7335,9 +8067,9 @@ EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (!settings.time)
-            return repeat_Ireduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_untimed_Ireduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -7367,6 +8099,7 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
     struct relay relay = relay_begin(way.entry, FN_Reduce_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Reduce_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -7376,8 +8109,10 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
@@ -7410,6 +8145,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
     struct relay relay = relay_begin(way.entry, FN_MPIX_Reduce_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Reduce_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Reduce_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
@@ -7419,8 +8155,10 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
@@ -7456,6 +8194,8 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgather);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -7470,6 +8210,9 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -7507,6 +8250,7 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
     struct call call = call_on(FN_Iallgather, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgather);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -7516,8 +8260,10 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7551,6 +8297,7 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
     struct call call = call_on(FN_Allgather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -7560,8 +8307,10 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7605,6 +8354,8 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgather_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -7619,6 +8370,9 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -7664,6 +8418,7 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
     struct call call = call_on(FN_Iallgather_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgather_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -7673,8 +8428,10 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7716,6 +8473,7 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
     struct call call = call_on(FN_Allgather_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgather_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -7725,8 +8483,10 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7760,6 +8520,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
     struct call call = call_on(FN_MPIX_Allgather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allgather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -7769,8 +8530,10 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -7806,6 +8569,8 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgatherv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -7820,6 +8585,9 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -7857,6 +8625,7 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
     struct call call = call_on(FN_Iallgatherv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgatherv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
@@ -7866,8 +8635,10 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -7901,6 +8672,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
     struct call call = call_on(FN_Allgatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -7910,8 +8682,10 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -7956,6 +8730,8 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgatherv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -7970,6 +8746,9 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -8016,6 +8795,7 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
     struct call call = call_on(FN_Iallgatherv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgatherv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
@@ -8025,8 +8805,10 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -8069,6 +8851,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
     struct call call = call_on(FN_Allgatherv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgatherv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -8078,8 +8861,10 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -8113,6 +8898,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
     struct call call = call_on(FN_MPIX_Allgatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allgatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -8122,8 +8908,10 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -8144,31 +8932,39 @@ EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, 
     return handle_MPIX_Allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int repeat_Allreduce(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Allreduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     Allreduce_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Allreduce);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Allreduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Allreduce);
+    int error = ((Allreduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -8187,6 +8983,8 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allreduce);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -8201,6 +8999,9 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -8222,9 +9023,9 @@ static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvb
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Allreduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Allreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -8236,9 +9037,9 @@ EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, h
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Allreduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Allreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
@@ -8249,26 +9050,35 @@ EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iallreduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     Iallreduce_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iallreduce);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iallreduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iallreduce);
+    int error = ((Iallreduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -8285,6 +9095,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iallreduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallreduce);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -8294,8 +9105,10 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allreduce(&call, count, peeked_type);
@@ -8313,9 +9126,9 @@ static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recv
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iallreduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iallreduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iallreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -8327,9 +9140,9 @@ EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iallreduce(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iallreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
@@ -8352,6 +9165,7 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
     struct relay relay = relay_begin(way.entry, FN_Allreduce_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Allreduce_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allreduce_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -8361,8 +9175,10 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
@@ -8383,31 +9199,39 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
     return handle_Allreduce_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Allreduce_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Allreduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     Allreduce_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Allreduce_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Allreduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Allreduce_c);
+    int error = ((Allreduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -8433,6 +9257,8 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allreduce_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -8447,6 +9273,9 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -8468,9 +9297,9 @@ static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *rec
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Allreduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Allreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -8482,9 +9311,9 @@ EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle t
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Allreduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Allreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
@@ -8495,26 +9324,35 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iallreduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     Iallreduce_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iallreduce_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iallreduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iallreduce_c);
+    int error = ((Iallreduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -8538,6 +9376,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iallreduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallreduce_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -8547,8 +9386,10 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allreduce(&call, count, peeked_type);
@@ -8566,9 +9407,9 @@ static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *re
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iallreduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iallreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -8580,9 +9421,9 @@ EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iallreduce_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iallreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -8612,6 +9453,7 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
     struct relay relay = relay_begin(way.entry, FN_Allreduce_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Allreduce_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allreduce_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -8621,8 +9463,10 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
@@ -8655,6 +9499,7 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
     struct relay relay = relay_begin(way.entry, FN_MPIX_Allreduce_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Allreduce_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allreduce_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -8664,8 +9509,10 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
@@ -8701,6 +9548,8 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoall);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -8715,6 +9564,9 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -8752,6 +9604,7 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
     struct call call = call_on(FN_Ialltoall, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoall);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -8761,8 +9614,10 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -8796,6 +9651,7 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
     struct call call = call_on(FN_Alltoall_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoall_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -8805,8 +9661,10 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -8850,6 +9708,8 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoall_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -8864,6 +9724,9 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -8909,6 +9772,7 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
     struct call call = call_on(FN_Ialltoall_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoall_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -8918,8 +9782,10 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -8961,6 +9827,7 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
     struct call call = call_on(FN_Alltoall_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoall_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -8970,8 +9837,10 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -9005,6 +9874,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
     struct call call = call_on(FN_MPIX_Alltoall_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoall_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -9014,8 +9884,10 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -9051,6 +9923,8 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9065,6 +9939,9 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9102,6 +9979,7 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
     struct call call = call_on(FN_Ialltoallv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
@@ -9111,8 +9989,10 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -9146,6 +10026,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
     struct call call = call_on(FN_Alltoallv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -9155,8 +10036,10 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -9202,6 +10085,8 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9216,6 +10101,9 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9263,6 +10151,7 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
     struct call call = call_on(FN_Ialltoallv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
@@ -9272,8 +10161,10 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -9317,6 +10208,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
     struct call call = call_on(FN_Alltoallv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -9326,8 +10218,10 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -9361,6 +10255,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
     struct call call = call_on(FN_MPIX_Alltoallv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct type peeked_recvtype = type_peek(recvtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoallv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -9370,8 +10265,10 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -9407,6 +10304,8 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     call.type_sizes = sizes;
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallw);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9421,6 +10320,9 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9458,6 +10360,7 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
     struct call call = call_on(FN_Ialltoallw, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallw);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
@@ -9467,8 +10370,10 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -9502,6 +10407,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
     struct call call = call_on(FN_Alltoallw_init, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallw_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -9511,8 +10417,10 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -9558,6 +10466,8 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     call.type_sizes = sizes;
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallw_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9572,6 +10482,9 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9619,6 +10532,7 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
     struct call call = call_on(FN_Ialltoallw_c, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallw_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
@@ -9628,8 +10542,10 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -9673,6 +10589,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
     struct call call = call_on(FN_Alltoallw_init_c, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallw_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -9682,8 +10599,10 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -9717,6 +10636,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
     struct call call = call_on(FN_MPIX_Alltoallw_init, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_alltoallw(&call, sendbuf, sendtypes, recvtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoallw_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -9726,8 +10646,10 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -9762,6 +10684,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9776,6 +10700,9 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9812,6 +10739,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
     struct relay relay = relay_begin(way.entry, FN_Ireduce_scatter, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ireduce_scatter, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
@@ -9821,8 +10749,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -9855,6 +10785,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
     struct relay relay = relay_begin(way.entry, FN_Reduce_scatter_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_scatter_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -9864,8 +10795,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -9907,6 +10840,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -9921,6 +10856,9 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -9964,6 +10902,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
     struct relay relay = relay_begin(way.entry, FN_Ireduce_scatter_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ireduce_scatter_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
@@ -9973,8 +10912,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
@@ -10014,6 +10955,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
     struct relay relay = relay_begin(way.entry, FN_Reduce_scatter_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_scatter_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -10023,8 +10965,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
@@ -10057,6 +11001,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
     struct relay relay = relay_begin(way.entry, FN_MPIX_Reduce_scatter_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Reduce_scatter_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
@@ -10066,8 +11011,10 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -10102,6 +11049,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_block);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -10116,6 +11065,9 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -10152,6 +11104,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
     struct relay relay = relay_begin(way.entry, FN_Ireduce_scatter_block, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ireduce_scatter_block, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10161,8 +11114,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -10195,6 +11150,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
     struct relay relay = relay_begin(way.entry, FN_Reduce_scatter_block_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_scatter_block_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10204,8 +11160,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -10247,6 +11205,8 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -10261,6 +11221,9 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -10304,6 +11267,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
     struct relay relay = relay_begin(way.entry, FN_Ireduce_scatter_block_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ireduce_scatter_block_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10313,8 +11277,10 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -10354,6 +11320,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
     struct relay relay = relay_begin(way.entry, FN_Reduce_scatter_block_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Reduce_scatter_block_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10363,8 +11330,10 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -10397,6 +11366,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
     struct relay relay = relay_begin(way.entry, FN_MPIX_Reduce_scatter_block_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Reduce_scatter_block_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_block_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10406,8 +11376,10 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -10428,31 +11400,39 @@ EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int cou
     return handle_MPIX_Reduce_scatter_block_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Scan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     Scan_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Scan);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Scan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Scan);
+    int error = ((Scan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -10471,6 +11451,8 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scan);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -10485,6 +11467,9 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -10506,9 +11491,9 @@ static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, i
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Scan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Scan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -10520,9 +11505,9 @@ EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Scan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Scan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
@@ -10533,26 +11518,35 @@ EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handl
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     Iscan_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iscan);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iscan);
+    int error = ((Iscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -10569,6 +11563,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iscan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iscan);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10578,8 +11573,10 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
@@ -10597,9 +11594,9 @@ static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, 
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -10611,9 +11608,9 @@ EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handl
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10636,6 +11633,7 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
     struct relay relay = relay_begin(way.entry, FN_Scan_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scan_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Scan_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10645,8 +11643,10 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -10667,31 +11667,39 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
     return handle_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Scan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     Scan_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Scan_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Scan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Scan_c);
+    int error = ((Scan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -10717,6 +11725,8 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scan_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -10731,6 +11741,9 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -10752,9 +11765,9 @@ static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf,
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Scan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Scan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -10766,9 +11779,9 @@ EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, 
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Scan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Scan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -10779,26 +11792,35 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     Iscan_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iscan_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iscan_c);
+    int error = ((Iscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -10822,6 +11844,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iscan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iscan_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10831,8 +11854,10 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
@@ -10850,9 +11875,9 @@ static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -10864,9 +11889,9 @@ EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10896,6 +11921,7 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
     struct relay relay = relay_begin(way.entry, FN_Scan_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Scan_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Scan_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10905,8 +11931,10 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -10939,6 +11967,7 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
     struct relay relay = relay_begin(way.entry, FN_MPIX_Scan_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Scan_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Scan_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -10948,8 +11977,10 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -10970,31 +12001,39 @@ EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type,
     return handle_MPIX_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Exscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     Exscan_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Exscan);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Exscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Exscan);
+    int error = ((Exscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -11013,6 +12052,8 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Exscan);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -11027,6 +12068,9 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -11048,9 +12092,9 @@ static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf,
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Exscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Exscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -11062,9 +12106,9 @@ EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, hand
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Exscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Exscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
@@ -11075,26 +12119,35 @@ EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iexscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     Iexscan_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iexscan);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iexscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iexscan);
+    int error = ((Iexscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -11111,6 +12164,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iexscan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iexscan);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11120,8 +12174,10 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
@@ -11139,9 +12195,9 @@ static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iexscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iexscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iexscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -11153,9 +12209,9 @@ EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, han
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iexscan(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iexscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11178,6 +12234,7 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
     struct relay relay = relay_begin(way.entry, FN_Exscan_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Exscan_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Exscan_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -11187,8 +12244,10 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -11209,31 +12268,39 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Exscan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Exscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     Exscan_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
-    if (is_timed)
-        memo->identity->collectives++;
+    site_assume_timed(site);
+    memo->identity->collectives++;
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Exscan_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     int error = next(sendbuf, recvbuf, count, type, op, comm);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_members(&waiting, time, comm);
-    }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Exscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Exscan_c);
+    int error = ((Exscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -11259,6 +12326,8 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Exscan_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -11273,6 +12342,9 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -11294,9 +12366,9 @@ static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbu
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Exscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Exscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -11308,9 +12380,9 @@ EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
         if (!settings.time)
-            return repeat_Exscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_untimed_Exscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -11321,26 +12393,35 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan_c(struct site *site, bool is_timed, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iexscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     Iexscan_c_fn *next = site->next;
     struct cell *cell = memo->cell;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     struct frame frame = frame_enter_again(FN_Iexscan_c);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     if (likely(!error))
         cell_add(cell, bytes);
-    else if (is_timed)
+    else
         site_count(site, 0);
+    return error;
+}
+
+INLINE int repeat_untimed_Iexscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct frame frame = frame_enter_again(FN_Iexscan_c);
+    int error = ((Iexscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    frame_leave(frame);
+    if (likely(!error))
+        cell_add(cell, bytes);
     return error;
 }
 
@@ -11364,6 +12445,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
     uint64_t epoch = acquired(memo_epoch);
     struct call call = call_on(FN_Iexscan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iexscan_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11373,8 +12455,10 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
@@ -11392,9 +12476,9 @@ static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvb
     const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
     if (memo) {
         if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iexscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iexscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -11406,9 +12490,9 @@ EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     if (likely(memo_matches(memo, key, &bytes))) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, true, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
         if (!settings.time)
-            return repeat_Iexscan_c(site, false, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_untimed_Iexscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11438,6 +12522,7 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
     struct relay relay = relay_begin(way.entry, FN_Exscan_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Exscan_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Exscan_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -11447,8 +12532,10 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -11481,6 +12568,7 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
     struct relay relay = relay_begin(way.entry, FN_MPIX_Exscan_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Exscan_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Exscan_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
@@ -11490,8 +12578,10 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
@@ -11526,6 +12616,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgather);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -11540,6 +12632,9 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -11576,6 +12671,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_allgather, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_allgather, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgather);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -11585,8 +12681,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11619,6 +12717,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
     struct relay relay = relay_begin(way.entry, FN_Neighbor_allgather_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_allgather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -11628,8 +12727,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11672,6 +12773,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgather_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -11686,6 +12789,9 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -11730,6 +12836,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_allgather_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_allgather_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgather_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -11739,8 +12846,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11781,6 +12890,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
     struct relay relay = relay_begin(way.entry, FN_Neighbor_allgather_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_allgather_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -11790,8 +12900,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11824,6 +12936,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
     struct relay relay = relay_begin(way.entry, FN_MPIX_Neighbor_allgather_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Neighbor_allgather_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgather_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -11833,8 +12946,10 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11869,6 +12984,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -11883,6 +13000,9 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -11919,6 +13039,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_allgatherv, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_allgatherv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
@@ -11928,8 +13049,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -11962,6 +13085,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
     struct relay relay = relay_begin(way.entry, FN_Neighbor_allgatherv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_allgatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -11971,8 +13095,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12016,6 +13142,8 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12030,6 +13158,9 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12075,6 +13206,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_allgatherv_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_allgatherv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
@@ -12084,8 +13216,10 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12127,6 +13261,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
     struct relay relay = relay_begin(way.entry, FN_Neighbor_allgatherv_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_allgatherv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -12136,8 +13271,10 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12170,6 +13307,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
     struct relay relay = relay_begin(way.entry, FN_MPIX_Neighbor_allgatherv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Neighbor_allgatherv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgatherv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
@@ -12179,8 +13317,10 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12215,6 +13355,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoall);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12229,6 +13371,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12265,6 +13410,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_alltoall, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_alltoall, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -12274,8 +13420,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12308,6 +13456,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
     struct relay relay = relay_begin(way.entry, FN_Neighbor_alltoall_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_alltoall_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -12317,8 +13466,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12361,6 +13512,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12375,6 +13528,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12419,6 +13575,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_alltoall_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_alltoall_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
@@ -12428,8 +13585,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12470,6 +13629,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
     struct relay relay = relay_begin(way.entry, FN_Neighbor_alltoall_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_alltoall_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -12479,8 +13639,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12513,6 +13675,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
     struct relay relay = relay_begin(way.entry, FN_MPIX_Neighbor_alltoall_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Neighbor_alltoall_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoall_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
@@ -12522,8 +13685,10 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -12558,6 +13723,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12572,6 +13739,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12608,6 +13778,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_alltoallv, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_alltoallv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
@@ -12617,8 +13788,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -12651,6 +13824,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
     struct relay relay = relay_begin(way.entry, FN_Neighbor_alltoallv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_alltoallv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -12660,8 +13834,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -12706,6 +13882,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12720,6 +13898,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12766,6 +13947,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
     struct relay relay = relay_begin(way.entry, FN_Ineighbor_alltoallv_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Ineighbor_alltoallv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
@@ -12775,8 +13957,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
@@ -12819,6 +14003,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
     struct relay relay = relay_begin(way.entry, FN_Neighbor_alltoallv_init_c, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_Neighbor_alltoallv_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -12828,8 +14013,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
@@ -12862,6 +14049,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
     struct relay relay = relay_begin(way.entry, FN_MPIX_Neighbor_alltoallv_init, (uintptr_t)sendbuf, way.caller);
     struct call call = call_on(FN_MPIX_Neighbor_alltoallv_init, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallv_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
@@ -12871,8 +14059,10 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -12908,6 +14098,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     call.type_sizes = sizes;
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -12922,6 +14114,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -12959,6 +14154,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
     struct call call = call_on(FN_Ineighbor_alltoallw, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
@@ -12968,8 +14164,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -13003,6 +14201,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
     struct call call = call_on(FN_Neighbor_alltoallw_init, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -13012,8 +14211,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -13057,6 +14258,8 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     call.type_sizes = sizes;
     struct comm *identity = relay.is_on ? NULL : call.comm;
     uint64_t instance = instance_begin(identity);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_c);
     timer started = site_enter(site, instance);
     struct any_status spare;
@@ -13071,6 +14274,9 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     if (unlikely(instance) && !error)
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
@@ -13116,6 +14322,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
     struct call call = call_on(FN_Ineighbor_alltoallw_c, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
@@ -13125,8 +14332,10 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -13168,6 +14377,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
     struct call call = call_on(FN_Neighbor_alltoallw_init_c, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init_c);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -13177,8 +14387,10 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -13212,6 +14424,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
     struct call call = call_on(FN_MPIX_Neighbor_alltoallw_init, site, &comms_by_handle, comm, relay);
     __attribute__((cleanup(peeked_free))) uint64_t *sizes = peek_neighbor_alltoallw(&call, sendtypes);
     call.type_sizes = sizes;
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallw_init);
     timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
@@ -13221,8 +14434,10 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -13245,22 +14460,23 @@ EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *
 
 INLINE int repeat_Recv(struct site *site, void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
     Recv_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Recv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     int error = next(buf, count, type, source, tag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
+    if (likely(!error)) {
+        state_receive(site, comm, source, tag);
     }
     cell_count(site->calls);
     return error;
@@ -13276,6 +14492,8 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
         return next(buf, count, type, source, tag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Recv, (uintptr_t)buf, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Recv);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13290,6 +14508,9 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
     }
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
+    if (likely(!error)) {
+        state_receive(site, comm, source, tag);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13320,19 +14541,17 @@ EXPORT int PMPI_Recv(void *buf, int count, handle type, int source, int tag, han
 
 INLINE int repeat_Irecv(struct site *site, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     Irecv_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Irecv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, source, tag, comm, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        struct envelope envelope = state_receive(site, comm, source, tag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     cell_count(site->calls);
     return error;
@@ -13357,8 +14576,10 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        struct envelope envelope = state_receive(site, comm, source, tag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13397,6 +14618,8 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
         return next(buf, count, type, source, tag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Recv_c, (uintptr_t)buf, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Recv_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13411,6 +14634,9 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
     }
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
+    if (likely(!error)) {
+        state_receive(site, comm, source, tag);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13444,8 +14670,10 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        struct envelope envelope = state_receive(site, comm, source, tag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13462,15 +14690,13 @@ EXPORT int PMPI_Irecv_c(void *buf, int64_t count, handle type, int source, int t
 
 INLINE int repeat_Mrecv(struct site *site, void *buf, int count, handle type, void *message, void *status) {
     Mrecv_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Mrecv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, message, status);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     cell_count(site->calls);
     return error;
@@ -13525,19 +14751,17 @@ EXPORT int PMPI_Mrecv(void *buf, int count, handle type, void *message, void *st
 
 INLINE int repeat_Imrecv(struct site *site, void *buf, int count, handle type, void *message, void *request) {
     Imrecv_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Imrecv);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, count, type, message, request);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     cell_count(site->calls);
     return error;
@@ -13562,8 +14786,10 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13644,8 +14870,10 @@ static __attribute__((noinline)) int handle_Imrecv_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13662,23 +14890,21 @@ EXPORT int PMPI_Imrecv_c(void *buf, int64_t count, handle type, void *message, v
 
 INLINE int repeat_Probe(struct site *site, int source, int tag, handle comm, void *status) {
     Probe_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Probe);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     int error = next(source, tag, comm, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -13693,6 +14919,8 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
         return next(source, tag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Probe, 0, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Probe);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13737,22 +14965,23 @@ EXPORT int PMPI_Probe(int source, int tag, handle comm, void *status) {
 
 INLINE int repeat_Mprobe(struct site *site, int source, int tag, handle comm, void *message, void *status) {
     Mprobe_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Mprobe);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     int error = next(source, tag, comm, message, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
+    if (likely(!error)) {
+        state_receive(site, comm, source, tag);
     }
     cell_count(site->calls);
     return error;
@@ -13768,6 +14997,8 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
         return next(source, tag, comm, message, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Mprobe, 0, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Mprobe);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13782,6 +15013,9 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
     }
     if (likely(!error))
         waited_source(&waiting, time, comm, source, &status);
+    if (likely(!error)) {
+        state_receive(site, comm, source, tag);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13812,23 +15046,21 @@ EXPORT int PMPI_Mprobe(int source, int tag, handle comm, void *message, void *st
 
 INLINE int repeat_Iprobe(struct site *site, int source, int tag, handle comm, void *flag, void *status) {
     Iprobe_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Iprobe);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
     int error = next(source, tag, comm, flag, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_probe(&waiting, time, comm, source, &status, flag);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -13843,6 +15075,8 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
         return next(source, tag, comm, flag, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iprobe, 0, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Iprobe);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13887,22 +15121,23 @@ EXPORT int PMPI_Iprobe(int source, int tag, handle comm, void *flag, void *statu
 
 INLINE int repeat_Improbe(struct site *site, int source, int tag, handle comm, void *flag, void *message, void *status) {
     Improbe_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Improbe);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
     int error = next(source, tag, comm, flag, message, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_probe(&waiting, time, comm, source, &status, flag);
+    if (likely(!error)) {
+        if (*(int *)flag) state_receive(site, comm, source, tag);
     }
     cell_count(site->calls);
     return error;
@@ -13918,6 +15153,8 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
         return next(source, tag, comm, flag, message, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Improbe, 0, way.caller);
+    struct envelope envelope = state_expect(site, comm, source, tag);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Improbe);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -13932,6 +15169,9 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
     }
     if (likely(!error))
         waited_probe(&waiting, time, comm, source, &status, flag);
+    if (likely(!error)) {
+        if (*(int *)flag) state_receive(site, comm, source, tag);
+    }
     site_count(site, 0);
     return error;
 }
@@ -13962,23 +15202,20 @@ EXPORT int PMPI_Improbe(int source, int tag, handle comm, void *flag, void *mess
 
 INLINE int repeat_Wait(struct site *site, void *request, void *status) {
     Wait_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, 1, request);
     struct frame frame = frame_enter_again(FN_Wait);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_request(&waiting, request, &status);
     int error = next(request, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_request(&waiting, time, request, &status);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -13993,6 +15230,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
         return next(request, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Wait, 0, way.caller);
+    state_await_requests(site, 1, request);
     struct frame frame = frame_enter(FN_Wait);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14037,24 +15275,21 @@ EXPORT int PMPI_Wait(void *request, void *status) {
 
 INLINE int repeat_Waitall(struct site *site, int n, void *requests, void *status) {
     Waitall_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Waitall);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_all(&waiting, n, requests, &status);
     int error = next(n, requests, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_all(&waiting, time, n, requests, &status);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14069,6 +15304,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
         return next(n, requests, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Waitall, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitall);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14115,24 +15351,21 @@ EXPORT int PMPI_Waitall(int n, void *requests, void *status) {
 
 INLINE int repeat_Waitany(struct site *site, int n, void *requests, void *index, void *status) {
     Waitany_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Waitany);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
     int error = next(n, requests, index, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_any(&waiting, time, n, requests, &status, index);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14147,6 +15380,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
         return next(n, requests, index, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Waitany, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitany);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14193,24 +15427,21 @@ EXPORT int PMPI_Waitany(int n, void *requests, void *index, void *status) {
 
 INLINE int repeat_Waitsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     Waitsome_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Waitsome);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
     int error = next(n, requests, result, indices, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_some(&waiting, time, n, requests, &status, result, indices);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14225,6 +15456,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
         return next(n, requests, result, indices, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Waitsome, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitsome);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14271,23 +15503,20 @@ EXPORT int PMPI_Waitsome(int n, void *requests, void *result, void *indices, voi
 
 INLINE int repeat_Test(struct site *site, void *request, void *flag, void *status) {
     Test_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, 1, request);
     struct frame frame = frame_enter_again(FN_Test);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test(&waiting, request, &status, flag);
     int error = next(request, flag, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_test(&waiting, time, request, &status, flag);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14302,6 +15531,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
         return next(request, flag, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Test, 0, way.caller);
+    state_await_requests(site, 1, request);
     struct frame frame = frame_enter(FN_Test);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14346,24 +15576,21 @@ EXPORT int PMPI_Test(void *request, void *flag, void *status) {
 
 INLINE int repeat_Testall(struct site *site, int n, void *requests, void *flag, void *status) {
     Testall_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Testall);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test_all(&waiting, n, requests, &status, flag);
     int error = next(n, requests, flag, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_test_all(&waiting, time, n, requests, &status, flag);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14378,6 +15605,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
         return next(n, requests, flag, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Testall, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testall);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14424,24 +15652,21 @@ EXPORT int PMPI_Testall(int n, void *requests, void *flag, void *status) {
 
 INLINE int repeat_Testany(struct site *site, int n, void *requests, void *index, void *flag, void *status) {
     Testany_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Testany);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
     int error = next(n, requests, index, flag, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_any(&waiting, time, n, requests, &status, index);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14456,6 +15681,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
         return next(n, requests, index, flag, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Testany, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testany);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14502,24 +15728,21 @@ EXPORT int PMPI_Testany(int n, void *requests, void *index, void *flag, void *st
 
 INLINE int repeat_Testsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     Testsome_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter_again(FN_Testsome);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
     int error = next(n, requests, result, indices, status);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_some(&waiting, time, n, requests, &status, result, indices);
     waiting_end(&waiting);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14534,6 +15757,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
         return next(n, requests, result, indices, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Testsome, 0, way.caller);
+    state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testsome);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14580,15 +15804,13 @@ EXPORT int PMPI_Testsome(int n, void *requests, void *result, void *indices, voi
 
 INLINE int repeat_Request_get_status(struct site *site, handle pending, void *flag, void *status) {
     Request_get_status_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Request_get_status);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(pending, flag, status);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     cell_count(site->calls);
     return error;
@@ -14643,15 +15865,13 @@ EXPORT int PMPI_Request_get_status(handle pending, void *flag, void *status) {
 
 INLINE int repeat_Parrived(struct site *site, handle pending, int n, void *flag) {
     Parrived_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Parrived);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(pending, n, flag);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     cell_count(site->calls);
     return error;
@@ -14706,15 +15926,13 @@ EXPORT int PMPI_Parrived(handle pending, int n, void *flag) {
 
 INLINE int repeat_Buffer_detach(struct site *site, void *buf, void *length) {
     Buffer_detach_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Buffer_detach);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(buf, length);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     cell_count(site->calls);
     return error;
@@ -14826,6 +16044,32 @@ EXPORT int PMPI_Grequest_start(void *query, void *freed, void *cancel, void *obj
     return handle_Grequest_start(query, freed, cancel, object, request);
 }
 
+static __attribute__((noinline)) int handle_Cancel(void *request) {
+    struct way way;
+    way_find(&way, FN_Cancel, 0);
+    Cancel_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Cancel, 0);
+    if (unlikely(!way.is_handled))
+        return next(request);
+    struct frame frame = frame_enter(FN_Cancel);
+    int error = next(request);
+    frame_leave(frame);
+    if (!error)
+        after_request_cancelled();
+    return error;
+}
+
+EXPORT int MPI_Cancel(void *request) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Cancel(request);
+}
+
+EXPORT int PMPI_Cancel(void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Cancel(request);
+}
+
 static __attribute__((noinline)) int handle_Comm_set_errhandler(handle comm, handle errhandler) {
     struct way way;
     way_find(&way, FN_Comm_set_errhandler, 0);
@@ -14854,23 +16098,21 @@ EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
 
 INLINE int repeat_Win_fence(struct site *site, int mode, handle win) {
     Win_fence_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = state_fence(win);
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_fence);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window_members(&waiting, win);
     int error = next(mode, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_window_members(&waiting, time, win);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -14885,6 +16127,8 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
         return next(mode, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_fence, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_fence(win);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_fence);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -14929,16 +16173,21 @@ EXPORT int PMPI_Win_fence(int mode, handle win) {
 
 INLINE int repeat_Win_post(struct site *site, handle group, int mode, handle win) {
     Win_post_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_post);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(group, mode, win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -14953,15 +16202,22 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
         return next(group, mode, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_post, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_post);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(group, mode, win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -14992,16 +16248,21 @@ EXPORT int PMPI_Win_post(handle group, int mode, handle win) {
 
 INLINE int repeat_Win_start(struct site *site, handle group, int mode, handle win) {
     Win_start_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_start);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(group, mode, win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15016,15 +16277,22 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
         return next(group, mode, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_start, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_start);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(group, mode, win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15055,16 +16323,21 @@ EXPORT int PMPI_Win_start(handle group, int mode, handle win) {
 
 INLINE int repeat_Win_complete(struct site *site, handle win) {
     Win_complete_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_complete);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15079,15 +16352,22 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
         return next(win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_complete, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_complete);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15118,16 +16398,21 @@ EXPORT int PMPI_Win_complete(handle win) {
 
 INLINE int repeat_Win_wait(struct site *site, handle win) {
     Win_wait_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_wait);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15142,15 +16427,22 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
         return next(win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_wait, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_wait);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15181,16 +16473,21 @@ EXPORT int PMPI_Win_wait(handle win) {
 
 INLINE int repeat_Win_test(struct site *site, handle win, void *flag) {
     Win_test_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_test);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win, flag);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15205,15 +16502,22 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
         return next(win, flag);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_test, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_test);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win, flag);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15244,22 +16548,23 @@ EXPORT int PMPI_Win_test(handle win, void *flag) {
 
 INLINE int repeat_Win_lock(struct site *site, int class, int target, int mode, handle win) {
     Win_lock_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_lock);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
-    before_target(&waiting, win, target);
+    before_lock(&waiting, win, target);
     int error = next(class, target, mode, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
-        waited_target(&waiting, time, win, target);
+        waited_lock(&waiting, time, win, target);
+    if (likely(!error)) {
+        state_count_lock(site, win, target, LOCKED);
     }
     cell_count(site->calls);
     return error;
@@ -15275,11 +16580,13 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
         return next(class, target, mode, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_lock, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_lock);
     timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
-    before_target(&waiting, win, target);
+    before_lock(&waiting, win, target);
     int error = next(class, target, mode, win);
     int64_t time = site_leave(site, started);
     frame_leave(frame);
@@ -15288,7 +16595,10 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
         return error;
     }
     if (likely(!error))
-        waited_target(&waiting, time, win, target);
+        waited_lock(&waiting, time, win, target);
+    if (likely(!error)) {
+        state_count_lock(site, win, target, LOCKED);
+    }
     site_count(site, 0);
     return error;
 }
@@ -15319,22 +16629,23 @@ EXPORT int PMPI_Win_lock(int class, int target, int mode, handle win) {
 
 INLINE int repeat_Win_unlock(struct site *site, int target, handle win) {
     Win_unlock_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_unlock);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
-    before_target(&waiting, win, target);
+    before_unlock(&waiting, win, target);
     int error = next(target, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
-        waited_target(&waiting, time, win, target);
+        waited_unlock(&waiting, time, win, target);
+    if (likely(!error)) {
+        state_count_lock(site, win, target, UNLOCKED);
     }
     cell_count(site->calls);
     return error;
@@ -15350,11 +16661,13 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
         return next(target, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_unlock, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_unlock);
     timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
-    before_target(&waiting, win, target);
+    before_unlock(&waiting, win, target);
     int error = next(target, win);
     int64_t time = site_leave(site, started);
     frame_leave(frame);
@@ -15363,7 +16676,10 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
         return error;
     }
     if (likely(!error))
-        waited_target(&waiting, time, win, target);
+        waited_unlock(&waiting, time, win, target);
+    if (likely(!error)) {
+        state_count_lock(site, win, target, UNLOCKED);
+    }
     site_count(site, 0);
     return error;
 }
@@ -15394,23 +16710,21 @@ EXPORT int PMPI_Win_unlock(int target, handle win) {
 
 INLINE int repeat_Win_flush(struct site *site, int target, handle win) {
     Win_flush_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_flush);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(target, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -15425,6 +16739,8 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
         return next(target, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_flush, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -15469,23 +16785,21 @@ EXPORT int PMPI_Win_flush(int target, handle win) {
 
 INLINE int repeat_Win_flush_local(struct site *site, int target, handle win) {
     Win_flush_local_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_flush_local);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     int error = next(target, win);
-    if (is_timed)
-        timer_leave();
-    int64_t time = (is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
-    if (is_timed) {
     if (likely(!error))
         waited_target(&waiting, time, win, target);
-    }
     cell_count(site->calls);
     return error;
 }
@@ -15500,6 +16814,8 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
         return next(target, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_flush_local, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_local);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -15544,16 +16860,21 @@ EXPORT int PMPI_Win_flush_local(int target, handle win) {
 
 INLINE int repeat_Win_lock_all(struct site *site, int mode, handle win) {
     Win_lock_all_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_lock_all);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(mode, win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15568,15 +16889,22 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
         return next(mode, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_lock_all, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_lock_all);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(mode, win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15607,16 +16935,21 @@ EXPORT int PMPI_Win_lock_all(int mode, handle win) {
 
 INLINE int repeat_Win_unlock_all(struct site *site, handle win) {
     Win_unlock_all_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_unlock_all);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15631,15 +16964,22 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
         return next(win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_unlock_all, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_unlock_all);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15670,16 +17010,21 @@ EXPORT int PMPI_Win_unlock_all(handle win) {
 
 INLINE int repeat_Win_flush_all(struct site *site, handle win) {
     Win_flush_all_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_flush_all);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15694,15 +17039,22 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
         return next(win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_flush_all, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_all);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15733,16 +17085,21 @@ EXPORT int PMPI_Win_flush_all(handle win) {
 
 INLINE int repeat_Win_flush_local_all(struct site *site, handle win) {
     Win_flush_local_all_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter_again(FN_Win_flush_local_all);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     cell_count(site->calls);
     return error;
 }
@@ -15757,15 +17114,22 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
         return next(win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_flush_local_all, 0, way.caller);
+    struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_local_all);
     timer started = site_enter(site, false);
+    struct any_status spare;
+    struct waiting waiting = {site, started, .spare = &spare};
+    before_window(&waiting, win);
     int error = next(win);
-    site_leave(site, started);
+    int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
+    if (likely(!error))
+        waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
 }
@@ -15796,15 +17160,13 @@ EXPORT int PMPI_Win_flush_local_all(handle win) {
 
 INLINE int repeat_Win_sync(struct site *site, handle win) {
     Win_sync_fn *next = site->next;
-    const bool is_timed = true;
     const timer started = TIMER_TICKS;
+    site_assume_timed(site);
     struct frame frame = frame_enter_again(FN_Win_sync);
-    if (is_timed)
-        timer_enter(site);
+    timer_enter(site);
     int error = next(win);
-    if (is_timed)
-        timer_leave();
-    (void)(is_timed && !timer_is_armed(site) ? site_book(site, started) : 0);
+    timer_leave();
+    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
     frame_leave(frame);
     cell_count(site->calls);
     return error;
@@ -15946,16 +17308,18 @@ static __attribute__((noinline)) int handle_Recv_init(void *buf, int count, hand
     if (unlikely(!way.is_handled))
         return next(buf, count, type, source, tag, comm, request);
     struct site *site = way.site;
+    struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Recv_init);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
-        after_receive_prepared(request);
+        after_receive_prepared(comm, source, request);
     return error;
 }
 
@@ -15985,16 +17349,18 @@ static __attribute__((noinline)) int handle_Recv_init_c(void *buf, int64_t count
     if (unlikely(!way.is_handled))
         return next(buf, count, type, source, tag, comm, request);
     struct site *site = way.site;
+    struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Recv_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
-        after_receive_prepared(request);
+        after_receive_prepared(comm, source, request);
     return error;
 }
 
@@ -16017,16 +17383,18 @@ static __attribute__((noinline)) int handle_Precv_init(void *buf, int partitions
     if (unlikely(!way.is_handled))
         return next(buf, partitions, count, type, source, tag, comm, info, request);
     struct site *site = way.site;
+    struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Precv_init);
     timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
-        after_receive_prepared(request);
+        after_receive_prepared(comm, source, request);
     return error;
 }
 
@@ -16049,16 +17417,18 @@ static __attribute__((noinline)) int handle_Precv_init_c(void *buf, int partitio
     if (unlikely(!way.is_handled))
         return next(buf, partitions, count, type, source, tag, comm, info, request);
     struct site *site = way.site;
+    struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Precv_init_c);
     timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error))
-        request_note(request, CELL_WAIT_P2P, comm, source);
+    if (likely(!error)) {
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
-        after_receive_prepared(request);
+        after_receive_prepared(comm, source, request);
     return error;
 }
 
@@ -16166,6 +17536,8 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
         return next(comm, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_dup, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_dup);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16180,6 +17552,9 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_duplicated(comm, newcomm);
@@ -16206,6 +17581,8 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
         return next(comm, info, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_dup_with_info, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_dup_with_info);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16220,6 +17597,9 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_duplicated(comm, newcomm);
@@ -16246,6 +17626,7 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
         return next(comm, newcomm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_idup, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Comm_idup);
     timer started = site_enter(site, false);
     int error = next(comm, newcomm, request);
@@ -16255,8 +17636,10 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_duplicated(comm, newcomm);
@@ -16283,6 +17666,7 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
         return next(comm, info, newcomm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_idup_with_info, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Comm_idup_with_info);
     timer started = site_enter(site, false);
     int error = next(comm, info, newcomm, request);
@@ -16292,8 +17676,10 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, CELL_WAIT_COLL, comm, ALL_MEMBERS);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_duplicated(comm, newcomm);
@@ -16320,6 +17706,8 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
         return next(comm, group, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_create, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_create);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16334,6 +17722,9 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16395,6 +17786,8 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
         return next(comm, color, key, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_split, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_split);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16409,6 +17802,9 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16435,6 +17831,8 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
         return next(comm, color, key, info, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_split_type, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_split_type);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16449,6 +17847,9 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16475,6 +17876,8 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
         return next(comm, n, dims, periods, reorder, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Cart_create, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Cart_create);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16489,6 +17892,9 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16515,6 +17921,8 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
         return next(comm, dims, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Cart_sub, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Cart_sub);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16529,6 +17937,9 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16555,6 +17966,8 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
         return next(comm, n, index, edges, reorder, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Graph_create, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Graph_create);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16569,6 +17982,9 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16595,6 +18011,8 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
         return next(comm, n, sources, degrees, destinations, weights, info, reorder, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Dist_graph_create, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Dist_graph_create);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16609,6 +18027,9 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16635,6 +18056,8 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
         return next(comm, indegree, sources, source_weights, outdegree, destinations, weights, info, reorder, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Dist_graph_create_adjacent, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Dist_graph_create_adjacent);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16649,6 +18072,9 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -16675,6 +18101,8 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
         return next(comm, high, newcomm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Intercomm_merge, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Intercomm_merge);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -16689,6 +18117,9 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_comm_derived(comm, newcomm);
@@ -17081,6 +18512,8 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
         return next(buf, size, unit, info, comm, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_create, (uintptr_t)buf, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17095,6 +18528,9 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17128,6 +18564,8 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
         return next(buf, size, unit, info, comm, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_create_c, (uintptr_t)buf, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17142,6 +18580,9 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17168,6 +18609,8 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_allocate, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17182,6 +18625,9 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17215,6 +18661,8 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_allocate_c, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17229,6 +18677,9 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17255,6 +18706,8 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_allocate_shared, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_shared);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17269,6 +18722,9 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17302,6 +18758,8 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_allocate_shared_c, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_shared_c);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17316,6 +18774,9 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17342,6 +18803,8 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
         return next(info, comm, newwin);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_create_dynamic, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create_dynamic);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17356,6 +18819,9 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     if (!error)
         after_window_made(comm, newwin);
@@ -17880,6 +19346,8 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
         return next(comm, name, mode, info, result);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_open, 0, way.caller);
+    struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
+    state_await(site, envelope);
     struct frame frame = frame_enter(FN_File_open);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -17894,6 +19362,9 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
     }
     if (likely(!error))
         waited_members(&waiting, time, comm);
+    if (likely(!error)) {
+        if (!envelope.comm) state_catch_up(site, comm, &envelope);
+    }
     site_count(site, 0);
     return error;
 }
@@ -18234,8 +19705,10 @@ static __attribute__((noinline)) int handle_File_iread(handle file, void *buf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18269,8 +19742,10 @@ static __attribute__((noinline)) int handle_File_iread_c(handle file, void *buf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18380,8 +19855,10 @@ static __attribute__((noinline)) int handle_File_iread_all(handle file, void *bu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18415,8 +19892,10 @@ static __attribute__((noinline)) int handle_File_iread_all_c(handle file, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18625,8 +20104,10 @@ static __attribute__((noinline)) int handle_File_iread_at(handle file, int64_t o
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18660,8 +20141,10 @@ static __attribute__((noinline)) int handle_File_iread_at_c(handle file, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18771,8 +20254,10 @@ static __attribute__((noinline)) int handle_File_iread_at_all(handle file, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -18806,8 +20291,10 @@ static __attribute__((noinline)) int handle_File_iread_at_all_c(handle file, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19016,8 +20503,10 @@ static __attribute__((noinline)) int handle_File_iread_shared(handle file, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19051,8 +20540,10 @@ static __attribute__((noinline)) int handle_File_iread_shared_c(handle file, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19327,8 +20818,10 @@ static __attribute__((noinline)) int handle_File_iwrite(handle file, void *buf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19362,8 +20855,10 @@ static __attribute__((noinline)) int handle_File_iwrite_c(handle file, void *buf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19463,8 +20958,10 @@ static __attribute__((noinline)) int handle_File_iwrite_all(handle file, void *b
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19498,8 +20995,10 @@ static __attribute__((noinline)) int handle_File_iwrite_all_c(handle file, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19698,8 +21197,10 @@ static __attribute__((noinline)) int handle_File_iwrite_at(handle file, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19733,8 +21234,10 @@ static __attribute__((noinline)) int handle_File_iwrite_at_c(handle file, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19834,8 +21337,10 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all(handle file, int6
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -19869,8 +21374,10 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all_c(handle file, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -20069,8 +21576,10 @@ static __attribute__((noinline)) int handle_File_iwrite_shared(handle file, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }
@@ -20104,8 +21613,10 @@ static __attribute__((noinline)) int handle_File_iwrite_shared_c(handle file, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
-        request_note(request, 0, 0, 0);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
     site_count(site, error ? 0 : bytes_written(count, type));
     return error;
 }

@@ -43,6 +43,8 @@ timer timer_start(struct site *site, bool exactly) {
         began = uptime();
     site->armed = !exactly && clock_runs(page) ? word : 0;
     site->thread->since = began;
+    if (!site->is_poll)
+        site->thread->progress = began;
     timer_enter(site);
     return site->armed ? TIMER_TICKS : began | (exactly ? TIMER_EXACT : TIMER_COARSE);
 }
@@ -66,6 +68,8 @@ struct measurement timer_book(struct site *site, timer started) {
     if (!time && !is_exact)
         return (struct measurement){0};
     tally_shard.thread->since = tally_shard.measured_until = end;
+    if (!site->is_poll)
+        tally_shard.thread->progress = end;
     *(volatile volume *)&site->time->volume += (volume){is_exact, time};
     if (is_exact) {
         set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);

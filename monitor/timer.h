@@ -35,7 +35,11 @@ timer timer_start(struct site *site, bool exactly);
 INLINE bool timer_is_armed(const struct site *site) { return likely(site->armed == relaxed(clock_page)->word); }
 
 /* All that an armed site needs around a call. */
-INLINE void timer_enter(const struct site *site) { site->thread->site = site->number; }
+INLINE void timer_enter(const struct site *site) {
+    struct thread_record *thread = site->thread;
+    thread->last = site->mark;
+    thread->site = site->number;
+}
 INLINE void timer_leave(void) { tally_shard.thread->site = 0; }
 
 struct measurement {

@@ -41,19 +41,6 @@ func (f function) WaitArgs() string {
 // Watches marks the rules of watch.h, which have something to free.
 func (f function) Watches() bool { return slices.Contains(f.wait, "requests") }
 
-// RequestNote gives the kind, object and peer that the call's request waits for.
-func (f function) RequestNote() string {
-	switch f.wait[0] {
-	case alone:
-		return "0, 0, 0"
-	case "members":
-		return fmt.Sprintf("CELL_WAIT_COLL, %s, ALL_MEMBERS", f.wait[1])
-	case "target":
-		return fmt.Sprintf("CELL_WAIT_RMA, %s, %s", f.wait[1], f.wait[2])
-	}
-	return fmt.Sprintf("CELL_WAIT_P2P, %s, %s", f.wait[1], f.wait[2])
-}
-
 // Bytes gives the bytes of a call that is only timed.
 func (f function) Bytes() string {
 	if f.name == "" {

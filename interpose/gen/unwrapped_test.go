@@ -10,7 +10,7 @@ import (
 // leaves out "MPI_" and the "_c" of a large-count form.
 var unwrapped = map[string]string{
 	"a partitioned send counts whole, at its start":       `Pready Pready_list Pready_range`,
-	"neither sends nor waits":                             `Cancel Test_cancelled MPIX_Request_is_complete File_get_* File_set_atomicity File_seek Register_datarep`,
+	"neither sends nor waits":                             `Test_cancelled MPIX_Request_is_complete File_get_* File_set_atomicity File_seek Register_datarep`,
 	"too new to have a settled parameter list everywhere": `Request_get_status_* Buffer_*flush *_flush_buffer *_iflush_buffer`,
 	"a datatype is sized at its commit or first use": `Type_create_* Type_contiguous Type_vector Type_hvector Type_indexed
 		Type_hindexed Type_struct Type_match_size`,

@@ -64,6 +64,10 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 		if le.Uint64(data) == 0 && (kind != cellTime || le.Uint64(data[8:]) == 0) || isNewer && s.excuseUnknownComm() {
 			continue
 		}
+		if kind == cellPosted || kind == cellLocks {
+			s.state.cells = append(s.state.cells, data[:cellSize])
+			continue
+		}
 		if kind >= cellCalls && kind <= cellInstance {
 			if err := s.addTimeCell(kind, data); err != nil {
 				return err
@@ -181,7 +185,9 @@ func (s *sums) addFlow(c *cell, peer int) {
 
 func (s *sums) finish() error {
 	p := &s.profile
+	s.noteSitesOfState()
 	s.finishTiming()
+	s.finishState()
 	for _, c := range s.comms.parsed {
 		if c.ID == prof.WorldComm || c.listed && c.ID != prof.NoComm {
 			p.Comms = append(p.Comms, c.Comm)

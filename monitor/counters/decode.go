@@ -43,6 +43,8 @@ const (
 	recordObject
 	recordSite
 	recordThread
+	recordRequests
+	recordCommState
 )
 
 var le = binary.LittleEndian
@@ -60,6 +62,7 @@ type decoder struct {
 	groups    table[group]
 	comms     table[comm]
 	timing    timingRecords
+	state     stateRecords
 	hasRun    bool
 	live      bool // the rank went on counting while the file was read
 }
@@ -123,6 +126,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
 	}
 	d.timing.start = int64(le.Uint64(data[48:]))
+	d.state.hasCancelled = le.Uint64(data[56:]) != 0
 	length := le.Uint64(data[40:])
 	if length < headerSize || length > uint64(fileSize) || length%recordAlign != 0 {
 		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, length)
@@ -171,6 +175,10 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 		d.timing.sites = append(d.timing.sites, record)
 	case recordThread:
 		d.timing.threads = append(d.timing.threads, record)
+	case recordRequests:
+		d.state.requests = record
+	case recordCommState:
+		d.state.comms = append(d.state.comms, record)
 	case 0:
 		return errors.New("a record has no type")
 	default: // of a later release

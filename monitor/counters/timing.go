@@ -21,6 +21,8 @@ const (
 	cellWaitRMA
 	cellWaitColl
 	cellInstance
+	cellPosted // these two have no site
+	cellLocks
 )
 
 // maxTime is 18 years, as in a profile.

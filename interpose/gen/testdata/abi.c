@@ -45,6 +45,7 @@ int main(void) {
     NUMBER(status_size, sizeof(MPI_Status));
     NUMBER(status_source, offsetof(MPI_Status, MPI_SOURCE));
     NUMBER(in_place, MPI_IN_PLACE);
+    NUMBER(any_source, MPI_ANY_SOURCE);
     NUMBER(root, MPI_ROOT);
     NUMBER(undefined, MPI_UNDEFINED);
     NUMBER(cart, MPI_CART);

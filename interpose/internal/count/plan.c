@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "comms.h"
 #include "flags.h"
 #include "handlers_gen.h"
 #include "map.h"
+#include "settings.h"
 #include "tally.h"
 #include "world.h"
 
@@ -58,7 +60,16 @@ static void assign(struct plan *plan, handle request) {
 void plan_keep(struct plan *plan, const void *request) { assign(plan, handle_at(request, 0)); }
 
 /* A request that failed is freed by the library, which leaves its plan behind. */
-void after_receive_prepared(void *request) { map_remove(&plans, handle_at(request, 0), 0); }
+void after_receive_prepared(handle comm, int source, void *request) {
+    map_remove(&plans, handle_at(request, 0), 0);
+    /* Each start posts a receive. */
+    const struct comm *identity = settings.time && (source >= 0 || source == mpi.abi.any_source) ? comm_find(comm) : NULL;
+    struct plan *plan = identity ? plan_new(NULL) : NULL;
+    if (plan) {
+        plan_add(plan, cell_key(relaxed(identity->number), source >= 0 ? source : PEER_ALL, NO_FUNCTION, CELL_POSTED, 0), 0);
+        plan_keep(plan, request);
+    }
+}
 
 static struct plan *plan_of(handle request) { return (struct plan *)map_get(&plans, request); }
 

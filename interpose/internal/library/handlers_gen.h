@@ -232,6 +232,7 @@ typedef int Parrived_fn(handle pending, int n, void *flag);
 typedef int Buffer_detach_fn(void *buf, void *length);
 typedef int Buffer_detach_c_fn(void *buf, void *length);
 typedef int Grequest_start_fn(void *query, void *freed, void *cancel, void *object, void *request);
+typedef int Cancel_fn(void *request);
 typedef int Comm_set_errhandler_fn(handle comm, handle errhandler);
 typedef int Win_fence_fn(int mode, handle win);
 typedef int Win_post_fn(handle group, int mode, handle win);
@@ -386,11 +387,12 @@ typedef int File_write_ordered_begin_c_fn(handle file, void *buf, int64_t count,
 typedef int File_write_ordered_end_fn(handle file, void *buf, void *status);
 
 void after_request_generalized(void *request);
+void after_request_cancelled(void);
 void after_errors_handled(void);
 int around_Start(Start_fn *next, void *request);
 int around_Startall(Startall_fn *next, int n, void *requests);
 int around_Request_free(Request_free_fn *next, void *request);
-void after_receive_prepared(void *request);
+void after_receive_prepared(handle comm, int source, void *request);
 void after_type_made(void *newtype);
 int around_Type_free(Type_free_fn *next, void *freed);
 void after_comm_duplicated(handle comm, void *newcomm);

@@ -4,6 +4,7 @@
 
 #include "flags.h"
 #include "places.h"
+#include "requests.h"
 #include "self.h"
 #include "settings.h"
 #include "site_record.h"
@@ -82,6 +83,10 @@ static void fill_in(struct site *site, enum function function) {
         site->number = function;
     if (where && !site->thread)
         run_lose_counts();
+    site->mark = (site->number & ~SITE_BIT) | (uint32_t)(function_awaits[function] & AWAIT_MASK) << AWAIT_SHIFT;
+    site->is_poll = function_awaits[function] & POLLS;
+    if (site->thread && function_awaits[function] & MAKES_REQUEST)
+        requests_publish();
 }
 
 struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next) {

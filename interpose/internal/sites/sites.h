@@ -28,6 +28,12 @@ struct site *site_recent_beyond_bindings(unsigned call, const void *caller, cons
 /* Never NULL: for no caller, or when memory runs out, it is a site that is not timed. */
 struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next);
 
+/* Tells the compiler what holds for a site that is armed. */
+INLINE void site_assume_timed(const struct site *site) {
+    if (!site->thread)
+        __builtin_unreachable();
+}
+
 /* Counts a call that leaves no traffic in a cell. */
 INLINE void site_count(const struct site *site, uint64_t bytes) {
     if (likely(site->thread))

@@ -13,7 +13,8 @@ void wait_book(const struct site *site, enum cell_kind kind, handle object, int 
 }
 
 void wait_book_request(const struct site *site, struct request_note note, const void *statuses, int index, int64_t time) {
-    if (note.kind == CELL_WAIT_P2P && note.peer < 0 && !status_is_ignored(statuses))
-        note.peer = status_source(statuses, index);
-    wait_book(site, note.kind ? note.kind : CELL_WAIT_P2P, note.object, note.kind ? note.peer : PEER_UNKNOWN, time);
+    int peer = note.kind == CELL_WAIT_COLL ? ALL_MEMBERS : note.envelope.peer;
+    if (note.await == AWAIT_RECEIVE && peer < 0 && !status_is_ignored(statuses))
+        peer = status_source(statuses, index);
+    wait_book(site, note.kind ? note.kind : CELL_WAIT_P2P, note.object, note.kind ? peer : PEER_UNKNOWN, time);
 }

@@ -46,6 +46,14 @@ INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, 
         wait_book(waiting->site, CELL_WAIT_RMA, window, target, time);
 }
 
+#define before_lock NOTHING_BEFORE
+#define waited_lock waited_target
+#define before_unlock NOTHING_BEFORE
+#define waited_unlock waited_target
+
+#define before_window NOTHING_BEFORE
+#define waited_window(waiting, time, window) waited_target(waiting, time, window, PEER_UNKNOWN)
+
 #define before_members NOTHING_BEFORE
 INLINE void waited_members(struct waiting *waiting, int64_t time, handle comm) {
     if (time)

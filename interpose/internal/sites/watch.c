@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "handlers_gen.h"
+#include "state.h"
 #include "system.h"
 
 /* Both libraries spin while they wait, so polling hardly differs. It ends all the same, in case one would sleep. */
@@ -43,7 +44,7 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
         bool is_null = note.request == (request_id)mpi.abi.request_null.value;
         watch->requests[i] = (struct watched){note, note.kind && !is_null, 0};
         watch->has_unknown |= !note.kind && !is_null;
-        needs_statuses |= note.kind == CELL_WAIT_P2P && note.peer < 0;
+        needs_statuses |= note.await == AWAIT_RECEIVE && note.envelope.peer < 0;
     }
     if (needs_statuses && status_is_ignored(*statuses) && (watch->statuses = calloc(status_count, mpi.abi.status_size)))
         *statuses = watch->statuses;
@@ -51,7 +52,8 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
 }
 
 static bool same_peer(const struct request_note *a, const struct request_note *b) {
-    return a->kind == b->kind && a->object == b->object && a->peer == b->peer && (a->peer >= 0 || a->kind != CELL_WAIT_P2P);
+    return a->kind == b->kind && a->object == b->object && a->envelope.peer == b->envelope.peer &&
+           (a->envelope.peer >= 0 || a->kind != CELL_WAIT_P2P);
 }
 
 /* Whether it is still open who will have been waited for. */
@@ -86,8 +88,10 @@ void watch_poll(struct waiting *waiting, const void *requests) {
     do {
         for (int i = 0; i < watch->count; i++) {
             int done = true;
-            if (watch->requests[i].is_open && (mpi.Request_get_status(handle_at(requests, i), &done, (void *)mpi.abi.status_ignore) || done))
+            if (watch->requests[i].is_open && (mpi.Request_get_status(handle_at(requests, i), &done, (void *)mpi.abi.status_ignore) || done)) {
                 watch->requests[i].is_open = false;
+                state_complete(waiting->site, i);
+            }
         }
         share(watch, elapsed = uptime() - timer_began(waiting->started));
     } while (elapsed < MAX_POLLING && is_ambiguous(watch));

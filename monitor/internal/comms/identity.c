@@ -5,6 +5,7 @@
 #include "arena.h"
 #include "map.h"
 #include "memo.h"
+#include "settings.h"
 
 /* Deeper than this the parent is ignored, or an endless chain of
  * duplicates would never return to a family it has been in. */
@@ -20,9 +21,12 @@ static struct map families = MAP_INIT; /* guarded by the arena's lock */
 /* Books the communicator's traffic under the name from now on. */
 static bool switch_alias(struct comm *comm, const char *name) {
     uint32_t number = alias_switch(&comm->aliases, comm->id, &comm->shape, name);
-    if (number)
-        comm->number = number;
-    return number;
+    if (!number || (settings.time && !comm->state && !(comm->state = arena_append(RECORD_COMM_STATE, sizeof *comm->state))))
+        return false;
+    comm->number = number;
+    if (comm->state)
+        comm->state->comm = number;
+    return true;
 }
 
 static struct family *find_family(uint64_t key) {

@@ -15,6 +15,7 @@ struct comm {
     struct shape shape;
     void *_Atomic neighbors; /* a cache for its user; freed when the place is taken again */
     uint64_t collectives, next_sampled; /* of the blocking ones; for its user too */
+    struct comm_state_record *state;    /* NULL where time is not measured */
     uint64_t id;
     int depth;
     struct family *family;

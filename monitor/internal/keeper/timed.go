@@ -142,6 +142,7 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 			thread := at[C.struct_thread_record](r.data)
 			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset)
 			thread.site = 0 // its time goes into the cell
+			thread.last = 0 // a phase has no state
 		}
 	}
 	var before record

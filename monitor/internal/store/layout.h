@@ -30,7 +30,7 @@ struct header {
     int64_t start; /* ns since 1970 */
     uint64_t used; /* bytes that hold whole records, this header included */
     int64_t start_uptime; /* the same moment on the monotonic clock; 0 if time is not measured */
-    uint64_t reserved;
+    uint64_t has_cancelled; /* 1 once a request has been */
 };
 
 enum record_type {
@@ -46,6 +46,8 @@ enum record_type {
     RECORD_OBJECT,
     RECORD_SITE,
     RECORD_THREAD,
+    RECORD_REQUESTS,
+    RECORD_COMM_STATE,
 };
 
 struct record {
@@ -96,12 +98,68 @@ struct site_record {
 };
 #define SITE_BIT UINT32_C(0x80000000)
 
-/* Only in live counters: the call that a thread is in. */
+/* What a call or a request waits for. */
+enum await {
+    AWAIT_UNKNOWN,
+    AWAIT_SEND,
+    AWAIT_RECEIVE,
+    AWAIT_PROBE,
+    AWAIT_COLLECTIVE,
+    AWAIT_FENCE,
+    AWAIT_LOCK,
+    AWAIT_WINDOW,
+    AWAIT_EXCHANGE, /* a receive and a send */
+    AWAIT_REQUESTS,
+};
+enum { AWAIT_SHIFT = 28 };
+
+/* It starts as a cell's key does. With no communicator it stands for nothing. */
+struct envelope {
+    uint32_t comm;
+    int32_t peer; /* if negative, any source or no process; of a collective, the root */
+    int32_t tag;  /* of a collective or fence, its number */
+};
+
+/* The low half of a request's handle, which is all of it in some ABIs and tells requests apart in any. */
+typedef uint32_t request_id;
+
+enum { MAX_AWAITED = 64, LAST_SENT = 32, REQUEST_BITS = 11 };
+
+/* Only in live counters, like the next two: the call that a thread is in, or last made. */
 struct thread_record {
     struct record record;
     uint32_t number;
     volatile uint32_t site; /* 0 outside MPI */
     volatile int64_t since; /* on the monotonic clock, and up to a tick early */
+    int64_t progress;       /* the same for its last call that was no poll */
+    volatile uint32_t last; /* the site's number without SITE_BIT, and from AWAIT_SHIFT up what it waits for */
+    int32_t request_count;
+    struct envelope awaited, also_sent;
+    request_id requests[MAX_AWAITED]; /* 0 for one that is known to be complete */
+    struct envelope sent[LAST_SENT];  /* by the peer's low bits */
+};
+
+struct request_note {
+    request_id request;
+    uint32_t site;
+    struct envelope envelope;
+    uint8_t await;
+    uint8_t kind; /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
+    uint8_t is_persistent_receive;
+    uintptr_t object; /* the handle of the communicator or window */
+};
+
+/* By a hash of the request. */
+struct requests_record {
+    struct record record;
+    request_id null_request;
+    _Alignas(32) struct request_note notes[1 << REQUEST_BITS];
+};
+
+struct comm_state_record {
+    struct record record;
+    uint32_t comm, last_site;
+    uint64_t collectives, fences;
 };
 
 enum cell_kind {
@@ -123,6 +181,10 @@ enum cell_kind {
     CELL_WAIT_RMA,
     CELL_WAIT_COLL,
     CELL_INSTANCE, /* one collective's start after the run's, and its ns; the peer is its number */
+
+    /* These have no site, and are only in live counters. */
+    CELL_POSTED, /* receives; the peer of those from any source is PEER_ALL */
+    CELL_LOCKS,  /* locks of the peer's windows, and unlocks */
 };
 
 /* Peers of collective cells that are not ranks. Each of these cells counts

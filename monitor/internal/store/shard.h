@@ -23,6 +23,15 @@ struct site {
     int credit;                   /* see timer.h */
     uint64_t armed;               /* the clock's word while calls need nothing else, or 0 */
     struct cell *calls, *time;
+    uint32_t mark; /* for the thread's record */
+    bool is_poll;
+
+    /* The communicator and source of its last receive, as of an epoch of the memos, and their cell. */
+    int source;
+    uintptr_t comm;
+    uint64_t epoch;
+    struct cell *posted;
+
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
 };
 

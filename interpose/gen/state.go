@@ -1,0 +1,138 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The methods here give the templates the calls of state.h, which follow from the rule for waiting.
+
+// await gives the kind of thing that the call, or else its request, waits for.
+func (f function) await() string {
+	switch rule := f.wait[0]; {
+	case rule == "peer":
+		return "AWAIT_SEND"
+	case rule == "exchange":
+		return "AWAIT_EXCHANGE"
+	case strings.Contains(f.id(), "robe"):
+		return "AWAIT_PROBE"
+	case rule == "source":
+		return "AWAIT_RECEIVE"
+	case rule == "members":
+		return "AWAIT_COLLECTIVE"
+	case rule == "window_members":
+		return "AWAIT_FENCE"
+	case rule == "lock":
+		return "AWAIT_LOCK"
+	case rule == "target", rule == "unlock", rule == "window":
+		return "AWAIT_WINDOW"
+	case rule == "request", rule == "test", f.Watches():
+		return "AWAIT_REQUESTS"
+	}
+	return "AWAIT_UNKNOWN"
+}
+
+// Awaits gives the function's entry in function_awaits.
+func (f function) Awaits() string {
+	switch {
+	case f.Posts():
+		return "MAKES_REQUEST"
+	case f.has("flag"), strings.HasPrefix(f.id(), "Test"), f.id() == "Win_sync":
+		return f.await() + " | POLLS"
+	}
+	return f.await()
+}
+
+func (f function) first(names ...string) string {
+	for _, name := range names {
+		if f.has(name) {
+			return name
+		}
+	}
+	return "PEER_ALL"
+}
+
+// prepares marks a call whose request does nothing until it is started.
+func (f function) prepares() bool { return strings.Contains(f.id(), "_init") }
+
+// StateBefore gives the statements that precede the call; in a repeat, with what a memo knows.
+func (f function) StateBefore(isRepeat bool) (lines []string) {
+	if !f.Timed() {
+		return nil
+	}
+	// A call that goes to a tool counts where it comes out, or else afterwards.
+	number, collective := "state_comm_number(comm)", "relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, %s)"
+	if f.OnWindow() {
+		number = "state_window_number(win)"
+	}
+	if isRepeat && f.memo != noMemo {
+		number, collective = "cell->key.comm", "state_collective(site, memo->identity, %s)"
+	}
+	sent := fmt.Sprintf("(struct envelope){%s, dest, %s}", number, f.first("sendtag", "tag"))
+	expected := fmt.Sprintf("state_expect(site, comm, source, %s)", f.first("recvtag", "tag"))
+	var envelope string
+	switch f.await() {
+	case "AWAIT_SEND":
+		if envelope = sent; !f.prepares() {
+			envelope = "state_send(site, " + sent + ")"
+		}
+	case "AWAIT_EXCHANGE":
+		lines, envelope = []string{"state_also_send(site, " + sent + ");"}, expected
+	case "AWAIT_RECEIVE", "AWAIT_PROBE":
+		if envelope = expected; f.Posts() && !f.prepares() {
+			return nil // StateAfter has it
+		}
+	case "AWAIT_COLLECTIVE":
+		envelope = fmt.Sprintf(collective, f.first("root"))
+	case "AWAIT_FENCE":
+		if envelope = "state_fence(win)"; !isRepeat {
+			envelope = "relay.is_on ? (struct envelope){0} : " + envelope
+		}
+	case "AWAIT_LOCK", "AWAIT_WINDOW":
+		envelope = fmt.Sprintf("(struct envelope){%s, %s, 0}", number, f.first("target"))
+	case "AWAIT_REQUESTS":
+		if f.Watches() {
+			return []string{"state_await_requests(site, n, requests);"}
+		}
+		return []string{"state_await_requests(site, 1, request);"}
+	default:
+		return nil
+	}
+	if lines = append(lines, "struct envelope envelope = "+envelope+";"); !f.Posts() {
+		lines = append(lines, "state_await(site, envelope);")
+	}
+	return lines
+}
+
+// StateAfter gives the statements that follow a success.
+func (f function) StateAfter(isRepeat bool) (lines []string) {
+	if !f.Timed() {
+		return nil
+	}
+	received := fmt.Sprintf("state_receive(site, comm, source, %s);", f.first("recvtag", "tag"))
+	await, kind, object := f.await(), "CELL_WAIT_P2P", "comm"
+	switch {
+	case await == "AWAIT_RECEIVE" && f.Posts() && !f.prepares():
+		lines = []string{"struct envelope envelope = " + received}
+	case await == "AWAIT_EXCHANGE":
+		await, lines = "AWAIT_RECEIVE", []string{received}
+	case await == "AWAIT_RECEIVE" && !f.prepares(), f.has("message") && f.has("source") && !f.has("flag"):
+		lines = []string{received}
+	case f.has("message") && f.has("flag"):
+		lines = []string{"if (*(int *)flag) " + received}
+	case await == "AWAIT_COLLECTIVE":
+		if kind = "CELL_WAIT_COLL"; !isRepeat {
+			lines = []string{"if (!envelope.comm) state_catch_up(site, comm, &envelope);"}
+		}
+	case f.wait[0] == "lock", f.wait[0] == "unlock":
+		lines = []string{fmt.Sprintf("state_count_lock(site, win, target, %sED);", strings.ToUpper(f.wait[0]))}
+	case await == "AWAIT_WINDOW":
+		kind, object = "CELL_WAIT_RMA", "win"
+	case await == "AWAIT_UNKNOWN" && f.Posts():
+		kind, object, lines = "0", "0", []string{"struct envelope envelope = {0};"}
+	}
+	if f.Posts() {
+		lines = append(lines, fmt.Sprintf("request_note(request, site->number, %s, %s, %s, envelope);", await, kind, object))
+	}
+	return lines
+}

@@ -1,0 +1,49 @@
+#include "state.h"
+
+#include "comms.h"
+#include "settings.h"
+
+static const struct comm *known(struct map *handles, handle key) { return (const struct comm *)map_get(handles, key & mpi.mask); }
+
+static uint32_t number_of(const struct comm *comm) { return comm ? relaxed(comm->number) : 0; }
+
+uint32_t state_comm_number(handle comm) { return number_of(known(&comms_by_handle, comm)); }
+uint32_t state_window_number(handle window) { return number_of(known(&comms_by_window, window)); }
+
+struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid) {
+    static THREAD_LOCAL struct cell nowhere;
+    if (!site->thread)
+        return &nowhere;
+    uint64_t epoch = acquired(memo_epoch);
+    const struct comm *identity = is_valid ? comm_find(comm) : known(&comms_by_handle, comm);
+    int peer = source == mpi.abi.any_source ? PEER_ALL : source;
+    bool is_process = identity && (source == mpi.abi.any_source || (source >= 0 && source < comm_peer_count(identity)));
+    struct cell *cell = is_process ? tally_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : NULL;
+    if (!cell)
+        return &nowhere;
+    site->comm = comm;
+    site->source = source;
+    site->epoch = epoch;
+    return site->posted = cell;
+}
+
+struct envelope state_collective_on(const struct site *site, handle comm, int root) {
+    return state_collective(site, known(&comms_by_handle, comm), root);
+}
+
+void state_catch_up(const struct site *site, handle comm, struct envelope *envelope) {
+    if (settings.time)
+        *envelope = state_collective(site, comm_find(comm), PEER_ALL);
+}
+
+struct envelope state_fence(handle window) {
+    const struct comm *comm = known(&comms_by_window, window);
+    return comm && comm->state ? (struct envelope){number_of(comm), PEER_ALL, ++comm->state->fences & INT32_MAX} : (struct envelope){0};
+}
+
+void state_count_lock(const struct site *site, handle window, int target, int what) {
+    uint32_t comm = site->thread && target >= 0 ? state_window_number(window) : 0;
+    struct cell *cell = comm ? tally_cell(cell_key(comm, target, NO_FUNCTION, CELL_LOCKS, 0)) : NULL;
+    if (cell)
+        cell->volume[what]++;
+}

@@ -1,0 +1,82 @@
+/* What each thread waits for, and how far it has come, kept in the counter file for monagg hang.
+ * All but the counts of collectives are for a site that is timed, and do nothing for any other. */
+#ifndef GOMON_STATE_H
+#define GOMON_STATE_H
+
+#include "identity.h"
+#include "requests.h"
+#include "sites.h"
+
+/* 0 for a handle that has yet to be discovered. */
+uint32_t state_comm_number(handle comm);
+uint32_t state_window_number(handle window);
+
+INLINE void state_await(const struct site *site, struct envelope envelope) {
+    if (likely(site->thread))
+        site->thread->awaited = envelope;
+}
+
+/* A small message that was sent to the wrong tag leaves no other trace. */
+INLINE struct envelope state_send(const struct site *site, struct envelope envelope) {
+    if (likely(site->thread))
+        site->thread->sent[(unsigned)envelope.peer % LAST_SENT] = envelope;
+    return envelope;
+}
+
+INLINE void state_also_send(const struct site *site, struct envelope envelope) {
+    if (likely(site->thread))
+        site->thread->also_sent = state_send(site, envelope);
+}
+
+struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid);
+
+/* The cell of the receives from a source. Only a communicator that is known to be valid is discovered. */
+INLINE struct cell *state_source(struct site *site, handle comm, int source, bool is_valid) {
+    bool is_same = site->comm == comm && site->source == source && site->epoch == relaxed(memo_epoch);
+    return likely(is_same) ? site->posted : state_learn_source(site, comm, source, is_valid);
+}
+
+INLINE struct envelope state_expect(struct site *site, handle comm, int source, int tag) {
+    return (struct envelope){state_source(site, comm, source, false)->key.comm, source, tag};
+}
+
+/* Follows the success of a call that posts a receive. */
+INLINE struct envelope state_receive(struct site *site, handle comm, int source, int tag) {
+    struct cell *posted = state_source(site, comm, source, true);
+    cell_count(posted);
+    return (struct envelope){posted->key.comm, source, tag};
+}
+
+INLINE void state_await_requests(const struct site *site, int count, const void *requests) {
+    struct thread_record *thread = site->thread;
+    if (unlikely(!thread))
+        return;
+    thread->request_count = count = likely(requests) ? count : 0;
+    for (int i = 0; i < count && i < MAX_AWAITED; i++)
+        thread->requests[i] = request_id_at((const char *)requests + (i ? i * mpi.abi.handle_size : 0));
+}
+
+INLINE void state_complete(const struct site *site, int index) {
+    if (site->thread && index < MAX_AWAITED)
+        site->thread->requests[index] = 0;
+}
+
+/* Counts a collective as begun. */
+INLINE struct envelope state_collective(const struct site *site, const struct comm *comm, int root) {
+    struct comm_state_record *state = likely(comm) ? comm->state : NULL;
+    if (unlikely(!state))
+        return (struct envelope){0};
+    state->last_site = site->number;
+    return (struct envelope){state->comm, root, ++state->collectives & INT32_MAX};
+}
+
+/* The same by the handle. If that is not known yet, state_catch_up counts the call after its success. */
+struct envelope state_collective_on(const struct site *site, handle comm, int root);
+void state_catch_up(const struct site *site, handle comm, struct envelope *envelope);
+
+struct envelope state_fence(handle window);
+
+enum { LOCKED = MSGS, UNLOCKED = BYTES };
+void state_count_lock(const struct site *site, handle window, int target, int what);
+
+#endif
