@@ -80,9 +80,12 @@ func (k *keeper) accept(listener *os.File) {
 func (k *keeper) admit(fd int) {
 	conn := os.NewFile(uintptr(fd), "rank")
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	if err != nil || int(peer.Uid) != os.Geteuid() || !k.begin() {
+	if err != nil || int(peer.Uid) != os.Geteuid() {
 		_ = conn.Close() // nothing was written
 		return
+	}
+	if !k.begin() {
+		select {} // until the process has gone: a rank turned away sooner would only come back to it
 	}
 	go func() {
 		defer k.end()
