@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gomon/aggregate/unpack"
+	"gomon/internal/hostfile"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -26,7 +27,7 @@ type content struct {
 	errs     []error // with Lenient, what was skipped: the first few
 	faults   int
 	stray    string // the file's name, if it is not a profile and need not be one
-	gone     bool   // a counter file that was removed after it was listed
+	gone     bool   // a counter file or host file that was removed after it was listed
 }
 
 func (c *content) fail(err error) {
@@ -102,12 +103,16 @@ func (l Loader) gather(contents []content) ([]Profile, error) {
 		l.Warn("skipped, as there is no profile in it: %s", Abridge(strays))
 	}
 	l.settleDialects(all.profiles)
-	return all.profiles, nil
+	return dropOutdated(all.profiles), nil
 }
 
 func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
 	if file == stdinPath {
 		return l.readPacked(l.Stdin, stdinName, shared)
+	}
+	if hostfile.IsName(file) {
+		f, err := hostfile.ReadFile(file)
+		return hostContent(f, err, shared)
 	}
 	if isCounters(file) {
 		switch f, err := counters.ReadFile(file); {
@@ -119,7 +124,7 @@ func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
 			c.fail(err)
 		default:
 			shared.intern(f.Profile)
-			c.profiles = []Profile{{Profile: f.Profile, File: file, Live: f.Live}}
+			c.profiles = []Profile{observed(f)}
 		}
 		return c
 	}
@@ -162,6 +167,9 @@ func (l Loader) readStream(s unpack.Stream, shared *pool) (c content) {
 	switch {
 	case isCounters(unpack.TrimCompression(s.Name)) && counters.IsEmpty(s.Head):
 		return c // its rank shows as missing
+	case bytes.HasPrefix(s.Head, []byte(hostfile.Magic)):
+		f, err := hostfile.Read(s, s.Name)
+		return hostContent(f, err, shared)
 	case bytes.HasPrefix(s.Head, []byte(counters.Magic)):
 		profiles, err = decodeCounters(s)
 	case l.Lenient:
@@ -180,6 +188,21 @@ func (l Loader) readStream(s unpack.Stream, shared *pool) (c content) {
 		shared.intern(p)
 		p.LastedUntil(s.Changed)
 		c.profiles = append(c.profiles, Profile{Profile: p, File: s.Name, Changed: s.Changed})
+	}
+	return c
+}
+
+func hostContent(f *hostfile.File, err error, shared *pool) (c content) {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		c.gone = true
+	case err != nil:
+		c.fail(err)
+	default:
+		for _, p := range f.Profiles {
+			shared.intern(p)
+		}
+		c.profiles = published(f)
 	}
 	return c
 }

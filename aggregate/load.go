@@ -13,12 +13,14 @@ import (
 type Profile struct {
 	*prof.Profile
 	File string
-	Live bool // read from the counters of a rank that still runs
+	Live bool // its rank still runs, by its counter file or by a host that is not silent
 	// Changed is when File last changed, if the file is not there to ask.
 	Changed time.Time
 	// Picked is set if the user chose File among a run's phases, so that it says
 	// nothing about the run if its last phase is not there.
 	Picked bool
+	// Published is set if File is a host file.
+	Published *Publication
 }
 
 // Loader reads profiles from the paths that a user gives.

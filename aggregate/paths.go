@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gomon/aggregate/unpack"
+	"gomon/internal/hostfile"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -94,6 +95,9 @@ func splitName(file string) (prefix string, rank int, ok bool) {
 func joins(merged, part string) bool { return merged != part && merged == prefixOf(part)+extension }
 
 func hasWholePrefix(name, prefix string) bool {
+	if host, ok := hostfile.ParseName(name); ok {
+		return host.Stem == prefix
+	}
 	whole, _, ok := splitName(name)
 	return ok && whole == prefix
 }
@@ -108,7 +112,7 @@ func isCounters(file string) bool { return strings.HasSuffix(file, counters.Exte
 
 func isProfileName(name string) bool {
 	name = unpack.TrimCompression(name)
-	return strings.HasSuffix(name, extension) || isCounters(name)
+	return strings.HasSuffix(name, extension) || isCounters(name) || hostfile.IsName(name)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -102,6 +102,7 @@ func (p *Phase) WarningsFor(kinds prof.Kinds) []string {
 			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, RankList(ranks), c.effect))
 		}
 	}
+	warnings = append(warnings, p.ageWarnings()...)
 	if p.unfinished != nil {
 		warnings = append(warnings, unfinishedWarning(p))
 	}

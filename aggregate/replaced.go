@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gomon/internal/hostfile"
 )
 
 // When a rank ends, its profile is written and then its counter file removed.
@@ -51,16 +53,19 @@ func (l Loader) catchUp(paths, files []string, contents []content, shared *pool)
 	return files, contents
 }
 
-// successors returns the files beside a counter file that can have taken its place.
+// successors returns the files beside a counter file or host file that can have taken its place.
 func successors(file string) []string {
 	dir, name := filepath.Split(file)
 	prefix, rank, ok := splitName(name)
-	if !ok || !isCounters(name) {
+	host, isHost := hostfile.ParseName(name)
+	if isHost {
+		prefix = host.Stem
+	} else if !ok || !isCounters(name) {
 		return nil
 	}
 	found, _ := profilesIn(filepath.Clean(dir), func(other string) bool { // the caller reports that the file is gone
 		p, r, ok := splitName(other)
-		return ok && r == rank && (p == prefix || strings.HasPrefix(p, prefix+"-job-"))
+		return ok && (isHost || r == rank) && (p == prefix || strings.HasPrefix(p, prefix+"-job-"))
 	})
 	return found
 }

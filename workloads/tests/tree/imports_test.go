@@ -31,14 +31,15 @@ func TestImportsPointOneWay(t *testing.T) {
 	rules := [][]string{
 		{"gomon/monitor/prof"},
 		{"gomon/monitor/counters", "gomon/monitor/prof"},
-		{"gomon/internal/outdir", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/internal/hostfile", "gomon/monitor/prof"},
+		{"gomon/internal/outdir", "gomon/internal/hostfile", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/monitor", "gomon/monitor", "gomon/internal", libraries},
 		{"gomon/interpose", "gomon/interpose", "gomon/monitor", "gomon/internal", libraries},
 		{"gomon/cmd/libgomon", "gomon/interpose", "gomon/monitor", "gomon/internal", libraries},
-		{"gomon/aggregate", "gomon/aggregate", "gomon/internal/outdir", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
-		{"gomon/cmd/monagg", "gomon/aggregate", "gomon/internal/outdir", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
-		{"gomon/cmd/pack", "gomon/aggregate", "gomon/internal/outdir", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
-		{"gomon/workloads", "gomon/workloads", "gomon/aggregate", "gomon/internal/outdir", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/aggregate", "gomon/aggregate", "gomon/internal", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/cmd/monagg", "gomon/aggregate", "gomon/internal", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/cmd/pack", "gomon/aggregate", "gomon/internal", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
+		{"gomon/workloads", "gomon/workloads", "gomon/aggregate", "gomon/internal", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/cmd/monbench", "gomon/workloads", "gomon/monitor/prof", libraries},
 	}
 	for path, deps := range list(t, `{{join .Deps " "}}`) {
