@@ -114,7 +114,7 @@ func TestUnknownRecordsAreSkipped(t *testing.T) {
 	later := bytes.Repeat([]byte{0xff}, 2*recordAlign)
 	le.PutUint32(later, 99)
 	le.PutUint32(later[4:], uint32(len(later)))
-	for _, path := range []string{deadRank, snapshot} {
+	for _, path := range []string{deadRank, snapshot, timedDeadRank, timedSnapshot} {
 		whole := load(t, path)
 		want, err := Decode(whole)
 		must(t, err)
@@ -146,8 +146,19 @@ func check(t *testing.T, data []byte) {
 }
 
 func TestRandomDamage(t *testing.T) {
-	whole, random := load(t, deadRank), rand.New(rand.NewPCG(5, 5))
-	records := slices.Concat([]int{0}, offsets(whole, recordGroup), offsets(whole, recordComm), offsets(whole, recordCells))
+	for _, path := range []string{deadRank, timedDeadRank} {
+		damageAtRandom(t, load(t, path))
+	}
+}
+
+func damageAtRandom(t *testing.T, whole []byte) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(5, 5))
+	records := slices.Concat([]int{0}, offsets(whole, recordGroup), offsets(whole, recordComm), offsets(whole, recordCells),
+		offsets(whole, recordSite), offsets(whole, recordThread))
+	for at := range 4 { // further into the first block
+		records = append(records, offsets(whole, recordCells)[0]+192*(at+1))
+	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	const trials = 3000
@@ -166,6 +177,8 @@ func TestRandomDamage(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(load(f, deadRank))
 	f.Add(load(f, snapshot))
+	f.Add(load(f, timedDeadRank))
+	f.Add(load(f, timedSnapshot))
 	f.Fuzz(check)
 }
 

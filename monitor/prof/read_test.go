@@ -234,6 +234,7 @@ func TestBucket(t *testing.T) {
 // FuzzRead checks that whatever is accepted can be written and read again.
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(version1Text(f)))
+	f.Add([]byte(timedText(f)))
 	f.Add([]byte(ompiRows + ompiComm("MPI_COMM_WORLD", "0,1", 0, 12)))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		profiles, _ := Read(bytes.NewReader(text), "x")

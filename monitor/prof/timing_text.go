@@ -63,7 +63,7 @@ const maxTime = math.MaxInt64 / 16
 func (f *fields) toDuration(what string, word []byte) time.Duration {
 	ns := f.toNumber(what, word)
 	if ns > maxTime {
-		f.expected(what+" of under 18 years", word)
+		f.expected("a "+what+" of under 18 years", word)
 	}
 	return time.Duration(ns)
 }
@@ -75,9 +75,9 @@ func (d *draft) readTime(f *fields) {
 	f.pairs(func(key string, value []byte) {
 		switch key {
 		case "wall":
-			t.Wall = f.toDuration("a wall time", value)
+			t.Wall = f.toDuration("wall time", value)
 		case "mpi":
-			t.MPI = f.toDuration("a time in MPI", value)
+			t.MPI = f.toDuration("time in MPI", value)
 		case "threads":
 			t.Threads = f.toRank("threads", value, math.MaxInt)
 		default:
@@ -121,7 +121,7 @@ func (d *draft) toAddress(f *fields, word []byte) Address {
 }
 
 func (f *fields) toIndex(record string, word []byte, count int) int {
-	index := f.toNumber("the number of an earlier #:"+record, word)
+	index := f.toNumber("number of an earlier #:"+record, word)
 	if f.err == nil && index >= uint64(count) {
 		f.fail("%s %d has no #:%[1]s record before this line", record, index)
 	}
@@ -132,14 +132,14 @@ func (d *draft) site(f *fields) int { return f.toIndex("site", f.word(), len(d.T
 
 func (d *draft) readSite(f *fields) {
 	s := Site{Function: shared(f.word()), Address: d.toAddress(f, f.word()), Bytes: f.number("bytes"), Calls: f.number("calls"),
-		Time: f.duration("a time"), Deviation: f.duration("a deviation")}
+		Time: f.duration("time"), Deviation: f.duration("deviation")}
 	if f.err == nil {
 		d.Timing.Sites = append(d.Timing.Sites, s)
 	}
 }
 
 func (d *draft) readStack(f *fields) {
-	s := Stack{Site: d.site(f), Time: f.duration("a time")}
+	s := Stack{Site: d.site(f), Time: f.duration("time")}
 	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
 		s.Frames = append(s.Frames, d.toAddress(f, word))
 	}
@@ -161,7 +161,10 @@ func (d *draft) readWait(f *fields) {
 	default:
 		w.Peer = f.toRank("peer", peer, d.Run.Size)
 	}
-	if w.Time = f.duration("a time"); f.err == nil {
+	if isCollective := w.Kind == Coll && w.Peer != UnknownPeer; f.err == nil && isCollective != (w.Peer == AllPeers) {
+		f.fail("only a collective waits for all, and it waits for no single rank")
+	}
+	if w.Time = f.duration("time"); f.err == nil {
 		d.Timing.Waits = append(d.Timing.Waits, w)
 	}
 }
@@ -174,7 +177,11 @@ func (d *draft) readArrivals(f *fields) {
 	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
 		number, rest, _ := bytes.Cut(word, []byte(":"))
 		begin, length, _ := bytes.Cut(rest, []byte(":"))
-		i = Instance{i.Number + f.toNumber("a call's number", number), i.Begin + f.toDuration("a call's start", begin), f.toDuration("a time", length)}
+		before := i.Number
+		i = Instance{i.Number + f.toNumber("call's number", number), i.Begin + f.toDuration("call's start", begin), f.toDuration("time", length)}
+		if f.err == nil && i.Number <= before {
+			f.expected("a later call than the one before", word)
+		}
 		if i.Begin > maxTime {
 			f.expected("a call's start within 18 years", word)
 		}
