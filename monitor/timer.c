@@ -46,7 +46,7 @@ timer timer_start(struct site *site, bool exactly) {
     if (!site->is_poll)
         site->thread->progress = began;
     timer_enter(site);
-    return site->armed ? TIMER_TICKS : began | (exactly ? TIMER_EXACT : TIMER_COARSE);
+    return site->armed ? TIMER_TICKS : (timer)(began - tally_shard.booked) % TIMER_COARSE | (exactly ? TIMER_EXACT : TIMER_COARSE);
 }
 
 /* A tick lands in a short call by chance. A long call is off by a tick at most. */
@@ -61,13 +61,14 @@ struct measurement timer_book(struct site *site, timer started) {
     int64_t tick = last_tick(page), ticked = tick - tally_shard.tick_at_start, end = is_exact ? uptime() : tick;
     int64_t began = started == TIMER_TICKS ? tally_shard.tick_at_start : timer_began(started);
     tally_shard.tick_at_start = tick;
-    /* A callback of this call has made others, and they have their time already. */
-    if (started != TIMER_TICKS && began < tally_shard.measured_until && tally_shard.thread->since != began)
-        began = tally_shard.measured_until;
     int64_t time = end > began ? end - began : 0;
-    if (!time && !is_exact)
+    if (!time && !is_exact) {
+        if (started == TIMER_TICKS) /* the calls of a callback have hidden the ticks, which must not go on */
+            set_credit(site, FRESH_CREDIT);
         return (struct measurement){0};
-    tally_shard.thread->since = tally_shard.measured_until = end;
+    }
+    tally_shard.thread->since = end;
+    tally_shard.booked += time;
     if (!site->is_poll)
         tally_shard.thread->progress = end;
     *(volatile volume *)&site->time->volume += (volume){is_exact, time};
@@ -75,7 +76,9 @@ struct measurement timer_book(struct site *site, timer started) {
         set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
         return (struct measurement){time, ticked};
     }
-    note_variance(site, time, clock_runs(page) ? page->longest_gap : COARSE_GAP);
-    set_credit(site, FRESH_CREDIT);
+    int64_t gap = clock_runs(page) ? page->longest_gap : COARSE_GAP;
+    note_variance(site, time, gap);
+    /* What is more than a tick was surely spent in the call. */
+    set_credit(site, FRESH_CREDIT + (time > gap ? time - gap : 0) / NS_PER_CREDIT);
     return (struct measurement){time, time};
 }

@@ -10,14 +10,17 @@
 #include "clock.h"
 #include "tally.h"
 
-/* How a call is timed: by the ticks, or one of the two bits with the time at its start. */
+/* How a call is timed: by the ticks, or one of the two bits with the time at its start, less all
+ * that the thread had booked by then. So what the calls of a callback book is not booked again. */
 typedef uint64_t timer;
 #define TIMER_TICKS UINT64_C(1)
 #define TIMER_EXACT (UINT64_C(1) << 63)
 #define TIMER_COARSE (UINT64_C(1) << 62)
 
 INLINE bool timer_is_exact(timer started) { return started & TIMER_EXACT; }
-INLINE int64_t timer_began(timer started) { return started & (TIMER_COARSE - 1); }
+
+/* The start of the part of a call that is not booked yet. */
+INLINE int64_t timer_began(timer started) { return (started + tally_shard.booked) % TIMER_COARSE; }
 
 /* Prepares a site whose number is set; it stays untimed when memory runs out. */
 void timer_equip(struct site *site);

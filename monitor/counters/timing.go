@@ -147,6 +147,7 @@ func (s *sums) finishTiming() {
 	}
 	s.listSites(t, open)
 	t.Wall = min(max(t.Wall, 0), maxTime)
+	t.MPI = min(t.MPI, t.Wall) // an estimate can be more
 	for _, key := range slices.SortedFunc(maps.Keys(s.waits), compareWaits) {
 		if index := s.sites[key.site].index; index >= 0 {
 			t.Waits = append(t.Waits, prof.Wait{Site: index, Kind: key.kind, Comm: key.comm, Peer: key.peer, Time: s.waits[key]})
@@ -155,6 +156,7 @@ func (s *sums) finishTiming() {
 	for _, key := range slices.SortedFunc(maps.Keys(s.instances), compareWaits) {
 		list := s.instances[key]
 		slices.SortFunc(list, func(a, b prof.Instance) int { return cmp.Compare(a.Number, b.Number) })
+		list = slices.CompactFunc(list, func(a, b prof.Instance) bool { return a.Number == b.Number })
 		inOrder := slices.IsSortedFunc(list, func(a, b prof.Instance) int { return cmp.Compare(a.Begin, b.Begin) })
 		if index := s.sites[key.site].index; index >= 0 && inOrder {
 			t.Arrivals = append(t.Arrivals, prof.Arrivals{Site: index, Comm: key.comm, Instances: list})

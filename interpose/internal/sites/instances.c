@@ -30,5 +30,5 @@ void instance_keep(const struct comm *comm, uint64_t number, const struct site *
     kept++;
     struct cell *cell = tally_cell(cell_key(relaxed(comm->number), number, site->number, CELL_INSTANCE, 0));
     if (cell)
-        *(volatile volume *)&cell->volume = (volume){timer_began(started) - self.start_uptime, time};
+        *(volatile volume *)&cell->volume = (volume){timer_began(started) - time - self.start_uptime, time};
 }

@@ -7,6 +7,17 @@ static struct request_note unpublished[1 << REQUEST_BITS];
 struct request_note *_Atomic request_notes = unpublished;
 atomic_bool requests_need_status;
 
+static atomic_bool has_persistent_receives;
+
+void request_note_persistent_receive(const void *made) {
+    request_slot(request_id_at(made))->is_persistent_receive = true;
+    has_persistent_receives = true;
+}
+
+bool request_may_lose_error(struct request_note note) {
+    return mpi.family == &abi_open_mpi && (note.kind ? note.is_persistent_receive : relaxed(has_persistent_receives));
+}
+
 void after_request_generalized(void *request) { request_note(request, 0, AWAIT_UNKNOWN, 0, 0, (struct envelope){0}); }
 
 void requests_publish(void) {

@@ -32,6 +32,13 @@ INLINE void request_note(const void *made, uint32_t site, enum await await, enum
         requests_need_status = true;
 }
 
+/* Follows request_note. */
+void request_note_persistent_receive(const void *made);
+
+/* Whether MPI_Waitall and MPI_Testall may lose this request's error. Open MPI's do, if it is a
+ * persistent one that failed before the call, and the call has statuses to fill in. */
+bool request_may_lose_error(struct request_note note);
+
 /* Its kind is 0 if the note is lost. */
 INLINE struct request_note request_find(request_id request) {
     struct request_note note = *request_slot(request);

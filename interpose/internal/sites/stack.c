@@ -8,6 +8,9 @@
 /* gomon's own frames, and a tool's, come before the first address. */
 enum { MAX_SKIPPED = 16 };
 
+/* A stack with no limit is said to reach down to the heap, which then grows into that range. */
+#define MAX_STACK ((size_t)1 << 36)
+
 struct bounds {
     uintptr_t low, high;
 };
@@ -24,7 +27,8 @@ static struct bounds own_stack(void) {
         pthread_attr_getstack(&attributes, &low, &size);
         pthread_attr_destroy(&attributes);
     }
-    return bounds = (struct bounds){(uintptr_t)low, (uintptr_t)low + size};
+    uintptr_t high = (uintptr_t)low + size;
+    return bounds = (struct bounds){high - (size < MAX_STACK ? size : MAX_STACK), high};
 }
 
 struct registers {

@@ -18,6 +18,7 @@ struct watched {
 struct watch {
     int count;
     bool has_unknown; /* a request that gomon knows nothing of, and so does not touch */
+    bool may_lose_error;
     int64_t shared;   /* the ns that have been laid to requests */
     void *statuses;
     struct watched requests[];
@@ -33,7 +34,7 @@ void watch_free(struct watch *watch) {
     free(watch);
 }
 
-void watch_begin(struct waiting *waiting, int count, const void *requests, void **statuses, int status_count) {
+void watch_begin(struct waiting *waiting, int count, const void *requests, void **statuses, enum completion completion) {
     struct watch *watch = requests && count > 0 ? calloc(1, sizeof *watch + count * sizeof *watch->requests) : NULL;
     if (!(waiting->watch = watch))
         return;
@@ -44,9 +45,11 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
         bool is_null = note.request == (request_id)mpi.abi.request_null.value;
         watch->requests[i] = (struct watched){note, note.kind && !is_null, 0};
         watch->has_unknown |= !note.kind && !is_null;
+        watch->may_lose_error |= completion == COMPLETES_ALL && !is_null && request_may_lose_error(note);
         needs_statuses |= note.await == AWAIT_RECEIVE && note.envelope.peer < 0;
     }
-    if (needs_statuses && status_is_ignored(*statuses) && (watch->statuses = calloc(status_count, mpi.abi.status_size)))
+    if (needs_statuses && !watch->may_lose_error && status_is_ignored(*statuses) &&
+        (watch->statuses = calloc(completion == COMPLETES_ANY ? 1 : count, mpi.abi.status_size)))
         *statuses = watch->statuses;
     timer_charge(waiting->site, count / 16);
 }
@@ -79,13 +82,16 @@ static void share(struct watch *watch, int64_t until) {
     watch->shared = until;
 }
 
-void watch_poll(struct waiting *waiting, const void *requests) {
+void watch_poll(struct waiting *waiting, const void *requests, const void *statuses) {
     struct watch *watch = waiting->watch;
-    if (!mpi.Request_get_status || (handles_errors && mpi.family != &abi_open_mpi) || !is_ambiguous(watch))
+    bool changes_errors = mpi.family == &abi_open_mpi ? watch->may_lose_error && !status_is_ignored(statuses) : handles_errors;
+    if (!mpi.Request_get_status || changes_errors || !is_ambiguous(watch))
         return;
     timer_charge(waiting->site, watch->count / 2);
-    int64_t elapsed;
+    /* The last look begins after the limit: the rank may have been off its core since the one before. */
+    int64_t elapsed = 0, look_began;
     do {
+        look_began = elapsed;
         for (int i = 0; i < watch->count; i++) {
             int done = true;
             if (watch->requests[i].is_open && (mpi.Request_get_status(handle_at(requests, i), &done, (void *)mpi.abi.status_ignore) || done)) {
@@ -94,7 +100,7 @@ void watch_poll(struct waiting *waiting, const void *requests) {
             }
         }
         share(watch, elapsed = uptime() - timer_began(waiting->started));
-    } while (elapsed < MAX_POLLING && is_ambiguous(watch));
+    } while (look_began < MAX_POLLING && is_ambiguous(watch));
 }
 
 void watch_book(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses) {

@@ -93,12 +93,15 @@ func describe(p *prof.Profile, open *openPhase, state uint64, end time.Time) {
 	if start.pauses%2 == 1 || start.pauses != open.pauses {
 		flags |= prof.Paused
 	}
+	run := p.Phase.End.Sub(p.Phase.Begin)
 	p.Phase = prof.Phase{
 		Index: index, Prefix: numberedPrefix(p.Phase.Prefix, index), Name: string(name), Flags: flags,
 		Begin: time.UnixMicro(int64(start.time) / 1000).UTC(), End: end.UTC().Truncate(time.Microsecond),
 	}
-	if p.Timing != nil {
-		p.Timing.Wall = max(p.Phase.End.Sub(p.Phase.Begin), 0)
+	if t := p.Timing; t != nil {
+		finalizing := run - t.Wall
+		t.Wall = max(p.Phase.End.Sub(p.Phase.Begin)-finalizing, 0)
+		t.MPI = min(t.MPI, t.Wall)
 	}
 }
 
@@ -130,6 +133,10 @@ type (
 // subtractBaseline leaves in data's cells what they gained since the baseline
 // in one slot, and writes what they hold now to another slot of the file.
 func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
+	var now unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_MONOTONIC, &now); err != nil {
+		return err
+	}
 	var comms, sites uint32
 	open := map[[2]uint32]uint64{} // ns, by thread and site
 	for r := range records(data) {
@@ -140,8 +147,8 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 			sites++
 		case C.RECORD_THREAD:
 			thread := at[C.struct_thread_record](r.data)
-			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset)
-			thread.site = 0 // its time goes into the cell
+			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset, now.Nano())
+			thread.site, thread.since = 0, C.int64_t(now.Nano()) // its time up to now goes into the cell
 			thread.last = 0 // a phase has no state
 		}
 	}
@@ -183,14 +190,13 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 }
 
 // timeInOpenCall is 0 if the call has ended since the record was read: its cell may have its time already.
-func (f *liveFile) timeInOpenCall(read *C.struct_thread_record, offset int) uint64 {
+func (f *liveFile) timeInOpenCall(read *C.struct_thread_record, offset int, now int64) uint64 {
 	var again C.struct_thread_record
-	var now unix.Timespec
-	if read.site == 0 || unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) != nil {
+	if read.site == 0 {
 		return 0
 	}
 	if _, err := f.file.ReadAt(bytesOf(&again), int64(offset)); err != nil || again != *read {
 		return 0
 	}
-	return uint64(max(now.Nano()-int64(read.since), 0))
+	return uint64(max(now-int64(read.since), 0))
 }

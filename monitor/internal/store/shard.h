@@ -59,7 +59,7 @@ struct shard {
     struct site **recent_sites;
     struct map *sites;
     struct thread_record *thread;
-    int64_t tick_at_start, measured_until; /* see timer.c */
+    int64_t tick_at_start, booked; /* see timer.c */
 };
 
 extern HIDDEN THREAD_LOCAL struct shard tally_shard;
