@@ -1,0 +1,145 @@
+package timing
+
+import (
+	"testing"
+	"time"
+
+	"gomon/monitor/prof"
+	"gomon/workloads/mpitest"
+)
+
+// slack is for the moments between gomon's clock and the program's, in which a rank can lose its core.
+const slack = 50 * time.Millisecond
+
+func withAndWithoutKeeper(t *testing.T, test func(t *testing.T, mpi *mpitest.MPI, keeper string)) {
+	t.Helper()
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		for _, keeper := range []string{"GOMON_KEEPER=1", "GOMON_KEEPER=0"} {
+			t.Run(keeper, func(t *testing.T) { test(t, mpi, keeper) })
+		}
+	})
+}
+
+// runToProfiles also turns into profiles the raw counters that a job with no keeper leaves.
+func runToProfiles(t *testing.T, job mpitest.Job) *mpitest.Result {
+	t.Helper()
+	result := mpitest.Run(t, job)
+	if job.Env[0] == "GOMON_KEEPER=0" {
+		result.Monagg(t, "recover", "prof")
+	}
+	return result
+}
+
+func TestLongCalls(t *testing.T) {
+	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
+		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "long", keeper))
+		expectLongCalls(t, result, "MPI_Recv")
+		timing, own := firstRank(t, result), ownClock(result)
+		expectNear(t, "time in MPI", timing.MPI, own["MPI_Recv"], own["MPI_Recv"]/20)
+		expectNear(t, "wall time", timing.Wall, own["wall"], 10*slack) // it includes the keeper's start
+	})
+}
+
+// expectEstimate checks that a function's time is given as an estimate, and that its margin holds.
+func expectEstimate(t *testing.T, result *mpitest.Result, function string, unseen time.Duration) {
+	t.Helper()
+	timing := firstRank(t, result)
+	got := byFunction(timing)[function]
+	margin := prof.Margin(got.variance, timing.Wall)
+	off := got.time - ownClock(result)[function]
+	t.Logf("off by %v, margin %v, wall %v, %d calls", off, margin, timing.Wall, got.calls)
+	if margin == 0 || off > margin || off < -margin-unseen {
+		t.Errorf("%s is off by %v, with a margin of %v", function, off, margin)
+	}
+}
+
+func TestShortCalls(t *testing.T) {
+	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
+		result := runToProfiles(t, newJob(t, mpi, 1, "clock", "short", keeper))
+		own, got := ownClock(result), byFunction(firstRank(t, result))["MPI_Allreduce"]
+		// The program's clock also has the wrapper's own time, which is longer without a keeper.
+		wrapper := 100 * time.Nanosecond
+		if keeper == "GOMON_KEEPER=1" {
+			wrapper = 30 * time.Nanosecond
+			// On a crowded machine few ticks stand for much time, and the margin says so.
+			expectNear(t, "MPI_Allreduce", got.time, own["MPI_Allreduce"], max(own["wall"]*3/100, prof.Margin(got.variance, own["wall"])))
+		}
+		expectEstimate(t, result, "MPI_Allreduce", time.Duration(got.calls)*wrapper)
+	})
+}
+
+func TestRareLongCallsAmongShortOnes(t *testing.T) {
+	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
+		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "rare", keeper))
+		expectLongCalls(t, result, "MPI_Recv")
+		expectEstimate(t, result, "MPI_Recv", 0)
+	})
+}
+
+func TestThreads(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "threads"))
+		expectLongCalls(t, result, "MPI_Recv")
+		timing, most := firstRank(t, result), ownClock(result)["most"]
+		expectNear(t, "time in MPI", timing.MPI, most, most/20)
+		if calls := byFunction(timing)["MPI_Recv"].calls; timing.Threads < 2 || calls != 40 {
+			t.Errorf("%d threads made %d receives, want at least 2 and 40", timing.Threads, calls)
+		}
+	})
+}
+
+func TestCallbackIsCountedOnce(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "callback"))
+		expectLongCalls(t, result, "MPI_Wait")
+		own := ownClock(result)
+		expectNear(t, "time in MPI", firstRank(t, result).MPI, own["MPI_Wait"]+own["MPI_Recv"], own["wall"]/20)
+	})
+}
+
+func TestPause(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "pause"))
+		expectLongCalls(t, result, "MPI_Recv")
+		if calls := byFunction(firstRank(t, result))["MPI_Recv"].calls; calls != 2 {
+			t.Errorf("%d receives, want the 2 outside the pause", calls)
+		}
+	})
+}
+
+func TestPhasesDuringALongCall(t *testing.T) {
+	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
+		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "one", keeper, "GOMON_INTERVAL=0.1"))
+		expectLongCalls(t, result, "MPI_Recv")
+		if busy := expectPhasesAddUp(t, result); busy < 3 {
+			t.Errorf("a call of 0.7 s fills %d phases of 0.1 s", busy)
+		}
+	})
+}
+
+// expectPhasesAddUp returns how many phases rank 0 spent mostly in MPI.
+func expectPhasesAddUp(t *testing.T, result *mpitest.Result) (busy int) {
+	t.Helper()
+	var wall, inMPI, receiving time.Duration
+	var calls uint64
+	for _, phase := range result.NumberedPhases(t, "prof/phase_") {
+		timing := phase[0].Timing
+		receives := byFunction(timing)["MPI_Recv"]
+		if timing.MPI > timing.Wall || receives.time > timing.Wall+slack {
+			t.Errorf("phase %d has %v in MPI and %v in receives, of %v", phase[0].Phase.Index, timing.MPI, receives.time, timing.Wall)
+		}
+		if timing.MPI > timing.Wall/2 {
+			busy++
+		}
+		wall, inMPI, receiving, calls = wall+timing.Wall, inMPI+timing.MPI, receiving+receives.time, calls+receives.calls
+	}
+	whole := firstRank(t, result)
+	receives := byFunction(whole)["MPI_Recv"]
+	expectNear(t, "the phases' wall time", wall, whole.Wall, slack)
+	expectNear(t, "the phases' time in MPI", inMPI, whole.MPI, slack)
+	expectNear(t, "the phases' time in receives", receiving, receives.time, receives.time/100)
+	if calls != receives.calls {
+		t.Errorf("the phases have %d receives, and the run %d", calls, receives.calls)
+	}
+	return busy
+}

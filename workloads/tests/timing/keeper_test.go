@@ -1,0 +1,134 @@
+package timing
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"gomon/monitor/prof"
+	"gomon/workloads/mpitest"
+)
+
+func glob(dir, pattern string) []string {
+	paths, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are well formed
+	return paths
+}
+
+func waitForFiles(t *testing.T, dir, pattern string, count int) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); len(glob(dir, pattern)) < count; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatalf("no %d files %s after a minute", count, pattern)
+		}
+	}
+}
+
+// keeperOf finds the one keeper of the job in dir, by the folders that it holds open.
+func keeperOf(t *testing.T, dir string) int {
+	t.Helper()
+	keepers := slices.DeleteFunc(glob("/proc", "[0-9]*"), func(process string) bool {
+		name, _ := os.ReadFile(process + "/comm") // it may have ended
+		return string(name) != "gomon-keeper\n" || !slices.ContainsFunc(glob(process, "fd/*"), func(link string) bool {
+			path, _ := os.Readlink(link) // it may have been closed
+			return strings.HasPrefix(path, dir+"/")
+		})
+	})
+	if len(keepers) != 1 {
+		t.Fatalf("the job has the keepers %v, want one", keepers)
+	}
+	pid, err := strconv.Atoi(filepath.Base(keepers[0]))
+	must(t, err)
+	return pid
+}
+
+// interrupt runs a job, and calls the functions while its ranks are outside MPI: after some calls, and after all.
+func interrupt(t *testing.T, job mpitest.Job, midway, atEnd func()) *mpitest.Result {
+	t.Helper()
+	mpitest.Shim(t)
+	done := make(chan *mpitest.Result, 1)
+	go func() {
+		defer close(done)
+		done <- mpitest.Run(t, job)
+	}()
+	t.Cleanup(func() { <-done })
+	waitForFiles(t, job.Dir, "ready.*", job.Ranks)
+	midway()
+	must(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
+	waitForFiles(t, job.Dir, "done.*", job.Ranks)
+	atEnd()
+	must(t, os.WriteFile(filepath.Join(job.Dir, "finish"), nil, 0o666))
+	result := <-done
+	if result == nil {
+		t.FailNow()
+	}
+	return result
+}
+
+func TestKilledKeeperIsReplacedAtTheNextCall(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		job := newJob(t, mpi, 2, "clock", "interrupted", "GOMON_INTERVAL=0.1")
+		var first, phases int
+		result := interrupt(t, job, func() {
+			first = keeperOf(t, job.Dir)
+			must(t, syscall.Kill(first, syscall.SIGKILL))
+			phases = len(glob(job.Dir, "prof/phase_*.0.prof"))
+		}, func() {
+			if keeperOf(t, job.Dir) == first {
+				t.Error("the keeper outlived SIGKILL")
+			}
+			waitForFiles(t, job.Dir, "prof/phase_*.0.prof", phases+3)
+		})
+		// The start of a keeper is part of a call by the program's clock, but no time in MPI.
+		want := ownClock(result)["MPI_Recv"]
+		expectNear(t, "MPI_Recv", byFunction(firstRank(t, result))["MPI_Recv"].time, want, want/20+4*slack)
+		expectPhasesAddUp(t, result)
+	})
+}
+
+func TestKilledInsideACall(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		job := newJob(t, mpi, 1, "clock", "killed", "OMPI_MCA_odls_base_sigkill_timeout=0")
+		job.MayFail = true
+		result := mpitest.Run(t, job)
+		waitForFiles(t, job.Dir, "prof/output.0.prof", 1)
+		timing, want := firstRank(t, result), ownClock(result)["MPI_Recv"]
+		if len(timing.Open) != 1 || timing.Sites[timing.Open[0]].Function != "MPI_Recv" {
+			t.Fatalf("the sites %v of %+v are open, want the receive", timing.Open, timing.Sites)
+		}
+		// The call is taken to last until the keeper sees the death.
+		expectNear(t, "the open call", timing.Sites[timing.Open[0]].Time, want, want/20+4*slack)
+		expectNear(t, "time in MPI", timing.MPI, timing.Sites[timing.Open[0]].Time, 0)
+	})
+}
+
+// ticks reports whether a keeper has a clock, which it advances for as long as it lives.
+func ticks(t *testing.T, keeper int) bool {
+	t.Helper()
+	mappings, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", keeper))
+	must(t, err)
+	return strings.Contains(string(mappings), "gomon-clock")
+}
+
+func TestTimeOff(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		for setting, isOn := range map[string]bool{"GOMON_TIME=0": false, "GOMON_TIME=1": true} {
+			job := newJob(t, mpi, 2, "clock", "interrupted", setting)
+			result := interrupt(t, job, func() {}, func() {
+				if got := ticks(t, keeperOf(t, job.Dir)); got != isOn {
+					t.Errorf("with %s, that the keeper ticks is %v", setting, got)
+				}
+			})
+			phase := result.Phase(t, "prof/output")
+			phase.ExpectRows(t, "E 1 0 0 80")
+			if slices.ContainsFunc(phase, func(p *prof.Profile) bool { return (p.Timing != nil) != isOn }) {
+				t.Errorf("with %s rank 0 has the times %+v", setting, phase[0].Timing)
+			}
+		}
+	})
+}

@@ -1,0 +1,153 @@
+/* Spends time in MPI in the way that the argument names. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "program.h"
+
+/* Rank 0 waits for rank 1, and returns how long. */
+static int64_t long_call(int milliseconds, int tag) {
+    if (rank == 0)
+        return TIME(MPI_Recv(NULL, 0, MPI_INT, 1, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    nap(milliseconds);
+    MPI_Send(NULL, 0, MPI_INT, 0, tag, MPI_COMM_WORLD);
+    return 0;
+}
+
+static int64_t long_calls(int tag) {
+    int64_t sum = 0;
+    for (int i = 0; i < 20; i++)
+        sum += long_call(1 + i, tag);
+    return sum;
+}
+
+static void *thread(void *tag) { return (void *)long_calls((intptr_t)tag); }
+
+static void threads(void) {
+    pthread_t others[2];
+    for (intptr_t i = 0; i < LENGTH(others); i++)
+        pthread_create(&others[i], NULL, thread, (void *)i);
+    int64_t sum = 0, most = 0;
+    for (int i = 0; i < LENGTH(others); i++) {
+        void *time;
+        pthread_join(others[i], &time);
+        sum += (int64_t)time;
+        most = (int64_t)time > most ? (int64_t)time : most;
+    }
+    report("MPI_Recv", sum);
+    report("most", most);
+}
+
+/* A clock around each call would add as much as it measures, and so would the wrapper around
+ * a very short one. So these are reductions of some 0.5 µs, and the clock is around many. */
+static void short_calls(void) {
+    enum { BATCH = 50, STEP = 256, MOST = 1 << 16 };
+    static char in[MOST], out[MOST];
+    int size = 0;
+    for (int64_t best = 0; best < 500 * BATCH && (size += STEP) < MOST;)
+        for (int attempt = 0; attempt < 3; attempt++) {
+            int64_t time = TIME(for (int i = 0; i < BATCH; i++) MPI_Reduce(in, out, size, MPI_BYTE, MPI_BOR, 0, MPI_COMM_SELF));
+            best = !attempt || time < best ? time : best;
+        }
+    /* The gaps vary, since without a keeper the ticks are regular, and a steady rhythm can fall into step. */
+    int64_t sum = 0;
+    for (int64_t end = now() + 4000 * MS; now() < end;) {
+        sum += TIME(for (int i = 0; i < BATCH; i++) MPI_Allreduce(in, out, size, MPI_BYTE, MPI_BOR, MPI_COMM_SELF));
+        for (int64_t until = now() + rand() % 400000; now() < until;)
+            ;
+    }
+    report("MPI_Allreduce", sum);
+}
+
+/* One site has thousands of calls that return at once for each that waits. */
+static void rare_long_calls(void) {
+    int64_t sum = 0;
+    for (int i = 1; i <= 15000; i++) {
+        if (rank == 1 && i % 5000 == 0)
+            long_call(250, 0);
+        if (rank == 0)
+            sum += TIME(MPI_Recv(NULL, 0, MPI_INT, i % 5000 ? MPI_PROC_NULL : 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    }
+    report("MPI_Recv", sum);
+}
+
+static int64_t in_callback;
+
+static int query(void *state, MPI_Status *status) {
+    (void)state, (void)status;
+    if (!in_callback)
+        in_callback = long_call(0, 1);
+    return MPI_SUCCESS;
+}
+
+static int release(void *state) { return (void)state, MPI_SUCCESS; }
+static int cancel(void *state, int complete) { return (void)state, (void)complete, MPI_SUCCESS; }
+
+/* A wait calls back, and the callback waits too. The first also has time of its own before that. */
+static int slow_query(void *state, MPI_Status *status) { return nap(in_callback ? 0 : 200), query(state, status); }
+
+static void callback(void) {
+    if (rank == 1) {
+        long_call(400, 1);
+        return;
+    }
+    MPI_Request request;
+    MPI_Grequest_start(slow_query, release, cancel, NULL, &request);
+    MPI_Grequest_complete(request);
+    int64_t time = TIME(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    report("MPI_Wait", time - in_callback);
+    report("MPI_Recv", in_callback);
+}
+
+static void with_pause(void) {
+    int64_t counted = long_call(100, 0);
+    MPI_Pcontrol(0);
+    long_call(100, 0);
+    MPI_Pcontrol(1);
+    report("MPI_Recv", counted + long_call(100, 0));
+}
+
+static void *kill_rank(void *began) {
+    nap(1000);
+    report("MPI_Recv", now() - *(int64_t *)began);
+    raise(SIGKILL);
+    return NULL;
+}
+
+static void killed(void) {
+    int64_t began = now();
+    pthread_create(&(pthread_t){0}, NULL, kill_rank, &began);
+    MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+/* The test does something while the ranks are outside MPI. */
+static void interrupted(void) {
+    int64_t before = long_calls(0);
+    fclose(fopen(rank ? "ready.1" : "ready.0", "w"));
+    while (access("go-on", F_OK))
+        nap(1);
+    for (int i = 0; i < 3; i++)
+        before += long_calls(0);
+    report("MPI_Recv", before);
+    fclose(fopen(rank ? "done.1" : "done.0", "w"));
+    while (access("finish", F_OK))
+        nap(1);
+}
+
+static void run(const char *how) {
+    int64_t began = now();
+    if (!strcmp(how, "long"))
+        report("MPI_Recv", long_calls(0));
+    if (!strcmp(how, "one")) { /* rank 0 then waits in MPI_Finalize */
+        report("MPI_Recv", long_call(700, 0));
+        nap(rank ? 400 : 0);
+    }
+    const struct {
+        const char *name;
+        void (*run)(void);
+    } ways[] = {{"threads", threads},  {"short", short_calls}, {"rare", rare_long_calls},   {"callback", callback},
+                {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted}};
+    for (int i = 0; i < LENGTH(ways); i++)
+        if (!strcmp(how, ways[i].name))
+            ways[i].run();
+    report("wall", now() - began);
+}

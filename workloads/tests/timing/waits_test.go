@@ -1,0 +1,72 @@
+package timing
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"gomon/aggregate"
+	"gomon/workloads/mpitest"
+)
+
+func TestLateRankIsBlamed(t *testing.T) {
+	const late, ways = 2, 19
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		for _, comm := range []string{"world", "reversed"} {
+			result := mpitest.Run(t, newJob(t, mpi, 3, "late", comm))
+			runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
+			must(t, err)
+			checked := 0
+			for label, waited := range ownClock(result) {
+				number, name, _ := strings.Cut(label, ":")
+				if name == "-" {
+					continue
+				}
+				index, err := strconv.Atoi(number)
+				must(t, err)
+				phase, blamed := runs[0].Phases[index-1], late
+				if name == "chain()" {
+					blamed = 1
+					if roots := phase.Roots(); len(roots) == 0 || roots[0].Rank != late {
+						t.Errorf("%s: the chain has the roots %+v, want rank %d", comm, roots, late)
+					}
+				}
+				var laid time.Duration
+				for _, w := range phase.Waits() {
+					if w.Rank == 0 && w.Peer == blamed && w.Function != "MPI_Send" {
+						laid += w.Time
+					}
+				}
+				share := float64(laid) / float64(waited)
+				t.Logf("%s %s: %.1f%%", comm, name, 100*share)
+				if share < 0.75 || share > 1.05 {
+					t.Errorf("%s %s: %v of %v is laid to rank %d: %+v", comm, name, laid, waited, blamed, phase.Waits())
+				}
+				checked++
+			}
+			if checked != ways {
+				t.Errorf("%d ways of waiting, want %d", checked, ways)
+			}
+		}
+	})
+}
+
+func TestLookingIntoRequestsChangesNothing(t *testing.T) {
+	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		for _, errors := range []string{"fatal", "return", "handler", "mpi1"} {
+			job := newJob(t, mpi, 2, "completion", errors)
+			monitored := mpitest.Run(t, job)
+			job.Bare = true
+			if diff := cmp.Diff(strings.Split(mpitest.Run(t, job).Stdout, "\n"), strings.Split(monitored.Stdout, "\n")); diff != "" {
+				t.Errorf("%s: -bare +monitored:\n%s", errors, diff)
+			}
+			if !strings.Contains(monitored.Stdout, "none: ") || byFunction(firstRank(t, monitored))["MPI_Waitall"].calls == 0 {
+				t.Errorf("%s: the job did not finish under gomon:\n%s", errors, monitored.Stdout)
+			}
+		}
+	})
+}
