@@ -149,7 +149,7 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 			thread := at[C.struct_thread_record](r.data)
 			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset, now.Nano())
 			thread.site, thread.since = 0, C.int64_t(now.Nano()) // its time up to now goes into the cell
-			thread.last = 0 // a phase has no state
+			thread.last = 0                                      // a phase has no state
 		}
 	}
 	var before record

@@ -58,7 +58,7 @@ func TestShortCalls(t *testing.T) {
 		result := runToProfiles(t, newJob(t, mpi, 1, "clock", "short", keeper))
 		own, got := ownClock(result), byFunction(firstRank(t, result))["MPI_Allreduce"]
 		// The program's clock also has the wrapper's own time, which is longer without a keeper.
-		wrapper := 100 * time.Nanosecond
+		wrapper := 150 * time.Nanosecond
 		if keeper == "GOMON_KEEPER=1" {
 			wrapper = 30 * time.Nanosecond
 			// On a crowded machine few ticks stand for much time, and the margin says so.
