@@ -79,6 +79,12 @@ func randomJob(r *rand.Rand, size, index int) []*prof.Profile {
 				p.Flows = append(p.Flows, f)
 			}
 		}
+		p.Timing = &prof.Timing{
+			Wall: 9, MPI: 5, Threads: 1, Objects: []prof.Object{{Path: "E 0 1 2 b 3"}}, Sites: []prof.Site{{Function: "MPI_Barrier", Calls: 1, Time: 5}},
+			Stacks:   []prof.Stack{{Frames: []prof.Address{{Offset: 0xE0}}, Time: 4}},
+			Waits:    []prof.Wait{{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: 5}},
+			Arrivals: []prof.Arrivals{{Comm: prof.WorldComm, Instances: []prof.Instance{{Number: 1, Begin: 2, Time: 5}}}},
+		}
 		p.Normalize()
 		job = append(job, p)
 	}

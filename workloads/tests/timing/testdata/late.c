@@ -2,7 +2,7 @@
  * late. The argument "reversed" has them do so on a communicator that numbers them otherwise. */
 #include "program.h"
 
-enum { LATE_MS = 120, GO = 99, PUNCTUAL = 1, LATE = 2 };
+enum { LATE_MS = 250, GO = 99, PUNCTUAL = 1, LATE = 2 };
 
 static MPI_Comm comm = MPI_COMM_WORLD;
 static int in_comm[3] = {0, 1, 2};
