@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gomon/monitor/prof"
 )
@@ -15,6 +16,7 @@ type earlierRun struct {
 	key       runKey
 	processes map[prof.Process]*process
 	steps     map[string]bool // Slurm's
+	changed   time.Time       // when it last wrote
 	running   bool
 	setAside  bool // it has files with a job's tag, which no rerun is meant to replace
 
@@ -34,6 +36,9 @@ func (r *earlierRun) note(e entry, f *file, current, sameID bool) {
 	if p == nil {
 		p = &process{}
 		r.processes[f.Process()], r.judged = p, false
+	}
+	if f.changed.After(r.changed) {
+		r.changed = f.changed
 	}
 	p.current = p.current || current
 	p.numbered = p.numbered || e.phase > 0

@@ -119,6 +119,26 @@ func withBothDrafts(t *testing.T, test func(*testing.T)) {
 	t.Run("named", test)
 }
 
+// Rank 1 began before the other step ended and rank 0 after, so their hosts judge it differently.
+func TestStepThatEndsAsAnotherBeginsStaysWhole(t *testing.T) {
+	for _, order := range [][]int{{0, 1}, {1, 0}} {
+		dir := t.TempDir()
+		first := run{name: "first", id: "slurm:7.0", output: "output", size: 3, slurm: "7", steps: []string{"0"}}
+		second := run{name: "second", id: "slurm:7.1", output: "output", size: 2, slurm: "7", steps: []string{"1"}}
+		first.store(t, dir, "", 1)
+		for _, rank := range order {
+			p := second.profile(rank, 0)
+			p.Run.Start = p.Run.Start.Add(time.Duration(1-rank) * 2 * time.Second)
+			_, err := new(Writer).Store(Target{Dir: dir, Stem: "output", Output: "output"}, p)
+			must(t, err)
+		}
+		got := slices.DeleteFunc(contents(t, dir), func(file string) bool { return strings.HasPrefix(file, "second") })
+		if !slices.Equal(got, first.moved()) {
+			t.Errorf("ranks in the order %v left %q", order, got)
+		}
+	}
+}
+
 func TestEarlierRunIsMovedOrRemovedAsAWhole(t *testing.T) {
 	withBothDrafts(t, func(t *testing.T) {
 		for seed := range uint64(60) {

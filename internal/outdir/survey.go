@@ -84,13 +84,35 @@ func (s *survey) makeRoom(t Target, p *prof.Profile) {
 	}
 	for _, stem := range stems {
 		s.judge(t, stem, p).Do(func() {
-			s.clear(t, s.entries[stem][p.Rank], p)
+			begun := s.clear(t, s.entries[stem][p.Rank], p, nil)
 			for rank, entries := range s.entries[stem] {
 				if p.Rank == 0 && rank >= p.Run.Size {
-					s.clear(t, entries, p)
+					begun = append(begun, s.clear(t, entries, p, nil)...)
 				}
 			}
+			for _, run := range begun {
+				s.finishMove(t, stem, p, run)
+			}
 		})
+	}
+}
+
+// initSkew is well above the time between the starts of one run's ranks.
+const initSkew = time.Minute
+
+// finishMove moves all ranks' files of a run that ended just before this host's
+// ranks began. Those of another host may have begun sooner, and leave their share.
+func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlierRun) {
+	s.mu.Lock()
+	recent := s.start.Sub(run.changed) < initSkew
+	s.mu.Unlock()
+	if !recent {
+		return
+	}
+	for _, entries := range s.entries[stem] {
+		if _, err := os.Lstat(t.path(entries[len(entries)-1].name)); err == nil { // most have gone by now
+			s.clear(t, entries, p, run)
+		}
 	}
 }
 
@@ -190,8 +212,9 @@ func (s *survey) note(e entry, f *file) *earlierRun {
 	return run
 }
 
-// clear moves or removes those of one rank's files that are of runs that ended.
-func (s *survey) clear(t Target, entries []entry, p *prof.Profile) {
+// clear moves or removes those of one rank's files that are of runs that ended, or
+// of only one. It returns the runs whose folders below earlier/ it was the first to make.
+func (s *survey) clear(t Target, entries []entry, p *prof.Profile, only *earlierRun) (begun []*earlierRun) {
 	for _, e := range entries {
 		_ = holding(t.path(e.name), func(f *file) error {
 			if !e.fits(f) || sameProcess(f.Profile, p) {
@@ -199,7 +222,7 @@ func (s *survey) clear(t Target, entries []entry, p *prof.Profile) {
 			}
 			s.mu.Lock()
 			run := s.note(e, f)
-			stays := run.running || run.processes[f.Process()].current
+			stays := only != nil && run != only || run.running || run.processes[f.Process()].current
 			var folder string
 			if !stays {
 				folder = run.destination(t, p, s.dead)
@@ -211,10 +234,14 @@ func (s *survey) clear(t Target, entries []entry, p *prof.Profile) {
 			case folder == "":
 				return os.Remove(f.path)
 			}
-			if err := os.MkdirAll(t.path(folder), 0o777); err != nil {
+			if err := os.MkdirAll(filepath.Dir(t.path(folder)), 0o777); err != nil {
 				return err
+			}
+			if os.Mkdir(t.path(folder), 0o777) == nil { // if there is none after all, the move says so
+				begun = append(begun, run)
 			}
 			return moveToFree(f.path, filepath.Join(t.Dir, folder, e.name))
 		})
 	}
+	return begun
 }
