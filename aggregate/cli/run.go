@@ -15,8 +15,9 @@ var runOperands = operands{"[--] COMMAND...", "name the command to run, as in: m
 on any number of hosts. monagg then exits with the status of COMMAND.`}
 
 const runExamples = `
-  monagg run -- mpirun -n 4 ./app                   profiles in prof, then the summary
-  GOMON_INTERVAL=1m monagg run -o p -- srun ./app   a phase each minute, in the folder p
+  monagg run -- mpirun -n 4 ./app                          profiles in prof, then the summary
+  monagg run -- srun --mpi=pmix -n 4 ./app                 the same under Slurm
+  GOMON_INTERVAL=1m monagg run -o p -- mpirun -n 4 ./app   a phase each minute, in the folder p
 `
 
 func setupRun(flags *pflag.FlagSet) func(*App, []string) error {
@@ -55,6 +56,10 @@ func (a *App) summarize(j *job.Job, status int) error {
 	a.report(err)
 	var causes []string
 	if len(runs) == 0 && err == nil {
+		if submitter := j.Submitter(); submitter != "" {
+			a.warn("%s only submits the job: put monagg run inside the script, before its srun or mpirun", submitter)
+			return nil
+		}
 		a.warn("nothing was recorded")
 		causes = j.WhyNothing(status)
 	}

@@ -9,6 +9,19 @@ import (
 	"strings"
 )
 
+// Submitter returns the command's word that hands a script to a batch system, or "".
+// Such a job runs later, when monagg has gone.
+func (j *Job) Submitter() string {
+	for _, word := range j.Args {
+		if name := filepath.Base(word); slices.Contains([]string{"sbatch", "qsub", "bsub"}, name) {
+			return name
+		} else if identify(word) != unknown {
+			break
+		}
+	}
+	return ""
+}
+
 // WhyNothing gives the likely causes of a job that recorded nothing, the likeliest first.
 func (j *Job) WhyNothing(status int) []string {
 	if slices.ContainsFunc(j.Args, func(arg string) bool {

@@ -187,12 +187,32 @@ func (c *commandLine) forwardSrun(programs []part) {
 			c.env[name] = widen(c.env[name])
 		}
 	}
+	list := cmp.Or(c.env["SRUN_EXPORT_ENV"], c.env["SLURM_EXPORT_ENV"])
 	for _, p := range programs {
 		for _, o := range p.all("export") {
-			list, joined := strings.CutPrefix(o.operands[0], "--export=")
-			if o.operands[0] = widen(list); joined {
-				o.operands[0] = "--export=" + o.operands[0]
+			given, joined := strings.CutPrefix(o.operands[0], "--export=")
+			list = widen(given)
+			if o.operands[0] = list; joined {
+				o.operands[0] = "--export=" + list
 			}
+		}
+	}
+	c.yieldTo(strings.Split(list, ","), len(programs) > 1)
+}
+
+// yieldTo lets the values in a list of --export hold. Beside ALL, srun prefers those
+// of its environment, and so would drop the user's for one that only monagg has set.
+func (c *commandLine) yieldTo(entries []string, othersNeedIt bool) {
+	if !slices.ContainsFunc(entries, func(entry string) bool { return strings.EqualFold(entry, "ALL") }) {
+		return
+	}
+	for _, entry := range entries {
+		name, value, assigns := strings.Cut(entry, "=")
+		if ours := c.adapted(name, ""); !assigns || ours == "" || c.env[name] != ours {
+			continue
+		}
+		if c.env[name] = value; !othersNeedIt {
+			delete(c.env, name) // srun itself was not meant to load the user's library
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// The other launchers are tested for real, in workloads/tests/cluster.
+// The launchers are tested for real in workloads/tests/cluster and workloads/tests/slurm.
 func TestForwardSrun(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"srun", "app"} {
@@ -27,6 +27,22 @@ func TestForwardSrun(t *testing.T) {
 		line.forward()
 		if got, list := strings.Join(line.args[1:], " "), line.env["SLURM_EXPORT_ENV"]; got != want || list != "GOMON_OUTPUT,LD_PRELOAD" {
 			t.Errorf("%s: got %s with the list %s, want %s", given, got, list, want)
+		}
+	}
+}
+
+func TestExportListIsNotHiddenByTheEnvironment(t *testing.T) {
+	const shim = "/l/libgomon.so"
+	for _, c := range []struct{ args, preload, want string }{
+		{"--export=all,LD_PRELOAD=x.so", shim, ""},
+		{"--export=ALL,LD_PRELOAD=x.so", shim + ":own.so", shim + ":own.so"}, // which wins without monagg too
+		{"--export=ALL,A=1", shim, shim},
+		{"--export=LD_PRELOAD=x.so", shim, shim},
+		{"-n 1 : --export=ALL,LD_PRELOAD=x.so", shim, shim + ":x.so"},
+	} {
+		line := commandLine{library: shim, env: map[string]string{"LD_PRELOAD": c.preload}}
+		if line.forwardSrun(parts(strings.Fields(c.args))); line.env["LD_PRELOAD"] != c.want {
+			t.Errorf("%s: srun has the preload %q, want %q", c.args, line.env["LD_PRELOAD"], c.want)
 		}
 	}
 }

@@ -5,14 +5,11 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // Job is a command to monitor.
@@ -63,50 +60,22 @@ func (j *Job) Command() (cmd *exec.Cmd, cleanup func(), err error) {
 // as a shell does, with an error only if the command could not start.
 func (j *Job) Run(cmd *exec.Cmd) (status int, err error) {
 	j.before, j.started = j.files(), time.Now()
-	signals := make(chan os.Signal, 8)
-	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM} {
-		if !signal.Ignored(s) { // as under nohup, which the command must inherit
-			signal.Notify(signals, s)
-		}
-	}
-	defer signal.Stop(signals)
+	signals := newRelay()
+	defer signals.stop()
 
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 		return 127, err
 	} else if err != nil {
 		return 126, err
 	}
-	done := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // ProcessState tells how it ended
-		close(done)
-	}()
-	for {
-		select {
-		case s := <-signals:
-			if !fromKeyboard(s) {
-				_ = cmd.Process.Signal(s) // it may just have ended
-			}
-		case <-done:
-			if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
-				return 128 + int(ended.Signal()), nil
-			}
-			return cmd.ProcessState.ExitCode(), nil
-		}
-	}
+	go signals.passTo(cmd.Process)
+	_ = cmd.Wait() // ProcessState tells how it ended
+	return shellStatus(cmd.ProcessState), nil
 }
 
-// fromKeyboard reports whether the terminal will have sent s to the command too.
-// Launchers take a second Ctrl-C as an order to quit without cleaning up.
-func fromKeyboard(s os.Signal) bool {
-	if s != syscall.SIGINT && s != syscall.SIGQUIT {
-		return false
+func shellStatus(state *os.ProcessState) int {
+	if ended := state.Sys().(syscall.WaitStatus); ended.Signaled() {
+		return 128 + int(ended.Signal())
 	}
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
-	}
-	defer terminal.Close() //nolint:errcheck // only asked
-	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	return err == nil && foreground == syscall.Getpgrp()
+	return state.ExitCode()
 }

@@ -76,6 +76,17 @@ func TestTopAndSignals(t *testing.T) {
 	})
 }
 
+// The command counts a signal to the group, one to monagg alone, and one more to the group.
+func TestSignalsArriveOnce(t *testing.T) {
+	result := mpitest.Run(t, shell(t, launch.MPICH, `
+		setsid $MONAGG run sh -c 'trap "echo TERM" TERM; trap exit USR1; : >ready; while :; do sleep 0.02; done' >log 2>&1 & run=$!`+untilReady+`
+		for target in -$run $run -$run; do sleep 1.5; kill -TERM $target; done
+		sleep 1; kill -USR1 $run; wait $run || true; grep -c '^TERM' log`))
+	if result.Stdout != "3\n" {
+		t.Errorf("3 signals arrived as %s", result.Stdout)
+	}
+}
+
 func TestRunFindsItsLibrary(t *testing.T) {
 	result := mpitest.Run(t, shell(t, launch.MPICH, `
 		mkdir -p 'my: tools/bin' 'my: tools/lib'
