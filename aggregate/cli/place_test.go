@@ -29,7 +29,7 @@ func TestPlaceFormats(t *testing.T) {
 			"mpirun -n 6 --map-by rankfile:file=FILE"},
 		{"--format rankfile --sockets 2 --cores-per-rank 4", "rank 0=a slot=0:0-3\nrank 1=b slot=0:0-3\nrank 2=c slot=0:0-3\n" +
 			"rank 3=a slot=1:0-3\nrank 4=b slot=1:0-3\nrank 5=c slot=1:0-3\n", "Sockets: no gain. 300 bytes"},
-		{"--format slurm", "a\nb\nc\na\nb\nc\n", "SLURM_HOSTFILE=FILE srun -n 6 --distribution=arbitrary"},
+		{"--format slurm", "a\nb\nc\na\nb\nc\n", "SLURM_HOSTFILE=FILE srun --mpi=pmix -n 6 --distribution=arbitrary"},
 		{"--format hydra", "a:1\nb:1\nc:1\na:1\nb:1\nc:1\n", "it will see 6 nodes, not 3"},
 		{"--format rankmap", "(vector,0,1,2,0,1,2)\n", `-hosts a:2,b:2,c:2 -rankmap "$(cat FILE)"`},
 		{"--format cray", "0,3\n1,4\n2,5\n", "MPICH_RANK_REORDER_METHOD=3"},

@@ -78,7 +78,12 @@ func (p *Plan) Slurm() (Output, error) {
 	if strings.ContainsAny(text.String(), ".@") {
 		warnings = []string{"Slurm knows nodes by their names in sinfo -N, which seldom have a domain: if these differ, give those with --hostfile"}
 	}
-	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun -n %d --distribution=arbitrary ./app", len(p.Seats)), warnings...)
+	// For an arbitrary distribution pmi2's map is always "(vector,(0,RANKS,1))": short enough for PMI, but wrong.
+	if hosts := len(slices.Compact(slices.Sorted(slices.Values(p.NodeOf())))); hosts < len(p.Seats) {
+		warnings = append(warnings, fmt.Sprintf("under --mpi=pmi2, Slurm tells MPICH that each rank has a node of its own, so it will see %d nodes, not %d, "+
+			"and may use no shared memory; --mpi=pmix gives the true map", len(p.Seats), hosts))
+	}
+	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun --mpi=pmix -n %d --distribution=arbitrary ./app", len(p.Seats)), warnings...)
 }
 
 // Hydra is a host file for MPICH and Intel MPI, with a line for each run of ranks on one host.

@@ -55,6 +55,15 @@ func TestMapsTooLongForHydra(t *testing.T) {
 	}
 }
 
+func TestSlurmWarnsOfPMI2(t *testing.T) {
+	if got := warningsOf(t, planWith("n%d", []stretch{{2, 2}, {0, 1}, {2, 1}}).Slurm); !strings.Contains(got, "4 nodes, not 2") {
+		t.Errorf("ranks that share a node: %q", got)
+	}
+	if got := warningsOf(t, planWith("n%d", []stretch{{1, 1}, {0, 1}}).Slurm); got != "" {
+		t.Errorf("a rank on each node: %q", got)
+	}
+}
+
 func TestSlurmWarnsOfDomains(t *testing.T) {
 	for name, want := range map[string]bool{"n%d": false, "n%d.cluster": true} {
 		if got := warningsOf(t, planWith(name, []stretch{{0, 1}}).Slurm); strings.Contains(got, "sinfo") != want {
