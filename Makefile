@@ -4,6 +4,7 @@
 # make demo         monitor the token ring and show its matrices
 # make test         the tests, on Debian's Open MPI and MPICH
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
+# make test-slurm   the tests under a private Slurm of three nodes; needs root
 # make test-sanitize, test-kills  the shim under ASan and UBSan; 200 random kills
 # make bench        the time that monitoring adds to a message
 # make bench-keeper the start, flushes and end of a monitored job
@@ -33,7 +34,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-sanitize test-kills demo bench bench-keeper bench-scale bench-place release-record clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills demo bench bench-keeper bench-scale bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -90,6 +91,12 @@ deps-matrix:
 
 test-matrix: deps-matrix
 	GOMON_TEST_MPI=all GOMON_TEST_MPI_DIR='$(abspath $(GOMON_TEST_MPI_DIR))' go test -count=1 -timeout 30m -tags matrix ./...
+
+# The cluster has no way out, so modules come first. Its tests mostly wait, side by side.
+test-slurm:
+	@.ci/install-packages test slurm
+	go mod download
+	go test -count=1 -parallel 64 -tags slurm ./workloads/tests/slurm
 
 # The known-answer tests, with the shim's C under AddressSanitizer and UBSan.
 test-sanitize: deps
