@@ -6,15 +6,21 @@ import "sync"
 type cache struct {
 	stats    func() *Stats
 	waits    func() []Waiting
+	ranks    func() []RankTime
+	sites    func() []SiteTime
 	matrices sync.Map // prof.Kinds to func() *Matrix, over all communicators
 }
 
-// Cached returns a copy of the phase that works out its statistics, waits and each matrix
+// Cached returns a copy of the phase that works out its statistics, times, waits and each matrix
 // only once, for those who share it and change neither. A run's own phases keep
 // nothing, so that the room is free again as soon as the copy is.
 func (p *Phase) Cached() *Phase {
+	if p.cache != nil {
+		return p
+	}
 	cached := *p
-	cached.cache = &cache{stats: sync.OnceValue(cached.sumStats), waits: sync.OnceValue(cached.sumWaits)}
+	cached.cache = &cache{stats: sync.OnceValue(cached.sumStats), waits: sync.OnceValue(cached.sumWaits),
+		ranks: sync.OnceValue(cached.sumRankTimes), sites: sync.OnceValue(cached.sumSites)}
 	return &cached
 }
 
@@ -24,6 +30,22 @@ func (p *Phase) Stats() *Stats {
 		return p.sumStats()
 	}
 	return p.cache.stats()
+}
+
+// RankTimes returns the ranks whose time is known in all their profiles, in order.
+func (p *Phase) RankTimes() []RankTime {
+	if p.cache == nil {
+		return p.sumRankTimes()
+	}
+	return p.cache.ranks()
+}
+
+// Sites returns the use of each site, longest first.
+func (p *Phase) Sites() []SiteTime {
+	if p.cache == nil {
+		return p.sumSites()
+	}
+	return p.cache.sites()
 }
 
 // Waits returns who waited for whom, by rank, in the profiles that have times.

@@ -54,8 +54,7 @@ type RankTime struct {
 	Margin    time.Duration // how far MPI may be off; 0 if every call was timed
 }
 
-// RankTimes returns the ranks whose time is known in all their profiles, in order.
-func (p *Phase) RankTimes() []RankTime {
+func (p *Phase) sumRankTimes() []RankTime {
 	var times []RankTime
 	for _, own := range p.byRank() {
 		if slices.ContainsFunc(own, untimed) {
@@ -92,6 +91,8 @@ type SiteTime struct {
 	Total                // Msgs counts the calls
 	Time, Margin float64 // ns, since those of a large job overflow a Duration
 }
+
+func (p *Phase) sumSites() []SiteTime { return p.SiteTimes(func(s Site) Site { return s }) }
 
 // SiteTimes adds up the sites that have the same key, longest first.
 func (p *Phase) SiteTimes(key func(Site) Site) []SiteTime {

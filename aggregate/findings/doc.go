@@ -3,5 +3,5 @@
 // [Of] looks for a known pattern, heavy collectives, ranks with far more than their
 // share, floods of tiny messages and traffic that leaves the nodes. Each [Finding]
 // is one sentence with its numbers; a topic with nothing to say is left out.
-// docs/monagg.md gives the thresholds.
+// What costs time, and the verdict, are the matter of gomon/aggregate/internal/diagnosis.
 package findings

@@ -25,7 +25,7 @@ const (
 
 // Of returns the findings of a phase, from what the application asked for.
 func Of(phase *aggregate.Phase) []Finding {
-	stats := phase.Stats()
+	phase = phase.Cached()
 	var found []Finding
 	add := func(topic, text string) {
 		if text != "" {
@@ -35,10 +35,13 @@ func Of(phase *aggregate.Phase) []Finding {
 	if direct, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.P2P, prof.RMA)}); err == nil {
 		g := graphOf(direct)
 		add("Pattern", g.pattern("p2p and RMA"))
-		add("Collectives", collectives(phase, stats))
-		add("Imbalance", g.imbalance())
+		add("Collectives", collectives(phase, phase.Stats()))
+		_, imbalance := g.imbalance()
+		add("Imbalance", imbalance)
 	}
-	add("Tiny messages", flood(phase, stats))
+	if text := TinyMessages(phase); text != "" {
+		add("Tiny messages", text+"; fewer, larger ones would spend less time on latency")
+	}
 	add("Off node", offNode(phase))
 	return found
 }
@@ -65,27 +68,38 @@ func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	return text
 }
 
-// imbalance names the ranks that send and receive far more than the mean.
-func (g *graph) imbalance() string {
+// Overloaded returns the ranks that send and receive far more than the mean, and
+// not merely because they have more neighbours; and a sentence on them.
+func Overloaded(phase *aggregate.Phase) (prof.Group, string) {
+	direct, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.P2P, prof.RMA)})
+	if err != nil {
+		return nil, ""
+	}
+	return graphOf(direct).imbalance()
+}
+
+func (g *graph) imbalance() (ranks prof.Group, text string) {
 	if g.unit != "bytes" || g.total == 0 {
-		return ""
+		return nil, ""
 	}
 	loads, mean := g.loads(), 2*g.total/float64(g.world)
+	links, meanLink := g.links(), g.total/float64(len(g.edges))
 	var hot []int
 	for node, load := range loads {
-		if load >= hotFactor*mean {
+		if load >= hotFactor*max(mean, links[node]*meanLink) {
+			ranks.Append(g.ranks[node])
 			hot = append(hot, node)
 		}
 	}
 	if hot == nil {
-		return ""
+		return nil, ""
 	}
 	slices.SortStableFunc(hot, func(a, b int) int { return cmp.Compare(loads[b], loads[a]) })
 	var names []string
 	for _, node := range hot[:min(len(hot), hotRanksNamed)] {
 		names = append(names, fmt.Sprintf("rank %d (%.1fx)", g.ranks[node], loads[node]/mean))
 	}
-	text := strings.Join(names, ", ")
+	text = strings.Join(names, ", ")
 	if len(hot) > len(names) {
 		text += fmt.Sprintf(" and %d more", len(hot)-len(names))
 	}
@@ -93,10 +107,12 @@ func (g *graph) imbalance() string {
 	if idle := g.world - len(g.ranks); idle > 0 {
 		text += fmt.Sprintf("; %d of %d ranks have no p2p or RMA traffic with others", idle, g.world)
 	}
-	return text
+	return ranks, text
 }
 
-func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
+// TinyMessages describes a flood of them, or returns nothing.
+func TinyMessages(phase *aggregate.Phase) string {
+	stats := phase.Stats()
 	var tiny, all float64
 	for bucket := range prof.NumBuckets {
 		msgs := stats.Sizes[prof.P2P][bucket].Plus(stats.Sizes[prof.RMA][bucket]).Float()
@@ -118,7 +134,7 @@ func flood(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	if seconds > 0 && len(phase.LabelsFor(aggregate.App.Kinds())) == 0 { // otherwise the count or the time falls short
 		text += fmt.Sprintf(", %s per rank and second", count(perRank/seconds))
 	}
-	return text + "; fewer, larger ones would spend less time on latency"
+	return text
 }
 
 // getRequests counts the empty messages that only ask for a reply, however large.

@@ -96,6 +96,16 @@ func (g *graph) loads() []float64 {
 	return loads
 }
 
+// links returns how many neighbours each node has.
+func (g *graph) links() []float64 {
+	links := make([]float64, len(g.ranks))
+	for _, e := range g.edges {
+		links[e.a]++
+		links[e.b]++
+	}
+	return links
+}
+
 // heavy returns the edges that are more than incidental.
 func (g *graph) heavy() []edge {
 	// The mean as a byte sees it, which a great many slight edges do not drag down.
