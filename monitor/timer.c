@@ -17,7 +17,9 @@ void timer_charge(struct site *site, int credit) { set_credit(site, (int64_t)sit
 
 void timer_equip(struct site *site) {
     site->calls = tally_cell(cell_key(WORLD_NUMBER, 0, site->number, CELL_CALLS, 0));
-    struct thread_record *thread = tally_shard.thread ?: (tally_shard.thread = thread_record_add());
+    struct thread_record *thread = tally_shard.thread == &shard_no_thread ? thread_record_add() : tally_shard.thread;
+    if (thread)
+        tally_shard.thread = thread;
     site->time = thread ? tally_cell(cell_key(WORLD_NUMBER, thread->number, site->number, CELL_TIME, 0)) : NULL;
     site->thread = site->calls && site->time ? thread : NULL;
     set_credit(site, FRESH_CREDIT);

@@ -68,6 +68,7 @@ extern HIDDEN THREAD_LOCAL struct shard tally_shard;
 extern HIDDEN struct cell *shard_no_slots[2];
 extern HIDDEN struct memo memo_empty_table[MEMO_SLOTS];
 extern HIDDEN struct site *shard_no_sites[1 << SITE_BITS];
+extern HIDDEN struct thread_record shard_no_thread; /* a user-level thread can end its call on a thread that has made none */
 
 /* Gives this thread the shard of one that has ended, if there is any, and has its own passed on in turn. */
 void shard_adopt(void);
