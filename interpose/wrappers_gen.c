@@ -441,7 +441,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Send, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Send, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -463,7 +463,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Send, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Send, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -545,7 +545,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -564,7 +564,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Isend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -701,7 +701,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Send_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Send_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -723,7 +723,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Send_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Send_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -812,7 +812,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -831,7 +831,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Isend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -961,7 +961,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Bsend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Bsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend);
@@ -976,7 +976,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Bsend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Bsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1058,7 +1058,7 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ibsend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ibsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend);
@@ -1077,7 +1077,7 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Ibsend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Ibsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1207,7 +1207,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Bsend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Bsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_c);
@@ -1222,7 +1222,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Bsend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Bsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1311,7 +1311,7 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ibsend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ibsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend_c);
@@ -1330,7 +1330,7 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Ibsend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Ibsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1467,7 +1467,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ssend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ssend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -1489,7 +1489,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Ssend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Ssend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1571,7 +1571,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Issend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Issend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -1590,7 +1590,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Issend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Issend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1727,7 +1727,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ssend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ssend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -1749,7 +1749,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Ssend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Ssend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1838,7 +1838,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Issend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Issend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -1857,7 +1857,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Issend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Issend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -1994,7 +1994,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Rsend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -2016,7 +2016,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Rsend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Rsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2098,7 +2098,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Irsend, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Irsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -2117,7 +2117,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Irsend, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Irsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2254,7 +2254,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Rsend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -2276,7 +2276,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Rsend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Rsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2365,7 +2365,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Irsend_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Irsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
@@ -2384,7 +2384,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Irsend_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Irsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2525,7 +2525,7 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Sendrecv, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Sendrecv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -2551,7 +2551,7 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
-        call_memorize(&call, call_key(way.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, site->caller), epoch, peeked_sendtype, false);
+        call_memorize(&call, call_key(way.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2635,7 +2635,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isendrecv, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isendrecv, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -2656,7 +2656,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, site->caller), epoch, peeked_sendtype, false);
+        call_memorize(&call, call_key(way.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2753,7 +2753,7 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Sendrecv_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Sendrecv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -2779,7 +2779,7 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
-        call_memorize(&call, call_key(way.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, site->caller), epoch, peeked_sendtype, false);
+        call_memorize(&call, call_key(way.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2871,7 +2871,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isendrecv_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isendrecv_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -2892,7 +2892,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, site->caller), epoch, peeked_sendtype, false);
+        call_memorize(&call, call_key(way.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -2981,7 +2981,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Sendrecv_replace, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Sendrecv_replace, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -3007,7 +3007,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3091,7 +3091,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isendrecv_replace, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isendrecv_replace, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -3112,7 +3112,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3208,7 +3208,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Sendrecv_replace_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Sendrecv_replace_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -3234,7 +3234,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3325,7 +3325,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Isendrecv_replace_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isendrecv_replace_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
@@ -3346,7 +3346,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_send(&call, count, peeked_type, dest);
-        call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace_c, comm, count, type, dest, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3521,7 +3521,7 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
         return next(buf, count, type, target, offset, target_count, target_type, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Put, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Put, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -3543,7 +3543,7 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Put, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Put, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3625,7 +3625,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Rput, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rput, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -3644,7 +3644,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Rput, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Rput, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3737,7 +3737,7 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
         return next(buf, count, type, target, offset, target_count, target_type, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Put_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Put_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -3759,7 +3759,7 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Put_c, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Put_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3849,7 +3849,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Rput_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rput_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -3868,7 +3868,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Rput_c, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Rput_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -3953,7 +3953,7 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Accumulate, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Accumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -3975,7 +3975,7 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Accumulate, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Accumulate, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -4057,7 +4057,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Raccumulate, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Raccumulate, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -4076,7 +4076,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Raccumulate, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Raccumulate, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -4169,7 +4169,7 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Accumulate_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Accumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -4191,7 +4191,7 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Accumulate_c, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Accumulate_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -4281,7 +4281,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Raccumulate_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Raccumulate_c, site, &comms_by_window, win, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
@@ -4300,7 +4300,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
     tally_shard.last = NULL;
     if (call_counts(&call, error, window_discover)) {
         count_put(&call, count, peeked_type, target);
-        call_memorize(&call, call_key(way.entry, FN_Raccumulate_c, win, count, type, target, site->caller), epoch, peeked_type, false);
+        call_memorize(&call, call_key(way.entry, FN_Raccumulate_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
     if (!tally_shard.last)
         site_count(site, 0);
@@ -5073,7 +5073,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
         return next(buf, count, type, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Bcast, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Bcast, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -5104,7 +5104,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Bcast, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Bcast, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5187,7 +5187,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
         return next(buf, count, type, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ibcast, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ibcast, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -5207,7 +5207,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Ibcast, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Ibcast, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5347,7 +5347,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
         return next(buf, count, type, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Bcast_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Bcast_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -5378,7 +5378,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Bcast_c, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Bcast_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5468,7 +5468,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
         return next(buf, count, type, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ibcast_c, (uintptr_t)buf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ibcast_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -5488,7 +5488,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Ibcast_c, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Ibcast_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5674,7 +5674,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Scatter, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Scatter, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -5705,7 +5705,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, sendcount, peeked_sendtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Scatter, comm, sendcount, sendtype, root, site->caller), epoch, peeked_sendtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Scatter, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5788,7 +5788,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iscatter, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iscatter, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -5808,7 +5808,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Iscatter, comm, sendcount, sendtype, root, site->caller), epoch, peeked_sendtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Iscatter, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -5949,7 +5949,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Scatter_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Scatter_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -5980,7 +5980,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, sendcount, peeked_sendtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Scatter_c, comm, sendcount, sendtype, root, site->caller), epoch, peeked_sendtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Scatter_c, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -6071,7 +6071,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iscatter_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iscatter_c, site, &comms_by_handle, comm, relay);
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -6091,7 +6091,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, site->caller), epoch, peeked_sendtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -6649,7 +6649,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Gather, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Gather, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -6680,7 +6680,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, recvcount, peeked_recvtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Gather, comm, recvcount, recvtype, root, site->caller), epoch, peeked_recvtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Gather, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -6763,7 +6763,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Igather, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Igather, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -6783,7 +6783,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Igather, comm, recvcount, recvtype, root, site->caller), epoch, peeked_recvtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Igather, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -6924,7 +6924,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Gather_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Gather_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -6955,7 +6955,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, recvcount, peeked_recvtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Gather_c, comm, recvcount, recvtype, root, site->caller), epoch, peeked_recvtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Gather_c, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -7046,7 +7046,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Igather_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Igather_c, site, &comms_by_handle, comm, relay);
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -7066,7 +7066,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
-        call_memorize(&call, call_key(way.entry, FN_Igather_c, comm, recvcount, recvtype, root, site->caller), epoch, peeked_recvtype, true);
+        call_memorize(&call, call_key(way.entry, FN_Igather_c, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -7624,7 +7624,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
         return next(sendbuf, recvbuf, count, type, op, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Reduce, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Reduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -7655,7 +7655,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Reduce, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Reduce, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -7738,7 +7738,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ireduce, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ireduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -7758,7 +7758,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Ireduce, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Ireduce, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -7898,7 +7898,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
         return next(sendbuf, recvbuf, count, type, op, root, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Reduce_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Reduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -7929,7 +7929,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Reduce_c, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Reduce_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -8019,7 +8019,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Ireduce_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ireduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
@@ -8039,7 +8039,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_gather(&call, count, peeked_type, root);
-        call_memorize(&call, call_key(way.entry, FN_Ireduce_c, comm, count, type, root, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Ireduce_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -8978,7 +8978,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Allreduce, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Allreduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -9009,7 +9009,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allreduce(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -9092,7 +9092,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iallreduce, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iallreduce, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -9112,7 +9112,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allreduce(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -9252,7 +9252,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Allreduce_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Allreduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -9283,7 +9283,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allreduce(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -9373,7 +9373,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iallreduce_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iallreduce_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -9393,7 +9393,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_allreduce(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -11446,7 +11446,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Scan, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Scan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -11477,7 +11477,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -11560,7 +11560,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iscan, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iscan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -11580,7 +11580,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -11720,7 +11720,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Scan_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Scan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -11751,7 +11751,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -11841,7 +11841,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iscan_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iscan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -11861,7 +11861,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -12047,7 +12047,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Exscan, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Exscan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -12078,7 +12078,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -12161,7 +12161,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iexscan, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iexscan, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -12181,7 +12181,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -12321,7 +12321,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Exscan_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Exscan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct comm *identity = relay.is_on ? NULL : call.comm;
@@ -12352,7 +12352,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)
@@ -12442,7 +12442,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Iexscan_c, (uintptr_t)sendbuf, way.caller);
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Iexscan_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
@@ -12462,7 +12462,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
         count_scan(&call, count, peeked_type);
-        call_memorize(&call, call_key(way.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, site->caller), epoch, peeked_type, true);
+        call_memorize(&call, call_key(way.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
     }
     if (!tally_shard.last)

@@ -54,15 +54,15 @@ INLINE struct memo_key call_key(enum entry entry, enum function function, handle
 
 /* Follows the size rule. A repeat from the memo does nothing but count, so it
  * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
-INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t epoch, struct type type,
+INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t changes, struct type type,
                           bool is_collective) {
     struct cell *cell = tally_shard.last;
     if (!cell || !call->site->caller || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
     if (cell->key.peer == PEER_NONE)
-        memo_note(&key, epoch, cell, 0, call->site, call->comm);
+        memo_note(&key, changes, cell, 0, call->site, call->comm);
     else if (type.size_plus_one)
-        memo_note(&key, epoch, cell, type.size_plus_one - 1, call->site, call->comm);
+        memo_note(&key, changes, cell, type.size_plus_one - 1, call->site, call->comm);
 }
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { MAX_OBJECT_NAME = 128 };
 
-struct map comms_by_handle = WATCHED_MAP_INIT(memo_forget_all), comms_by_window = WATCHED_MAP_INIT(memo_forget_all);
+struct map comms_by_handle = WATCHED_MAP_INIT(memo_forget), comms_by_window = WATCHED_MAP_INIT(memo_forget);
 
 /* Frees the group. */
 static struct shape group_shape(handle group) {

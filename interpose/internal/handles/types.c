@@ -3,7 +3,7 @@
 #include "handlers_gen.h"
 #include "memo.h"
 
-struct map type_sizes = WATCHED_MAP_INIT(memo_forget_all);
+struct map type_sizes = WATCHED_MAP_INIT(memo_forget);
 
 uint64_t type_learn(handle type) {
     int64_t size = -1;

@@ -14,7 +14,7 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
     static THREAD_LOCAL struct cell nowhere;
     if (!site->thread)
         return &nowhere;
-    uint64_t epoch = acquired(memo_epoch);
+    uint64_t changes = acquired(memo_changes);
     const struct comm *identity = is_valid ? comm_find(comm) : known(&comms_by_handle, comm);
     int peer = source == mpi.abi.any_source ? PEER_ALL : source;
     bool is_process = identity && (source == mpi.abi.any_source || (source >= 0 && source < comm_peer_count(identity)));
@@ -23,7 +23,7 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
         return &nowhere;
     site->comm = comm;
     site->source = source;
-    site->epoch = epoch;
+    site->changes = changes;
     return site->posted = cell;
 }
 

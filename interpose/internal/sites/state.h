@@ -32,7 +32,7 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
 
 /* The cell of the receives from a source. Only a communicator that is known to be valid is discovered. */
 INLINE struct cell *state_source(struct site *site, handle comm, int source, bool is_valid) {
-    bool is_same = site->comm == comm && site->source == source && site->epoch == relaxed(memo_epoch);
+    bool is_same = site->comm == comm && site->source == source && site->changes == relaxed(memo_changes);
     return likely(is_same) ? site->posted : state_learn_source(site, comm, source, is_valid);
 }
 

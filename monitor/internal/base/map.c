@@ -44,7 +44,7 @@ bool map_put(struct map *map, uintptr_t key, uintptr_t value) {
         map->count += !known;
     }
     if (known && map->changed)
-        map->changed();
+        map->changed(key);
     lock_release(&map->writer);
     return fits;
 }
@@ -73,7 +73,7 @@ void map_remove(struct map *map, uintptr_t key, uintptr_t value) {
         map->removals++;
         map->count--;
         if (map->changed)
-            map->changed();
+            map->changed(key);
     }
     lock_release(&map->writer);
 }

@@ -22,7 +22,7 @@ struct map {
     struct map_table *_Atomic table;
     size_t count;
     pthread_mutex_t writer;
-    void (*changed)(void); /* if set, is called after a key has lost its value */
+    void (*changed)(uintptr_t key); /* if set, is called after a key has lost its value */
 };
 
 extern HIDDEN struct map_table map_empty_table;

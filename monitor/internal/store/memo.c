@@ -2,10 +2,50 @@
 
 #include <sys/mman.h>
 
+#include "lock.h"
+
 /* It starts above 0, so that an empty memo matches nothing. */
 _Atomic uint64_t memo_epoch = MEMO_CALLS, site_epoch = MEMO_CALLS;
 
-void memo_forget_all(void) { memo_epoch += MEMO_CALLS; }
+_Atomic uint64_t memo_changes = 1; /* so that a new site matches nothing */
+
+/* The memos of all threads that depend on the handles with one hash. */
+enum { HANDLE_BITS = 9, MAX_DEPENDENTS = 15, TOO_MANY };
+static struct dependents {
+    _Atomic size_t count;
+    struct memo *memos[MAX_DEPENDENTS];
+} by_handle[1 << HANDLE_BITS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* By the low half, since the other is garbage where a handle is an int. */
+static struct dependents *dependents_of(uint32_t handle) { return &by_handle[handle * 0x9e3779b1u >> (32 - HANDLE_BITS)]; }
+
+static void depend(struct dependents *dependents, struct memo *memo) {
+    size_t count = dependents->count;
+    for (size_t i = 0; i < count && count != TOO_MANY; i++)
+        if (dependents->memos[i] == memo)
+            return;
+    if (count < MAX_DEPENDENTS)
+        dependents->memos[count] = memo;
+    atomic_store_explicit(&dependents->count, count < MAX_DEPENDENTS ? count + 1 : TOO_MANY, memory_order_relaxed);
+}
+
+void memo_forget_all(void) {
+    memo_changes++;
+    memo_epoch += MEMO_CALLS;
+}
+
+void memo_forget(uintptr_t handle) {
+    struct dependents *dependents = dependents_of(handle);
+    lock_take(&lock);
+    memo_changes++;
+    size_t count = atomic_exchange(&dependents->count, 0);
+    if (count == TOO_MANY)
+        memo_forget_all();
+    for (size_t i = 0; i < count && count != TOO_MANY; i++)
+        __atomic_store_n(&dependents->memos[i]->stamp, 0, __ATOMIC_RELAXED);
+    lock_release(&lock);
+}
 
 void site_forget_all(void) {
     site_epoch += MEMO_CALLS;
@@ -21,7 +61,7 @@ static struct memo *vacancy(struct memo *home, uint64_t epoch) {
     return home + turn++ % MEMO_WAYS;
 }
 
-void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size, struct site *site,
+void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, uint64_t type_size, struct site *site,
                struct comm *identity) {
     if (type_size > UINT32_MAX || (uint64_t)key->count > UINT32_MAX || memo_find(*key, &(uint64_t){0}))
         return;
@@ -39,6 +79,21 @@ void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, ui
         most = smallest ? (2 * smallest - 1) / type_size : 0;
     }
     most = most < UINT32_MAX ? most : UINT32_MAX;
-    *vacancy(memo_home(*key), epoch) =
-        (struct memo){epoch + key->call, key->comm, key->type, key->peer, type_size, least, most - least, cell, site, identity};
+
+    /* Where freeing either handle forgets all memos anyway, threads that keep missing need not take turns. */
+    uint64_t epoch = memo_epoch;
+    struct dependents *of_comm = dependents_of(key->comm), *of_type = dependents_of(key->type);
+    bool is_tracked = of_comm->count != TOO_MANY || of_type->count != TOO_MANY;
+    if (is_tracked)
+        lock_take(&lock);
+    if (memo_changes == changes) {
+        struct memo *memo = vacancy(memo_home(*key), epoch);
+        *memo = (struct memo){epoch + key->call, key->comm, key->type, key->peer, type_size, least, most - least, cell, site, identity};
+        if (is_tracked) {
+            depend(of_comm, memo);
+            depend(of_type, memo);
+        }
+    }
+    if (is_tracked)
+        lock_release(&lock);
 }

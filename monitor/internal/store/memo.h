@@ -22,6 +22,12 @@ extern HIDDEN _Atomic uint64_t memo_epoch;
 /* Call after any change that could send the same arguments to another cell, or to none. */
 void memo_forget_all(void);
 
+/* The same for a change to one handle. Only if many memos depend on it are all forgotten. */
+void memo_forget(uintptr_t handle);
+
+/* How often either has been called. */
+extern HIDDEN _Atomic uint64_t memo_changes;
+
 /* Sites have an epoch of their own, since they do not depend on handles. */
 extern HIDDEN _Atomic uint64_t site_epoch;
 
@@ -65,9 +71,9 @@ INLINE const struct memo *memo_find(struct memo_key key, uint64_t *bytes) {
     return NULL;
 }
 
-/* Notes the cell in which this thread counted the call. The epoch is that from
+/* Notes the cell in which this thread counted the call. The changes are memo_changes from
  * before the handles were looked up. */
-void memo_note(const struct memo_key *key, uint64_t epoch, struct cell *cell, uint64_t type_size, struct site *site,
+void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, uint64_t type_size, struct site *site,
                struct comm *identity);
 
 #endif

@@ -26,10 +26,10 @@ struct site {
     uint32_t mark; /* for the thread's record */
     bool is_poll;
 
-    /* The communicator and source of its last receive, as of an epoch of the memos, and their cell. */
+    /* The communicator and source of its last receive, as of a number of memo_changes, and their cell. */
     int source;
     uintptr_t comm;
-    uint64_t epoch;
+    uint64_t changes;
     struct cell *posted;
 
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
