@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -20,9 +19,6 @@ type job struct {
 }
 
 var (
-	selfsend = job{1, func(s *setup) []string {
-		return []string{s.dir + "/bin/monbench", "selfsend", "--iterations", "640", "--trials", "10000", "--format", "json"}
-	}, parseSelfsend}
 	calls = job{1, func(s *setup) []string {
 		if s.monitor == gomon {
 			return []string{s.dir + "/calls", "flush"}
@@ -42,15 +38,6 @@ var (
 	}, parseOne("lammps", `Loop time of ([\d.]+)`, func(seconds float64) float64 { return seconds * 1e3 })}
 )
 
-func parseSelfsend(output string) (map[string]float64, uint64, error) {
-	var rows [1]struct {
-		Iterations, Trials uint64
-		Best               float64 `json:"best_ns"`
-	}
-	err := json.Unmarshal([]byte(output), &rows)
-	return map[string]float64{"message": rows[0].Best}, rows[0].Iterations * rows[0].Trials, err
-}
-
 var namedFigure = regexp.MustCompile(`(?m)^([\w-]+) ([\d.]+)$`)
 
 func parseNamed(output string) (figures map[string]float64, sent uint64, err error) {
@@ -63,7 +50,7 @@ func parseNamed(output string) (figures map[string]float64, sent uint64, err err
 	if len(figures) == 0 {
 		err = errors.New("no figure")
 	}
-	return figures, 0, err
+	return figures, uint64(figures["sent"]), err
 }
 
 func parseOne(probe, pattern string, convert func(float64) float64) func(string) (map[string]float64, uint64, error) {

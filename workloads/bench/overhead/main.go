@@ -19,6 +19,7 @@ type options struct {
 	build, plot  string
 	rounds       int
 	applications bool
+	peers        map[string]string
 }
 
 func main() {
@@ -27,6 +28,7 @@ func main() {
 	pflag.IntVar(&o.rounds, "rounds", 11, "how many times to run each set-up")
 	pflag.BoolVar(&o.applications, "applications", true, "also time NetPIPE and LAMMPS")
 	pflag.StringVar(&o.plot, "plot", "", "also draw the main figures into this SVG `FILE`")
+	pflag.StringToStringVar(&o.peers, "peer", nil, "also time the calls under another profiler for Open MPI, as `NAME=LIBRARY`")
 	pflag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -46,7 +48,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	setups, err := prepare(ctx, build, o.applications)
+	setups, err := prepare(ctx, build, o)
 	if err != nil {
 		return err
 	}

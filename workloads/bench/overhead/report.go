@@ -14,6 +14,7 @@ import (
 var probeTitles = [][2]string{
 	{"message", "message to self, ns"},
 	{"rotation", "the same, 64 handles in turn, ns"},
+	{"churn", "the same, a datatype freed every 16, ns"},
 	{"put", "put, ns"},
 	{"allreduce", "allreduce, ns"},
 	{"allreduce-2", "allreduce on 2 ranks, ns"},
@@ -29,9 +30,19 @@ var probeTitles = [][2]string{
 
 // result is one probe on one MPI.
 type result struct {
-	mpi, probe, title string
-	bare              float64
-	added             map[string]stats.Sample // by monitor
+	mpi, probe, title  string
+	bare               float64
+	monitors           []string
+	added, addedToMean map[string]stats.Sample // by monitor
+}
+
+// added returns the differences of the rounds, sorted.
+func added(s, bare *setup, probe string) stats.Sample {
+	differences := slices.Clone(s.samples[probe])
+	for round, base := range bare.samples[probe] {
+		differences[round] -= base
+	}
+	return stats.Sort(differences)
 }
 
 // results gives, round by round, what each monitor adds to the bare MPI before it.
@@ -39,17 +50,13 @@ func results(setups []*setup) []result {
 	var all []result
 	for _, bare := range setups {
 		for _, probe := range probeTitles {
-			r := result{mpi: bare.name, probe: probe[0], title: probe[1], added: map[string]stats.Sample{}}
+			r := result{mpi: bare.name, probe: probe[0], title: probe[1], added: map[string]stats.Sample{}, addedToMean: map[string]stats.Sample{}}
 			base := bare.samples[r.probe]
 			for _, s := range setups {
-				if s.name != bare.name || s == bare || s.samples[r.probe] == nil {
-					continue
+				if s.name == bare.name && s != bare && s.samples[r.probe] != nil {
+					r.monitors = append(r.monitors, s.monitor)
+					r.added[s.monitor], r.addedToMean[s.monitor] = added(s, bare, r.probe), added(s, bare, r.probe+"-mean")
 				}
-				added := slices.Clone(s.samples[r.probe])
-				for round := range base {
-					added[round] -= base[round]
-				}
-				r.added[s.monitor] = stats.Sort(added)
 			}
 			if base != nil {
 				r.bare = stats.Sort(slices.Clone(base)).Percentile(50)
@@ -66,20 +73,28 @@ func report(results []result) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header = text.FormatDefault
-	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Open MPI's monitor adds", "gomon adds", "Ratio"})
+	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Monitor", "Adds", "Adds to the mean", "gomon's ratio", "With GOMON_TIME=0"})
 	for _, r := range results {
-		bare, ratio := "", ""
+		head := table.Row{r.mpi, r.title, ""}
 		if r.bare > 0 {
-			bare = fmt.Sprintf("%.1f", r.bare)
+			head[2] = fmt.Sprintf("%.1f", r.bare)
 		}
-		// A ratio means nothing unless the other monitor's cost stands out from the noise.
-		if theirs := r.added[ompiMonitor]; theirs != nil && theirs.Percentile(25) > 0 {
-			ratio = fmt.Sprintf("%.2f", r.added[gomon].Percentile(50)/theirs.Percentile(50))
+		for _, monitor := range r.monitors {
+			t.AppendRow(append(head, monitor, spread(r.added[monitor]), spread(r.addedToMean[monitor]), r.ratio(gomon, monitor), r.ratio(gomonUntimed, monitor)))
+			head = table.Row{"", "", ""}
 		}
-		t.AppendRow(table.Row{r.mpi, r.title, bare, spread(r.added[ompiMonitor]), spread(r.added[gomon]), ratio})
+		t.AppendSeparator()
 	}
-	t.SetCaption("Medians over the rounds, with quartiles.")
+	t.SetCaption("Medians over the rounds, with quartiles. A call's time is that of its best trial, or else of their mean.")
 	return t.Render()
+}
+
+// ratio means nothing unless the other monitor's cost stands out from the noise.
+func (r result) ratio(ours, theirs string) string {
+	if slices.Contains([]string{control, gomon, gomonUntimed}, theirs) || r.added[ours] == nil || r.added[theirs].Percentile(25) <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", r.added[ours].Percentile(50)/r.added[theirs].Percentile(50))
 }
 
 func spread(sorted stats.Sample) string {

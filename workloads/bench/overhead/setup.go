@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,11 +17,14 @@ const (
 	probes = "workloads/bench/overhead/probes/"
 
 	noMonitor, ompiMonitor, gomon = "none", "Open MPI's", "gomon"
+	// control is a second bare run, which shows the noise.
+	control, gomonUntimed = "none again", "GOMON_TIME=0"
 )
 
 // setup is an MPI with one monitor, or with none.
 type setup struct {
 	name, monitor string
+	isPeer        bool        // its results are in a form of its own
 	mpi           *launch.MPI // nil for the mock
 	dir           string      // of the programs built for it
 	env           []string
@@ -29,7 +33,7 @@ type setup struct {
 }
 
 // prepare builds the programs against each MPI, and lists the set-ups.
-func prepare(ctx context.Context, build string, applications bool) ([]*setup, error) {
+func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 	preload := []string{"LD_PRELOAD=" + filepath.Join(build, "lib", "libgomon.so"), "GOMON_OUTPUT=" + prefix}
 	var setups []*setup
 	add := func(model setup, monitor string, env ...string) {
@@ -50,15 +54,29 @@ func prepare(ctx context.Context, build string, applications bool) ([]*setup, er
 			return nil, err
 		}
 		// No job has more ranks than cores, so none need yield.
-		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{selfsend, calls, callsOnTwo, besideStub}}
-		if applications && mpi == launch.OpenMPI {
+		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{calls, callsOnTwo, besideStub}}
+		if o.applications && mpi == launch.OpenMPI {
 			model.jobs = append(model.jobs, netpipe, lammps)
 		}
 		add(model, noMonitor)
-		if mpi.Family == launch.OpenMPIFamily {
-			add(model, ompiMonitor, launch.OpenMPIMonitor(prefix)...)
-		}
+		add(model, control)
 		add(model, gomon, preload...)
+		add(model, gomonUntimed, append(slices.Clip(preload), "GOMON_TIME=0")...)
+		if mpi != launch.OpenMPI {
+			continue
+		}
+		add(model, ompiMonitor, launch.OpenMPIMonitor(prefix)...)
+		for _, name := range slices.Sorted(maps.Keys(o.peers)) {
+			library, err := filepath.Abs(o.peers[name])
+			if err == nil {
+				_, err = os.Stat(library) // the loader would go on without it, and it would seem free
+			}
+			if err != nil {
+				return nil, fmt.Errorf("--peer %s: %w", name, err)
+			}
+			model.jobs, model.isPeer = []job{calls}, true
+			add(model, name, "LD_PRELOAD="+library)
+		}
 	}
 
 	dir := filepath.Join(build, "bench", "mock")
@@ -111,7 +129,7 @@ func (s *setup) measure(ctx context.Context, j job) error {
 	for probe, value := range figures {
 		s.samples[probe] = append(s.samples[probe], value)
 	}
-	if s.monitor == noMonitor {
+	if s.monitor == noMonitor || s.monitor == control || s.isPeer {
 		return nil
 	}
 	return checkCounted(dir, sent)

@@ -1,15 +1,25 @@
-/* Times calls that a monitor slows down. Prints "name value" lines: the fastest
- * of many short trials in ns per call, and for the flush the median in ms. */
+/* Times calls that a monitor slows down. Prints "name value" lines: in ns per call the fastest
+ * of many short trials, and as NAME-mean their mean; for the flush the median in ms. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TRIALS = 4000, CALLS = 640, HANDLES = 64, FLUSHES = 21 };
+enum { TRIALS = 1500, CALLS = 640, HANDLES = 64, FLUSHES = 21 };
 
 static MPI_Comm comms[HANDLES];
 static MPI_Datatype types[HANDLES];
 static MPI_Win window;
 static long out = 1, in;
+
+/* The receive is posted first, since a send to self need not be buffered. */
+static void message(void) {
+    for (int i = 0; i < CALLS; i++) {
+        MPI_Request request;
+        MPI_Irecv(&in, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &request);
+        MPI_Send(&out, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
 
 static void rotate(void) {
     for (int i = 0; i < CALLS; i++) {
@@ -31,10 +41,27 @@ static void put(void) {
     MPI_Win_flush(0, window);
 }
 
+/* A step makes a datatype, uses it once and frees it, beside messages of 16 lasting types. */
+static void churn(void) {
+    enum { IN_STEP = 16 };
+    for (int step = 0; step < CALLS / IN_STEP; step++) {
+        MPI_Datatype passing;
+        MPI_Type_contiguous(sizeof out, MPI_BYTE, &passing);
+        MPI_Type_commit(&passing);
+        for (int i = 0; i < IN_STEP; i++) {
+            MPI_Request request;
+            MPI_Irecv(&in, 1, types[i], 0, 0, MPI_COMM_WORLD, &request);
+            MPI_Send(&out, 1, i ? types[i] : passing, 0, 0, MPI_COMM_WORLD);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+        MPI_Type_free(&passing);
+    }
+}
+
 struct probe {
     const char *name;
     void (*calls)(void);
-    double best;
+    double best, sum;
 };
 
 /* The probes take turns for a second or so, in which each should find the machine quiet. */
@@ -45,9 +72,10 @@ static void report(struct probe *probes, int count, int rank) {
             p->calls();
             double time = MPI_Wtime() - start;
             p->best = trial == 0 || time < p->best ? time : p->best;
+            p->sum += time;
         }
     for (struct probe *p = probes; p < probes + count && rank == 0; p++)
-        printf("%s %f\n", p->name, p->best * 1e9 / CALLS);
+        printf("%s %f\n%s-mean %f\n", p->name, p->best * 1e9 / CALLS, p->name, p->sum / TRIALS * 1e9 / CALLS);
 }
 
 static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
@@ -82,7 +110,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size > 1) {
-        report(&(struct probe){"allreduce-2", allreduce, 0}, 1, rank);
+        report(&(struct probe){"allreduce-2", allreduce, 0, 0}, 1, rank);
         return MPI_Finalize();
     }
 
@@ -94,7 +122,9 @@ int main(int argc, char **argv) {
     long *memory;
     MPI_Win_allocate(sizeof out, sizeof out, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
     MPI_Win_lock_all(0, window);
-    report((struct probe[]){{"allreduce", allreduce, 0}, {"rotation", rotate, 0}, {"put", put, 0}}, 3, rank);
+    struct probe probes[] = {{"message", message, 0, 0}, {"allreduce", allreduce, 0, 0}, {"rotation", rotate, 0, 0}, {"put", put, 0, 0}, {"churn", churn, 0, 0}};
+    report(probes, sizeof probes / sizeof *probes, rank);
+    printf("sent %d\n", 3 * TRIALS * CALLS + (argc > 1 ? FLUSHES * CALLS : 0));
     MPI_Win_unlock_all(window);
     MPI_Win_free(&window);
 
