@@ -18,10 +18,8 @@
 #include "settings.h"
 #include "warn.h"
 
-/* build.sh sets it. */
-#ifndef GOMON_VERSION
-#define GOMON_VERSION "unknown"
-#endif
+/* cmd/libgomon/link.sh defines it. It is weak so that a plain `go build` links. */
+extern const char gomon_version[] __attribute__((weak));
 
 enum { MAX_COMMAND = 4096 };
 
@@ -32,7 +30,7 @@ static bool describe(const struct run_description *about) {
     for (size_t i = 0; i + 1 < length; i++)
         if (!command[i])
             command[i] = ' ';
-    const char *strings[] = {self.job, host, command, about->library, GOMON_VERSION, settings.output,
+    const char *strings[] = {self.job, host, command, about->library, gomon_version ?: "unknown", settings.output,
                              env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
     arena_lock();
     bool added = description_add(RECORD_RUN, strings, LENGTH(strings)) && description_add(RECORD_FUNCTIONS, about->functions, about->function_count);

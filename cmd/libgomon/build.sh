@@ -16,10 +16,11 @@ cd "$here/../.."
 
 # Go's build cache sees neither another package's headers nor the link step's files.
 inputs=$(cat monitor/*.h monitor/internal/*/*.h interpose/internal/*/*.h "$here/link.sh" "$here/exports.map" | cksum | tr ' ' _)
-export CGO_ENABLED=1 CGO_CFLAGS="-O2 -g1 ${CGO_CFLAGS:-} ${SHIM_FLAGS:-} -DGOMON_INPUTS=$inputs -DGOMON_VERSION=\"${2:-unknown}\""
+export CGO_ENABLED=1 CGO_CFLAGS="-O2 -g1 ${CGO_CFLAGS:-} ${SHIM_FLAGS:-} -DGOMON_INPUTS=$inputs"
 export CGO_LDFLAGS="${CGO_LDFLAGS:-} ${SHIM_FLAGS:-}"
-GOMON_CC=$(go env CC)
-export GOMON_CC
+GOMON_CC=$(go env CC) GOMON_VERSION=${2:-unknown}
+export GOMON_CC GOMON_VERSION
+# link.sh puts the version in, so that a new one compiles nothing. -X only tells Go to link again.
 go build -buildmode=c-shared -trimpath -o "$output" \
-	-ldflags "-w -extld '$here/link.sh'" ./cmd/libgomon
+	-ldflags "-w -X 'main.version=$GOMON_VERSION' -extld '$here/link.sh'" ./cmd/libgomon
 rm -f "${output%.so}.h"

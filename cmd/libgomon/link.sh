@@ -6,7 +6,9 @@ set -eu
 for argument; do
 	case $argument in */go.o)
 		"$($GOMON_CC -print-prog-name=objcopy)" --rename-section .init_array=gomon_go_start "$argument"
-		set -- "$@" -Wl,--require-defined=__start_gomon_go_start,--require-defined=keeper_entry,--entry=keeper_entry \
+		version=$(dirname "$argument")/version.c
+		printf 'const char gomon_version[] = "%s";\n' "$GOMON_VERSION" >"$version"
+		set -- "$@" -fPIC "$version" -Wl,--require-defined=__start_gomon_go_start,--require-defined=keeper_entry,--entry=keeper_entry \
 			-Xlinker "--version-script=$(dirname "$0")/exports.map"
 		;;
 	esac
