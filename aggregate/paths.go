@@ -117,6 +117,12 @@ func isProfileName(name string) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+// HasProfiles reports whether a Loader finds files to read in a folder.
+func HasProfiles(dir string) bool {
+	files, _ := profilesIn(dir, func(string) bool { return true }) // what cannot be listed has none
+	return len(files) > 0
+}
+
 func profilesIn(dir string, wanted func(name string) bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var files []string

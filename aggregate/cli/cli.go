@@ -44,6 +44,7 @@ var commands = []command{
 	{"report", "Write one HTML page to explore a run in a browser", pathOperands, reportExamples, setupReport},
 	{"run", "Run an MPI job under the shim, then show its summary", runOperands, runExamples, setupRun},
 	{"top", "Watch the running ranks of this host", folderOperands, topExamples, setupTop},
+	{"hang", "Say why a job hangs, or hung when it was ended", hangOperands, hangExamples, setupHang},
 	{"diff", "Show what changed between two runs, and fail on a regression", diffOperands, diffExamples, setupDiff},
 	{"place", "Assign ranks to nodes and sockets so that less traffic leaves them", pathOperands, placeExamples, setupPlace},
 	{"recover", "Turn the counter files of dead ranks into profiles", folderOperands, recoverExamples, setupRecover},

@@ -79,7 +79,7 @@ func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int
 		if len(runs) > 1 {
 			label = fmt.Sprint("Run ", i+1)
 		}
-		header := summary.Header(label, runs[i])
+		header := hangHeadline(runs[i]) + summary.Header(label, runs[i])
 		if i > first {
 			header = "\n\n" + header
 		}

@@ -1,0 +1,180 @@
+package hang
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gomon/monitor/prof"
+)
+
+// Group is ranks that are in the same state. What does not apply is empty.
+type Group struct {
+	Ranks   []int  `json:"ranks"`
+	Suspect bool   `json:"suspect"`
+	State   State  `json:"state"`
+	Call    string `json:"call,omitempty"` // the last one, if the ranks are in none
+	Site    string `json:"site,omitempty"`
+	Awaits  string `json:"awaits,omitempty"`
+	Peer    string `json:"peer,omitempty"` // a world rank, "any", or such as "rank+1"
+	Tag     *int   `json:"tag,omitempty"`
+	Comm    string `json:"comm,omitempty"`
+	More    int    `json:"more,omitempty"` // things that the call awaits besides
+	// Seconds is the shortest time for which one of the ranks has been so.
+	Seconds *float64 `json:"seconds,omitempty"`
+
+	await   prof.Await
+	object  prof.Object
+	address prof.Address
+}
+
+// likeness is what the ranks of a group share.
+type likeness struct {
+	state             State
+	suspect           bool
+	call, object      string
+	offset            uint64
+	awaits            bool
+	kind              prof.AwaitKind
+	peer, tag, more   int
+	relative, inWorld bool
+}
+
+func commName(r *rank, id prof.CommID) string {
+	if id == prof.WorldComm {
+		return "MPI_COMM_WORLD"
+	}
+	if r.Profile.Profile != nil {
+		if c := r.Comm(id); c != nil && c.Name != "" {
+			return c.Name
+		}
+	}
+	return "communicator " + id.String()
+}
+
+func peerText(peer int) string {
+	switch {
+	case peer == prof.AnyPeer:
+		return "any"
+	case peer < 0:
+		return "foreign"
+	}
+	return strconv.Itoa(peer)
+}
+
+func awaitText(a prof.Await, peer, comm string) string {
+	tag := fmt.Sprint("tag ", a.Tag)
+	if a.Tag == prof.AnyTag {
+		tag = "any tag"
+	}
+	switch a.Kind {
+	case prof.Send:
+		return fmt.Sprintf("to %s, %s, on %s", peer, tag, comm)
+	case prof.Receive, prof.Probe:
+		return fmt.Sprintf("from %s, %s, on %s", peer, tag, comm)
+	case prof.Collectively, prof.Fence:
+		return fmt.Sprintf("%s %d on %s", a.Kind, a.Tag, comm)
+	}
+	return fmt.Sprintf("%s at %s, on %s", a.Kind, peer, comm)
+}
+
+// describe returns a rank as a group of one, and its likeness with the peer as it is.
+func (j *judge) describe(r *rank, suspect bool) (Group, likeness) {
+	g := Group{State: r.state, Suspect: suspect}
+	if r.state == active || !r.hasState() || len(r.State.Threads) == 0 {
+		return g, likeness{state: g.State, suspect: suspect}
+	}
+	call := &r.State.Threads[0]
+	if r.calls != nil {
+		call = r.calls[0]
+	}
+	awaits := r.calls != nil && len(call.Awaits) > 0
+	if r.links != nil {
+		call, g.await, awaits = r.links[0].call, r.links[0].Await, true
+	} else if awaits {
+		g.await = call.Awaits[0]
+	}
+	g.Call, g.address = r.function(call.Site), r.Timing.Sites[call.Site].Address
+	if g.address.Object != prof.NoObject {
+		g.object = r.Timing.Objects[g.address.Object]
+	}
+	if awaits {
+		g.Awaits, g.More = g.await.Kind.String(), len(call.Awaits)-1
+	}
+	return g, likeness{
+		g.State, suspect, g.Call, g.object.Path, g.address.Offset,
+		awaits, g.await.Kind, g.await.Peer, g.await.Tag, g.More, false, g.await.Comm == prof.WorldComm,
+	}
+}
+
+// relativeTo counts the peer from a rank, the shorter way round.
+func (l likeness) relativeTo(self, size int) likeness {
+	if l.awaits && l.peer >= 0 {
+		l.relative, l.peer = true, (l.peer-self+size+size/2)%size-size/2
+	}
+	return l
+}
+
+// group puts each rank with as many others as it can: suspects first, then the largest groups.
+func (j *judge) group(suspects []int, locate Locator) []Group {
+	describe := func(i int) (Group, likeness) {
+		_, suspect := slices.BinarySearch(suspects, i)
+		return j.describe(&j.ranks[i], suspect)
+	}
+	alike := map[likeness]int{}
+	for i := range j.ranks {
+		_, l := describe(i)
+		alike[l]++
+		alike[l.relativeTo(i, len(j.ranks))]++
+	}
+	groups, index := []Group{}, map[likeness]int{}
+	for i := range j.ranks {
+		r := &j.ranks[i]
+		one, l := describe(i)
+		if relative := l.relativeTo(i, len(j.ranks)); alike[relative] > alike[l] {
+			l = relative
+		}
+		if _, known := index[l]; !known {
+			one.name(r, l, locate)
+			index[l], groups = len(groups), append(groups, one)
+		}
+		g := &groups[index[l]]
+		if g.Ranks = append(g.Ranks, i); one.await.Comm != g.await.Comm {
+			g.Comm = "several communicators"
+		}
+		if r.hasState() && r.state != active {
+			idle := r.State.Idle
+			if r.state == dead {
+				idle = j.end.Sub(r.Phase.End)
+			}
+			if seconds := float64(idle.Milliseconds()) / 1000; g.Seconds == nil || seconds < *g.Seconds {
+				g.Seconds = &seconds
+			}
+		}
+	}
+	place := map[bool]int{true: 0, false: 1}
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		return cmp.Or(place[a.Suspect]-place[b.Suspect], len(b.Ranks)-len(a.Ranks))
+	})
+	return groups
+}
+
+// name fills in the words, from the group's first rank.
+func (g *Group) name(r *rank, l likeness, locate Locator) {
+	if g.Call != "" {
+		g.Site = locate(g.object, g.address.Offset)
+	}
+	if !l.awaits {
+		return
+	}
+	g.Comm = commName(r, g.await.Comm)
+	if l.relative {
+		g.Peer = fmt.Sprintf("rank%+d", l.peer)
+	} else if l.peer != prof.AnyPeer || isMessage(g.await) || l.kind > prof.Fence {
+		g.Peer = peerText(l.peer)
+	}
+	if isMessage(g.await) {
+		g.Tag = new(l.tag)
+	}
+}

@@ -1,0 +1,127 @@
+package hang
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// Verdict is how a job gets on.
+type Verdict string
+
+// The verdicts.
+const (
+	Deadlocked  Verdict = "deadlocked"  // some ranks are proven to be stuck
+	Stalled     Verdict = "stalled"     // none makes progress, but some could
+	Slow        Verdict = "slow"        // some make progress, and others have long been waiting
+	Progressing Verdict = "progressing" // or was, when it was ended
+	Finished    Verdict = "finished"
+)
+
+// Hangs reports whether some ranks are proven stuck, or none makes progress.
+func (v Verdict) Hangs() bool { return v == Deadlocked || v == Stalled }
+
+// Report is the judgement of one run.
+type Report struct {
+	Verdict  Verdict `json:"verdict"`
+	Live     bool    `json:"live"` // some rank still runs
+	Suspects []int   `json:"suspects"`
+	Causes   []Cause `json:"causes"`
+	Groups   []Group `json:"groups"`
+	// Idle is the time since any rank made progress.
+	Idle time.Duration `json:"-"`
+	// Age is that of the freshest word of progress: 0 unless it is from another host.
+	Age time.Duration `json:"-"`
+	// Undated is set if some rank has left only its counter file, which does not say when it died.
+	Undated bool `json:"-"`
+
+	stuck []int
+}
+
+// Locator puts a return address into words.
+type Locator func(object prof.Object, offset uint64) string
+
+// ErrNoState is for a run that has not finished, and of which no rank says what it does.
+var ErrNoState = errors.New("no rank has left its state: the files are not gomon's or are of an older release, or the job ran with GOMON_TIME=0")
+
+type judge struct {
+	ranks   []rank
+	live    bool
+	end     time.Time // of the latest state
+	hasGaps bool      // some rank's counts of messages are incomplete
+
+	// The first nodes of each graph are the ranks.
+	possible, likely graph
+	ledger           *ledger
+	sequences        map[sequence]*progress
+	anyone           map[prof.CommID]int
+	holders          map[mailbox]int
+
+	causes []Cause
+}
+
+// Judge looks at a run. If earlier is not nil it is the same run a moment before,
+// and a running rank that has changed since is no part of a deadlock.
+func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
+	if run.Origin != aggregate.Gomon {
+		return nil, ErrNoState
+	}
+	j := &judge{ranks: ranksOf(run)}
+	var before []rank
+	if earlier != nil {
+		before = ranksOf(earlier)
+	}
+	j.classify(before)
+	report, patience := &Report{Live: j.live, Idle: math.MaxInt64, Age: math.MaxInt64}, Patience
+	if !j.live {
+		patience = Settle // there is no later look to wait for
+	}
+	var waiters []int
+	count, withState := map[State]int{}, 0
+	for i := range j.ranks {
+		r := &j.ranks[i]
+		if count[r.state]++; !r.hasState() {
+			continue
+		}
+		if withState++; r.state != dead && r.state != silent {
+			report.Idle = min(report.Idle, r.State.Idle)
+			if r.State.Idle < patience && r.Published == nil {
+				report.Age = 0
+			} else if r.State.Idle < patience {
+				report.Age = min(report.Age, r.Published.Age)
+			}
+		}
+		report.Undated = report.Undated || r.isUndated()
+		if r.waits() && r.State.Idle >= patience {
+			waiters = append(waiters, i)
+		}
+	}
+	switch report.stuck = j.draw(); {
+	case withState == 0 && count[finished] == len(j.ranks):
+		report.Verdict = Finished
+	case withState == 0:
+		return nil, ErrNoState
+	case report.stuck != nil:
+		report.Verdict = Deadlocked
+		j.explain(report.stuck, true)
+	case report.Idle >= patience:
+		report.Verdict = Stalled
+		j.explain(waiters, false)
+	case waiters != nil && j.live:
+		report.Verdict = Slow
+		j.explain(waiters, false)
+	default:
+		report.Verdict = Progressing
+	}
+	report.Causes = []Cause{}
+	for _, c := range j.causes {
+		c.Ranks = sorted(c.Ranks)
+		report.Causes, report.Suspects = append(report.Causes, c), append(report.Suspects, c.Ranks...)
+	}
+	report.Suspects = sorted(report.Suspects)
+	report.Groups = j.group(report.Suspects, locate)
+	return report, nil
+}

@@ -1,0 +1,181 @@
+package hang
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+	"gomon/workloads/tests/hangs"
+)
+
+func judged(t testing.TB, run, earlier *aggregate.Run) *Report {
+	t.Helper()
+	report, err := Judge(run, earlier, func(_ prof.Object, offset uint64) string { return fmt.Sprint("line ", offset) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestPlantedRankIsAmongThreeSuspects(t *testing.T) {
+	hung, found, proven, missed := 0, 0, 0, map[string]int{}
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		program := hangs.Random(random, 4+random.IntN(13))
+		planted, fault := program.Plant(random)
+		run, ended := simulate(program)
+		if ended {
+			continue
+		}
+		report := judged(t, run, run)
+		if hung++; !report.Verdict.Hangs() || len(report.Causes) == 0 {
+			t.Fatalf("seed %d, %s:\n%s", seed, fault, report.Text())
+		}
+		if report.Verdict == Deadlocked {
+			proven++
+		}
+		if slices.Contains(report.Suspects, planted) && len(report.Suspects) <= 3 {
+			found++
+		} else {
+			missed[fault]++
+		}
+	}
+	t.Logf("of %d hangs, %d proven and %d laid to the planted rank; missed: %v", hung, proven, found, missed)
+	if hung < 1500 || found*10 < hung*9 {
+		t.Error("that is less than 90%")
+	}
+}
+
+// A rank that has not come back from its computation may only be slow.
+func TestSlowProgramIsNotDeadlocked(t *testing.T) {
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		program := hangs.Random(random, 2+random.IntN(15))
+		if _, ended := simulate(program); !ended {
+			t.Fatalf("seed %d: the program is not correct", seed)
+		}
+		var slow []int
+		for range 1 + random.IntN(3) {
+			rank := random.IntN(len(program))
+			slow, program[rank] = append(slow, rank), slices.Insert(program[rank], random.IntN(len(program[rank])), hangs.Op{Call: hangs.Spin})
+		}
+		run, _ := simulate(program)
+		if report := judged(t, run, run); report.Verdict != Stalled || slices.ContainsFunc(report.Suspects, func(r int) bool { return !slices.Contains(slow, r) }) {
+			t.Fatalf("seed %d, with %v slow:\n%s", seed, slow, report.Text())
+		}
+	}
+}
+
+// ring returns ranks that each wait for a message from the next.
+func ring(size int) []aggregate.Profile {
+	profiles := make([]aggregate.Profile, size)
+	for rank := range profiles {
+		profiles[rank] = idleRank(rank, size)
+		profiles[rank].State.Threads[0] = prof.Thread{Site: siteOf("MPI_Recv"), Inside: true, Awaits: []prof.Await{
+			{Kind: prof.Receive, Comm: prof.WorldComm, Peer: (rank + 1) % size, Tag: 3, Site: prof.NoSite},
+		}}
+	}
+	return profiles
+}
+
+func TestWhatSpoilsAProof(t *testing.T) {
+	if run := runOf(ring(3)); judged(t, run, run).Verdict != Deadlocked {
+		t.Fatal("the ring as it is must be deadlocked")
+	}
+	for name, spoil := range map[string]func(*aggregate.Profile){
+		"no state":       func(p *aggregate.Profile) { p.State = nil },
+		"cancelled":      func(p *aggregate.Profile) { p.State.HasCancelled = true },
+		"paused":         func(p *aggregate.Profile) { p.Phase.Flags |= prof.Paused },
+		"lossy":          func(p *aggregate.Profile) { p.Phase.Flags |= prof.Lossy },
+		"just arrived":   func(p *aggregate.Profile) { p.State.Idle = time.Millisecond },
+		"changed":        func(p *aggregate.Profile) { p.Timing.Sites[0].Calls++ },
+		"another thread": func(p *aggregate.Profile) { p.State.Threads = append(p.State.Threads, prof.Thread{}) },
+		"partial":        func(p *aggregate.Profile) { p.State.Threads[0].Partial = true },
+		"foreign peer":   func(p *aggregate.Profile) { p.State.Threads[0].Awaits[0].Peer = prof.Foreign },
+		"stopped":        func(p *aggregate.Profile) { p.State.Condition = prof.Stopped },
+		"polling":        func(p *aggregate.Profile) { p.Timing.Sites[siteOf("MPI_Recv")].Function = "MPI_Test" },
+		"silent host":    func(p *aggregate.Profile) { p.Live, p.Published = false, &aggregate.Publication{Silent: true} },
+		"stale host":     func(p *aggregate.Profile) { p.Published = &aggregate.Publication{Age: 2 * time.Minute} },
+		"huge transfer": func(p *aggregate.Profile) {
+			p.Flows = []prof.Flow{{Comm: prof.WorldComm, Peer: 0, Volume: prof.Volume{Msgs: 1}, Sizes: prof.Histogram{{Bucket: 31, Msgs: 1}}}}
+		},
+	} {
+		profiles := ring(3)
+		spoil(&profiles[1])
+		if report := judged(t, runOf(profiles), runOf(ring(3))); report.Verdict == Deadlocked {
+			t.Errorf("%s:\n%s", name, report.Text())
+		}
+	}
+	if report := judged(t, runOf(ring(3)[:2]), nil); report.Verdict != Stalled || !slices.Equal(report.Suspects, []int{2}) {
+		t.Errorf("with a rank missing:\n%s", report.Text())
+	}
+}
+
+func TestRanksThatAreEndedOneAfterAnother(t *testing.T) {
+	profiles := ring(3)
+	for i := range profiles {
+		profiles[i].Live = false
+		profiles[i].LastedUntil(epoch.Add(time.Duration(i) * 30 * time.Second))
+	}
+	if report := judged(t, runOf(profiles), nil); report.Verdict != Deadlocked || report.Causes[0].Kind != "receive-cycle" {
+		t.Error(report.Text())
+	}
+	profiles[0].State.Idle = 0
+	if report := judged(t, runOf(profiles), nil); report.Verdict != Stalled || !slices.Equal(report.Suspects, []int{0}) || report.Causes[0].Kind != "dead" {
+		t.Error(report.Text())
+	}
+}
+
+func TestAnswerIsShort(t *testing.T) {
+	profiles := ring(1000)
+	if report := judged(t, runOf(profiles), nil); len(report.Groups) != 1 || report.Groups[0].Peer != "rank+1" {
+		t.Error(report.Text())
+	}
+	for i, p := range profiles {
+		p.State.Threads[0].Awaits[0].Tag = i
+	}
+	if text := judged(t, runOf(profiles), nil).Text(); strings.Count(text, "\n") > 19 || !strings.Contains(text, "988 more ranks") {
+		t.Error(text)
+	}
+}
+
+// BenchmarkJudge has 100,000 ranks wait for one, in three ways.
+func BenchmarkJudge(b *testing.B) {
+	const size, culprit = 100_000, 777
+	for name, wait := range map[string]func(aggregate.Profile, *prof.Thread){
+		"collective": func(p aggregate.Profile, t *prof.Thread) {
+			t.Site = siteOf("MPI_Allreduce")
+			t.Awaits = []prof.Await{{Kind: prof.Collectively, Comm: prof.WorldComm, Peer: prof.AnyPeer, Tag: 1}}
+			p.State.Collectives = []prof.Collective{{Comm: prof.WorldComm, Count: 1, Site: t.Site}}
+		},
+		"wildcard": func(_ aggregate.Profile, t *prof.Thread) { t.Awaits[0].Peer = prof.AnyPeer },
+		"stencil": func(p aggregate.Profile, t *prof.Thread) {
+			t.Site, t.Awaits = siteOf("MPI_Waitall"), nil
+			for _, shift := range []int{1, -1, 50, -50, 2500, -2500} {
+				peer := (p.Rank + shift + size) % size
+				t.Awaits = append(t.Awaits, prof.Await{Kind: prof.Receive, Comm: prof.WorldComm, Peer: peer}, prof.Await{Kind: prof.Send, Comm: prof.WorldComm, Peer: peer})
+				p.State.Posted = append(p.State.Posted, prof.Posted{Comm: prof.WorldComm, Peer: peer, Count: 2})
+				p.Flows = append(p.Flows, prof.Flow{Comm: prof.WorldComm, Peer: peer, Volume: prof.Volume{Msgs: 1}})
+			}
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			profiles := ring(size)
+			for _, p := range profiles {
+				wait(p, &p.State.Threads[0])
+			}
+			profiles[culprit] = idleRank(culprit, size)
+			b.ReportAllocs()
+			for b.Loop() {
+				if report := judged(b, runOf(profiles), runOf(profiles)); !slices.Equal(report.Suspects, []int{culprit}) {
+					b.Fatal(report.Text())
+				}
+			}
+		})
+	}
+}

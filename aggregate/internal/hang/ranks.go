@@ -1,0 +1,169 @@
+package hang
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/monitor/counters"
+	"gomon/monitor/prof"
+)
+
+const (
+	// Settle is ample for a small message to arrive, and for a rank to be scheduled.
+	Settle = time.Second
+	// Patience is how long a running job must be idle to count as stalled.
+	Patience = 3 * time.Second
+	// teardown is how far apart a launcher ends the ranks of a job.
+	teardown = 2500 * time.Millisecond
+)
+
+// State is what a rank is doing, in a word.
+type State string
+
+// The states.
+const (
+	waiting   State = "waiting"
+	polling   State = "polling"
+	outside   State = "outside"
+	active    State = "active"
+	stopped   State = "stopped"
+	diskSleep State = "disk-sleep"
+	dead      State = "dead"
+	finished  State = "finished" // or in MPI_Finalize
+	silent    State = "silent"
+	unknown   State = "unknown"
+)
+
+type rank struct {
+	aggregate.Profile // with a nil Profile if there is none
+	state             State
+	calls             []*prof.Thread // those that it waits or polls in
+	seen              time.Time      // when its state was taken
+	steady            bool           // its state held at one moment with that of every other steady rank
+	links             []link
+}
+
+func (r *rank) hasState() bool { return r.Profile.Profile != nil && r.State != nil && r.Timing != nil }
+
+// isSilent reports whether the rank may have gone on since its host last spoke.
+func (r *rank) isSilent() bool {
+	return r.Published != nil && r.Published.Silent && r.State.Condition != prof.Dead
+}
+
+// isUndated reports whether the rank has died at an unknown time, so that its durations are lower bounds.
+func (r *rank) isUndated() bool { return !r.Live && strings.HasSuffix(r.File, counters.Extension) }
+
+func (r *rank) waits() bool { return r.state == waiting || r.state == polling }
+
+// countsHold reports whether the rank's counts of messages are complete.
+func (r *rank) countsHold() bool {
+	return r.Profile.Profile != nil && r.Phase.Flags&(prof.Paused|prof.Lossy) == 0 && (r.State == nil || !r.State.HasCancelled)
+}
+
+func (r *rank) function(site int) string {
+	if site < 0 || site >= len(r.Timing.Sites) {
+		return ""
+	}
+	return r.Timing.Sites[site].Function
+}
+
+func isPoll(function string) bool {
+	return strings.HasPrefix(function, "MPI_Test") || strings.HasPrefix(function, "MPI_Request_get_status") ||
+		slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe", "MPI_Win_test", "MPI_Win_sync", "MPI_Parrived"}, function)
+}
+
+// steps counts the calls that are progress.
+func steps(p *prof.Profile) (n uint64) {
+	for i := range p.Timing.Sites {
+		if site := &p.Timing.Sites[i]; !isPoll(site.Function) {
+			n += site.Calls
+		}
+	}
+	return n
+}
+
+// ranksOf takes each rank's latest word.
+func ranksOf(run *aggregate.Run) []rank {
+	ranks := make([]rank, run.Size)
+	for _, p := range run.Total().Profiles {
+		if p.Rank < len(ranks) && (p.CutShort() || p.Phase.Index == 0 || p.Phase.Flags&prof.Last != 0) {
+			ranks[p.Rank].Profile = p
+		}
+	}
+	return ranks
+}
+
+// classify gives each rank its state. Earlier is the look before, if there was one.
+func (j *judge) classify(earlier []rank) {
+	now := time.Now()
+	for i := range j.ranks {
+		if r := &j.ranks[i]; r.hasState() {
+			j.live, r.seen = j.live || r.Live, r.Phase.End
+			if r.Live && r.Published != nil { // its host's clock may differ
+				r.seen = now.Add(-r.Published.Age)
+			}
+			if r.seen.After(j.end) {
+				j.end = r.seen
+			}
+		}
+	}
+	moment := j.end // the last of which all that wait can speak
+	for i := range j.ranks {
+		r := &j.ranks[i]
+		if r.state = j.stateOf(r); r.waits() && r.seen.Before(moment) {
+			moment = r.seen
+		}
+	}
+	for i := range j.ranks {
+		r := &j.ranks[i]
+		if r.state != waiting {
+			continue
+		}
+		r.steady = r.State.Idle-r.seen.Sub(moment) >= Settle && !r.isSilent()
+		if r.Live && earlier != nil {
+			r.steady = r.steady && i < len(earlier) && earlier[i].hasState() &&
+				earlier[i].Process() == r.Process() && steps(earlier[i].Profile.Profile) == steps(r.Profile.Profile)
+		}
+	}
+}
+
+func (j *judge) stateOf(r *rank) State {
+	switch {
+	case r.Profile.Profile != nil && !r.CutShort():
+		return finished
+	case !r.hasState():
+		return unknown
+	}
+	finalizing := false
+	for i := range r.State.Threads {
+		t := &r.State.Threads[i]
+		function := r.function(t.Site)
+		finalizing = finalizing || function == "MPI_Finalize"
+		if t.Inside || isPoll(function) && t.For <= min(r.State.Idle/2, Patience) {
+			r.calls = append(r.calls, t)
+		}
+	}
+	still := r.State.Idle >= Settle
+	switch {
+	case r.isSilent() && j.live:
+		return silent
+	// Of a job that is over, one that had long been waiting was only the first to be ended.
+	case !r.Live && !r.isSilent() && j.end.Sub(r.seen) > teardown && (j.live || !r.isUndated() && (!still || r.calls == nil)):
+		return dead
+	case r.State.Condition == prof.Stopped:
+		return stopped
+	case !still:
+		return active
+	case finalizing:
+		return finished
+	case r.State.Condition == prof.DiskSleep:
+		return diskSleep
+	case r.calls == nil:
+		return outside
+	case slices.ContainsFunc(r.calls, func(t *prof.Thread) bool { return isPoll(r.function(t.Site)) }):
+		return polling
+	}
+	return waiting
+}

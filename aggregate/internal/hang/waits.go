@@ -1,0 +1,141 @@
+package hang
+
+import (
+	"slices"
+
+	"gomon/monitor/prof"
+)
+
+const noNode = -1
+
+// link is one thing that a rank awaits, and the node that stands for those who can give it.
+type link struct {
+	prof.Await
+	node     int
+	evidence evidence
+	doubtful bool // it can be no part of a proof
+	mismatch *level
+	call     *prof.Thread
+}
+
+// addNode adds a node that stands for several ranks to both graphs.
+func (j *judge) addNode(possible, likely []int) int {
+	j.possible, j.likely = append(j.possible, possible), append(j.likely, likely)
+	return len(j.possible) - 1
+}
+
+// draw makes the graphs, and returns the ranks that are proven to be stuck.
+func (j *judge) draw() (stuck []int) {
+	j.possible, j.likely = make(graph, len(j.ranks)), make(graph, len(j.ranks))
+	j.ledger, j.sequences, j.anyone = newLedger(j.ranks), map[sequence]*progress{}, map[prof.CommID]int{}
+	j.findHolders()
+	mayAct := make([]bool, len(j.ranks))
+	for i := range j.ranks {
+		if r := &j.ranks[i]; r.waits() {
+			// A loop may stop polling, and a thread that is outside MPI may come back.
+			mayAct[i] = !j.connect(r) || !r.steady || len(r.calls) < len(r.State.Threads)
+		} else {
+			mayAct[i] = r.state != finished
+		}
+	}
+	mayAct = slices.Concat(mayAct, make([]bool, len(j.possible)-len(mayAct)))
+	j.possible.reversed().reach(mayAct)
+	for i := range j.ranks {
+		if !mayAct[i] && j.ranks[i].state == waiting {
+			stuck = append(stuck, i)
+		}
+	}
+	return stuck
+}
+
+// connect draws a rank's edges, and reports whether only those it points to can release it.
+// Any request of a call may be complete, so a proof needs all its peers to be stuck.
+func (j *judge) connect(r *rank) (blocked bool) {
+	blocked = true
+	links := make([]link, 0, 16)
+	for _, t := range r.calls {
+		links = links[:0]
+		best := underWay
+		for _, a := range t.Awaits {
+			l := j.linkOf(r, t, a)
+			l.call, best = t, max(best, l.evidence)
+			blocked = blocked && l.evidence != underWay && !l.doubtful
+			if l.node != noNode {
+				j.possible[r.Rank], links = append(j.possible[r.Rank], l.node), append(links, l)
+			}
+		}
+		blocked = blocked && best > unsure && !t.Partial
+		r.links = append(r.links, slices.DeleteFunc(links, func(l link) bool {
+			needsPeer := best < open && l.node < len(j.ranks) && j.ranks[l.node].state == outside // a transfer may need both ends in MPI
+			return !needsPeer && (l.evidence < best || best == underWay)
+		})...)
+	}
+	for _, l := range r.links {
+		j.likely[r.Rank] = append(j.likely[r.Rank], l.node)
+	}
+	return blocked
+}
+
+func (j *judge) linkOf(r *rank, t *prof.Thread, a prof.Await) link {
+	l := link{Await: a, node: a.Peer, evidence: unsure, doubtful: !r.countsHold()}
+	switch {
+	case a.Kind == prof.Collectively || a.Kind == prof.Fence:
+		return j.linkCollective(r, a)
+	case a.Peer == prof.AnyPeer:
+		l.node = j.anyMember(r, a.Comm)
+		l.doubtful = l.doubtful || j.hasGaps
+	case a.Peer < 0 || a.Peer >= len(j.ranks):
+		l.node = noNode
+	default:
+		l.doubtful = l.doubtful || !j.ranks[a.Peer].countsHold()
+	}
+	switch holders, held := j.holders[mailbox{a.Comm, a.Peer}]; {
+	case l.node == noNode:
+		l.evidence = underWay
+	case isMessage(a):
+		l.evidence = j.ledger.weigh(r.Rank, t, a)
+	case a.Kind == prof.Lock && held:
+		l.node, l.evidence, l.doubtful = holders, open, true // the lock may be shared, or on another window
+	default:
+		l.doubtful = true
+	}
+	return l
+}
+
+// anyMember returns the node of a wildcard.
+func (j *judge) anyMember(r *rank, comm prof.CommID) int {
+	node, known := j.anyone[comm]
+	if !known {
+		node = noNode
+		if members, all := j.members(r, comm); all {
+			node = j.addNode(members, slices.DeleteFunc(slices.Clone(members), func(m int) bool { return j.ranks[m].state == finished }))
+		}
+		j.anyone[comm] = node
+	}
+	return node
+}
+
+// findHolders makes a node for those who have locked each window, and are not still asking for it.
+func (j *judge) findHolders() {
+	j.holders = map[mailbox]int{}
+	for i := range j.ranks {
+		r := &j.ranks[i]
+		if j.hasGaps = j.hasGaps || !r.countsHold(); !r.hasState() {
+			continue
+		}
+		for _, lock := range r.State.Locks {
+			if slices.ContainsFunc(r.calls, func(t *prof.Thread) bool {
+				return slices.ContainsFunc(t.Awaits, func(a prof.Await) bool {
+					return a.Kind == prof.Lock && a.Comm == lock.Comm && a.Peer == lock.Peer
+				})
+			}) {
+				continue
+			}
+			window := mailbox{lock.Comm, lock.Peer}
+			if _, known := j.holders[window]; !known {
+				j.holders[window] = j.addNode(nil, nil)
+			}
+			j.likely[j.holders[window]] = append(j.likely[j.holders[window]], i)
+		}
+	}
+}

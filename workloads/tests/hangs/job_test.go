@@ -1,0 +1,104 @@
+package hangs
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"gomon/workloads/mpitest"
+)
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
+
+// running is a job whose ranks have all come to the point where they may go wrong.
+type running struct {
+	dir  string
+	kill func() // ends the ranks, and waits for the launcher
+}
+
+func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
+	t.Helper()
+	dir, done := t.TempDir(), make(chan struct{})
+	go func() {
+		defer close(done)
+		mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: ranks, Args: args, Dir: dir, MayFail: true})
+	}()
+	var processes []*os.Process
+	kill := sync.OnceFunc(func() {
+		_ = os.WriteFile(filepath.Join(dir, "over"), nil, 0o666) // at worst the job runs into its limit
+		for _, p := range processes {
+			_ = p.Signal(syscall.SIGKILL) // it may have ended
+		}
+		<-done
+	})
+	t.Cleanup(func() { <-done })
+	for end := time.Now().Add(time.Minute); len(processes) < ranks; {
+		link, _ := os.Readlink(filepath.Join(dir, fmt.Sprint("ready.", len(processes))))
+		if pid, err := strconv.Atoi(link); err == nil {
+			process, _ := os.FindProcess(pid) // never fails on Unix
+			processes = append(processes, process)
+		} else if time.Sleep(10 * time.Millisecond); time.Now().After(end) {
+			t.Fatal("the job did not start in a minute")
+		}
+	}
+	return running{dir, kill}
+}
+
+type answer struct {
+	Verdict  string
+	Suspects []int
+	Causes   []struct{ Kind string }
+	status   int
+	text     string
+}
+
+func (r running) monagg(t *testing.T, args ...string) *mpitest.Result {
+	t.Helper()
+	return mpitest.Run(t, mpitest.Job{Args: append([]string{mpitest.Monagg(t)}, args...), Bare: true, Dir: r.dir, MayFail: true})
+}
+
+func (r running) ask(t *testing.T) answer {
+	t.Helper()
+	result := r.monagg(t, "hang", "--format", "json", "prof")
+	a := answer{status: result.Status, text: result.Stdout + result.Stderr}
+	if err := json.Unmarshal([]byte(result.Stdout), &a); err != nil || a.Suspects == nil {
+		t.Fatalf("no array of suspects (%v) in %s", err, a.text)
+	}
+	return a
+}
+
+// askUntilStill allows for a loaded machine, where a job takes a while to reach its fault.
+func (r running) askUntilStill(t *testing.T) answer {
+	t.Helper()
+	a := r.ask(t)
+	for tries := 0; a.status == 0 && a.Verdict != "finished" && tries < 10; tries++ {
+		a = r.ask(t)
+	}
+	return a
+}
+
+// together runs subtests several at a time, as they mostly wait.
+type together struct {
+	sync.WaitGroup
+	slots chan struct{}
+}
+
+func newTogether(t *testing.T) *together {
+	mpitest.Shim(t)
+	mpitest.Monagg(t)
+	return &together{slots: make(chan struct{}, 4)}
+}
+
+func (g *together) run(t *testing.T, name string, test func(*testing.T)) {
+	g.slots <- struct{}{}
+	g.Go(func() {
+		defer func() { <-g.slots }()
+		t.Run(name, test)
+	})
+}
