@@ -1,6 +1,7 @@
 /* The start and end of MPI, which the monitor follows. */
 #include <string.h>
 
+#include "arena.h"
 #include "comms.h"
 #include "flags.h"
 #include "handlers_gen.h"
@@ -90,7 +91,10 @@ int around_Init(Init_fn *next, void *argc, void *argv) {
 
 int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int required, void *provided) {
     ompi_monitor_hide();
-    return set_initialized(ompi_monitor_restore(next(argc, argv, required, provided)), true);
+    int error = set_initialized(ompi_monitor_restore(next(argc, argv, required, provided)), true);
+    if (!error && world && provided && *(int *)provided == mpi.abi.thread_multiple)
+        arena_header()->is_threaded = true;
+    return error;
 }
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */

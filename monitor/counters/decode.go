@@ -126,7 +126,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
 	}
 	d.timing.start = int64(le.Uint64(data[48:]))
-	d.state.hasCancelled = le.Uint64(data[56:]) != 0
+	d.state.hasCancelled, d.state.isThreaded = le.Uint32(data[56:]) != 0, le.Uint32(data[60:]) != 0
 	length := le.Uint64(data[40:])
 	if length < headerSize || length > uint64(fileSize) || length%recordAlign != 0 {
 		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, length)

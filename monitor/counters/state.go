@@ -34,6 +34,7 @@ const (
 // them as they are read, so what makes no sense in them is left out, and is no damage.
 type stateRecords struct {
 	hasCancelled bool
+	isThreaded   bool
 	requests     []byte
 	comms, cells [][]byte
 }
@@ -172,7 +173,7 @@ func (s *sums) finishState() {
 	if p.Timing == nil || !p.CutShort() || s.isPhase() {
 		return
 	}
-	state := &prof.State{Idle: p.Phase.End.Sub(p.Run.Start), HasCancelled: s.state.hasCancelled}
+	state := &prof.State{Idle: p.Phase.End.Sub(p.Run.Start), HasCancelled: s.state.hasCancelled, IsThreaded: s.state.isThreaded}
 	for _, thread := range s.threadsWithState() {
 		state.Idle = min(state.Idle, s.ago(thread[threadProgress:]))
 		if t := s.threadState(thread); t.Site != prof.NoSite {

@@ -11,6 +11,8 @@ type State struct {
 	Idle time.Duration
 	// HasCancelled is set once it has cancelled a request, so that the counts of messages prove nothing.
 	HasCancelled bool
+	// IsThreaded is set under MPI_THREAD_MULTIPLE, where a thread that is not yet listed may make a call.
+	IsThreaded bool
 
 	Threads     []Thread
 	Posted      []Posted

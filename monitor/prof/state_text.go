@@ -36,7 +36,7 @@ func (w *writer) awaits(name string, list []Await) {
 }
 
 func (w *writer) state(s *State) {
-	w.record("state", "%s\t%d\t%s", s.Condition, s.Idle, yes(s.HasCancelled))
+	w.record("state", "%s\t%d\t%s\t%s", s.Condition, s.Idle, yes(s.HasCancelled), yes(s.IsThreaded))
 	for _, t := range s.Threads {
 		w.record("thread", "%d\t%s\t%d\t%s", t.Site, yes(t.Inside), t.For, yes(t.Partial))
 		w.awaits("await", t.Awaits)
@@ -86,7 +86,7 @@ func (d *draft) optionalSite(f *fields) int {
 }
 
 func (d *draft) readState(f *fields) {
-	s := &State{Condition: Condition(f.oneOf("the condition of a process", conditionNames[:])), Idle: f.duration("a time"), HasCancelled: f.yes()}
+	s := &State{Condition: Condition(f.oneOf("the condition of a process", conditionNames[:])), Idle: f.duration("a time"), HasCancelled: f.yes(), IsThreaded: f.yes()}
 	if d.State != nil || d.Timing == nil {
 		f.fail("a #:state record must be the only one, and follow #:time")
 	}

@@ -95,6 +95,7 @@ func TestWhatSpoilsAProof(t *testing.T) {
 		"just arrived":   func(p *aggregate.Profile) { p.State.Idle = time.Millisecond },
 		"changed":        func(p *aggregate.Profile) { p.Timing.Sites[0].Calls++ },
 		"another thread": func(p *aggregate.Profile) { p.State.Threads = append(p.State.Threads, prof.Thread{}) },
+		"unseen thread":  func(p *aggregate.Profile) { p.State.IsThreaded = true },
 		"partial":        func(p *aggregate.Profile) { p.State.Threads[0].Partial = true },
 		"foreign peer":   func(p *aggregate.Profile) { p.State.Threads[0].Awaits[0].Peer = prof.Foreign },
 		"stopped":        func(p *aggregate.Profile) { p.State.Condition = prof.Stopped },

@@ -32,8 +32,8 @@ func (j *judge) draw() (stuck []int) {
 	mayAct := make([]bool, len(j.ranks))
 	for i := range j.ranks {
 		if r := &j.ranks[i]; r.waits() {
-			// A loop may stop polling, and a thread that is outside MPI may come back.
-			mayAct[i] = !j.connect(r) || !r.steady || len(r.calls) < len(r.State.Threads)
+			// A loop may stop polling, and another thread may make a call.
+			mayAct[i] = !j.connect(r) || !r.steady || r.State.IsThreaded || len(r.calls) < len(r.State.Threads)
 		} else {
 			mayAct[i] = r.state != finished
 		}

@@ -46,6 +46,7 @@ int main(void) {
     NUMBER(status_source, offsetof(MPI_Status, MPI_SOURCE));
     NUMBER(in_place, MPI_IN_PLACE);
     NUMBER(any_source, MPI_ANY_SOURCE);
+    NUMBER(thread_multiple, MPI_THREAD_MULTIPLE);
     NUMBER(root, MPI_ROOT);
     NUMBER(undefined, MPI_UNDEFINED);
     NUMBER(cart, MPI_CART);

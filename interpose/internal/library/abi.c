@@ -11,7 +11,7 @@ const struct abi abi_open_mpi = {
     .request_null = {.symbol = "ompi_request_null"},
     .status_ignore = 0, .status_size = 24, .status_source = 0,
     .in_place = 1,
-    .root = -4, .undefined = -32766, .any_source = -1,
+    .root = -4, .undefined = -32766, .any_source = -1, .thread_multiple = 3,
     .cart = 1, .graph = 2, .dist_graph = 3,
     .err_unsupported = 52,
     .tool = {
@@ -33,7 +33,7 @@ const struct abi abi_mpich = {
     .request_null = {.value = 0x2c000000},
     .status_ignore = 1, .status_size = 20, .status_source = 8,
     .in_place = -1,
-    .root = -3, .undefined = -32766, .any_source = -2,
+    .root = -3, .undefined = -32766, .any_source = -2, .thread_multiple = 3,
     .cart = 2, .graph = 1, .dist_graph = 3,
     .err_unsupported = 44,
     .tool = {
@@ -55,7 +55,7 @@ const struct abi abi_standard = {
     .request_null = {.value = 0x180},
     .status_ignore = 0, .status_size = 32, .status_source = 0,
     .in_place = 1,
-    .root = -4, .undefined = -32766, .any_source = -1,
+    .root = -4, .undefined = -32766, .any_source = -1, .thread_multiple = 4096,
     .cart = 211, .graph = 212, .dist_graph = 213,
     .err_unsupported = 55,
     .tool = {

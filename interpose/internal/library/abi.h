@@ -23,7 +23,7 @@ struct abi {
     struct constant comm_world, comm_null, no_op, unsigned_long, char_type, all_handles, request_null;
     intptr_t in_place, status_ignore; /* the second is also for many statuses */
     size_t status_size, status_source;
-    int root, undefined, any_source;
+    int root, undefined, any_source, thread_multiple;
     int cart, graph, dist_graph;
     int err_unsupported;
     struct {

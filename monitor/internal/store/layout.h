@@ -30,7 +30,8 @@ struct header {
     int64_t start; /* ns since 1970 */
     uint64_t used; /* bytes that hold whole records, this header included */
     int64_t start_uptime; /* the same moment on the monotonic clock; 0 if time is not measured */
-    uint64_t has_cancelled; /* 1 once a request has been */
+    uint32_t has_cancelled; /* 1 once a request has been */
+    uint32_t is_threaded; /* 1 under MPI_THREAD_MULTIPLE */
 };
 
 enum record_type {

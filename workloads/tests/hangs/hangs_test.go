@@ -27,6 +27,7 @@ var faults = []fault{
 	{"stop", "stalled", "stopped", []int{3}, true},
 	{"die", "stalled", "dead", []int{3}, true},
 	{"posted_ahead", "stalled", "outside", []int{2}, true},
+	{"threaded", "stalled", "receive-cycle", []int{1, 2, 3}, true},
 	{"receive_cycle", "deadlocked", "receive-cycle", []int{1, 2, 3}, false},
 	{"send_cycle", "deadlocked", "send-cycle", []int{2, 3}, false},
 	{"wrong_tag", "deadlocked", "wrong-tag", []int{0, 3}, false},

@@ -161,11 +161,11 @@ static const struct {
     FAULT(receive_cycle), FAULT(send_cycle), FAULT(wrong_tag),     FAULT(wrong_comm), FAULT(mismatch),
     FAULT(skip),          FAULT(skip_early), FAULT(compute),       FAULT(test_loop),  FAULT(probe_loop),
     FAULT(lost_halo),     FAULT(skip_fence), FAULT(skip_ibarrier), FAULT(keep_lock),  FAULT(stop),
-    FAULT(die),           FAULT(uneven),     FAULT(posted_ahead),
+    FAULT(die),           FAULT(uneven),     FAULT(posted_ahead),  {"threaded", receive_cycle},
 };
 
 int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threaded") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE, &(int){0});
     int rank, size, *memory;
     MPI_Comm_rank(team = MPI_COMM_WORLD, &rank);
     MPI_Comm_size(team, &size);
