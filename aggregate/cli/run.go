@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +27,7 @@ func setupRun(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.SetInterspersed(false)
 	dir := flags.StringP("output", "o", "", "write the profiles into `DIR`, not prof or where GOMON_OUTPUT says")
 	library := flags.String("library", "", "the `PATH` of libgomon.so, if not GOMON_LIBRARY or ../lib beside monagg")
+	quiet := flags.BoolP("quiet", "q", false, "once the command has started, print nothing but its own output")
 
 	return func(a *App, args []string) (err error) {
 		j := job.Job{Args: args, Output: outputPrefix()}
@@ -41,12 +45,23 @@ func setupRun(flags *pflag.FlagSet) func(*App, []string) error {
 			return err
 		}
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = a.Stdin, a.Stdout, a.Stderr
+		// A reader that leaves early, as head does, must not change the job's status.
+		// The command would inherit an ignored signal, but not a caught one.
+		broken := make(chan os.Signal, 1)
+		signal.Notify(broken, syscall.SIGPIPE)
+		defer signal.Stop(broken)
 		status, err := j.Run(cmd)
 		cleanup()
-		if err == nil {
+		switch {
+		case err != nil:
+		case *quiet:
+			_, _ = j.Collect(func(string, ...any) {}) // for the recovery; reading the files later tells what they lack
+		default:
 			err = a.summarize(&j, status)
 		}
-		a.report(err)
+		if !errors.Is(err, syscall.EPIPE) {
+			a.report(err)
+		}
 		return exitStatus(status)
 	}
 }
