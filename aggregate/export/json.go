@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // JSON writes a value, on one line unless there is an indent. It also escapes the
-// controls that JSON allows and a terminal acts on.
+// control and format characters that JSON allows and a terminal acts on.
 func JSON(out io.Writer, value any, indent string) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -18,7 +19,7 @@ func JSON(out io.Writer, value any, indent string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	isControl := func(r rune) bool { return r != '\n' && r <= 0xffff && !strconv.IsPrint(r) }
+	isControl := func(r rune) bool { return r != '\n' && !strconv.IsPrint(r) }
 	for text := encoded.Bytes(); ; {
 		at := bytes.IndexFunc(text, isControl)
 		if at < 0 {
@@ -26,7 +27,11 @@ func JSON(out io.Writer, value any, indent string) error {
 			return err
 		}
 		r, width := utf8.DecodeRune(text[at:])
-		if _, err := fmt.Fprintf(out, `%s\u%04x`, text[:at], r); err != nil {
+		escaped := text[:at:at]
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+		if _, err := out.Write(escaped); err != nil {
 			return err
 		}
 		text = text[at+width:]

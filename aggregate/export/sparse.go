@@ -3,7 +3,6 @@ package export
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -58,11 +57,11 @@ func headOf(m *aggregate.Matrix) jsonHead {
 }
 
 func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
-	text, err := json.Marshal(headOf(m))
-	if err != nil {
+	var head bytes.Buffer
+	if err := JSON(&head, headOf(m), ""); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(text, []byte("}"))); err != nil {
+	if _, err := fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(head.Bytes(), []byte("}\n"))); err != nil {
 		return err
 	}
 	columns, leads := columnsOf(m), []string{"\n" + `{"src":`}
@@ -75,7 +74,7 @@ func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 		}
 		leads[0] = ",\n" + `{"src":`
 	}
-	_, err = w.WriteString("\n]}\n")
+	_, err := w.WriteString("\n]}\n")
 	return err
 }
 

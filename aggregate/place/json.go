@@ -1,9 +1,10 @@
 package place
 
 import (
-	"encoding/json"
+	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/export"
 )
 
 // JSON is the plan for scripts.
@@ -50,6 +51,7 @@ func (p *Plan) JSON() (Output, error) {
 	for rank, s := range p.Seats {
 		doc.Placement = append(doc.Placement, seat{rank, s.Node, s.Socket, s.Slot})
 	}
-	text, err := json.Marshal(doc)
-	return Output{Text: string(text) + "\n"}, err
+	var text strings.Builder
+	err := export.JSON(&text, doc, "")
+	return Output{Text: text.String()}, err
 }
