@@ -24,7 +24,7 @@ const historyExamples = `
 var historyOperands = operands{"COMMAND", "name a command: add, list, show, export, rm or trend", historyHelp()}
 
 var (
-	nameOperand     = operands{"NAME", "name a stored run", "NAME is that of a stored run, with or without its @."}
+	nameOperand     = operands{"NAME", "name a stored run", "NAME is that of a stored run, with or without its @; or the start of one, or latest."}
 	patternOperands = operands{"[PATTERN...]", "", "A PATTERN is a name, or one with * and ?, such as 'nightly-*'. Without any, all runs."}
 )
 
@@ -33,8 +33,8 @@ var historyCommands = []command{
 	{"list", "List the stored runs", patternOperands, "  monagg history list --tag nodes=4 --format csv\n", setupHistoryList},
 	{"show", "Describe a stored run", nameOperand, "  monagg history show --format json base\n", setupHistoryShow},
 	{"export", "Write a stored run as .prof files", nameOperand, "  monagg history export -o prof base\n", setupHistoryExport},
-	{"rm", "Remove stored runs", operands{"NAME...", nameOperand.missing, nameOperand.help}, "  monagg history rm run-1 run-2\n", setupHistoryRemove},
-	{"trend", "Show traffic over the stored runs", patternOperands, "  monagg history trend --kind p2p --metric msgs 'nightly-*'\n", setupHistoryTrend},
+	{"rm", "Remove stored runs", operands{"NAME...", nameOperand.missing, "NAME is the whole name of a stored run, with or without its @."}, "  monagg history rm run-1 run-2\n", setupHistoryRemove},
+	{"trend", "Show time and traffic over the stored runs", patternOperands, "  monagg history trend --kind p2p --metric msgs 'nightly-*'\n", setupHistoryTrend},
 }
 
 func historyHelp() string {
@@ -185,8 +185,12 @@ func setupHistoryExport(flags *pflag.FlagSet) func(*App, []string) error {
 		if err != nil {
 			return err
 		}
-		into := cmp.Or(*dir, strings.ReplaceAll(name, "/", "_"))
-		files, err := s.Export(name, into)
+		e, err := s.Resolve(name)
+		if err != nil {
+			return err
+		}
+		into := cmp.Or(*dir, strings.ReplaceAll(e.Name, "/", "_"))
+		files, err := s.Export(e.Name, into)
 		if err != nil {
 			return err
 		}

@@ -122,7 +122,7 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 		if err != nil {
 			return err
 		}
-		e, err := s.Find(name)
+		e, err := s.Resolve(name)
 		if err != nil {
 			return err
 		} else if format == asJSON {

@@ -96,13 +96,22 @@ func trendTable(points []history.Point, metric aggregate.Metric, style summary.S
 			}
 		}
 		rows = append(rows, slices.Concat([]string{labelled(p.Name, p.Flags), stamp(p.Start, time.DateTime), strconv.Itoa(p.Ranks)},
-			amounts, []string{changeText(p.Change), summary.Proportion(p.Value, largest)}))
+			timeCells(p), amounts, []string{changeText(p.Change), summary.Proportion(p.Value, largest)}))
 	}
 	titles := []string{"Bytes", "Per rank", "Messages"}
 	if metric == aggregate.Wait {
 		titles = []string{metric.Legend().Title, "Per rank"}
 	}
-	return summary.Listing(slices.Concat([]string{"Name", "Started (UTC)", "Ranks"}, titles, []string{"Change", ""}), rows, 2)
+	return summary.Listing(slices.Concat([]string{"Name", "Started (UTC)", "Ranks", "Time", "In MPI"}, titles, []string{"Change", ""}), rows, 2)
+}
+
+// timeCells gives the mean wall time of a rank, and the share of it in MPI.
+func timeCells(p history.Point) []string {
+	t := p.Time
+	if t == nil || t.Wall == 0 {
+		return []string{"?", "?"}
+	}
+	return []string{units.Time(t.Wall * 1e9 / float64(max(1, p.Ranks))), units.PercentWithin(t.MPI/t.Wall, t.Margin/t.Wall)}
 }
 
 // changeText never rounds a change to none.
@@ -115,5 +124,5 @@ func changeText(percent *float64) string {
 	case math.Abs(*percent) < 0.1:
 		return fmt.Sprintf("%+.1g%%", *percent)
 	}
-	return fmt.Sprintf("%+.1f%%", *percent)
+	return cmp.Or(units.Surge(*percent), fmt.Sprintf("%+.1f%%", *percent))
 }

@@ -110,13 +110,20 @@ func (s *selection) oneRun(a *App, runs []*aggregate.Run) (int, error) {
 	return findRun(runs, s.run)
 }
 
-// findRun returns the position of the run with the given number or job id.
+// findRun returns the position of the run with the given number, job id or start of one.
 func findRun(runs []*aggregate.Run, key string) (int, error) {
 	if n, err := strconv.Atoi(key); err == nil && n >= 1 && n <= len(runs) {
 		return n - 1, nil
 	}
-	hasJob := func(r *aggregate.Run) bool { return r.Info().Job == key }
-	if i := slices.IndexFunc(runs, hasJob); i >= 0 && !slices.ContainsFunc(runs[i+1:], hasJob) {
+	jobs := make([]string, len(runs))
+	for i, run := range runs {
+		jobs[i] = run.Info().Job
+	}
+	job, err := aggregate.Complete(key, jobs)
+	if err != nil {
+		return 0, fmt.Errorf("--run %w", err)
+	}
+	if i := slices.Index(jobs, job); i >= 0 && !slices.Contains(jobs[i+1:], job) {
 		return i, nil
 	}
 	return 0, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", key, len(runs))
@@ -126,7 +133,11 @@ func findRun(runs []*aggregate.Run, key string) (int, error) {
 func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, err error) {
 	query = s.query
 	if s.comm != "" {
-		if query.Comms, err = run.Comms(s.comm); err != nil {
+		comm, err := aggregate.CompleteComm(s.comm, run)
+		if err != nil {
+			return query, err
+		}
+		if query.Comms, err = run.Comms(comm); err != nil {
 			return query, err
 		}
 	}

@@ -52,9 +52,10 @@ type Volume struct {
 
 // Time is summed over the ranks, in seconds.
 type Time struct {
-	Wall  float64            `json:"wall"`
-	MPI   float64            `json:"mpi"`
-	Waits map[string]float64 `json:"waits"` // by kind and for the app view, for whomever
+	Wall   float64            `json:"wall"`
+	MPI    float64            `json:"mpi"`
+	Margin float64            `json:"mpi_margin"` // how far MPI may be off
+	Waits  map[string]float64 `json:"waits"`      // by kind and for the app view, for whomever
 }
 
 func timeOf(total *aggregate.Phase) *Time {
@@ -64,6 +65,7 @@ func timeOf(total *aggregate.Phase) *Time {
 	t := &Time{Waits: map[string]float64{}}
 	for _, rank := range total.RankTimes() {
 		t.Wall, t.MPI = t.Wall+rank.Wall.Seconds(), t.MPI+rank.MPI.Seconds()
+		t.Margin += rank.Margin.Seconds()
 	}
 	for kind, waits := range total.WaitTotals() {
 		if kind := prof.Kind(kind); aggregate.App.Kinds().Has(kind) {

@@ -90,15 +90,15 @@ func (s source) parse() (aggregate.Profile, error) {
 	return aggregate.Profile{Profile: profiles[0], File: s.file, Live: s.live, Changed: s.changed}, nil
 }
 
-// Profiles hands over the profiles of a stored run. It suits Loader.Stored.
+// Profiles hands over the profiles of the run that [DB.Resolve] finds. It suits Loader.Stored.
 func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
-	entry, err := db.Find(name)
+	entry, err := db.Resolve(name)
 	if err != nil {
 		return err
 	}
 	// Whether the run lacks its end was settled when its folder could be seen.
 	picked := !slices.Contains(entry.Flags, aggregate.CutShortLabel)
-	return db.sources(name, func(s source) error {
+	return db.sources(entry.Name, func(s source) error {
 		p, err := s.parse()
 		if err == nil {
 			p.Picked = picked

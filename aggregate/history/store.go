@@ -72,8 +72,16 @@ func (db DB) List() (entries []Entry, err error) {
 	return entries, err
 }
 
+// Latest stands for the run that was added last, unless one has that name.
+const Latest = "latest"
+
+// Resolve returns the entry that a key stands for: its name, [Latest], or the start of just one name.
+func (db DB) Resolve(key string) (Entry, error) { return db.lookUp(key, resolve) }
+
 // Find returns the entry with the given name.
-func (db DB) Find(name string) (Entry, error) {
+func (db DB) Find(name string) (Entry, error) { return db.lookUp(name, find) }
+
+func (db DB) lookUp(name string, find func([]Entry, string) (Entry, error)) (Entry, error) {
 	entries, err := db.List()
 	if err != nil {
 		return Entry{}, err
@@ -85,7 +93,8 @@ func (db DB) Find(name string) (Entry, error) {
 	return e, err
 }
 
-// Remove deletes all the named runs, or none.
+// Remove deletes all the named runs, or none. It takes only whole names: a second
+// removal of run-1 must not cost run-10.
 func (db DB) Remove(names ...string) error {
 	for _, name := range names { // so as not to create the file
 		if _, err := db.Find(name); err != nil {
@@ -176,12 +185,26 @@ func find(entries []Entry, name string) (Entry, error) {
 	return Entry{}, noSuchRun(entries, name)
 }
 
+func resolve(entries []Entry, key string) (Entry, error) {
+	if key == Latest && len(entries) > 0 && indexOf(entries, key) < 0 {
+		return entries[len(entries)-1], nil
+	}
+	name, err := aggregate.Complete(key, newestFirst(entries))
+	if err != nil {
+		return Entry{}, err
+	}
+	return find(entries, name)
+}
+
 func noSuchRun(entries []Entry, name string) error {
-	var names []string
+	return fmt.Errorf("no stored run is named %q; the history has %s", name, aggregate.Abridge(newestFirst(entries)))
+}
+
+func newestFirst(entries []Entry) (names []string) {
 	for _, e := range slices.Backward(entries) {
 		names = append(names, e.Name)
 	}
-	return fmt.Errorf("no stored run is named %q; the history has %s", name, aggregate.Abridge(names))
+	return names
 }
 
 func key(numbers ...uint64) (k []byte) {

@@ -43,6 +43,17 @@ func Percent(share float64) string {
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
+// Surge words a rise that is too large to mean anything as a percentage, and is empty for any other.
+func Surge(percent float64) string {
+	switch times := 1 + percent/100; {
+	case times >= 100:
+		return "from almost 0"
+	case times > 10:
+		return fmt.Sprintf("%.0f times", times)
+	}
+	return ""
+}
+
 // Time writes nanoseconds with about three digits.
 func Time(ns float64) string {
 	unit := timeUnit(ns)
