@@ -18,12 +18,15 @@ var diffOperands = operands{"A B", "name two runs: the baseline, and the one to 
 - for standard input, or @NAME from the history.
 
 --fail-above exits with 1 if the bytes or messages of any kind rose by more than that in
-any phase or communicator, and with 2 if a run is too incomplete to tell.`}
+any phase or communicator, and --fail-above-time if the time in MPI did. Both exit with
+2 if the runs do not tell.`}
 
 const diffExamples = `
-  monagg diff before after                      what changed
+  monagg diff before after                      faster or slower, why, and what changed
   monagg diff --phase solve before after        the same, for one phase
   monagg diff --fail-above 5% @baseline prof    a regression gate for CI
+  monagg diff --fail-above-time 20% a b         the same, on the time in MPI
+  monagg diff --format markdown before after    for a pull request
   monagg diff --format json before after        for scripts
 `
 
@@ -50,12 +53,15 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 	var style diff.Style
 	var format int
 	flags.Var(limitFlag{&gate.Limit}, "fail-above", "exit with 1 if traffic rose by more than this, such as 5%")
+	flags.Var(limitFlag{&gate.TimeLimit}, "fail-above-time", "exit with 1 if the time in MPI rose by more than this")
 	flags.BoolVar(&gate.AllowDoubts, "allow-partial", false, "let the gate judge runs that are incomplete or not measured alike")
-	flags.Var(choice[int]{&format, []string{"table", "json"}}, "format", "for people or for scripts")
+	flags.Var(choice[int]{&format, []string{"table", "json", "markdown"}}, "format", "output `FORMAT`: table, json or markdown")
 	flags.BoolVar(&style.Details, "details", false, "show the lists of each phase that changed")
 	flags.IntVar(&style.Top, "top", 10, "show `N` rows of each list")
+	resolver := binariesFlag(flags)
 
 	return func(a *App, paths []string) error {
+		gated := gate.Limit != nil || gate.TimeLimit != nil
 		switch {
 		case len(paths) != 2:
 			return fmt.Errorf("diff takes two paths, not %d; a folder or prefix stands for all files of a run", len(paths))
@@ -63,23 +69,26 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 			return errors.New("only one of the runs can come from standard input")
 		case style.Top < 1:
 			return errors.New("--top must be at least 1")
-		case gate.AllowDoubts && gate.Limit == nil:
-			return errors.New("--allow-partial goes with --fail-above")
+		case gate.AllowDoubts && !gated:
+			return errors.New("--allow-partial goes with --fail-above or --fail-above-time")
 		}
-		report, err := a.compare(s, paths)
+		report, err := a.compare(s, paths, siteWords{resolver(a)})
 		if err != nil {
 			return err
 		}
 		if flags.Changed("metric") {
 			gate.Metrics = []aggregate.Metric{s.metric}
 		}
-		if gate.Limit != nil {
+		if gated {
 			report.Judge(gate)
 		}
-		if format == 0 {
+		switch format {
+		case asTable:
 			err = a.print(report.Text(style))
-		} else {
+		case asJSON:
 			err = export.JSON(a.Stdout, report, "")
+		default:
+			err = a.print(report.Markdown(style))
 		}
 		switch {
 		case err != nil || report.Gate == nil || report.Gate.Result == diff.Pass:
@@ -92,8 +101,14 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
+func (w siteWords) Place(s aggregate.Site) diff.Place {
+	location := w.sources.Locate(s.Object, s.Offset)
+	caller := location.Caller()
+	return diff.Place{Caller: caller.Function, File: caller.File, Line: caller.Line, Text: location.String()}
+}
+
 // compare loads the two runs, and passes on all that qualifies their comparison.
-func (a *App) compare(s *selection, paths []string) (*diff.Report, error) {
+func (a *App) compare(s *selection, paths []string, sites siteWords) (*diff.Report, error) {
 	keyA, keyB, apart := strings.Cut(s.run, ",")
 	if !apart {
 		keyB = keyA
@@ -117,11 +132,14 @@ func (a *App) compare(s *selection, paths []string) (*diff.Report, error) {
 		sides[i] = diff.Side{Path: paths[i], Run: runs[chosen]}
 	}
 	report, err := diff.Compare(sides[0], sides[1], diff.Options{
-		View: s.query.View, Kinds: s.query.Kinds, Phase: s.phase, Comm: s.comm, Order: s.metric})
+		View: s.query.View, Kinds: s.query.Kinds, Phase: s.phase, Comm: s.comm, Order: s.metric, Sites: sites})
 	if err != nil {
 		return nil, err
 	}
 	report.Doubts = append(report.Doubts, doubts...)
+	if report.SameRun {
+		a.warn("%s", diff.SameRunWarning)
+	}
 	for _, note := range report.Notes {
 		a.say("note: %s", note)
 	}

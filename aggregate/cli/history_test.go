@@ -179,9 +179,10 @@ func TestHistoryCommands(t *testing.T) {
 
 	monagg(t, "history --db other.db add --name b prof", 0)
 	monagg(t, "@b", 2, "store/history.db")
-	for _, line := range []string{"summary", "matrix --phase 1", "hosts --phase 1", "diff @b"} {
+	for _, line := range []string{"summary", "matrix --phase 1", "hosts --phase 1"} {
 		monagg(t, line+" --db other.db @b", 0)
 	}
+	monagg(t, "diff @b --db other.db @b", 0, "same run")
 	t.Setenv("GOMON_DB", "")
 	t.Setenv("XDG_DATA_HOME", "")
 	t.Setenv("HOME", "home")

@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gomon/aggregate"
@@ -23,6 +24,7 @@ type Options struct {
 	Kinds       prof.Kinds // if not empty, instead of the view's
 	Phase, Comm string
 	Order       aggregate.Metric // lists start with its largest change
+	Sites       Locator          // if nil, sites are matched only within one build
 }
 
 // comparison is what all sections of a report share.
@@ -47,13 +49,19 @@ func Compare(a, b Side, options Options) (*Report, error) {
 	if err := c.chooseKinds(all); err != nil {
 		return nil, err
 	}
+	if c.Comm != "" {
+		if c.Comm, err = aggregate.CompleteComm(c.Comm, a.Run, b.Run); err != nil {
+			return nil, err
+		}
+	}
 	if c.comms, err = matchComms(c.runs, c.Comm); err != nil {
 		return nil, err
 	}
 	c.weighOrigins(total)
 	c.weighLabels(all)
 
-	c.Total = c.section(total)
+	c.SameRun = isSameRun(a.Run, b.Run)
+	c.Total, c.Time, c.OffNode = c.section(total), c.compareTimes(total), c.offNode(total)
 	for _, pair := range phases {
 		c.Phases = append(c.Phases, c.section(pair))
 	}
@@ -61,6 +69,16 @@ func Compare(a, b Side, options Options) (*Report, error) {
 		c.Outside = outside(c.Total, c.Phases)
 	}
 	return c.Report, nil
+}
+
+// SameRunWarning explains [Report.SameRun].
+const SameRunWarning = "A and B are the very same run, so nothing can have changed: is one of them stale?"
+
+// isSameRun is false for two phases of one run.
+func isSameRun(a, b *aggregate.Run) bool {
+	return a.Start.Equal(b.Start) && slices.EqualFunc(a.Total().Profiles, b.Total().Profiles, func(p, q aggregate.Profile) bool {
+		return reflect.DeepEqual(p.Profile, q.Profile)
+	})
 }
 
 // chooseKinds settles on the kinds that every phase of both runs can answer for.

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
@@ -12,9 +13,10 @@ import (
 
 // Gate is the largest rise that passes.
 type Gate struct {
-	Limit       *big.Rat           // in percent
+	Limit       *big.Rat           // in percent; nil to leave traffic alone
 	Metrics     []aggregate.Metric // bytes and messages if empty
 	AllowDoubts bool
+	TimeLimit   *big.Rat // in percent, for the time in MPI; nil to leave it alone
 }
 
 var decimal = regexp.MustCompile(`^(\d{1,18}(\.\d{0,30})?|\.\d{1,30})$`)
@@ -42,10 +44,20 @@ const (
 
 // Verdict is what a gate found.
 type Verdict struct {
-	Limit   float64  `json:"limit_percent"`
-	Metrics []string `json:"metrics"`
-	Result  Result   `json:"result"`
-	Rises   []Rise   `json:"rises"`
+	Limit   float64      `json:"limit_percent"`
+	Metrics []string     `json:"metrics"`
+	Result  Result       `json:"result"`
+	Rises   []Rise       `json:"rises"`
+	Time    *TimeVerdict `json:"time,omitempty"`
+
+	doubted bool
+}
+
+// TimeVerdict is what a gate found of the time in MPI.
+type TimeVerdict struct {
+	Limit  float64 `json:"limit_percent"`
+	Result Result  `json:"result"`
+	Reason string  `json:"reason"`
 }
 
 // Rise is a count that grew by more than the limit.
@@ -61,13 +73,51 @@ type Rise struct {
 
 const outsideTitle = "outside the phases"
 
-// Judge sets r.Gate. Each kind of each phase and communicator is held to the
-// limit by itself, so that a fall in one cannot hide a rise in another.
+// Judge sets r.Gate.
 func (r *Report) Judge(g Gate) {
+	v := &Verdict{Result: Pass, Metrics: []string{}, Rises: []Rise{}, doubted: len(r.Doubts) > 0 && !g.AllowDoubts}
+	if g.Limit != nil {
+		r.judgeTraffic(g, v)
+	}
+	if g.TimeLimit != nil {
+		v.Time = r.judgeTime(g.TimeLimit)
+	}
+	switch {
+	case v.doubted:
+		v.Result = Inconclusive
+	case len(v.Rises) > 0:
+		v.Result = Fail
+	case v.Time != nil:
+		v.Result = v.Time.Result
+	}
+	r.Gate = v
+}
+
+func (r *Report) judgeTime(percent *big.Rat) *TimeVerdict {
+	limit, _ := percent.Float64()
+	if r.Time == nil {
+		return &TimeVerdict{limit, Inconclusive, "time in MPI is unknown, as " + r.whyUntimed()}
+	}
+	t := r.Time.MPI
+	excess, allowed := t.B.Seconds-t.A.Seconds*(1+limit/100), limitText(limit)
+	figures := fmt.Sprintf(" (from %s to %s per rank)", t.A, t.B)
+	switch {
+	case excess <= 1e-9: // a rise of just the limit passes, however it was rounded
+		return &TimeVerdict{limit, Pass, "no rise in time in MPI of more than " + allowed + figures}
+	case t.rise() < leastSeconds:
+		return &TimeVerdict{limit, Pass, "time in MPI rose by too little to judge" + figures}
+	case excess <= t.B.Margin+t.A.Margin*(1+limit/100):
+		return &TimeVerdict{limit, Inconclusive, "time in MPI is over the limit of " + allowed + ", but within its margins" + figures}
+	}
+	return &TimeVerdict{limit, Fail, "time in MPI rose by more than " + allowed + figures}
+}
+
+// judgeTraffic holds each kind of each phase and communicator to the limit by
+// itself, so that a fall in one cannot hide a rise in another.
+func (r *Report) judgeTraffic(g Gate, v *Verdict) {
 	if len(g.Metrics) == 0 {
 		g.Metrics = metrics
 	}
-	v := &Verdict{Result: Pass, Rises: []Rise{}}
 	v.Limit, _ = g.Limit.Float64()
 	for _, metric := range g.Metrics {
 		v.Metrics = append(v.Metrics, aggregate.MetricNames[metric])
@@ -101,11 +151,4 @@ func (r *Report) Judge(g Gate) {
 	for _, k := range r.Outside {
 		check(outsideTitle, "", k)
 	}
-	switch {
-	case len(r.Doubts) > 0 && !g.AllowDoubts:
-		v.Result = Inconclusive
-	case len(v.Rises) > 0:
-		v.Result = Fail
-	}
-	r.Gate = v
 }

@@ -19,6 +19,11 @@ type Report struct {
 	Doubts    []string     `json:"doubts"`         // why a rise might not show
 	Notes     []string     `json:"notes"`
 	Gate      *Verdict     `json:"gate"`
+	Time      *Times       `json:"time,omitempty"`     // nil if unknown
+	OffNode   *Change      `json:"off_node,omitempty"` // nil if unknown, or if each run had one host
+	SameRun   bool         `json:"same_run,omitempty"`
+
+	untimed []string // the sides without times
 }
 
 // RunInfo identifies a run.

@@ -12,6 +12,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
+	"gomon/aggregate/units"
 )
 
 // Style says how much of a report is shown.
@@ -29,6 +30,15 @@ type page struct {
 
 // Text lays the report out for people.
 func (r *Report) Text(style Style) string {
+	text := r.headline() + "\n"
+	if r.Gate != nil {
+		text += fmt.Sprintf("Gate: %s: %s.\n", strings.ToUpper(string(r.Gate.Result)), r.Gate)
+	}
+	return text + "\n" + summary.Columns(accountHeader, r.account(style.Top, summary.Printable), 1) + "\n" + r.traffic(style)
+}
+
+// traffic is all that follows the verdict.
+func (r *Report) traffic(style Style) string {
 	p := &page{Style: style, scale: r.scale()}
 	for side, run := range []RunInfo{r.A, r.B} {
 		fmt.Fprintf(p, "%s  %s, world of %d", sideNames[side], summary.Printable(run.Path), run.Ranks)
@@ -42,8 +52,8 @@ func (r *Report) Text(style Style) string {
 	}
 	p.section(r.Total)
 	p.phases(r)
-	if r.Gate != nil {
-		p.verdict(r.Gate)
+	if r.Gate != nil && len(r.Gate.Rises) > 0 {
+		p.rises(r.Gate)
 	}
 	return p.String()
 }
@@ -75,8 +85,12 @@ func (s scale) change(a, b aggregate.Count) string {
 	case math.Abs(percent) < 0.01:
 		return fmt.Sprintf("%+.1g%%", percent)
 	default:
-		return fmt.Sprintf("%+.2f%%", percent)
+		return percentText(percent, "%+.2f%%")
 	}
+}
+
+func percentText(percent float64, format string) string {
+	return cmp.Or(units.Surge(percent), fmt.Sprintf(format, percent))
 }
 
 // list writes the first rows of a table of changes, if it has any.
@@ -175,9 +189,8 @@ func (p *page) phases(r *Report) {
 	}
 }
 
-func (p *page) verdict(v *Verdict) {
-	p.heading("gate")
-	fmt.Fprintf(p, "%s: %s.\n", strings.ToUpper(string(v.Result)), v)
+func (p *page) rises(v *Verdict) {
+	p.heading("over the gate's limit")
 	listUnder(p, table.Row{"Where", "Communicator", "Kind", "Metric", "A", "B", "Change"}, 4, v.Rises, func(r Rise) table.Row {
 		labels := table.Row{summary.Printable(r.Where), summary.Printable(cmp.Or(r.Comm, "all")), r.Kind, r.Metric}
 		return slices.Concat(labels, p.scale.cells(r.A, r.B))
@@ -186,12 +199,20 @@ func (p *page) verdict(v *Verdict) {
 
 // String gives the reason for the result.
 func (v *Verdict) String() string {
-	subject, limit := strings.Join(v.Metrics, " or "), strconv.FormatFloat(v.Limit, 'f', -1, 64)
-	switch v.Result {
-	case Inconclusive:
+	if v.doubted || v.Result == Inconclusive && v.Time == nil {
 		return "the runs cannot be compared in full, as the warnings say; --allow-partial judges what there is"
-	case Fail:
-		return fmt.Sprintf("%s rose by more than %s%%", subject, limit)
 	}
-	return fmt.Sprintf("no rise in %s of more than %s%%", subject, limit)
+	var reasons []string
+	switch subject := strings.Join(v.Metrics, " or "); {
+	case len(v.Rises) > 0:
+		reasons = append(reasons, subject+" rose by more than "+limitText(v.Limit))
+	case subject != "":
+		reasons = append(reasons, "no rise in "+subject+" of more than "+limitText(v.Limit))
+	}
+	if v.Time != nil {
+		reasons = append(reasons, v.Time.Reason)
+	}
+	return strings.Join(reasons, "; ")
 }
+
+func limitText(percent float64) string { return strconv.FormatFloat(percent, 'f', -1, 64) + "%" }
