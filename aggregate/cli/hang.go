@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/export"
 	"gomon/aggregate/internal/hang"
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/summary"
@@ -120,7 +120,7 @@ func (c *hangCommand) show(a *App, run *aggregate.Run, report *hang.Report) (err
 		return errors.New("there is no telling whether the job hung: ranks have died with no keeper to note when")
 	}
 	if c.format == asJSON {
-		err = json.NewEncoder(a.Stdout).Encode(report)
+		err = export.JSON(a.Stdout, report, "")
 	} else {
 		err = a.print("Run      " + summary.Describe(run) + "\n" + report.Text())
 	}
