@@ -66,9 +66,9 @@ func Of(phase *aggregate.Phase, o Options) *Diagnosis {
 		d.Findings = e.byBytes()
 		return d
 	}
-	lateness := e.lateness()
+	lateness := e.lateness() // first, since the other rules leave out the waiting that it explains
 	for _, f := range slices.Concat(e.polling(), e.smallCalls(), lateness, e.io(), e.placement()) {
-		f.Share, f.Where = min(1, f.Seconds/e.wall), e.where(f.Site)
+		f.Share, f.Where = min(1, f.Seconds/e.run), e.where(f.Site)
 		d.Findings = append(d.Findings, f)
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -77,7 +77,7 @@ func Of(phase *aggregate.Phase, o Options) *Diagnosis {
 
 // matters reports whether a loss of the mean rank is worth a finding.
 func (e *evidence) matters(seconds, margin float64) bool {
-	return seconds >= max(leastSeconds, leastShare*e.wall) && seconds > margin
+	return seconds >= max(leastSeconds, leastShare*e.run) && seconds > margin
 }
 
 func (e *evidence) where(site aggregate.Site) string {

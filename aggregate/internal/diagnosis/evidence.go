@@ -18,7 +18,7 @@ type evidence struct {
 	ranks               []rank // those with a profile, in order
 	sites               []site // longest first
 	wall, inMPI, margin float64
-	longestWork         float64
+	run, longestWork    float64 // the longest time of a rank: in all, and at work
 
 	// What lateness has found, for the rules that follow it.
 	uneven     float64    // the waiting that uneven work explains
@@ -53,6 +53,7 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 	n := float64(len(times))
 	e.ranks = make([]rank, len(times))
 	for i, t := range times {
+		e.run = max(e.run, t.Wall.Seconds())
 		e.ranks[i] = rank{number: t.Rank, work: (t.Wall - t.MPI).Seconds(), margin: t.Margin.Seconds()}
 		e.wall, e.inMPI, e.margin = e.wall+t.Wall.Seconds()/n, e.inMPI+t.MPI.Seconds()/n, e.margin+t.Margin.Seconds()/n
 	}

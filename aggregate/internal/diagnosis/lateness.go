@@ -40,16 +40,18 @@ func (e *evidence) unevenWork() []Finding {
 		return nil
 	}
 	f := Finding{Kind: Imbalance, Seconds: e.uneven}
-	var work, io float64
+	var work, io, othersIO float64
 	for _, r := range e.ranks {
 		if r.work >= (mean+e.longestWork)/2 {
 			f.Ranks.Append(r.number)
 			work, io = work+r.work, io+r.io
+		} else {
+			othersIO += r.io
 		}
 	}
 	busy, isBusy := float64(f.Ranks.Size()), among(f.Ranks)
 	theirs, others := work/busy, (all-work)/(n-busy)
-	if io/busy > (theirs-others)/2 {
+	if io/busy-othersIO/(n-busy) > (theirs-others)/2 {
 		e.waitForIO, e.heldUpByIO = e.uneven, f.Ranks
 		return nil
 	}
@@ -60,7 +62,7 @@ func (e *evidence) unevenWork() []Finding {
 		}
 	}
 	waited, longest, part := e.waiting(func(w *aggregate.Waiting) bool { return isBusy(w.Peer) && !isBusy(w.Rank) })
-	f.Evidence = fmt.Sprintf("%s %s outside MPI, the others %s on average", subject(f.Ranks, "spends", "spend"), duration(theirs), duration(others))
+	f.Evidence = fmt.Sprintf("%s for %s, the others for %s on average", subject(f.Ranks, "works", "work"), duration(theirs), duration(others))
 	wait := "finish early"
 	if waited > 0 {
 		f.Site, wait = longest, "wait"

@@ -16,13 +16,28 @@ func (e *evidence) byBytes() (found []Finding) {
 		found = append(found, f)
 	}
 	if text := findings.TinyMessages(e.phase); text != "" {
-		found = append(found, Finding{Kind: SmallMessages, Cause: "many small messages", Evidence: text, Advice: packAdvice})
+		found = append(found, Finding{Kind: SmallMessages, Ranks: e.tinySenders(), Cause: "many small messages", Evidence: text, Advice: packAdvice})
 	}
 	if ranks, text := findings.Overloaded(e.phase); ranks != nil {
 		found = append(found, Finding{Kind: Imbalance, Ranks: ranks, Cause: subject(ranks, "has", "have") + " far more traffic with each neighbour than others",
 			Evidence: text, Advice: "check whether they also have more work, in a run that measures time"})
 	}
 	return found
+}
+
+// tinySenders returns the ranks that send most of the small messages.
+func (e *evidence) tinySenders() prof.Group {
+	sent := map[int]float64{}
+	for _, p := range e.phase.Profiles {
+		for _, f := range p.Flows {
+			for _, bin := range f.Sizes {
+				if f.Kind != prof.Coll && bin.Bucket < prof.Bucket(smallBytes) {
+					sent[p.Rank] += float64(bin.Msgs)
+				}
+			}
+		}
+	}
+	return foremost(sent)
 }
 
 // placement costs the waiting for other hosts, as far as their traffic could stay on its node.

@@ -40,10 +40,10 @@ func (d *Diagnosis) Time() string {
 	case !d.Timed:
 		return "in MPI is unknown: it was not measured"
 	case d.inMPI == 0 && d.margin == 0:
-		return duration(d.wall) + " a rank, and none was seen in MPI"
+		return duration(d.run) + ", and none was seen in MPI"
 	}
 	wall := max(d.wall, 1e-9)
-	text := fmt.Sprintf("%s a rank, %s of it in MPI", duration(d.wall), units.PercentWithin(d.inMPI/wall, d.margin/wall))
+	text := fmt.Sprintf("%s, %s in MPI", duration(d.run), units.PercentWithin(d.inMPI/wall, d.margin/wall))
 	if len(d.sites) > 0 {
 		text += ", longest in " + d.where(d.sites[0].Site)
 	}
@@ -81,8 +81,8 @@ func (f Finding) Lines() []Line {
 	}
 	lines := []Line{line("Cause", cause), line("Evidence", f.Evidence)}
 	if where := f.Where; where != "" {
-		if ranks := aggregate.RankList(f.Ranks); !strings.Contains(f.Cause+f.Evidence, ranks) {
-			where += ", for " + ranks
+		if ranks := aggregate.RankList(f.Ranks); f.Kind != Placement && !strings.Contains(f.Cause+f.Evidence, ranks) {
+			where += ", on " + ranks
 		}
 		lines = append(lines, line("Where", where))
 	}
