@@ -37,7 +37,8 @@ those of Open MPI's monitor.`}
 
 // commands lists them all. The first runs when none is named.
 var commands = []command{
-	{"summary", "Show totals, matrix, communicators and message sizes, phase by phase", pathOperands, summaryExamples, setupSummary},
+	{"summary", "Show on one page where the time went, why, and who talks to whom", pathOperands, summaryExamples, setupSummary},
+	{"findings", "List what costs time, gravest first, and what to try", pathOperands, findingsExamples, setupFindings},
 	{"matrix", "Write one matrix, as a table or for another program", pathOperands, matrixExamples, setupMatrix},
 	{"hosts", "Show the traffic between hosts, and the share that leaves a node", pathOperands, hostsExamples, setupHosts},
 	{"export", "Write tidy tables as CSV or JSON, or a profile for pprof", pathOperands, exportExamples, setupExport},
@@ -58,6 +59,8 @@ type App struct {
 	Version        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+
+	held *[]string // see holdRemarks
 }
 
 // Run carries out a command line and returns the exit status.
@@ -167,6 +170,10 @@ func (a *App) print(text string) error {
 
 // say writes a line to standard error. It may quote profiles and file names.
 func (a *App) say(format string, args ...any) {
+	if a.held != nil {
+		*a.held = append(*a.held, fmt.Sprintf(format, args...))
+		return
+	}
 	_, _ = fmt.Fprintln(a.Stderr, "monagg:", summary.Printable(fmt.Sprintf(format, args...)))
 }
 

@@ -211,7 +211,7 @@ func TestFormats(t *testing.T) {
 func TestSummary(t *testing.T) {
 	golden := readFile(t, "testdata/summary.txt")
 	enterJob(t, 3)
-	equal(t, monagg(t, "-o out prof", 0, "out/*.csv"), golden)
+	equal(t, monagg(t, "--details -o out prof", 0, "out/*.csv"), golden)
 	equal(t, readFile(t, "out/phase_1.csv")+readFile(t, "out/phase_2.csv")+readFile(t, "out/whole.csv"), ringCSV+secondCSV+wholeCSV)
 
 	enterJob(t, 40)
@@ -228,7 +228,7 @@ func TestLargeRun(t *testing.T) {
 		text = append(text, prof.Marshal(p)...)
 	}
 	writeFile(t, "big.prof", string(text))
-	contains(t, monagg(t, "big.prof", 0, "ranks 300-1048575"), "Heaviest 10 of 300 pairs by bytes (p2p + rma)", "314,572,500", "not ranked")
+	contains(t, monagg(t, "big.prof", 0, "ranks 300-1048575"), "Heaviest 5 of 300 pairs by bytes (p2p + rma)", "314,572,500", "not ranked")
 	monagg(t, "matrix --format npy --kind p2p big.prof", 2, "limited to 16384 ranks")
 	monagg(t, "matrix --format csv big.prof", 2, "--kind p2p,rma")
 }
@@ -238,7 +238,8 @@ func TestLeftoversAreNotMerged(t *testing.T) {
 	writeJob(t, 3, func(p *prof.Profile) { p.Run.Job, p.Run.Start = "j2", p.Run.Start.Add(time.Second) })
 	equal(t, monagg(t, "matrix --format csv prof/phase_1", 0, "2 runs", "prof/phase_1.3.prof, prof/phase_1.4.prof", "using run 2"), ringCSV)
 	equal(t, monagg(t, "matrix --format csv --run j1 prof/phase_1", 0, "no profile of ranks 0-2"), csvHeader+"3,4,52,13\n4,0,56,14\n")
-	contains(t, monagg(t, "prof", 0, "2 runs"), "Run 1    5 ranks", "Run 2    3 ranks", "[incomplete]", " 0     ?  ?  ?  ?     ?\n")
+	contains(t, monagg(t, "prof", 0, "2 runs"), "Run 2    3 ranks", "all 2 runs")
+	contains(t, monagg(t, "--details prof", 0, "2 runs"), "Run 1    5 ranks", "Run 2    3 ranks", "[incomplete]", " 0     ?  ?  ?  ?     ?\n")
 }
 
 func TestCaveatsAndWireView(t *testing.T) {
@@ -355,11 +356,12 @@ func TestManyPhases(t *testing.T) {
 		writeFile(t, fmt.Sprintf("%s.%d.prof", p.Phase.Prefix, p.Rank), gomonText(p))
 	}
 	text := monagg(t, "-o out prof", 0, "the sum of phases 1-202 is incomplete: no profile of rank 2")
-	contains(t, text, "each of 202 phases", " 202    phase_202 [incomplete]  1.5s   84 B  2.00 KiB  16 B", "== Whole run", "--details")
+	contains(t, text, "longest 5 of 202 phases", "== Whole run", "--details")
+	contains(t, quietly(t, "--top 10 prof"), "each of 202 phases", " 202    phase_202 [incomplete]  1.5s   84 B  2.00 KiB  16 B")
 	equal(t, fmt.Sprint(strings.Count(text, "from row to column"), len(take(t, "out/*"))), "1 203")
 	equal(t, fmt.Sprint(strings.Count(quietly(t, "--details prof"), "from row to column")), "203")
 	equal(t, monagg(t, "matrix --format csv --phase 1-2 prof", 0), sumCSV)
-	contains(t, quietly(t, "--phase 3-12 prof"), "Sum of phases 3-12", " MPI_Get   180 B     20\n MPI_Send  160 B     40\n")
+	contains(t, quietly(t, "--details --phase 3-12 prof"), "Sum of phases 3-12", " MPI_Get   180 B     20\n MPI_Send  160 B     40\n")
 	monagg(t, "--phase 200-203 prof", 2, "it has phases 1-202")
 }
 
@@ -382,7 +384,7 @@ func TestCommandAfterItsFlags(t *testing.T) {
 func TestHeatMapOfNearlyEqualPairs(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "p.prof", "E 0 1 4000000000000000 bytes 1 msgs sent\nE 1 0 4000000000000001 bytes 1 msgs sent\n")
-	contains(t, quietly(t, "p.prof"), "0  .██\n1 ██ .\n")
+	contains(t, quietly(t, "--details p.prof"), "0  .██\n1 ██ .\n")
 }
 
 func TestOpenMPIPhaseOfAnEarlierRunIsNamed(t *testing.T) {

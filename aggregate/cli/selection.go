@@ -24,7 +24,11 @@ type selection struct {
 	noted            []string // so that several runs do not repeat a note
 }
 
-const viewHelp = "app is p2p + rma + coll; wire is p2p + rma + internal"
+const (
+	viewHelp  = "app is p2p + rma + coll; wire is p2p + rma + internal"
+	phaseHelp = "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total"
+	runHelp   = "among several runs, the `RUN` with this number or job id"
+)
 
 // trafficMetrics are for the commands that know nothing of time.
 var trafficMetrics = aggregate.MetricNames[:aggregate.Wait]
@@ -44,9 +48,9 @@ func newSelection(flags *pflag.FlagSet) *selection {
 	flags.Var(choice[aggregate.View]{&s.query.View, aggregate.ViewNames}, "view", viewHelp)
 	flags.Var(kindsFlag{&s.query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
 	flags.Var(choice[aggregate.Metric]{&s.metric, trafficMetrics}, "metric", "what a cell shows; avg is bytes per message")
-	flags.StringVar(&s.phase, "phase", "", "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
+	flags.StringVar(&s.phase, "phase", "", phaseHelp)
 	flags.StringVar(&s.comm, "comm", "", "only the communicator with this `NAME` or id, such as world")
-	flags.StringVar(&s.run, "run", "", "among several runs, the `RUN` with this number or job id")
+	flags.StringVar(&s.run, "run", "", runHelp)
 	s.reading = newReading(flags)
 	return s
 }

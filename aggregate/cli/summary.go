@@ -17,7 +17,8 @@ import (
 )
 
 const summaryExamples = `
-  monagg prof                           every phase in the folder, and the whole run
+  monagg prof                           the verdict and the main tables, on one page
+  monagg --details prof                 every phase in the folder with all its tables
   monagg prof/phase_*                   only these files
   monagg --phase 2 --exact prof         one phase, with no rounding
   monagg --phase 10-50 prof             the sum of these phases
@@ -31,6 +32,7 @@ type summaryCommand struct {
 	dir     string
 	format  int
 	details bool
+	hung    bool // the run being shown
 	sources func(*App) *source.Resolver
 	options func(aggregate.Metric) figure.Options
 }
@@ -40,8 +42,8 @@ func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newS
 func newSummary(flags *pflag.FlagSet) *summaryCommand {
 	c := &summaryCommand{selection: newTimedSelection(flags), style: summary.Style{GridRanks: 12}}
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
-	flags.IntVar(&c.style.Top, "top", 10, "list up to `N` pairs, communicators and functions")
-	flags.BoolVar(&c.details, "details", false, "show each phase in detail, however many there are")
+	flags.IntVar(&c.style.Top, "top", 10, "leave the one page, and list up to `N` pairs, communicators and functions")
+	flags.BoolVar(&c.details, "details", false, "show all tables of each phase and run, and not one page")
 	flags.StringVarP(&c.dir, "output", "o", "", "also write each phase's matrix into the folder `DIR`")
 	flags.Var(choice[int]{&c.format, formatNames()}, "format", "`FORMAT` of those files: csv, json, mat, mtx, npy, png or svg")
 	c.sources = binariesFlag(flags)
@@ -57,6 +59,9 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 		return errors.New("--format is for the files of -o DIR; monagg matrix --format writes to standard output")
 	}
 	c.style.Metric = c.metric
+	if c.onePage() {
+		defer a.holdRemarks()()
+	}
 	runs, err := c.load(a, paths)
 	if err != nil {
 		return err
@@ -71,15 +76,24 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	return c.showRuns(a, runs, first, last)
 }
 
+func (c *summaryCommand) onePage() bool { return !c.details && !c.flags.Changed("top") }
+
 func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int) error {
 	sources := c.sources(a)
 	c.style.Sites = siteWords{sources}
+	if c.onePage() {
+		first = last
+	}
 	for i := first; i <= last; i++ {
 		label := "Run"
 		if len(runs) > 1 {
 			label = fmt.Sprint("Run ", i+1)
 		}
-		header := hangHeadline(runs[i]) + summary.Header(label, runs[i])
+		hang := hangHeadline(runs[i])
+		header := hang + summary.Header(label, runs[i])
+		if c.hung = hang != ""; c.onePage() {
+			return c.page(a, runs, i, header)
+		}
 		if i > first {
 			header = "\n\n" + header
 		}
@@ -90,7 +104,7 @@ func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int
 	return nil
 }
 
-// maxDetailed is how many phases a run can have and still be shown in full unasked.
+// maxDetailed is how many phases a run can have and still be shown in full without --details.
 const maxDetailed = 4
 
 func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
@@ -106,11 +120,17 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 	if err != nil {
 		return err
 	}
+	main := run.Total()
+	if c.phase != "" {
+		main = phases[0]
+	}
+	cached := main.Cached() // the verdict and the tables need the same sums
+	header = c.lead(a, header, cached)
 	detailed, totalOnly := phases, len(run.Phases) > maxDetailed && !c.details
 	if c.phase == "" && len(run.Phases) > 1 {
 		header += "\n" + c.style.Overview(run)
 		if totalOnly {
-			detailed = []*aggregate.Phase{run.Total()}
+			detailed = []*aggregate.Phase{main}
 			header += " --phase N shows one in detail, --phase N-M a sum of them, and --details each.\n"
 			if run.Whole != nil { // once, and not for each of hundreds
 				a.warnOf(aggregate.Sum(run.Phases))
@@ -121,7 +141,10 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		a.warnIfUnfinished(run)
 	}
 	for _, phase := range detailed {
-		m, err := a.matrixOf(phase.Cached(), c.metric, query, phase.Observed) // the tables and the findings need the same sums
+		if phase == main {
+			phase = cached
+		}
+		m, err := a.matrixOf(phase.Cached(), c.metric, query, phase.Observed)
 		if err != nil {
 			return err
 		}

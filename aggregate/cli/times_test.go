@@ -66,7 +66,7 @@ func TestWaitMatrix(t *testing.T) {
 
 func TestTimeInSummary(t *testing.T) {
 	enterJob(t, 3, timed)
-	text, _ := outcome("--metric", "wait", "prof")
+	text, _ := outcome("--details", "--metric", "wait", "prof")
 	contains(t, strings.Join(strings.Fields(text), " "),
 		"Time in MPI 49.2 ± 0.7% of the ranks' 30.0 s; from 12.5% on rank 0 to 67.5 ± 1.0% on rank 1",
 		"MPI-IO 3.3% of the ranks' time",
@@ -90,7 +90,7 @@ func TestUnknownTimeIsNotZero(t *testing.T) {
 		}
 	})
 	monagg(t, "matrix --metric wait prof", 2, "not measured in the whole run (prof/output) on rank 1, so it is unknown")
-	contains(t, monagg(t, "prof", 0), "Time in MPI    unknown")
+	contains(t, monagg(t, "--details prof", 0), "Time           in MPI is unknown", "Time in MPI    unknown")
 }
 
 func TestTrendOfWaits(t *testing.T) {

@@ -15,18 +15,22 @@ import (
 
 // Overview returns a table with a row for each phase of a run.
 func (s Style) Overview(run *aggregate.Run) string {
-	totals := make([][prof.NumKinds]aggregate.Total, len(run.Phases))
-	weights := make([]float64, len(run.Phases))
-	for i, phase := range run.Phases {
+	return "== " + s.title() + " in each of " + Counted(len(run.Phases), "phase") + " ==\n\n" + s.overview(run.Phases)
+}
+
+func (s Style) overview(phases []*aggregate.Phase) string {
+	totals := make([][prof.NumKinds]aggregate.Total, len(phases))
+	weights := make([]float64, len(phases))
+	for i, phase := range phases {
 		if s.Metric == aggregate.Wait {
 			totals[i] = phase.WaitTotals()
 		} else {
 			totals[i] = phase.Stats().Kinds
 		}
-		weights[i] = s.weight(totals[i], run.Origin.Kinds(aggregate.App))
+		weights[i] = s.weight(totals[i], phases[0].Origin.Kinds(aggregate.App))
 	}
-	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(run.Phases))
-	for i, phase := range run.Phases {
+	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(phases))
+	for i, phase := range phases {
 		_, base := filepath.Split(phase.Prefix)
 		name := clip(cmp.Or(phase.Name, base), 30)
 		if labels := phase.Labels(); len(labels) > 0 {
@@ -40,12 +44,12 @@ func (s Style) Overview(run *aggregate.Run) string {
 			rows[i] = append(rows[i], cell(i))
 		}
 	}
-	if run.Origin == aggregate.Gomon {
-		column("Time", func(i int) string { return duration(run.Phases[i].Duration) })
+	if phases[0].Origin == aggregate.Gomon {
+		column("Time", func(i int) string { return duration(phases[i].Duration) })
 	}
-	if slices.ContainsFunc(run.Phases, (*aggregate.Phase).Timed) {
-		ratings := make([][len(ratingTitles)]string, len(run.Phases))
-		for i, phase := range run.Phases {
+	if slices.ContainsFunc(phases, (*aggregate.Phase).Timed) {
+		ratings := make([][len(ratingTitles)]string, len(phases))
+		for i, phase := range phases {
 			ratings[i], _ = rate(phase)
 		}
 		for j, title := range []string{"Balance", "Comm.", "Parallel"} {
@@ -55,7 +59,7 @@ func (s Style) Overview(run *aggregate.Run) string {
 	for kind := range prof.NumKinds {
 		if slices.ContainsFunc(totals, func(t [prof.NumKinds]aggregate.Total) bool { return !t[kind].IsZero() }) {
 			column(kind.String(), func(i int) string {
-				if !run.Phases[i].Observed.Has(kind) || s.Metric == aggregate.Wait && !run.Phases[i].Timed() {
+				if !phases[i].Observed.Has(kind) || s.Metric == aggregate.Wait && !phases[i].Timed() {
 					return "?"
 				}
 				return s.total(totals[i][kind])
@@ -64,7 +68,7 @@ func (s Style) Overview(run *aggregate.Run) string {
 	}
 	largest := slices.Max(weights)
 	column("", func(i int) string { return Proportion(weights[i], largest) })
-	return "== " + s.title() + " in each of " + Counted(len(rows), "phase") + " ==\n\n" + Columns(header, rows, 2)
+	return Columns(header, rows, 2)
 }
 
 // weight is the metric of some kinds together.

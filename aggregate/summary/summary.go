@@ -71,7 +71,7 @@ func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 	)
 	phase := m.Phase
 	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
-	parts.Go(func() { stats, found = phase.Stats(), listFindings(phase, screen.Width) })
+	parts.Go(func() { stats, found = phase.Stats(), Paragraphs(findings.Of(phase), screen.Width) })
 	parts.Go(func() { times = s.times(phase, screen.Width) })
 	parts.Go(func() { heatMap = s.HeatMap(m, screen) })
 	matrix, err := s.Matrix(m)
@@ -83,13 +83,6 @@ func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 }
 
 const maxMapRows = 32
-
-func listFindings(phase *aggregate.Phase, width int) (lines string) {
-	for _, f := range findings.Of(phase) {
-		lines += labelled(f.Topic, f.Text, width)
-	}
-	return lines
-}
 
 // labelled wraps a paragraph beside its label.
 func labelled(label, paragraph string, width int) (lines string) {

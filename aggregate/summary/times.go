@@ -26,8 +26,8 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 	if inMPI == 0 && margin == 0 {
 		return labelled("Time in MPI", "none was seen", width)
 	}
-	share := func(ns, margin float64) string { return units.PercentWithin(ns/max(1, wall), margin/max(1, wall)) }
-	text := labelled("Time in MPI", share(inMPI, margin)+" of the ranks' "+units.Time(wall)+extremes(ranks), width)
+	share := shareOf(wall)
+	text := labelled("Time in MPI", share(inMPI, margin)+" of the ranks' "+strings.TrimSuffix(units.Time(wall)+"; "+extremes(ranks), "; "), width)
 	isIO := func(site aggregate.Site) aggregate.Site {
 		if site.IsIO() {
 			return aggregate.Site{Function: "MPI_File_"}
@@ -45,7 +45,11 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 	for _, line := range s.roots(phase, ranks, wall) {
 		text, label = text+labelled(label, line, width), ""
 	}
-	return text + "\n" + s.heaviest(phase, share)
+	return text + "\n" + s.heaviest(phase)
+}
+
+func shareOf(wall float64) func(ns, margin float64) string {
+	return func(ns, margin float64) string { return units.PercentWithin(ns/max(1, wall), margin/max(1, wall)) }
 }
 
 // extremes names the ranks with the least and the most of their time in MPI.
@@ -65,7 +69,7 @@ func extremes(ranks []aggregate.RankTime) string {
 	on := func(r aggregate.RankTime) string {
 		return fmt.Sprintf("%s on rank %d", units.PercentWithin(share(r), float64(r.Margin)/float64(max(1, r.Wall))), r.Rank)
 	}
-	return "; from " + on(least) + " to " + on(most)
+	return "from " + on(least) + " to " + on(most)
 }
 
 var ratingTitles = [...]string{"load balance", "communication", "parallel"}
@@ -141,10 +145,18 @@ func (s Style) place(site aggregate.Site) string {
 }
 
 // heaviest lists the functions that took longest, each with its longest sites.
-func (s Style) heaviest(phase *aggregate.Phase, share func(ns, margin float64) string) string {
+func (s Style) heaviest(phase *aggregate.Phase) string {
+	if !phase.Timed() {
+		return ""
+	}
+	var wall float64
+	for _, r := range phase.RankTimes() {
+		wall += float64(r.Wall)
+	}
+	share := shareOf(wall)
 	const shown, least = 5, 0.01
 	functions := phase.SiteTimes(func(site aggregate.Site) aggregate.Site { return aggregate.Site{Function: site.Function} })
-	sites := phase.SiteTimes(func(site aggregate.Site) aggregate.Site { return site })
+	sites := phase.Sites()
 	if len(sites) == 0 {
 		return ""
 	}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/diagnosis"
+	"gomon/aggregate/summary"
+)
+
+const findingsExamples = `
+  monagg findings prof                  all that costs time, gravest first
+  monagg findings --phase solve prof    in one phase
+  monagg findings --format json prof    for a script
+`
+
+func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
+	s, asJSON := &selection{flags: flags}, 0
+	flags.Var(choice[int]{&asJSON, []string{"table", "json"}}, "format", "for people or for scripts")
+	flags.StringVar(&s.phase, "phase", "", phaseHelp)
+	flags.StringVar(&s.run, "run", "", runHelp)
+	s.reading = newReading(flags)
+	sources := binariesFlag(flags)
+
+	return func(a *App, paths []string) error {
+		runs, err := s.load(a, paths)
+		if err != nil {
+			return err
+		}
+		chosen, err := s.oneRun(a, runs)
+		if err != nil {
+			return err
+		}
+		phase, err := runs[chosen].Phase(cmp.Or(s.phase, "all"))
+		if err != nil {
+			return err
+		}
+		a.warnOfKinds(phase, aggregate.App.Kinds())
+		d := diagnosis.Of(phase, diagnosis.Options{Locate: siteWords{sources(a)}.Locate})
+		if asJSON == 1 {
+			return json.NewEncoder(a.Stdout).Encode(findingsJSON(d))
+		}
+		screen, _ := screenOf(a.Stdout)
+		if len(d.Findings) == 0 {
+			return a.print(summary.Paragraphs(d.Verdict(), screen.Width))
+		}
+		text := summary.Paragraphs(d.Verdict()[:1], screen.Width)
+		for _, f := range d.Findings {
+			text += "\n" + summary.Paragraphs(f.Lines(), screen.Width)
+		}
+		return a.print(text)
+	}
+}
+
+func findingsJSON(d *diagnosis.Diagnosis) any {
+	type finding struct {
+		Kind     diagnosis.Kind `json:"kind"`
+		Ranks    []int          `json:"ranks"`
+		Site     *string        `json:"site"`
+		Seconds  *float64       `json:"seconds"`
+		Share    *float64       `json:"share"`
+		Cause    string         `json:"cause"`
+		Evidence string         `json:"evidence"`
+		Try      string         `json:"try"`
+	}
+	list := []finding{}
+	for _, f := range d.Findings {
+		list = append(list, finding{f.Kind, slices.AppendSeq([]int{}, f.Ranks.Ranks()), nullUnless(f.Where != "", f.Where),
+			nullUnless(d.Timed, f.Seconds), nullUnless(d.Timed, f.Share), f.Cause, f.Evidence, f.Advice})
+	}
+	return struct {
+		Seconds    *float64  `json:"seconds"`
+		MPISeconds *float64  `json:"mpi_seconds"`
+		Findings   []finding `json:"findings"`
+	}{nullUnless(d.Timed, d.Seconds), nullUnless(d.Timed, d.MPISeconds), list}
+}
+
+func nullUnless[T any](known bool, value T) *T {
+	if !known {
+		return nil
+	}
+	return &value
+}

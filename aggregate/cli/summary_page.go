@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/diagnosis"
+	"gomon/aggregate/summary"
+)
+
+// pageLines includes the remarks on standard error.
+const pageLines = 60
+
+// roomForRemarks leaves a small run the room for all its matrices.
+func roomForRemarks(run *aggregate.Run) int {
+	if run.Size <= 4 {
+		return 4
+	}
+	return 8
+}
+
+// lead returns the header, and the verdict on a phase.
+func (c *summaryCommand) lead(a *App, header string, phase *aggregate.Phase) string {
+	screen, _ := screenOf(a.Stdout)
+	verdict := diagnosis.Of(phase, diagnosis.Options{Locate: c.style.Sites.Locate}).Verdict()
+	if c.hung { // the header has the cause
+		verdict = verdict[:1]
+	}
+	return summary.Lead(header, verdict, screen.Width)
+}
+
+// page shows one of the runs on one page.
+func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header string) error {
+	defer a.holdRemarks()()
+	run := runs[chosen]
+	phase, err := run.Phase(cmp.Or(c.phase, "all"))
+	if err != nil {
+		return err
+	}
+	query, err := c.enter(a, run)
+	if err != nil {
+		return err
+	}
+	m, err := a.matrixOf(phase.Cached(), c.metric, query, phase.Observed)
+	if err != nil {
+		return err
+	}
+	var phases []*aggregate.Phase
+	saved := []*aggregate.Phase{phase}
+	if c.phase == "" {
+		if phases, saved = run.Phases, run.All(); run.Whole != nil && len(phases) > 0 { // once, and not for each of hundreds
+			a.warnOf(aggregate.Sum(phases))
+		}
+	}
+	if c.dir != "" {
+		if err := c.save(a, saved, query); err != nil {
+			return err
+		}
+	}
+	lead, more := c.lead(a, header, m.Phase), moreCommands(len(runs))
+	screen, _ := screenOf(a.Stdout)
+	// The tables may add remarks of their own, on the programs that they read.
+	screen.Height = pageLines - strings.Count(lead+more, "\n") - min(len(*a.held)+1, roomForRemarks(run))
+	digest, err := c.style.Digest(m, phases, screen)
+	if err != nil {
+		return err
+	}
+	if err := a.print(lead + digest); err != nil {
+		return err
+	}
+	a.abridgeRemarks(pageLines - strings.Count(lead+digest+more, "\n"))
+	a.releaseRemarks()
+	return a.print(more)
+}
+
+// moreCommands ends the page.
+func moreCommands(runs int) string {
+	details := "all tables of each phase; --phase N is for one"
+	if runs > 1 {
+		details = fmt.Sprintf("all %d runs in full; --run N is for one", runs)
+	}
+	return `
+More     monagg findings PATH    all that costs time
+         monagg --details PATH   ` + details + `
+         monagg report PATH      a page to explore in a browser
+`
+}
+
+// holdRemarks keeps what the app would say, until that is released or the result is called.
+func (a *App) holdRemarks() (release func()) {
+	if a.held == nil {
+		a.held = new([]string)
+	}
+	return a.releaseRemarks
+}
+
+func (a *App) releaseRemarks() {
+	if held := a.held; held != nil {
+		a.held = nil
+		for _, remark := range *held {
+			a.say("%s", remark)
+		}
+	}
+}
+
+// abridgeRemarks leaves at most so many lines, and drops notes before warnings.
+func (a *App) abridgeRemarks(room int) {
+	remarks := *a.held
+	if len(remarks) <= room {
+		return
+	}
+	var warnings, notes []string
+	for _, remark := range remarks {
+		if strings.HasPrefix(remark, "warning: ") {
+			warnings = append(warnings, remark)
+		} else {
+			notes = append(notes, remark)
+		}
+	}
+	*a.held = slices.Concat(warnings, notes)[:room]
+	(*a.held)[room-1] = fmt.Sprintf("and %d more warnings and notes, which --details shows", len(remarks)-room+1)
+}
