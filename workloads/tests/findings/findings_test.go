@@ -1,0 +1,114 @@
+package findings
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gomon/monitor/prof"
+	"gomon/workloads/launch"
+	"gomon/workloads/mpitest"
+)
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
+
+const programs = "testdata/programs.c"
+
+type finding struct {
+	Kind, Site, Evidence string
+	Ranks                []int
+	Seconds              float64
+}
+
+// run gives each rank the host that is named by its letter in hosts.
+func run(t *testing.T, mpi *mpitest.MPI, program, hosts string) (*mpitest.Result, []finding) {
+	t.Helper()
+	// GCC takes MPICH's MPI_STATUSES_IGNORE for an array with no room. At -O0 each call keeps its own line.
+	path := mpitest.Compile(t, mpi, programs, "-g", "-O0", "-Wno-stringop-overflow")
+	result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: len(hosts), Args: []string{path, program}})
+	for rank, p := range result.Phase(t, "prof/output") {
+		p.Run.Host = "node-" + hosts[rank:rank+1]
+		if err := os.WriteFile(filepath.Join(result.Dir, fmt.Sprintf("prof/output.%d.prof", rank)), prof.Marshal(p), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var answer struct{ Findings []finding }
+	text := result.Monagg(t, "findings", "--format", "json", "prof").Stdout
+	if err := json.Unmarshal([]byte(text), &answer); err != nil || answer.Findings == nil {
+		t.Fatalf("no array of findings (%v) in %s", err, text)
+	}
+	return result, answer.Findings
+}
+
+// faultyLine returns the place of a program's mark, as a site ends with it.
+func faultyLine(t *testing.T, program string) string {
+	t.Helper()
+	source, err := os.ReadFile(programs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, _, found := strings.Cut(string(source), "fault: "+program)
+	if !found {
+		t.Fatalf("no line is marked for %s", program)
+	}
+	return fmt.Sprintf("(programs.c:%d)", strings.Count(before, "\n")+1)
+}
+
+func TestFirstFindingIsThePlantedFault(t *testing.T) {
+	for _, c := range []struct {
+		program, hosts, kind string
+		ranks                []int
+		mpichToo             bool
+	}{
+		{"busy-rank", "aaaa", "imbalance", []int{2}, false},
+		{"busy-cell", "aaaaaa", "imbalance", []int{4}, false},
+		{"moving", "aaaa", "imbalance", []int{0, 1, 2}, false},
+		{"slow-host", "aabbcc", "slow-host", []int{2, 3}, false},
+		{"late-sender", "aaa", "late-sender", []int{1}, true},
+		{"late-receiver", "aa", "late-sender", []int{1}, false},
+		{"funnel", "aaaa", "serialisation", []int{0}, false},
+		{"serial-part", "aaaa", "serialisation", []int{3}, false},
+		{"small-messages", "aa", "small-messages", []int{0, 1}, false},
+		{"small-collectives", "aa", "small-collectives", []int{0, 1}, false},
+		{"polling", "aa", "polling", []int{0, 1}, false},
+		{"writes", "aa", "io", []int{0, 1}, true},
+		{"far-partners", "abab", "placement", []int{0, 1, 2, 3}, false},
+	} {
+		libraries := mpitest.Only(launch.OpenMPI)
+		if c.mpichToo {
+			libraries = append(libraries, launch.MPICH)
+		}
+		t.Run(c.program, func(t *testing.T) {
+			mpitest.ForEachOf(t, libraries, func(t *testing.T, mpi *mpitest.MPI) {
+				result, found := run(t, mpi, c.program, c.hosts)
+				line, page := faultyLine(t, c.program), result.Monagg(t, "prof").Stdout
+				lines := strings.Split(page, "\n")
+				verdict := strings.Join(lines[:min(15, len(lines))], "\n")
+				if len(found) == 0 || found[0].Kind != c.kind || !slices.Equal(found[0].Ranks, c.ranks) || !strings.HasSuffix(found[0].Site, line) {
+					t.Errorf("got %+v, want first %s of ranks %v at %s", found, c.kind, c.ranks, line)
+				}
+				if !strings.Contains(verdict, c.kind+":") || !strings.Contains(verdict, line) || !strings.Contains(verdict, "\nTry ") {
+					t.Errorf("the first 15 lines of the summary lack the verdict:\n%s", verdict)
+				}
+			})
+		})
+	}
+}
+
+func TestHealthyProgramsHaveNoFinding(t *testing.T) {
+	for program, hosts := range map[string]string{
+		"even": "aabb", "open-grid": "aaaaaaaaa", "open-chain": "aabb", "binary-tree": "aaaaaa", "working-hub": "aaaaa", "manager": "aaaa",
+	} {
+		t.Run(program, func(t *testing.T) {
+			mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI), func(t *testing.T, mpi *mpitest.MPI) {
+				if result, found := run(t, mpi, program, hosts); len(found) > 0 {
+					t.Errorf("got %+v\n%s", found, result.Monagg(t, "--details", "prof").Stdout)
+				}
+			})
+		})
+	}
+}
