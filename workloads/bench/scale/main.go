@@ -69,6 +69,7 @@ func benchmark(monagg, dir string, limit int) error {
 		{sides: [3]int{32, 32, 32}, compact: true},
 		{sides: [3]int{30, 30, 29}, compact: true},
 		{sides: [3]int{64, 64, 64}, compact: true},
+		{sides: [3]int{64, 64, 64}, compact: true, timed: true},
 	} {
 		if r.ranks() > limit {
 			continue
@@ -78,6 +79,9 @@ func benchmark(monagg, dir string, limit int) error {
 		}
 		syscall.Sync() // or writing back would slow the reading
 		form := map[bool]string{true: "compact", false: "dense C rows"}[r.compact]
+		if r.timed {
+			form += ", with time"
+		}
 		if r.asOpenMPI {
 			form += ", Open MPI's"
 		}

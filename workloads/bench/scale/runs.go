@@ -14,6 +14,7 @@ import (
 type run struct {
 	sides     [3]int
 	compact   bool
+	timed     bool
 	asOpenMPI bool // only the lines that Open MPI's monitor writes
 }
 
@@ -63,8 +64,39 @@ func (r run) profile(rank int) *prof.Profile {
 		}
 		stride *= side
 	}
+	if r.timed {
+		p.Timing = timing(p)
+	}
 	p.Normalize()
 	return p
+}
+
+// timing has all ranks wait for rank 7 in the allreduce, and a little for their neighbours.
+func timing(p *prof.Profile) *prof.Timing {
+	const samples, forNeighbour = 16, time.Second
+	forLate := 20 * time.Minute
+	if p.Rank == 7 {
+		forLate = time.Second
+	}
+	t := &prof.Timing{Wall: time.Hour, MPI: forLate + 6*forNeighbour, Threads: 1, Objects: []prof.Object{{Path: "stencil"}},
+		Sites: []prof.Site{
+			{Function: "MPI_Allreduce", Address: prof.Address{Offset: 1}, Calls: steps, Bytes: p.Calls[0].Bytes, Time: forLate},
+			{Function: "MPI_Isend", Address: prof.Address{Offset: 2}, Calls: 6 * steps, Bytes: p.Calls[1].Bytes},
+			{Function: "MPI_Waitall", Address: prof.Address{Offset: 3}, Calls: steps, Time: 6 * forNeighbour},
+		},
+		Waits:    []prof.Wait{{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: forLate}},
+		Arrivals: []prof.Arrivals{{Comm: prof.WorldComm}},
+	}
+	for _, f := range p.Flows {
+		if f.Kind == prof.P2P {
+			t.Waits = append(t.Waits, prof.Wait{Site: 2, Comm: prof.NoComm, Peer: f.Peer, Time: forNeighbour})
+		}
+	}
+	for i := range samples {
+		t.Arrivals[0].Instances = append(t.Arrivals[0].Instances,
+			prof.Instance{Number: uint64(i + 1), Begin: (time.Duration(i+1)*time.Hour - forLate) / steps, Time: forLate / steps})
+	}
+	return t
 }
 
 // write puts the run's files in dir.
