@@ -13,13 +13,14 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/recovery"
 	"gomon/aggregate/summary"
+	"gomon/internal/hostfile"
 	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 )
 
-var folderOperands = operands{"[DIR...]", "", `A DIR is a folder of counter files, or one such file. Without any, monagg looks
-where the shim keeps them on this host: in prof (or the folder of GOMON_OUTPUT),
-GOMON_LIVE_DIR, /tmp/gomon-UID and /dev/shm/gomon-UID.`}
+var folderOperands = operands{"[DIR...]", "", `A DIR is a folder of counter files or host files, or one such file. Without any,
+monagg looks where the shim keeps them on this host: in prof (or the folder of
+GOMON_OUTPUT), GOMON_LIVE_DIR, /tmp/gomon-UID and /dev/shm/gomon-UID.`}
 
 const recoverExamples = `
   monagg recover prof                               writes prof/output.0.prof, ...
@@ -36,7 +37,7 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		dirs = orDefaultFolders(dirs)
 		var others []string
 		files, errs := recovery.AfterKills(func() ([]*counters.File, []error) {
-			files, errs := counters.ReadAll(dirs)
+			files, errs := counters.ReadAll(slices.DeleteFunc(slices.Clone(dirs), hostfile.IsName))
 			others = nil
 			return slices.DeleteFunc(files, func(f *counters.File) bool {
 				other := !named && !isMeantFor(f, filepath.Dir(outputPrefix())) && (r.Dir == "" || !isMeantFor(f, r.Dir))
@@ -49,11 +50,7 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		for _, dir := range append(dirs, r.Dir) {
 			outdir.Sweep(dir)
 		}
-		if others != nil {
-			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))
-		} else if len(files)+len(errs) == 0 {
-			a.say("nothing to recover: no counter files in %s", placesText(dirs))
-		}
+		found := len(files) + len(errs)
 		var live []string
 		for _, f := range files {
 			if f.Live {
@@ -64,6 +61,16 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 			if errs = append(errs, err); path != "" {
 				errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
 			}
+		}
+		hosts, err := r.RecoverHosts(append(dirs, r.Dir), files)
+		errs, live = append(errs, err), append(live, hosts.Running...)
+		for _, path := range hosts.Stored {
+			errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
+		}
+		if others != nil {
+			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))
+		} else if found+hosts.Found == 0 {
+			a.say("nothing to recover: no counter files in %s", placesText(dirs))
 		}
 		if !r.Keep {
 			errs = append(errs, counters.RemoveEmpty(dirs))

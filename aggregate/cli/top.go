@@ -13,13 +13,12 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
 	"gomon/aggregate/watch"
-	"gomon/monitor/counters"
 )
 
 const topExamples = `
-  monagg top                                   the jobs on this host, until they end or Ctrl-C
+  monagg top                                   the jobs that write to prof, until they end or Ctrl-C
   monagg top --interval 10s prof > top.log     a snapshot every ten seconds
-  ssh node7 monagg top --count 1               one look at another host
+  monagg top --count 1 prof                    one look
 `
 
 const shortestInterval = 10 * time.Millisecond
@@ -57,13 +56,13 @@ func (c *topCommand) execute(a *App, dirs []string) error {
 	}
 	for shown, watching := 0, false; ; shown++ {
 		places := orDefaultFolders(dirs) // a job that starts later makes its folder
-		files, errs := counters.ReadAll(places)
+		files, errs := aggregate.Current(places)
 		now := time.Now()
-		jobs, err := c.watcher.Look(files, now)
+		jobs, err := c.watcher.LookAt(files, now)
 		if err != nil {
 			return err
 		}
-		if watching && !slices.ContainsFunc(files, func(f *counters.File) bool { return f.Live }) {
+		if watching && !slices.ContainsFunc(files, func(p aggregate.Profile) bool { return p.Live }) {
 			a.say("no rank runs here any more")
 			return nil
 		}

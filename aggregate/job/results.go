@@ -11,18 +11,19 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/recovery"
+	"gomon/internal/hostfile"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
-// files lists the profiles and counter files where the job puts its own.
+// files lists the profiles, host files and counter files where the job puts its own.
 func (j *Job) files() map[string]os.FileInfo {
 	files := map[string]os.FileInfo{}
 	for _, dir := range counters.Folders(filepath.Dir(j.Output)) {
 		entries, _ := os.ReadDir(dir) // what cannot be listed shows as missing ranks
 		for _, entry := range entries {
 			_, _, isProfile := prof.SplitName(entry.Name())
-			if isProfile && dir == filepath.Dir(j.Output) || strings.HasSuffix(entry.Name(), counters.Extension) {
+			if (isProfile || hostfile.IsName(entry.Name())) && dir == filepath.Dir(j.Output) || strings.HasSuffix(entry.Name(), counters.Extension) {
 				if info, err := entry.Info(); err == nil {
 					files[filepath.Join(dir, entry.Name())] = info
 				}
@@ -83,6 +84,7 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 	if recovered != nil {
 		note("recovered from the counter files: %s", aggregate.Abridge(recovered))
 	}
+	paths = append(paths, j.newFiles(hostfile.Extension)...)
 	loader := aggregate.Loader{Warn: note}
 	profiles, readErr := j.load(loader, paths)
 	if len(profiles) == 0 {
@@ -95,7 +97,7 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 	}), errors.Join(append(errs, readErr, err)...)
 }
 
-// load reads the job's profiles and the given counter files. One of those may go
+// load reads the job's profiles and the given counter and host files. One of those may go
 // at any moment, but only once its profile is there, so it then looks again.
 func (j *Job) load(loader aggregate.Loader, counterFiles []string) ([]aggregate.Profile, error) {
 	isGone := func(path string) bool {

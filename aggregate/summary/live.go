@@ -49,17 +49,31 @@ const (
 )
 
 func liveHeader(job *watch.Job) string {
-	info := job.Run.Info()
+	info, phase := job.Run.Info(), job.Run.Total()
+	where := clip(info.Host, 40)
+	if hosts := len(job.Run.Hosts()); hosts > 1 {
+		where = Counted(hosts, "host")
+	}
+	up := job.Time.Sub(job.Run.Start)
+	if first := phase.Profiles[0]; first.Published != nil { // its clock may not be ours
+		up = first.Phase.End.Sub(first.Run.Start) + first.Published.Age
+	}
 	total := job.Matrix.Within(make([]int, job.Run.Size))
 	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
-		len(job.Ranks), Counted(job.Run.Size, "rank"), clip(info.Host, 40), job.Time.Sub(job.Run.Start).Round(time.Second),
+		len(job.Ranks), Counted(job.Run.Size, "rank"), where, up.Round(time.Second),
 		units.Bytes(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))
+	if heard := slices.DeleteFunc(phase.Publications(), func(h aggregate.Publication) bool { return h.Silent }); len(heard) > 0 {
+		head += fmt.Sprintf("As published by %s, up to %s ago\n", Counted(len(heard), "host"), heard[0].Age.Round(time.Second))
+	}
+	if hosts := phase.SilentHosts(); len(hosts) > 0 {
+		head += "Gone silent, and left out of the rates: " + Printable(aggregate.HostAges(hosts)) + "\n"
+	}
 	var silent, dead []int
 	var least time.Duration
 	for _, r := range job.Ranks {
 		if r.Dead {
 			dead = append(dead, r.Rank)
-		} else if r.Silent > 0 {
+		} else if r.Silent > 0 && !r.Unheard {
 			silent, least = append(silent, r.Rank), min(cmp.Or(least, r.Silent), r.Silent)
 		}
 	}
@@ -90,15 +104,38 @@ func (s Style) liveRanks(job *watch.Job, limit int) string {
 	}
 	rows := make([]table.Row, len(ranks))
 	for i, r := range ranks {
-		state := clip(r.Recent.Function, 24)
-		if r.Dead {
-			state = "dead"
-		} else if r.Silent > 0 {
-			state = "silent " + silence(r.Silent)
+		bytes, calls := units.Bytes(float64(r.Recent.Bytes)/job.Seconds), frequency(float64(r.Recent.Calls)/job.Seconds)
+		if r.Unheard {
+			bytes, calls = "-", "-"
 		}
-		rows[i] = table.Row{r.Rank, state, r.PID, units.Bytes(float64(r.Recent.Bytes) / job.Seconds), frequency(float64(r.Recent.Calls) / job.Seconds), units.Bytes(float64(r.Bytes))}
+		rows[i] = table.Row{r.Rank, mostly(r), r.PID, bytes, calls, units.Bytes(float64(r.Bytes))}
 	}
-	return Columns(table.Row{title, "Mostly", "PID", "Bytes/s", "Calls/s", "So far"}, rows, 2)
+	header := table.Row{title, "Mostly", "PID", "Bytes/s", "Calls/s", "So far"}
+	if !slices.ContainsFunc(job.Ranks, func(r watch.Rank) bool { return r.Timed }) {
+		return Columns(header, rows, 2)
+	}
+	for i, r := range ranks {
+		inside, share := "-", "-"
+		if r.Timed {
+			inside, share = cmp.Or(clip(strings.TrimPrefix(r.Inside, "MPI_"), 16), "outside"), fmt.Sprintf("~%.0f%%", 100*r.InMPI)
+		}
+		rows[i] = slices.Insert(rows[i], 2, any(inside), any(share))
+	}
+	return Columns(slices.Insert(header, 2, "Now", "MPI"), rows, 3)
+}
+
+func mostly(r watch.Rank) string {
+	switch {
+	case r.Dead:
+		return "dead"
+	case r.Unheard:
+		return "unknown"
+	case r.Condition == prof.Stopped:
+		return r.Condition.String()
+	case r.Silent > 0:
+		return "silent " + silence(r.Silent)
+	}
+	return clip(r.Recent.Function, 24)
 }
 
 func (s Style) livePairs(job *watch.Job, limit int) string {

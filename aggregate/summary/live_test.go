@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/aggregate"
 	"gomon/aggregate/watch"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
@@ -56,6 +57,36 @@ func TestLiveRates(t *testing.T) {
 	got := strings.Join(strings.Fields(Style{Top: 9}.Live(ring(t, 100, 50, -1, -2), Screen{Width: 80, Height: 40})), " ")
 	for _, want := range []string{`./ring\x1b`, "up 4s: 300 B/s in 4 messages/s", "Silent for at least 4s: rank 2 Dead: rank 3",
 		"0 MPI_Send 0 200 B 2 807 B", "1 2 100 B 2 50 B", "100 B/s ░▒▓█ 200 B/s"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
+}
+
+// Rank 0 is on this host. Rank 1's host publishes every 10 s by a clock that is an hour ahead, and rank 2's is silent.
+func TestLiveAcrossHosts(t *testing.T) {
+	var watcher watch.Watcher
+	var jobs []*watch.Job
+	for _, now := range []int{11, 21, 23} {
+		var profiles []aggregate.Profile
+		for rank, host := range []*aggregate.Publication{nil, {Host: "b", Age: time.Duration(now%10) * time.Second}, {Host: "c", Age: time.Minute, Silent: true}} {
+			seconds, begin := []int{now, now / 10 * 10, 5}[rank], start.Add(time.Duration(rank%2)*time.Hour)
+			wall := time.Duration(seconds) * time.Second
+			profiles = append(profiles, aggregate.Profile{Live: rank != 2, Published: host, Profile: &prof.Profile{
+				Version: 1, Rank: rank, Observed: 7, Phase: prof.Phase{Flags: prof.CutShort, Begin: begin, End: begin.Add(wall)},
+				Run:    prof.Run{Size: 3, Job: "j", Host: string(rune('a' + rank)), Start: begin},
+				Calls:  []prof.Call{{Function: "MPI_Send", Calls: uint64(seconds), Bytes: uint64(100 * seconds)}},
+				Timing: &prof.Timing{Wall: wall, MPI: wall / 4, Sites: []prof.Site{{Function: "MPI_Wait"}}, Open: make([]int, rank)},
+			}})
+		}
+		var err error
+		if jobs, err = watcher.LookAt(profiles, start.Add(time.Duration(now)*time.Second)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := strings.Join(strings.Fields(Style{Top: 9}.Live(jobs[0], Screen{Width: 80, Height: 40})), " ")
+	for _, want := range []string{"3 of 3 ranks on 3 hosts", "by 1 host, up to 3s ago", "rates: c (1m0s)",
+		"0 MPI_Send outside ~25% 0 100 B 1 ", "1 MPI_Send Wait ~25% 0 100 B 1 ", "2 unknown - - 0 - - 500 B"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
 		}

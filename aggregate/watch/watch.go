@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -10,13 +11,14 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Job is what the ranks of a run on this host did between two looks.
+// Job is what the ranks of a run did between two looks. Those of another host
+// count with their rates between its last two publications.
 type Job struct {
 	Run     *aggregate.Run
 	Matrix  *aggregate.Matrix // of the interval
 	Ranks   []Rank
 	Time    time.Time // of the second look
-	Seconds float64
+	Seconds float64   // the interval; with other hosts, a nominal one to which all amounts are scaled
 }
 
 // Rank is the state of one process.
@@ -26,6 +28,12 @@ type Rank struct {
 	Recent    prof.Call     // the sum of its calls in the interval, named for the heaviest
 	Silent    time.Duration // how long it is known to have counted nothing
 	Dead      bool
+
+	Unheard   bool    // its host is silent, so what it does now is unknown
+	Timed     bool    // InMPI and Inside are known
+	InMPI     float64 // the share of the interval, an estimate
+	Inside    string  // the function that it is in, if any
+	Condition prof.Condition
 }
 
 // Watcher remembers the last look at each rank.
@@ -36,33 +44,50 @@ type Watcher struct {
 	ranks map[prof.Process]sighting
 }
 
+// sighting is a rank's last two readings.
 type sighting struct {
-	*counters.File
-	changed time.Time // the first look that found these counts
+	aggregate.Profile
+	before *prof.Profile // nil after the first
+	span   time.Duration // between them
+	silent time.Duration
 }
 
-// Look compares the files with those of the last look, and returns the jobs that
-// have a running rank. A rank is left out until it has been seen twice.
+// nominalInterval is so much longer than any real one that scaling to it rounds little.
+const nominalInterval = 10 * time.Minute
+
+// Look is [Watcher.LookAt] for the counter files of this host alone.
 func (w *Watcher) Look(files []*counters.File, now time.Time) ([]*Job, error) {
-	seconds := now.Sub(w.time).Seconds()
+	profiles := make([]aggregate.Profile, len(files))
+	for i, f := range files {
+		profiles[i] = aggregate.Profile{Profile: f.Profile, File: f.Path, Live: f.Live}
+	}
+	return w.LookAt(profiles, now)
+}
+
+// LookAt compares the profiles with those of the last look, and returns the jobs that
+// have a running rank. A rank of this host is left out until it has been seen twice.
+func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, error) {
+	interval := now.Sub(w.time)
 	ranks := map[prof.Process]sighting{}
-	var changes []aggregate.Profile
-	for _, f := range files {
-		if !f.CutShort() { // a snapshot of what is over
+	var latest []aggregate.Profile
+	for _, p := range profiles {
+		if !p.CutShort() { // it is over
 			continue
 		}
-		seen := sighting{f, now}
-		if before, found := w.ranks[f.Process()]; found {
-			changes = append(changes, aggregate.Profile{Profile: since(before.Profile, f.Profile), File: f.Path, Live: f.Live})
-			if !f.Supersedes(before.Profile) {
-				seen.changed = before.changed
-			}
+		seen := w.ranks[p.Process()].next(p, interval)
+		if ranks[p.Process()] = seen; seen.before != nil {
+			latest = append(latest, p)
 		}
-		ranks[f.Process()] = seen
 	}
 	w.time, w.ranks = now, ranks
+	if slices.ContainsFunc(latest, func(p aggregate.Profile) bool { return p.Published != nil }) {
+		interval = nominalInterval
+	}
+	for i, p := range latest {
+		latest[i].Profile = ranks[p.Process()].change(interval)
+	}
 
-	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Runs(changes)
+	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Runs(latest)
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +97,72 @@ func (w *Watcher) Look(files []*counters.File, now time.Time) ([]*Job, error) {
 		if !slices.ContainsFunc(phase.Profiles, func(p aggregate.Profile) bool { return p.Live }) {
 			continue
 		}
-		job := &Job{Run: run, Time: now, Seconds: seconds}
+		job := &Job{Run: run, Time: now, Seconds: interval.Seconds()}
 		if job.Matrix, err = phase.Matrix(w.Query); err != nil {
 			return nil, err
 		}
 		for _, p := range phase.Profiles {
-			seen := ranks[p.Process()]
-			job.Ranks = append(job.Ranks, Rank{p.Rank, p.Run.PID, sum(seen.Calls).Bytes, sum(p.Calls), now.Sub(seen.changed), !p.Live})
+			job.Ranks = append(job.Ranks, ranks[p.Process()].rank(sum(p.Calls)))
 		}
 		jobs = append(jobs, job)
 	}
 	return jobs, nil
+}
+
+// next adds a reading. Those of another host are timed by its own clock.
+func (s sighting) next(p aggregate.Profile, interval time.Duration) sighting {
+	next := sighting{Profile: p, before: s.Profile.Profile, span: interval}
+	switch {
+	case p.Published == nil:
+	case next.before == nil:
+		next.before, next.span = &prof.Profile{Timing: &prof.Timing{}}, p.Phase.End.Sub(p.Phase.Begin)
+		return next
+	case !p.Phase.End.After(s.Phase.End):
+		s.Profile = p
+		return s
+	default:
+		next.span = p.Phase.End.Sub(s.Phase.End)
+	}
+	if next.before != nil && !p.Supersedes(next.before) {
+		next.silent = s.silent + next.span
+	}
+	return next
+}
+
+// change returns what the rank would add in the interval, at its latest rates.
+func (s sighting) change(interval time.Duration) *prof.Profile {
+	change := since(s.before, s.Profile.Profile)
+	if s.Published != nil && !s.Live || s.span <= 0 {
+		change.Flows, change.Calls = nil, nil
+	}
+	scale := func(amounts ...*uint64) {
+		for _, n := range amounts {
+			*n = uint64(math.Round(float64(*n) * (float64(interval) / float64(s.span))))
+		}
+	}
+	for i := range change.Flows {
+		scale(&change.Flows[i].Bytes, &change.Flows[i].Msgs)
+	}
+	for i := range change.Calls {
+		scale(&change.Calls[i].Bytes, &change.Calls[i].Calls)
+	}
+	return change
+}
+
+func (s sighting) rank(recent prof.Call) Rank {
+	r := Rank{Rank: s.Rank, PID: s.Run.PID, Bytes: sum(s.Calls).Bytes, Recent: recent, Silent: s.silent}
+	r.Unheard = s.Published != nil && s.Published.Silent
+	r.Dead = !s.Live && !r.Unheard
+	if s.State != nil {
+		r.Condition = s.State.Condition
+	}
+	if now, before := s.Timing, s.before.Timing; s.Live && now != nil && before != nil && now.Wall > before.Wall {
+		r.Timed, r.InMPI = true, min(max(float64(now.MPI-before.MPI)/float64(now.Wall-before.Wall), 0), 1)
+		if len(now.Open) > 0 {
+			r.Inside = now.Sites[now.Open[0]].Function
+		}
+	}
+	return r
 }
 
 func sum(calls []prof.Call) (total prof.Call) {

@@ -30,10 +30,7 @@ var draftFlag = unix.O_TMPFILE
 func newDraft(t Target, p *prof.Profile) (d *draft, err error) {
 	d = &draft{dir: t.Dir}
 	if d.file, err = os.OpenFile(t.Dir, os.O_WRONLY|draftFlag, 0o666); err != nil {
-		err = d.name(func(path string) (err error) {
-			d.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-			return err
-		})
+		err = d.create()
 	}
 	if err != nil {
 		return nil, err
@@ -49,6 +46,14 @@ func newDraft(t Target, p *prof.Profile) (d *draft, err error) {
 		return nil, err
 	}
 	return d, nil
+}
+
+// create opens the draft under a temporary name.
+func (d *draft) create() error {
+	return d.name(func(path string) (err error) {
+		d.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
 }
 
 // send closes a copy of the descriptor: only then does NFS send the text, or report a full disk.

@@ -90,6 +90,8 @@ func keyOf(p *prof.Profile) runKey {
 	return key
 }
 
+func (k runKey) hash() uint32 { return hash(fmt.Sprint(k)) }
+
 // tag names the run's folder below earlier/.
 func (k runKey) tag() string {
 	var tag string

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/hostfile"
 	"gomon/monitor/prof"
 )
 
@@ -33,6 +34,9 @@ type survey struct {
 	running map[string]bool // the counter files that are locked, as liveName has them
 	dead    []*file         // the others, where only this host sees them
 	runs    map[runKey]*earlierRun
+
+	hostFiles []hostfile.Name // those that are yet to be judged
+	published map[uint32]bool // the runs that have any
 }
 
 type surveyKey struct {
@@ -64,7 +68,7 @@ func (w *Writer) survey(t Target, p *prof.Profile) (*survey, error) {
 	}
 	if s == nil {
 		s = &survey{key: key.run, start: p.Run.Start, ranks: map[int]prof.Process{}, judged: map[string]bool{},
-			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}}
+			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}, published: map[uint32]bool{}}
 		if w.surveys == nil {
 			w.surveys = map[surveyKey]*survey{}
 		}
@@ -84,6 +88,9 @@ func (s *survey) makeRoom(t Target, p *prof.Profile) {
 	}
 	for _, stem := range stems {
 		s.judge(t, stem, p).Do(func() {
+			if stem == t.Output {
+				s.clearHosts(t, p)
+			}
 			begun := s.clear(t, s.entries[stem][p.Rank], p, nil)
 			for rank, entries := range s.entries[stem] {
 				if p.Rank == 0 && rank >= p.Run.Size {
@@ -148,6 +155,9 @@ func (s *survey) list(t Target) {
 	names := list(t.Dir)
 	sweep(t.Dir, names)
 	for _, name := range names {
+		if host, ok := hostfile.ParseName(name); ok && host.Stem == t.Output {
+			s.hostFiles, s.published[host.Run] = append(s.hostFiles, host), true
+		}
 		if e, ok := parseName(name, t.Output); ok && !s.isRunning(t.Dir, e) {
 			if s.entries[e.stem] == nil {
 				s.entries[e.stem] = map[int][]entry{}
@@ -206,6 +216,7 @@ func (s *survey) note(e entry, f *file) *earlierRun {
 	run := s.runs[key]
 	if run == nil {
 		run = &earlierRun{key: key, processes: map[prof.Process]*process{}, steps: map[string]bool{}}
+		run.keep = s.published[key.hash()] && key != s.key // a run that ends well leaves no host file
 		s.runs[key] = run
 	}
 	run.note(e, f, s.isCurrent(f), key == s.key)

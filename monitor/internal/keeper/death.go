@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/monitor/counters"
+	"gomon/monitor/prof"
 )
 
 // watchInterval is the longest that a death goes unnoticed.
@@ -53,18 +54,37 @@ func (k *keeper) bury(r *rank) {
 	if r.live == nil || !r.live.isKept() {
 		return
 	}
+	p, err := k.lastProfile(r)
+	if err != nil {
+		r.keepHostFile()
+		return
+	}
+	// One file for all ranks comes first, as the keeper may have only moments left.
+	if r.conclude(p); r.host != nil {
+		await(r.host.hurry())
+	}
+	defer k.writing()()
+	if _, err := k.storeUnasked(r, r.wholeStem(), p); err != nil {
+		r.keepHostFile()
+		return
+	}
+	_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
+}
+
+func (k *keeper) lastProfile(r *rank) (*prof.Profile, error) {
 	died := time.Now()
 	defer k.writing()()
 	data, err := r.live.read()
 	if err != nil {
-		return
+		return nil, err
 	}
 	p, err := counters.Decode(data)
 	if err != nil {
-		return
+		return nil, err
 	}
 	p.LastedUntil(died.UTC().Truncate(time.Microsecond))
-	if _, err := k.storeUnasked(r, r.wholeStem(), p); err == nil {
-		_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
+	if p.State != nil {
+		p.State.Condition = prof.Dead
 	}
+	return p, nil
 }

@@ -26,7 +26,8 @@ static void drop_descriptors(void) {
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 }
 
-/* A batch system sends these to every process of a job, and the keeper's work comes after the ranks have died of them. */
+/* A batch system sends these to every process of a job, and the keeper's work comes after the ranks have died of them.
+ * Go takes SIGTERM back, as a cue. */
 static void outlast_signals(void) {
     static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ, SIGPIPE};
     for (size_t i = 0; i < LENGTH(ignored); i++)

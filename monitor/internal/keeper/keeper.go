@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -21,22 +22,39 @@ import (
 const maxWriters = 16
 
 type keeper struct {
-	writer  outdir.Writer
-	clock   func() *os.File // starts it when first asked
-	writers chan struct{}   // holds a token for each profile that is being made
+	writer      outdir.Writer
+	folders     folders
+	maxRanks    int             // that it has descriptors for
+	connections chan struct{}   // holds a token for each
+	clock       func() *os.File // starts it when first asked
+	writers     chan struct{}   // holds a token for each profile that is being made
 
 	mu    sync.Mutex
 	ranks map[process]*rank
-	tasks int           // connections and ranks
+	hosts map[hostKey]*host
+	tasks int           // connections, ranks and hosts
 	idle  chan struct{} // closed once there have been tasks, and none is left
 }
 
 //export gomonKeep
 func gomonKeep() {
 	k := &keeper{clock: sync.OnceValue(startClock), writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
+	k.hosts = map[hostKey]*host{}
+	k.budgetDescriptors()
+	go k.heedSIGTERM()
 	go k.accept(os.Stdin)
 	go k.watch()
 	<-k.idle
+}
+
+// budgetDescriptors gives half to the ranks' counter files and the rest to requests,
+// which wait in the socket's queue when there are too many.
+func (k *keeper) budgetDescriptors() {
+	const own, perRequest = 16, 8
+	limit := unix.Rlimit{Cur: 1024}
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // Go has raised it as far as it may
+	k.maxRanks = max(int(min(limit.Cur, 1<<20))-own, 2) / 2
+	k.connections = make(chan struct{}, max(k.maxRanks/perRequest, 1))
 }
 
 // begin counts a task, unless the keeper is leaving. A rank that it turns away starts another.
@@ -64,11 +82,19 @@ func (k *keeper) accept(listener *os.File) {
 	if err == nil {
 		_ = raw.Read(func(listener uintptr) bool { // it returns only if the socket is broken
 			for {
+				k.connections <- struct{}{}
 				fd, _, err := unix.Accept4(int(listener), unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
 				if err == nil {
 					k.admit(fd)
-				} else if !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ECONNABORTED) {
-					return !errors.Is(err, unix.EAGAIN)
+					continue
+				}
+				<-k.connections
+				switch number, _ := errors.AsType[unix.Errno](err); number {
+				case unix.EINTR, unix.ECONNABORTED:
+				case unix.EMFILE, unix.ENFILE, unix.ENOBUFS, unix.ENOMEM:
+					time.Sleep(watchInterval)
+				default:
+					return number != unix.EAGAIN
 				}
 			}
 		})
@@ -82,6 +108,7 @@ func (k *keeper) admit(fd int) {
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil || int(peer.Uid) != os.Geteuid() {
 		_ = conn.Close() // nothing was written
+		<-k.connections
 		return
 	}
 	if !k.begin() {
@@ -89,6 +116,7 @@ func (k *keeper) admit(fd int) {
 	}
 	go func() {
 		defer k.end()
+		defer func() { <-k.connections }()
 		defer conn.Close() //nolint:errcheck // the rank notices a lost reply
 		k.serve(conn, int(peer.Pid))
 	}()

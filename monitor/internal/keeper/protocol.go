@@ -69,8 +69,9 @@ func receiveFiles(conn *os.File, data []byte) (n int, files []*os.File, err erro
 		return 0, nil, err
 	}
 	control, controlSize := make([]byte, unix.CmsgSpace(4*C.MAX_DESCRIPTORS)), 0
+	flags := 0
 	waitErr := raw.Read(func(fd uintptr) bool {
-		n, controlSize, _, _, err = unix.Recvmsg(int(fd), data, control, unix.MSG_CMSG_CLOEXEC)
+		n, controlSize, flags, _, err = unix.Recvmsg(int(fd), data, control, unix.MSG_CMSG_CLOEXEC)
 		return !errors.Is(err, unix.EAGAIN)
 	})
 	if err = errors.Join(err, waitErr); err != nil {
@@ -82,6 +83,9 @@ func receiveFiles(conn *os.File, data []byte) (n int, files []*os.File, err erro
 		for _, fd := range fds {
 			files = append(files, os.NewFile(uintptr(fd), "passed"))
 		}
+	}
+	if flags&unix.MSG_CTRUNC != 0 { // the rank asks again
+		err = syscall.EMFILE
 	}
 	return n, files, err
 }

@@ -18,6 +18,7 @@ import (
 type head struct {
 	Version, Kind                   uint32
 	Rank, PID, Start, Interval, Age int64
+	WantsClock                      uint64
 	StringsSize, SnapshotSize       uint64
 }
 
@@ -26,7 +27,7 @@ func (h head) with(body string) []byte {
 	return append(data, body...)
 }
 
-var wellFormed = head{1, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 5, 4}.with("a\x00bc\x00data")
+var wellFormed = head{1, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 5, 4}.with("a\x00bc\x00data")
 
 func TestRequestIsRead(t *testing.T) {
 	var r request

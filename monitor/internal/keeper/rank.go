@@ -20,10 +20,12 @@ type rank struct {
 	outputPath string // the whole-run prefix
 	suffix     string // of every prefix
 
-	// These two are nil if it has no counter file.
+	// These are nil if it has no counter file.
 	live     *liveFile
 	liveDir  *os.File
 	liveName string
+	host     *host
+	member   *member
 
 	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
 	outputDir *os.File   // nil if it could not make the folder
@@ -35,22 +37,28 @@ type rank struct {
 // join takes over the request's files.
 func (k *keeper) join(r *request, pid int) (err error) {
 	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
-	if len(r.files) > 0 {
-		joined.outputDir = r.files[0]
-	}
 	if len(r.files) == 3 {
+		if k.isFull() {
+			return syscall.EMFILE
+		}
 		if joined.live, err = openLive(r.files[1]); err != nil {
 			return err
 		}
-		joined.liveDir = r.files[2]
+		joined.liveDir = k.folders.share(r.files[2])
 	} else if len(r.files) > 1 {
 		return syscall.EBADF
+	}
+	if len(r.files) > 0 {
+		joined.outputDir = k.folders.share(r.files[0])
 	}
 	r.files = nil
 
 	k.begin() // it cannot be leaving, with this connection open
 	joined.mu.Lock()
 	defer joined.mu.Unlock()
+	if joined.live != nil {
+		k.enlist(joined)
+	}
 	k.mu.Lock()
 	before := k.ranks[r.from]
 	k.ranks[r.from] = joined
@@ -64,6 +72,12 @@ func (k *keeper) join(r *request, pid int) (err error) {
 		joined.timer = time.AfterFunc(0, func() { k.tick(joined, r.origin, r.interval) })
 	}
 	return nil
+}
+
+func (k *keeper) isFull() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.ranks) >= k.maxRanks
 }
 
 func (k *keeper) find(p process) *rank {
@@ -89,12 +103,11 @@ func (k *keeper) drop(r *rank) {
 	if r.live != nil {
 		r.live.close()
 	}
-	closeAll([]*os.File{r.outputDir, r.liveDir})
-	r.outputDir, r.liveDir = nil, nil
+	k.discharge(r)
 	k.end()
 }
 
-// pathOf names an open folder, or gives "" for none.
+// pathOf names an open file or folder, or gives "" for none.
 func pathOf(dir *os.File) string {
 	if dir == nil {
 		return ""
@@ -123,13 +136,12 @@ func (r *rank) target(dir *os.File, stem string, p *prof.Profile) outdir.Target 
 // storeUnasked stores a profile beside the rank's output, and returns its path. Like
 // the rank, it makes that folder again if someone has removed it.
 func (k *keeper) storeUnasked(r *rank, stem string, p *prof.Profile) (string, error) {
-	if info, err := r.outputDir.Stat(); err != nil || info.Sys().(*syscall.Stat_t).Nlink == 0 {
+	if isRemoved(r.outputDir) {
 		_ = os.MkdirAll(filepath.Dir(r.outputPath), 0o777) // opening it says what is wrong
-		dir, err := os.Open(filepath.Dir(r.outputPath))
+		dir, err := k.folders.beside(r.outputPath, r.outputDir)
 		if err != nil {
 			return "", err
 		}
-		closeAll([]*os.File{r.outputDir})
 		r.outputDir = dir
 	}
 	name, err := k.writer.Store(r.target(r.outputDir, stem, p), p)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"syscall"
 
+	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -47,6 +48,7 @@ func (k *keeper) format(r *request) (result reply) {
 		return result
 	}
 	if p.Phase.Index == 0 {
+		from.conclude(p)
 		defer k.drop(from)
 	}
 	switch {
@@ -59,6 +61,9 @@ func (k *keeper) format(r *request) (result reply) {
 		name, result.err = k.writer.Store(from.target(r.files[0], r.text(0), p), p)
 		if result.err == nil && name != fmt.Sprintf("%s.%d.prof", r.text(0), p.Rank) {
 			result.text = []byte(name)
+		}
+		if p.Phase.Index == 0 && from.host == nil { // a keeper before this one may have published it
+			outdir.Retire(pathOf(r.files[0]), outdir.HostName(r.text(0), keeperName(), p))
 		}
 	}
 	return result

@@ -72,10 +72,11 @@ bool spawn_keeper(int listener) {
     FREED_AT_END char *libc = path_of_mapping((uintptr_t)gnu_get_libc_version(), NULL);
     FREED_AT_END char *library = path_of_mapping((uintptr_t)spawn_keeper, NULL);
     FREED_AT_END char *search = libc ? formatted("LD_LIBRARY_PATH=%.*s", (int)(file_name(libc) - libc), libc) : NULL;
+    FREED_AT_END char *limit = formatted("SLURM_JOB_END_TIME=%.20s", getenv("SLURM_JOB_END_TIME") ?: "");
     FREED_AT_END char *stacks = malloc(2 * STACK_SIZE);
     if (!loader || !library || !search || !stacks)
         return false;
-    struct launch launch = {loader, (char *[]){"gomon-keeper", library, NULL}, (char *[]){search, "GOMAXPROCS=4", NULL},
+    struct launch launch = {loader, (char *[]){"gomon-keeper", library, NULL}, (char *[]){search, "GOMAXPROCS=4", limit, NULL},
                             .listener = listener};
     run_detached(&launch, stacks);
     errno = launch.error;

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -226,4 +228,20 @@ func TestUsersKeepApart(t *testing.T) {
 	if got := finishSquatter().Stdout; got != "0 bytes\n0 bytes\n" {
 		t.Errorf("another user at the keeper's address received %q", got)
 	}
+}
+
+func TestKeeperOutlastsALackOfDescriptors(t *testing.T) {
+	job := victimJob(t, launch.MPICH, 2, "wait")
+	finish := start(t, job)
+	k := keeperOf(t, job)
+	var limit unix.Rlimit
+	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, nil, &limit))
+	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &unix.Rlimit{Max: limit.Max}, nil))
+	goOn(t, job)
+	time.Sleep(300 * time.Millisecond)
+	if k.hasEnded() {
+		t.Fatal("the keeper ended when it could not accept a request")
+	}
+	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &limit, nil))
+	expectWaiter(t, finish())
 }
