@@ -8,5 +8,5 @@
 //
 // It takes real root, since Slurm changes users, and Debian's slurmctld, slurmd,
 // slurm-client, munge and iproute2. Slurm tracks processes by group here, as cgroups
-// would reach outside the cluster; [Process] lets a test do what they would.
+// would reach outside the cluster; [Session.KillKeepersWithRanks] does what they would.
 package slurmtest

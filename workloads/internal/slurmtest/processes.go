@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Process is one on any host of the cluster.
@@ -32,4 +34,33 @@ func (s *Session) Processes(name string) (found []Process) {
 		}
 	}
 	return found
+}
+
+// KillKeepersWithRanks does to the session's running job what Slurm does where it tracks processes by
+// cgroup: it sends a node's keeper SIGKILL as the last rank there goes. It returns the keepers.
+func (s *Session) KillKeepersWithRanks() []Process {
+	s.t.Helper()
+	keepers, ranks := s.Processes("gomon-keeper"), s.Processes("app")
+	for _, keeper := range keepers {
+		process, err := os.FindProcess(keeper.Pid)
+		must(s.t, err)
+		var exits []int
+		for _, rank := range ranks {
+			if rank.Host == keeper.Host {
+				exit, err := unix.PidfdOpen(rank.Pid, 0)
+				must(s.t, err)
+				exits = append(exits, exit)
+			}
+		}
+		go func() {
+			for _, exit := range exits {
+				for ready := 0; ready <= 0; { // a signal interrupts it
+					ready, _ = unix.Poll([]unix.PollFd{{Fd: int32(exit), Events: unix.POLLIN}}, -1)
+				}
+				_ = unix.Close(exit) // only waited for
+			}
+			_ = process.Kill() // it may have left by itself
+		}()
+	}
+	return keepers
 }

@@ -45,7 +45,7 @@ func TestDocumentedPreload(t *testing.T) {
 func TestDocumentedRecovery(t *testing.T) {
 	slurmtest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		s := withRounds(t, mpi)
-		job := s.Submit("--nodes 3 --ntasks 6 --ntasks-per-node 2", "export GOMON_KEEPER=0\n"+documented(t, mpi, "crashes.md", srunLine))
+		job := s.Submit(sixRanks, "export GOMON_KEEPER=0\n"+documented(t, mpi, "crashes.md", srunLine))
 		s.Await("log", "round", 2)
 		s.Run("scancel --signal KILL " + job + ".0")
 		if state := s.Wait(job); state != "COMPLETED" {

@@ -14,7 +14,7 @@ import (
 
 func TestExactCountsOnThreeNodes(t *testing.T) {
 	slurmtest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		result := withRing(t, mpi).Run(preload + "$SRUN -N 3 -n 6 --ntasks-per-node 2 ./app")
+		result := withRing(t, mpi).Run(preload + "$SRUN " + sixRanks + " ./app")
 		result.Phase(t, "prof/output").Expect(t, ringOf(6))
 		expectHosts(t, result.Phase(t, "prof/output"), twoPerNode)
 		result.ExpectFiles(t, "app prof/output.0.prof prof/output.1.prof prof/output.2.prof prof/output.3.prof prof/output.4.prof prof/output.5.prof")

@@ -4,10 +4,12 @@ package slurm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"gomon/aggregate"
+	"gomon/monitor/prof"
 	"gomon/workloads/internal/slurmtest"
 	"gomon/workloads/mpitest"
 )
@@ -16,6 +18,7 @@ func TestMain(m *testing.M) { slurmtest.Main(m) }
 
 const (
 	preload    = "LD_PRELOAD=" + slurmtest.Library + " "
+	sixRanks   = "--nodes 3 --ntasks 6 --ntasks-per-node 2"
 	twoPerNode = "node1 node1 node2 node2 node3 node3"
 )
 
@@ -45,6 +48,7 @@ func profilesIn(t *testing.T, dir string) (phase mpitest.Phase) {
 	for _, p := range profiles {
 		phase = append(phase, p.Profile)
 	}
+	slices.SortStableFunc(phase, func(a, b *prof.Profile) int { return a.Rank - b.Rank })
 	return phase
 }
 
