@@ -101,11 +101,13 @@ test-slurm:
 # The known-answer tests, with the shim's C under AddressSanitizer and UBSan.
 test-sanitize: deps
 	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) SHIM_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all' \
-		go test -count=1 -timeout 30m ./workloads/tests/exact ./workloads/tests/e2e ./workloads/tests/process -skip '$(UNSANITIZABLE)'
+		go test -count=1 -timeout 30m $(SANITIZED:%=./workloads/tests/%) -skip '$(UNSANITIZABLE)'
 
-# These watch the process itself, which the sanitizer changes, preload in their
-# own way, or need freed memory to be reused at once.
-UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|SecondTool|NoTool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles
+SANITIZED = exact e2e process timing
+
+# These watch the process itself, which the sanitizer changes, preload or load in their
+# own way, need freed memory to be reused at once, or compare times.
+UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles|Routing|Sum|Binding|Probes|Unseen|Quiet|(Long|Short)Call|Blamed
 
 # A few of these kills are in "make test".
 test-kills: deps

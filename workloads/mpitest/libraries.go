@@ -39,6 +39,9 @@ func ForEachOf(t *testing.T, libraries []*MPI, test func(t *testing.T, mpi *MPI)
 // Only lists the given libraries, for ForEachOf.
 func Only(libraries ...*MPI) []*MPI { return libraries }
 
+// Debian lists the two libraries of `make test`, for a long test of something that hardly depends on the library.
+func Debian() []*MPI { return Only(launch.OpenMPI, launch.MPICH) }
+
 // Except lists all libraries but the given ones, for ForEachOf.
 func Except(libraries ...*MPI) []*MPI {
 	return filter(launch.All, func(mpi *MPI) bool { return !slices.Contains(libraries, mpi) })

@@ -55,7 +55,7 @@ func (f fault) check(t *testing.T, a answer, ranks int) {
 
 // Each fault is judged while the job runs, and again after it is killed.
 func TestFaults(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		program, jobs := mpitest.Compile(t, mpi, "testdata/faults.c", "-g"), newTogether(t)
 		defer jobs.Wait()
 		for _, f := range faults {
@@ -103,7 +103,7 @@ func TestGroupsNameTheCall(t *testing.T) {
 }
 
 func TestHealthyJob(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := start(t, mpi, 4, mpitest.Compile(t, mpi, "testdata/faults.c", "-g"), "uneven")
 		defer job.kill()
 		live := job.ask(t)
@@ -117,7 +117,7 @@ func TestHealthyJob(t *testing.T) {
 }
 
 func TestFinishedJobAndNone(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: 4, Args: []string{mpitest.Compile(t, mpi, "testdata/faults.c", "-g"), "none"}})
 		if a := (running{dir: result.Dir}).ask(t); a.status != 0 || a.Verdict != "finished" {
 			t.Errorf("status %d: %s", a.status, a.text)
@@ -131,7 +131,7 @@ func TestFinishedJobAndNone(t *testing.T) {
 // The judge's own tests simulate thousands of these programs. Here a few show that the shim's state serves as well.
 func TestPlantedFaults(t *testing.T) {
 	const ranks = 5
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		program, jobs := mpitest.Compile(t, mpi, "testdata/script.c"), newTogether(t)
 		var hung, found atomic.Int32
 		for seed := range uint64(8) {

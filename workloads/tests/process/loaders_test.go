@@ -95,7 +95,7 @@ func TestCallsFromConstructors(t *testing.T) {
 }
 
 func TestStartedLibraryIsTheMonitoredOne(t *testing.T) {
-	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.MPICH), func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		idle := map[*mpitest.MPI]*mpitest.MPI{launch.OpenMPI: launch.MPICH, launch.MPICH: launch.OpenMPI}[mpi]
 		loads := "now:" + sharedObject(t, idle, "solver.c") + " now:" + sharedObject(t, mpi, "solver.c")
 		expectSums(t, mpi, driven(t, loads+" 2:start 2:add 2:add_last 2:stop"), "2 2", 2)

@@ -116,7 +116,7 @@ func TestCPlusPlus(t *testing.T) {
 
 // Later releases have dropped the C++ bindings.
 func TestInlineWrappersOfMPI(t *testing.T) {
-	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.MPICH), func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		expectProgram(t, mpi, "testdata/bindings.cpp", "-O2", "-w")
 	})
 }

@@ -16,7 +16,7 @@ func runPhases(t *testing.T, mpi *mpitest.MPI, dir string, ranks, phases, bytes 
 }
 
 func TestJobArrayInOneFolder(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		dir := t.TempDir()
 		var result *mpitest.Result
 		for task := 1; task <= 3; task++ {
@@ -43,7 +43,7 @@ func TestJobArrayInOneFolder(t *testing.T) {
 }
 
 func TestSmallerRerunLeavesNoLeftovers(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		dir := t.TempDir()
 		runPhases(t, mpi, dir, 1, 1, 1, "GOMON_OUTPUT=prof/other")
 		runPhases(t, mpi, dir, 3, 4, 1)

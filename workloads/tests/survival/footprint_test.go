@@ -17,7 +17,7 @@ import (
 // MPI_Init, a flush and MPI_Finalize.
 func TestRankGainsNothing(t *testing.T) {
 	sizes := regexp.MustCompile(`address space (\d+)`)
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		// The library's own threads take an arena of 64 MB, or not, by chance.
 		monitored, bare := runBothWays(t, harmJob(t, mpi, "footprint", "GOMON_INTERVAL=10ms", "MALLOC_ARENA_MAX=1"))
 		expectAllTraffic(t, monitored, "prof")
@@ -37,7 +37,7 @@ func TestRankGainsNothing(t *testing.T) {
 
 // glibc takes it from each thread's stack, which has 2 MB where there is no limit.
 func TestLargeThreadLocalData(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		programs := map[string][]string{"C": {mpitest.Compile(t, mpi, "testdata/harm.c", "-lm", "-pthread", "-DTHREAD_DATA=4000000"), "nothing"}}
 		if mpi.FC != "" {
 			programs["Fortran"] = []string{mpitest.Compile(t, mpi, "testdata/threadprivate.f90", "-fopenmp")}
@@ -61,7 +61,7 @@ func TestLargeThreadLocalData(t *testing.T) {
 // Level 2 flushes, and level 1 takes a lock without blocking signals. A handler
 // that interrupts the latter leaves the profile to the keeper.
 func TestFinalizeInASignalHandler(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		for i := range 6 {
 			level := 1 + i%2
 			result := mpitest.Run(t, harmJob(t, mpi, fmt.Sprint("finalize-in-handler ", level, " ", 3000+1700*i)))
@@ -94,7 +94,7 @@ func TestUnderValgrind(t *testing.T) {
 }
 
 func TestUnderEZTrace(t *testing.T) {
-	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.MPICH), func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, under(harmJob(t, mpi, "nothing"), "eztrace", "-t", mpi.Name))
 		expectQuietEnd(t, result)
 		if !strings.Contains(result.Stdout, "done\n") || glob(result.Dir, "*_trace/*.otf2") == nil {

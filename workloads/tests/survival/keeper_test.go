@@ -25,7 +25,7 @@ func expectWaiter(t *testing.T, result *mpitest.Result) {
 }
 
 func TestEachJobHasOneKeeperWhichEndsWithIt(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		first, second := victimJob(t, mpi, 2, "wait"), victimJob(t, mpi, 2, "wait")
 		finishFirst, finishSecond := start(t, first), start(t, second)
 		one, other := keeperOf(t, first), keeperOf(t, second)
@@ -48,7 +48,7 @@ func TestEachJobHasOneKeeperWhichEndsWithIt(t *testing.T) {
 }
 
 func TestRanksReplaceADeadKeeper(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := victimJob(t, mpi, 2, "wait")
 		finish := start(t, job)
 		keeperOf(t, job).kill(t)
@@ -83,7 +83,7 @@ func TestSilentKeeper(t *testing.T) {
 
 func TestWithoutAKeeper(t *testing.T) {
 	const toStdout = "OMPI_MCA_pml_monitoring_enable_output=1"
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		for name, c := range map[string]struct {
 			job      mpitest.Job
 			warnings []string

@@ -33,7 +33,7 @@ func TestRandomKills(t *testing.T) {
 		{"both", "GOMON_KEEPER=1", killBoth},
 		{"rank with no keeper", "GOMON_KEEPER=0", killLoneRank},
 	}
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		for i := range *kills {
 			c := strikes[i%len(strikes)]
 			t.Run(c.name, func(t *testing.T) {

@@ -13,7 +13,7 @@ const slack = 50 * time.Millisecond
 
 func withAndWithoutKeeper(t *testing.T, test func(t *testing.T, mpi *mpitest.MPI, keeper string)) {
 	t.Helper()
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, keeper := range []string{"GOMON_KEEPER=1", "GOMON_KEEPER=0"} {
 			t.Run(keeper, func(t *testing.T) { test(t, mpi, keeper) })
 		}
@@ -77,7 +77,7 @@ func TestRareLongCallsAmongShortOnes(t *testing.T) {
 }
 
 func TestThreads(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "threads"))
 		expectLongCalls(t, result, "MPI_Recv")
 		timing, most := firstRank(t, result), ownClock(result)["most"]
@@ -89,7 +89,7 @@ func TestThreads(t *testing.T) {
 }
 
 func TestCallbackIsCountedOnce(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "callback"))
 		expectLongCalls(t, result, "MPI_Wait")
 		own := ownClock(result)
@@ -98,7 +98,7 @@ func TestCallbackIsCountedOnce(t *testing.T) {
 }
 
 func TestPause(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "pause"))
 		expectLongCalls(t, result, "MPI_Recv")
 		if calls := byFunction(firstRank(t, result))["MPI_Recv"].calls; calls != 2 {

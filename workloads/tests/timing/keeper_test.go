@@ -71,7 +71,7 @@ func interrupt(t *testing.T, job mpitest.Job, midway, atEnd func()) *mpitest.Res
 }
 
 func TestKilledKeeperIsReplacedAtTheNextCall(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := newJob(t, mpi, 2, "clock", "interrupted", "GOMON_INTERVAL=0.1")
 		var first, phases int
 		result := interrupt(t, job, func() {
@@ -92,7 +92,7 @@ func TestKilledKeeperIsReplacedAtTheNextCall(t *testing.T) {
 }
 
 func TestKilledInsideACall(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := newJob(t, mpi, 1, "clock", "killed", "OMPI_MCA_odls_base_sigkill_timeout=0")
 		job.MayFail = true
 		result := mpitest.Run(t, job)
@@ -116,7 +116,7 @@ func ticks(t *testing.T, keeper int) bool {
 }
 
 func TestTimeOff(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		for setting, isOn := range map[string]bool{"GOMON_TIME=0": false, "GOMON_TIME=1": true} {
 			job := newJob(t, mpi, 2, "clock", "interrupted", setting)
 			result := interrupt(t, job, func() {}, func() {
