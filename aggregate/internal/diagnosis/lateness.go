@@ -78,7 +78,11 @@ func (e *evidence) unevenWork() []Finding {
 	case oneLine && calls(longest, "MPI_Recv", "MPI_Probe", "MPI_Mprobe"):
 		f = sentLate(f)
 	default:
-		f.Cause = fmt.Sprintf("%s %.0f%% of the work, and the others %s", subject(f.Ranks, "does", "do"), 100*work/all, wait)
+		amount := fmt.Sprintf("%.0f%% of the work", 100*work/all)
+		if 2*work < all || 2*busy > n {
+			amount = fmt.Sprintf("%.2f times the mean work", theirs/mean)
+		}
+		f.Cause = fmt.Sprintf("%s %s, and the others %s", subject(f.Ranks, "does", "do"), amount, wait)
 		f.Advice = "spread the work more evenly: give less of it to " + aggregate.RankList(f.Ranks)
 	}
 	return []Finding{f}
