@@ -8,10 +8,11 @@ type cache struct {
 	waits    func() []Waiting
 	ranks    func() []RankTime
 	sites    func() []SiteTime
+	hosts    sync.Map // *Matrix to func() (*Hosts, error)
 	matrices sync.Map // prof.Kinds to func() *Matrix, over all communicators
 }
 
-// Cached returns a copy of the phase that works out its statistics, times, waits and each matrix
+// Cached returns a copy of the phase that works out its statistics, times, waits and each matrix and its hosts
 // only once, for those who share it and change neither. A run's own phases keep
 // nothing, so that the room is free again as soon as the copy is.
 func (p *Phase) Cached() *Phase {
@@ -68,4 +69,13 @@ func (p *Phase) Matrix(q Query) (*Matrix, error) {
 	}
 	sum, _ := p.cache.matrices.LoadOrStore(q.Kinds, sync.OnceValue(func() *Matrix { return p.sumMatrix(q) }))
 	return sum.(func() *Matrix)(), nil
+}
+
+// Hosts sorts the traffic by the host names in the profiles.
+func (m *Matrix) Hosts() (*Hosts, error) {
+	if m.Phase.cache == nil {
+		return m.sumHosts()
+	}
+	sum, _ := m.Phase.cache.hosts.LoadOrStore(m, sync.OnceValues(m.sumHosts))
+	return sum.(func() (*Hosts, error))()
 }

@@ -38,8 +38,7 @@ type HostPair struct {
 	Total
 }
 
-// Hosts sorts the traffic by the host names in the profiles.
-func (m *Matrix) Hosts() (*Hosts, error) {
+func (m *Matrix) sumHosts() (*Hosts, error) {
 	if m.Phase.Origin != Gomon {
 		return nil, errors.New("the files of Open MPI's monitor do not name their hosts")
 	}

@@ -51,6 +51,15 @@ type party struct {
 	calls      map[uint64][]call // by the instance's number
 }
 
+// enter adds a member's part in a sampled collective. Once many have it, all will, so room is made for them at once.
+func (p *party) enter(number uint64, c call) {
+	calls := p.calls[number]
+	if len(calls) == p.size/16 {
+		calls = slices.Grow(calls, p.size-len(calls))
+	}
+	p.calls[number] = append(calls, c)
+}
+
 // source returns the root of all the party's broadcasts and scatters, if they have the same.
 func (p *party) source() (rank int, known bool) {
 	if len(p.senders) != 1 || len(p.members) < p.size {
@@ -103,7 +112,10 @@ func (p *party) shapeOf(function string) shape {
 func findLate(ranks [][]Profile) map[int][]*stay {
 	c := collectives{parties: map[prof.CommID]*party{}, stays: map[int][]*stay{}, hosts: map[string]int{}}
 	for _, own := range ranks {
-		c.add(slices.DeleteFunc(slices.Clone(own), untimed))
+		if slices.ContainsFunc(own, untimed) {
+			own = slices.DeleteFunc(slices.Clone(own), untimed)
+		}
+		c.add(own)
 	}
 	var worldFixes []clockFix
 	if world := c.parties[prof.WorldComm]; world != nil {
@@ -111,6 +123,7 @@ func findLate(ranks [][]Profile) map[int][]*stay {
 	}
 	for _, p := range c.parties {
 		p.blameBySamples(worldFixes)
+		p.calls = nil // the largest part of a party
 		p.blameByTotals()
 	}
 	return c.stays
@@ -159,7 +172,7 @@ func (c *collectives) add(own []Profile) {
 		for _, a := range t.Arrivals {
 			if s, p := stayAt(a.Site, a.Comm), c.parties[a.Comm]; p != nil {
 				for _, instance := range a.Instances {
-					p.calls[instance.Number] = append(p.calls[instance.Number], call{s, m.start + int64(instance.Begin), instance.Time})
+					p.enter(instance.Number, call{s, m.start + int64(instance.Begin), instance.Time})
 				}
 			}
 		}

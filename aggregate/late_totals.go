@@ -45,8 +45,7 @@ type residue struct {
 
 // blameLeast lays what a member spent beyond the late one to that.
 func (p *party) blameLeast(stays []*stay) {
-	var residues []residue
-	seen := map[*member]bool{}
+	residues, seen := make([]residue, 0, len(stays)), make(map[*member]bool, len(stays))
 	for _, own := range groupBy(stays, func(s *stay) *member { return s.member }) {
 		r := residue{member: own[0].member, stays: own}
 		for i, s := range own {

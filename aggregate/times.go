@@ -80,8 +80,17 @@ func age(p Profile) time.Duration { return p.Phase.End.Sub(p.Run.Start) }
 
 // byRank returns the profiles of each rank: in a sum, one for each phase.
 func (p *Phase) byRank() [][]Profile {
-	ranks := groupBy(p.Profiles, func(p Profile) int { return p.Rank })
-	slices.SortFunc(ranks, func(a, b []Profile) int { return cmp.Compare(a[0].Rank, b[0].Rank) })
+	profiles, order := p.Profiles, func(a, b Profile) int { return a.Rank - b.Rank }
+	if !slices.IsSortedFunc(profiles, order) {
+		profiles = slices.Clone(profiles)
+		slices.SortStableFunc(profiles, order)
+	}
+	ranks := make([][]Profile, 0, min(p.Size, len(profiles)))
+	for from, to := 0, 1; from < len(profiles); to++ {
+		if to == len(profiles) || profiles[to].Rank != profiles[from].Rank {
+			ranks, from = append(ranks, profiles[from:to:to]), to
+		}
+	}
 	return ranks
 }
 

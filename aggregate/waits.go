@@ -26,7 +26,7 @@ type Waiting struct {
 func (p *Phase) sumWaits() []Waiting {
 	ranks := p.byRank()
 	late := findLate(ranks)
-	var waits []Waiting
+	waits := make([]Waiting, 0, p.expectedWaits(late))
 	index := map[Waiting]int{}
 	add := func(row Waiting, peer int, waited time.Duration) {
 		if row.Peer = peer; waited <= 0 {
@@ -59,12 +59,28 @@ func (p *Phase) sumWaits() []Waiting {
 			}
 			add(row, prof.UnknownPeer, rest)
 		}
+		delete(late, own[0].Rank)
 		for _, row := range waits[from:] { // unlike clear, in proportion to this rank's rows
 			row.Time = 0
 			delete(index, row)
 		}
 	}
 	return waits
+}
+
+// expectedWaits estimates the rows of a phase, since growing a list of millions would take several times its room.
+func (p *Phase) expectedWaits(late map[int][]*stay) (rows int) {
+	for _, stays := range late {
+		for _, s := range stays {
+			rows += len(s.blame)
+		}
+	}
+	for _, profile := range p.Profiles {
+		if !untimed(profile) {
+			rows += len(profile.Timing.Waits)
+		}
+	}
+	return rows / max(1, len(p.Parts)) // phases mostly repeat each other's rows
 }
 
 // WaitTotals returns the nanoseconds of waiting of each kind, for whomever, as [Wait] reads them.

@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"gomon/aggregate/cli"
 )
@@ -11,6 +12,7 @@ import (
 var version = "devel"
 
 func main() {
+	debug.SetGCPercent(50) // a large run's profiles stay in memory, and by default as much again would be garbage
 	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Exit(app.Run(os.Args[1:]))
 }

@@ -64,8 +64,9 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 		e.sites[i] = site{Site: s.Site, seconds: s.Time / 1e9 / n, margin: s.Margin / 1e9 / n, calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
 		index[s.Site] = &e.sites[i]
 	}
-	byRank := func(a, b aggregate.Profile) int { return cmp.Compare(a.Rank, b.Rank) }
-	for _, p := range slices.SortedStableFunc(slices.Values(phase.Profiles), byRank) {
+	profiles := slices.Clone(phase.Profiles)
+	slices.SortFunc(profiles, func(a, b aggregate.Profile) int { return a.Rank - b.Rank })
+	for _, p := range profiles {
 		e.add(p, index)
 	}
 	for _, r := range e.ranks {
