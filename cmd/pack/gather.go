@@ -18,6 +18,8 @@ const (
 var (
 	//go:embed files/libgomon.7
 	libraryPage string
+	//go:embed files/monbench.1
+	monbenchPage string
 	//go:embed files/modulefile
 	moduleFile string
 )
@@ -29,6 +31,7 @@ func gather(build string, built []string, version string) (tree, error) {
 		"share/bash-completion/completions/monagg": manual.Bash(monagg),
 		"share/zsh/site-functions/_monagg":         manual.Zsh(monagg),
 		"share/man/man7/libgomon.7":                strings.ReplaceAll(libraryPage, "@VERSION@", manual.Roff(version)),
+		"share/man/man1/monbench.1":                strings.ReplaceAll(monbenchPage, "@VERSION@", manual.Roff(version)),
 		// A tag may have a slash in it.
 		"share/modulefiles/gomon/" + strings.ReplaceAll(version, "/", "-"): moduleFile,
 	}

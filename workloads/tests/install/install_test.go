@@ -194,7 +194,7 @@ func checkPages(t *testing.T, root string) {
 		}
 	}
 	check("monagg")
-	if got := shell(t, root, "ls share/man/man1 | wc -l"); got != fmt.Sprintln(pages) {
+	if got := shell(t, root, "ls share/man/man1/monagg* | wc -l"); got != fmt.Sprintln(pages) {
 		t.Errorf("%d commands, but this many pages: %s", pages, got)
 	}
 	settings := strings.Fields(shell(t, mpitest.Root(t), `grep -rohE --include='*.c' '"GOMON_[A-Z_]+"' monitor interpose | tr -d '"'`))
