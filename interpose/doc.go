@@ -9,4 +9,24 @@
 // The C is in layers, each a package under internal that sees the headers of
 // those before it only: loader, library, handles, sites, count, mpit, and then
 // this folder. All of them see gomon/monitor.
+//
+// # The path of a message
+//
+// Every wrapper has one shape: enter, call, leave (frame.h). One that counts first looks up
+// the communicator and the datatype in lock-free maps, and after a success adds to a
+// *cell*. The lookups come first because another thread may free a handle as soon as the
+// message has arrived. They never call MPI, so a wrong or ignored argument is harmless.
+//
+// A cell holds messages and bytes for one communicator, peer, function and size class;
+// totals and histograms are sums of cells. Each thread has its own cells, so counting takes
+// no lock and no atomic instruction. Cells exist only for traffic that happened, and a
+// collective that treats all peers alike is one cell. They live in a mapped file.
+//
+// Most calls repeat earlier ones. Each thread keeps a *memo* from a call's raw arguments
+// straight to its cell, which replaces the three lookups with one. The caller is part of
+// the key. Freeing a handle forgets the memos that depend on it; if those are many, or at a
+// renaming, all go at once, by advancing a shared epoch.
+//
+// The shim sends no MPI message. Its one request to anything else is a spawned rank's,
+// under MPICH's Hydra, which asks the local proxy for the name of its world.
 package interpose

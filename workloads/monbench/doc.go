@@ -10,6 +10,15 @@
 // "check" runs them as phases, and compares each profile with the traffic that
 // the workload planned.
 //
-// The package needs the build tag "mpi". docs/monbench.md describes the
-// workloads, and how to add one.
+// The package needs the build tag "mpi". cmd/pack/files/monbench.1 is its manual.
+//
+// # Adding a workload
+//
+// Put its MPI loops in C in a package under workloads/, and add a row to the table in
+// workloads/monbench/table.go. The row gives its options, the numbers of ranks that it
+// accepts, the runs that check makes, and a function that lists its calls in a
+// traffic.Plan. It must use the communicator that it is given, and call let_go_settle
+// before it starts a clock, or Go's runtime interrupts the loop. Files that need mpi.h have
+// the build tag mpi, so that go build ./... works without one; check them with CC=mpicc go
+// vet -tags mpi ./....
 package monbench

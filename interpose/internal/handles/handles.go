@@ -1,4 +1,9 @@
 // Package handles remembers what communicators, windows and datatypes stand for.
+//
+// Making a communicator other than a duplicate costs a translation of its members to world
+// ranks. Open MPI searches the whole world for each, so translate.c guesses that members
+// follow at even steps and has the library confirm that against a small group. Only
+// irregular members cost a search.
 package handles
 
 /*

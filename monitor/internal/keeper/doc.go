@@ -5,4 +5,49 @@
 // snapshots that ranks send, cuts timed phases from their mapped counters, publishes
 // the host, and writes the profile of a rank that dies. It leaves with its last rank.
 // output/protocol.h is what the two sides say.
+//
+//   - One file. cmd/libgomon/link.sh takes the start of Go's runtime out of the library's
+//     constructors, and gives the library an entry point that calls it. The rank's own
+//     loader runs it. The link fails if a Go release moves that symbol.
+//   - Starting. Two nested clone(CLONE_VM | CLONE_VFORK) calls leave the rank no child and
+//     no SIGCHLD, run no atfork handler and copy no memory. The keeper drops the
+//     descriptors, environment, session, folder and core binding that it inherits.
+//   - Meeting. An abstract Unix socket named by user and job. Whoever binds it starts the
+//     keeper. Both sides check the other's user; a rank that finds a stranger there, or has
+//     no job id, takes a keeper of its own.
+//   - Asking. Each request is a connection of its own (protocol.h), so a rank holds no
+//     descriptor between them. Folders travel as descriptors, since ranks may be in
+//     containers. The keeper sends a byte every second while it works.
+//   - Death. A rank is dead when the lock on its counter file is free. The keeper looks
+//     every 50 ms.
+//   - Other hosts. The host file is the only channel: written whole and renamed, with no
+//     lock or mapping. A goroutine of its own writes it, and nothing waits for that longer
+//     than 0.5 s. To notice a stall it decodes ranks in random order, for 1 ms in each
+//     second.
+//   - Descriptors. Ranks share those of their folders. Half the limit is for counter files;
+//     requests that the rest has no room for wait in the socket's queue.
+//   - Timed phases. The keeper reads the mapped file. The baseline of the open phase is in
+//     that file too, in slots that each have one writer, so either side can cut without
+//     waiting for the other, and a new keeper goes on where a dead one stopped.
+//   - Signals and cancellation. A flush blocks signals except while it waits, holds no lock
+//     then, and cannot be cancelled. If a handler calls MPI_Finalize while its thread holds
+//     one of the other locks, gomon stops counting and leaves the profile to the keeper.
+//
+// The keeper has the limits and the umask of the rank that started it, and holds one
+// descriptor for each rank and folder. A rank does without it once it has died five times
+// over one request or been silent for 5 s, and for one flush if the rank has fewer than two
+// descriptors free. A rank that is process 1 of its container, or a subreaper, inherits the
+// keeper as it does any orphan.
+//
+// # When a host is published
+//
+//   - First. After 5 s, so a shorter job that ends well writes no host file.
+//   - Regularly. Every 3 s, or a quarter of a second for each host of the job, or 1,000
+//     times as long as the file takes to make, whichever is longest; but at least every 55
+//     s.
+//   - When ranks stall. Once a rank has made no progress for 2 s, again after four times
+//     that, and when it goes on or is stopped. Each stall that ends doubles the 2 s, up to
+//     55 s, and each regular file takes a quarter off again.
+//   - Before the end. When a rank dies, before its profile; at SIGTERM; and 3 s before
+//     SLURM_JOB_END_TIME.
 package keeper

@@ -1,6 +1,6 @@
 /* The layout of a counter file, version 2: a header, then a log of records.
  * The live counters and the snapshot of a phase both have it. Package counters
- * reads it, and docs/counter-file.md specifies it. */
+ * reads it, and its doc.go specifies it. */
 #ifndef GOMON_LAYOUT_H
 #define GOMON_LAYOUT_H
 

@@ -1,6 +1,10 @@
 // Command placement compares monagg place with METIS and Scotch, on made-up
 // patterns and on the profiles of real applications. It fails if either of
 // them leaves less traffic off node. "make bench-place" runs it.
+//
+// Each peer gets the graph that monagg exports and the better of two settings: k-way and
+// recursive with -ufactor=1, and "-b0 -cbq" and "-b0.01 -cq". Where it overfills a node,
+// the cheapest moves make its answer fit.
 package main
 
 import (
