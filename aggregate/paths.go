@@ -9,6 +9,7 @@ import (
 
 	"gomon/aggregate/unpack"
 	"gomon/internal/hostfile"
+	"gomon/internal/jobfile"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -112,7 +113,7 @@ func isCounters(file string) bool { return strings.HasSuffix(file, counters.Exte
 
 func isProfileName(name string) bool {
 	name = unpack.TrimCompression(name)
-	return strings.HasSuffix(name, extension) || isCounters(name) || hostfile.IsName(name)
+	return strings.HasSuffix(name, extension) || isCounters(name) || hostfile.IsName(name) || strings.HasSuffix(name, jobfile.Extension)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"gomon/internal/jobfile"
 )
 
 // maxDepth is how many wrappings a file may have: a gzipped tar of gzipped files has three.
@@ -68,6 +70,11 @@ func each(s Stream, depth int, visit func(Stream)) error {
 	s.Reader = io.MultiReader(bytes.NewReader(s.Head), s.Reader)
 	starts := func(magic string) bool { return bytes.HasPrefix(s.Head, []byte(magic)) }
 	switch {
+	case starts(jobfile.Magic):
+		_, err := jobfile.Read(s, s.Name, func(m jobfile.Member) error {
+			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, visit)
+		})
+		return err
 	case starts("\x1f\x8b"):
 		if s.Reader, err = gzip.NewReader(s.Reader); err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)

@@ -1,0 +1,204 @@
+// Package jobfile is the one file that holds an MPI job with all its ranks and
+// phases, and the spool in which a site collects such files. docs/format.md specifies both.
+package jobfile
+
+import (
+	"archive/tar"
+	"bufio"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// Magic is how every job file starts. The version follows.
+	Magic = "gomon-job "
+	// Extension ends the name of every job file.
+	Extension = ".job"
+
+	// MaxUnpacked is the most that a job file may unpack to, and MaxMember the most for one of its files.
+	MaxUnpacked = 8 << 30
+	MaxMember   = 256 << 20
+
+	version    = 1
+	headerName = "job.json"
+	maxHeader  = 64 << 10
+)
+
+// Header describes the job. Whose it is, only the file's owner says.
+type Header struct {
+	Job        string    `json:"job"`
+	Executable string    `json:"executable"`
+	Library    string    `json:"library"`
+	Size       int       `json:"size"`     // of the world
+	Ranks      int       `json:"ranks"`    // of which anything is known
+	Finished   int       `json:"finished"` // ranks that came through MPI_Finalize
+	Start      time.Time `json:"start"`
+	End        time.Time `json:"end"`
+	// Omitted is what was left out to save room: any of Details, Phases and Profiles.
+	Omitted []string `json:"omitted,omitempty"`
+}
+
+// What a job file can go without.
+const (
+	Details  = "details" // stacks and arrivals
+	Phases   = "phases"
+	Profiles = "profiles"
+)
+
+// Complete is false for a job that was killed, lost a host or still runs.
+func (h *Header) Complete() bool { return h.Finished == h.Size }
+
+// Add takes in other ranks of the same job.
+func (h *Header) Add(other Header) {
+	if h.Ranks == 0 {
+		*h = other
+		return
+	}
+	h.Ranks += other.Ranks
+	h.Finished += other.Finished
+	if other.Start.Before(h.Start) {
+		h.Start = other.Start
+	}
+	if other.End.After(h.End) {
+		h.End = other.End
+	}
+	h.Omitted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.Omitted, other.Omitted))))
+}
+
+// Member is one of the files within.
+type Member struct {
+	Name    string    // without a folder
+	Changed time.Time // to the second
+	Size    int64
+	io.Reader
+}
+
+var errTooLarge = fmt.Errorf("it unpacks to more than %d GiB, or a file in it to more than %d MiB, which are the limits", MaxUnpacked>>30, MaxMember>>20)
+
+// budget is how much more may be unpacked.
+type budget int64
+
+func (b *budget) admit(m Member) error {
+	const framing = 1024
+	if !filepath.IsLocal(m.Name) || m.Name == "." || strings.ContainsRune(m.Name, '/') {
+		return fmt.Errorf("%q is not the plain name of a file", m.Name)
+	}
+	if *b -= budget(m.Size + framing); m.Size > MaxMember || *b < 0 {
+		return errTooLarge
+	}
+	return nil
+}
+
+// Write writes a job file with the members that fill adds.
+func Write(out io.Writer, h Header, fill func(add func(Member) error) error) error {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, version) // Flush reports it
+	z := gzip.NewWriter(buffered)
+	archive, left := tar.NewWriter(z), budget(MaxUnpacked)
+	add := func(m Member) error {
+		if err := left.admit(m); err != nil {
+			return err
+		}
+		if err := archive.WriteHeader(&tar.Header{Name: m.Name, Size: m.Size, Mode: 0o644, ModTime: m.Changed.Truncate(time.Second)}); err != nil {
+			return err
+		}
+		_, err := io.CopyN(archive, m.Reader, m.Size)
+		return err
+	}
+	if err := add(Text(headerName, append(text, '\n'))); err != nil {
+		return err
+	}
+	if err := fill(add); err != nil {
+		return err
+	}
+	return errors.Join(archive.Close(), z.Close(), buffered.Flush())
+}
+
+// A survey reads many small files, and each would take these anew.
+type inflater struct {
+	in *bufio.Reader
+	gzip.Reader
+}
+
+var inflaters = sync.Pool{New: func() any { return &inflater{in: bufio.NewReaderSize(nil, 64<<10)} }}
+
+// Read hands over the members in order; with a nil visit it stops after the header.
+// The checksum comes last, so after an error all that was handed over is void.
+// Its own errors start with name; those of visit are returned as they are.
+func Read(in io.Reader, name string, visit func(Member) error) (h Header, err error) {
+	z := inflaters.Get().(*inflater)
+	defer inflaters.Put(z)
+	z.in.Reset(in)
+	var found int
+	line, err := z.in.ReadSlice('\n')
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		return h, fmt.Errorf("%s: %w", name, err)
+	}
+	if _, _ = fmt.Sscanf(string(line), Magic+"%d", &found); string(line) != fmt.Sprint(Magic, found, "\n") {
+		return h, fmt.Errorf("%s: not a gomon job file", name)
+	} else if found != version {
+		return h, fmt.Errorf("%s: job file of version %d; this gomon reads version %d", name, found, version)
+	}
+	damaged := func(err error) (Header, error) { return Header{}, fmt.Errorf("%s: damaged job file: %w", name, err) }
+	if err := z.Reset(z.in); err != nil {
+		return damaged(err)
+	}
+	// The limit on the stream is for what tar passes over between members.
+	archive, left := tar.NewReader(io.LimitReader(z, MaxUnpacked)), budget(MaxUnpacked)
+	if h, err = readHeader(archive); err != nil {
+		return damaged(err)
+	}
+	for visit != nil {
+		next, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			if n, err := z.Read(make([]byte, 1)); n > 0 {
+				return damaged(errors.New("it goes on after its end"))
+			} else if !errors.Is(err, io.EOF) {
+				return damaged(err)
+			}
+			break
+		} else if err != nil {
+			return damaged(err)
+		}
+		m := Member{next.Name, next.ModTime, next.Size, archive}
+		if next.Typeflag != tar.TypeReg {
+			return damaged(fmt.Errorf("%q is not a regular file", m.Name))
+		}
+		if err := left.admit(m); err != nil {
+			return damaged(err)
+		}
+		if err := visit(m); err != nil {
+			return Header{}, err
+		}
+	}
+	return h, nil
+}
+
+func readHeader(archive *tar.Reader) (h Header, err error) {
+	first, err := archive.Next()
+	if err != nil {
+		return h, err
+	}
+	if first.Name != headerName || first.Size > maxHeader {
+		return h, errors.New("it does not start with " + headerName)
+	}
+	if err := json.NewDecoder(archive).Decode(&h); err != nil {
+		return h, fmt.Errorf("%s: %w", headerName, err)
+	}
+	if h.Finished < 0 || h.Finished > h.Ranks || h.Ranks > h.Size {
+		return h, fmt.Errorf("%s: %d of %d ranks finished, in a world of %d", headerName, h.Finished, h.Ranks, h.Size)
+	}
+	return h, nil
+}
