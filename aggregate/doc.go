@@ -14,4 +14,17 @@
 // rank. [Matrix.Cells] expands those into pairs, which can be the square of the
 // ranks; [Matrix.Fold] and [Matrix.Hosts] add them up by group. Sums over pairs can
 // pass 64 bits, so each is a [Count].
+//
+// # When internal traffic is incomplete
+//
+// A run is labelled wire-incomplete if either of two checks finds less internal traffic
+// than any algorithm needs.
+//
+//   - One rank, which sets the flag wire-incomplete. The least: its own data, once, of each
+//     blocking bcast, allreduce, allgather, scatter and alltoall. Applies to: its whole-run
+//     file, also if cut short or paused.
+//   - All ranks, by monagg. The least: the logical volume of all collectives, but 2/n of it
+//     for allreduce and scans among n ranks; a message for each member of a barrier.
+//     Applies to: the whole-run files, or all phases, of a run that finished with no pause,
+//     loss or foreign process.
 package aggregate

@@ -1,6 +1,16 @@
 // Package hostfile is the file in which a keeper publishes the ranks of its host:
 // a line of header, and then the gzipped text of their whole runs so far.
-// docs/format.md specifies it.
+//
+// A keeper publishes its ranks as <prefix>.<host>.<run>-<keeper>.host, with two hashes of
+// eight hex digits. After one line come the ranks' whole-run profiles so far, gzipped
+// together, so tail -n +2 FILE | zcat shows them. A profile that takes more than its share
+// of 4 MiB goes without its stacks and arrivals.
+//
+//	gomon-host 1 {"written":"2026-01-05T09:30:06.2Z","next_ns":3000000000,"ending":true,"dead":[3]}
+//
+// The 1 is the version. written is by the file system's clock, and next_ns is the longest
+// until the next file. ending is there for a minute after SIGTERM. dead lists the ranks
+// that have died; one that has finished is not cut-short. Readers ignore other keys.
 package hostfile
 
 import (

@@ -5,6 +5,14 @@
 // serves a dead rank, and removes nothing. Writers on many hosts share a folder
 // with no word between them: a free name is taken by link, which only one can
 // win, and a file loses its name only under its lock.
+//
+// A run was cut short if a profile says so, a dead rank's counter file is left, or a rank
+// has numbered phases and no whole-run file.
+// A job on another host that has written nothing since this one began looks cut short, so
+// its phases so far move. Several mpirun commands in one Slurm job are separate steps only
+// if they reach other hosts. Files under a prefix given through MPI_T are dealt with only
+// when the new run uses that prefix, and outside the output's folder nothing shows that
+// their run was cut short.
 package outdir
 
 import (

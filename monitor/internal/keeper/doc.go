@@ -50,4 +50,12 @@
 //     55 s, and each regular file takes a quarter off again.
 //   - Before the end. When a rank dies, before its profile; at SIGTERM; and 3 s before
 //     SLURM_JOB_END_TIME.
+//
+// # When it is gone
+//
+// A rank starts another at its next timed MPI call or, with GOMON_TIME=0, at its next
+// explicit flush or MPI_Finalize. Until then its timed phase stays open, it is not
+// published, and its death would leave only the counter file. A rank that does without a
+// keeper stores counters even where the output was to go to a stream, clears nothing away,
+// and writes <prefix>-job-<tag>.<rank>.counters where it may not replace an earlier run.
 package keeper
