@@ -9,6 +9,7 @@
 # make bench        the time that monitoring adds to a message
 # make bench-keeper the start, flushes and end of a monitored job
 # make bench-scale  monagg on up to 262,144 ranks
+# make bench-survey monagg survey on 100,000 jobs
 # make bench-place  monagg place against METIS and Scotch
 # make release-record  at a release, record what later ones must keep
 # make deps         install what test needs; deps-matrix, what test-matrix needs
@@ -34,7 +35,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills demo bench bench-keeper bench-scale bench-place release-record clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills demo bench bench-keeper bench-scale bench-survey bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -125,6 +126,9 @@ bench-keeper: deps shim
 
 bench-scale: deps monagg
 	go run ./workloads/bench/scale --build '$(BUILD)' $(BENCHFLAGS)
+
+bench-survey: deps monagg
+	go run ./workloads/bench/survey --build '$(BUILD)' $(BENCHFLAGS)
 
 bench: shim
 	@.ci/install-packages test bench

@@ -62,6 +62,21 @@ func (c Count) String() string {
 // MarshalJSON writes the count as a number, with all its digits.
 func (c Count) MarshalJSON() ([]byte, error) { return []byte(c.String()), nil }
 
+// MarshalBinary writes the count in at most 16 bytes, the highest first.
+func (c Count) MarshalBinary() ([]byte, error) { return c.Big().Bytes(), nil }
+
+// UnmarshalBinary reads what MarshalBinary wrote.
+func (c *Count) UnmarshalBinary(data []byte) error {
+	if len(data) > 16 {
+		return strconv.ErrRange
+	}
+	*c = Count{}
+	for _, b := range data {
+		*c = Count{c.high<<8 | c.low>>56, c.low<<8 | uint64(b)}
+	}
+	return nil
+}
+
 // Total is a volume summed over many pairs.
 type Total struct {
 	Bytes Count `json:"bytes"`

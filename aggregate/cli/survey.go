@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"gomon/aggregate/internal/survey"
+)
+
+var surveyOperands = operands{"DIR", "name the spool, the folder that GOMON_SPOOL names",
+	`DIR is a site's spool, the folder that GOMON_SPOOL names. The survey covers the jobs
+whose files you may read. An index spares later surveys from reading them again.`}
+
+const surveyExamples = `
+  monagg survey /var/spool/gomon                              by executable; functions, sizes, losses, slow hosts
+  monagg survey --by user --format csv /var/spool/gomon       one row for each user
+  monagg survey --format html /var/spool/gomon > survey.html  a page with plots
+`
+
+func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
+	var o survey.Options
+	format, formats := 0, []string{"table", "csv", "json", "html"}
+	flags.Var(choice[survey.Grouping]{&o.By, survey.GroupingNames}, "by", "what the jobs of a row share")
+	flags.Var(choice[int]{&format, formats}, "format", "csv has the groups only")
+	flags.IntVar(&o.Top, "top", 20, "show `N` rows of each ranking")
+	flags.StringVar(&o.Cache, "cache", "", "keep the index in `DIR`, not in ~/.cache/gomon")
+
+	return func(a *App, paths []string) error {
+		if len(paths) > 1 {
+			return errors.New("name one spool")
+		}
+		if o.Top < 1 {
+			return errors.New("--top takes a number from 1")
+		}
+		if cache, err := os.UserCacheDir(); o.Cache == "" && err == nil {
+			o.Cache = filepath.Join(cache, "gomon")
+		}
+		o.Release, o.Warn = a.Version, a.warn
+		s, err := survey.Of(paths[0], o)
+		if err != nil {
+			return err
+		}
+		for _, d := range s.Damaged {
+			a.warn("skipped %s: %s", d.File, d.Cause)
+		}
+		if s.Forbidden > 0 {
+			a.warn("files and folders that you may not read were skipped: %d", s.Forbidden)
+		}
+		switch formats[format] {
+		case "csv":
+			return s.WriteCSV(a.Stdout)
+		case "json":
+			return json.NewEncoder(a.Stdout).Encode(s)
+		case "html":
+			return s.WritePage(a.Stdout, o.Top)
+		}
+		return s.WriteText(a.Stdout, o.Top)
+	}
+}

@@ -1,0 +1,28 @@
+package survey
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+
+	"gomon/aggregate/export"
+)
+
+// WriteCSV writes the groups. An unknown value is empty.
+func (s *Survey) WriteCSV(out io.Writer) error {
+	rows := [][]string{{s.By, "jobs", "cut_short", "incomplete", "untimed", "core_hours", "timed_core_hours", "mpi_core_hours",
+		"mpi_share", "mpi_share_margin", "bytes", "p2p_bytes", "rma_bytes", "coll_bytes"}}
+	for _, g := range s.Groups {
+		rows = append(rows, []string{export.Inert(g.Name), strconv.Itoa(g.Jobs), strconv.Itoa(g.CutShort), strconv.Itoa(g.Incomplete), strconv.Itoa(g.Untimed),
+			decimal(&g.CoreHours), decimal(&g.TimedCoreHours), decimal(g.MPICoreHours), decimal(g.MPIShare), decimal(g.MPIShareMargin),
+			g.Bytes.String(), g.P2PBytes.String(), g.RMABytes.String(), g.CollBytes.String()})
+	}
+	return csv.NewWriter(out).WriteAll(rows)
+}
+
+func decimal(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*value, 'g', 12, 64)
+}

@@ -1,0 +1,145 @@
+package survey
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+	bolt "go.etcd.io/bbolt"
+)
+
+// indexFormat changes with the fields of a record and with their meaning.
+const indexFormat = 1
+
+// index keeps a record for each file of one spool. It is only a cache.
+//
+// A value is a CRC-32 of the key and of what follows, the file's stamp, and the record in CBOR.
+type index struct {
+	db     *bolt.DB
+	bucket []byte // names the format and the release, whose findings may differ from another's
+}
+
+// record is what came of reading a file: a digest, or else why there is none.
+type record struct {
+	_ struct{} `cbor:",toarray"`
+
+	Digest *digest
+	Damage string
+}
+
+func indexPath(folder, spool string) string {
+	sum := sha256.Sum256([]byte(spool))
+	return filepath.Join(folder, fmt.Sprintf("survey-%x.db", sum[:8]))
+}
+
+// withIndex turns the panics and faults that a damaged file causes in bbolt into errors.
+func withIndex(path, release string, use func(index) error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	return use(index{db, fmt.Appendf(nil, "%d %s", indexFormat, release)})
+}
+
+// sync forgets all but the current records of the files, and returns the files that have none.
+func (x index) sync(files []file) (unread []file, err error) {
+	err = x.db.Update(func(tx *bolt.Tx) error {
+		if name, _ := tx.Cursor().First(); name != nil && !slices.Equal(name, x.bucket) {
+			if err := tx.DeleteBucket(name); err != nil {
+				return err
+			}
+		}
+		records, err := tx.CreateBucketIfNotExists(x.bucket)
+		if err != nil {
+			return err
+		}
+		current := make(map[string]bool, len(files))
+		for _, f := range files {
+			if payload(f, records.Get([]byte(f.name))) == nil {
+				unread = append(unread, f)
+			} else {
+				current[f.name] = true
+			}
+		}
+		var gone [][]byte
+		err = records.ForEach(func(name, _ []byte) error {
+			if !current[string(name)] {
+				gone = append(gone, name)
+			}
+			return nil
+		})
+		for _, name := range gone {
+			err = errors.Join(err, records.Delete(name))
+		}
+		return err
+	})
+	return unread, err
+}
+
+// put stores values by the names of their files.
+func (x index) put(values map[string][]byte) error {
+	return x.db.Update(func(tx *bolt.Tx) error {
+		records := tx.Bucket(x.bucket)
+		records.FillPercent = 0.9 // new jobs sort last
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if err := records.Put([]byte(name), values[name]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// each visits the records of the files.
+func (x index) each(files []file, visit func(file, record)) error {
+	return x.db.View(func(tx *bolt.Tx) error {
+		records := tx.Bucket(x.bucket)
+		for _, f := range files {
+			var r record
+			if err := cbor.Unmarshal(payload(f, records.Get([]byte(f.name))), &r); err != nil {
+				return fmt.Errorf("the record of %s: %w", f.name, err)
+			}
+			visit(f, r)
+		}
+		return nil
+	})
+}
+
+func encode(f file, r record) ([]byte, error) {
+	data, err := cbor.Marshal(r)
+	value := slices.Concat(make([]byte, crc32.Size), f.stamp[:], data)
+	binary.BigEndian.PutUint32(value, checksum(f, value))
+	return value, err
+}
+
+// payload returns the record in a value, or nil if that is damaged or of another state of the file.
+func payload(f file, value []byte) []byte {
+	const start = crc32.Size + len(f.stamp)
+	if len(value) <= start || stamp(value[crc32.Size:]) != f.stamp || binary.BigEndian.Uint32(value) != checksum(f, value) {
+		return nil
+	}
+	return value[start:]
+}
+
+func checksum(f file, value []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(f.name)), crc32.IEEETable, value[crc32.Size:])
+}
