@@ -61,10 +61,10 @@ func (s Style) Digest(m *aggregate.Matrix, phases []*aggregate.Phase, screen Scr
 	// They get room in the order of their worth.
 	title, matrix = take(title), take(matrix)
 	rating := take(timeAndPattern(phase, screen.Width))
+	hosts = take(hosts)
 	sites := take(s.heaviest(phase))
 	overview := take(s.longestPhases(phases))
 	totals := take(s.totals(phase, phase.Stats()))
-	hosts = take(hosts)
 	var heatMap string
 	if screen.Height = min(room-1, maxMapRows+heatMapFrame); m.Size() > smallRun && screen.Height >= 2*heatMapFrame {
 		heatMap = take(s.HeatMap(m, screen))
