@@ -12,6 +12,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/export"
+	"gomon/aggregate/internal/source"
 	"gomon/aggregate/report"
 )
 
@@ -23,13 +24,15 @@ const reportExamples = `
 
 type reportCommand struct {
 	*selection
-	path string
+	path    string
+	sources func(*App) *source.Resolver
 }
 
 func setupReport(flags *pflag.FlagSet) func(*App, []string) error {
 	c := &reportCommand{}
 	flags.StringVarP(&c.path, "output", "o", "report.html", "write the page to `FILE`, or with - to standard output")
-	c.selection = newSelection(flags)
+	c.selection = newTimedSelection(flags)
+	c.sources = binariesFlag(flags)
 	return c.execute
 }
 
@@ -102,7 +105,7 @@ func isPage(path string) bool {
 }
 
 func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, err error) {
-	o = report.Options{Phases: run.Phases, Total: run.Total(), Metric: c.metric}
+	o = report.Options{Phases: run.Phases, Total: run.Total(), Metric: c.metric, Locate: siteWords{c.sources(a)}.Locate}
 	if c.phase != "" {
 		if o.Total, err = run.Phase(c.phase); err != nil {
 			return o, err
@@ -116,6 +119,11 @@ func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, e
 	}
 	if _, err := o.Total.KindsFor(o.Query); err != nil && (c.flags.Changed("view") || c.flags.Changed("kind")) {
 		return o, err
+	}
+	if c.metric == aggregate.Wait {
+		if _, err := o.Total.MatrixFor(c.metric, o.Query); err != nil {
+			return o, err
+		}
 	}
 	a.warnOf(o.Total)
 	if o.Total.Whole && len(o.Phases) > 0 {

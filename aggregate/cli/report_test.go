@@ -58,6 +58,7 @@ func TestReportRefusals(t *testing.T) {
 	monagg(t, "report -o prof prof", 2, "is not a file")
 	monagg(t, "report -o absent/report.html prof", 2, "no such file or directory")
 	monagg(t, "report --view wire prof", 2, "unknown, not zero")
+	monagg(t, "report --metric wait prof", 2, "unknown, not zero")
 	monagg(t, "report --phase 9 prof", 2, "no phase")
 	monagg(t, "report --comm none prof", 2, "no communicator")
 }

@@ -17,11 +17,11 @@ import (
 
 // tab is a headless Chromium, used as a reader would use it.
 type tab struct {
-	*testing.T
+	testing.TB
 	ctx context.Context
 }
 
-func newTab(t *testing.T) tab {
+func newTab(t testing.TB) tab {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
@@ -46,10 +46,22 @@ func newTab(t *testing.T) tab {
 func (b tab) open(html []byte) {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "report.html")
-	must(b.T, os.WriteFile(path, html, 0o666))
-	must(b.T, chromedp.Do(b.ctx, chromedp.Navigate("file://"+path)))
+	must(b.TB, os.WriteFile(path, html, 0o666))
+	b.visit("file://" + path)
+}
+
+// visit loads an address afresh, also if only its fragment is new.
+func (b tab) visit(address string) {
+	b.Helper()
+	must(b.TB, chromedp.Do(b.ctx, chromedp.Navigate("about:blank"), chromedp.Navigate(address)))
 	eval[bool](b, `!addEventListener('error', event => fail(event.error))`)
 	b.do()
+}
+
+// address returns the page's, once it has been brought up to date.
+func (b tab) address() string {
+	b.Helper()
+	return eval[string](b, `new Promise(done => setTimeout(() => done(location.href), 200))`)
 }
 
 // eval returns the value of an expression, in which %s stands for an argument.
@@ -57,21 +69,21 @@ func eval[T any](b tab, expression string, args ...any) T {
 	b.Helper()
 	for i := range args {
 		text, err := json.Marshal(args[i])
-		must(b.T, err)
+		must(b.TB, err)
 		args[i] = text
 	}
 	if args != nil {
 		expression = fmt.Sprintf(expression, args...)
 	}
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
-	must(b.T, err)
+	must(b.TB, err)
 	return value
 }
 
 // do takes the steps, and waits until the page has drawn their effect.
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
-	must(b.T, chromedp.Do(b.ctx, steps...))
+	must(b.TB, chromedp.Do(b.ctx, steps...))
 	if failure := eval[string](b, `(async () => {
 		do await new Promise(requestAnimationFrame); while (document.body.ariaBusy === 'true');
 		await new Promise(requestAnimationFrame);
@@ -91,10 +103,14 @@ func (b tab) choose(id, option string) {
 	b.do()
 }
 
-// point returns the place on the screen at fractions of an element.
+// point scrolls to an element, and returns the place on the screen at fractions of it.
 func (b tab) point(selector string, across, down float64) (x, y float64) {
 	b.Helper()
-	box := eval[struct{ X, Y, Width, Height float64 }](b, `document.querySelector(%s).getBoundingClientRect().toJSON()`, selector)
+	box := eval[struct{ X, Y, Width, Height float64 }](b, `(node => {
+		const {top, bottom} = node.getBoundingClientRect();
+		if (top < 80 || bottom > innerHeight) node.scrollIntoView({block: 'center'});
+		return node.getBoundingClientRect().toJSON();
+	})(document.querySelector(%s))`, selector)
 	return box.X + across*box.Width, box.Y + down*box.Height
 }
 
@@ -103,10 +119,12 @@ func (b tab) click(selector string) {
 	b.do(chromedp.MouseClickXY(b.point(selector, 0.5, 0.5)))
 }
 
-func (b tab) wheel(across, down, pixels float64) {
+// wheel turns it over the map; with Ctrl, it zooms.
+func (b tab) wheel(across, down, pixels float64, held chromedp.Modifier) {
 	b.Helper()
 	x, y := b.point("#heatmap", across, down)
 	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(p *input.DispatchMouseEventParams) {
+		p.Modifiers = int64(held)
 		p.DeltaX, p.DeltaY = 1, pixels // a zero would be left out, and both are required
 	}))
 }
@@ -154,6 +172,6 @@ func (b tab) expect(got string, parts ...string) {
 func (b tab) photograph(name string) {
 	b.Helper()
 	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	must(b.T, err)
-	must(b.T, os.WriteFile(filepath.Join(b.ArtifactDir(), name+".png"), png, 0o666))
+	must(b.TB, err)
+	must(b.TB, os.WriteFile(filepath.Join(b.ArtifactDir(), name+".png"), png, 0o666))
 }

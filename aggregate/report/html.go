@@ -14,7 +14,10 @@ import (
 var web embed.FS
 
 // scripts share one scope, and each may use those before it.
-var scripts = []string{"format.js", "dom.js", "data.js", "axis.js", "fold.js", "scale.js", "heatmap.js", "bars.js", "panels.js", "main.js"}
+var scripts = []string{
+	"format.js", "dom.js", "data.js", "axis.js", "fold.js", "products.js", "scale.js", "heatmap.js", "picture.js",
+	"bars.js", "panels.js", "times.js", "lists.js", "address.js", "main.js",
+}
 
 func writeHTML(w io.Writer, title string, blobs [][]byte) error {
 	layout, err := template.ParseFS(web, "web/page.html")

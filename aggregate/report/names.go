@@ -61,6 +61,14 @@ const (
 	otherComms = -2 // traffic that only allComms shows
 )
 
+// placeOf returns the position of a communicator in index.Comms.
+func (b *builder) placeOf(id prof.CommID) int {
+	if at, listed := b.commOf[id]; listed {
+		return at
+	}
+	return otherComms
+}
+
 type comm struct {
 	Name    string `json:"name"`
 	Members string `json:"members"`

@@ -7,17 +7,23 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
+	"gomon/aggregate/internal/diagnosis"
 	"gomon/monitor/prof"
 )
 
 // page is a phase, or a sum of phases, that the reader can choose. Its parts are
 // positions among the blobs, so that the script unpacks only what it shows.
 type page struct {
-	Title  string   `json:"title"`
-	Labels []string `json:"labels"`
-	Facts  int      `json:"facts"`
-	Ranks  int      `json:"ranks"`
-	Hosts  int      `json:"hosts"` // only if there are several
+	Title   string   `json:"title"`
+	Labels  []string `json:"labels"`
+	Facts   int      `json:"facts"`
+	Traffic grids    `json:"traffic"`
+	Waits   grids    `json:"waits"` // only if the time is known
+}
+
+type grids struct {
+	Ranks int `json:"ranks"`
+	Hosts int `json:"hosts"` // only if there are several
 }
 
 // bar is a step of the timeline.
@@ -27,6 +33,7 @@ type bar struct {
 	Labels   []string             `json:"labels"`
 	Observed prof.Kinds           `json:"observed"`
 	Kinds    [prof.NumKinds]total `json:"kinds"`
+	Time     spent                `json:"time"`
 	Page     int                  `json:"page"`
 }
 
@@ -37,11 +44,16 @@ type facts struct {
 	Missing  prof.Group            `json:"missing"`
 	Views    map[string]prof.Kinds `json:"views"`
 	Unknown  [prof.NumKinds]string `json:"unknown"` // why a kind is
+	Verdict  [][2]string           `json:"verdict"`
+	Lesser   [][][2]string         `json:"lesser"` // the findings after the verdict's
 	Findings [][2]string           `json:"findings"`
 	Calls    []call                `json:"calls"`
 	Layers   []*layer              `json:"layers"`
 	Groups   []prof.Group          `json:"groups"`
 	Uniform  []uniformColumns      `json:"uniform"`
+	Untimed  string                `json:"untimed"` // why the time is unknown
+	Times    *times                `json:"times"`
+	Waits    []waitLayer           `json:"waits"`
 	// OneHistogram is for Open MPI's files, where p2p and internal share theirs.
 	OneHistogram bool `json:"oneHistogram"`
 }
@@ -91,13 +103,13 @@ func (b *builder) sizeOfLargest(phases []*aggregate.Phase) int {
 		return n
 	}
 	largest := slices.MaxFunc(phases, func(p, q *aggregate.Phase) int { return records(p) - records(q) })
-	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts}, limits: b.limits, hostOf: b.hostOf, commOf: b.commOf}
+	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts, Pages: b.Pages}, limits: b.limits, locate: b.locate, hostOf: b.hostOf, commOf: b.commOf}
 	return trial.addPage(largest, b.limits.bytes) * 3 / 2
 }
 
 // addBar adds a step of the timeline that leads to the next page.
 func (b *builder) addBar(phase *aggregate.Phase) {
-	step := bar{Title: title(phase), Number: phase.Index, Labels: phase.Labels(), Observed: phase.Observed, Page: len(b.Pages)}
+	step := bar{Title: title(phase), Number: phase.Index, Labels: phase.Labels(), Observed: phase.Observed, Time: spentIn(phase), Page: len(b.Pages)}
 	if phase.Parts != nil {
 		step.Number = phase.Parts[0]
 	}
@@ -114,13 +126,36 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 		b.blobs = append(b.blobs, blob)
 		return len(b.blobs) - 1
 	}
-	t := b.collect(phase)
-	p := page{Title: title(phase), Labels: phase.Labels(), Facts: keep(pack(factsOf(phase, t)))}
-	if len(b.Hosts) > 1 {
-		cells := rebin(t.cells, func(rank int) int { return b.hostOf[rank] })
-		p.Hosts = keep(b.packGrid(cells, len(b.Hosts), "hosts", room/3))
+	keepGrids := func(cells []cell, room int) (g grids) {
+		end := used + room
+		if len(b.Hosts) > 1 {
+			byHost := rebin(cells, func(rank int) int { return b.hostOf[rank] })
+			g.Hosts = keep(b.packGrid(byHost, len(b.Hosts), "hosts", room/3))
+		}
+		g.Ranks = keep(b.packGrid(cells, b.Ranks, "ranks", end-used))
+		return g
 	}
-	p.Ranks = keep(b.packGrid(t.cells, b.Ranks, "ranks", room-used))
+	phase = phase.Cached() // the findings need the same sums as the rest
+	t := b.collect(phase)
+	f := factsOf(phase, t)
+	// The search for a placement is slow, so only the first page has it.
+	d := diagnosis.Of(phase, diagnosis.Options{Locate: b.locate, Quick: len(b.Pages) > 0})
+	f.Verdict = topics(d.Verdict())
+	for _, finding := range d.Findings[min(1, len(d.Findings)):] {
+		f.Lesser = append(f.Lesser, topics(finding.Lines()))
+	}
+	var waits []cell
+	if err := phase.CheckTimed(); err != nil {
+		f.Untimed = text(err.Error())
+	} else {
+		f.Times = b.timesOf(phase)
+		f.Waits, waits = b.collectWaits(phase)
+	}
+	p := page{Title: title(phase), Labels: phase.Labels(), Facts: keep(pack(f))}
+	if f.Times != nil {
+		p.Waits = keepGrids(waits, (room-used)/2)
+	}
+	p.Traffic = keepGrids(t.cells, room-used)
 	b.Pages = append(b.Pages, p)
 	return used
 }
@@ -128,7 +163,6 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase.Title(), "the ")) }
 
 func factsOf(phase *aggregate.Phase, t *traffic) facts {
-	phase = phase.Cached() // the findings and the calls need the same statistics
 	f := facts{
 		Seconds: phase.Duration.Seconds(), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
 		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Uniform: t.uniformColumns(),
@@ -140,13 +174,19 @@ func factsOf(phase *aggregate.Phase, t *traffic) facts {
 	for kind := range prof.NumKinds {
 		f.Unknown[kind] = whyUnknown(phase, kind)
 	}
-	for _, finding := range findings.Of(phase) {
-		f.Findings = append(f.Findings, [2]string{text(finding.Topic), text(finding.Text)})
-	}
+	f.Findings = topics(findings.Of(phase))
 	for _, c := range phase.Stats().Calls {
 		f.Calls = append(f.Calls, call{text(c.Function), totalOf(c.Total)})
 	}
 	return f
+}
+
+func topics(lines []findings.Finding) [][2]string {
+	pairs := make([][2]string, len(lines))
+	for i, line := range lines {
+		pairs[i] = [2]string{text(line.Topic), text(line.Text)}
+	}
+	return pairs
 }
 
 // whyUnknown explains a kind that was not observed, without the advice on flags.

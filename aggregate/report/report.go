@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/source"
 	"gomon/aggregate/palette"
 	"gomon/aggregate/summary"
 	"gomon/monitor/prof"
@@ -18,6 +19,8 @@ type Options struct {
 	Total  *aggregate.Phase
 	Query  aggregate.Query
 	Metric aggregate.Metric
+	// Locate names a call site. Without it, a site is an object and an offset.
+	Locate func(aggregate.Site) string
 }
 
 // limits keep the file small and the page quick.
@@ -27,9 +30,10 @@ type limits struct {
 	cells  int // entries of a grid
 	phases int // bars of the timeline
 	comms  int // communicators that can be chosen
+	sites  int // call sites of a page
 }
 
-var standard = limits{bytes: 3_500_000, side: 4096, cells: 400_000, phases: 1000, comms: 256}
+var standard = limits{bytes: 3_500_000, side: 4096, cells: 400_000, phases: 1000, comms: 256, sites: 200}
 
 // index is what the script reads first.
 type index struct {
@@ -58,6 +62,7 @@ type start struct {
 type builder struct {
 	index
 	limits    limits
+	locate    func(aggregate.Site) string
 	blobs     [][]byte
 	hostOf    []int // by rank
 	commOf    map[prof.CommID]int
@@ -71,7 +76,7 @@ func Write(w io.Writer, run *aggregate.Run, o Options) (shortened []string, err 
 }
 
 func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, error) {
-	b := &builder{limits: l, index: index{
+	b := &builder{limits: l, locate: o.Locate, index: index{
 		Run:     summary.Describe(run),
 		Command: text(run.Info().Command),
 		Library: text(aggregate.LibraryName(run.Info().Library)),
@@ -80,6 +85,11 @@ func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, err
 		Palette: colours(),
 		Start:   start{aggregate.ViewNames[o.Query.View], o.Query.Kinds, allComms, aggregate.MetricNames[o.Metric]},
 	}}
+	if b.locate == nil {
+		b.locate = func(s aggregate.Site) string {
+			return source.Location{Object: s.Object.Path, Offset: s.Offset}.String()
+		}
+	}
 	b.findHosts(run)
 	b.chooseComms(o.Total, o.Query.Comms)
 	b.addPages(o.Total, o.Phases)

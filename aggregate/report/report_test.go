@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,7 @@ func TestZoom(t *testing.T) {
 	corner("rank 2 on node0 → rank 4 ")
 	b.do(chromedp.KeyEvent("0"))
 	corner("rank 0 on node0 → rank 0 ")
-	b.wheel(0.01, 0.99, -240)
+	b.wheel(0.01, 0.99, -240, chromedp.ModifierCtrl)
 	corner("rank 4 on node0 → rank 0 ")
 	b.click("#zoom-all")
 	corner("rank 0 on node0 → rank 0 ")
@@ -102,7 +103,7 @@ func TestUnknownIsNotZero(t *testing.T) {
 	b.choose("phase", "phase 2")
 	b.expect(b.text("#remarks"), "incomplete: no profile of rank 6", "did not reach MPI_Finalize")
 	b.expect(b.text("#totals-title"), "[incomplete, cut-short], at least 1 s")
-	b.expect(b.text("#totals"), "internal\tnot observed")
+	b.expect(b.text("#totals"), "internal (not chosen)\tnot observed")
 	b.expect(b.cell(6, 1, 8), "unknown: no profile")
 	b.expect(b.hover("#sent canvas", middle(6, 8), 0.5), "1,000 bytes", "a lower bound")
 	b.expect(b.hover("#received canvas", middle(1, 8), 0.5), "240 bytes", "a lower bound") // without rank 6's 40
@@ -156,6 +157,8 @@ func TestNamesStayText(t *testing.T) {
 		p.Run.Command, p.Run.Library, p.Run.Job = name+"\u202e\xff", name, name
 		p.Run.Host, p.Phase.Name, p.Comms[0].Name = fmt.Sprint(name, p.Rank/2), name, name
 		p.Flows = []prof.Flow{send(p.Rank^2, 8, 1)}
+		late(0)(p)
+		p.Timing.Objects[0].Path = "/bin/<img src=x>"
 		return true
 	}))
 	b.open(html)
@@ -165,6 +168,12 @@ func TestNamesStayText(t *testing.T) {
 	b.expect(b.text("#command"), name+`\u202e\xff`)
 	for _, shown := range []string{b.cell(0, 1, 2), b.text("#run"), b.text("#library"), b.text("#map-x"), b.text("#totals-title"), eval[string](b, "document.title")} {
 		b.expect(shown, name)
+	}
+	for _, part := range []string{"#pairs", "#hosts"} {
+		b.expect(b.text(part), name)
+	}
+	for _, part := range []string{"#sites", "#verdict"} {
+		b.expect(b.text(part), "<img src=x>+0x40")
 	}
 	if got := eval[[2]int](b, "[document.images.length, document.scripts.length]"); got != [2]int{0, 2} {
 		t.Errorf("the page has %d images and %d scripts, want 0 and 2", got[0], got[1])
@@ -185,21 +194,39 @@ func TestBlocksEqualSumsOfPairs(t *testing.T) {
 		for _, mode := range []string{"ranks", "grouped", "hosts"} {
 			step, top, left := 1+r.IntN(3), r.IntN(2), r.IntN(2)
 			got := eval[struct {
-				Places []int
-				Blocks [6][6]string
+				Places             []int
+				Blocks             [6][6]string
+				Heaviest, Diagonal []string
 			}](b, `(async (mode, step, top, left) => {
 				$('axes').value = mode;
 				const {selection, axis} = await readControls(await loadIndex()), six = [0, 1, 2, 3, 4, 5];
 				const at = fold(selection, axis, cut(top, step, 6), cut(left, step, 6));
-				return {Places: [...axis.ofRank], Blocks: six.map(row => six.map(column => Object.values(at(row, column)).join()))};
+				return {
+					Places: [...axis.ofRank], Blocks: six.map(row => six.map(column => Object.values(at(row, column)).join())),
+					Heaviest: heaviest(selection, axis, 'bytes', 5).map(pair => String(pair.volume.bytes)), Diagonal: diagonal(selection, axis, 'bytes').map(String),
+				};
 			})(%s, %s, %s, %s)`, mode, step, top, left)
-			var sums [16][16]aggregate.Total
+			var sums, places [16][16]aggregate.Total
 			for src, row := range pairs {
 				for dst, v := range row {
+					places[got.Places[src]][got.Places[dst]].Include(v, 1)
 					if y, x := got.Places[src]-top, got.Places[dst]-left; y >= 0 && x >= 0 {
 						sums[y/step][x/step].Include(v, 1)
 					}
 				}
+			}
+			var heaviest, diagonal []string
+			for i := range got.Diagonal {
+				diagonal = append(diagonal, places[i][i].Bytes.String())
+			}
+			for i := range 16 * 16 {
+				if sum := places[i/16][i%16].Bytes; !sum.IsZero() {
+					heaviest = append(heaviest, sum.String())
+				}
+			}
+			slices.SortFunc(heaviest, func(a, b string) int { return strings.Compare(fmt.Sprintf("%40s", b), fmt.Sprintf("%40s", a)) })
+			if diff := cmp.Diff([][]string{heaviest[:min(5, len(heaviest))], diagonal}, [][]string{got.Heaviest, got.Diagonal}); diff != "" {
+				t.Fatalf("seed %d, %s: the heaviest pairs and the diagonal: %s", seed, mode, diff)
 			}
 			for i := range 36 {
 				if sum := sums[i/6][i%6]; got.Blocks[i/6][i%6] != fmt.Sprint(sum.Bytes, ",", sum.Msgs) {
@@ -225,10 +252,10 @@ func TestStencilOf4096Ranks(t *testing.T) {
 	b.photograph("stencil")
 	b.choose("phase", "phase 2")
 	for range 7 {
-		b.wheel(0.001, 0.001, -240)
+		b.wheel(0.001, 0.001, -240, chromedp.ModifierCtrl)
 	}
 	b.click("#heatmap")
-	b.do(chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent(kb.ArrowLeft)) // into the corner
+	b.do(chromedp.KeyEvent(kb.ArrowUp+kb.ArrowLeft, chromedp.KeyModifiers(chromedp.ModifierShift))) // into the corner
 	flows := run.Phases[1].Profiles[5].Flows
 	b.expect(strings.ReplaceAll(b.cell(5, 4, 32), ",", ""), "rank 5 on node000 → rank 4 ", fmt.Sprint(flows[0].Bytes+800, " bytes"))
 	b.photograph("zoomed")

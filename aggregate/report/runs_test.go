@@ -12,7 +12,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func allreduce(size, calls uint64) prof.Flow {
 }
 
 // makeRun loads the profiles that fill completes and keeps.
-func makeRun(t *testing.T, ranks, phases int, fill func(p *prof.Profile) (keep bool)) *aggregate.Run {
+func makeRun(t testing.TB, ranks, phases int, fill func(p *prof.Profile) (keep bool)) *aggregate.Run {
 	t.Helper()
 	start := time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
 	var text bytes.Buffer
@@ -56,7 +56,7 @@ func makeRun(t *testing.T, ranks, phases int, fill func(p *prof.Profile) (keep b
 	return runs[0]
 }
 
-func render(t *testing.T, l limits, run *aggregate.Run) []byte {
+func render(t testing.TB, l limits, run *aggregate.Run) []byte {
 	t.Helper()
 	var html bytes.Buffer
 	_, err := l.write(&html, run, Options{Phases: run.Phases, Total: run.Total()})
@@ -112,7 +112,7 @@ func stencil(side int) func(*prof.Profile) bool {
 
 // randomJob has sends and every sort of uniform collective, on shuffled groups. It
 // also returns the matrix, worked out pair by pair.
-func randomJob(t *testing.T, r *rand.Rand, ranks int) (*aggregate.Run, [][]prof.Volume) {
+func randomJob(t testing.TB, r *rand.Rand, ranks int) (*aggregate.Run, [][]prof.Volume) {
 	t.Helper()
 	want, flows, comms := make([][]prof.Volume, ranks), make([][]prof.Flow, ranks), make([][]prof.Comm, ranks)
 	for rank := range want {
@@ -153,4 +153,51 @@ func randomJob(t *testing.T, r *rand.Rand, ranks int) (*aggregate.Run, [][]prof.
 		p.Run.Host, p.Flows, p.Comms = fmt.Sprint("node", p.Rank%3), flows[p.Rank], append(p.Comms, comms[p.Rank]...)
 		return true
 	}), want
+}
+
+// late gives a profile of 1 s its times. The others wait 0.6 s for the late rank in MPI_Recv,
+// and every rank spends an estimated 0.1 s in MPI_Test, on nobody known.
+func late(rank int) func(*prof.Profile) {
+	const ms = time.Millisecond
+	return func(p *prof.Profile) {
+		p.Timing = &prof.Timing{
+			Wall: time.Second, MPI: 100 * ms, Threads: 1, Objects: []prof.Object{{Path: "/bin/solver"}},
+			Sites: []prof.Site{{Function: "MPI_Test", Address: prof.Address{Offset: 0x20}, Calls: 1000, Time: 100 * ms, Deviation: 3 * ms}},
+			Waits: []prof.Wait{{Peer: prof.UnknownPeer, Time: 100 * ms}},
+		}
+		if t := p.Timing; p.Rank != rank {
+			t.MPI += 600 * ms
+			t.Sites = append(t.Sites, prof.Site{Function: "MPI_Recv", Address: prof.Address{Offset: 0x40}, Calls: 10, Time: 600 * ms})
+			t.Waits = append(t.Waits, prof.Wait{Site: 1, Peer: rank, Time: 600 * ms})
+		}
+	}
+}
+
+// timedJob is smallJob, in which rank 3 is late in phase 1 and rank 5 in phase 2.
+func timedJob(p *prof.Profile) bool {
+	late(1 + 2*p.Phase.Index)(p)
+	return smallJob(p)
+}
+
+// timedStencil has 40 sites with random times. Six of them wait for each neighbour, and one for all ranks.
+func timedStencil(side int) func(*prof.Profile) bool {
+	r, traffic := rand.New(rand.NewPCG(3, 4)), stencil(side)
+	return func(p *prof.Profile) bool {
+		traffic(p)
+		t := &prof.Timing{Wall: time.Second, Threads: 1, Objects: []prof.Object{{Path: "/bin/solver"}}}
+		for i := range 40 {
+			took := time.Duration(1e6 + r.Int64N(2e7))
+			t.MPI += took
+			t.Sites = append(t.Sites, prof.Site{Function: "MPI_Wait", Address: prof.Address{Offset: uint64(64 * (i + 1))}, Calls: 1000, Time: took, Deviation: took / 50})
+			switch {
+			case i == 0:
+				t.Sites[i].Function = "MPI_Allreduce"
+				t.Waits = append(t.Waits, prof.Wait{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: took})
+			case i <= 36:
+				t.Waits = append(t.Waits, prof.Wait{Site: i, Peer: p.Flows[1+i%6].Peer, Time: took})
+			}
+		}
+		p.Timing = t
+		return true
+	}
 }

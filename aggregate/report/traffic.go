@@ -50,10 +50,7 @@ func (b *builder) collect(phase *aggregate.Phase) *traffic {
 			if f.Volume == (prof.Volume{}) {
 				continue
 			}
-			comm, listed := b.commOf[f.Comm]
-			if !listed {
-				comm = otherComms
-			}
+			comm := b.placeOf(f.Comm)
 			at, isNew := position(layers, [2]int{int(f.Kind), comm})
 			if isNew {
 				t.layers = append(t.layers, &layer{Kind: f.Kind, Comm: comm, Sizes: map[uint8]count{}})

@@ -5,10 +5,18 @@
 //   label     its text on the axis
 //   tip()     the lines to show on hover
 //   click()   optional
+// The keys are pairs of a colour and its meaning; those in use are shown.
 
-function drawBars(chart, bars, round, labelWidth) {
-  const canvas = element('canvas'), down = element('div', {className: 'ticks down'}), across = element('div', {className: 'ticks across'});
-  chart.replaceChildren(canvas, down, across);
+function drawBars(chart, bars, round, labelWidth, keys) {
+  if (!chart.firstChild) { // kept, so that it keeps the focus
+    chart.append(element('canvas', {tabIndex: 0, role: 'img', ariaLabel: `${chart.title}; the arrow keys read the bars`}),
+      ...['ticks down', 'ticks across', 'keys'].map(className => element('div', {className})));
+    chart.removeAttribute('title');
+  }
+  const [canvas, down, across, legend] = chart.children;
+  const used = new Set(bars.flatMap(bar => [bar.backdrop, ...bar.parts.map(([value, colour]) => value > 0 && colour)]));
+  legend.replaceChildren(...keysOf(keys.filter(([colour]) => used.has(colour))));
+  if (bars.some(bar => bar.faded)) legend.append('pale: not the chosen phase');
   const heights = bars.map(bar => bar.parts.reduce((sum, [value]) => sum + value, 0)), top = Math.max(0, ...heights);
   paintBars(blankCanvas(canvas), bars, top);
   setTicks(down, top ? [[0, round(top)], [1, '0']] : []);
@@ -21,10 +29,21 @@ function drawBars(chart, bars, round, labelWidth) {
     const sharing = heights.slice(first, first + Math.ceil(bars.length / canvas.clientWidth));
     return bars[first + sharing.indexOf(Math.max(...sharing))];
   };
-  if (!bars.length) return;
-  canvas.onpointermove = event => showTip(event, barAt(event).tip());
-  canvas.onpointerleave = hideTip;
-  canvas.onclick = event => barAt(event).click?.();
+  canvas.onpointermove = event => bars.length && showTip(event, barAt(event).tip());
+  canvas.onpointerleave = canvas.onblur = hideTip;
+  canvas.onclick = event => barAt(event)?.click?.();
+  canvas.onkeydown = event => readBars(event, canvas, bars);
+}
+
+// readBars steps through the bars with the keys, and Enter is a click.
+function readBars(event, canvas, bars) {
+  const at = Number(canvas.dataset.at ?? -1);
+  const next = {ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: Infinity, Enter: at}[event.key];
+  if (next === undefined || !bars.length || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  const i = canvas.dataset.at = clamp(next, 0, bars.length - 1), box = canvas.getBoundingClientRect();
+  showTip({clientX: box.left + (i + 0.5) / bars.length * box.width, clientY: box.bottom}, bars[i].tip());
+  if (event.key === 'Enter') bars[i].click?.();
 }
 
 function paintBars(context, bars, top) {

@@ -1,7 +1,7 @@
 // Unpacking what package report wrote. Go's empty lists arrive as null.
 
 const BLOBS = JSON.parse($('blobs').textContent);
-const ALL_COMMS = -1;
+const ALL_COMMS = -1, UNKNOWN_HOST = '?';
 
 function unpack(position) {
   const bytes = Uint8Array.from(atob(BLOBS.at(position)), c => c.charCodeAt(0));
@@ -43,25 +43,26 @@ const loadFacts = lastOnly(async position => {
   const facts = await unpack(position);
   return {
     ...facts,
-    findings: facts.findings ?? [],
+    lesser: facts.lesser ?? [],
     calls: facts.calls ?? [],
     layers: facts.layers ?? [],
+    waits: {layers: facts.waits ?? [], uniform: []},
     missing: members(facts.missing),
     groups: (facts.groups ?? []).map(members),
     uniform: facts.uniform.map(flow => ({...flow, ranks: runningSums(flow.ranks), bytes: counts(flow.bytes), msgs: counts(flow.msgs)})),
   };
 });
 
-const loadGrid = lastOnly(async position => {
+async function unpackGrid(position) {
   const grid = await unpack(position), src = runningSums(grid.src);
   return {...grid, src, dst: src.map((from, i) => from + grid.dst[i]), bytes: counts(grid.bytes), msgs: counts(grid.msgs)};
-});
+}
 
 const hasKind = (kinds, kind) => (kinds >> kind & 1) === 1;
 const inComm = (layer, comm) => comm === ALL_COMMS || layer.comm === comm;
 
 // select picks the layers, and joins their uniform flows wherever the peers are the same.
-const select = lastOnly((facts, grid, kinds, comm) => {
+function select(facts, grid, kinds, comm) {
   const chosen = facts.layers.map(layer => hasKind(kinds, layer.kind) && inComm(layer, comm));
   const uniform = new Map();
   for (const {layer, group, higher, inward, ranks, bytes, msgs} of facts.uniform) {
@@ -72,4 +73,4 @@ const select = lastOnly((facts, grid, kinds, comm) => {
     ranks.forEach((rank, i) => volumes.set(rank, plus(volumes.get(rank) ?? NOTHING, {bytes: bytes[i], msgs: msgs[i]})));
   }
   return {grid, chosen, uniform: [...uniform.values()], layers: facts.layers.filter((_, i) => chosen[i])};
-});
+}

@@ -17,6 +17,25 @@ const percent = fraction => `${100 * fraction}%`;
 const swatch = background => styled(element('i', {className: 'swatch'}), {background});
 const tableRow = (tag, cells) => element('tr', {}, ...cells.map(cell => element(tag, {}, ...[cell].flat())));
 
+const shareBar = fraction => styled(element('div', {className: 'share'}), {width: percent(fraction)});
+
+// keysOf explains colours, given pairs of a colour and its meaning.
+const keysOf = keys => keys.map(([colour, text]) => element('span', {}, swatch(colour), text));
+
+// fillTable shows the first items, and a button for the others.
+function fillTable(table, heads, items, cellsOf) {
+  const few = 8, all = table.dataset.all === 'true' || items.length <= few;
+  table.replaceChildren(tableRow('th', heads), ...items.slice(0, all ? items.length : few).map(item => tableRow('td', cellsOf(item))));
+  Object.assign($(`${table.id}-more`), {
+    hidden: items.length <= few,
+    textContent: all ? 'Show fewer' : `Show all ${exact(items.length)}`,
+    onclick() {
+      table.dataset.all = !all;
+      fillTable(table, heads, items, cellsOf);
+    },
+  });
+}
+
 // setTicks labels an axis, given pairs of a fraction of its length and a text.
 function setTicks(axis, ticks) {
   const side = axis.classList.contains('down') ? 'top' : 'left';

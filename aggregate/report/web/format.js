@@ -11,21 +11,48 @@ const sentence = text => `${/^(gomon|p2p|rma|coll)\b/.test(text) ? text : text[0
 function scaled(value, base, units) {
   let unit = 0;
   for (; value >= base && unit < units.length - 1; unit++) value /= base;
-  return `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))}${units[unit]}`;
+  return `${value >= 100 ? exact(Math.round(value)) : Number(value.toPrecision(3))}${units[unit]}`;
 }
 
 const roundBytes = n => scaled(Number(n), 1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB', ' EiB']);
 const roundCount = n => scaled(Number(n), 1000, ['', ' k', ' M', ' G', ' T', ' P', ' E']);
 
+const roundTime = ns => ns ? scaled(Number(ns), 1000, [' ns', ' µs', ' ms', ' s']) : '0 s';
+
+// within rounds a margin up to one digit, and the value to the same place, or to three digits if those are fewer.
+function within(value, margin) {
+  const place = Math.floor(Math.log10(Math.max(margin, value / 100))), step = 10 ** place;
+  return [Math.round(value / step), Math.ceil(margin / step - 1e-9)].map(steps => (steps * step).toFixed(Math.max(0, -place))).join(' ± ');
+}
+
+function timeWithin(ns, margin) {
+  if (!margin) return roundTime(ns);
+  const [unit, name] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([unit]) => Math.max(ns, margin) >= unit) ?? [1, 'ns'];
+  return `${within(ns / unit, margin / unit)} ${name}`;
+}
+
+const percentWithin = (share, margin) => `${margin ? within(100 * share, Math.max(100 * margin, 0.1)) : (100 * share).toFixed(1)}%`;
+
+// A metric has the words for its map, and the field by which pairs are heavy.
+const TRAFFIC = {
+  title: 'Who sends to whom', row: 'sending', column: 'receiving', joiner: '→', rows: 'sent by', columns: 'received by', party: 'sender',
+  nothing: 'no traffic', lines: volumeLines, field: 'bytes', amount: v => counted(v.bytes, 'byte'),
+};
 const METRICS = {
-  bytes: {name: 'bytes', of: v => Number(v.bytes), round: roundBytes},
-  msgs: {name: 'messages', of: v => Number(v.msgs), round: roundCount},
-  avg: {name: 'bytes per message', of: v => Number(v.bytes) / Math.max(1, Number(v.msgs)), round: roundBytes},
+  bytes: {...TRAFFIC, name: 'bytes', of: v => Number(v.bytes), round: roundBytes},
+  msgs: {...TRAFFIC, name: 'messages', of: v => Number(v.msgs), round: roundCount, field: 'msgs', amount: v => counted(v.msgs, 'message')},
+  avg: {...TRAFFIC, name: 'bytes per message', of: v => Number(v.bytes) / Math.max(1, Number(v.msgs)), round: roundBytes},
+  // Its volumes hold nanoseconds in the place of bytes. Who was late is known from samples, so each is an estimate.
+  wait: {
+    title: 'Who waits for whom', row: 'waiting', column: 'awaited', joiner: 'waits for', rows: 'by', columns: 'for', party: 'waiter',
+    nothing: 'no known waiting', lines: v => [v.bytes ? METRICS.wait.amount(v) : METRICS.wait.nothing], field: 'bytes',
+    amount: v => `about ${roundTime(v.bytes)}`, name: 'estimated waiting', of: v => Number(v.bytes), round: roundTime,
+  },
 };
 
 // volumeLines describes a volume with all its digits.
 function volumeLines(v) {
-  if (!v.bytes && !v.msgs) return ['no traffic'];
+  if (!v.bytes && !v.msgs) return [TRAFFIC.nothing];
   return [
     counted(v.bytes, 'byte') + (v.bytes >= 1024n ? ` (${roundBytes(v.bytes)})` : ''),
     `${counted(v.msgs, 'message')}, ${roundBytes(METRICS.avg.of(v))} on average`,

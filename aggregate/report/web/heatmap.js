@@ -5,12 +5,17 @@ class Heatmap {
   static SMALLEST_BLOCK = 2; // pixels
   static FEWEST_PLACES = 4;
 
-  constructor(canvas) {
-    this.canvas = canvas;
+  // onChange is told when the square or the mark has moved.
+  constructor(canvas, onChange) {
+    Object.assign(this, {canvas, onChange});
     canvas.onpointerdown = event => {
       canvas.setPointerCapture(event.pointerId);
       this.grip = {point: pointIn(canvas, event), ...this.square};
       this.hover(event);
+    };
+    canvas.onpointerup = event => {
+      const [x, y] = pointIn(canvas, event), slack = 4 / canvas.clientWidth;
+      if (this.grip && Math.hypot(x - this.grip.point[0], y - this.grip.point[1]) < slack) this.setMark(this.placeAt(y, x));
     };
     canvas.onlostpointercapture = () => this.grip = null;
     canvas.onpointermove = event => this.grip ? this.drag(event) : this.hover(event);
@@ -26,9 +31,54 @@ class Heatmap {
   // show keeps the square for as long as the axis means the same.
   show(scene) {
     const {axis} = scene, before = this.scene?.axis;
-    if (before?.mode !== axis.mode || before.bin !== axis.bin) this.square = {x: 0, y: 0, side: axis.size};
+    if (before?.mode !== axis.mode || before.bin !== axis.bin) [this.square, this.mark] = [{x: 0, y: 0, side: axis.size}, null];
     this.scene = scene;
+    if (this.wanted) this.restore(this.wanted);
+    this.wanted = null;
     this.draw();
+  }
+
+  // restore takes a square and a mark from an address, as far as they make sense.
+  restore({square, mark}) {
+    const {size} = this.scene.axis, [x, y, wide] = square ?? [0, 0, size];
+    const side = clamp(wide, Math.min(size, Heatmap.FEWEST_PLACES), size);
+    this.square = {x: clamp(x, 0, size - side), y: clamp(y, 0, size - side), side};
+    this.mark = mark?.every(place => place < size) ? mark : null;
+  }
+
+  // placeAt returns the row and column of the axis at fractions of the map.
+  placeAt(down, across) {
+    const {axis} = this.scene, {count} = this.rows;
+    return [[this.rows, down], [this.columns, across]].map(([side, at]) => placesOf(axis, side, Math.floor(at * count))[0]);
+  }
+
+  setMark(mark) {
+    this.mark = mark;
+    this.draw();
+  }
+
+  // reveal marks a pair, and comes close enough to tell it from its neighbours.
+  reveal(row, column) {
+    const side = Math.min(this.square.side, 32);
+    this.mark = [row, column];
+    this.moveTo(column - side / 2, row - side / 2, side);
+    this.canvas.focus({preventScroll: true});
+    this.canvas.scrollIntoView({block: 'nearest'});
+  }
+
+  // stepMark moves the mark by a square, and the map with it at an edge.
+  stepMark([across, down]) {
+    const {rows, columns, square: {side}} = this, last = this.scene.axis.size - 1;
+    const [row, column] = this.mark = !this.markedBlock() ? [rows.first, columns.first] :
+      [this.mark[0] + down * rows.step, this.mark[1] + across * rows.step].map(place => clamp(place, 0, last));
+    const follow = ({first, step, blockOf}, place, by) => first + (blockOf(place) < 0 ? by * step : 0);
+    this.moveTo(follow(columns, column, across), follow(rows, row, down), side);
+  }
+
+  // markedBlock returns the row and column of the mark, if it is in view.
+  markedBlock() {
+    const block = this.mark && [this.rows.blockOf(this.mark[0]), this.columns.blockOf(this.mark[1])];
+    return block?.every(at => at >= 0) ? block : null;
   }
 
   moveTo(x, y, side) {
@@ -49,7 +99,7 @@ class Heatmap {
   }
 
   wheel(event) {
-    if (event.deltaY >= 0 && this.square.side === this.scene.axis.size) return; // the page scrolls
+    if (!event.ctrlKey && !event.metaKey) return; // the page scrolls; a pinch comes with Ctrl
     event.preventDefault();
     const pixels = event.deltaMode ? 40 * event.deltaY : event.deltaY;
     this.zoom(2 ** clamp(pixels / 240, -1, 1), pointIn(this.canvas, event));
@@ -64,10 +114,12 @@ class Heatmap {
     const {x, y, side} = this.square;
     const factor = {'+': 0.5, '=': 0.5, '-': 2, '0': Infinity}[event.key];
     const move = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
+    if (event.key === 'Escape') this.setMark(null);
     if (event.ctrlKey || event.metaKey || event.altKey || !factor && !move) return;
     event.preventDefault();
     if (factor) this.zoom(factor);
-    else this.moveTo(x + move[0] * side / 4, y + move[1] * side / 4, side);
+    else if (event.shiftKey) this.moveTo(x + move[0] * side / 4, y + move[1] * side / 4, side);
+    else this.stepMark(move);
   }
 
   draw() {
@@ -79,7 +131,9 @@ class Heatmap {
     const context = blankCanvas(this.canvas);
     this.paintBlocks(context);
     this.paintBorders(context);
+    this.paintMark(context);
     this.describe();
+    this.onChange();
   }
 
   paintBlocks(context) {
@@ -113,9 +167,22 @@ class Heatmap {
     const {width, height, clientWidth} = this.canvas, closest = 8; // pixels
     const [across, down] = [this.columns, this.rows].map(side => this.hostsAlong(side).slice(1));
     if (Math.max(across.length, down.length) > clientWidth / closest) return;
-    context.fillStyle = 'rgb(90 101 117 / 45%)';
+    if (across.length + down.length) $('swatches').append(...keysOf([[HOST_BORDER, 'lines: between hosts']]));
+    context.fillStyle = HOST_BORDER;
     for (const {from} of across) context.fillRect(Math.round(from * width), 0, 1, height);
     for (const {from} of down) context.fillRect(0, Math.round(from * height), width, 1);
+  }
+
+  paintMark(context) {
+    const block = this.markedBlock(), side = this.canvas.width / this.rows.count;
+    $('marked').textContent = '';
+    if (!block) return;
+    const [pair, ...lines] = this.linesAt(...block);
+    $('marked').append(styled(swatch('none'), {border: `2px solid ${MARK}`}), ` ${pair}: ${lines.join('; ')}`);
+    for (const [colour, width] of [['#fff', 5], [MARK, 3]]) {
+      Object.assign(context, {strokeStyle: colour, lineWidth: width * devicePixelRatio});
+      context.strokeRect(block[1] * side, block[0] * side, side, side);
+    }
   }
 
   // ticksAlong keeps labels a gap of pixels apart.
@@ -138,31 +205,34 @@ class Heatmap {
 
   describe() {
     const {axis, metric} = this.scene, {step} = this.rows, named = axis.mode !== 'ranks';
-    setTicks($('map-x'), this.ticksAlong(this.columns, named ? 92 : 40));
+    setTicks($('map-x'), this.ticksAlong(this.columns, !named ? 40 : $('map').classList.contains('long') ? 20 : 92));
     setTicks($('map-y'), this.ticksAlong(this.rows, named ? 20 : 40));
-    $('map-from').textContent = `sending ${axis.noun}`;
-    $('map-to').textContent = `receiving ${axis.noun}`;
+    $('map-from').textContent = `${metric.row} ${axis.noun}`;
+    $('map-to').textContent = `${metric.column} ${axis.noun}`;
     const block = step * axis.bin > 1 ? ` Each square sums up to ${step * axis.bin} × ${step * axis.bin} ${axis.noun}s.` : '';
     const binned = axis.bin > 1 ? ` The report is binned: it goes no finer than ${axis.bin} ${axis.noun}s.` : '';
-    $('map-note').textContent = `Colour shows ${metric.name}, scaled to what is in view.${block}${binned} Scroll or double-click to zoom, and drag to move.`;
+    $('map-note').textContent = `Colour shows ${metric.name}, scaled to what is in view.${block}${binned}`;
     $('zoom-out').disabled = $('zoom-all').disabled = this.square.side === axis.size;
     $('zoom-in').disabled = this.square.side <= Heatmap.FEWEST_PLACES;
   }
 
   hover(event) {
-    const {axis} = this.scene, {count} = this.rows;
-    const [column, row] = pointIn(this.canvas, event).map(at => Math.floor(at * count));
-    const from = placesOf(axis, this.rows, row), to = placesOf(axis, this.columns, column);
+    const {count} = this.rows, [column, row] = pointIn(this.canvas, event).map(at => Math.floor(at * count));
     styled($('cursor'), {left: percent(column / count), top: percent(row / count), width: percent(1 / count), height: percent(1 / count)}).hidden = false;
-    const lines = recordedLines(this.volumeAt(row, column), missingIn(axis, from));
-    if (missingIn(axis, to)) lines.push('gathers and gets by a receiver without a profile are unknown');
-    showTip(event, [`${axis.name(...from)} → ${axis.name(...to)}`, ...lines]);
+    showTip(event, this.linesAt(row, column));
+  }
+
+  linesAt(row, column) {
+    const {axis, metric} = this.scene, from = placesOf(axis, this.rows, row), to = placesOf(axis, this.columns, column);
+    const lines = recordedLines(metric, this.volumeAt(row, column), missingIn(axis, from));
+    if (missingIn(axis, to) && metric !== METRICS.wait) lines.push('gathers and gets by a receiver without a profile are unknown');
+    return [`${axis.name(...from)} ${metric.joiner} ${axis.name(...to)}`, ...lines];
   }
 }
 
 // recordedLines describes a volume to which some ranks without a profile may have added.
-function recordedLines(volume, missing) {
-  if (!missing) return volumeLines(volume);
+function recordedLines(metric, volume, missing) {
+  if (!missing) return metric.lines(volume);
   const cause = `no profile of ${counted(missing, 'rank')}`;
-  return volume.bytes || volume.msgs ? [...volumeLines(volume), `a lower bound: ${cause}`] : [`unknown: ${cause}`];
+  return volume.bytes || volume.msgs ? [...metric.lines(volume), `a lower bound: ${cause}`] : [`unknown: ${cause}`];
 }

@@ -5,10 +5,11 @@ const COLL = 2, INTERNAL = 3;
 
 const kindsIn = kinds => KIND_COLOURS.map((_, kind) => kind).filter(kind => hasKind(kinds, kind));
 const sumOf = (layers, field) => layers.map(layer => volumeOf(layer[field])).reduce(plus, NOTHING);
+const kindKeys = index => index.kinds.map((name, kind) => [KIND_COLOURS[kind], name]);
 const labelled = ({title, labels}) => labels.length ? `${title} [${labels.join(', ')}]` : title;
 
-function showRemarks({index, facts, selection, kinds}) {
-  const warnings = [...facts.warnings], foreign = sumOf(selection.layers, 'foreign');
+function showRemarks({index, facts, traffic, kinds}) {
+  const warnings = [...facts.warnings], foreign = sumOf(traffic.layers, 'foreign');
   if (hasKind(kinds, COLL) && hasKind(kinds, INTERNAL)) {
     warnings.push('coll and internal both describe the collectives, so together they count them twice');
   }
@@ -19,87 +20,96 @@ function showRemarks({index, facts, selection, kinds}) {
   $('remarks').replaceChildren(...remarks('warning', warnings), ...remarks('note', index.notes));
 }
 
-function showFindings({facts}) {
+const definitions = lines => lines.flatMap(([topic, text]) => [element('dt', {}, topic), element('dd', {}, text)]);
+
+function showFindings({page, facts}) {
+  $('verdict-scope').textContent = labelled(page);
+  $('verdict').replaceChildren(...definitions(facts.verdict));
+  $('lesser-panel').hidden = !facts.lesser.length;
+  $('lesser').replaceChildren(...facts.lesser.map(lines => element('dl', {}, ...definitions(lines))));
   $('findings-panel').hidden = !facts.findings.length;
-  $('findings').replaceChildren(...facts.findings.flatMap(([topic, text]) => [element('dt', {}, topic), element('dd', {}, text)]));
+  $('findings').replaceChildren(...definitions(facts.findings));
 }
 
 function showTotals({index, page, facts, kinds, comm}) {
   const time = facts.seconds ? `, ${page.labels.includes('cut-short') ? 'at least ' : ''}${Number(facts.seconds.toPrecision(4))} s` : '';
-  $('totals-title').textContent = labelled(page) + time;
+  $('totals-title').textContent = labelled(page) + time + (comm === ALL_COMMS ? '' : `, in ${index.comms[comm].name} (${index.comms[comm].members})`);
   const rows = index.kinds.map((name, kind) => {
     const sum = sumOf(facts.layers.filter(layer => layer.kind === kind && inComm(layer, comm)), 'total');
     const absent = facts.unknown[kind] ? 'not observed: unknown, not zero' : kind === INTERNAL && comm !== ALL_COMMS ? 'belongs to no communicator' : '';
     const cells = absent ? [absent] : [exact(sum.bytes), exact(sum.msgs), sum.msgs ? roundBytes(METRICS.avg.of(sum)) : ''];
-    const row = tableRow('td', [[swatch(KIND_COLOURS[kind]), name], ...cells]);
+    const row = tableRow('td', [[swatch(KIND_COLOURS[kind]), name, hasKind(kinds, kind) ? '' : ' (not chosen)'], ...cells]);
     if (absent) row.lastChild.colSpan = 3;
     return Object.assign(row, {title: facts.unknown[kind], className: hasKind(kinds, kind) ? '' : 'unchosen'});
   });
   $('totals').replaceChildren(tableRow('th', ['Kind', 'Bytes', 'Messages', 'Average']), ...rows);
 }
 
-function showCalls({facts, metric}) {
+function showCalls({facts, trafficMetric: metric}) {
   $('calls-panel').hidden = !facts.calls.length;
   const calls = facts.calls.map(call => ({name: call.function, ...volumeOf(call)})).sort((a, b) => metric.of(b) - metric.of(a));
-  const share = call => styled(element('div', {className: 'share'}), {width: percent(metric.of(call) / (metric.of(calls[0]) || 1))});
-  $('calls').replaceChildren(tableRow('th', ['Function', 'Calls', 'Bytes', '']),
-    ...calls.map(call => tableRow('td', [call.name, exact(call.msgs), exact(call.bytes), share(call)])));
+  fillTable($('calls'), ['Function', 'Calls', 'Bytes', ''], calls,
+    call => [call.name, exact(call.msgs), exact(call.bytes), shareBar(metric.of(call) / (metric.of(calls[0]) || 1))]);
 }
 
-function showTimeline({index, page, kinds, metric}, choosePage) {
+// phaseBar has what the charts over the phases share.
+const phaseBar = ({index, page}, step, choosePage) => ({
+  label: String(step.number),
+  faded: page !== index.pages[0] && page !== index.pages[step.page],
+  click: () => choosePage(step.page),
+});
+
+function showTimeline(scene, choosePage) {
+  const {index, kinds, trafficMetric: metric} = scene;
   $('timeline-panel').hidden = !index.timeline.length;
   const bars = index.timeline.map(step => {
     const known = kindsIn(kinds & step.observed), unknown = kindsIn(kinds & ~step.observed);
     const volume = kind => volumeOf(step.kinds[kind]), sum = known.map(volume).reduce(plus, NOTHING);
     const partial = unknown.length || step.labels.length;
     return {
-      label: String(step.number),
+      ...phaseBar(scene, step, choosePage),
       parts: metric === METRICS.avg ? [[metric.of(sum), PLAIN]] : known.map(kind => [metric.of(volume(kind)), KIND_COLOURS[kind]]),
       backdrop: partial && cssColour(NO_PROFILE),
-      faded: page !== index.pages[0] && page !== index.pages[step.page],
-      partial,
       tip: () => [
         labelled(step),
         ...known.map(kind => `${index.kinds[kind]}: ${counted(volume(kind).bytes, 'byte')}, ${counted(volume(kind).msgs, 'message')}`),
         ...unknown.map(kind => `${index.kinds[kind]}: not observed`),
       ],
-      click: () => choosePage(step.page),
     };
   });
-  drawBars($('timeline'), bars, metric.round, 36);
-  $('timeline-note').textContent = sentence(`${metric.name} of the chosen kinds, in all communicators`) + ' Click a bar to see its phase.' +
-    (bars.some(bar => bar.partial) ? ' Pink marks a phase whose counts fall short.' : '');
+  drawBars($('timeline'), bars, metric.round, 36, [...kindKeys(index), [PLAIN, 'the chosen kinds together'], [cssColour(NO_PROFILE), 'counts fall short']]);
+  $('timeline-note').textContent = sentence(`${metric.name} of the chosen kinds, in all communicators`) + ' Click a bar to see its phase.';
 }
 
 function showBalance({facts, selection, axis, metric}) {
   const each = cut(0, 1, axis.size), all = cut(0, axis.size, 1);
   const sent = fold(selection, axis, each, all), received = fold(selection, axis, all, each);
   const unit = axis.bin > 1 ? `bin of ${axis.bin} ${axis.noun}s` : axis.noun;
-  for (const [id, volumeAt] of [['sent', place => sent(place, 0)], ['received', place => received(0, place)]]) {
+  for (const [id, verb, volumeAt] of [['sent', metric.rows, place => sent(place, 0)], ['received', metric.columns, place => received(0, place)]]) {
     const unheard = id === 'received' ? facts.missing.length : 0; // any of them may have sent to anyone
     const bars = Array.from(axis.missing, (missing, place) => ({
       place,
       label: axis.label(place),
       parts: [[metric.of(volumeAt(place)), PLAIN]],
       backdrop: missing && cssColour(NO_PROFILE),
-      tip: () => [`${id} by ${axis.name(place, place)}`, ...recordedLines(volumeAt(place), unheard || missing)],
+      tip: () => [`${metric === METRICS.wait ? 'waiting ' : ''}${verb} ${axis.name(place, place)}`, ...recordedLines(metric, volumeAt(place), unheard || missing)],
     }));
-    drawBars($(id), bars, metric.round, axis.noun === 'host' ? 92 : 40);
+    drawBars($(id), bars, metric.round, axis.noun === 'host' ? 92 : 40, [[cssColour(NO_PROFILE), 'no profile']]);
     const known = bars.filter(bar => !bar.backdrop), values = known.map(bar => bar.parts[0][0]);
     const least = Math.min(...values), most = Math.max(...values), mean = values.reduce((a, b) => a + b, 0) / values.length;
     const fullest = known[values.indexOf(most)]?.place;
     const spread = !known.length ? 'unknown' : least === most ? `${metric.round(most)} each` :
       `${metric.round(least)} to ${metric.round(most)}; ${axis.name(fullest, fullest)} has ${(most / mean).toFixed(2)} × the mean`;
     const scope = unheard ? ', among those with a profile' : known.length < bars.length ? ' with a profile' : '';
-    $(`${id}-note`).textContent = sentence(`${metric.name} ${id} per ${unit}${scope}: ${spread}`);
+    $(`${id}-note`).textContent = sentence(`${metric.name} ${verb} each ${unit}${scope}: ${spread}`);
   }
 }
 
-function showSizes({index, facts, selection, kinds}) {
+function showSizes({index, facts, traffic, kinds}) {
   const shared = facts.oneHistogram && (hasKind(kinds, 0) || hasKind(kinds, INTERNAL));
   const name = kind => shared ? 'p2p + internal' : index.kinds[kind];
   const buckets = new Map(); // to messages by kind
-  for (const layer of shared ? facts.layers : selection.layers) {
+  for (const layer of shared ? facts.layers : traffic.layers) {
     for (const [bucket, msgs] of Object.entries(layer.sizes)) {
       if (!buckets.has(+bucket)) buckets.set(+bucket, new Map());
       tally(buckets.get(+bucket), shared ? 0 : layer.kind, BigInt(msgs));
@@ -114,7 +124,7 @@ function showSizes({index, facts, selection, kinds}) {
       tip: () => [bucketName(bucket), ...byKind.length ? byKind.map(([kind, msgs]) => `${name(kind)}: ${counted(msgs, 'message')}`) : ['no messages']],
     };
   });
-  drawBars($('sizes'), bars, roundCount, 46);
+  drawBars($('sizes'), bars, roundCount, 46, KIND_COLOURS.map((colour, kind) => [colour, name(kind)]));
   $('sizes-note').textContent = facts.oneHistogram ? "Open MPI's files have one histogram for p2p and internal together, and none for other kinds." :
     bars.length ? 'Messages from each size up to twice that size.' : 'No messages.';
 }

@@ -2,6 +2,7 @@
 
 // What has no value lies outside the palette.
 const NO_TRAFFIC = [255, 255, 255], EMPTY_MESSAGES = [150, 156, 166], NO_PROFILE = [244, 196, 208];
+const HOST_BORDER = 'rgb(90 101 117 / 45%)', MARK = '#e0362c';
 
 const cssColour = rgb => `rgb(${rgb.join()})`;
 
@@ -26,8 +27,8 @@ function drawLegend(scale, metric, used) {
   ramp.width = scale.palette.length;
   ramp.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(scale.palette.flatMap(rgb => [...rgb, 255])), ramp.width), 0, 0);
   setTicks($('ramp-ticks'), scale.ticks.map(([at, value]) => [at, metric.round(value)]));
-  const keys = [[NO_TRAFFIC, 'no traffic'], [EMPTY_MESSAGES, 'only empty messages'], [NO_PROFILE, 'unknown: the sender has no profile']]
+  const keys = [[NO_TRAFFIC, metric.nothing], [EMPTY_MESSAGES, 'only empty messages'], [NO_PROFILE, `unknown: the ${metric.party} has no profile`]]
     .filter(([colour]) => used.has(colour));
   if (single) keys.unshift([scale.palette.at(-1), metric.round(scale.ticks[0][1])]);
-  $('swatches').replaceChildren(...keys.map(([colour, text]) => element('span', {}, swatch(cssColour(colour)), text)));
+  $('swatches').replaceChildren(...keysOf(keys.map(([colour, text]) => [cssColour(colour), text])));
 }

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"gomon/monitor/prof"
+)
+
+func TestTimes(t *testing.T) {
+	b, l := newTab(t), standard
+	b.open(render(t, l, makeRun(t, 8, 2, timedJob)))
+	b.expect(b.hover("#phase-times canvas", 0.25, 0.5), "phase 1", "in MPI: 630 ± 20 ms", "the mean of 8 ranks") // (7*0.7 + 0.1) / 8
+	b.do(chromedp.MouseClickXY(b.point("#phase-times canvas", 0.25, 0.5)))
+	b.expect(b.text("#verdict"), "rank 3", "MPI_Recv at solver+0x40", "Try")
+	// The margin is 3 * hypot(3 ms, a tick of 4 ms).
+	b.expect(b.hover("#rank-times canvas", middle(3, 8), 0.5), "rank 3 on node1", "in MPI: 100 ± 20 ms (10 ± 2%)", "outside MPI: 900 ± 20 ms", "wall time: 1 s")
+	b.expect(b.text("#rank-times"), "in MPI", "outside MPI")
+	b.expect(b.text("#times-note"), "Load balance 42 ± 3%") // 0.375 / 0.9
+	b.expect(b.text("#sites"), "MPI_Recv\nsolver+0x40\n\t70\t4.20 s\t52.5%", "MPI_Test\nsolver+0x20\n\t8,000\t800 ± 200 ms\t10 ± 2%")
+
+	b.click("#other-map")
+	b.expect(b.cell(1, 3, 8), "rank 1 on node1 waits for rank 3 on node1", "about 600 ms")
+	b.expect(b.cell(3, 1, 8), "no known waiting")
+	b.expect(b.text("#unlaid"), "about 800 ms of waiting that cannot be laid to a rank")
+	b.expect(b.hover("#received canvas", middle(3, 8), 0.5), "waiting for rank 3", "about 4.2 s")
+	b.photograph("waits")
+	b.choose("axes", "hosts")
+	b.expect(b.cell(0, 1, 2), "about 2.4 s")
+	b.choose("comm", "world")
+	b.expect(b.text("#unknown"), "Only waits in collectives")
+	b.choose("view", "wire")
+	b.expect(b.text("#unknown"), "waits in the application's calls")
+
+	l.side, l.sites = 4, 1
+	b.open(render(t, l, makeRun(t, 8, 1, func(p *prof.Profile) bool { return timedJob(p) && p.Rank < 6 })))
+	b.expect(b.hover("#rank-times canvas", middle(1, 4), 0.5), "ranks 2-3", "in MPI: 400 ± 20 ms")
+	b.expect(b.hover("#rank-times canvas", middle(3, 4), 0.5), "time unknown")
+	b.expect(b.text("#times-note"), "ranks with a profile", "not rated")
+	b.expect(b.text("#sites"), "others\n1 more", "6,000")
+
+	b.open(render(t, standard, makeRun(t, 8, 2, smallJob)))
+	b.choose("metric", "time waited")
+	for _, part := range []string{"#verdict", "#untimed", "#unknown"} {
+		b.expect(b.text(part), "unknown", "not measured")
+	}
+	if shown := b.text("#map") + b.text("#rank-times") + b.text("#phase-times") + b.text("#sites") + b.text("#pairs"); shown != "" {
+		t.Errorf("time is unknown, but the page shows %q", shown)
+	}
+}
+
+// BenchmarkOpen opens a report of 4,096 ranks with time, in three phases and their sum, until
+// it is drawn. For comparison it opens one of 8 ranks.
+func BenchmarkOpen(b *testing.B) {
+	browser := newTab(b)
+	for _, job := range []struct {
+		name string
+		side int
+	}{{"8", 2}, {"4096", 16}} {
+		html := render(b, standard, makeRun(b, job.side*job.side*job.side, 3, timedStencil(job.side)))
+		b.Run(job.name, func(b *testing.B) {
+			browser := tab{b, browser.ctx}
+			for b.Loop() {
+				browser.open(html)
+			}
+			if remarks := browser.text("#remarks"); remarks != "" {
+				b.Errorf("nothing should be binned: %s", remarks)
+			}
+			b.ReportMetric(float64(len(html))/1e6, "MB")
+		})
+	}
+}

@@ -1,0 +1,51 @@
+// Where the time went. A sum has the ranks that it covers, and their wall, mpi and margin in nanoseconds.
+
+const OUTSIDE_MPI = '#b4c3d6', IN_MPI = '#c8452f';
+const TIME_KEYS = [[IN_MPI, 'in MPI'], [OUTSIDE_MPI, 'outside MPI'], [cssColour(NO_PROFILE), 'unknown, in whole or part']];
+
+const mpiShare = ({wall, mpi, margin}) => percentWithin(mpi / Math.max(1, wall), margin / Math.max(1, wall));
+
+// timeBar shows the mean of a sum's ranks.
+function timeBar(sum, title, partial) {
+  const [wall, mpi, margin] = [sum.wall, sum.mpi, sum.margin].map(ns => ns / Math.max(1, sum.ranks));
+  return {
+    parts: [[wall - mpi, OUTSIDE_MPI], [mpi, IN_MPI]],
+    backdrop: (partial || !sum.ranks) && cssColour(NO_PROFILE),
+    tip: () => !sum.ranks ? [title(), 'time unknown'] : [
+      title(), `in MPI: ${timeWithin(mpi, margin)} (${mpiShare(sum)})`, `outside MPI: ${timeWithin(wall - mpi, margin)}`,
+      `wall time: ${roundTime(wall)}`, ...sum.ranks > 1 ? [`the mean of ${counted(sum.ranks, 'rank')}`] : [],
+    ],
+  };
+}
+
+function showTimes({index, facts: {times, untimed}}) {
+  Object.assign($('untimed'), {textContent: untimed && sentence(untimed), hidden: !untimed});
+  for (const part of document.querySelectorAll('.timed')) part.hidden = !times;
+  if (!times) return;
+  const axis = rankAxis(index, times.bin), ranksAt = place => Math.min(times.bin, index.ranks - place * times.bin);
+  const bars = times.byRank.map((sum, place) => ({label: axis.label(place), ...timeBar(sum, () => axis.name(place, place), sum.ranks < ranksAt(place))}));
+  drawBars($('rank-times'), bars, roundTime, 40, TIME_KEYS);
+  const whose = times.total.ranks < index.ranks ? 'ranks with a profile' : 'ranks';
+  $('times-note').textContent = `The ${whose} spent ${mpiShare(times.total)} of their time in MPI. ${sentence(times.efficiency)}`;
+}
+
+function showPhaseTimes(scene, choosePage) {
+  const {timeline} = scene.index;
+  $('phase-times-panel').hidden = !timeline.some(step => step.time.ranks);
+  const bars = timeline.map(step => ({...phaseBar(scene, step, choosePage), ...timeBar(step.time, () => labelled(step), step.labels.length)}));
+  drawBars($('phase-times'), bars, roundTime, 36, TIME_KEYS);
+}
+
+function showSites({facts}) {
+  fillTable($('sites'), ['Function, and its caller', 'Calls', 'Time', 'Share', ''], facts.times?.sites ?? [], site => [
+    [site.function, element('span', {className: 'quiet place'}, site.place)], exact(BigInt(site.msgs)), site.time, site.share, shareBar(site.weight),
+  ]);
+}
+
+// showUnlaid says how much waiting the map leaves out.
+function showUnlaid({facts, metric, selection}) {
+  const layers = metric === METRICS.wait && facts.times ? selection.layers : [];
+  $('unlaid').textContent = [['unknown', 'cannot be laid to a rank'], ['foreign', 'was for other MPI worlds']]
+    .map(([field, why]) => [sumOf(layers, field).bytes, why]).filter(([ns]) => ns)
+    .map(([ns, why]) => `Not shown: about ${roundTime(ns)} of waiting that ${why}.`).join(' ');
+}
