@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -39,6 +40,9 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		if cache, err := os.UserCacheDir(); o.Cache == "" && err == nil {
 			o.Cache = filepath.Join(cache, "gomon")
 		}
+		// Nearly all that a survey reads is garbage at once, so it may pile up.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(600 << 20))
 		o.Release, o.Warn = a.Version, a.warn
 		s, err := survey.Of(paths[0], o)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 
+	"gomon/aggregate"
 	"gomon/aggregate/export"
 )
 
@@ -15,9 +16,16 @@ func (s *Survey) WriteCSV(out io.Writer) error {
 	for _, g := range s.Groups {
 		rows = append(rows, []string{export.Inert(g.Name), strconv.Itoa(g.Jobs), strconv.Itoa(g.CutShort), strconv.Itoa(g.Incomplete), strconv.Itoa(g.Untimed),
 			decimal(&g.CoreHours), decimal(&g.TimedCoreHours), decimal(g.MPICoreHours), decimal(g.MPIShare), decimal(g.MPIShareMargin),
-			g.Bytes.String(), g.P2PBytes.String(), g.RMABytes.String(), g.CollBytes.String()})
+			exact(g.Bytes), exact(g.P2PBytes), exact(g.RMABytes), exact(g.CollBytes)})
 	}
 	return csv.NewWriter(out).WriteAll(rows)
+}
+
+func exact(n *aggregate.Count) string {
+	if n == nil {
+		return ""
+	}
+	return n.String()
 }
 
 func decimal(value *float64) string {

@@ -33,6 +33,7 @@ type digest struct {
 	CutShort, Incomplete     bool
 
 	Seconds           float64
+	Counted           bool // else its traffic is unknown
 	Timed             bool // else the rest of the times are unknown
 	MPI, Margin       float64
 	P2P, RMA, Logical aggregate.Count // bytes
@@ -70,7 +71,7 @@ func digestOf(run *aggregate.Run) (*digest, error) {
 	stats := phase.Stats()
 	d := &digest{
 		Executable: clip(executable(info.Command)), Library: clip(aggregate.LibraryName(info.Library)), Job: clip(cmp.Or(info.SlurmJob, info.Job)),
-		Start: run.Start.Unix(), Ranks: run.Size,
+		Start: run.Start.Unix(), Ranks: run.Size, Counted: true,
 		CutShort: slices.Contains(phase.Labels(), aggregate.CutShortLabel), Incomplete: len(phase.Missing) > 0,
 		// A rank that paused or lost counts was in MPI for longer than it knows.
 		Timed: phase.Timed() && phase.Flags&(prof.Paused|prof.Lossy) == 0,
@@ -98,8 +99,8 @@ func digestOf(run *aggregate.Run) (*digest, error) {
 // digestOfHeader stands in for profiles that were left out, or are too large to read.
 func digestOfHeader(h jobfile.Header) (*digest, error) {
 	lasted := max(0, h.End.Sub(h.Start))
-	if h.Ranks == 0 || h.Size > prof.MaxRanks || lasted > maxDuration {
-		return nil, fmt.Errorf("it claims %d of %d ranks for %s, which no job has", h.Ranks, h.Size, lasted)
+	if h.Ranks == 0 || h.Size > prof.MaxRanks || lasted > maxDuration || !isDate(h.Start) {
+		return nil, fmt.Errorf("it claims %d of %d ranks for %s from %s, which no job has", h.Ranks, h.Size, lasted, h.Start)
 	}
 	return &digest{Executable: clip(executable(h.Executable)), Library: clip(aggregate.LibraryName(h.Library)), Job: clip(h.Job),
 		Start: h.Start.Unix(), Ranks: h.Size, CutShort: h.Finished < h.Ranks, Incomplete: true, Seconds: lasted.Seconds() * float64(h.Ranks)}, nil
@@ -113,6 +114,9 @@ func checkPlausible(phase *aggregate.Phase) error {
 			return fmt.Errorf("rank %d claims to have run for more than a year, which is the limit", p.Rank)
 		}
 		lasted[p.Rank] += wall(p)
+		if !isDate(p.Run.Start) {
+			return fmt.Errorf("rank %d claims to have started in the year %d", p.Rank, p.Run.Start.UTC().Year())
+		}
 		if p.Timing != nil && slices.ContainsFunc(p.Timing.Sites, func(s prof.Site) bool { return s.Time > maxDuration*100 }) {
 			return fmt.Errorf("rank %d claims to have spent more than a century at one call", p.Rank)
 		}
@@ -122,6 +126,8 @@ func checkPlausible(phase *aggregate.Phase) error {
 	}
 	return nil
 }
+
+func isDate(t time.Time) bool { return t.Unix() >= 0 && t.UTC().Year() <= 9999 }
 
 func wall(p aggregate.Profile) time.Duration {
 	if p.Timing != nil {
@@ -148,7 +154,7 @@ func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
 	times := phase.RankTimes()
 	for _, t := range times {
 		d.MPI += t.MPI.Seconds()
-		d.Margin += min(t.Margin, t.Wall).Seconds()
+		d.Margin += max(0, min(t.Margin, t.Wall)).Seconds()
 	}
 	if 2*len(times) < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
 		return

@@ -18,7 +18,7 @@ import (
 )
 
 // indexFormat changes with the fields of a record and with their meaning.
-const indexFormat = 1
+const indexFormat = 2
 
 // index keeps a record for each file of one spool. It is only a cache.
 //
@@ -74,10 +74,10 @@ func (x index) sync(files []file) (unread []file, err error) {
 		}
 		current := make(map[string]bool, len(files))
 		for _, f := range files {
-			if payload(f, records.Get([]byte(f.name))) == nil {
+			if payload(f, records.Get([]byte(f.key))) == nil {
 				unread = append(unread, f)
 			} else {
-				current[f.name] = true
+				current[f.key] = true
 			}
 		}
 		var gone [][]byte
@@ -95,7 +95,7 @@ func (x index) sync(files []file) (unread []file, err error) {
 	return unread, err
 }
 
-// put stores values by the names of their files.
+// put stores values by the keys of their files.
 func (x index) put(values map[string][]byte) error {
 	return x.db.Update(func(tx *bolt.Tx) error {
 		records := tx.Bucket(x.bucket)
@@ -115,8 +115,8 @@ func (x index) each(files []file, visit func(file, record)) error {
 		records := tx.Bucket(x.bucket)
 		for _, f := range files {
 			var r record
-			if err := cbor.Unmarshal(payload(f, records.Get([]byte(f.name))), &r); err != nil {
-				return fmt.Errorf("the record of %s: %w", f.name, err)
+			if err := cbor.Unmarshal(payload(f, records.Get([]byte(f.key))), &r); err != nil {
+				return fmt.Errorf("the record of %s: %w", f.Path, err)
 			}
 			visit(f, r)
 		}
@@ -141,5 +141,5 @@ func payload(f file, value []byte) []byte {
 }
 
 func checksum(f file, value []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE([]byte(f.name)), crc32.IEEETable, value[crc32.Size:])
+	return crc32.Update(crc32.ChecksumIEEE([]byte(f.key)), crc32.IEEETable, value[crc32.Size:])
 }

@@ -36,10 +36,9 @@ type spool struct {
 
 // file is a job's file, or the parts that were not joined into one.
 type file struct {
-	name  string // below the spool
-	uid   uint32
+	jobfile.Entry
+	key   string // in the index: its path below the spool, and its owner
 	stamp stamp
-	entry jobfile.Entry
 }
 
 // stamp changes when a file does: it is the size and the time.
@@ -61,7 +60,7 @@ func list(dir string) (*spool, error) {
 		case err != nil:
 			sp.damaged = append(sp.damaged, Damage{dir, err.Error()})
 		default:
-			f := file{name: strings.TrimPrefix(e.Path, dir), uid: uint32(e.UID), entry: e}
+			f := file{Entry: e, key: fmt.Sprint(strings.TrimPrefix(e.Path, dir), " ", e.UID)}
 			binary.BigEndian.PutUint64(f.stamp[:], uint64(e.Size))
 			binary.BigEndian.PutUint64(f.stamp[8:], uint64(e.Changed.UnixNano()))
 			sp.files = append(sp.files, f)
@@ -70,10 +69,8 @@ func list(dir string) (*spool, error) {
 	return sp, nil
 }
 
-func (sp *spool) path(name string) string { return filepath.Join(sp.dir, name) }
-
 func (sp *spool) digest(f file) (d *digest, err error) {
-	job := reading{name: f.entry.Path, large: &sp.large}
+	job := reading{name: f.Path, large: &sp.large}
 	defer func() {
 		if job.isLarge {
 			sp.large.Unlock()
@@ -82,7 +79,7 @@ func (sp *spool) digest(f file) (d *digest, err error) {
 			d, err = nil, fmt.Errorf("monagg failed on it: %v", cause)
 		}
 	}()
-	header, err := f.entry.Read(job.visit)
+	header, err := f.Read(job.visit)
 	if err != nil {
 		return nil, err
 	}

@@ -70,18 +70,18 @@ func (sp *spool) survey(x index, o Options) (*Survey, error) {
 		return nil, err
 	}
 	t, damaged, forbidden := newTally(o.By, o.Top), slices.Clone(sp.damaged), sp.forbidden
-	for name, err := range failed {
-		if errors.Is(err, fs.ErrPermission) {
+	for _, f := range unread {
+		if err := failed[f.key]; errors.Is(err, fs.ErrPermission) {
 			forbidden++
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			damaged = append(damaged, Damage{sp.path(name), err.Error()})
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			damaged = append(damaged, Damage{f.Path, err.Error()})
 		}
 	}
-	err = x.each(slices.DeleteFunc(slices.Clone(sp.files), func(f file) bool { return failed[f.name] != nil }), func(f file, r record) {
+	err = x.each(slices.DeleteFunc(slices.Clone(sp.files), func(f file) bool { return failed[f.key] != nil }), func(f file, r record) {
 		if r.Digest == nil {
-			damaged = append(damaged, Damage{sp.path(f.name), r.Damage})
+			damaged = append(damaged, Damage{f.Path, r.Damage})
 		} else {
-			t.add(sp.path(f.name), f.uid, r.Digest)
+			t.add(f.Path, f.UID, r.Digest)
 		}
 	})
 	slices.SortFunc(damaged, func(a, b Damage) int { return strings.Compare(a.File, b.File) })
@@ -108,9 +108,9 @@ func (sp *spool) readInto(x index, files []file) (failed map[string]error, err e
 				lock.Lock()
 				defer lock.Unlock()
 				if err != nil {
-					failed[f.name] = err
+					failed[f.key] = err
 				} else {
-					batch[f.name], size = value, size+len(value)
+					batch[f.key], size = value, size+len(value)
 				}
 				return nil
 			})
@@ -130,7 +130,7 @@ func (sp *spool) value(f file) ([]byte, error) {
 	if _, ok := errors.AsType[syscall.Errno](err); ok {
 		return nil, err
 	} else if err != nil {
-		return encode(f, record{Damage: clip(strings.TrimPrefix(err.Error(), sp.path(f.name)+": "))})
+		return encode(f, record{Damage: clip(strings.TrimLeft(strings.TrimPrefix(err.Error(), f.Path), "/: "))})
 	}
 	return encode(f, record{Digest: d})
 }

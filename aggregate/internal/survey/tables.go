@@ -80,7 +80,7 @@ func (s *Survey) groups() *section {
 		Header: []string{strings.ToUpper(s.By[:1]) + s.By[1:], "Jobs", "Cut short", "Incomplete", "Untimed", "Core-hours", "In MPI", "Bytes"}}
 	for _, g := range s.Groups {
 		c.add(g.CoreHours, g.mpi, g.Name, count(g.Jobs), count(g.CutShort), count(g.Incomplete), count(g.Untimed),
-			hours(&g.CoreHours), g.share(), units.Bytes(g.Bytes.Float()))
+			hours(&g.CoreHours), g.share(), g.bytes())
 	}
 	return c
 }
@@ -164,6 +164,13 @@ func (g *Group) share() string {
 		return "unknown"
 	}
 	return units.PercentWithin(*g.MPIShare, *g.MPIShareMargin)
+}
+
+func (g *Group) bytes() string {
+	if g.Bytes == nil {
+		return "unknown"
+	}
+	return units.Bytes(g.Bytes.Float())
 }
 
 func count(n int) string { return units.InThrees(strconv.Itoa(n)) }

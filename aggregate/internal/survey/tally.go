@@ -8,110 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"gomon/aggregate"
-	"gomon/monitor/prof"
 )
-
-// Grouping is what the jobs of one row have in common.
-type Grouping int
-
-// The groupings.
-const (
-	ByExecutable Grouping = iota
-	ByUser
-	ByLibrary
-	ByWeek
-)
-
-// GroupingNames lists the groupings in order.
-var GroupingNames = []string{"executable", "user", "library", "week"}
-
-// Survey is the answer. What is nil is unknown. Its texts come from users, unescaped.
-type Survey struct {
-	By        string      `json:"by"`
-	Total     *Group      `json:"total"`
-	Groups    []*Group    `json:"groups"`    // largest first; weeks in order
-	Functions []*Function `json:"functions"` // longest first
-	Sizes     []Size      `json:"sizes"`
-	Losses    []Loss      `json:"losses"`     // largest first
-	SlowHosts []*Host     `json:"slow_hosts"` // most often first
-
-	Damaged   []Damage `json:"damaged"`
-	Forbidden int      `json:"forbidden"` // files and folders that this user may not read
-	Read      int      `json:"read"`      // files that were not in the index
-}
-
-// Damage is a file that was skipped.
-type Damage struct {
-	File  string `json:"file"`
-	Cause string `json:"cause"`
-}
-
-// Group is the sum of some jobs. A core-hour is an hour of one rank.
-type Group struct {
-	Name       string `json:"name"`
-	Jobs       int    `json:"jobs"`
-	CutShort   int    `json:"cut_short"`  // jobs in which a rank did not reach MPI_Finalize
-	Incomplete int    `json:"incomplete"` // jobs that lack the records of some ranks
-	Untimed    int    `json:"untimed"`    // jobs whose time in MPI is unknown
-
-	CoreHours      float64  `json:"core_hours"`
-	TimedCoreHours float64  `json:"timed_core_hours"`
-	MPICoreHours   *float64 `json:"mpi_core_hours"`
-	MPIShare       *float64 `json:"mpi_share"` // of TimedCoreHours
-	MPIShareMargin *float64 `json:"mpi_share_margin"`
-
-	Bytes     aggregate.Count `json:"bytes"`
-	P2PBytes  aggregate.Count `json:"p2p_bytes"`
-	RMABytes  aggregate.Count `json:"rma_bytes"`
-	CollBytes aggregate.Count `json:"coll_bytes"`
-
-	mpi, margin float64
-}
-
-// Function is the use of one MPI function.
-type Function struct {
-	Name      string          `json:"name"`
-	Jobs      int             `json:"jobs"`
-	Calls     aggregate.Count `json:"calls"`
-	Bytes     aggregate.Count `json:"bytes"`
-	CoreHours *float64        `json:"core_hours"` // in the timed jobs
-}
-
-// Size is the messages of one size class.
-type Size struct {
-	MinBytes uint64          `json:"min_bytes"`
-	MaxBytes uint64          `json:"max_bytes"`
-	Msgs     aggregate.Count `json:"msgs"` // p2p and RMA
-	CollMsgs aggregate.Count `json:"coll_msgs"`
-}
-
-// Loss is a job and its gravest finding.
-type Loss struct {
-	File          string    `json:"file"`
-	Job           string    `json:"job"`
-	User          string    `json:"user"`
-	Executable    string    `json:"executable"`
-	Start         time.Time `json:"start"`
-	Ranks         int       `json:"ranks"`
-	CutShort      bool      `json:"cut_short"`
-	Incomplete    bool      `json:"incomplete"`
-	CoreHours     float64   `json:"core_hours"`
-	LostCoreHours float64   `json:"lost_core_hours"` // an estimate
-	Finding       string    `json:"finding"`
-	Cause         string    `json:"cause"`
-}
-
-// Host is one that held up several jobs.
-type Host struct {
-	Name     string `json:"name"`
-	SlowJobs int    `json:"slow_jobs"`
-	Jobs     int    `json:"jobs"`  // that could have shown it
-	Users    int    `json:"users"` // of the slow jobs
-
-	users map[uint32]bool
-}
 
 const (
 	hour = 3600
@@ -124,15 +21,15 @@ const (
 // ledger has a row for each name, within the limit for each user.
 type ledger[T any] struct {
 	rows    map[string]*T
-	brought map[uint32]int
+	brought map[int]int
 	start   func(name string) *T
 }
 
 func newLedger[T any](start func(string) *T) ledger[T] {
-	return ledger[T]{map[string]*T{}, map[uint32]int{}, start}
+	return ledger[T]{map[string]*T{}, map[int]int{}, start}
 }
 
-func (l ledger[T]) row(name string, uid uint32) *T {
+func (l ledger[T]) row(name string, uid int) *T {
 	if row := l.rows[name]; row != nil {
 		return row
 	}
@@ -159,26 +56,26 @@ type tally struct {
 	groups    ledger[Group]
 	functions ledger[Function]
 	hosts     ledger[Host]
-	sizes     [prof.NumBuckets]Size
+	sizes     [65]Size // as far as 64 bits go
 	losses    []Loss
-	users     map[uint32]string
+	users     map[int]string
 }
 
 func newTally(by Grouping, top int) *tally {
-	return &tally{by: by, top: top, total: Group{Name: "all"}, losses: []Loss{}, users: map[uint32]string{},
+	return &tally{by: by, top: top, total: Group{Name: "all"}, losses: []Loss{}, users: map[int]string{},
 		groups:    newLedger(func(name string) *Group { return &Group{Name: name} }),
 		functions: newLedger(func(name string) *Function { return &Function{Name: name} }),
 		hosts:     newLedger(func(name string) *Host { return &Host{Name: name} })}
 }
 
-func (t *tally) add(file string, uid uint32, d *digest) {
+func (t *tally) add(file string, uid int, d *digest) {
 	t.total.add(d)
 	t.groups.row(cmp.Or(t.key(uid, d), unknown), uid).add(d)
 	for _, use := range d.Functions {
 		t.functions.row(use.Name, uid).add(use)
 	}
 	for _, use := range d.Sizes {
-		size := &t.sizes[use.Bucket]
+		size := &t.sizes[min(int(use.Bucket), len(t.sizes)-1)]
 		size.Msgs, size.CollMsgs = size.Msgs.Plus(use.Direct), size.CollMsgs.Plus(use.Logical)
 	}
 	for _, name := range d.Hosts {
@@ -203,7 +100,7 @@ func (t *tally) keepLargestLosses() {
 	t.losses = t.losses[:min(len(t.losses), t.top)]
 }
 
-func (t *tally) key(uid uint32, d *digest) string {
+func (t *tally) key(uid int, d *digest) string {
 	switch t.by {
 	case ByUser:
 		return t.user(uid)
@@ -218,9 +115,9 @@ func (t *tally) key(uid uint32, d *digest) string {
 }
 
 // user returns the login name, or the number of an account that is gone.
-func (t *tally) user(uid uint32) string {
+func (t *tally) user(uid int) string {
 	if t.users[uid] == "" {
-		t.users[uid] = strconv.FormatUint(uint64(uid), 10)
+		t.users[uid] = strconv.Itoa(uid)
 		if account, err := user.LookupId(t.users[uid]); err == nil {
 			t.users[uid] = account.Username
 		}
@@ -231,7 +128,7 @@ func (t *tally) user(uid uint32) string {
 func (g *Group) add(d *digest) {
 	g.Jobs++
 	g.CoreHours += d.Seconds / hour
-	g.P2PBytes, g.RMABytes, g.CollBytes = g.P2PBytes.Plus(d.P2P), g.RMABytes.Plus(d.RMA), g.CollBytes.Plus(d.Logical)
+	g.counted, g.p2p, g.rma, g.coll = g.counted || d.Counted, g.p2p.Plus(d.P2P), g.rma.Plus(d.RMA), g.coll.Plus(d.Logical)
 	if d.CutShort {
 		g.CutShort++
 	}
@@ -246,7 +143,9 @@ func (g *Group) add(d *digest) {
 }
 
 func (g *Group) finish() {
-	g.Bytes = g.P2PBytes.Plus(g.RMABytes).Plus(g.CollBytes)
+	if g.counted {
+		g.Bytes, g.P2PBytes, g.RMABytes, g.CollBytes = new(g.p2p.Plus(g.rma).Plus(g.coll)), &g.p2p, &g.rma, &g.coll
+	}
 	if g.TimedCoreHours > 0 {
 		g.MPICoreHours, g.MPIShare, g.MPIShareMargin = new(g.mpi), new(min(1, g.mpi/g.TimedCoreHours)), new(g.margin/g.TimedCoreHours)
 	}
@@ -263,9 +162,9 @@ func (f *Function) add(use functionUse) {
 	}
 }
 
-func (h *Host) heldUp(uid uint32) {
+func (h *Host) heldUp(uid int) {
 	if h.users == nil {
-		h.users = map[uint32]bool{}
+		h.users = map[int]bool{}
 	}
 	h.users[uid] = true
 	h.SlowJobs, h.Users = h.SlowJobs+1, len(h.users)
