@@ -29,6 +29,7 @@ func enterSpool(t *testing.T) {
 func spooledRanks(edits ...func(*prof.Profile)) (profiles []*prof.Profile) {
 	for rank := range 4 {
 		p := profile(rank, 4, 1)
+		p.Version = prof.FormatVersion
 		p.Run.Host, p.Phase = fmt.Sprint("n", rank/2), prof.Phase{Prefix: "output", Begin: p.Run.Start, End: p.Run.Start.Add(time.Hour)}
 		p.Flows = []prof.Flow{flow(prof.P2P, prof.Out, prof.WorldComm, rank^1, 100, 10)}
 		p.Calls = []prof.Call{{Function: "MPI_Send", Calls: 10, Bytes: 1000}}
@@ -182,7 +183,7 @@ func TestSurveyGoesOnPastBadFiles(t *testing.T) {
 	good := readFile(t, spooled("good"))
 	writeFile(t, spooled("cut"), good[:len(good)-5])
 	writeFile(t, spooled("\x1b[2J"), "junk")
-	spoolJob(t, "ages", func(p *prof.Profile) { p.Timing.Wall = 1 << 62 })
+	spoolJob(t, "ages", func(p *prof.Profile) { p.Timing.Wall = 2 * 366 * 24 * time.Hour })
 	spoolJob(t, "ancient", func(p *prof.Profile) { p.Run.Start = p.Run.Start.AddDate(-100, 0, 0) })
 	spoolJob(t, "vast", running("vast"), func(p *prof.Profile) { p.Run.Size = prof.MaxRanks })
 	for _, name := range []string{"x", "y", "z"} {

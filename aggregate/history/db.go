@@ -13,6 +13,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"gomon/aggregate/internal/boltfile"
 )
 
 // SchemaVersion is the version of the databases that this package writes.
@@ -144,8 +146,8 @@ func (db DB) transact(writable bool, do func(*bolt.Tx) error) (err error) {
 		within = store.Update
 	}
 	err = within(func(tx *bolt.Tx) error {
-		if err := checkPages(tx, file); err != nil {
-			return err
+		if err := boltfile.CheckPages(tx, file); err != nil {
+			return damaged("%v", err)
 		}
 		if first, _ := tx.Cursor().First(); first == nil && !writable {
 			return nil

@@ -90,6 +90,9 @@ func withBolt(t *testing.T, db DB, do func(*bolt.Tx) error) {
 	must(t, errors.Join(store.Update(do), store.Close()))
 }
 
+// headerSize is that of a page in bbolt's file.
+const headerSize = 16
+
 // TestMain makes the test binary a writer that adds until it is killed.
 func TestMain(m *testing.M) {
 	path := os.Getenv("HISTORY_TEST_WRITER")

@@ -15,6 +15,8 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
+
+	"gomon/aggregate/internal/boltfile"
 )
 
 // indexFormat changes with the fields of a record and with their meaning.
@@ -43,21 +45,27 @@ func indexPath(folder, spool string) string {
 
 // withIndex turns the panics and faults that a damaged file causes in bbolt into errors.
 func withIndex(path, release string, use func(index) error) (err error) {
+	var opened *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
+		if cause := recover(); cause != nil { // bbolt may still hold mutexes that its Close would wait for
+			err = errors.Join(fmt.Errorf("%.200v", cause), opened.Close())
 		}
 	}()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second})
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, OpenFile: func(path string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		opened, err = os.OpenFile(path, flag, mode)
+		return opened, err
+	}})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	return use(index{db, fmt.Appendf(nil, "%d %s", indexFormat, release)})
+	if err = db.Update(func(tx *bolt.Tx) error { return boltfile.CheckPages(tx, opened) }); err == nil {
+		err = use(index{db, fmt.Appendf(nil, "%d %s", indexFormat, release)})
+	}
+	return errors.Join(err, db.Close())
 }
 
 // sync forgets all but the current records of the files, and returns the files that have none.

@@ -85,7 +85,7 @@ func profile(job, rank int) *prof.Profile {
 	reduced, sent := prof.Volume{Bytes: steps * 8 * uint64(size-1), Msgs: steps}, neighbours*steps*messageBytes(job)
 	left, right, program := (rank+size-1)%size, (rank+1)%size, fmt.Sprint("/apps/bin/solver", job%50)
 	p := &prof.Profile{
-		Rank: rank, Observed: prof.KindsOf(prof.P2P, prof.RMA, prof.Coll),
+		Version: prof.FormatVersion, Rank: rank, Observed: prof.KindsOf(prof.P2P, prof.RMA, prof.Coll),
 		Run: prof.Run{Size: size, Job: fmt.Sprint(job), Host: fmt.Sprint("node", hostOf(job, rank)), PID: rank + 1, Start: start,
 			Command: program, Library: []string{"Open MPI v5.0.8", "MPICH 4.3.1"}[job%2]},
 		Phase: prof.Phase{Prefix: "output", Begin: start, End: start.Add(wall), Flags: prof.Compact},

@@ -1,7 +1,9 @@
-package history
+// Package boltfile checks a bbolt file before bbolt trusts it.
+package boltfile
 
 import (
 	"encoding/binary"
+	"fmt"
 	"os"
 
 	bolt "go.etcd.io/bbolt"
@@ -14,15 +16,15 @@ const (
 	bucketElement           = 1
 )
 
-// checkPages makes sure that the pages form a tree, and that each holds what it
+// CheckPages makes sure that the pages form a tree, and that each holds what it
 // claims. A loop or an absurd length would take bbolt to the end of its stack or
 // memory, from which there is no recovery, and so would its own Tx.Check.
-func checkPages(tx *bolt.Tx, file *os.File) error {
+func CheckPages(tx *bolt.Tx, file *os.File) error {
 	order, pageSize := binary.NativeEndian, uint64(tx.DB().Info().PageSize)
 	if info, err := file.Stat(); err != nil {
 		return err
 	} else if info.Size() < tx.Size() {
-		return damaged("the file ends after %d of %d bytes", info.Size(), tx.Size())
+		return fmt.Errorf("the file ends after %d of %d bytes", info.Size(), tx.Size())
 	}
 	used := make([]bool, uint64(tx.Size())/pageSize)
 	for due := []uint64{uint64(tx.Cursor().Bucket().Root())}; len(due) > 0; due = due[1:] {
@@ -60,11 +62,11 @@ func checkPages(tx *bolt.Tx, file *os.File) error {
 			}
 		}
 		if !sound {
-			return damaged("page %d is invalid", id)
+			return fmt.Errorf("page %d is invalid", id)
 		}
 	}
 	if tx.Writable() && !isSoundFreeList(tx, file, used) {
-		return damaged("its list of free pages is invalid; the runs can still be read, and exported")
+		return fmt.Errorf("its list of free pages is invalid; the runs can still be read, and exported")
 	}
 	return nil
 }
