@@ -43,7 +43,7 @@ func (m *Matrix) fold(f folder) {
 		dir   prof.Direction
 	}
 	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
-		members := slices.DeleteFunc(slices.Collect(uniform[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
+		members := localMembers(uniform[0].comm.PeerGroup())
 		volumes := map[int]prof.Volume{}
 		for _, flow := range uniform {
 			volumes[flow.rank] = flow.Volume
@@ -54,6 +54,10 @@ func (m *Matrix) fold(f folder) {
 			f.toHigher(members, volumes, uniform[0].dir)
 		}
 	}
+}
+
+func localMembers(g prof.Group) []int {
+	return slices.DeleteFunc(slices.AppendSeq(make([]int, 0, g.Size()), g.Ranks()), func(rank int) bool { return rank == prof.Foreign })
 }
 
 // toAll folds the volume that each rank has with every member but itself.

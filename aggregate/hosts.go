@@ -42,6 +42,9 @@ func (m *Matrix) sumHosts() (*Hosts, error) {
 	if m.Phase.Origin != Gomon {
 		return nil, errors.New("the files of Open MPI's monitor do not name their hosts")
 	}
+	if err := m.CheckBins("a list of hosts"); err != nil {
+		return nil, err
+	}
 	h := &Hosts{Matrix: m, hostOf: make([]int, m.Size())}
 	names := make([]string, m.Size())
 	for _, p := range m.Phase.Profiles {

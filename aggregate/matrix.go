@@ -160,10 +160,13 @@ func (m *Matrix) Empty() bool { return len(m.cells) == 0 && len(m.uniform) == 0 
 func (m *Matrix) Implied() int { return min(m.implied, m.Size()*m.Size()) }
 
 // Cells yields the pairs that have traffic, by source and then destination. It
-// holds one row at a time.
+// holds no more than a row takes.
 func (m *Matrix) Cells() iter.Seq[Cell] {
 	if len(m.uniform) == 0 {
 		return slices.Values(m.cells)
+	}
+	if len(m.cells)+m.implied <= m.Size() { // then a row is more than all of them
+		return slices.Values(m.spelledOut())
 	}
 	return func(yield func(Cell) bool) {
 		row := rowSum{volumes: make([]prof.Volume, m.Size())}
@@ -191,6 +194,23 @@ func (m *Matrix) Cells() iter.Seq[Cell] {
 			}
 		}
 	}
+}
+
+// spelledOut returns all cells, those that uniform flows stand for included.
+func (m *Matrix) spelledOut() []Cell {
+	cells := append(make([]Cell, 0, len(m.cells)+m.implied), m.cells...)
+	for _, f := range m.uniform {
+		for peer := range f.comm.Peers(f.rank, f.peers) {
+			switch {
+			case peer == prof.Foreign:
+			case f.dir == prof.In:
+				cells = append(cells, Cell{peer, f.rank, f.Volume})
+			default:
+				cells = append(cells, Cell{f.rank, peer, f.Volume})
+			}
+		}
+	}
+	return mergeCells(cells, m.Size())
 }
 
 // inflows returns, for each rank, the inward uniform flows of the groups that it is in.

@@ -23,7 +23,7 @@ func (m *Matrix) Parts() (pairs iter.Seq[Cell], collectives []Collective) {
 	}
 	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers} }) {
 		c := Collective{Volumes: map[int]prof.Volume{}, Higher: uniform[0].peers == prof.HigherPeers}
-		c.Members = slices.DeleteFunc(slices.Collect(uniform[0].comm.PeerGroup().Ranks()), func(rank int) bool { return rank == prof.Foreign })
+		c.Members = localMembers(uniform[0].comm.PeerGroup())
 		for _, f := range uniform {
 			addTo(c.Volumes, f.rank, f.Volume)
 		}

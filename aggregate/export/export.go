@@ -17,17 +17,18 @@ const (
 
 // Format is a way to write a matrix.
 type Format struct {
-	Name   string // also the extension of its files
-	Binary bool
-	dense  bool
-	write  func(*bufio.Writer, *aggregate.Matrix, aggregate.Metric) error
-	draw   func(io.Writer, *aggregate.Matrix, figure.Options) error // instead, for a picture
+	Name         string // also the extension of its files
+	Binary       bool
+	dense        bool
+	listsMissing bool
+	write        func(*bufio.Writer, *aggregate.Matrix, aggregate.Metric) error
+	draw         func(io.Writer, *aggregate.Matrix, figure.Options) error // instead, for a picture
 }
 
 // Formats lists every format.
 var Formats = []Format{
 	{Name: "csv", write: writeCSV},
-	{Name: "json", write: writeJSON},
+	{Name: "json", listsMissing: true, write: writeJSON},
 	{Name: "mat", dense: true, write: writeMat},
 	{Name: "mtx", write: writeMatrixMarket},
 	{Name: "npy", dense: true, Binary: true, write: writeNpy},
@@ -41,11 +42,16 @@ func (f Format) Check(m *aggregate.Matrix) error {
 		return fmt.Errorf("%s is a dense format, limited to %d ranks, and the run has %d: use csv, json or mtx",
 			f.Name, MaxDenseRanks, m.Size())
 	}
+	if f.draw != nil || f.listsMissing {
+		if err := m.Phase.CheckMissing(f.Name, aggregate.MaxMissing); err != nil {
+			return err
+		}
+	}
 	if f.draw == nil && m.Implied() > MaxImpliedPairs {
 		return fmt.Errorf("the collectives stand for up to %d pairs, and the limit is %d: use --kind p2p,rma, or --comm",
 			m.Implied(), MaxImpliedPairs)
 	}
-	return nil
+	return m.CheckMembers()
 }
 
 // Write writes the matrix. Formats with one number per pair give the metric.

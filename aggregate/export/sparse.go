@@ -42,7 +42,7 @@ func headOf(m *aggregate.Matrix) jsonHead {
 	head := jsonHead{
 		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
 		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.LabelsFor(m.Query.Kinds),
-		MissingRanks: slices.AppendSeq([]int{}, phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
+		MissingRanks: slices.AppendSeq(make([]int, 0, phase.Missing.Size()), phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
 	}
 	if m.Waits {
 		head.UnknownPeer = new(amountOf(m, m.UnknownPeer))

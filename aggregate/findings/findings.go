@@ -60,7 +60,7 @@ func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		top := stats.Calls[0]
 		text += fmt.Sprintf("; the heaviest call is %s (%s)", top.Function, units.Bytes(top.Bytes.Float()))
 	}
-	if m, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.Coll)}); err == nil && m.Implied() <= maxImpliedPairs {
+	if m, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.Coll)}); err == nil && m.Implied() <= maxImpliedPairs && m.CheckMembers() == nil {
 		if shape, _ := graphOf(m).recognize(); shape != "" {
 			text += "; pattern: " + shape
 		}

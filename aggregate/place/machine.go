@@ -54,8 +54,21 @@ func recorded(m *aggregate.Matrix) (nodes []Node, nodeOf []int, err error) {
 	return nodes, nodeOf, nil
 }
 
+// checkKnown refuses a large job of which most ranks have no profile: each costs a
+// search as much as one that has.
+func checkKnown(m *aggregate.Matrix) error {
+	const alwaysAllowed = 4096
+	if err := m.Phase.CheckMissing("a placement", max(alwaysAllowed, m.Size()/2)); err != nil {
+		return err
+	}
+	return m.CheckMembers()
+}
+
 // Machine completes the shape from the job, and checks that the job fits.
 func (s Shape) Machine(m *aggregate.Matrix) (Machine, error) {
+	if err := checkKnown(m); err != nil {
+		return Machine{}, err
+	}
 	nodes, err := s.nodes(m)
 	if err != nil {
 		return Machine{}, err

@@ -31,6 +31,9 @@ func NewGraph(m *aggregate.Matrix, metric aggregate.Metric) (*Graph, error) {
 		return nil, fmt.Errorf("the collectives join up to %d pairs of ranks, and the limit is %d: use --kind p2p,rma, or --comm",
 			m.Implied(), MaxImpliedPairs)
 	}
+	if err := checkKnown(m); err != nil {
+		return nil, err
+	}
 	s := scaleFor(m, metric, exportBits)
 	g := pairGraph(m.Size(), m.Cells(), s)
 	if len(g.arcs) == 0 {

@@ -76,6 +76,9 @@ func Write(w io.Writer, run *aggregate.Run, o Options) (shortened []string, err 
 }
 
 func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, error) {
+	if err := o.Total.CheckMissing("a report", aggregate.MaxMissing); err != nil {
+		return nil, err
+	}
 	b := &builder{limits: l, locate: o.Locate, index: index{
 		Run:     summary.Describe(run),
 		Command: text(run.Info().Command),

@@ -51,7 +51,7 @@ func (s Style) HeatMap(m *aggregate.Matrix, screen Screen) string {
 
 // heatMap shows rates if the matrix covers more than 0 seconds.
 func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) string {
-	if m.Empty() {
+	if m.Empty() || m.CheckBins("a heat map") != nil {
 		return ""
 	}
 	margin := len(strconv.Itoa(m.Size() - 1))

@@ -75,7 +75,7 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 // hostsIfSeveral is the section of a summary that a job on one host goes without.
 func (s Style) hostsIfSeveral(m *aggregate.Matrix) (string, error) {
 	profiles := m.Phase.Profiles
-	if m.Empty() || !slices.ContainsFunc(profiles, func(p aggregate.Profile) bool { return p.Run.Host != profiles[0].Run.Host }) {
+	if m.Empty() || m.CheckBins("a list of hosts") != nil || !slices.ContainsFunc(profiles, func(p aggregate.Profile) bool { return p.Run.Host != profiles[0].Run.Host }) {
 		return "", nil
 	}
 	h, err := m.Hosts()

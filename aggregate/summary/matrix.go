@@ -39,7 +39,7 @@ func (s Style) Matrix(m *aggregate.Matrix) (string, error) {
 		return fmt.Sprintf("No %s (%s)\n", s.Metric.Legend().Of, scope(m)), nil
 	case m.Size() <= s.GridRanks:
 		return s.grid(m), nil
-	case m.Implied() <= maxImplied:
+	case m.Implied() <= maxImplied && m.CheckMembers() == nil:
 		return s.pairs(m), nil
 	}
 	note := fmt.Sprintf("Collectives join up to %s and are not ranked by pair.\n", Counted(m.Implied(), "pair"))

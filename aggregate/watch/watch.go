@@ -101,6 +101,9 @@ func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, e
 		if job.Matrix, err = phase.Matrix(w.Query); err != nil {
 			return nil, err
 		}
+		if err := job.Matrix.CheckBins("a live view"); err != nil {
+			return nil, err
+		}
 		for _, p := range phase.Profiles {
 			job.Ranks = append(job.Ranks, ranks[p.Process()].rank(sum(p.Calls)))
 		}

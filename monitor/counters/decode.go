@@ -26,6 +26,7 @@ const (
 	spanSize      = 12
 	cellSize      = 32
 	maxWorldSize  = 1 << 24
+	maxFullSize   = 1 << 18 // whatever GOMON_FORMAT says: beyond it, a profile's C lines are 10 MB and more
 	runStrings    = 9
 	commNameStart = 24
 )
@@ -124,6 +125,9 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	}
 	if p.Run.PID < 0 || p.Phase.Flags >= prof.Numbered<<1 || p.Observed >= 1<<prof.NumKinds {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
+	}
+	if p.Run.Size > maxFullSize {
+		p.Phase.Flags |= prof.Compact
 	}
 	d.timing.start = int64(le.Uint64(data[48:]))
 	d.state.hasCancelled, d.state.isThreaded = le.Uint32(data[56:]) != 0, le.Uint32(data[60:]) != 0

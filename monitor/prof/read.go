@@ -87,6 +87,7 @@ type reader struct {
 	emit    func(*Profile)
 	emitRow func(rank int, row Row) // if set, it takes Open MPI's rows
 	line    int
+	offset  int  // the bytes in all lines so far
 	gomon   bool // a gomon header has been seen
 	open    map[int]*draft
 	ompi    ompiState
@@ -120,6 +121,7 @@ func (r *reader) read(in io.Reader) error {
 	r.open, r.isProfFile = map[int]*draft{}, strings.HasSuffix(r.name, ".prof")
 	for lines.Scan() {
 		r.line++
+		r.offset += len(lines.Bytes())
 		if err := r.fault(r.parse(lines.Bytes())); err != nil {
 			return err
 		}
@@ -138,6 +140,7 @@ type draft struct {
 	rows             []numberedRow
 	commIndex        map[CommID]int
 	records          int
+	offset           int   // of the reader, at its first line
 	hasRun, hasPhase bool  // up to the last key of version 1
 	doubt            error // see suspect
 }
@@ -148,7 +151,7 @@ type numberedRow struct {
 }
 
 func (r *reader) begin(p *Profile) *draft {
-	d := &draft{Profile: p, commIndex: map[CommID]int{}}
+	d := &draft{Profile: p, offset: r.offset, commIndex: map[CommID]int{}}
 	if spare, ok := spareRows.Get().(*[]numberedRow); ok {
 		d.rows = *spare
 	}

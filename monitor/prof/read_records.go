@@ -71,7 +71,7 @@ func (r *reader) record(name []byte, f *fields) error {
 		d.readTime(f)
 	case "end":
 		d.Normalize()
-		err := d.readEnd(f)
+		err := cmp.Or(d.readEnd(f), d.checkMembers(r.offset-d.offset))
 		if err != nil {
 			d.markDamaged()
 		}
@@ -258,6 +258,24 @@ func (d *draft) readEnd(f *fields) error {
 	}
 	if err := d.checkRows(); err != nil {
 		return cmp.Or(d.doubt, err)
+	}
+	return nil
+}
+
+// checkMembers refuses a profile that would be far longer if it were written again:
+// unless it is compact, each member stands on a D line.
+func (d *draft) checkMembers(length int) error {
+	const unlisted = 1 << 16 // a log may have lost its D lines
+	members := 0
+	for i := range d.Comms {
+		for _, span := range d.Comms[i].Members {
+			if span.First != Foreign {
+				members += span.Count
+			}
+		}
+	}
+	if d.Phase.Flags&Compact == 0 && members > length+unlisted {
+		return fmt.Errorf("the records call for D lines with %d members, but they are missing", members)
 	}
 	return nil
 }

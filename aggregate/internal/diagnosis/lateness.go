@@ -150,6 +150,9 @@ func (e *evidence) hub() hub {
 // lateSenders have no more work than others, but do it first. A wait includes the
 // transfer, which both ends see; so only what a rank is awaited beyond its own waiting counts.
 func (e *evidence) lateSenders() []Finding {
+	if e.phase.Missing.Size() > aggregate.MaxMissing {
+		return nil
+	}
 	excess := make([]float64, e.phase.Size)
 	for _, w := range e.phase.Waits() {
 		if peer := e.rank(w.Peer); w.Kind == prof.P2P && peer != nil {

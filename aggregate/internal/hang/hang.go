@@ -1,6 +1,7 @@
 package hang
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"time"
@@ -47,6 +48,9 @@ type Locator func(object prof.Object, offset uint64) string
 // ErrNoState is for a run that has not finished, and of which no rank says what it does.
 var ErrNoState = errors.New("no rank has left its state: the files are not gomon's or are of an older release, or the job ran with GOMON_TIME=0")
 
+// maxMissing is low, since a rank without a profile is a node of each graph.
+const maxMissing = 1 << 18
+
 type judge struct {
 	ranks   []rank
 	live    bool
@@ -68,6 +72,10 @@ type judge struct {
 func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
 	if run.Origin != aggregate.Gomon {
 		return nil, ErrNoState
+	}
+	total := run.Total()
+	if err := cmp.Or(total.CheckMissing("a verdict on a hang", maxMissing), total.CheckMembers()); err != nil {
+		return nil, err
 	}
 	j := &judge{ranks: ranksOf(run)}
 	var before []rank

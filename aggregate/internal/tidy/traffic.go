@@ -38,7 +38,7 @@ func matrices(phase *aggregate.Phase, in Input) iter.Seq2[channel, *aggregate.Ma
 	order := func(a, b channel) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.comm, b.comm)) }
 	return func(yield func(channel, *aggregate.Matrix) bool) {
 		for _, c := range slices.SortedFunc(maps.Keys(parts), order) {
-			part := aggregate.Phase{Size: phase.Size, Observed: phase.Observed, Profiles: spelledOut(parts[c], phase.Size)}
+			part := aggregate.Phase{Size: phase.Size, Observed: phase.Observed, Profiles: parts[c]}
 			m, _ := part.Matrix(aggregate.Query{Kinds: prof.KindsOf(c.kind)}) // the kind was observed
 			if !yield(c, m) {
 				return
@@ -47,28 +47,14 @@ func matrices(phase *aggregate.Phase, in Input) iter.Seq2[channel, *aggregate.Ma
 	}
 }
 
-// spelledOut replaces uniform flows by their pairs if those are few. A matrix
-// with uniform flows walks the whole world, which is too slow for each of many small communicators.
-func spelledOut(profiles []aggregate.Profile, few int) []aggregate.Profile {
-	var plain []aggregate.Profile
-	for _, p := range profiles {
-		spelled := &prof.Profile{Rank: p.Rank}
-		for _, f := range p.Flows {
-			for peer := range p.Peers(&f) {
-				if few--; few < 0 {
-					return profiles
-				}
-				spelled.Flows = append(spelled.Flows, prof.Flow{Kind: f.Kind, Dir: f.Dir, Peer: peer, Volume: f.Volume})
-			}
-		}
-		plain = append(plain, aggregate.Profile{Profile: spelled})
-	}
-	return plain
-}
-
 func checkPairs(in Input) error {
 	implied := 0
 	for _, phase := range in.Phases {
+		if m, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.Coll)}); err == nil && in.admits(prof.Coll) {
+			if err := m.CheckMembers(); err != nil {
+				return err
+			}
+		}
 		for _, m := range matrices(phase, in) {
 			if implied += m.Implied(); implied > export.MaxImpliedPairs {
 				return fmt.Errorf("the collectives stand for more than %d rows, which is the limit: use --kind p2p,rma, or --phase",
