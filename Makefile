@@ -6,6 +6,7 @@
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
 # make test-slurm   the tests under a private Slurm of three nodes; needs root
 # make test-sanitize, test-kills  the shim under ASan and UBSan; 200 random kills
+# make test-fuzz    every reader, on seeded mutants of its files
 # make bench        the time that monitoring adds to a message
 # make bench-keeper the start, flushes and end of a monitored job
 # make bench-scale  monagg on up to 262,144 ranks
@@ -35,7 +36,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills demo bench bench-keeper bench-scale bench-survey bench-place release-record clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills test-fuzz demo bench bench-keeper bench-scale bench-survey bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -113,6 +114,10 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|Che
 # A few of these kills are in "make test".
 test-kills: deps
 	go test -count=1 -timeout 30m -v ./workloads/tests/survival -run RandomKills -kills 100
+
+# A tenth of these mutants are in "make test". Go's own -fuzz takes the same targets.
+test-fuzz:
+	GOMON_TEST_FUZZ=10 go test -count=1 -run '^Fuzz' $$(grep -rl --include='*_test.go' '^func Fuzz' ./aggregate ./internal ./monitor | xargs dirname | sort -u)
 
 release-record: deps
 	go test -count=1 ./workloads/tests/release -record '$(VERSION)'

@@ -3,10 +3,12 @@ package hostfile
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gomon/internal/fuzztest"
 	"gomon/monitor/prof"
 )
 
@@ -54,8 +56,12 @@ func TestDamageIsNamed(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(fixture(f))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	line, packed, _ := bytes.Cut(fixture(f), []byte("\n"))
+	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
+		t.Helper()
+		if bytes.IndexByte(data, '\n') < 0 { // a header alone is mutated as text
+			data = slices.Concat(data, []byte("\n"), packed)
+		}
 		read, err := Read(bytes.NewReader(data), "f")
 		if err != nil {
 			return
@@ -66,5 +72,5 @@ func FuzzRead(f *testing.F) {
 		if err != nil || len(read.Profiles) == 0 || len(again.Profiles) != len(read.Profiles) {
 			t.Errorf("it does not read back: %v", err)
 		}
-	})
+	}, fixture(f), line)
 }

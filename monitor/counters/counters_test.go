@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/fuzztest"
 	"gomon/monitor/prof"
 )
 
@@ -175,11 +176,7 @@ func damageAtRandom(t *testing.T, whole []byte) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(load(f, deadRank))
-	f.Add(load(f, snapshot))
-	f.Add(load(f, timedDeadRank))
-	f.Add(load(f, timedSnapshot))
-	f.Fuzz(check)
+	fuzztest.Run(f, 500, check, load(f, deadRank), load(f, snapshot), load(f, timedDeadRank), load(f, timedSnapshot))
 }
 
 func TestLiveAndDead(t *testing.T) {

@@ -86,6 +86,8 @@ func (r *reader) record(name []byte, f *fields) error {
 			read(d, f)
 		} else if read := stateReaders[string(name)]; read != nil && d.State != nil {
 			read(d, f)
+		} else if timingReaders[string(name)] != nil || stateReaders[string(name)] != nil { // kept as unknown, it would be written after them
+			f.fail("this record comes before the #:time or #:state that it belongs to")
 		} else {
 			d.keepRecord(name, f.rest)
 		}

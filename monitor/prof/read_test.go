@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"gomon/internal/fuzztest"
 )
 
 // The file of version 1 must read like this for ever. Never regenerate it.
@@ -233,20 +236,25 @@ func TestBucket(t *testing.T) {
 
 // FuzzRead checks that whatever is accepted can be written and read again.
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(version1Text(f)))
-	f.Add([]byte(timedText(f)))
-	f.Add([]byte(ompiRows + ompiComm("MPI_COMM_WORLD", "0,1", 0, 12)))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		profiles, _ := Read(bytes.NewReader(text), "x")
-		for _, p := range profiles {
-			if p.Version == 0 || p.Run.Size > 1000 {
-				continue
-			}
-			if _, err := Read(bytes.NewReader(Marshal(p)), "x"); err != nil {
+	f.Add([]byte(strings.NewReplacer("#:time", "#:open\t1\t9\n#:time", "records=18", "records=19").Replace(timedText(f)))) // before its #:time
+	f.Add(regexp.MustCompile(`(#:class.*\t)\d+`).ReplaceAll([]byte(version1Text(f)), []byte("${1}0")))                     // bytes without calls
+	fuzztest.Run(f, 1500, func(t *testing.T, text []byte) {
+		t.Helper()
+		profiles, _ := ReadLeniently(bytes.NewReader(text), "x", func(error) {})
+		strict, _ := Read(bytes.NewReader(text), "x")
+		if len(strict) > len(profiles) {
+			t.Errorf("%d profiles, but %d if lenient", len(strict), len(profiles))
+		}
+		for _, p := range slices.DeleteFunc(strict, func(p *Profile) bool { return p.Version == 0 }) {
+			again, err := Read(bytes.NewReader(Marshal(p)), "x")
+			if err != nil {
 				t.Fatal(err)
 			}
+			if diff := cmp.Diff(string(Marshal(p)), string(Marshal(again[0]))); diff != "" {
+				t.Errorf("-written +written again:\n%s", diff)
+			}
 		}
-	})
+	}, []byte(version1Text(f)), []byte(timedText(f)), []byte(ompiRows+ompiComm("MPI_COMM_WORLD", "0,1", 0, 12)))
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -126,7 +126,7 @@ func (w *writer) details() {
 		}
 		w.record("comm", "%s\tname=%+q\tmembers=%s%s%s", c.ID, c.Name, c.Members, remote, w.laterPairs(commRecord(c.ID)))
 		for class, v := range c.Classes {
-			if v.Msgs > 0 {
+			if v != (Volume{}) {
 				w.record("class", "%s\t%s\t%d\t%d", c.ID, Class(class), v.Bytes, v.Msgs)
 			}
 		}

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"math/rand/v2"
 	"runtime"
-	"slices"
 	"syscall"
 	"testing"
 	"time"
 
+	"gomon/internal/fuzztest"
 	"gomon/monitor/counters"
 )
 
@@ -70,14 +69,8 @@ func TestPromisedBytesTakeNoMemory(t *testing.T) {
 }
 
 func FuzzRequest(f *testing.F) {
-	random := rand.New(rand.NewPCG(1, 2))
-	f.Add(wellFormed)
-	for range 50 {
-		changed := slices.Clone(wellFormed)
-		changed[random.IntN(len(changed))] ^= 1 << random.IntN(8)
-		f.Add(changed)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
+	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
+		t.Helper()
 		var r request
 		if r.read(bytes.NewReader(data)) != nil {
 			return
@@ -90,5 +83,5 @@ func FuzzRequest(f *testing.F) {
 		if want := data[size:][h.StringsSize:][:h.SnapshotSize]; !bytes.Equal(r.snapshot, want) {
 			t.Errorf("the snapshot is %q, want %q", r.snapshot, want)
 		}
-	})
+	}, wellFormed)
 }
