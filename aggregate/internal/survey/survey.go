@@ -54,7 +54,7 @@ func Of(dir string, o Options) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // the answer holds all the same
+	defer os.RemoveAll(scratch)
 	err = withIndex(indexPath(scratch, spool.dir), o.Release, use)
 	return s, err
 }

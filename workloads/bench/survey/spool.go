@@ -105,9 +105,9 @@ func profile(job, rank int) *prof.Profile {
 			Arrivals: []prof.Arrivals{{Comm: prof.WorldComm}},
 		},
 	}
-	for i := range time.Duration(16) {
+	for i := range 16 {
 		p.Timing.Arrivals[0].Instances = append(p.Timing.Arrivals[0].Instances,
-			prof.Instance{Number: uint64(i + 1), Begin: ((i+1)*wall - waits) / steps, Time: waits / steps})
+			prof.Instance{Number: uint64(i + 1), Begin: (time.Duration(i+1)*wall - waits) / steps, Time: waits / steps})
 	}
 	p.Normalize()
 	return p
