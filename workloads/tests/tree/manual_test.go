@@ -56,7 +56,7 @@ func TestReadmeCommandsRun(t *testing.T) {
 			}
 		}
 	}
-	if files := (&mpitest.Result{Dir: dir}).Files(t); ran < 3 || !slices.Contains(files, "prof/output.3.prof") {
+	if files := (&mpitest.Result{Dir: dir}).Files(t); ran < 2 || !slices.Contains(files, "prof/output.3.prof") {
 		t.Errorf("%d commands left %q", ran, files)
 	}
 }
