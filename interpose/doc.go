@@ -10,11 +10,18 @@
 // those before it only: loader, library, handles, sites, count, mpit, and then
 // this folder. All of them see gomon/monitor.
 //
+// # One library for every MPI
+//
+// A wrapper takes every handle as a word and passes it on; library/abi.c has the handle
+// width and the few constants of each ABI. Each function is also exported as PMPI_, which
+// the Fortran bindings call. Such a call counts only if it comes from those bindings, which
+// leaves out the library's own calls, such as those of MPI-IO.
+//
 // # The path of a message
 //
 // Every wrapper has one shape: enter, call, leave (frame.h). One that counts first looks up
 // the communicator and the datatype in lock-free maps, and after a success adds to a
-// *cell*. The lookups come first because another thread may free a handle as soon as the
+// cell. The lookups come first because another thread may free a handle as soon as the
 // message has arrived. They never call MPI, so a wrong or ignored argument is harmless.
 //
 // A cell holds messages and bytes for one communicator, peer, function and size class;
@@ -22,7 +29,7 @@
 // no lock and no atomic instruction. Cells exist only for traffic that happened, and a
 // collective that treats all peers alike is one cell. They live in a mapped file.
 //
-// Most calls repeat earlier ones. Each thread keeps a *memo* from a call's raw arguments
+// Most calls repeat earlier ones. Each thread keeps a memo from a call's raw arguments
 // straight to its cell, which replaces the three lookups with one. The caller is part of
 // the key. Freeing a handle forgets the memos that depend on it; if those are many, or at a
 // renaming, all go at once, by advancing a shared epoch.

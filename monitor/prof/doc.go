@@ -15,20 +15,4 @@
 // Open MPI's scripts read.
 //
 // To add up the ranks of a job, use [gomon/aggregate].
-//
-// # State records
-//
-// A profile that is cut short also says what its rank was doing, for monagg hang.
-//
-//   - state: running, stopped, disk-sleep, dead or -; the time since its last call that was
-//     no poll; whether it has cancelled a request, and whether it has MPI_THREAD_MULTIPLE,
-//     each as yes or no
-//   - thread: the site of its last call; whether it is still in it; the time since that
-//     began; whether it awaits more than is listed
-//   - await: of the thread above: send, receive, probe, collective, fence, lock or window;
-//     communicator; peer, root or any; tag, any, or a collective's number; the site that
-//     made the request, or -
-//   - posted: communicator, source or any, receives posted
-//   - collective: communicator, collectives begun, the site of the last or -, fences begun
-//   - sent, locked: like await: the latest message to a peer; a lock that is held
 package prof

@@ -26,7 +26,7 @@
 //     symbols stand for the wrappers, so a lookup through any handle is counted.
 //   - Two libraries. The wrappers go to the first that is loaded, and move to another if
 //     that is started first, unless the program can have copied a wrapper's address.
-//   - Tools. The application's call is *announced* before a tool gets it, by a thunk or by
+//   - Tools. The application's call is announced before a tool gets it, by a thunk or by
 //     the wrapper. It is counted where it comes out again with the same function and
 //     buffer, so with the communicator that the library gets, and without the tool's own
 //     calls.

@@ -1,9 +1,9 @@
 // Package sites knows where each call comes from, times it, and works out whom it
 // waited for.
 //
-// A thread keeps a *site* for each return address and function. It holds the wrapper's
+// A thread keeps a site for each return address and function. It holds the wrapper's
 // verdict on that caller, and its number takes the function's place in the keys of cells,
-// so a site's calls and bytes cost no further counting. A site is *armed* while the
+// so a site's calls and bytes cost no further counting. A site is armed while the
 // keeper's clock word is the one that it last saw: a call then only notes the site in the
 // thread's record, and compares the word again. All else, from exact timing to the walk of
 // the stack, happens when that comparison fails. The word's low half is a robust futex, so
