@@ -65,8 +65,8 @@ func benchmark(monagg, dir string, limit int) error {
 	results.AppendHeader(table.Row{"Ranks", "Files", "Program", "Seconds", "MB", "Time over monagg's"})
 	for _, r := range []run{
 		{sides: [3]int{16, 8, 8}, asOpenMPI: true},
-		{sides: [3]int{16, 8, 8}},
-		{sides: [3]int{32, 32, 32}, compact: true},
+		{sides: [3]int{16, 8, 8}, timed: true},
+		{sides: [3]int{32, 32, 32}, compact: true, timed: true},
 		{sides: [3]int{30, 30, 29}, compact: true},
 		{sides: [3]int{64, 64, 64}, compact: true},
 		{sides: [3]int{64, 64, 64}, compact: true, timed: true},

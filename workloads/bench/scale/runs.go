@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"gomon/monitor/prof"
@@ -71,32 +73,65 @@ func (r run) profile(rank int) *prof.Profile {
 	return p
 }
 
-// timing has all ranks wait for rank 7 in the allreduce, and a little for their neighbours.
+// timing is what the shim writes for such a program: a dozen sites, and a stack for each that takes
+// time. All ranks wait for rank 7 in the allreduce, and a little for their neighbours.
 func timing(p *prof.Profile) *prof.Timing {
-	const samples, forNeighbour = 16, time.Second
-	forLate := 20 * time.Minute
+	const allreduce, waitall = 0, 11
+	random := rand.New(rand.NewPCG(uint64(p.Rank), 0))
+	about := func(d time.Duration) time.Duration { return d + time.Duration(random.Int64N(int64(d/100))) }
+	forLate := about(20 * time.Minute)
 	if p.Rank == 7 {
 		forLate = time.Second
 	}
-	t := &prof.Timing{Wall: time.Hour, MPI: forLate + 6*forNeighbour, Threads: 1, Objects: []prof.Object{{Path: "stencil"}},
-		Sites: []prof.Site{
-			{Function: "MPI_Allreduce", Address: prof.Address{Offset: 1}, Calls: steps, Bytes: p.Calls[0].Bytes, Time: forLate},
-			{Function: "MPI_Isend", Address: prof.Address{Offset: 2}, Calls: 6 * steps, Bytes: p.Calls[1].Bytes},
-			{Function: "MPI_Waitall", Address: prof.Address{Offset: 3}, Calls: steps, Time: 6 * forNeighbour},
-		},
-		Waits:    []prof.Wait{{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: forLate}},
-		Arrivals: []prof.Arrivals{{Comm: prof.WorldComm}},
+	t := &prof.Timing{Wall: time.Hour, Threads: 1, Objects: []prof.Object{
+		{Path: "/nonexistent/stencil", ID: "build:" + strings.Repeat("5e", 20)}, {Path: "/nonexistent/libc.so.6", ID: "build:" + strings.Repeat("c6", 20)}}}
+	site := func(function string, calls, bytes uint64, spent time.Duration) {
+		t.Sites = append(t.Sites, prof.Site{Function: function, Address: prof.Address{Offset: uint64(0x1200 + 64*len(t.Sites))},
+			Calls: calls, Bytes: bytes, Time: spent, Deviation: about(time.Millisecond)})
+		t.MPI += spent
 	}
+	site("MPI_Allreduce", steps, p.Calls[0].Bytes, forLate)
+	site("MPI_Barrier", 1, 0, about(time.Millisecond))
+	site("MPI_Cart_create", 1, 0, about(time.Millisecond))
+	site("MPI_Comm_free", 1, 0, about(time.Microsecond))
+	site("MPI_Init", 1, 0, about(time.Microsecond))
+	for range 3 {
+		site("MPI_Irecv", 2*steps, 0, about(time.Millisecond))
+	}
+	for range 3 {
+		site("MPI_Isend", 2*steps, 2*steps*faceBytes, about(10*time.Millisecond))
+	}
+	for i := range 3 {
+		t.Waits = append(t.Waits, prof.Wait{Site: i, Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: t.Sites[i].Time})
+	}
+	var forNeighbours time.Duration
 	for _, f := range p.Flows {
-		if f.Kind == prof.P2P {
-			t.Waits = append(t.Waits, prof.Wait{Site: 2, Comm: prof.NoComm, Peer: f.Peer, Time: forNeighbour})
+		if waited := about(time.Second); f.Kind == prof.P2P {
+			t.Waits, forNeighbours = append(t.Waits, prof.Wait{Site: waitall, Peer: f.Peer, Time: waited}), forNeighbours+waited
 		}
 	}
-	for i := range samples {
+	site("MPI_Waitall", steps, 0, forNeighbours)
+	for _, i := range []int{allreduce, waitall - 3, waitall - 2, waitall - 1, waitall} {
+		t.Stacks = append(t.Stacks, prof.Stack{Site: i, Time: t.Sites[i].Time,
+			Frames: []prof.Address{{Offset: 0x1a40}, {Offset: 0x1c88}, {Object: 1, Offset: 0x2724a}, {Object: 1, Offset: 0x27305}, {Offset: 0x10f1}}})
+	}
+	t.Arrivals = []prof.Arrivals{{Site: allreduce, Comm: prof.WorldComm}}
+	for number := uint64(1); number <= steps; number += sampleGap(number, p.Run.Size) {
 		t.Arrivals[0].Instances = append(t.Arrivals[0].Instances,
-			prof.Instance{Number: uint64(i + 1), Begin: (time.Duration(i+1)*time.Hour - forLate) / steps, Time: forLate / steps})
+			prof.Instance{Number: number, Begin: (time.Duration(number)*time.Hour - forLate) / steps, Time: forLate / steps})
 	}
 	return t
+}
+
+// sampleGap is the mean of those that the shim leaves between the collectives that it keeps.
+func sampleGap(number uint64, size int) uint64 {
+	switch {
+	case number < 16:
+		return 1
+	case size > 1024:
+		return 1 + number/2
+	}
+	return 1 + number/16
 }
 
 // write puts the run's files in dir.
