@@ -2,16 +2,33 @@ package aggregate
 
 // groupBy partitions items by key, in order of first appearance.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		i, found := index[k]
-		if !found {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, nil)
+	var sizes []int
+	index, groupOf := map[K]int{}, make([]int32, len(items))
+	for at, item := range items {
+		i := canonical(index, key(item), len(sizes))
+		if i == len(sizes) {
+			sizes = append(sizes, 0)
 		}
-		groups[i] = append(groups[i], item)
+		groupOf[at] = int32(i)
+		sizes[i]++
+	}
+	groups, room := make([][]T, len(sizes)), make([]T, len(items))
+	for i, size := range sizes {
+		groups[i], room = room[:0:size], room[size:]
+	}
+	for at, i := range groupOf {
+		groups[i] = append(groups[i], items[at])
 	}
 	return groups
+}
+
+// runsOf is groupBy for items whose equal keys are adjacent. It copies none.
+func runsOf[T any, K comparable](items []T, key func(T) K) [][]T {
+	runs, start := make([][]T, 0, len(items)), 0
+	for end := 1; end <= len(items); end++ {
+		if end == len(items) || key(items[end]) != key(items[start]) {
+			runs, start = append(runs, items[start:end:end]), end
+		}
+	}
+	return runs
 }

@@ -46,7 +46,7 @@ type residue struct {
 // blameLeast lays what a member spent beyond the late one to that.
 func (p *party) blameLeast(stays []*stay) {
 	residues, seen := make([]residue, 0, len(stays)), make(map[*member]bool, len(stays))
-	for _, own := range groupBy(stays, func(s *stay) *member { return s.member }) {
+	for _, own := range runsOf(stays, func(s *stay) *member { return s.member }) {
 		r := residue{member: own[0].member, stays: own}
 		for i, s := range own {
 			r.parts = append(r.parts, s.scale())

@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gomon/monitor/prof"
 )
@@ -13,6 +15,7 @@ type pool struct {
 	keepExtensions bool
 	groups         map[string]prof.Group
 	texts          map[string]string
+	latest         atomic.Pointer[prof.Timing]
 }
 
 func (l Loader) newPool() *pool {
@@ -28,11 +31,29 @@ func (s *pool) intern(p *prof.Profile) {
 		s.group(&p.Comms[i].Members)
 		s.group(&p.Comms[i].Remote)
 	}
+	if p.Timing != nil {
+		s.timing(p.Timing)
+	}
 	s.Lock()
 	defer s.Unlock()
 	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Run.SlurmJob, &p.Phase.Prefix} {
 		*text = canonical(s.texts, *text, *text)
 	}
+}
+
+// timing shares objects and frames with the profile before, since ranks mostly run the same code.
+func (s *pool) timing(t *prof.Timing) {
+	if before := s.latest.Load(); before != nil {
+		if slices.Equal(t.Objects, before.Objects) {
+			t.Objects = before.Objects
+		}
+		for i := range min(len(t.Stacks), len(before.Stacks)) {
+			if slices.Equal(t.Stacks[i].Frames, before.Stacks[i].Frames) {
+				t.Stacks[i].Frames = before.Stacks[i].Frames
+			}
+		}
+	}
+	s.latest.Store(t)
 }
 
 func (s *pool) group(g *prof.Group) {

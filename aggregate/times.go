@@ -85,13 +85,7 @@ func (p *Phase) byRank() [][]Profile {
 		profiles = slices.Clone(profiles)
 		slices.SortStableFunc(profiles, order)
 	}
-	ranks := make([][]Profile, 0, min(p.Size, len(profiles)))
-	for from, to := 0, 1; from < len(profiles); to++ {
-		if to == len(profiles) || profiles[to].Rank != profiles[from].Rank {
-			ranks, from = append(ranks, profiles[from:to:to]), to
-		}
-	}
-	return ranks
+	return runsOf(profiles, func(p Profile) int { return p.Rank })
 }
 
 // SiteTime is the use of some sites, summed over the ranks.

@@ -148,6 +148,10 @@ func (f *fields) denseHistogram() (h Histogram) {
 	}
 	bucket := 0
 	for ; len(list) > 0; bucket++ {
+		if len(list) > 1 && list[0] == '0' && list[1] == ',' { // as nearly all are
+			list = list[2:]
+			continue
+		}
 		var item []byte
 		item, list, _ = cut(list, ',')
 		if msgs := f.toNumber("histogram", item); msgs > 0 && bucket < NumBuckets {

@@ -43,11 +43,6 @@ func ReadFile(path string) ([]*Profile, error) {
 	return Read(file, path)
 }
 
-const bufferSize = 64 << 10
-
-// A run has a file per rank, and most are far smaller than the buffer.
-var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
-
 // Read returns the normalized profiles in a stream, by rank. It takes gomon's
 // text and that of Open MPI's monitor, and skips lines of neither. The name is
 // for errors, and gives the rank of an Open MPI file that has no rows.
@@ -86,6 +81,8 @@ type reader struct {
 	name    string
 	emit    func(*Profile)
 	emitRow func(rank int, row Row) // if set, it takes Open MPI's rows
+	work    *workspace
+	fields  fields // of the current line, here so that each does not take memory
 	line    int
 	offset  int  // the bytes in all lines so far
 	gomon   bool // a gomon header has been seen
@@ -112,10 +109,10 @@ func (r *reader) fault(err error) error {
 }
 
 func (r *reader) read(in io.Reader) error {
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
+	r.work = workspaces.Get().(*workspace)
+	defer workspaces.Put(r.work)
 	lines := bufio.NewScanner(in)
-	lines.Buffer(buffer[:], MaxLineLength)
+	lines.Buffer(r.work.buffer[:], MaxLineLength)
 	lines.Split(scanLines)
 
 	r.open, r.isProfFile = map[int]*draft{}, strings.HasSuffix(r.name, ".prof")
@@ -137,6 +134,7 @@ func (r *reader) read(in io.Reader) error {
 // draft is a profile that is still being read.
 type draft struct {
 	*Profile
+	work             *workspace
 	rows             []numberedRow
 	commIndex        map[CommID]int
 	records          int
@@ -151,7 +149,7 @@ type numberedRow struct {
 }
 
 func (r *reader) begin(p *Profile) *draft {
-	d := &draft{Profile: p, offset: r.offset, commIndex: map[CommID]int{}}
+	d := &draft{Profile: p, work: r.work, offset: r.offset, commIndex: map[CommID]int{}}
 	if spare, ok := spareRows.Get().(*[]numberedRow); ok {
 		d.rows = *spare
 	}
@@ -221,6 +219,7 @@ func (r *reader) row(rank int, row Row) error {
 func (r *reader) release(d *draft) {
 	delete(r.open, d.Rank)
 	r.latest = nil
+	r.work.learn(d.Profile)
 	if cap(d.rows) > 0 {
 		clear(d.rows)
 		spareRows.Put(new(d.rows[:0]))

@@ -58,7 +58,8 @@ func (r *reader) parse(line []byte) error {
 	if bytes.Contains(line, []byte("\u00a0")) && !bytes.HasPrefix(line, []byte("D")) { // pasted from a web page
 		line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
 	}
-	f := fields{rest: line}
+	f := &r.fields
+	*f = fields{rest: line}
 	switch first := f.word(); string(first) {
 	case "E", "I", "S", "R", "C":
 		rank, row := f.row(first[0])
@@ -70,16 +71,16 @@ func (r *reader) parse(line []byte) error {
 		}
 	case "#":
 		if f.skip("gomon") && f.atNumber() {
-			return r.header(&f)
+			return r.header(f)
 		}
 		r.ompiTitle(f.rest)
 	case "D":
 		if !r.gomon {
-			r.ompi.blockFault(r, r.ompi.describe(&f))
+			r.ompi.blockFault(r, r.ompi.describe(f))
 		}
 	case "O2A", "A2O", "A2A":
 		if !r.gomon {
-			r.ompi.blockFault(r, r.ompiClass(Class(slices.Index(classNames[:], string(first))), &f))
+			r.ompi.blockFault(r, r.ompiClass(Class(slices.Index(classNames[:], string(first))), f))
 		}
 	case "Flushing":
 		if match := phaseMarker.FindSubmatch(f.rest); match != nil && !r.gomon {
@@ -88,7 +89,7 @@ func (r *reader) parse(line []byte) error {
 		}
 	default:
 		if name, ok := bytes.CutPrefix(first, []byte("#:")); ok && f.atNumber() {
-			return r.record(name, &f)
+			return r.record(name, f)
 		}
 		if !isComment(line) && bytes.Contains(line, []byte(" msgs sent")) && !lineStart.Match(line) && rowEnd.Match(line) {
 			r.suspect(nil, errors.New("this line ends like a row of a profile, but does not start with E, I, S, R or C and two ranks"))

@@ -62,7 +62,7 @@ func (r *reader) record(name []byte, f *fields) error {
 	case "class":
 		d.readClass(f)
 	case "call":
-		if call := (Call{Function: string(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
+		if call := (Call{Function: d.work.shared(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
 			d.Calls = append(d.Calls, call)
 		}
 	case "state":
@@ -115,7 +115,7 @@ func (d *draft) readRun(f *fields) {
 		case "library":
 			run.Library = string(value)
 		case "tool":
-			run.Tool, d.hasRun = string(value), true
+			run.Tool, d.hasRun = d.work.shared(value), true
 		case "slurm_job":
 			run.SlurmJob = string(value)
 		case "slurm_task":
@@ -178,7 +178,7 @@ func (d *draft) readComm(f *fields) {
 	f.pairs(func(key string, value []byte) {
 		switch key {
 		case "name":
-			c.Name = string(value)
+			c.Name = d.work.shared(value)
 		case "members":
 			c.Members = f.toGroup(value, d.Run.Size)
 		case "remote":
@@ -236,7 +236,7 @@ func (d *draft) readFlow(kind Kind, f *fields) {
 		f.fail("only a collective can have the peer %q", peerNames[flow.Peer])
 	}
 	if f.err == nil {
-		d.Flows = append(d.Flows, flow)
+		d.Flows = appendExpecting(d.Flows, flow, d.work.flows)
 	}
 }
 

@@ -16,7 +16,7 @@ type Row struct {
 // Rows sums the flows into the standard lines, in the order of the file.
 // Foreign peers have no row.
 func (p *Profile) Rows() []Row {
-	var rows []Row
+	rows := make([]Row, 0, len(p.Flows))
 	collectives := p.collectiveRows()
 	for i := range p.Flows {
 		f := &p.Flows[i]
@@ -38,6 +38,9 @@ func (p *Profile) Rows() []Row {
 			rows[e].Sizes.Add(rows[i].Sizes)
 			rows[i].Sizes = nil
 		}
+	}
+	if len(collectives) == 0 && len(rows) > 0 {
+		return rows
 	}
 	return slices.Insert(collectives, 0, rows...)
 }

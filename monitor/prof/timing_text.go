@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"time"
-	"unique"
 )
 
 var waitPeerNames = map[int]string{Foreign: "foreign", AllPeers: "all", UnknownPeer: "unknown"}
@@ -97,54 +96,54 @@ func (d *draft) readObject(f *fields) {
 	f.pairs(func(key string, value []byte) {
 		switch key {
 		case "path":
-			o.Path = shared(value)
+			o.Path = d.work.shared(value)
 		case "id":
-			o.ID = shared(value)
+			o.ID = d.work.shared(value)
 		}
 	})
 	d.Timing.Objects = append(d.Timing.Objects, o)
 }
 
-// shared keeps one copy of a text that every rank's file has.
-func shared(text []byte) string { return unique.Make(string(text)).Value() }
-
 func (d *draft) toAddress(f *fields, word []byte) Address {
 	if string(word) == "-" {
 		return Address{Object: NoObject}
 	}
-	object, digits, _ := bytes.Cut(word, []byte("+"))
+	object, digits, _ := cut(word, '+')
 	offset, err := strconv.ParseUint(string(digits), 16, 64)
 	if err != nil {
 		f.expected("an address such as 0+1a2b", word)
 	}
-	return Address{int32(f.toIndex("object", object, len(d.Timing.Objects))), offset}
+	return Address{int32(f.toIndex("number of an earlier #:object", "object", object, len(d.Timing.Objects))), offset}
 }
 
-func (f *fields) toIndex(record string, word []byte, count int) int {
-	index := f.toNumber("number of an earlier #:"+record, word)
+func (f *fields) toIndex(what, record string, word []byte, count int) int {
+	index := f.toNumber(what, word)
 	if f.err == nil && index >= uint64(count) {
 		f.fail("%s %d has no #:%[1]s record before this line", record, index)
 	}
 	return int(index)
 }
 
-func (d *draft) site(f *fields) int { return f.toIndex("site", f.word(), len(d.Timing.Sites)) }
+func (d *draft) site(f *fields) int {
+	return f.toIndex("number of an earlier #:site", "site", f.word(), len(d.Timing.Sites))
+}
 
 func (d *draft) readSite(f *fields) {
-	s := Site{Function: shared(f.word()), Address: d.toAddress(f, f.word()), Bytes: f.number("bytes"), Calls: f.number("calls"),
+	s := Site{Function: d.work.shared(f.word()), Address: d.toAddress(f, f.word()), Bytes: f.number("bytes"), Calls: f.number("calls"),
 		Time: f.duration("time"), Deviation: f.duration("deviation")}
 	if f.err == nil {
-		d.Timing.Sites = append(d.Timing.Sites, s)
+		d.Timing.Sites = appendExpecting(d.Timing.Sites, s, d.work.sites)
 	}
 }
 
 func (d *draft) readStack(f *fields) {
 	s := Stack{Site: d.site(f), Time: f.duration("time")}
+	frames := bytes.Count(f.rest, []byte("\t"))
 	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
-		s.Frames = append(s.Frames, d.toAddress(f, word))
+		s.Frames = appendExpecting(s.Frames, d.toAddress(f, word), frames)
 	}
 	if f.err == nil {
-		d.Timing.Stacks = append(d.Timing.Stacks, s)
+		d.Timing.Stacks = appendExpecting(d.Timing.Stacks, s, d.work.stacks)
 	}
 }
 
@@ -165,7 +164,7 @@ func (d *draft) readWait(f *fields) {
 		f.fail("only a collective waits for all, and it waits for no single rank")
 	}
 	if w.Time = f.duration("time"); f.err == nil {
-		d.Timing.Waits = append(d.Timing.Waits, w)
+		d.Timing.Waits = appendExpecting(d.Timing.Waits, w, d.work.waits)
 	}
 }
 
@@ -175,8 +174,8 @@ func (d *draft) readArrivals(f *fields) {
 	a.Instances = make([]Instance, 0, bytes.Count(f.rest, []byte(":"))/2)
 	var i Instance
 	for word := f.word(); len(word) > 0 && f.err == nil; word = f.word() {
-		number, rest, _ := bytes.Cut(word, []byte(":"))
-		begin, length, _ := bytes.Cut(rest, []byte(":"))
+		number, rest, _ := cut(word, ':')
+		begin, length, _ := cut(rest, ':')
 		before := i.Number
 		i = Instance{i.Number + f.toNumber("call's number", number), i.Begin + f.toDuration("call's start", begin), f.toDuration("time", length)}
 		if f.err == nil && i.Number <= before {

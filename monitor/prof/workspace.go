@@ -1,0 +1,46 @@
+package prof
+
+import (
+	"sync"
+	"unique"
+)
+
+const bufferSize = 64 << 10
+
+// workspace passes from one reader to the next. A run has a file per rank, most far
+// smaller than the buffer, and each much like the one before.
+type workspace struct {
+	buffer [bufferSize]byte
+	texts  map[string]string
+	// The lengths in the last profile. Lists that start with as much room seldom grow, or keep any to spare.
+	flows, sites, stacks, waits int
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{texts: map[string]string{}} }}
+
+// shared keeps one copy of a text that every rank's file has.
+func (w *workspace) shared(text []byte) string {
+	const maxTexts, maxLength = 1024, 256
+	known, found := w.texts[string(text)]
+	if !found {
+		if known = unique.Make(string(text)).Value(); len(w.texts) < maxTexts && len(text) <= maxLength {
+			w.texts[known] = known
+		}
+	}
+	return known
+}
+
+func (w *workspace) learn(p *Profile) {
+	if w.flows = len(p.Flows); p.Timing != nil {
+		w.sites, w.stacks, w.waits = len(p.Timing.Sites), len(p.Timing.Stacks), len(p.Timing.Waits)
+	}
+}
+
+// appendExpecting is append, for a list that will probably reach some length.
+func appendExpecting[T any](list []T, item T, length int) []T {
+	const mostRoom = 64 // the guess may be wrong for each of many profiles
+	if list == nil {
+		list = make([]T, 0, min(length, mostRoom))
+	}
+	return append(list, item)
+}
