@@ -140,6 +140,7 @@ type draft struct {
 	records          int
 	offset           int   // of the reader, at its first line
 	hasRun, hasPhase bool  // up to the last key of version 1
+	hasEarly         bool  // see refuseEarly
 	doubt            error // see suspect
 }
 

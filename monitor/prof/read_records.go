@@ -66,8 +66,10 @@ func (r *reader) record(name []byte, f *fields) error {
 			d.Calls = append(d.Calls, call)
 		}
 	case "state":
+		d.refuseEarly(f)
 		d.readState(f)
 	case "time":
+		d.refuseEarly(f)
 		d.readTime(f)
 	case "end":
 		d.Normalize()
@@ -86,9 +88,8 @@ func (r *reader) record(name []byte, f *fields) error {
 			read(d, f)
 		} else if read := stateReaders[string(name)]; read != nil && d.State != nil {
 			read(d, f)
-		} else if timingReaders[string(name)] != nil || stateReaders[string(name)] != nil { // kept as unknown, it would be written after them
-			f.fail("this record comes before the #:time or #:state that it belongs to")
 		} else {
+			d.hasEarly = d.hasEarly || timingReaders[string(name)] != nil || stateReaders[string(name)] != nil
 			d.keepRecord(name, f.rest)
 		}
 	}
@@ -96,6 +97,14 @@ func (r *reader) record(name []byte, f *fields) error {
 		d.records++
 	}
 	return f.err
+}
+
+// refuseEarly is for #:time and #:state. One of their records that came before them was
+// kept as unknown, and would count once it is written again after them.
+func (d *draft) refuseEarly(f *fields) {
+	if d.hasEarly {
+		f.fail("a record that must follow this line comes before it")
+	}
 }
 
 func (d *draft) readRun(f *fields) {
