@@ -27,6 +27,7 @@ static int64_t origin; /* the uptime from which intervals count */
 struct cut {
     struct header *snapshot;
     char *path;
+    bool is_asked_for; /* by the user, and not only by the site */
 };
 
 /* dir/output gives dir/phase_N, and dir/other gives dir/other_phase_N. */
@@ -40,6 +41,7 @@ static char *numbered_prefix(const char *output, int64_t index) {
 static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flags) {
     FREED_AT_END char *own_prefix = numbered ? numbered_prefix(settings.output, held->index) : strdup(prefix);
     struct cut ended = {.path = numbered ? numbered_prefix(settings.output_path, held->index) : strdup(prefix)};
+    ended.is_asked_for = !settings.spool_only || !numbered;
     const char *name = !numbered ? "" : *prefix ? prefix : open_phase->name;
     flags |= (run_flags & ~FLAG_PAUSED) | (open_phase_was_paused(held->start) ? FLAG_PAUSED : 0);
     flags |= numbered ? FLAG_NUMBERED : 0;
@@ -60,8 +62,11 @@ static void keep_time(void) {
 }
 
 static void store(struct cut ended) {
-    if (ended.snapshot && *ended.path)
-        output_write(ended.snapshot, ended.path, false);
+    if (ended.snapshot && *ended.path) {
+        keeper_spool(ended.snapshot);
+        if (ended.is_asked_for)
+            output_write(ended.snapshot, ended.path, false);
+    }
     free(ended.snapshot);
     free(ended.path);
 }
@@ -174,7 +179,9 @@ bool phase_end_run(void) {
     lock_release(&lock);
     ticker_stop();
     store(last);
-    bool stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
+    keeper_spool(snapshot);
+    bool stored = settings.spool_only || (settings.stream && output_print(snapshot, settings.stream)) ||
+                  output_write(snapshot, settings.output_path, true);
     free(snapshot);
     /* The keeper may not know: the rank can have stored raw counters for want of a descriptor. */
     if (stored)

@@ -22,6 +22,8 @@ var (
 	monbenchPage string
 	//go:embed files/modulefile
 	moduleFile string
+	//go:embed files/modulefile-site
+	siteModuleFile string
 )
 
 // gather returns all that an installation holds.
@@ -33,7 +35,8 @@ func gather(build string, built []string, version string) (tree, error) {
 		"share/man/man7/libgomon.7":                strings.ReplaceAll(libraryPage, "@VERSION@", manual.Roff(version)),
 		"share/man/man1/monbench.1":                strings.ReplaceAll(monbenchPage, "@VERSION@", manual.Roff(version)),
 		// A tag may have a slash in it.
-		"share/modulefiles/gomon/" + strings.ReplaceAll(version, "/", "-"): moduleFile,
+		"share/modulefiles/gomon/" + strings.ReplaceAll(version, "/", "-"):      moduleFile,
+		"share/modulefiles/gomon-site/" + strings.ReplaceAll(version, "/", "-"): siteModuleFile,
 	}
 	for name, page := range manual.Pages(monagg, version) {
 		files["share/man/man1/"+name] = page

@@ -33,16 +33,19 @@ func Describe(profiles []*prof.Profile) (h Header) {
 func WriteProfiles(out io.Writer, h Header, profiles []*prof.Profile) error {
 	return Write(out, h, func(add func(Member) error) error {
 		for _, p := range profiles {
-			name := fmt.Sprintf("output.%d.prof", p.Rank)
-			if p.Phase.Index != 0 {
-				name = fmt.Sprintf("phase_%d.%d.prof", p.Phase.Index, p.Rank)
-			}
-			if err := add(Text(name, prof.Marshal(p))); err != nil {
+			if err := add(Text(fmt.Sprintf("%s.%d.prof", stemOf(p), p.Rank), prof.Marshal(p))); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func stemOf(p *prof.Profile) string {
+	if p.Phase.Index == 0 {
+		return "output"
+	}
+	return fmt.Sprint("phase_", p.Phase.Index)
 }
 
 // EachProfile returns a visitor for [Read] that parses the .prof files. Its errors start with name.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "policy.h"
 #include "symbols.h"
 #include "warn.h"
 
@@ -141,7 +142,7 @@ static bool fill_in(void) {
 
 void library_learn(void) {
     if (library && !learned)
-        library_known = fill_in();
+        library_known = !user_opts_out() && fill_in(); /* the calls of an unknown one pass through */
     learned = library;
 }
 

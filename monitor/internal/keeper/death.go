@@ -60,13 +60,18 @@ func (k *keeper) bury(r *rank) {
 		return
 	}
 	// One file for all ranks comes first, as the keeper may have only moments left.
-	if r.conclude(p); r.host != nil {
-		await(r.host.hurry())
+	r.conclude(p)
+	var published []<-chan struct{}
+	for _, post := range r.posts {
+		published = append(published, post.host.hurry())
 	}
-	defer k.writing()()
-	if _, err := k.storeUnasked(r, r.wholeStem(), p); err != nil {
-		r.keepHostFile()
-		return
+	await(published...)
+	if r.wantsFiles() {
+		defer k.writing()()
+		if _, err := k.storeUnasked(r, r.wholeStem(), p); err != nil {
+			r.keepHostFile()
+			return
+		}
 	}
 	_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
 }

@@ -18,11 +18,14 @@ import (
 // folderPatience is the longest that other work waits for a host file to be written or removed.
 const folderPatience = 500 * time.Millisecond
 
-// host is the ranks here of one run and output prefix, which share a host file.
+// host is the ranks here of one run and output prefix, which share a host file;
+// or those that share a part of the run's record in a spool.
 // Only its own goroutine, in publish.go, touches the folder.
 type host struct {
 	key        hostKey
 	outputPath string
+	spool      *spool // nil for a host file
+	end        func() // of its task
 	wake       chan struct{}
 	left       chan struct{} // closed once it has no ranks, and its file is dealt with
 
@@ -35,14 +38,16 @@ type host struct {
 }
 
 type hostKey struct {
-	dir  *os.File
-	name hostfile.Name
+	dir         *os.File
+	spoolFolder string // instead of dir
+	name        hostfile.Name
 }
 
 type member struct {
 	process
-	path    string // of its counter file, while it is present
-	hostPID int
+	path       string // of its counter file, while it is present
+	hostPID    int
+	executable string
 
 	// Under the host's lock.
 	final *prof.Profile // once it has finished or died
@@ -63,76 +68,109 @@ var keeperName = sync.OnceValue(func() string {
 	return network
 })
 
-// enlist adds a rank to its host, which it starts if need be.
+// post is a rank's place in a host. It has one for its output, and one for the spool.
+type post struct {
+	host   *host
+	member *member
+}
+
+// enlist adds a rank that has a counter file to its hosts.
 func (k *keeper) enlist(r *rank) {
-	m := &member{process: r.process, path: pathOf(r.live.file), hostPID: r.hostPID, progress: time.Now()}
-	f, err := counters.ReadFile(m.path)
+	f, err := counters.ReadFile(pathOf(r.live.file))
 	if err != nil {
 		return
 	}
-	key := hostKey{r.outputDir, outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}
+	if r.wantsFiles() {
+		k.post(r, hostKey{dir: r.outputDir, name: outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}, f.Run.Size)
+	}
+	k.enlistInSpool(r, f.Profile)
+}
+
+func (k *keeper) enlistInSpool(r *rank, p *prof.Profile) {
+	if r.spooling.folder != "" {
+		k.post(r, hostKey{spoolFolder: r.spooling.folder, name: outdir.HostName("", keeperName(), p)}, p.Run.Size)
+	}
+}
+
+// post adds a rank to a host, which it starts if need be.
+func (k *keeper) post(r *rank, key hostKey, size int) {
+	m := &member{process: r.process, hostPID: r.hostPID, executable: r.spooling.executable, progress: time.Now()}
+	if r.live != nil {
+		m.path = pathOf(r.live.file)
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	h := k.hosts[key]
 	if h == nil {
 		h = &host{key: key, outputPath: r.outputPath, wake: make(chan struct{}, 1), left: make(chan struct{}), members: map[process]*member{}}
+		if key.spoolFolder != "" {
+			h.spool = newSpool(r.spooling)
+		}
 		k.hosts[key] = h
 		k.tasks++
+		h.end = sync.OnceFunc(k.end)
 		go func() {
-			defer k.end()
+			defer h.end()
 			defer close(h.left)
-			(&publisher{host: h, hostKey: key, folders: &k.folders, size: f.Run.Size}).run()
+			(&publisher{host: h, hostKey: key, folders: &k.folders, size: size}).run()
 		}()
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// An earlier life of the rank is of a run before, with the same id.
 	maps.DeleteFunc(h.members, func(p process, old *member) bool { return p.rank == r.rank && old.final != nil })
-	h.members[r.process], r.host, r.member = m, h, m
+	h.members[r.process], r.posts = m, append(r.posts, post{h, m})
 	h.present++
 }
 
 // conclude takes note of a rank's last profile.
 func (r *rank) conclude(p *prof.Profile) {
-	if h := r.host; h != nil {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		r.member.final = p
+	for _, post := range r.posts {
+		post.host.mu.Lock()
+		post.member.final = p
+		post.host.mu.Unlock()
 	}
 }
 
 // keepHostFile is for a rank whose profile could not be stored.
 func (r *rank) keepHostFile() {
-	if h := r.host; h != nil {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.unsaved = true
+	for _, post := range r.posts {
+		post.host.mu.Lock()
+		post.host.unsaved = true
+		post.host.mu.Unlock()
 	}
 }
 
-// discharge takes a rank from its host. After the last it waits for the
-// file to go, so that a job that has ended has left none.
+// discharge takes a rank from its hosts. After the last it waits for the host file
+// to go and for the spool's to come: the keeper may be killed as soon as the rank has gone.
 func (k *keeper) discharge(r *rank) {
-	h := r.host
-	if h == nil {
-		return
+	var leaving []<-chan struct{}
+	for _, post := range r.posts {
+		if h := post.host; k.vacate(post) {
+			h.rouse()
+			leaving = append(leaving, h.left)
+			if h.spool != nil {
+				time.AfterFunc(spoolPatience, h.end)
+			}
+		}
 	}
+	await(leaving...)
+}
+
+// vacate reports whether the post was the last of its host.
+func (k *keeper) vacate(post post) bool {
+	h, m := post.host, post.member
 	k.mu.Lock()
+	defer k.mu.Unlock()
 	h.mu.Lock()
-	if r.member.final == nil && h.members[r.process] == r.member {
-		delete(h.members, r.process) // it goes on without this keeper
+	defer h.mu.Unlock()
+	if m.final == nil && h.members[m.process] == m && h.spool == nil {
+		delete(h.members, m.process) // it goes on without this keeper
 	}
-	h.present--
-	last := h.present == 0
-	if last {
+	if h.present--; h.present == 0 {
 		delete(k.hosts, h.key)
 	}
-	h.mu.Unlock()
-	k.mu.Unlock()
-	if last {
-		h.rouse()
-		await(h.left)
-	}
+	return h.present == 0
 }
 
 func (h *host) rouse() {
@@ -153,10 +191,14 @@ func (h *host) hurry() <-chan struct{} {
 	return h.urgent
 }
 
-func await(done <-chan struct{}) {
-	select {
-	case <-done:
-	case <-time.After(folderPatience):
+func await(all ...<-chan struct{}) {
+	timeout := time.After(folderPatience)
+	for _, done := range all {
+		select {
+		case <-done:
+		case <-timeout:
+			return
+		}
 	}
 }
 

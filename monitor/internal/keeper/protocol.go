@@ -23,6 +23,7 @@ const (
 	kindJoin   = C.REQUEST_JOIN
 	kindStore  = C.REQUEST_STORE
 	kindRender = C.REQUEST_RENDER
+	kindSpool  = C.REQUEST_SPOOL
 
 	maxTickDelay = time.Duration(C.MAX_TICK_DELAY)
 )

@@ -63,6 +63,9 @@ func timeLimit() time.Time {
 func jitter(d time.Duration) time.Duration { return d - rand.N(d/5) }
 
 func (p *publisher) run() {
+	if p.spool != nil {
+		dropUmask()
+	}
 	p.stall, p.due = minStall, time.Now().Add(quietStart+rand.N(lookInterval))
 	for limit := timeLimit(); ; {
 		select {
@@ -76,7 +79,15 @@ func (p *publisher) run() {
 		p.mu.Unlock()
 
 		now := time.Now()
+		slices.SortFunc(members, func(a, b *member) int { return cmp.Compare(a.rank, b.rank) })
 		switch {
+		case p.spool != nil:
+			if urgent != nil || present == 0 || !now.Before(p.due) {
+				p.deposit(members, present == 0)
+			}
+			if present == 0 {
+				return
+			}
 		case present == 0:
 			p.leave(unsaved)
 			return
@@ -93,6 +104,16 @@ func (p *publisher) run() {
 			p.due = limit
 		}
 	}
+}
+
+// deposit writes the host's part of the job's record.
+func (p *publisher) deposit(members []*member, last bool) {
+	start := time.Now()
+	for _, m := range members {
+		p.look(m)
+	}
+	p.spool.write(members, last)
+	p.due = start.Add(jitter(max(p.spool.interval(), min(costFactor*time.Since(start), maxSpoolInterval))))
 }
 
 func (p *publisher) leave(unsaved bool) {
@@ -178,7 +199,6 @@ func (p *publisher) isNews(before, now sighting) bool {
 // publish leaves a failure to the next time. The ranks report a folder that cannot be written.
 func (p *publisher) publish(members []*member) {
 	start := time.Now()
-	slices.SortFunc(members, func(a, b *member) int { return cmp.Compare(a.rank, b.rank) })
 	var header hostfile.Header
 	var profiles []*prof.Profile
 	for _, m := range members {

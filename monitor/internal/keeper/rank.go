@@ -17,18 +17,18 @@ import (
 type rank struct {
 	process
 	hostPID    int    // as this process sees it; 0 from another pid namespace
-	outputPath string // the whole-run prefix
+	outputPath string // the whole-run prefix; empty if only the spool gets its profiles
 	suffix     string // of every prefix
+	spooling   spooling
 
 	// These are nil if it has no counter file.
 	live     *liveFile
 	liveDir  *os.File
 	liveName string
-	host     *host
-	member   *member
 
 	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
 	outputDir *os.File   // nil if it could not make the folder
+	posts     []post
 	timer     *time.Timer
 	timedErr  error
 	dropped   bool
@@ -37,6 +37,7 @@ type rank struct {
 // join takes over the request's files.
 func (k *keeper) join(r *request, pid int) (err error) {
 	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
+	joined.spooling = spoolingOf(r.text(3), r.text(4), r.text(5))
 	if len(r.files) == 3 {
 		if k.isFull() {
 			return syscall.EMFILE
@@ -120,6 +121,8 @@ func sameFolder(a, b *os.File) bool {
 	infoB, errB := b.Stat()
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
+
+func (r *rank) wantsFiles() bool { return r.outputPath != "" }
 
 func (r *rank) wholeStem() string { return filepath.Base(r.outputPath) + r.suffix }
 

@@ -25,7 +25,7 @@ func (k *keeper) serve(conn *os.File, pid int) {
 				result.clock = k.clock()
 			}
 			return result
-		case kindStore, kindRender:
+		case kindStore, kindRender, kindSpool:
 			return k.format(r)
 		}
 		return reply{err: syscall.EPROTO}
@@ -39,19 +39,34 @@ func (k *keeper) format(r *request) (result reply) {
 	}
 	from.mu.Lock()
 	defer from.mu.Unlock()
+	ended := false
+	defer func() { // after its turn at writing, since this can wait for a folder
+		if ended {
+			k.drop(from)
+		}
+	}()
 	defer k.writing()()
-	result.timedErr, from.timedErr = from.timedErr, nil
+	if r.kind != kindSpool {
+		result.timedErr, from.timedErr = from.timedErr, nil
+	}
 
 	p, err := counters.Decode(r.snapshot)
 	if err != nil {
 		result.err = err
 		return result
 	}
+	if from.posts == nil && !from.dropped { // it has no counter file
+		k.enlistInSpool(from, p)
+	}
 	if p.Phase.Index == 0 {
 		from.conclude(p)
-		defer k.drop(from)
+		ended = r.kind != kindSpool || !from.wantsFiles()
 	}
 	switch {
+	case r.kind == kindSpool:
+		if p.Phase.Index != 0 {
+			from.spoolPhase(p)
+		}
 	case r.kind == kindRender:
 		result.text = prof.Marshal(p)
 	case len(r.files) != 1:
@@ -62,7 +77,7 @@ func (k *keeper) format(r *request) (result reply) {
 		if result.err == nil && name != fmt.Sprintf("%s.%d.prof", r.text(0), p.Rank) {
 			result.text = []byte(name)
 		}
-		if p.Phase.Index == 0 && from.host == nil { // a keeper before this one may have published it
+		if p.Phase.Index == 0 && from.live == nil { // a keeper before this one may have published it
 			outdir.Retire(pathOf(r.files[0]), outdir.HostName(r.text(0), keeperName(), p))
 		}
 	}

@@ -72,16 +72,23 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 		return 0, err
 	}
 	describe(p, &open, state, end)
-	path, err := k.storeUnasked(r, filepath.Base(p.Phase.Prefix)+r.suffix, p)
-	if err != nil {
-		return 0, err
+	var path string
+	if r.wantsFiles() {
+		if path, err = k.storeUnasked(r, filepath.Base(p.Phase.Prefix)+r.suffix, p); err != nil {
+			return 0, err
+		}
 	}
 	live.touch(func(mapped *openPhase) {
 		mapped.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses}
 	})
 	if !live.swapState(state, (state/C.STATE_INDEX+steps)*C.STATE_INDEX|uint64(nextSlot)) {
-		return 0, os.Remove(path) // the rank has ended this phase itself, and brings its own
+		// The rank has ended this phase itself, and brings its own.
+		if path == "" {
+			return 0, nil
+		}
+		return 0, os.Remove(path)
 	}
+	r.spoolPhase(p)
 	return time.Duration(ticks+steps+1) * interval, nil
 }
 

@@ -1,6 +1,7 @@
 #include "keeper.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -66,11 +67,15 @@ static void join(void) {
     CLOSED_AT_END int file = path ? arena_open_file() : -1;
     arena_unlock();
     CLOSED_AT_END int folder = file >= 0 ? open_folder_of(path) : -1;
-    CLOSED_AT_END int output = open_folder_of(settings.output_path);
+    CLOSED_AT_END int own_output = settings.spool_only ? -1 : open_folder_of(settings.output_path);
+    int output = settings.spool_only ? folder : own_output;
     struct exchange exchange = {.descriptors = (int[]){output, file, folder}, .descriptor_count = output < 0 ? 0 : folder < 0 ? 1 : 3};
     /* Set first: the keeper drops a rank that does not count on it. */
     set_watched(exchange.descriptor_count == 3);
-    const char *strings[] = {path ? file_name(path) : "", settings.output_path, world_suffix()};
+    char limit[24];
+    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
+    const char *strings[] = {path ? file_name(path) : "", settings.spool_only ? "" : settings.output_path, world_suffix(),
+                             settings.spool ?: "", settings.executable ?: "", limit};
     if (!ask(&exchange, REQUEST_JOIN, strings, LENGTH(strings)) || exchange.reply.error)
         set_watched(false);
     free(exchange.text);
@@ -108,6 +113,19 @@ bool keeper_store(const struct header *snapshot, const char *prefix, int *error)
     heed(&exchange.reply);
     *error = exchange.reply.error;
     return true;
+}
+
+static bool ask_spool(const struct header *snapshot) {
+    struct exchange exchange = {.snapshot = snapshot};
+    bool is_unknown = ask(&exchange, REQUEST_SPOOL, NULL, 0) && !exchange.reply.watched;
+    free(exchange.text);
+    return !is_unknown;
+}
+
+void keeper_spool(const struct header *snapshot) {
+    /* The second time is for a keeper that has taken the place of one that died. */
+    if (settings.spool && snapshot && !ask_spool(snapshot))
+        join(), ask_spool(snapshot);
 }
 
 char *keeper_render(const struct header *snapshot, size_t *size) {

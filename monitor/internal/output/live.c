@@ -61,7 +61,7 @@ void live_file_create(void) {
         if (!create_in(settings.live_dir))
             warn(CAUSE_NO_COUNTER_FILE, "cannot keep counters in %s (GOMON_LIVE_DIR): %m; a crash would lose them",
                  settings.live_dir);
-    } else if (!create_beside_output() && !create_on_node("/tmp") && !create_on_node("/dev/shm")) {
+    } else if ((settings.spool_only || !create_beside_output()) && !create_on_node("/tmp") && !create_on_node("/dev/shm")) {
         warn(CAUSE_NO_COUNTER_FILE, "found no folder for the counter file, so a crash would lose the counts; "
                                     "set GOMON_LIVE_DIR to a local one");
     }

@@ -7,17 +7,20 @@
 
 /* Raise it with any change here, or to what the keeper reads of layout.h: the
  * library can be replaced while a job runs. */
-enum { PROTOCOL_VERSION = 1 };
+enum { PROTOCOL_VERSION = 2 };
 
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the
-     * counter file and its folder. Strings: the counter file's name, the output's path, the names' suffix. */
+     * counter file and its folder. Strings: the counter file's name, the output's path, the names' suffix;
+     * then the spool, the executable and the job's limit there. The output's path or the spool is empty if there is none. */
     REQUEST_JOIN = 1,
     /* Store the snapshot's profile. Descriptor: its folder. String: the file's prefix there.
      * The reply has the file's name if another job has the usual one. */
     REQUEST_STORE,
     /* Reply with the snapshot's text. */
     REQUEST_RENDER,
+    /* Keep the snapshot's profile for the job's record in the spool. Only a rank that has joined can ask it. */
+    REQUEST_SPOOL,
 };
 
 enum { MAX_DESCRIPTORS = 3, MAX_STRINGS = 16384 };

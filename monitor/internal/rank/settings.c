@@ -1,17 +1,19 @@
 #include "settings.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "env.h"
+#include "policy.h"
 #include "self.h"
 #include "system.h"
 
 #define SHORTEST_INTERVAL (SECOND / 100)
 #define LONGEST_INTERVAL (10000 * 3600 * SECOND)
 #define LARGEST_NUMBER INT64_C(1000000000000)
-enum { LARGEST_FULL_FORMAT = 1024 };
+enum { LARGEST_FULL_FORMAT = 1024, SPOOL_KIB = 256 << 10 };
 
 struct settings settings;
 
@@ -67,6 +69,22 @@ bool settings_decline_time(void) {
     return declined |= value && !strcmp(value, "0");
 }
 
+static char *path_of_executable(void) {
+    char path[PATH_MAX] = "";
+    return strdup(readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? path : "");
+}
+
+static void read_spool(void) {
+    settings.spool_only = user_is_unaware();
+    settings.executable = env_text("GOMON_SPOOL") ? path_of_executable() : NULL;
+    if (settings.executable && spool_takes_job(settings.executable)) {
+        settings.spool = absolute(env_text("GOMON_SPOOL"));
+        settings.spool_limit = 1024 * env_number("GOMON_SPOOL_MAX_KB", 1, 4 << 20, SPOOL_KIB, "1 to 4194304");
+    }
+    /* Only a keeper touches the spool. */
+    settings.disabled |= settings.spool_only && !(settings.spool && settings.keeper);
+}
+
 bool settings_read(void) {
     const char *own_prefix = env_text("GOMON_OUTPUT"), *ompi_prefix = read_ompi_flags(!own_prefix);
     const char *prefix = own_prefix ? own_prefix : ompi_prefix ? ompi_prefix : "prof/";
@@ -78,6 +96,8 @@ bool settings_read(void) {
     settings.time = env_number("GOMON_TIME", 0, 1, 1, "0 or 1") && !settings_decline_time();
     settings.every = env_number("GOMON_EVERY", 1, LARGEST_NUMBER, 0, "a positive whole number");
     settings.interval = read_interval();
+    read_spool();
+    settings.disabled |= env_number("GOMON_DISABLE", 0, 1, 0, "0 or 1");
     settings.output = formatted("%s%s", prefix, *file_name(prefix) ? "" : "output");
     return settings.output && (settings.output_path = absolute(settings.output));
 }

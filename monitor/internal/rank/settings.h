@@ -12,6 +12,10 @@ struct settings {
     char *output_path; /* the same, made absolute, in case the program changes directory */
     int stream;        /* the descriptor that takes the whole run instead, or 0 */
     char *live_dir;    /* absolute, or NULL */
+    char *spool;       /* absolute, or NULL if the job gets no record there */
+    char *executable;
+    int64_t spool_limit; /* in bytes */
+    bool spool_only;     /* the user has asked for no output */
     bool compact, folded, hook_pml, keeper, time;
     int64_t interval; /* ns between phases, or 0 */
     int64_t every;    /* world collectives in a phase, or 0 */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "policy.h"
 #include "self.h"
 
 /* One write, so that the lines of several ranks do not mix. */
@@ -23,7 +24,8 @@ static void say(bool with_rank, const char *format, va_list arguments) {
 
 void warn(enum cause cause, const char *format, ...) {
     static atomic_bool said[CAUSE_COUNT];
-    if (atomic_exchange(&said[cause], true))
+    bool is_of_asked_file = cause == CAUSE_UNWRITABLE || cause == CAUSE_SHARED_PREFIX; /* as through MPI_T */
+    if (user_opts_out() || (user_is_unaware() && !is_of_asked_file) || atomic_exchange(&said[cause], true))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +34,7 @@ void warn(enum cause cause, const char *format, ...) {
 }
 
 void warn_for_job(const char *format, ...) {
-    if (self.rank != 0)
+    if (self.rank != 0 || user_opts_out() || user_is_unaware())
         return;
     va_list arguments;
     va_start(arguments, format);
