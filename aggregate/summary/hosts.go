@@ -76,7 +76,7 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 func (s Style) hostsIfSeveral(m *aggregate.Matrix) (string, error) {
 	profiles := m.Phase.Profiles
 	if m.Empty() || m.CheckBins("a list of hosts") != nil || !slices.ContainsFunc(profiles, func(p aggregate.Profile) bool { return p.Run.Host != profiles[0].Run.Host }) {
-		return "", nil
+		return "", nil //nolint:nilerr // past a limit, the summary goes on without them
 	}
 	h, err := m.Hosts()
 	if err != nil {
