@@ -84,14 +84,15 @@ deps:
 	@.ci/install-packages test
 
 # Go's test cache cannot see the MPI libraries change, hence -count=1.
-test: deps
+# The shim comes first, or several suites would compile it at once.
+test: deps shim
 	go test -count=1 ./...
 
 deps-matrix:
 	@.ci/install-packages test matrix
 	@.ci/install-mpis '$(GOMON_TEST_MPI_DIR)'
 
-test-matrix: deps-matrix
+test-matrix: deps-matrix shim
 	GOMON_TEST_MPI=all GOMON_TEST_MPI_DIR='$(abspath $(GOMON_TEST_MPI_DIR))' go test -count=1 -timeout 30m -tags matrix ./...
 
 # The cluster has no way out, so modules come first. Its tests mostly wait, side by side.
@@ -101,9 +102,10 @@ test-slurm:
 	go test -count=1 -parallel 64 -tags slurm ./workloads/tests/slurm
 
 # The known-answer tests, with the shim's C under AddressSanitizer and UBSan.
+test-sanitize: export SHIM_FLAGS = -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 test-sanitize: deps
-	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) SHIM_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all' \
-		go test -count=1 -timeout 30m $(SANITIZED:%=./workloads/tests/%) -skip '$(UNSANITIZABLE)'
+	@mkdir -p '$(BUILD)/lib' && cmd/libgomon/build.sh '$(BUILD)/lib/sanitized.so' && rm '$(BUILD)/lib/sanitized.so'
+	GOMON_TEST_ASAN=$$($(CC) -print-file-name=libasan.so) go test -count=1 -timeout 30m $(SANITIZED:%=./workloads/tests/%) -skip '$(UNSANITIZABLE)'
 
 SANITIZED = exact e2e process timing
 

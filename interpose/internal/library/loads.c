@@ -90,7 +90,12 @@ static void notice_load(void *context, uint64_t unloads) {
 }
 
 /* The start-up code of every object calls this name, if anything defines it. It is meant for gprof. */
-EXPORT void __gmon_start__(void) {
+EXPORT __attribute__((no_sanitize_address)) void __gmon_start__(void) {
+#ifdef __SANITIZE_ADDRESS__
+    /* This comes before the constructor that would start the sanitizer. */
+    extern void __asan_init(void);
+    __asan_init();
+#endif
     int error = errno;
     struct load load = {CALLER, NULL};
     objects_hold(notice_load, &load);
