@@ -11,6 +11,7 @@
 #include "run.h"
 #include "self.h"
 #include "settings.h"
+#include "timer.h"
 #include "tools.h"
 #include "unseen.h"
 #include "warn.h"
@@ -99,13 +100,11 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
 int around_Finalize(Finalize_fn *next) {
-    if (!locks_held) {
-        tools_settle();
-        return set_initialized(next(), false);
-    }
-    /* This is a signal handler, and the counters are half changed. */
-    run_abandon();
-    return next();
+    tools_settle();
+    timer_pin();
+    int error = next();
+    timer_unpin();
+    return set_initialized(error, false);
 }
 
 int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
@@ -121,10 +120,10 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
 
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
-    if (locks_held)
-        return run_abandon(), next(session);
     world_shun_session(ended);
+    timer_pin();
     int error = next(session);
+    timer_unpin();
     if (!error) {
         world_remove_session(ended);
         follow_mpi();

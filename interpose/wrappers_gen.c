@@ -18974,9 +18974,13 @@ static __attribute__((noinline)) int handle_Session_finalize(void *freed) {
         return library_lacks(FN_Session_finalize, 0);
     if (unlikely(!way.is_handled))
         return next(freed);
+    struct site *site = way.site;
     struct frame frame = frame_enter(FN_Session_finalize);
+    timer started = site_enter(site, false);
     int error = around_Session_finalize(next, freed);
+    site_leave(site, started);
     frame_leave(frame);
+    site_count(site, 0);
     return error;
 }
 

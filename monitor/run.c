@@ -53,9 +53,8 @@ bool run_create(const struct run_description *about) {
         return false;
     run_flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
     /* The live counters are only ever read while the rank has not finished. */
-    struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS,
-                            self.rank,     self.size,       getpid(),                   self.start,
-                            0,            settings.time ? self.start_uptime : 0, 0};
+    struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS, self.rank, self.size, getpid(),
+                            self.start, 0, settings.time ? self.start_uptime : 0, .is_threaded = false};
     ready = ready && arena_create(&header) && describe(about) && phase_create() &&
             pthread_atfork(NULL, NULL, stop_in_child) == 0;
     if (!ready)

@@ -1,6 +1,7 @@
 #include "timer.h"
 
 #include "lock.h"
+#include "memo.h"
 #include "phase.h"
 #include "self.h"
 #include "site_record.h"
@@ -10,6 +11,25 @@ enum { FRESH_CREDIT = 16, MAX_CREDIT = 1024, NS_PER_CREDIT = 2000 };
 
 /* The longest of the kernel's ticks. */
 #define COARSE_GAP (SECOND / 100)
+
+static THREAD_LOCAL struct pin {
+    uint32_t site, last;
+    int64_t since; /* less what the thread had booked */
+} pin;
+
+void timer_pin(void) {
+    const struct thread_record *thread = tally_shard.thread;
+    pin = pin.site ? pin : (struct pin){thread->site, thread->last, thread->since - tally_shard.booked};
+    site_forget_all(); /* an armed site would not come to timer_book */
+}
+
+void timer_unpin(void) { pin.site = 0; }
+
+static void reopen_pinned(struct thread_record *thread) {
+    thread->since = pin.since + tally_shard.booked;
+    thread->last = pin.last;
+    thread->site = pin.site;
+}
 
 static void set_credit(struct site *site, int64_t credit) { site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT; }
 
@@ -41,7 +61,7 @@ timer timer_start(struct site *site, bool exactly) {
     const struct clock_page *page = clock_page;
     uint64_t word = __atomic_load_n(&page->word, __ATOMIC_ACQUIRE);
     int64_t began = tally_shard.tick_at_start = last_tick(page);
-    if ((exactly |= site->credit > 0))
+    if ((exactly |= site->credit > 0 || pin.site))
         began = uptime();
     site->armed = !exactly && clock_runs(page) ? word : 0;
     site->thread->since = began;
@@ -74,6 +94,8 @@ struct measurement timer_book(struct site *site, timer started) {
     if (!site->is_poll)
         tally_shard.thread->progress = end;
     *(volatile volume *)&site->time->volume += (volume){is_exact, time};
+    if (pin.site)
+        reopen_pinned(tally_shard.thread);
     if (is_exact) {
         set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
         return (struct measurement){time, ticked};

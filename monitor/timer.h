@@ -52,6 +52,10 @@ struct measurement {
 
 struct measurement timer_book(struct site *site, timer started);
 
+/* Until it is unpinned, the open call is open again after each call of a callback. */
+void timer_pin(void);
+void timer_unpin(void);
+
 /* Takes credit for work that gomon did in a call. */
 void timer_charge(struct site *site, int credit);
 

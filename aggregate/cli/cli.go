@@ -44,7 +44,7 @@ var commands = []command{
 	{"export", "Write tidy tables as CSV or JSON, or a profile for pprof", pathOperands, exportExamples, setupExport},
 	{"report", "Write one HTML page to explore a run in a browser", pathOperands, reportExamples, setupReport},
 	{"run", "Run an MPI job under the shim, then show its summary", runOperands, runExamples, setupRun},
-	{"top", "Watch the running ranks of this host", folderOperands, topExamples, setupTop},
+	{"top", "Watch the ranks of a running job", folderOperands, topExamples, setupTop},
 	{"hang", "Say why a job hangs, or hung when it was ended", hangOperands, hangExamples, setupHang},
 	{"diff", "Show what changed between two runs, and fail on a regression", diffOperands, diffExamples, setupDiff},
 	{"place", "Assign ranks to nodes and sockets so that less traffic leaves them", pathOperands, placeExamples, setupPlace},

@@ -65,7 +65,7 @@ func TestDiffShowsChanges(t *testing.T) {
 		"New pair", "Vanished pair", "4 B to <8 B 46 44 -4.35%", "64 B to <128 B 0 2 from 0", "1 of 2 changed", "phase 1 p2p 184 376")
 	contains(t, monagg(t, "diff --details --top 1 a b", 0), "== phase 1 ==", "and 2 more (--top 3 shows them)")
 	for _, flags := range []string{"--phase 2", "--kind rma,coll", "--comm pair"} {
-		contains(t, monagg(t, "diff --fail-above 0 a b "+flags, 0), "No change.", "PASS")
+		contains(t, monagg(t, "diff --fail-above 0 a b "+flags, 0), "No change in traffic.", "PASS")
 	}
 }
 
@@ -123,7 +123,7 @@ func TestDiffMatchesCommunicatorsByName(t *testing.T) {
 	}
 	for _, edit := range []profileEdit{rename(0xdef, "pair"), rename(pairComm, "\x1b[2J")} {
 		enterRuns(t, edit)
-		contains(t, monagg(t, "diff a b", 0), "No change.")
+		contains(t, monagg(t, "diff a b", 0), "No change in traffic.")
 		contains(t, squeezed(monagg(t, "diff --comm pair a b", 0)), "rma 2,049 2,049 =")
 	}
 	enterRuns(t, rename(0xdef, "\x1b[2J"))
@@ -220,6 +220,6 @@ func TestDiffUsage(t *testing.T) {
 
 func TestDiffOfOneCommunicatorPassesOverTrafficOnNone(t *testing.T) {
 	enterRuns(t, during(0, sending(prof.P2P, prof.NoComm, 1, 8, 1), 0))
-	contains(t, monagg(t, "diff --comm world --fail-above 0 a b", 0), "No change.")
+	contains(t, monagg(t, "diff --comm world --fail-above 0 a b", 0), "No change in traffic.")
 	monagg(t, "diff --fail-above 0 a b", 1, gateFailed)
 }

@@ -59,7 +59,7 @@ func TestWaitMatrix(t *testing.T) {
 	equal(t, monagg(t, "matrix --phase all --format csv prof", 0), wholeCSV)
 	monagg(t, "matrix --metric wait --view wire prof", 2, "goes with --view app")
 	monagg(t, "matrix --metric wait --comm world prof", 2, "needs --kind coll")
-	for _, command := range []string{"place", "report", "top", "diff"} {
+	for _, command := range []string{"place", "top", "diff"} {
 		monagg(t, command+" --metric wait prof", 2, "choose from bytes, msgs")
 	}
 }

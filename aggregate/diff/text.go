@@ -125,7 +125,7 @@ func (p *page) section(s *Section) {
 	rows = append(rows, unscaled.row(s.Busiest, "busiest rank"))
 	p.WriteString(summary.Columns(slices.Concat(table.Row{"Kind"}, countHeader), rows, 1))
 	if !p.changed(s) {
-		p.WriteString("No change.\n")
+		p.WriteString("No change in traffic.\n")
 	}
 	list(p, table.Row{"Communicator", "Kind"}, s.Comms, func(c CommChange) table.Row {
 		label := fmt.Sprintf("%.40s", summary.Printable(c.Comm))

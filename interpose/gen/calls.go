@@ -154,7 +154,7 @@ var table = append([]row{
 	{"Init_thread", 0, "argc argv required provided", around(always, "Init_thread"), noMemo, untimed},
 	{"Finalize", 0, "", around(anyone, "Finalize"), noMemo, alone},
 	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init"), noMemo, untimed},
-	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo, untimed},
+	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo, alone},
 
 	// What the program is told of itself shows whether a tool has replaced its world.
 	{"Comm_rank", publicOnly, "comm result", after(anyone, "rank_told comm result"), noMemo, untimed},

@@ -39,7 +39,7 @@ const (
 	recordComm
 	recordCells
 	recordPhase
-	_ // two that only a rank and its keeper read
+	recordOpenPhase
 	_
 	recordObject
 	recordSite
@@ -179,6 +179,8 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 		d.timing.sites = append(d.timing.sites, record)
 	case recordThread:
 		d.timing.threads = append(d.timing.threads, record)
+	case recordOpenPhase:
+		d.state.isPaused = le.Uint32(record[16:])%2 == 1
 	case recordRequests:
 		d.state.requests = record
 	case recordCommState:

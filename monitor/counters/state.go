@@ -35,6 +35,7 @@ const (
 type stateRecords struct {
 	hasCancelled bool
 	isThreaded   bool
+	isPaused     bool // its calls then leave no trace
 	requests     []byte
 	comms, cells [][]byte
 }
@@ -170,7 +171,7 @@ func (s *sums) addStateCells(state *prof.State) {
 
 func (s *sums) finishState() {
 	p := &s.profile
-	if p.Timing == nil || !p.CutShort() || s.isPhase() {
+	if p.Timing == nil || !p.CutShort() || s.isPhase() || s.state.isPaused {
 		return
 	}
 	state := &prof.State{Idle: p.Phase.End.Sub(p.Run.Start), HasCancelled: s.state.hasCancelled, IsThreaded: s.state.isThreaded}

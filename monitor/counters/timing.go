@@ -28,8 +28,10 @@ const (
 // maxTime is 18 years, as in a profile.
 const maxTime = math.MaxInt64 / 16
 
-// The rank's wall time ends where this call begins.
-const finalize = "MPI_Finalize"
+// isEnding tells the calls that are no part of a rank's wall time.
+func isEnding(function string) bool {
+	return function == "MPI_Finalize" || function == "MPI_Session_finalize"
+}
 
 type waitKey struct {
 	site uint32
@@ -72,7 +74,7 @@ func (s *sums) addTimeCell(kind uint16, data []byte) error {
 	case cellTime:
 		site.exactCalls += count
 		site.Time += time.Duration(amount)
-		if site.Function != finalize {
+		if !isEnding(site.Function) {
 			s.byThread[peer] += time.Duration(amount)
 		}
 	case cellVariance:
@@ -184,7 +186,7 @@ func (s *sums) listSites(t *prof.Timing, open []*site) {
 			if last >= 0 && t.Sites[last].Function == site.Function && t.Sites[last].Address == site.Address {
 				t.Stacks = append(t.Stacks, prof.Stack{Site: last, Frames: site.outer, Time: site.Time})
 			}
-		case site.Function == finalize && !slices.Contains(open, site):
+		case isEnding(site.Function) && !slices.Contains(open, site):
 			t.Wall -= site.Time
 		default:
 			if site.variance > 0 || site.exactCalls < site.Calls {

@@ -46,7 +46,7 @@ type Report struct {
 type Locator func(object prof.Object, offset uint64) string
 
 // ErrNoState is for a run that has not finished, and of which no rank says what it does.
-var ErrNoState = errors.New("no rank has left its state: the files are not gomon's or are of an older release, or the job ran with GOMON_TIME=0")
+var ErrNoState = errors.New("no rank has left its state: the files are not gomon's or are of an older release, or the job ran with GOMON_TIME=0 or has paused counting")
 
 // maxMissing is low, since a rank without a profile is a node of each graph.
 const maxMissing = 1 << 18

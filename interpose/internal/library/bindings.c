@@ -12,6 +12,7 @@
 #include "warn.h"
 
 struct map routed_pages = MAP_INIT;
+_Atomic uint64_t objects_epoch;
 
 /* The objects that have been mended, each with its dynamic section: a later one can have the same address. */
 static struct map mended = MAP_INIT;
@@ -124,6 +125,7 @@ static void find_tools_ahead(void) {
 static void forget_callers(void) {
     map_remove_if(&routed_pages, NULL);
     map_remove_if(&callers_by_page, NULL);
+    objects_epoch++;
     site_forget_all();
 }
 

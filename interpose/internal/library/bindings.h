@@ -16,6 +16,9 @@ void bindings_admit(object holder);
 /* Call first, with what objects_hold tells. */
 void bindings_notice_unloads(uint64_t unloads);
 
+/* Changes whenever an address may have come to mean another object. */
+extern HIDDEN _Atomic uint64_t objects_epoch;
+
 /* The pages whose calls have been found to be for the monitored library. */
 extern HIDDEN struct map routed_pages;
 

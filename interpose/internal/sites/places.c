@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bindings.h"
 #include "lock.h"
 #include "map.h"
-#include "memo.h"
 #include "site_record.h"
 #include "system.h"
 
@@ -61,11 +61,11 @@ static void learn_rule(void *address, uint64_t unloads) {
 static uint64_t look_up(struct map *map, void (*learn)(void *, uint64_t), const void *address) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static _Atomic uint64_t epoch;
-    uint64_t known = epoch == site_epoch ? map_get(map, (uintptr_t)address) : 0;
+    uint64_t known = epoch == objects_epoch ? map_get(map, (uintptr_t)address) : 0;
     if (known)
         return known;
     lock_take(&lock);
-    uint64_t current = site_epoch;
+    uint64_t current = objects_epoch;
     if (epoch != current) {
         map_remove_if(&places, NULL);
         map_remove_if(&rules, NULL);

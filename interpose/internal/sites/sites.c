@@ -75,7 +75,7 @@ static const void *beyond_bindings(unsigned call, const void *caller, uint64_t s
 }
 
 static void fill_in(struct site *site, enum function function) {
-    place where = settings.time && !tally_paused ? place_of(site->caller) : 0;
+    place where = settings.time && (!tally_paused || is_ending(function)) ? place_of(site->caller) : 0;
     timer_unequip(site);
     if (where && (site->number = site_record(function, &where, 1)))
         timer_equip(site);
@@ -107,7 +107,7 @@ struct site *site_learn(enum entry entry, enum function function, const void *ca
         fill_in(site, function);
     }
     /* The run may have ended since the wrapper looked, and before the epoch was read. */
-    if (is_free_of_tools(function) && run_active)
+    if (is_free_of_tools(function) && run_active && !is_ending(function))
         *site_slot(call, caller) = site;
     return site;
 }

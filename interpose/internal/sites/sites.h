@@ -12,6 +12,8 @@ INLINE unsigned call_number(enum entry entry, enum function function) {
     return 2 * function + entry;
 }
 
+INLINE bool is_ending(enum function function) { return function == FN_Finalize || function == FN_Session_finalize; }
+
 INLINE struct site **site_slot(unsigned call, const void *caller) {
     return &tally_shard.recent_sites[((uint32_t)(uintptr_t)caller + call * 0x01000193u) * 0x9e3779b1u >> (32 - SITE_BITS)];
 }

@@ -1,6 +1,8 @@
 #include "way.h"
 
+#include "lock.h"
 #include "route.h"
+#include "run.h"
 #include "self.h"
 #include "tools.h"
 
@@ -15,6 +17,11 @@ static __attribute__((noinline)) void work_out(struct way *way, enum entry entry
     /* A persistent collective and its MPIX_ form serve for each other as they are. */
     if (!way->next && function_substitutes[function_substitutes[function]] == function)
         way->next = next_definitions[entry][function_substitutes[function]];
+    if (locks_held && is_ending(function)) {
+        /* This is a signal handler, and the counters are half changed. */
+        run_abandon();
+        return;
+    }
     way->is_handled = way->next && (traits & ALWAYS || (traits & BEFORE_START ? library_known : relaxed(run_active)));
     if (way->is_handled && traits & (APPLICATIONS_ONLY | TIMED))
         way->caller = application_caller(entry, function, buffer, caller);

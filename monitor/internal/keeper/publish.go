@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"gomon/internal/hostfile"
 	"gomon/internal/outdir"
 	"gomon/monitor/counters"
@@ -20,6 +22,7 @@ const (
 	quietStart   = 5 * time.Second // a shorter job writes no host file
 	lookInterval = time.Second
 	lookBudget   = time.Millisecond // of each look; the other ranks wait their turn
+	lookFactor   = 200              // one large rank can exceed the budget; the pause is this many times the look
 
 	minInterval     = 3 * time.Second
 	maxInterval     = 55 * time.Second
@@ -38,8 +41,9 @@ type publisher struct {
 	folders *folders
 	size    int // of the world
 
-	written bool
-	due     time.Time
+	written  bool
+	due      time.Time
+	nextLook time.Time
 	// stall is how long a rank must stand still to be news. It grows when ranks then go
 	// on, or a job with long steps would publish at each, and shrinks again with time.
 	stall time.Duration
@@ -165,8 +169,18 @@ func (p *publisher) sight(m *member) sighting {
 	return s
 }
 
+func cpuTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every process has this clock
+	return time.Duration(used.Nano())
+}
+
 // hasNews looks at as many ranks as it can afford, in random order: where many hang, it soon meets one.
 func (p *publisher) hasNews(members []*member) bool {
+	if time.Now().Before(p.nextLook) {
+		return false
+	}
+	defer func(before time.Duration) { p.nextLook = time.Now().Add(lookFactor * (cpuTime() - before)) }(cpuTime())
 	for start, n := time.Now(), 0; n < len(members) && time.Since(start) < lookBudget; n++ {
 		if len(p.turns) == 0 {
 			p.turns = slices.Clone(members)

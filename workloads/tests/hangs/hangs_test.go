@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"gomon/workloads/mpitest"
 )
@@ -112,6 +113,17 @@ func TestHealthyJob(t *testing.T) {
 			if a.status != 0 || a.Verdict != "progressing" || len(a.Suspects) > 0 {
 				t.Errorf("status %d: %s", a.status, a.text)
 			}
+		}
+	})
+}
+
+func TestPausedJobIsNotJudged(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
+		job := start(t, mpi, 4, mpitest.Compile(t, mpi, "testdata/faults.c", "-g"), "paused")
+		defer job.kill()
+		time.Sleep(time.Second)
+		if result := job.monagg(t, "hang", "prof"); result.Status != 2 || !strings.Contains(result.Stderr, "paused") {
+			t.Errorf("status %d: %s%s", result.Status, result.Stdout, result.Stderr)
 		}
 	})
 }

@@ -58,12 +58,12 @@ func TestLargeThreadLocalData(t *testing.T) {
 	})
 }
 
-// Level 2 flushes, and level 1 takes a lock without blocking signals. A handler
-// that interrupts the latter leaves the profile to the keeper.
+// Level 2 flushes, and the others take a lock without blocking signals. A handler
+// that interrupts those leaves the profile to the keeper.
 func TestFinalizeInASignalHandler(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
-		for i := range 6 {
-			level := 1 + i%2
+		for i := range 9 {
+			level := i % 3
 			result := mpitest.Run(t, harmJob(t, mpi, fmt.Sprint("finalize-in-handler ", level, " ", 3000+1700*i)))
 			expectQuietEnd(t, result)
 			waitForKeepersToLeave(t, result.Dir)

@@ -107,6 +107,15 @@ func TestPause(t *testing.T) {
 	})
 }
 
+func TestWaitInFinalizeIsNoComputation(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
+		for _, how := range []string{"callback-at-end", "paused-at-end"} {
+			result := mpitest.Run(t, newJob(t, mpi, 2, "clock", how))
+			expectNear(t, how+": wall time", firstRank(t, result).Wall, ownClock(result)["wall"], 10*slack)
+		}
+	})
+}
+
 func TestPhasesDuringALongCall(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
 		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "one", keeper, "GOMON_INTERVAL=0.1"))

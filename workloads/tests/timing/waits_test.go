@@ -58,7 +58,7 @@ func TestLateRankIsBlamed(t *testing.T) {
 func TestLookingIntoRequestsChangesNothing(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		for _, errors := range []string{"fatal", "return", "handler", "mpi1"} {
-			job := newJob(t, mpi, 2, "completion", errors)
+			job := newJob(t, mpi, 2, "completion", errors, "MALLOC_PERTURB_=255") // Open MPI reads statuses that it has not set
 			monitored := mpitest.Run(t, job)
 			job.Bare = true
 			if diff := cmp.Diff(strings.Split(mpitest.Run(t, job).Stdout, "\n"), strings.Split(monitored.Stdout, "\n")); diff != "" {

@@ -109,6 +109,12 @@ static void skip_fence(void) {
         MPI_Win_fence(0, window);
 }
 
+static void paused(void) {
+    MPI_Pcontrol(0);
+    for (;; usleep(10000))
+        sum();
+}
+
 static void keep_lock(void) {
     if (player == 1) {
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
@@ -160,7 +166,7 @@ static const struct {
 } faults[] = {
     FAULT(receive_cycle), FAULT(send_cycle), FAULT(wrong_tag),     FAULT(wrong_comm), FAULT(mismatch),
     FAULT(skip),          FAULT(skip_early), FAULT(compute),       FAULT(test_loop),  FAULT(probe_loop),
-    FAULT(lost_halo),     FAULT(skip_fence), FAULT(skip_ibarrier), FAULT(keep_lock),  FAULT(stop),
+    FAULT(lost_halo),     FAULT(skip_fence), FAULT(skip_ibarrier), FAULT(paused), FAULT(keep_lock),  FAULT(stop),
     FAULT(die),           FAULT(uneven),     FAULT(posted_ahead),  {"threaded", receive_cycle},
 };
 

@@ -120,13 +120,13 @@ static void finalize_and_exit(int number) {
     _exit(MPI_Finalize());
 }
 
-/* The signal nearly always falls within gomon's MPI_Pcontrol. */
+/* The signal nearly always falls within gomon's MPI_Pcontrol or, for level 0, often within its naming of a communicator. */
 static void control_until_alarm(int level, int microseconds) {
     main_thread = pthread_self();
     signal(SIGALRM, finalize_and_exit);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
-    for (;;)
-        MPI_Pcontrol(level);
+    for (unsigned i = 0;; i++)
+        level ? MPI_Pcontrol(level) : MPI_Comm_set_name(MPI_COMM_SELF, i % 2 ? "a" : "b");
 }
 
 int main(int argc, char **argv) {

@@ -133,6 +133,22 @@ static void interrupted(void) {
         nap(1);
 }
 
+static int free_comm(MPI_Comm self, int key, void *comm, void *state) { return (void)self, (void)key, (void)state, MPI_Comm_free(comm); }
+
+static void callback_at_end(void) {
+    static MPI_Comm comm;
+    int key;
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_comm, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, &comm);
+    nap(rank ? 2000 : 100);
+}
+
+static void paused_at_end(void) {
+    MPI_Pcontrol(0);
+    nap(rank ? 2000 : 100);
+}
+
 static void run(const char *how) {
     int64_t began = now();
     if (!strcmp(how, "long"))
@@ -145,7 +161,8 @@ static void run(const char *how) {
         const char *name;
         void (*run)(void);
     } ways[] = {{"threads", threads},  {"short", short_calls}, {"rare", rare_long_calls},   {"callback", callback},
-                {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted}};
+                {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted},
+                {"callback-at-end", callback_at_end}, {"paused-at-end", paused_at_end}};
     for (int i = 0; i < LENGTH(ways); i++)
         if (!strcmp(how, ways[i].name))
             ways[i].run();
