@@ -20,6 +20,9 @@ const (
 	stdinName = "standard input"
 )
 
+// Files returns the files that a Loader reads for paths.
+func Files(paths []string) ([]string, error) { return expand(paths) }
+
 // expand returns the files that paths stand for, each once.
 func expand(paths []string) ([]string, error) {
 	var files []string

@@ -51,6 +51,7 @@ var commands = []command{
 	{"recover", "Turn the counter files of dead ranks into profiles", folderOperands, recoverExamples, setupRecover},
 	{"history", "Keep runs in a database, to be read as @NAME", historyOperands, historyExamples, setupHistory},
 	{"survey", "Add up the jobs of a whole machine, from its spool", surveyOperands, surveyExamples, setupSurvey},
+	{"archive", "Pack a run's profiles into one compressed file, or unpack them", archiveOperands, archiveExamples, setupArchive},
 	{"merge", "Join the ranks' files into one for each phase, as aggregate_profile does", mergeOperands, mergeExamples, setupMerge},
 	{"profile2mat", "Write the symmetric .mat files of Open MPI's profile2mat", matOperands, matExamples, setupProfile2mat},
 }

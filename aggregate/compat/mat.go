@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/export"
+	"gomon/internal/jobfile"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -34,6 +35,9 @@ func (t *Traffic) Layers() []Layer {
 // MatNames returns the files of a layer, by metric. They are profile2mat's, and
 // usual is true, unless that script would overwrite its input or lose a file.
 func MatNames(input string, layer Layer) (names [3]string, usual bool) {
+	if run, packed := strings.CutSuffix(input, jobfile.Extension); packed {
+		input = run + extension
+	}
 	stem, usual := strings.CutSuffix(counters.ProfileName(input), extension)
 	name := func(word string) string { return stem + "_" + word + "_" + layer.Name + ".mat" }
 	// The script edits the first match in the whole path, even in a folder's name.

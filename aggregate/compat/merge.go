@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"gomon/internal/jobfile"
+
 	"gomon/aggregate/export"
 	"gomon/monitor/prof"
 )
@@ -35,6 +37,9 @@ type Part struct {
 // those of each <prefix>_<number>, in numeric order. If there are none and prefix
 // is a folder, it returns one for each prefix in there.
 func FindMerges(prefix string) ([]Merge, error) {
+	if info, err := os.Stat(prefix); err == nil && !info.IsDir() && strings.HasSuffix(prefix, jobfile.Extension) {
+		return nil, fmt.Errorf("%s holds all ranks already; for their own files, use monagg archive --unpack", prefix)
+	}
 	dir, stem := filepath.Split(prefix)
 	merges, err := mergesIn(dir, func(found string) bool {
 		number, phased := strings.CutPrefix(found, stem+"_")

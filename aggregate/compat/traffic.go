@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gomon/aggregate/export"
+	"gomon/internal/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -47,6 +48,9 @@ func ReadTraffic(path string) (*Traffic, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read from
+	if strings.HasSuffix(path, jobfile.Extension) {
+		return readJob(file, path)
+	}
 	t := &Traffic{}
 	var whole, phased bool
 	add := func(p *prof.Profile) {
@@ -60,6 +64,30 @@ func ReadTraffic(path string) (*Traffic, error) {
 		return nil, fmt.Errorf("%s: %w", path, t.err)
 	}
 	t.Overlapped = whole && phased
+	return t, nil
+}
+
+// readJob takes a job file's whole run, or its phases if it has none.
+func readJob(file io.Reader, path string) (*Traffic, error) {
+	var whole, phases Traffic
+	t := &phases
+	add := func(p *prof.Profile) {
+		if p.Phase.Index > 0 {
+			phases.addProfile(p)
+		} else {
+			t = &whole
+			whole.addProfile(p)
+		}
+	}
+	if _, err := jobfile.Read(file, path, func(m jobfile.Member) error {
+		name := path + "/" + m.Name
+		return readText(m, name, func(text io.Reader) error { return prof.Scan(text, name, add, phases.addRow) })
+	}); err != nil {
+		return nil, err
+	}
+	if t.err != nil {
+		return nil, fmt.Errorf("%s: %w", path, t.err)
+	}
 	return t, nil
 }
 

@@ -72,7 +72,12 @@ func each(s Stream, depth int, visit func(Stream)) error {
 	switch {
 	case starts(jobfile.Magic):
 		_, err := jobfile.Read(s, s.Name, func(m jobfile.Member) error {
-			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, visit)
+			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, func(inner Stream) {
+				if bytes.HasPrefix(inner.Head, []byte("# POINT")) { // Open MPI's files have no time but this
+					inner.Changed = m.Changed
+				}
+				visit(inner)
+			})
 		})
 		return err
 	case starts("\x1f\x8b"):
