@@ -1,5 +1,5 @@
 // Keeper measures the start and end of a monitored job, its flushes, and the keeper's
-// memory. It is what "make bench-keeper" runs, from the top of the source tree.
+// memory and processor time. It is what "make bench-keeper" runs, from the top of the source tree.
 package main
 
 import (
@@ -35,6 +35,8 @@ var trials = []trial{
 	{launch.OpenMPI, 1, []string{"idle", "60000"}, [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
 }
 
+var longTrial = trial{launch.OpenMPI, 2, []string{"busy", "60"}, [][2]string{{"cpu", "the keeper's share of a core in a job of a minute, per mille"}}}
+
 func main() {
 	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
 	against := pflag.String("against", "", "also measure this `LIBRARY`, such as an earlier release's")
@@ -66,13 +68,19 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.AppendHeader(header)
-	for _, trial := range trials {
+	for i, trial := range append(trials, longTrial) {
+		if i == len(trials) {
+			libraries, rounds = libraries[1:2], 1
+		}
 		samples, err := trial.repeat(ctx, build, libraries, rounds)
 		if err != nil {
 			return err
 		}
 		for _, figure := range trial.figures {
 			row := table.Row{trial.mpi.Name, trial.ranks, figure[1]}
+			if i == len(trials) {
+				row = append(row, "")
+			}
 			for _, byName := range samples {
 				row = append(row, median(byName[figure[0]]))
 			}

@@ -22,8 +22,8 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 	job.Dir, job.Env = dir, append(job.Env, "LD_PRELOAD="+library)
 
 	watching, stop := context.WithCancel(ctx)
-	peak := make(chan float64, 1)
-	go func() { peak <- keeperPeak(watching, filepath.Join(dir, "prof")) }()
+	used, began := make(chan usage, 1), time.Now()
+	go func() { used <- keeperUsage(watching, filepath.Join(dir, "prof")) }()
 	out, err := job.Succeed(ctx)
 	returned := float64(time.Now().UnixMicro()) / 1e3
 	stop()
@@ -44,18 +44,34 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 		figures[name] = value
 	}
 	figures["end"] = returned - figures["end"]
-	if megabytes := <-peak; megabytes > 0 {
-		figures["keeper"] = megabytes
+	if u := <-used; u.megabytes > 0 {
+		figures["keeper"], figures["cpu"] = u.megabytes, 1e3*u.cpu.Seconds()/time.Since(began).Seconds()
 	}
 	return figures, nil
 }
 
-// keeperPeak returns the peak resident MB of the keeper that writes to a folder, as last seen; 0 if never.
-func keeperPeak(ctx context.Context, folder string) (megabytes float64) {
+type usage struct {
+	megabytes float64 // resident, at the peak
+	cpu       time.Duration
+}
+
+func cpuTime(process string) (sum time.Duration) {
+	threads, _ := filepath.Glob(process + "/task/*/schedstat")
+	for _, thread := range threads {
+		var ran time.Duration
+		text, _ := os.ReadFile(thread)
+		_, _ = fmt.Sscan(string(text), &ran) // a thread that has just ended adds nothing
+		sum += ran
+	}
+	return sum
+}
+
+// keeperUsage returns that of the keeper that writes to a folder, as last seen; 0 if never.
+func keeperUsage(ctx context.Context, folder string) (used usage) {
 	for look := time.Tick(250 * time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
-			return megabytes
+			return used
 		case <-look:
 		}
 		names, _ := filepath.Glob("/proc/[0-9]*/comm") // the pattern is well formed
@@ -72,7 +88,7 @@ func keeperPeak(ctx context.Context, folder string) (megabytes float64) {
 				target, _ := os.Readlink(fd)
 				return target == folder
 			}) {
-				megabytes = kB / 1000
+				used = usage{kB / 1000, max(used.cpu, cpuTime(filepath.Dir(name)))}
 			}
 		}
 	}

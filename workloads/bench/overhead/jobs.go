@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"gomon/monitor/prof"
 )
@@ -36,6 +37,9 @@ var (
 	lammps = job{2, func(*setup) []string {
 		return []string{"lmp", "-log", "none", "-in", "/usr/share/lammps/examples/melt/in.melt"}
 	}, parseOne("lammps", `Loop time of ([\d.]+)`, func(seconds float64) float64 { return seconds * 1e3 })}
+	gromacs = job{2, func(s *setup) []string {
+		return append(strings.Fields("gmx_mpi mdrun -ntomp 1 -notunepme -pin off -noconfout -nsteps 100 -s"), s.dir+"/water.tpr")
+	}, parseOne("gromacs", `Time: +[\d.]+ +([\d.]+)`, func(seconds float64) float64 { return seconds * 1e3 })}
 )
 
 var namedFigure = regexp.MustCompile(`(?m)^([\w-]+) ([\d.]+)$`)

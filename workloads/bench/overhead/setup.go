@@ -15,6 +15,7 @@ const (
 	// prefix is where a monitor writes, in the job's directory.
 	prefix = "profile"
 	probes = "workloads/bench/overhead/probes/"
+	water  = "workloads/tests/apps/testdata/water"
 
 	noMonitor, ompiMonitor, gomon = "none", "Open MPI's", "gomon"
 	// control is a second bare run, which shows the noise.
@@ -56,7 +57,12 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		// No job has more ranks than cores, so none need yield.
 		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{calls, callsOnTwo, besideStub}}
 		if o.applications && mpi == launch.OpenMPI {
-			model.jobs = append(model.jobs, netpipe, lammps)
+			model.jobs = append(model.jobs, netpipe, lammps, gromacs)
+			if err := runAll(ctx, []string{"GMX_MAXBACKUP=-1"},
+				[]string{"gmx", "genconf", "-f", "/usr/share/gromacs/top/spc216.gro", "-nbox", "2", "-o", dir + "/water.gro"},
+				[]string{"gmx", "grompp", "-f", water + ".mdp", "-p", water + ".top", "-c", dir + "/water.gro", "-po", dir + "/water.mdp", "-o", dir + "/water.tpr"}); err != nil {
+				return nil, err
+			}
 		}
 		add(model, noMonitor)
 		add(model, control)

@@ -1,6 +1,7 @@
 /* Times what the keeper has a part in, and prints "name value" lines in ms from rank 0.
  *   life            MPI_Init on the slowest rank, and the time of day just before MPI_Finalize
  *   life flush      a round of flushes by all ranks at once
+ *   life busy S     nothing: the ranks reduce for S seconds
  *   life idle N     a flush beside N communicators that are no longer used */
 #include <mpi.h>
 #include <stdio.h>
@@ -60,6 +61,9 @@ int main(int argc, char **argv) {
         report_longest("end", milliseconds());
     } else if (!strcmp(argv[1], "flush")) {
         report_longest("flush", time_flushes(300));
+    } else if (!strcmp(argv[1], "busy")) {
+        for (int goes_on = 1; goes_on; MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD))
+            goes_on = milliseconds() < start + 1e3 * atoi(argv[2]);
     } else {
         for (int i = 0; i < atoi(argv[2]); i++) {
             MPI_Comm comm;
