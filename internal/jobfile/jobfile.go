@@ -23,9 +23,10 @@ const (
 	// Extension ends the name of every job file.
 	Extension = ".job"
 
-	// MaxUnpacked is the most that a job file may unpack to, and MaxMember the most for one of its files.
+	// MaxUnpacked is the most that a job file may unpack to.
 	MaxUnpacked = 8 << 30
-	MaxMember   = 256 << 20
+	// MaxMember is the most for one of its files.
+	MaxMember = 256 << 20
 
 	version    = 1
 	headerName = "job.json"
