@@ -126,7 +126,8 @@ func TestNoLinkIsFollowed(t *testing.T) {
 	if files := filesIn(t, elsewhere); len(files) != 1 {
 		t.Errorf("the link led to %v", files)
 	}
-	for e := range Walk(spool) {
+	for e, err := range Walk(spool) {
+		must(t, err)
 		if info, err := os.Stat(e.Path); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("the record is %v (%v)", info, err)
 		}

@@ -87,7 +87,10 @@ func awaitRanks(t *testing.T, spool string, want int) {
 			t.Fatalf("the spool has %d ranks, want %d", ranks, want)
 		}
 		ranks = 0
-		for entry := range jobfile.Walk(spool) {
+		for entry, err := range jobfile.Walk(spool) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			header, _ := entry.Read(nil) // a part may just have been replaced
 			ranks += header.Ranks
 		}
