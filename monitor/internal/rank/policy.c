@@ -6,25 +6,28 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "env.h"
-#include "self.h"
-#include "settings.h"
 #include "system.h"
+
+/* Not env.h, which warns: warnings depend on what is decided here. */
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
 
 bool user_opts_out(void) {
     static atomic_bool opted_out;
-    const char *value = env_text("GOMON_DISABLE");
+    const char *value = setting("GOMON_DISABLE");
     return opted_out |= value && !strcmp(value, "1");
 }
 
 bool user_is_unaware(void) {
-    return env_text("GOMON_SPOOL") && !env_text("GOMON_OUTPUT") && !env_text(OMPI_ENABLE) && !env_text(OMPI_ENABLE "_output") &&
-           !env_text("OMPI_MCA_pml_monitoring_filename");
+    return setting("GOMON_SPOOL") && !setting("GOMON_OUTPUT") && !setting("OMPI_MCA_pml_monitoring_enable") &&
+           !setting("OMPI_MCA_pml_monitoring_enable_output") && !setting("OMPI_MCA_pml_monitoring_filename");
 }
 
 /* Whether either name matches a pattern in the variable's list. */
 static bool is_listed(const char *variable, const char *name, const char *other_name) {
-    FREED_AT_END char *list = strdup(env_text(variable) ?: "");
+    FREED_AT_END char *list = strdup(setting(variable) ?: "");
     for (char *rest = list, *pattern; (pattern = strsep(&rest, ":,"));)
         if (*pattern && (fnmatch(pattern, name, 0) == 0 || fnmatch(pattern, other_name, 0) == 0))
             return true;
@@ -35,7 +38,6 @@ static bool is_listed(const char *variable, const char *name, const char *other_
 bool spool_takes_job(const char *executable) {
     char uid[16];
     snprintf(uid, sizeof uid, "%u", (unsigned)geteuid());
-    return env_text("GOMON_SPOOL") && self.size >= env_number("GOMON_SPOOL_MIN_RANKS", 0, INT32_MAX, 0, "a whole number") &&
-           !is_listed("GOMON_SPOOL_SKIP", executable, file_name(executable)) &&
-           !is_listed("GOMON_SPOOL_SKIP_USERS", uid, env_text("USER") ?: uid);
+    return setting("GOMON_SPOOL") && !is_listed("GOMON_SPOOL_SKIP", executable, file_name(executable)) &&
+           !is_listed("GOMON_SPOOL_SKIP_USERS", uid, setting("USER") ?: uid);
 }

@@ -77,7 +77,8 @@ static char *path_of_executable(void) {
 static void read_spool(void) {
     settings.spool_only = user_is_unaware();
     settings.executable = env_text("GOMON_SPOOL") ? path_of_executable() : NULL;
-    if (settings.executable && spool_takes_job(settings.executable)) {
+    if (settings.executable && spool_takes_job(settings.executable) &&
+        self.size >= env_number("GOMON_SPOOL_MIN_RANKS", 0, INT32_MAX, 0, "a whole number")) {
         settings.spool = absolute(env_text("GOMON_SPOOL"));
         settings.spool_limit = 1024 * env_number("GOMON_SPOOL_MAX_KB", 1, 4 << 20, SPOOL_KIB, "1 to 4194304");
     }

@@ -32,6 +32,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"gomon/monitor/prof"},
 		{"gomon/monitor/counters", "gomon/monitor/prof"},
 		{"gomon/internal/hostfile", "gomon/monitor/prof"},
+		{"gomon/internal/jobfile", "gomon/monitor/prof", libraries},
+		{"gomon/internal/fuzztest"},
 		{"gomon/internal/outdir", "gomon/internal/hostfile", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/monitor", "gomon/monitor", "gomon/internal", libraries},
 		{"gomon/interpose", "gomon/interpose", "gomon/monitor", "gomon/internal", libraries},
