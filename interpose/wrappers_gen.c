@@ -241,6 +241,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Buffer_detach_c",
     "MPI_Grequest_start",
     "MPI_Cancel",
+    "MPI_Errhandler_set",
     "MPI_Comm_set_errhandler",
     "MPI_Win_fence",
     "MPI_Win_post",
@@ -16068,6 +16069,32 @@ EXPORT int MPI_Cancel(void *request) {
 EXPORT int PMPI_Cancel(void *request) {
     NOTE_ORIGIN(PROFILING);
     return handle_Cancel(request);
+}
+
+static __attribute__((noinline)) int handle_Errhandler_set(handle comm, handle errhandler) {
+    struct way way;
+    way_find(&way, FN_Errhandler_set, 0);
+    Errhandler_set_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Errhandler_set, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, errhandler);
+    struct frame frame = frame_enter(FN_Errhandler_set);
+    int error = next(comm, errhandler);
+    frame_leave(frame);
+    if (!error)
+        after_errors_handled();
+    return error;
+}
+
+EXPORT int MPI_Errhandler_set(handle comm, handle errhandler) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Errhandler_set(comm, errhandler);
+}
+
+EXPORT int PMPI_Errhandler_set(handle comm, handle errhandler) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Errhandler_set(comm, errhandler);
 }
 
 static __attribute__((noinline)) int handle_Comm_set_errhandler(handle comm, handle errhandler) {

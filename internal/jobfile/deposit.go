@@ -2,13 +2,13 @@ package jobfile
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"hash/fnv"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -35,8 +35,9 @@ func NewDeposit(spool, keeper string, p *prof.Profile) *Deposit {
 	} else if p.Run.Job == "" {
 		identity += p.Run.Command
 	}
-	key := sha256.Sum256([]byte(identity))
-	return &Deposit{spool: spool, key: fmt.Sprintf("%x", key[:8]), size: p.Run.Size,
+	hash := fnv.New64a()
+	hash.Write([]byte(identity))
+	return &Deposit{spool: spool, key: fmt.Sprintf("%x", hash.Sum(nil)), size: p.Run.Size,
 		part: part{start: p.Run.Start.UnixMilli(), keeper: crc32.ChecksumIEEE([]byte(keeper)), rank: p.Rank}}
 }
 
@@ -204,7 +205,7 @@ func openHome(path string) (home, error) {
 			}
 		}
 	}
-	h.File, err = h.enter(spool, own+"-"+rand.Text(), true)
+	h.File, err = h.enter(spool, own+"-"+randomName(), true)
 	return h, err
 }
 
@@ -240,7 +241,7 @@ func (h home) put(name string, write func(io.Writer) error, folders ...string) e
 		return err
 	}
 	defer release(dir)
-	draft, at := "."+rand.Text()+".tmp", int(dir.Fd())
+	draft, at := "."+randomName()+".tmp", int(dir.Fd())
 	file, err := openAt(dir, draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, h.mode&0o640)
 	if err != nil {
 		return err
@@ -253,3 +254,6 @@ func (h home) put(name string, write func(io.Writer) error, folders ...string) e
 	}
 	return err
 }
+
+// The crypto packages would add 32 MB of address space to every process that has the shim.
+func randomName() string { return fmt.Sprintf("%016x", rand.Uint64()) }

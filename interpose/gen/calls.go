@@ -83,6 +83,7 @@ var table = append([]row{
 	{"Buffer_detach", large, "buf length", timed(""), noMemo, alone},
 	{"Grequest_start", 0, "query freed cancel object request", after(anyone, "request_generalized request"), noMemo, untimed},
 	{"Cancel", 0, "request", after(anyone, "request_cancelled"), noMemo, untimed},
+	{"Errhandler_set", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
 	{"Comm_set_errhandler", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
 
 	// The synchronisation of windows.

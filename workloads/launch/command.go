@@ -100,6 +100,6 @@ func (c Command) String() string { return strings.Join(c.Args, " ") }
 
 // altersJobs picks out the inherited settings that would change a result.
 func altersJobs(variable string) bool {
-	return slices.ContainsFunc([]string{"LD_PRELOAD=", "GOMON_", "OMPI_MCA_", "MAKEFLAGS="},
+	return slices.ContainsFunc([]string{"LD_PRELOAD=", "GOMON_", "OMPI_MCA_", "MAKEFLAGS=", "BUILD="},
 		func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }

@@ -233,6 +233,7 @@ typedef int Buffer_detach_fn(void *buf, void *length);
 typedef int Buffer_detach_c_fn(void *buf, void *length);
 typedef int Grequest_start_fn(void *query, void *freed, void *cancel, void *object, void *request);
 typedef int Cancel_fn(void *request);
+typedef int Errhandler_set_fn(handle comm, handle errhandler);
 typedef int Comm_set_errhandler_fn(handle comm, handle errhandler);
 typedef int Win_fence_fn(int mode, handle win);
 typedef int Win_post_fn(handle group, int mode, handle win);

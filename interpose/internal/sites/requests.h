@@ -35,8 +35,13 @@ INLINE void request_note(const void *made, uint32_t site, enum await await, enum
 /* Follows request_note. */
 void request_note_persistent_receive(const void *made);
 
-/* Whether MPI_Waitall and MPI_Testall may lose this request's error. Open MPI's do, if it is a
- * persistent one that failed before the call, and the call has statuses to fill in. */
+/* Set once the program has set an error handler. */
+extern HIDDEN atomic_bool handles_errors;
+
+bool request_may_be_persistent_receive(struct request_note note);
+
+/* Whether statuses that the program did not ask for may change what MPI_Waitall and MPI_Testall make of this
+ * request's error. Open MPI's then lose that of a persistent one, and newer libraries return others. */
 bool request_may_lose_error(struct request_note note);
 
 /* Its kind is 0 if the note is lost. */

@@ -18,16 +18,11 @@ struct watched {
 struct watch {
     int count;
     bool has_unknown; /* a request that gomon knows nothing of, and so does not touch */
-    bool may_lose_error;
+    bool has_persistent_receive;
     int64_t shared;   /* the ns that have been laid to requests */
     void *statuses;
     struct watched requests[];
 };
-
-/* MPICH reports a failed request to the error handler of the world, even when it is only asked for its status. */
-static atomic_bool handles_errors;
-
-void after_errors_handled(void) { handles_errors = true; }
 
 void watch_free(struct watch *watch) {
     free(watch->statuses);
@@ -39,16 +34,17 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
     if (!(waiting->watch = watch))
         return;
     watch->count = count;
-    bool needs_statuses = false;
+    bool needs_statuses = false, may_lose_error = false;
     for (int i = 0; i < count; i++) {
         struct request_note note = request_find(handle_at(requests, i));
         bool is_null = note.request == (request_id)mpi.abi.request_null.value;
         watch->requests[i] = (struct watched){note, note.kind && !is_null, 0};
         watch->has_unknown |= !note.kind && !is_null;
-        watch->may_lose_error |= completion == COMPLETES_ALL && !is_null && request_may_lose_error(note);
+        watch->has_persistent_receive |= !is_null && request_may_be_persistent_receive(note);
+        may_lose_error |= completion == COMPLETES_ALL && !is_null && request_may_lose_error(note);
         needs_statuses |= note.await == AWAIT_RECEIVE && note.envelope.peer < 0;
     }
-    if (needs_statuses && !watch->may_lose_error && status_is_ignored(*statuses) &&
+    if (needs_statuses && !may_lose_error && status_is_ignored(*statuses) &&
         (watch->statuses = calloc(completion == COMPLETES_ANY ? 1 : count, mpi.abi.status_size)))
         *statuses = watch->statuses;
     timer_charge(waiting->site, count / 16);
@@ -82,10 +78,15 @@ static void share(struct watch *watch, int64_t until) {
     watch->shared = until;
 }
 
+/* A persistent receive that is polled loses its error on Open MPI, and its status on newer MPICH. MPICH calls the
+ * error handler from the poll. With no statuses to fill in, Open MPI 5 can lose the error of a request that is done. */
+static bool polling_shows(const struct watch *watch, const void *statuses) {
+    return status_is_ignored(statuses) ? handles_errors : watch->has_persistent_receive || (handles_errors && mpi.family != &abi_open_mpi);
+}
+
 void watch_poll(struct waiting *waiting, const void *requests, const void *statuses) {
     struct watch *watch = waiting->watch;
-    bool changes_errors = mpi.family == &abi_open_mpi ? watch->may_lose_error && !status_is_ignored(statuses) : handles_errors;
-    if (!mpi.Request_get_status || changes_errors || !is_ambiguous(watch))
+    if (!mpi.Request_get_status || polling_shows(watch, statuses) || !is_ambiguous(watch))
         return;
     timer_charge(waiting->site, watch->count / 2);
     /* The last look begins after the limit: the rank may have been off its core since the one before. */

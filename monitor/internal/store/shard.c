@@ -27,7 +27,8 @@ static bool thread_end_exists;
 
 static void retire_shard(void *argument) {
     struct idle_shard *entry = argument;
-    tally_shard.thread->site = 0; /* a cancelled thread leaves its call open */
+    if (tally_shard.thread->site) /* a cancelled thread leaves its call open */
+        tally_shard.thread->site = 0;
     entry->shard = tally_shard;
     tally_shard = (struct shard)EMPTY_SHARD;
     lock_take(&idle_lock);

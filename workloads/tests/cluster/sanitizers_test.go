@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
 
@@ -21,8 +22,9 @@ func TestAddressSanitizerOnOtherHosts(t *testing.T) {
 	})
 }
 
+// On one host, MPICH 5 reads past a buffer of its own in MPI_Init.
 func TestSanitizersByHand(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Except(launch.MPICH5, launch.StandardABI), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, sanitizer := range []string{"address,undefined", "undefined"} {
 			program := mpitest.Compile(t, mpi, "testdata/sanitized.c", "-fsanitize="+sanitizer)
 			// The libraries leak. Two frames name the caller of malloc, and leave out the wrapper of MPI_Init.

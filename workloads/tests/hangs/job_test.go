@@ -37,7 +37,12 @@ func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 		}
 		<-done
 	})
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		<-done
+		for tries := 0; os.RemoveAll(dir) != nil && tries < 50; tries++ { // the keeper may still be writing
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
 	for end := time.Now().Add(time.Minute); len(processes) < ranks; {
 		link, _ := os.Readlink(filepath.Join(dir, fmt.Sprint("ready.", len(processes))))
 		if pid, err := strconv.Atoi(link); err == nil {
