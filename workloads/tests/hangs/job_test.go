@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/mpitest"
 )
 
@@ -39,7 +40,7 @@ func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 	})
 	t.Cleanup(func() {
 		<-done
-		for tries := 0; os.RemoveAll(dir) != nil && tries < 50; tries++ { // the keeper may still be writing
+		for tries := 0; keepers.Of[int](dir) != nil && tries < 100; tries++ { // it would make its folder anew
 			time.Sleep(100 * time.Millisecond)
 		}
 	})

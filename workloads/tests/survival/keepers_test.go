@@ -4,34 +4,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/mpitest"
 )
 
 // keeper is the process id of one.
 type keeper int
 
-// keepersOf finds those that watch a rank of the job in dir, by the folders that they hold open.
-func keepersOf(dir string) (found []keeper) {
-	for _, process := range glob("/proc", "[0-9]*") {
-		if name, _ := os.ReadFile(process + "/comm"); string(name) != "gomon-keeper\n" { // it may have ended
-			continue
-		}
-		if slices.ContainsFunc(glob(process, "fd/*"), func(link string) bool {
-			path, _ := os.Readlink(link) // it may have been closed
-			return strings.HasPrefix(path, dir+"/")
-		}) {
-			pid, _ := strconv.Atoi(filepath.Base(process)) // it is digits
-			found = append(found, keeper(pid))
-		}
-	}
-	return found
-}
+var keepersOf = keepers.Of[keeper]
 
 // keeperOf waits until the job's ranks run, and returns the one keeper that they must have.
 func keeperOf(t *testing.T, job mpitest.Job) keeper {

@@ -1,0 +1,29 @@
+// Package keepers finds the keepers of a test's job.
+package keepers
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Of returns the process ids of those that watch a rank of the job in dir, by the folders that they hold open.
+func Of[PID ~int](dir string) (found []PID) {
+	processes, _ := filepath.Glob("/proc/[0-9]*") // the patterns are well formed
+	for _, process := range processes {
+		if name, _ := os.ReadFile(process + "/comm"); string(name) != "gomon-keeper\n" { // it may have ended
+			continue
+		}
+		links, _ := filepath.Glob(process + "/fd/*")
+		if slices.ContainsFunc(links, func(link string) bool {
+			path, _ := os.Readlink(link) // it may have been closed
+			return strings.HasPrefix(path, dir+"/")
+		}) {
+			pid, _ := strconv.Atoi(filepath.Base(process)) // it is digits
+			found = append(found, PID(pid))
+		}
+	}
+	return found
+}
