@@ -2,8 +2,8 @@ package prof
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -33,27 +33,39 @@ func (f *fields) expected(what string, found []byte) {
 
 func isBlank(c byte) bool { return c == '\t' || c == ' ' }
 
-// more skips blanks and reports whether a word follows.
-func (f *fields) more() bool {
+// start returns where the next word begins.
+func (f *fields) start() int {
 	i := 0
 	for i < len(f.rest) && isBlank(f.rest[i]) {
 		i++
 	}
-	f.rest = f.rest[i:]
+	return i
+}
+
+// more skips blanks and reports whether a word follows.
+func (f *fields) more() bool {
+	f.rest = f.rest[f.start():]
 	return len(f.rest) > 0
 }
 
 func (f *fields) atNumber() bool { return f.more() && f.rest[0]-'0' <= 9 }
 
 func (f *fields) word() []byte {
-	f.more()
-	i := 0
-	for i < len(f.rest) && !isBlank(f.rest[i]) {
-		i++
+	text, end := f.rest[f.start():], 0
+	for end+8 <= len(text) && !mayHoldBlank(binary.LittleEndian.Uint64(text[end:])) {
+		end += 8
 	}
-	word := f.rest[:i]
-	f.rest = f.rest[i:]
-	return word
+	for end < len(text) && !isBlank(text[end]) {
+		end++
+	}
+	f.rest = text[end:]
+	return text[:end]
+}
+
+// mayHoldBlank reports whether any of eight bytes is a space or a control character.
+func mayHoldBlank(eight uint64) bool {
+	const each = 0x0101010101010101
+	return (eight-(' '+1)*each)&^eight&(0x80*each) != 0
 }
 
 // skip takes the next word if it is the given one.
@@ -88,20 +100,30 @@ func (f *fields) oneOf(what string, names []string) int {
 	return max(i, 0)
 }
 
-func (f *fields) number(what string) uint64 { return f.toNumber(what, f.word()) }
+// leadingNumber reads the digits at the start of text, but no more than always fit in 64 bits.
+func leadingNumber(text []byte) (n uint64, digits int) {
+	const safeDigits = 19
+	for limit := min(len(text), safeDigits); digits < limit && text[digits]-'0' <= 9; digits++ {
+		n = n*10 + uint64(text[digits]-'0')
+	}
+	return n, digits
+}
+
+func (f *fields) number(what string) uint64 {
+	text := f.rest[f.start():]
+	if n, digits := leadingNumber(text); digits > 0 && (digits == len(text) || isBlank(text[digits])) {
+		f.rest = text[digits:]
+		return n
+	}
+	return f.toNumber(what, f.word())
+}
 
 func (f *fields) toNumber(what string, digits []byte) uint64 {
-	var n uint64
-	valid := len(digits) > 0
-	for _, c := range digits {
-		digit := uint64(c - '0')
-		if digit > 9 || n >= math.MaxUint64/10 && n > (math.MaxUint64-digit)/10 {
-			valid = false
-			break
-		}
-		n = n*10 + digit
+	if n, length := leadingNumber(digits); length > 0 && length == len(digits) {
+		return n
 	}
-	if !valid {
+	n, err := strconv.ParseUint(string(digits), 10, 64)
+	if err != nil {
 		f.expected("a whole number below 2^64 for the "+what, digits)
 		return 0
 	}
@@ -109,10 +131,13 @@ func (f *fields) toNumber(what string, digits []byte) uint64 {
 }
 
 // rank reads a number below limit.
-func (f *fields) rank(what string, limit int) int { return f.toRank(what, f.word(), limit) }
+func (f *fields) rank(what string, limit int) int { return f.below(what, f.number(what), limit) }
 
 func (f *fields) toRank(what string, digits []byte, limit int) int {
-	n := f.toNumber(what, digits)
+	return f.below(what, f.toNumber(what, digits), limit)
+}
+
+func (f *fields) below(what string, n uint64, limit int) int {
 	if n >= uint64(limit) {
 		f.fail("%s %d is out of range: the highest is %d", what, n, limit-1)
 		return 0
@@ -148,9 +173,9 @@ func (f *fields) denseHistogram() (h Histogram) {
 	}
 	bucket := 0
 	for ; len(list) > 0; bucket++ {
-		if len(list) > 1 && list[0] == '0' && list[1] == ',' { // as nearly all are
-			list = list[2:]
-			continue
+		const fourEmpty = "0,0,0,0," // as nearly all are
+		for len(list) > len(fourEmpty) && string(list[:len(fourEmpty)]) == fourEmpty {
+			list, bucket = list[len(fourEmpty):], bucket+4
 		}
 		var item []byte
 		item, list, _ = cut(list, ',')
@@ -182,7 +207,7 @@ func (f *fields) sparseHistogram() (h Histogram) {
 }
 
 // pairs calls visit on each key=value that is left, with the value unquoted.
-func (f *fields) pairs(visit func(key string, value []byte)) {
+func (f *fields) pairs(visit func(key, value []byte)) {
 	for f.err == nil && f.more() {
 		line := f.rest
 		key, value, _ := cut(f.word(), '=')
@@ -191,7 +216,7 @@ func (f *fields) pairs(visit func(key string, value []byte)) {
 			value = f.quoted()
 		}
 		f.pair = line[:len(line)-len(f.rest)]
-		visit(string(key), value)
+		visit(key, value)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Limits on what a file may claim, so that a damaged one is refused before it
@@ -150,10 +149,7 @@ type numberedRow struct {
 }
 
 func (r *reader) begin(p *Profile) *draft {
-	d := &draft{Profile: p, work: r.work, offset: r.offset, commIndex: map[CommID]int{}}
-	if spare, ok := spareRows.Get().(*[]numberedRow); ok {
-		d.rows = *spare
-	}
+	d := r.work.newDraft(p, r.offset)
 	r.open[p.Rank], r.latest = d, nil
 	return d
 }
@@ -188,31 +184,33 @@ func (r *reader) suspect(d *draft, err error) {
 }
 
 // row reads what follows the letter of a standard traffic line.
-func (f *fields) row(letter byte) (rank int, row Row) {
-	rank = f.rank("rank", MaxRanks)
-	row = Row{Letter: letter, Peer: f.rank("peer", MaxRanks), Volume: f.volume()}
+func (f *fields) row(letter byte) (rank, peer int, v Volume, sizes Histogram) {
+	rank, peer, v = f.rank("rank", MaxRanks), f.rank("peer", MaxRanks), f.volume()
 	if letter == 'E' || letter == 'I' {
-		row.Sizes = f.denseHistogram()
+		sizes = f.denseHistogram()
 	}
 	f.end()
-	return rank, row
+	return rank, peer, v, sizes
 }
 
-func (r *reader) row(rank int, row Row) error {
+// row takes a Row field by field, since copying one costs as much as parsing it.
+func (r *reader) row(letter byte, rank, peer int, v Volume, sizes Histogram) error {
 	d := r.latest
 	if d == nil || d.Rank != rank {
 		if r.gomon && r.open[rank] == nil {
-			return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", row.Letter, rank)
+			return fmt.Errorf("this %c line of rank %d stands outside the rank's gomon profile", letter, rank)
 		}
 		d = r.draft(rank)
 		r.latest = d
 		r.ompi.sawWriter(rank)
 	}
-	if r.gomon || r.emitRow == nil {
-		d.rows = append(d.rows, numberedRow{row, r.line})
-	} else {
-		r.emitRow(rank, row)
+	if !r.gomon && r.emitRow != nil {
+		r.emitRow(rank, Row{letter, peer, v, sizes})
+		return nil
 	}
+	d.rows = append(d.rows, numberedRow{})
+	row := &d.rows[len(d.rows)-1]
+	row.Letter, row.Peer, row.Volume, row.Sizes, row.line = letter, peer, v, sizes, r.line
 	return nil
 }
 
@@ -220,18 +218,10 @@ func (r *reader) row(rank int, row Row) error {
 func (r *reader) release(d *draft) {
 	delete(r.open, d.Rank)
 	r.latest = nil
-	r.work.learn(d.Profile)
-	if cap(d.rows) > 0 {
-		clear(d.rows)
-		spareRows.Put(new(d.rows[:0]))
-	}
-	if d.Version == 0 || d.hasRun && d.hasPhase {
-		r.emit(d.Profile)
+	if p := r.work.recycle(d); p.Version == 0 || d.hasRun && d.hasPhase {
+		r.emit(p)
 	}
 }
-
-// spareRows holds *[]numberedRow: the files of a run have about as many rows each.
-var spareRows sync.Pool
 
 // draft returns the open profile of a rank. Open MPI's have no header, so the
 // first line of a rank opens one.

@@ -51,8 +51,8 @@ func stripTag(line []byte) []byte {
 }
 
 func (r *reader) parse(line []byte) error {
-	if rank, row, ok := plainRow(line); ok {
-		return r.row(rank, row)
+	if rank, peer, v, ok := plainRow(line); ok {
+		return r.row(line[0], rank, peer, v, nil)
 	}
 	line = stripTag(line)
 	if bytes.Contains(line, []byte("\u00a0")) && !bytes.HasPrefix(line, []byte("D")) { // pasted from a web page
@@ -62,9 +62,9 @@ func (r *reader) parse(line []byte) error {
 	*f = fields{rest: line}
 	switch first := f.word(); string(first) {
 	case "E", "I", "S", "R", "C":
-		rank, row := f.row(first[0])
+		rank, peer, v, sizes := f.row(first[0])
 		if f.err == nil {
-			return r.row(rank, row)
+			return r.row(first[0], rank, peer, v, sizes)
 		}
 		if r.isProfFile || looksLikeRow.Match(line) {
 			r.suspect(r.open[rank], f.err)
@@ -100,25 +100,24 @@ func (r *reader) parse(line []byte) error {
 
 // plainRow reads a row without a histogram, as it was written. Large files are
 // almost all such rows, so this does in one pass what fields does word by word.
-func plainRow(line []byte) (rank int, row Row, ok bool) {
+func plainRow(line []byte) (rank, peer int, v Volume, ok bool) {
 	if len(line) < 2 || line[1] != '\t' || !isRowLetter[line[0]] {
-		return 0, row, false
+		return 0, 0, v, false
 	}
-	var numbers [4]uint64
-	at := 2
-	for i, after := range [...]string{"\t", "\t", " bytes\t", " msgs sent"} {
-		from := at
-		for ; at < len(line) && line[at]-'0' <= 9; at++ {
-			numbers[i] = numbers[i]*10 + uint64(line[at]-'0')
-		}
-		const safeDigits = 19
-		if at == from || at-from > safeDigits || len(line)-at < len(after) || string(line[at:at+len(after)]) != after {
-			return 0, row, false
-		}
-		at += len(after)
+	from, rest := cutNumber(line[2:], "\t")
+	to, rest := cutNumber(rest, "\t")
+	v.Bytes, rest = cutNumber(rest, " bytes\t")
+	v.Msgs, rest = cutNumber(rest, " msgs sent")
+	return int(from), int(to), v, rest != nil && len(rest) == 0 && from < MaxRanks && to < MaxRanks
+}
+
+// cutNumber reads a number and what must follow it. Without both, rest is nil.
+func cutNumber(text []byte, after string) (n uint64, rest []byte) {
+	n, digits := leadingNumber(text)
+	if end := digits + len(after); digits > 0 && end <= len(text) && string(text[digits:end]) == after {
+		return n, text[end:]
 	}
-	ok = at == len(line) && numbers[0] < MaxRanks && numbers[1] < MaxRanks
-	return int(numbers[0]), Row{Letter: line[0], Peer: int(numbers[1]), Volume: Volume{numbers[2], numbers[3]}}, ok
+	return 0, nil
 }
 
 var isRowLetter = [256]bool{'E': true, 'I': true, 'S': true, 'R': true, 'C': true}

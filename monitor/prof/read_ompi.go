@@ -254,11 +254,12 @@ func (r *reader) flowsFromRows(d *draft) error {
 			}
 			continue
 		}
-		flow := Flow{Kind: letterKinds[row.Letter], Peer: row.Peer, Volume: row.Volume, Sizes: row.Sizes}
+		d.Flows = d.Flows[:len(d.Flows)+1]
+		flow := &d.Flows[len(d.Flows)-1]
+		flow.Kind, flow.Peer, flow.Volume, flow.Sizes = letterKinds[row.Letter], row.Peer, row.Volume, row.Sizes
 		if row.Letter == 'R' {
 			flow.Dir = In
 		}
-		d.Flows = append(d.Flows, flow)
 		d.Observed |= 1 << flow.Kind
 	}
 	// Only the I rows are out of place. Moving them spares sorting a thousand C rows.

@@ -63,7 +63,7 @@ func (r *reader) record(name []byte, f *fields) error {
 		d.readClass(f)
 	case "call":
 		if call := (Call{Function: d.work.shared(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
-			d.Calls = append(d.Calls, call)
+			d.Calls = appendExpecting(d.Calls, call, d.work.calls)
 		}
 	case "state":
 		d.refuseEarly(f)
@@ -109,8 +109,8 @@ func (d *draft) refuseEarly(f *fields) {
 
 func (d *draft) readRun(f *fields) {
 	run := &d.Run
-	f.pairs(func(key string, value []byte) {
-		switch key {
+	f.pairs(func(key, value []byte) {
+		switch string(key) {
 		case "job":
 			run.Job = string(value)
 		case "host":
@@ -139,8 +139,8 @@ func (d *draft) readRun(f *fields) {
 
 func (d *draft) readPhase(f *fields) {
 	phase := &d.Phase
-	f.pairs(func(key string, value []byte) {
-		switch key {
+	f.pairs(func(key, value []byte) {
+		switch string(key) {
 		case "index":
 			phase.Index = f.toRank("phase index", value, math.MaxInt)
 		case "prefix":
@@ -184,8 +184,8 @@ func (f *fields) commID() CommID {
 
 func (d *draft) readComm(f *fields) {
 	c := Comm{ID: f.commID()}
-	f.pairs(func(key string, value []byte) {
-		switch key {
+	f.pairs(func(key, value []byte) {
+		switch string(key) {
 		case "name":
 			c.Name = d.work.shared(value)
 		case "members":
@@ -251,8 +251,8 @@ func (d *draft) readFlow(kind Kind, f *fields) {
 
 func (d *draft) readEnd(f *fields) error {
 	var count []byte
-	f.pairs(func(key string, value []byte) {
-		if key == "records" {
+	f.pairs(func(key, value []byte) {
+		if string(key) == "records" {
 			count = value
 		} else {
 			d.keepPair("end", f.pair)
@@ -303,7 +303,8 @@ func (d *draft) checkRows() error {
 		}
 	}
 	d.sortRows()
-	want := d.Rows()
+	d.work.rows = d.rowsIn(d.work.rows)
+	want := d.work.rows
 	for i := range d.rows {
 		switch got := &d.rows[i]; {
 		case i == len(want) || got.order() < want[i].order():

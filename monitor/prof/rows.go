@@ -15,9 +15,11 @@ type Row struct {
 
 // Rows sums the flows into the standard lines, in the order of the file.
 // Foreign peers have no row.
-func (p *Profile) Rows() []Row {
-	rows := make([]Row, 0, len(p.Flows))
-	collectives := p.collectiveRows()
+func (p *Profile) Rows() []Row { return p.rowsIn(nil) }
+
+// rowsIn is Rows, in the room of some that are no longer needed.
+func (p *Profile) rowsIn(room []Row) []Row {
+	rows := slices.Grow(room[:0], len(p.Flows))
 	for i := range p.Flows {
 		f := &p.Flows[i]
 		if f.Peer == Foreign || f.Kind == Coll {
@@ -39,18 +41,15 @@ func (p *Profile) Rows() []Row {
 			rows[i].Sizes = nil
 		}
 	}
-	if len(collectives) == 0 && len(rows) > 0 {
+	if p.Phase.Flags&Compact != 0 {
 		return rows
 	}
-	return slices.Insert(collectives, 0, rows...)
+	return p.appendCollectiveRows(rows)
 }
 
-// collectiveRows adds up by rank where that takes no more room than the rows
+// appendCollectiveRows adds up by rank where that takes no more room than the rows
 // themselves, since sorting them would take most of the time of a large job.
-func (p *Profile) collectiveRows() []Row {
-	if p.Phase.Flags&Compact != 0 {
-		return nil
-	}
+func (p *Profile) appendCollectiveRows(others []Row) []Row {
 	reach := 0
 	for i := range p.Flows {
 		if f := &p.Flows[i]; f.Kind == Coll {
@@ -61,7 +60,9 @@ func (p *Profile) collectiveRows() []Row {
 	dense := p.Run.Size > 0 && reach >= p.Run.Size/2
 	var rows []Row
 	if dense {
-		rows = make([]Row, p.Run.Size, p.Run.Size+2*len(p.Flows))
+		others = slices.Grow(others, p.Run.Size)
+		rows = others[len(others):][:p.Run.Size]
+		clear(rows)
 	}
 	for i := range p.Flows {
 		if f := &p.Flows[i]; f.Kind == Coll {
@@ -76,9 +77,10 @@ func (p *Profile) collectiveRows() []Row {
 		}
 	}
 	if dense {
-		return slices.DeleteFunc(rows, func(row Row) bool { return row.Letter == 0 })
+		rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Letter == 0 })
+		return others[:len(others)+len(rows)]
 	}
-	return mergeRows(rows)
+	return append(others, mergeRows(rows)...)
 }
 
 func mergeRows(rows []Row) []Row {

@@ -71,8 +71,8 @@ func (f *fields) duration(what string) time.Duration { return f.toDuration(what,
 
 func (d *draft) readTime(f *fields) {
 	t := &Timing{}
-	f.pairs(func(key string, value []byte) {
-		switch key {
+	f.pairs(func(key, value []byte) {
+		switch string(key) {
 		case "wall":
 			t.Wall = f.toDuration("wall time", value)
 		case "mpi":
@@ -93,8 +93,8 @@ func (d *draft) readTime(f *fields) {
 
 func (d *draft) readObject(f *fields) {
 	var o Object
-	f.pairs(func(key string, value []byte) {
-		switch key {
+	f.pairs(func(key, value []byte) {
+		switch string(key) {
 		case "path":
 			o.Path = d.work.shared(value)
 		case "id":

@@ -12,8 +12,10 @@ const bufferSize = 64 << 10
 type workspace struct {
 	buffer [bufferSize]byte
 	texts  map[string]string
+	rows   []Row  // those that a profile's records call for
+	spare  *draft // the last that was released
 	// The lengths in the last profile. Lists that start with as much room seldom grow, or keep any to spare.
-	flows, sites, stacks, waits int
+	flows, calls, sites, stacks, waits int
 }
 
 var workspaces = sync.Pool{New: func() any { return &workspace{texts: map[string]string{}} }}
@@ -30,10 +32,25 @@ func (w *workspace) shared(text []byte) string {
 	return known
 }
 
-func (w *workspace) learn(p *Profile) {
-	if w.flows = len(p.Flows); p.Timing != nil {
+// newDraft takes over the room of the last one.
+func (w *workspace) newDraft(p *Profile, offset int) *draft {
+	d := w.spare
+	if w.spare = nil; d == nil {
+		d = &draft{commIndex: map[CommID]int{}}
+	}
+	clear(d.commIndex)
+	*d = draft{Profile: p, work: w, offset: offset, rows: d.rows[:0], commIndex: d.commIndex}
+	return d
+}
+
+// recycle takes a draft that is finished, and returns its profile.
+func (w *workspace) recycle(d *draft) *Profile {
+	p := d.Profile
+	w.spare, d.Profile = d, nil
+	if w.flows, w.calls = len(p.Flows), len(p.Calls); p.Timing != nil {
 		w.sites, w.stacks, w.waits = len(p.Timing.Sites), len(p.Timing.Stacks), len(p.Timing.Waits)
 	}
+	return p
 }
 
 // appendExpecting is append, for a list that will probably reach some length.
