@@ -51,8 +51,7 @@ func Read(in io.Reader, name string) ([]*Profile, error) { return ReadLeniently(
 // that may have lost counts get the flag Lossy. With a nil skip it is strict.
 func ReadLeniently(in io.Reader, name string, skip func(error)) ([]*Profile, error) {
 	var profiles []*Profile
-	r := reader{name: name, skip: skip, emit: func(p *Profile) { profiles = append(profiles, p) }}
-	if err := r.read(in); err != nil {
+	if err := readWith(reader{name: name, skip: skip, emit: func(p *Profile) { profiles = append(profiles, p) }}, in); err != nil {
 		return nil, err
 	}
 	if len(profiles) == 0 {
@@ -66,12 +65,11 @@ func ReadLeniently(in io.Reader, name string, skip func(error)) ([]*Profile, err
 // it: gomon's by the profile, and Open MPI's by the row. Those rows may repeat, as
 // they do where phases were joined. After an error, all that was handed over is void.
 func Scan(in io.Reader, name string, profile func(*Profile), row func(rank int, row Row)) error {
-	r := reader{name: name, emitRow: row, emit: func(p *Profile) {
+	return readWith(reader{name: name, emitRow: row, emit: func(p *Profile) {
 		if p.Version > 0 {
 			profile(p)
 		}
-	}}
-	return r.read(in)
+	}}, in)
 }
 
 // reader sorts the lines of a stream into profiles. Those of several ranks can
@@ -107,9 +105,16 @@ func (r *reader) fault(err error) error {
 	return nil
 }
 
+// readWith runs a reader in a workspace.
+func readWith(r reader, in io.Reader) error {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.reader, w.reader.work = r, w
+	defer func() { w.reader = reader{} }() // it would keep the profiles in memory
+	return w.reader.read(in)
+}
+
 func (r *reader) read(in io.Reader) error {
-	r.work = workspaces.Get().(*workspace)
-	defer workspaces.Put(r.work)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(r.work.buffer[:], MaxLineLength)
 	lines.Split(scanLines)

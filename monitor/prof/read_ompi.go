@@ -291,6 +291,9 @@ var oldName = regexp.MustCompile(`(?s)^(.*_\d+)_(\d{1,7})\.prof$`)
 
 // SplitOldName takes apart <name>_<phase>_<rank>.prof, as Open MPI 3.0 named its files.
 func SplitOldName(path string) (prefix string, rank int, ok bool) {
+	if !strings.HasSuffix(strings.TrimRight(strings.TrimSuffix(path, ".prof"), "0123456789"), "_") {
+		return "", 0, false // spares the usual names the regular expression
+	}
 	match := oldName.FindStringSubmatch(path)
 	if match == nil {
 		return "", 0, false

@@ -11,6 +11,7 @@ const bufferSize = 64 << 10
 // smaller than the buffer, and each much like the one before.
 type workspace struct {
 	buffer [bufferSize]byte
+	reader reader
 	texts  map[string]string
 	rows   []Row  // those that a profile's records call for
 	spare  *draft // the last that was released
