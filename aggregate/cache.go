@@ -5,7 +5,7 @@ import "sync"
 // cache holds the sums of a phase that have been asked for, by any goroutine.
 type cache struct {
 	stats    func() *Stats
-	waits    func() []Waiting
+	waits    func() []waitRow
 	ranks    func() []RankTime
 	sites    func() []SiteTime
 	hosts    sync.Map // *Matrix to func() (*Hosts, error)
@@ -49,9 +49,7 @@ func (p *Phase) Sites() []SiteTime {
 	return p.cache.sites()
 }
 
-// Waits returns who waited for whom, by rank, in the profiles that have times.
-// Each rank, peer, kind, communicator and site has one row, also in a sum of phases.
-func (p *Phase) Waits() []Waiting {
+func (p *Phase) waitRows() []waitRow {
 	if p.cache == nil {
 		return p.sumWaits()
 	}

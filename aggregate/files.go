@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,20 +52,22 @@ func (l Loader) readPaths(paths []string) ([]Profile, error) {
 	}
 	shared := l.newPool()
 	files, contents := l.catchUp(paths, files, l.read(files, shared), shared)
-	markPicked(files, contents)
+	markPicked(paths, files, contents)
 	return l.gather(contents)
 }
 
 // read reads the files in parallel. The order of the result is theirs.
 func (l Loader) read(files []string, shared *pool) []content {
 	contents := make([]content, len(files))
+	order := readingOrder(files)
 	var next atomic.Int64
 	var readers errgroup.Group
 	meter := l.startMeter(files)
 	for range 4 * runtime.GOMAXPROCS(0) { // network file systems keep readers waiting
 		readers.Go(func() error {
+			buffer := bufio.NewReaderSize(nil, 16<<10) // most files then take one read, though their head is looked at first
 			for i := int(next.Add(1) - 1); i < len(files); i = int(next.Add(1) - 1) {
-				contents[i] = l.readFile(files[i], shared, meter)
+				contents[order[i]] = l.readFile(files[order[i]], buffer, shared, meter)
 				meter.fileDone()
 			}
 			return nil
@@ -71,6 +76,16 @@ func (l Loader) read(files []string, shared *pool) []content {
 	_ = readers.Wait() // the errors are in contents
 	meter.stop()
 	return contents
+}
+
+// readingOrder puts shorter names first, which is rank 2 before rank 10. The profiles
+// then lie in memory as every sum walks them.
+func readingOrder(files []string) []int {
+	order := make([]int, len(files))
+	for i := range order {
+		order[i] = i
+	}
+	return sortedBy(order, func(i int) int { return len(files[i]) }, cmp.Compare)
 }
 
 // gather returns the profiles of all files, and reports what else they held.
@@ -106,7 +121,7 @@ func (l Loader) gather(contents []content) ([]Profile, error) {
 	return dropOutdated(all.profiles), nil
 }
 
-func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
+func (l Loader) readFile(file string, buffer *bufio.Reader, shared *pool, meter *meter) (c content) {
 	if file == stdinPath {
 		return l.readPacked(l.Stdin, stdinName, shared)
 	}
@@ -128,13 +143,23 @@ func (l Loader) readFile(file string, shared *pool, meter *meter) (c content) {
 		}
 		return c
 	}
-	in, err := os.Open(file)
+	in, err := open(file)
 	if err != nil {
 		c.fail(err)
 		return c
 	}
 	defer in.Close() //nolint:errcheck // only read from
-	return l.readPacked(meter.watch(in), file, shared)
+	buffer.Reset(meter.watch(in))
+	return l.readPacked(buffer, file, shared)
+}
+
+// open is os.Open without the four system calls by which that offers a file to the poller.
+func open(path string) (*os.File, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return os.Open(path) // it tries again after a signal, and words the error
+	}
+	return os.NewFile(uintptr(fd), path), nil
 }
 
 // readPacked takes an archive as it would a folder, by its profiles; one that

@@ -44,7 +44,7 @@ func (m *Matrix) fold(f folder) {
 	}
 	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
 		members := localMembers(uniform[0].comm.PeerGroup())
-		volumes := map[int]prof.Volume{}
+		volumes := make(map[int]prof.Volume, len(uniform))
 		for _, flow := range uniform {
 			volumes[flow.rank] = flow.Volume
 		}

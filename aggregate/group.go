@@ -1,18 +1,35 @@
 package aggregate
 
-// groupBy partitions items by key, in order of first appearance.
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// groupBy partitions items by key, in order of first appearance. Where equal
+// keys are adjacent already, the groups are parts of items and no copies.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var sizes []int
-	index, groupOf := map[K]int{}, make([]int32, len(items))
+	var sizes []int32
+	var last K
+	index, groupOf, group := map[K]int32{}, make([]int32, len(items)), int32(0)
 	for at, item := range items {
-		i := canonical(index, key(item), len(sizes))
-		if i == len(sizes) {
+		if k := key(item); at == 0 || k != last {
+			last, group = k, canonical(index, k, int32(len(sizes)))
+		}
+		if int(group) == len(sizes) {
 			sizes = append(sizes, 0)
 		}
-		groupOf[at] = int32(i)
-		sizes[i]++
+		groupOf[at] = group
+		sizes[group]++
 	}
-	groups, room := make([][]T, len(sizes)), make([]T, len(items))
+	groups := make([][]T, len(sizes))
+	if slices.IsSorted(groupOf) {
+		for i, size := range sizes {
+			groups[i], items = items[:size:size], items[size:]
+		}
+		return groups
+	}
+	room := make([]T, len(items))
 	for i, size := range sizes {
 		groups[i], room = room[:0:size], room[size:]
 	}
@@ -22,13 +39,39 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	return groups
 }
 
-// runsOf is groupBy for items whose equal keys are adjacent. It copies none.
-func runsOf[T any, K comparable](items []T, key func(T) K) [][]T {
-	runs, start := make([][]T, 0, len(items)), 0
-	for end := 1; end <= len(items); end++ {
-		if end == len(items) || key(items[end]) != key(items[start]) {
-			runs, start = append(runs, items[start:end:end]), end
+// runsOf yields each stretch of items with equal keys.
+func runsOf[T any, K comparable](items []T, key func(T) K) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 0; start < len(items); start = end {
+			k := key(items[start])
+			for end++; end < len(items) && key(items[end]) == k; {
+				end++
+			}
+			if !yield(items[start:end:end]) {
+				return
+			}
 		}
 	}
-	return runs
+}
+
+// sortedBy returns items in the stable order of their keys: a copy, unless they are in it already.
+// It takes each key once, since reaching into a large run's profiles costs more than comparing.
+func sortedBy[T, K any](items []T, key func(T) K, compare func(a, b K) int) []T {
+	if slices.IsSortedFunc(items, func(a, b T) int { return compare(key(a), key(b)) }) {
+		return items
+	}
+	type entry struct {
+		key K
+		at  int
+	}
+	entries := make([]entry, len(items))
+	for at, item := range items {
+		entries[at] = entry{key(item), at}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(compare(a.key, b.key), a.at-b.at) })
+	sorted := make([]T, len(items))
+	for i, e := range entries {
+		sorted[i] = items[e.at]
+	}
+	return sorted
 }

@@ -40,12 +40,13 @@ func gomonRuns(profiles []Profile) []*Run {
 	}
 	var runs []*Run
 	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.SlurmJob, p.Run.SlurmTask, p.Run.Size} }) {
-		var processes []process
-		for _, p := range groupBy(alike, Profile.Process) {
-			process(p).findEnd()
-			processes = append(processes, p)
+		lives := groupBy(alike, Profile.Process)
+		processes := make([]process, len(lives))
+		for i, p := range lives {
+			processes[i] = p
+			processes[i].findEnd()
 		}
-		slices.SortStableFunc(processes, func(a, b process) int { return a.run().Start.Compare(b.run().Start) })
+		processes = sortedBy(processes, func(p process) time.Time { return p.run().Start }, time.Time.Compare)
 		for _, program := range splitByCommand(processes) {
 			for _, stretch := range splitAtSilence(program) {
 				for _, run := range splitAtRepeats(stretch) {
@@ -60,8 +61,12 @@ func gomonRuns(profiles []Profile) []*Run {
 // splitByCommand sets apart each command that fills a world by itself. The rest
 // stay together, since the ranks of one job can run different commands.
 func splitByCommand(processes []process) [][]process {
+	commands := groupBy(processes, func(p process) string { return p.run().Command })
+	if len(commands) == 1 {
+		return commands
+	}
 	fillsWorld := map[string]bool{}
-	for _, same := range groupBy(processes, func(p process) string { return p.run().Command }) {
+	for _, same := range commands {
 		run := same[0].run()
 		fillsWorld[run.Command] = len(groupBy(same, process.rank)) == run.Size
 	}
@@ -102,7 +107,7 @@ func splitAtSilence(processes []process) [][]process {
 func splitAtRepeats(processes []process) [][]process {
 	pauseBefore := func(i int) time.Duration { return processes[i].run().Start.Sub(processes[i-1].run().Start) }
 	var parts [][]process
-	latest, from := map[int]int{}, 0
+	latest, from := make(map[int]int, len(processes)), 0
 	for i, p := range processes {
 		if earlier, found := latest[p.rank()]; found && earlier >= from {
 			cut := i

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -23,21 +24,28 @@ type member struct {
 // stay is a member's time at one site, in the collectives of one communicator.
 type stay struct {
 	*member
-	Site
+	*Site
 	kind             prof.Kind
 	comm             prof.CommID
 	total            time.Duration
 	variance         float64
-	calls            float64         // about how many the total is of
-	covered, sampled float64         // the calls that the samples stand for, and their time by the samples
-	blame            map[int]float64 // ns by late rank
+	calls            float64 // about how many the total is of
+	covered, sampled float64 // the calls that the samples stand for, and their time by the samples
+	blame            []fault // by rank
+}
+
+// fault is the waiting that is laid to a late rank.
+type fault struct {
+	rank int
+	ns   float64
 }
 
 func (s *stay) lay(rank int, ns float64) {
-	if s.blame == nil {
-		s.blame = map[int]float64{}
+	i, found := slices.BinarySearchFunc(s.blame, rank, func(f fault, rank int) int { return f.rank - rank })
+	if !found {
+		s.blame = slices.Insert(s.blame, i, fault{rank: rank})
 	}
-	s.blame[rank] += ns
+	s.blame[i].ns += ns
 }
 
 // party is what the members of a communicator recorded of its collectives.
@@ -48,16 +56,33 @@ type party struct {
 	senders    []int     // those that were the root of a broadcast or scatter
 	neighbours map[int][]int
 	stays      []*stay
-	calls      map[uint64][]call // by the instance's number
+	arrivals   []arrivals
+	samples    map[uint64]*[]attendance // by the instance's number
 }
 
-// enter adds a member's part in a sampled collective. Once many have it, all will, so room is made for them at once.
-func (p *party) enter(number uint64, c call) {
-	calls := p.calls[number]
-	if len(calls) == p.size/16 {
-		calls = slices.Grow(calls, p.size-len(calls))
+// arrivals are the collectives that a stay sampled.
+type arrivals struct {
+	*stay
+	instances []prof.Instance
+}
+
+// attendance is where to find a member's part in a sampled collective, in a third of the room of a call.
+type attendance struct{ arrivals, instance int32 }
+
+// enter adds a member's samples. Once many have one, all will, so room is made for them at once.
+func (p *party) enter(a arrivals) {
+	for i, instance := range a.instances {
+		present := p.samples[instance.Number]
+		if present == nil {
+			present = new([]attendance)
+			p.samples[instance.Number] = present
+		}
+		if len(*present) == p.size/16 {
+			*present = slices.Grow(*present, p.size-len(*present))
+		}
+		*present = append(*present, attendance{int32(len(p.arrivals)), int32(i)})
 	}
-	p.calls[number] = append(calls, c)
+	p.arrivals = append(p.arrivals, a)
 }
 
 // source returns the root of all the party's broadcasts and scatters, if they have the same.
@@ -108,10 +133,10 @@ func (p *party) shapeOf(function string) shape {
 	return opaque
 }
 
-// findLate returns each rank's stays, with the blame filled in.
-func findLate(ranks [][]Profile) map[int][]*stay {
-	c := collectives{parties: map[prof.CommID]*party{}, stays: map[int][]*stay{}, hosts: map[string]int{}}
-	for _, own := range ranks {
+// findLate returns the stays in the order of the ranks, with the blame filled in.
+func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*Site]) []*stay {
+	c := collectives{sites: sites, parties: map[prof.CommID]*party{}, hosts: map[string]int{}}
+	for own := range ranks {
 		if slices.ContainsFunc(own, untimed) {
 			own = slices.DeleteFunc(slices.Clone(own), untimed)
 		}
@@ -121,9 +146,13 @@ func findLate(ranks [][]Profile) map[int][]*stay {
 	if world := c.parties[prof.WorldComm]; world != nil {
 		worldFixes = world.clockFixes()
 	}
-	for _, p := range c.parties {
-		p.blameBySamples(worldFixes)
-		p.calls = nil // the largest part of a party
+	for id, p := range c.parties {
+		ownFixes := worldFixes
+		if id != prof.WorldComm {
+			ownFixes = p.clockFixes()
+		}
+		p.blameBySamples(ownFixes, worldFixes)
+		p.arrivals, p.samples = nil, nil // the largest part of a party
 		p.blameByTotals()
 	}
 	return c.stays
@@ -131,7 +160,8 @@ func findLate(ranks [][]Profile) map[int][]*stay {
 
 type collectives struct {
 	parties map[prof.CommID]*party
-	stays   map[int][]*stay
+	sites   *SiteMemo[*Site]
+	stays   []*stay
 	hosts   map[string]int
 }
 
@@ -142,38 +172,37 @@ func (c *collectives) add(own []Profile) {
 	}
 	m := &member{rank: own[0].Rank, host: canonical(c.hosts, own[0].Run.Host, len(c.hosts)), start: own[0].Run.Start.UnixNano()}
 	type place struct {
-		Site
+		site *Site
 		comm prof.CommID
 	}
 	stays := map[place]*stay{}
 	for _, profile := range own {
-		t := profile.Timing
+		t, sites := profile.Timing, c.sites.Of(profile.Timing)
 		m.outside, m.age = m.outside+float64(t.Wall-t.MPI), age(profile)
 		c.join(m, profile)
 		stayAt := func(site int, comm prof.CommID) *stay {
-			key := place{SiteOf(t, site), comm}
-			if stays[key] == nil {
-				stays[key] = &stay{member: m, Site: key.Site, kind: prof.Coll, comm: comm}
-				c.stays[m.rank] = append(c.stays[m.rank], stays[key])
+			key := place{sites[site], comm}
+			s := stays[key]
+			if s == nil {
+				s = &stay{member: m, Site: key.site, kind: prof.Coll, comm: comm}
+				stays[key], c.stays = s, append(c.stays, s)
 				if p := c.parties[comm]; p != nil {
-					p.stays = append(p.stays, stays[key])
+					p.stays = append(p.stays, s)
 				}
 			}
-			return stays[key]
+			return s
 		}
 		for _, w := range t.Waits {
 			if w.Peer == prof.AllPeers {
 				s, site := stayAt(w.Site, w.Comm), &t.Sites[w.Site]
 				s.kind, s.total = w.Kind, s.total+w.Time
-				s.variance += float64(site.Deviation) * float64(site.Deviation)
+				s.variance += varianceOf(site)
 				s.calls += float64(site.Calls) * float64(w.Time) / float64(max(1, w.Time, site.Time)) // a site may use several communicators
 			}
 		}
 		for _, a := range t.Arrivals {
 			if s, p := stayAt(a.Site, a.Comm), c.parties[a.Comm]; p != nil {
-				for _, instance := range a.Instances {
-					p.enter(instance.Number, call{s, m.start + int64(instance.Begin), instance.Time})
-				}
+				p.enter(arrivals{s, a.Instances})
 			}
 		}
 	}
@@ -185,7 +214,7 @@ func (c *collectives) join(m *member, profile Profile) {
 		comm := &profile.Comms[i]
 		p := c.parties[comm.ID]
 		if p == nil {
-			p = &party{Comm: comm, size: comm.Members.Size() + comm.Remote.Size(), neighbours: map[int][]int{}, calls: map[uint64][]call{}}
+			p = &party{Comm: comm, size: comm.Members.Size() + comm.Remote.Size(), neighbours: map[int][]int{}, samples: map[uint64]*[]attendance{}}
 			c.parties[comm.ID] = p
 		}
 		p.members = appendOnce(p.members, m)

@@ -17,6 +17,20 @@ type call struct {
 
 func (c call) exit() int64 { return c.arrival + int64(c.took) }
 
+// callsOf returns the members' parts in a sampled collective, in the room of those of another.
+func (p *party) callsOf(number uint64, room []call) []call {
+	present := *p.samples[number]
+	calls := slices.Grow(room[:0], len(present))[:len(present)]
+	for i, at := range present {
+		a := &p.arrivals[at.arrivals]
+		instance := &a.instances[at.instance]
+		calls[i] = call{a.stay, a.start + int64(instance.Begin), instance.Time}
+	}
+	return calls
+}
+
+func hostOf(c call) int { return c.host }
+
 func severalHosts(calls []call) bool {
 	return slices.ContainsFunc(calls, func(c call) bool { return c.host != calls[0].host })
 }
@@ -27,18 +41,23 @@ type clockFix map[int]int64
 // fixAt takes the first exit on each host, since a busy host delays the others.
 func fixAt(calls []call) clockFix {
 	fix := clockFix{}
-	for _, c := range calls {
-		if first, found := fix[c.host]; !found || c.exit() < first {
-			fix[c.host] = c.exit()
+	for local := range runsOf(calls, hostOf) {
+		first, found := fix[local[0].host]
+		for _, c := range local {
+			if !found || c.exit() < first {
+				first, found = c.exit(), true
+			}
 		}
+		fix[local[0].host] = first
 	}
 	return fix
 }
 
 // clockFixes returns them in the order of time.
 func (p *party) clockFixes() (fixes []clockFix) {
-	for _, number := range slices.Sorted(maps.Keys(p.calls)) {
-		if calls := p.calls[number]; p.shapeOf(calls[0].Function) == synchronising && severalHosts(calls) {
+	var calls []call
+	for _, number := range slices.Sorted(maps.Keys(p.samples)) {
+		if calls = p.callsOf(number, calls); p.shapeOf(calls[0].Function) == synchronising && severalHosts(calls) {
 			fixes = append(fixes, fixAt(calls))
 		}
 	}
@@ -58,10 +77,12 @@ func nearestFix(fixes []clockFix, calls []call) clockFix {
 	return fixes[i]
 }
 
-func (p *party) blameBySamples(worldFixes []clockFix) {
-	numbers, ownFixes := slices.Sorted(maps.Keys(p.calls)), p.clockFixes()
+func (p *party) blameBySamples(ownFixes, worldFixes []clockFix) {
+	numbers := slices.Sorted(maps.Keys(p.samples))
+	var calls []call
 	for i, number := range numbers {
-		s := sample{party: p, calls: p.calls[number], weight: meanGap(numbers, i)}
+		calls = p.callsOf(number, calls)
+		s := sample{party: p, calls: calls, weight: meanGap(numbers, i)}
 		switch s.shape = p.shapeOf(s.calls[0].Function); {
 		case !severalHosts(s.calls):
 			s.blameLast()
@@ -108,8 +129,11 @@ func (s *sample) record(c, late call, waited int64) {
 
 // blameLast lays each member's wait to the one that arrived last before it left.
 func (s *sample) blameLast() {
-	for i, c := range s.calls {
-		s.calls[i].arrival -= s.fix[c.host]
+	for local := range runsOf(s.calls, hostOf) {
+		clock := s.fix[local[0].host]
+		for i := range local {
+			local[i].arrival -= clock
+		}
 	}
 	lateFor := s.dependence()
 	for _, c := range s.calls {

@@ -16,8 +16,8 @@ func (s *stay) scale() float64 {
 		return float64(s.total)
 	}
 	factor := min(float64(s.total)/s.sampled, maxScale*max(1, s.calls/s.covered))
-	for rank := range s.blame {
-		s.blame[rank] *= factor
+	for i := range s.blame {
+		s.blame[i].ns *= factor
 	}
 	return max(0, float64(s.total)-factor*s.sampled)
 }
@@ -25,7 +25,7 @@ func (s *stay) scale() float64 {
 // blameByTotals compares site by site where all members call from the same, and else by operation.
 func (p *party) blameByTotals() {
 	for _, stays := range groupBy(p.stays, func(s *stay) string { return operation(s.Function) }) {
-		sites := groupBy(stays, func(s *stay) Site { return s.Site })
+		sites := groupBy(stays, func(s *stay) *Site { return s.Site })
 		if len(sites)*len(p.members) != len(stays) {
 			sites = [][]*stay{stays}
 		}
@@ -45,22 +45,26 @@ type residue struct {
 
 // blameLeast lays what a member spent beyond the late one to that.
 func (p *party) blameLeast(stays []*stay) {
-	residues, seen := make([]residue, 0, len(stays)), make(map[*member]bool, len(stays))
-	for _, own := range runsOf(stays, func(s *stay) *member { return s.member }) {
-		r := residue{member: own[0].member, stays: own}
+	residues, parts := make([]residue, 0, len(stays)), make([]float64, len(stays))
+	for own := range runsOf(stays, func(s *stay) *member { return s.member }) {
+		r := residue{member: own[0].member, stays: own, parts: parts[:len(own)]}
 		for i, s := range own {
-			r.parts = append(r.parts, s.scale())
+			r.parts[i] = s.scale()
 			r.time, r.variance = r.time+r.parts[i], r.variance+s.variance
 		}
-		residues, seen[r.member] = append(residues, r), true
+		residues, parts = append(residues, r), parts[len(own):]
 	}
 	// Members without a record spent no time. Very many are no suspects, and would cost more than their records.
 	const maxAbsent = 64
 	if len(p.members) > len(residues)*maxAbsent {
 		return
 	}
+	present := residues // by rank, as the members are
 	for _, m := range p.members {
-		if !seen[m] {
+		for len(present) > 0 && present[0].rank < m.rank {
+			present = present[1:]
+		}
+		if len(present) == 0 || present[0].member != m {
 			residues = append(residues, residue{member: m})
 		}
 	}
@@ -84,13 +88,26 @@ func (p *party) blameLeast(stays []*stay) {
 func (p *party) lateAmong(residues []residue, s shape) (late residue, found bool) {
 	byTime := func(a, b residue) int { return cmp.Compare(a.time, b.time) }
 	least, most := slices.MinFunc(residues, byTime).time, slices.MaxFunc(residues, byTime).time
-	suspects := slices.DeleteFunc(slices.Clone(residues), func(r residue) bool { return farFrom(r.time, least, most) })
-	if rank, known := p.source(); known && s == fromRoot {
-		if i := slices.IndexFunc(suspects, func(r residue) bool { return r.rank == rank }); i >= 0 && 2*len(suspects) <= len(residues) {
-			return suspects[i], true
+	root, hasRoot := p.source()
+	var first, second, source *residue // of the suspects: the two longest outside MPI, and the root
+	suspects := 0
+	for i := range residues {
+		r := &residues[i]
+		if farFrom(r.time, least, most) {
+			continue
+		}
+		if suspects++; hasRoot && r.rank == root {
+			source = r
+		}
+		if first == nil || r.outside > first.outside {
+			first, second = r, first
+		} else if second == nil || r.outside > second.outside {
+			second = r
 		}
 	}
-	slices.SortStableFunc(suspects, func(a, b residue) int { return cmp.Compare(b.outside, a.outside) })
-	alone := len(suspects) == 1 || suspects[0].outside-suspects[1].outside > (most-least)/2
-	return suspects[0], s != neighbourhood && (alone || s == synchronising || s == opaque)
+	if s == fromRoot && source != nil && 2*suspects <= len(residues) {
+		return *source, true
+	}
+	alone := second == nil || first.outside-second.outside > (most-least)/2
+	return *first, s != neighbourhood && (alone || s == synchronising || s == opaque)
 }

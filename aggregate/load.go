@@ -35,6 +35,8 @@ type Loader struct {
 	// KeepExtensions is for profiles that are to be written again. Otherwise their
 	// [prof.Extensions] are dropped, as they take room and add to no sum.
 	KeepExtensions bool
+	// DropStacks saves the room of the call stacks, for those who show none.
+	DropStacks bool
 	// Stored hands over the profiles of the path "@name". If nil, that is a file.
 	Stored func(name string, each func(Profile)) error
 }
@@ -79,7 +81,7 @@ func (l Loader) Profiles(paths []string) ([]Profile, error) {
 
 // Runs sorts profiles that are already in memory into runs, oldest first.
 func (l Loader) Runs(profiles []Profile) ([]*Run, error) {
-	var ours, ompi []Profile
+	ours, ompi := make([]Profile, 0, len(profiles)), []Profile(nil)
 	for _, p := range profiles {
 		if p.Version == 0 {
 			ompi = append(ompi, p)

@@ -54,6 +54,18 @@ func (p *Phase) FlowsOf(kinds prof.Kinds) iter.Seq2[*prof.Profile, []prof.Flow] 
 	}
 }
 
+func (p *Phase) countFlows(kinds prof.Kinds) (plain, uniform int) {
+	for profile, flows := range p.FlowsOf(kinds) {
+		plain += len(flows)
+		for i := 0; profile.Version > 0 && i < len(flows); i++ { // Open MPI's are many, and none is uniform
+			if flows[i].Uniform() {
+				plain, uniform = plain-1, uniform+1
+			}
+		}
+	}
+	return plain, uniform
+}
+
 // sumMatrix takes a query that is resolved.
 func (p *Phase) sumMatrix(q Query) *Matrix {
 	type uniformKey struct {
@@ -61,12 +73,10 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 		dir         prof.Direction
 		group       *prof.Span
 	}
-	uniformIndex := map[uniformKey]int{}
-	count := 0
-	for _, flows := range p.FlowsOf(q.Kinds) {
-		count += len(flows)
-	}
-	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, count)}
+	cells, uniform := p.countFlows(q.Kinds)
+	uniform /= max(1, len(p.Parts)) // phases mostly repeat each other's
+	uniformIndex := make(map[uniformKey]int, uniform)
+	m := &Matrix{Phase: p, Query: q, cells: make([]Cell, 0, cells), uniform: make([]uniformFlow, 0, uniform)}
 	for profile, flows := range p.FlowsOf(q.Kinds) {
 		for i := range flows {
 			f := &flows[i]
@@ -119,27 +129,15 @@ func mergeCells(cells []Cell, size int) []Cell {
 }
 
 // mergeRows is mergeCells in linear time, for room in proportion to the ranks.
-func mergeRows(unsorted []Cell, size int) []Cell {
-	starts := make([]int, size+1)
-	for i := range unsorted {
-		starts[unsorted[i].Src+1]++
-	}
-	for src := range size {
-		starts[src+1] += starts[src]
-	}
-	cells := unsorted
-	if !slices.IsSortedFunc(unsorted, func(a, b Cell) int { return a.Src - b.Src }) {
-		cells = make([]Cell, len(unsorted))
-		next := slices.Clone(starts)
-		for _, c := range unsorted {
-			cells[next[c.Src]] = c
-			next[c.Src]++
-		}
+func mergeRows(cells []Cell, size int) []Cell {
+	if !slices.IsSortedFunc(cells, func(a, b Cell) int { return a.Src - b.Src }) {
+		cells = bySource(cells, size)
 	}
 	merged, row := cells[:0], rowSum{volumes: make([]prof.Volume, size)}
-	for src := range size {
-		for i := starts[src]; i < starts[src+1]; i++ {
-			row.add(cells[i].Dst, cells[i].Volume)
+	for next := 0; next < len(cells); {
+		src := cells[next].Src
+		for ; next < len(cells) && cells[next].Src == src; next++ {
+			row.add(cells[next].Dst, cells[next].Volume)
 		}
 		row.drain(src, func(c Cell) bool {
 			merged = append(merged, c)
@@ -147,6 +145,22 @@ func mergeRows(unsorted []Cell, size int) []Cell {
 		})
 	}
 	return merged
+}
+
+// bySource is a counting sort.
+func bySource(cells []Cell, size int) []Cell {
+	sorted, next := make([]Cell, len(cells)), make([]int, size+1)
+	for i := range cells {
+		next[cells[i].Src+1]++
+	}
+	for src := range size {
+		next[src+1] += next[src]
+	}
+	for _, c := range cells {
+		sorted[next[c.Src]] = c
+		next[c.Src]++
+	}
+	return sorted
 }
 
 // Size returns the number of rows and of columns.
@@ -158,6 +172,9 @@ func (m *Matrix) Empty() bool { return len(m.cells) == 0 && len(m.uniform) == 0 
 // Implied returns at most how many pairs the uniform collectives stand for.
 // Cells takes time for each of them.
 func (m *Matrix) Implied() int { return min(m.implied, m.Size()*m.Size()) }
+
+// MaxCells returns at most how many pairs Cells yields.
+func (m *Matrix) MaxCells() int { return len(m.cells) + m.Implied() }
 
 // Cells yields the pairs that have traffic, by source and then destination. It
 // holds no more than a row takes.

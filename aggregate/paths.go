@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
 	"gomon/aggregate/unpack"
 	"gomon/internal/hostfile"
@@ -25,6 +27,9 @@ func Files(paths []string) ([]string, error) { return expand(paths) }
 
 // expand returns the files that paths stand for, each once.
 func expand(paths []string) ([]string, error) {
+	if len(paths) == 1 {
+		return filesAt(paths[0])
+	}
 	var files []string
 	seen := map[string]bool{}
 	here, _ := os.Getwd() // without it, a file named in two ways still counts once, with a warning
@@ -35,7 +40,7 @@ func expand(paths []string) ([]string, error) {
 		}
 		for _, file := range found {
 			key := file
-			if len(paths) > 1 && !filepath.IsAbs(file) {
+			if !filepath.IsAbs(file) {
 				key = filepath.Join(here, file)
 			}
 			if key = filepath.Clean(key); !seen[key] {
@@ -65,7 +70,7 @@ func filesAt(path string) ([]string, error) {
 	case !errors.Is(err, os.ErrNotExist):
 		return nil, err
 	}
-	if files := successors(path); files != nil { // a shell glob caught it just before it went
+	if files := successors(path); len(files) > 0 { // a shell glob caught it just before it went
 		return files, nil
 	}
 	dir, prefix := filepath.Split(path)
@@ -127,13 +132,20 @@ func HasProfiles(dir string) bool {
 	return len(files) > 0
 }
 
+// profilesIn returns the paths in the order of their names.
 func profilesIn(dir string, wanted func(name string) bool) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	var files []string
+	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close() //nolint:errcheck // only read from
+	entries, err := folder.ReadDir(-1)
+	files, prefix := make([]string, 0, len(entries)), strings.TrimSuffix(filepath.Join(dir, "x"), "x")
 	for _, entry := range entries {
 		if name := entry.Name(); isProfileName(name) && !strings.HasPrefix(name, "._") && !entry.IsDir() && wanted(name) {
-			files = append(files, filepath.Join(dir, name))
+			files = append(files, prefix+name)
 		}
 	}
+	slices.Sort(files) // far quicker than os.ReadDir's sort of the entries
 	return files, err
 }

@@ -123,9 +123,11 @@ func (p *Phase) ranksWhere(holds func(Profile) bool) prof.Group {
 	return prof.GroupOf(slices.Compact(ranks)...)
 }
 
+func rankOf(p Profile) int { return p.Rank }
+
 // dropCopies orders the profiles by rank and leaves one of each.
 func (p *Phase) dropCopies(warn func(string, ...any)) error {
-	slices.SortStableFunc(p.Profiles, func(a, b Profile) int { return cmp.Compare(a.Rank, b.Rank) })
+	p.Profiles = sortedBy(p.Profiles, rankOf, cmp.Compare)
 	var copies []string
 	kept := p.Profiles[:1]
 	for _, next := range p.Profiles[1:] {

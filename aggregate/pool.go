@@ -12,14 +12,14 @@ import (
 // as the same slice, so a matrix can tell them by address.
 type pool struct {
 	sync.Mutex
-	keepExtensions bool
-	groups         map[string]prof.Group
-	texts          map[string]string
-	latest         atomic.Pointer[prof.Timing]
+	keepExtensions, dropStacks bool
+	groups                     map[string]prof.Group
+	texts                      map[string]string
+	latest                     atomic.Pointer[prof.Profile]
 }
 
 func (l Loader) newPool() *pool {
-	return &pool{keepExtensions: l.KeepExtensions, groups: map[string]prof.Group{}, texts: map[string]string{}}
+	return &pool{keepExtensions: l.KeepExtensions, dropStacks: l.DropStacks, groups: map[string]prof.Group{}, texts: map[string]string{}}
 }
 
 // intern leaves p with no more memory of its own than it needs.
@@ -31,29 +31,42 @@ func (s *pool) intern(p *prof.Profile) {
 		s.group(&p.Comms[i].Members)
 		s.group(&p.Comms[i].Remote)
 	}
-	if p.Timing != nil {
-		s.timing(p.Timing)
+	if s.dropStacks && p.Timing != nil {
+		p.Timing.Stacks = nil
+	}
+	if before := s.latest.Load(); before != nil {
+		shareAlike(p, before)
 	}
 	s.Lock()
 	defer s.Unlock()
 	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Run.SlurmJob, &p.Phase.Prefix} {
 		*text = canonical(s.texts, *text, *text)
 	}
+	s.latest.Store(p)
 }
 
-// timing shares objects and frames with the profile before, since ranks mostly run the same code.
-func (s *pool) timing(t *prof.Timing) {
-	if before := s.latest.Load(); before != nil {
-		if slices.Equal(t.Objects, before.Objects) {
-			t.Objects = before.Objects
-		}
-		for i := range min(len(t.Stacks), len(before.Stacks)) {
-			if slices.Equal(t.Stacks[i].Frames, before.Stacks[i].Frames) {
-				t.Stacks[i].Frames = before.Stacks[i].Frames
-			}
+// shareAlike takes from the profile before what is equal, since ranks mostly run the same code.
+func shareAlike(p, before *prof.Profile) {
+	share(&p.Calls, before.Calls)
+	if len(p.Comms) > 0 && slices.EqualFunc(p.Comms, before.Comms, sameComm) {
+		p.Comms = before.Comms
+	}
+	if t, earlier := p.Timing, before.Timing; t != nil && earlier != nil {
+		share(&t.Objects, earlier.Objects)
+		for i := range min(len(t.Stacks), len(earlier.Stacks)) {
+			share(&t.Stacks[i].Frames, earlier.Stacks[i].Frames)
 		}
 	}
-	s.latest.Store(t)
+}
+
+func sameComm(a, b prof.Comm) bool {
+	return a.ID == b.ID && a.Name == b.Name && a.Classes == b.Classes && slices.Equal(a.Members, b.Members) && slices.Equal(a.Remote, b.Remote)
+}
+
+func share[S ~[]E, E comparable](list *S, other S) {
+	if len(other) > 0 && slices.Equal(*list, other) {
+		*list = other
+	}
 }
 
 func (s *pool) group(g *prof.Group) {

@@ -23,6 +23,9 @@ func (l Loader) catchUp(paths, files []string, contents []content, shared *pool)
 		if err != nil {
 			break // what was read stands
 		}
+		if slices.Equal(listed, files) && !slices.ContainsFunc(contents, func(c content) bool { return c.gone }) {
+			break
+		}
 		position, ended := make(map[string]int, len(files)), map[int]bool{}
 		for i, file := range files {
 			position[file] = i

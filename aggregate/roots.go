@@ -52,7 +52,7 @@ type waitNode struct {
 	rank         int
 	level, known float64 // seconds that it waited: in all, and for nodes
 	waiters      []waitEdge
-	rows         []*Waiting // the waits for it
+	rows         []*waitRow // the waits for it
 }
 
 type waitEdge struct {
@@ -67,21 +67,21 @@ func (p *Phase) waitGraph() waitGraph {
 	for i, t := range times {
 		g[i].rank, index[t.Rank] = t.Rank, i
 	}
-	waits := p.Waits()
+	waits := p.waitRows()
 	for i := range waits {
 		w := &waits[i]
-		from, timed := index[w.Rank]
+		from, timed := index[int(w.rank)]
 		if !timed {
 			continue
 		}
-		g[from].level = min(g[from].level+w.Time.Seconds(), times[from].MPI.Seconds()) // threads wait side by side
-		if to, found := index[w.Peer]; found && to != from {
+		g[from].level = min(g[from].level+w.time.Seconds(), times[from].MPI.Seconds()) // threads wait side by side
+		if to, found := index[int(w.peer)]; found && to != from {
 			if n := len(g[to].waiters); n == 0 || g[to].waiters[n-1].rank != from {
 				g[to].waiters = append(g[to].waiters, waitEdge{rank: from})
 			}
-			g[to].waiters[len(g[to].waiters)-1].seconds += w.Time.Seconds()
+			g[to].waiters[len(g[to].waiters)-1].seconds += w.time.Seconds()
 			g[to].rows = append(g[to].rows, w)
-			g[from].known += w.Time.Seconds()
+			g[from].known += w.time.Seconds()
 		}
 	}
 	g.markMajor()
@@ -141,11 +141,11 @@ func (g waitGraph) nearestBelow(level float64) []int {
 	return nearest
 }
 
-func heaviestSite(rows []*Waiting) (heaviest Site) {
+func heaviestSite(rows []*waitRow) (heaviest Site) {
 	sums := map[Site]time.Duration{}
 	for _, w := range rows {
-		if sums[w.Site] += w.Time; sums[w.Site] > sums[heaviest] {
-			heaviest = w.Site
+		if sums[*w.site] += w.time; sums[*w.site] > sums[heaviest] {
+			heaviest = *w.site
 		}
 	}
 	return heaviest

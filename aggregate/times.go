@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -55,8 +56,8 @@ type RankTime struct {
 }
 
 func (p *Phase) sumRankTimes() []RankTime {
-	var times []RankTime
-	for _, own := range p.byRank() {
+	times := slices.Grow([]RankTime(nil), len(p.Profiles)/max(1, len(p.Parts)))
+	for own := range p.byRank() {
 		if slices.ContainsFunc(own, untimed) {
 			continue
 		}
@@ -65,8 +66,8 @@ func (p *Phase) sumRankTimes() []RankTime {
 		for _, profile := range own {
 			t.Wall += profile.Timing.Wall
 			t.MPI += profile.Timing.MPI
-			for _, s := range profile.Timing.Sites {
-				variance += float64(s.Deviation) * float64(s.Deviation)
+			for i := range profile.Timing.Sites {
+				variance += varianceOf(&profile.Timing.Sites[i])
 			}
 		}
 		t.MPI, t.Margin = min(t.MPI, t.Wall), prof.Margin(variance, age(own[len(own)-1]))
@@ -75,17 +76,14 @@ func (p *Phase) sumRankTimes() []RankTime {
 	return times
 }
 
+func varianceOf(s *prof.Site) float64 { return float64(s.Deviation) * float64(s.Deviation) }
+
 // age is how long the rank had run at the end of a profile.
 func age(p Profile) time.Duration { return p.Phase.End.Sub(p.Run.Start) }
 
-// byRank returns the profiles of each rank: in a sum, one for each phase.
-func (p *Phase) byRank() [][]Profile {
-	profiles, order := p.Profiles, func(a, b Profile) int { return a.Rank - b.Rank }
-	if !slices.IsSortedFunc(profiles, order) {
-		profiles = slices.Clone(profiles)
-		slices.SortStableFunc(profiles, order)
-	}
-	return runsOf(profiles, func(p Profile) int { return p.Rank })
+// byRank yields the profiles of each rank: in a sum, one for each phase.
+func (p *Phase) byRank() iter.Seq[[]Profile] {
+	return runsOf(sortedBy(p.Profiles, rankOf, cmp.Compare), rankOf)
 }
 
 // SiteTime is the use of some sites, summed over the ranks.
@@ -100,28 +98,39 @@ func (p *Phase) sumSites() []SiteTime { return p.SiteTimes(func(s Site) Site { r
 // SiteTimes adds up the sites that have the same key, longest first.
 func (p *Phase) SiteTimes(key func(Site) Site) []SiteTime {
 	var sums []SiteTime
-	index, variances := map[Site]int{}, map[int]float64{}
-	for _, own := range p.byRank() {
+	var variances []float64 // of the current rank, by position in sums
+	var used []int
+	index := map[Site]int{}
+	positions := NewSiteMemo(func(site Site) int {
+		site = key(site)
+		at := canonical(index, site, len(sums))
+		if at == len(sums) {
+			sums, variances = append(sums, SiteTime{Site: site}), append(variances, 0)
+		}
+		return at
+	})
+	for own := range p.byRank() {
 		for _, profile := range own {
 			if untimed(profile) {
 				continue
 			}
-			for i, s := range profile.Timing.Sites {
-				site := key(SiteOf(profile.Timing, i))
-				at := canonical(index, site, len(sums))
-				if at == len(sums) {
-					sums = append(sums, SiteTime{Site: site})
-				}
+			for i, at := range positions.Of(profile.Timing) {
+				s := &profile.Timing.Sites[i]
 				sums[at].Include(prof.Volume{Bytes: s.Bytes, Msgs: s.Calls}, 1)
 				sums[at].Time += float64(s.Time)
-				variances[at] += float64(s.Deviation) * float64(s.Deviation)
+				if variances[at] == 0 {
+					used = append(used, at)
+				}
+				variances[at] += varianceOf(s)
 			}
 		}
 		// Ranks that share a host share its ticks, so their errors need not cancel.
-		for at, variance := range variances {
-			sums[at].Margin += float64(prof.Margin(variance, age(own[len(own)-1])))
+		ran := age(own[len(own)-1])
+		for _, at := range used {
+			sums[at].Margin += float64(prof.Margin(variances[at], ran))
+			variances[at] = 0
 		}
-		clear(variances)
+		used = used[:0]
 	}
 	slices.SortStableFunc(sums, func(a, b SiteTime) int { return cmp.Compare(b.Time, a.Time) })
 	return sums

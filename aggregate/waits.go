@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"iter"
 	"time"
 
 	"gomon/monitor/prof"
@@ -21,59 +20,95 @@ type Waiting struct {
 	Time time.Duration
 }
 
-// sumWaits shares out each collective's time among the members that were late.
-// What is left, the transfer itself included, has an unknown peer.
-func (p *Phase) sumWaits() []Waiting {
-	ranks := p.byRank()
-	late := findLate(ranks)
-	waits := make([]Waiting, 0, p.expectedWaits(late))
-	index := map[Waiting]int{}
-	add := func(row Waiting, peer int, waited time.Duration) {
-		if row.Peer = peer; waited <= 0 {
-			return
-		}
-		at := canonical(index, row, len(waits))
-		if at == len(waits) {
-			waits = append(waits, row)
-		}
-		waits[at].Time += waited
-	}
-	for _, own := range ranks {
-		from := len(waits)
-		for _, profile := range own {
-			if untimed(profile) {
-				continue
-			}
-			for _, w := range profile.Timing.Waits {
-				if w.Peer != prof.AllPeers {
-					add(Waiting{Rank: profile.Rank, Kind: w.Kind, Comm: w.Comm, Site: SiteOf(profile.Timing, w.Site)}, w.Peer, w.Time)
-				}
-			}
-		}
-		for _, s := range late[own[0].Rank] {
-			row, rest := Waiting{Rank: s.rank, Kind: s.kind, Comm: s.comm, Site: s.Site}, s.total
-			for _, peer := range slices.Sorted(maps.Keys(s.blame)) {
-				waited := min(rest, time.Duration(s.blame[peer]))
-				add(row, peer, waited)
-				rest -= waited
-			}
-			add(row, prof.UnknownPeer, rest)
-		}
-		delete(late, own[0].Rank)
-		for _, row := range waits[from:] { // unlike clear, in proportion to this rank's rows
-			row.Time = 0
-			delete(index, row)
-		}
+// waitRow is a Waiting in under half the room, as a large job has millions.
+type waitRow struct {
+	rank int32
+	waitKey
+	time time.Duration
+}
+
+// waitKey tells the rows of a rank apart.
+type waitKey struct {
+	site       *Site
+	comm       prof.CommID
+	peer, kind int32 // without padding, a key is hashed in one piece
+}
+
+// Waits returns who waited for whom, by rank, in the profiles that have times.
+// Each rank, peer, kind, communicator and site has one row, also in a sum of phases.
+func (p *Phase) Waits() []Waiting {
+	p = p.Cached()
+	waits := make([]Waiting, 0, len(p.waitRows()))
+	for w := range p.EachWait() {
+		waits = append(waits, *w)
 	}
 	return waits
 }
 
-// expectedWaits estimates the rows of a phase, since growing a list of millions would take several times its room.
-func (p *Phase) expectedWaits(late map[int][]*stay) (rows int) {
-	for _, stays := range late {
-		for _, s := range stays {
-			rows += len(s.blame)
+// EachWait yields the rows of [Phase.Waits] without making a list. It reuses the Waiting.
+func (p *Phase) EachWait() iter.Seq[*Waiting] {
+	return func(yield func(*Waiting) bool) {
+		var w Waiting
+		for _, row := range p.waitRows() {
+			w.Rank, w.Peer, w.Kind, w.Comm, w.Site, w.Time = int(row.rank), int(row.peer), prof.Kind(row.kind), row.comm, *row.site, row.time
+			if !yield(&w) {
+				return
+			}
 		}
+	}
+}
+
+// sumWaits shares out each collective's time among the members that were late.
+// What is left, the transfer itself included, has an unknown peer.
+func (p *Phase) sumWaits() []waitRow {
+	ranks, sites := p.byRank(), NewSiteMemo(func(s Site) *Site { return &s })
+	stays := findLate(ranks, sites)
+	rows := make([]waitRow, 0, p.expectedWaits(stays))
+	index := map[waitKey]int{}
+	for own := range ranks {
+		rank, from := own[0].Rank, len(rows)
+		add := func(key waitKey, peer int, waited time.Duration) {
+			if key.peer = int32(peer); waited <= 0 {
+				return
+			}
+			at := canonical(index, key, len(rows))
+			if at == len(rows) {
+				rows = append(rows, waitRow{rank: int32(rank), waitKey: key})
+			}
+			rows[at].time += waited
+		}
+		for _, profile := range own {
+			if untimed(profile) {
+				continue
+			}
+			siteOf := sites.Of(profile.Timing)
+			for _, w := range profile.Timing.Waits {
+				if w.Peer != prof.AllPeers {
+					add(waitKey{site: siteOf[w.Site], comm: w.Comm, kind: int32(w.Kind)}, w.Peer, w.Time)
+				}
+			}
+		}
+		for ; len(stays) > 0 && stays[0].rank == rank; stays = stays[1:] {
+			s := stays[0]
+			key, rest := waitKey{site: s.Site, comm: s.comm, kind: int32(s.kind)}, s.total
+			for _, late := range s.blame {
+				waited := min(rest, time.Duration(late.ns))
+				add(key, late.rank, waited)
+				rest -= waited
+			}
+			add(key, prof.UnknownPeer, rest)
+		}
+		for _, row := range rows[from:] { // unlike clear, in proportion to this rank's rows
+			delete(index, row.waitKey)
+		}
+	}
+	return rows
+}
+
+// expectedWaits estimates the rows of a phase, since growing a list of millions would take several times its room.
+func (p *Phase) expectedWaits(stays []*stay) (rows int) {
+	for _, s := range stays {
+		rows += len(s.blame)
 	}
 	for _, profile := range p.Profiles {
 		if !untimed(profile) {
@@ -112,7 +147,7 @@ func (p *Phase) MatrixFor(metric Metric, q Query) (*Matrix, error) {
 		return nil, errors.New("only waits in collectives have a communicator, so with --metric wait, --comm needs --kind coll")
 	}
 	m := &Matrix{Phase: p, Query: q, Waits: true}
-	for _, w := range p.Waits() {
+	for w := range p.EachWait() {
 		switch v := waitVolume(w.Time); {
 		case !q.Kinds.Has(w.Kind) || !q.admits(w.Comm):
 		case w.Peer == prof.Foreign:

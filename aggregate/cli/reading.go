@@ -10,8 +10,9 @@ import (
 // reading holds the flags of a command that reads profiles.
 type reading struct {
 	*store
-	lenient bool
-	dialect prof.Dialect
+	lenient    bool
+	dialect    prof.Dialect
+	dropStacks bool
 }
 
 func newReading(flags *pflag.FlagSet) *reading {
@@ -24,7 +25,7 @@ func newReading(flags *pflag.FlagSet) *reading {
 // loader reads files, standard input and @name, and shows its progress to a person.
 func (r *reading) loader(a *App) aggregate.Loader {
 	loader := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: r.profiles}
-	loader.Lenient, loader.Dialect = r.lenient, r.dialect
+	loader.Lenient, loader.Dialect, loader.DropStacks = r.lenient, r.dialect, r.dropStacks
 	if isTerminal(a.Stderr) {
 		loader.Progress = &bar{out: a.Stderr}
 	}

@@ -44,7 +44,9 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 	if err != nil {
 		return err
 	}
-	m, err := a.matrixOf(phase.Cached(), c.metric, query, phase.Observed)
+	cached := phase.Cached()
+	go cached.Stats() // while the matrix is added up
+	m, err := a.matrixOf(cached, c.metric, query, phase.Observed)
 	if err != nil {
 		return err
 	}

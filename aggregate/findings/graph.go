@@ -35,7 +35,7 @@ func graphOf(m *aggregate.Matrix) *graph {
 			break
 		}
 	}
-	g.edges = make([]edge, 0, m.Implied())
+	g.edges = make([]edge, 0, m.MaxCells())
 	for c := range m.Cells() {
 		if weight := float64(metric.Count(c.Volume)); weight > 0 && c.Src != c.Dst {
 			g.edges = append(g.edges, edge{int32(min(c.Src, c.Dst)), int32(max(c.Src, c.Dst)), weight})

@@ -17,7 +17,7 @@ type waitLayer struct {
 // collectWaits returns cells that lead from a rank to the one that it waited for.
 func (b *builder) collectWaits(phase *aggregate.Phase) (layers []waitLayer, cells []cell) {
 	positions := map[[2]int]int{}
-	for _, w := range phase.Waits() {
+	for w := range phase.EachWait() {
 		comm := b.placeOf(w.Comm)
 		at, isNew := position(positions, [2]int{int(w.Kind), comm})
 		if isNew {

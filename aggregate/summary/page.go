@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
@@ -50,18 +51,18 @@ func (s Style) Digest(m *aggregate.Matrix, phases []*aggregate.Phase, screen Scr
 		room -= height(section) + 1
 		return "\n" + section
 	}
+	// Each of these walks all of a large run.
+	var parts sync.WaitGroup
+	var rating string
+	parts.Go(func() { rating = timeAndPattern(phase, screen.Width) })
 	title, matrix, err := s.matrices(m, phases)
-	if err != nil {
-		return "", err
-	}
-	hosts, err := s.hostsIfSeveral(m)
-	if err != nil {
+	hosts, hostsErr := s.hostsIfSeveral(m)
+	parts.Wait()
+	if err := cmp.Or(err, hostsErr); err != nil {
 		return "", err
 	}
 	// They get room in the order of their worth.
-	title, matrix = take(title), take(matrix)
-	rating := take(timeAndPattern(phase, screen.Width))
-	hosts = take(hosts)
+	title, matrix, rating, hosts = take(title), take(matrix), take(rating), take(hosts)
 	sites := take(s.heaviest(phase))
 	overview := take(s.longestPhases(phases))
 	totals := take(s.totals(phase, phase.Stats()))

@@ -11,6 +11,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -27,7 +28,7 @@ type Stream struct {
 	Name    string    // a member of an archive is ARCHIVE/MEMBER
 	Member  bool      // it comes from an archive
 	Changed time.Time // of a member
-	Head    []byte    // how it starts
+	Head    []byte    // how it starts; like the reader, only for the visit
 }
 
 // Each calls visit on the stream, or on each regular file of an archive. An
@@ -56,12 +57,20 @@ func TrimCompression(name string) string {
 
 var unsupported = map[string]string{"PK\x03\x04": "zip", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd"}
 
+const headSize = 512
+
+// heads spares a run of small files a sixth of its garbage.
+var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
+
 func each(s Stream, depth int, visit func(Stream)) error {
 	const tarMagicAt = 257
 	if depth == 0 {
 		return fmt.Errorf("%s: it is packed more than %d times over", s.Name, maxDepth-1)
 	}
-	head := make([]byte, 512)
+	room := heads.Get().(*[headSize]byte)
+	defer heads.Put(room)
+	head := room[:]
+	clear(head)
 	n, err := fill(s, head)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Name, err)

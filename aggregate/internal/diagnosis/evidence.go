@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"gomon/aggregate"
 	"gomon/aggregate/units"
@@ -66,8 +67,9 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 	}
 	profiles := slices.Clone(phase.Profiles)
 	slices.SortFunc(profiles, func(a, b aggregate.Profile) int { return a.Rank - b.Rank })
+	sites := aggregate.NewSiteMemo(func(s aggregate.Site) *site { return index[s] })
 	for _, p := range profiles {
-		e.add(p, index)
+		e.add(p, sites.Of(p.Timing))
 	}
 	for _, r := range e.ranks {
 		e.longestWork = max(e.longestWork, r.work)
@@ -75,7 +77,7 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 	return e
 }
 
-func (e *evidence) add(p aggregate.Profile, index map[aggregate.Site]*site) {
+func (e *evidence) add(p aggregate.Profile, sites []*site) {
 	r, t := e.rank(p.Rank), p.Timing
 	r.host = p.Run.Host
 	peers, waited := make([]int, len(t.Sites)), make([]float64, len(t.Sites))
@@ -87,8 +89,8 @@ func (e *evidence) add(p aggregate.Profile, index map[aggregate.Site]*site) {
 			}
 		}
 	}
-	for i, own := range t.Sites {
-		s := index[aggregate.SiteOf(t, i)]
+	for i, s := range sites {
+		own := &t.Sites[i]
 		if s.callers == 0 || s.ranks[len(s.ranks)-1].Last() != p.Rank {
 			s.ranks.Append(p.Rank)
 			s.callers++
@@ -112,7 +114,7 @@ func (s site) is(functions ...string) bool { return calls(s.Site, functions...) 
 
 // calls also knows the functions' forms for large counts.
 func calls(s aggregate.Site, functions ...string) bool {
-	return slices.ContainsFunc(functions, func(f string) bool { return s.Function == f || s.Function == f+"_c" })
+	return slices.Contains(functions, strings.TrimSuffix(s.Function, "_c"))
 }
 
 // rank returns nil for one without a profile.
@@ -128,10 +130,10 @@ func (e *evidence) rank(number int) *rank {
 
 // waiting sums the waits for other ranks that pass a test. It returns the site with the most, and its part of them.
 func (e *evidence) waiting(test func(*aggregate.Waiting) bool) (seconds float64, longest aggregate.Site, part float64) {
-	sums, waits := map[aggregate.Site]float64{}, e.phase.Waits()
+	sums := map[aggregate.Site]float64{}
 	var most float64
-	for i := range waits {
-		if w := &waits[i]; w.Peer >= 0 && w.Peer != w.Rank && test(w) {
+	for w := range e.phase.EachWait() {
+		if w.Peer >= 0 && w.Peer != w.Rank && test(w) {
 			sum := sums[w.Site] + w.Time.Seconds()
 			if sums[w.Site], seconds = sum, seconds+w.Time.Seconds(); sum > most {
 				most, longest = sum, w.Site

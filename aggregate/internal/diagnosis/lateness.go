@@ -128,7 +128,11 @@ type hub struct {
 }
 
 func (e *evidence) hub() hub {
-	m, err := e.phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.P2P)})
+	kinds := prof.KindsOf(prof.P2P)
+	if e.phase.Observed.Has(prof.RMA) && e.phase.Stats().Kinds[prof.RMA].IsZero() {
+		kinds |= prof.KindsOf(prof.RMA) // the same cells, in a matrix that other rules need too
+	}
+	m, err := e.phase.Matrix(aggregate.Query{Kinds: kinds})
 	if err != nil || m.Size() < 4 || len(e.phase.Missing) > 0 { // the middle of a chain of three is no hub
 		return hub{rank: -1}
 	}
@@ -154,7 +158,7 @@ func (e *evidence) lateSenders() []Finding {
 		return nil
 	}
 	excess := make([]float64, e.phase.Size)
-	for _, w := range e.phase.Waits() {
+	for w := range e.phase.EachWait() {
 		if peer := e.rank(w.Peer); w.Kind == prof.P2P && peer != nil {
 			excess[w.Peer] += min(w.Time.Seconds(), peer.work)
 			excess[w.Rank] -= w.Time.Seconds()

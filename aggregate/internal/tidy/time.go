@@ -103,7 +103,7 @@ func waits(w *writer, phase *aggregate.Phase) {
 		kind       prof.Kind
 	}
 	sums := map[key]time.Duration{}
-	for _, wait := range phase.Waits() {
+	for wait := range phase.EachWait() {
 		if w.admits(wait.Kind) {
 			sums[key{wait.Rank, max(wait.Peer, prof.Foreign), wait.Kind}] += wait.Time // all that are no world rank share a row
 		}
