@@ -61,6 +61,8 @@ type App struct {
 	Version        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Loaded, if not nil, is called between reading the profiles for a summary and adding them up.
+	Loaded func()
 
 	held *[]string // see holdRemarks
 }

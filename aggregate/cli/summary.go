@@ -41,6 +41,7 @@ func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newS
 
 func newSummary(flags *pflag.FlagSet) *summaryCommand {
 	c := &summaryCommand{selection: newTimedSelection(flags), style: summary.Style{GridRanks: 12}}
+	c.reading.dropStacks = true
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
 	flags.IntVar(&c.style.Top, "top", 10, "leave the one page, and list up to `N` pairs, communicators and functions")
 	flags.BoolVar(&c.details, "details", false, "show all tables of each phase and run, and not one page")
@@ -65,6 +66,9 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	runs, err := c.load(a, paths)
 	if err != nil {
 		return err
+	}
+	if a.Loaded != nil {
+		a.Loaded()
 	}
 	first, last := 0, len(runs)-1
 	if c.run != "" || c.phase != "" || c.comm != "" || c.dir != "" { // these speak of one run

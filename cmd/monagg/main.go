@@ -3,7 +3,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"gomon/aggregate/cli"
 )
@@ -12,7 +11,6 @@ import (
 var version = "devel"
 
 func main() {
-	debug.SetGCPercent(50) // a large run's profiles stay in memory, and by default as much again would be garbage
-	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Loaded: startCollector().tighten}
 	os.Exit(app.Run(os.Args[1:]))
 }
