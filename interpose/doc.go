@@ -31,8 +31,13 @@
 //
 // Most calls repeat earlier ones. Each thread keeps a memo from a call's raw arguments
 // straight to its cell, which replaces the three lookups with one. The caller is part of
-// the key. Freeing a handle forgets the memos that depend on it; if those are many, or at a
+// the key. Each memo remembers which came next, so in a loop not even that lookup is made.
+// Freeing a handle forgets the memos that depend on it; if those are many, or at a
 // renaming, all go at once, by advancing a shared epoch.
+//
+// On this path a store whose address comes late costs more than a dozen instructions, since
+// the library's loads wait for it. So a repeat takes its addresses from the thread's shard,
+// not through the memo, and keeps them in registers over the call.
 //
 // The shim sends no MPI message. Its one request to anything else is a spawned rank's,
 // under MPICH's Hydra, which asks the local proxy for the name of its world.

@@ -397,38 +397,47 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-INLINE int repeat_Send(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Send_fn *next = site->next;
+INLINE int repeat_Send(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Send);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Send);
+    timer_enter(site);
+    int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Send(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Send(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Send);
-    int error = ((Send_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Send);
+    int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -445,7 +454,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Send, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send);
     timer started = site_enter(site, false);
@@ -472,28 +481,25 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
 }
 
 static __attribute__((noinline)) int search_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Send);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Send, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Send, comm, count, type, dest, origin_caller(FN_Send)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Send(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Send(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Send, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Send(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send(buf, count, type, dest, tag, comm);
@@ -504,35 +510,42 @@ EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handl
     return search_Send(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Isend_fn *next = site->next;
+INLINE int repeat_Isend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Isend);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Isend);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Isend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isend);
-    int error = ((Isend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isend);
+    int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -549,7 +562,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -573,28 +586,25 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
 }
 
 static __attribute__((noinline)) int search_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isend, comm, count, type, dest, origin_caller(FN_Isend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend(buf, count, type, dest, tag, comm, request);
@@ -650,38 +660,47 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
     return handle_Send_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Send_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Send_c_fn *next = site->next;
+INLINE int repeat_Send_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Send_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Send_c);
+    timer_enter(site);
+    int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Send_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Send_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Send_c);
-    int error = ((Send_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Send_c);
+    int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -705,7 +724,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Send_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send_c);
     timer started = site_enter(site, false);
@@ -732,28 +751,25 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
 }
 
 static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Send_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Send_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Send_c, comm, count, type, dest, origin_caller(FN_Send_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Send_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Send_c(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Send_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Send_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Send_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Send_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send_c(buf, count, type, dest, tag, comm);
@@ -764,35 +780,42 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
     return search_Send_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Isend_c_fn *next = site->next;
+INLINE int repeat_Isend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Isend_c);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Isend_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Isend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isend_c);
-    int error = ((Isend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isend_c);
+    int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -816,7 +839,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Isend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -840,28 +863,25 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isend_c, comm, count, type, dest, origin_caller(FN_Isend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend_c(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend_c(buf, count, type, dest, tag, comm, request);
@@ -924,31 +944,36 @@ EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int
     return handle_Send_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Bsend_fn *next = site->next;
+INLINE int repeat_Bsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Bsend);
+    frame_enter_again(FN_Bsend);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Bsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Bsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Bsend);
-    int error = ((Bsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Bsend);
+    int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -985,28 +1010,25 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
 }
 
 static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Bsend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bsend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bsend, comm, count, type, dest, origin_caller(FN_Bsend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Bsend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bsend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Bsend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend(buf, count, type, dest, tag, comm);
@@ -1017,35 +1039,40 @@ EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Bsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Ibsend_fn *next = site->next;
+INLINE int repeat_Ibsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Ibsend);
+    frame_enter_again(FN_Ibsend);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ibsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Ibsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ibsend);
-    int error = ((Ibsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ibsend);
+    int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1086,28 +1113,25 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
 }
 
 static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ibsend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibsend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibsend, comm, count, type, dest, origin_caller(FN_Ibsend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibsend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibsend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend(buf, count, type, dest, tag, comm, request);
@@ -1163,31 +1187,36 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Bsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Bsend_c_fn *next = site->next;
+INLINE int repeat_Bsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Bsend_c);
+    frame_enter_again(FN_Bsend_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Bsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Bsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Bsend_c);
-    int error = ((Bsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Bsend_c);
+    int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1231,28 +1260,25 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Bsend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bsend_c, comm, count, type, dest, origin_caller(FN_Bsend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Bsend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend_c(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Bsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Bsend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend_c(buf, count, type, dest, tag, comm);
@@ -1263,35 +1289,40 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Bsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Ibsend_c_fn *next = site->next;
+INLINE int repeat_Ibsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Ibsend_c);
+    frame_enter_again(FN_Ibsend_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ibsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Ibsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ibsend_c);
-    int error = ((Ibsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ibsend_c);
+    int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1339,28 +1370,25 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
 }
 
 static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ibsend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibsend_c, comm, count, type, dest, origin_caller(FN_Ibsend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend_c(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend_c(buf, count, type, dest, tag, comm, request);
@@ -1423,38 +1451,47 @@ EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Bsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Ssend_fn *next = site->next;
+INLINE int repeat_Ssend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Ssend);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Ssend);
+    timer_enter(site);
+    int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Ssend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Ssend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ssend);
-    int error = ((Ssend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ssend);
+    int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1471,7 +1508,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ssend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend);
     timer started = site_enter(site, false);
@@ -1498,28 +1535,25 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
 }
 
 static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Ssend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ssend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ssend, comm, count, type, dest, origin_caller(FN_Ssend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Ssend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ssend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Ssend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend(buf, count, type, dest, tag, comm);
@@ -1530,35 +1564,42 @@ EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Ssend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Issend_fn *next = site->next;
+INLINE int repeat_Issend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Issend);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Issend);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Issend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Issend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Issend);
-    int error = ((Issend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Issend);
+    int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1575,7 +1616,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Issend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1599,28 +1640,25 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
 }
 
 static __attribute__((noinline)) int search_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Issend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Issend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Issend, comm, count, type, dest, origin_caller(FN_Issend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Issend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Issend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Issend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend(buf, count, type, dest, tag, comm, request);
@@ -1676,38 +1714,47 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Ssend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Ssend_c_fn *next = site->next;
+INLINE int repeat_Ssend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Ssend_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Ssend_c);
+    timer_enter(site);
+    int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Ssend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Ssend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ssend_c);
-    int error = ((Ssend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ssend_c);
+    int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1731,7 +1778,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Ssend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend_c);
     timer started = site_enter(site, false);
@@ -1758,28 +1805,25 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Ssend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ssend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ssend_c, comm, count, type, dest, origin_caller(FN_Ssend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Ssend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend_c(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ssend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Ssend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend_c(buf, count, type, dest, tag, comm);
@@ -1790,35 +1834,42 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Ssend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Issend_c_fn *next = site->next;
+INLINE int repeat_Issend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Issend_c);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Issend_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Issend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Issend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Issend_c);
-    int error = ((Issend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Issend_c);
+    int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1842,7 +1893,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Issend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -1866,28 +1917,25 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
 }
 
 static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Issend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Issend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Issend_c, comm, count, type, dest, origin_caller(FN_Issend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Issend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend_c(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Issend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Issend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend_c(buf, count, type, dest, tag, comm, request);
@@ -1950,38 +1998,47 @@ EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Ssend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
-    Rsend_fn *next = site->next;
+INLINE int repeat_Rsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Rsend);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Rsend);
+    timer_enter(site);
+    int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Rsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Rsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Rsend);
-    int error = ((Rsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Rsend);
+    int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -1998,7 +2055,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend);
     timer started = site_enter(site, false);
@@ -2025,28 +2082,25 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
 }
 
 static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Rsend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rsend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rsend, comm, count, type, dest, origin_caller(FN_Rsend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Rsend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rsend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Rsend(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend(buf, count, type, dest, tag, comm);
@@ -2057,35 +2111,42 @@ EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Rsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    Irsend_fn *next = site->next;
+INLINE int repeat_Irsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Irsend);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Irsend);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Irsend(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Irsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Irsend);
-    int error = ((Irsend_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Irsend);
+    int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2102,7 +2163,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Irsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -2126,28 +2187,25 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
 }
 
 static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Irsend);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Irsend, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Irsend, comm, count, type, dest, origin_caller(FN_Irsend)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Irsend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Irsend, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Irsend(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend(buf, count, type, dest, tag, comm, request);
@@ -2203,38 +2261,47 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Rsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    Rsend_c_fn *next = site->next;
+INLINE int repeat_Rsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Rsend_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_peer(&waiting, comm, dest);
-    int error = next(buf, count, type, dest, tag, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_peer(&waiting, time, comm, dest);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    frame_enter_again(FN_Rsend_c);
+    timer_enter(site);
+    int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_peer(&waiting, time, comm, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Rsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_untimed_Rsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Rsend_c);
-    int error = ((Rsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Rsend_c);
+    int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2258,7 +2325,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Rsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend_c);
     timer started = site_enter(site, false);
@@ -2285,28 +2352,25 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct site *site = origin_site(FN_Rsend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rsend_c, comm, count, type, dest, origin_caller(FN_Rsend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Rsend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend_c(buf, count, type, dest, tag, comm);
 }
 
 EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rsend_c(site, memo, bytes, buf, count, type, dest, tag, comm);
-        if (!settings.time)
-            return repeat_untimed_Rsend_c(memo, bytes, buf, count, type, dest, tag, comm);
+            return repeat_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend_c(buf, count, type, dest, tag, comm);
@@ -2317,35 +2381,42 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Rsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    Irsend_c_fn *next = site->next;
+INLINE int repeat_Irsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    struct envelope envelope = state_send(site, (struct envelope){cell->key.comm, dest, tag});
-    struct frame frame = frame_enter_again(FN_Irsend_c);
+    struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Irsend_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Irsend_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_untimed_Irsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Irsend_c);
-    int error = ((Irsend_c_fn *)memo->site->next)(buf, count, type, dest, tag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Irsend_c);
+    int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2369,7 +2440,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     uint64_t changes = acquired(memo_changes);
     struct call call = call_on(FN_Irsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
-    struct envelope envelope = state_send(site, (struct envelope){state_comm_number(comm), dest, tag});
+    struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend_c);
     timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
@@ -2393,28 +2464,25 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
 }
 
 static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Irsend_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Irsend_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Irsend_c, comm, count, type, dest, origin_caller(FN_Irsend_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Irsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend_c(buf, count, type, dest, tag, comm, request);
 }
 
 EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irsend_c(site, memo, bytes, buf, count, type, dest, tag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Irsend_c(memo, bytes, buf, count, type, dest, tag, comm, request);
+            return repeat_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend_c(buf, count, type, dest, tag, comm, request);
@@ -2477,42 +2545,59 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Rsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_fn *next = site->next;
+INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Sendrecv);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
-    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_exchange(&waiting, time, comm, source, &status, dest);
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Sendrecv);
+    timer_enter(site);
+    int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_exchange(&waiting, time, comm, source, &status, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Sendrecv(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_untimed_Sendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Sendrecv);
-    int error = ((Sendrecv_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Sendrecv);
+    int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2560,28 +2645,25 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
 }
 
 static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct site *site = origin_site(FN_Sendrecv);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, origin_caller(FN_Sendrecv)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2592,37 +2674,49 @@ EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_fn *next = site->next;
+INLINE int repeat_Isendrecv(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct frame frame = frame_enter_again(FN_Isendrecv);
+    SET_ASIDE(comm);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    frame_enter_again(FN_Isendrecv);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isendrecv(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_untimed_Isendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isendrecv);
-    int error = ((Isendrecv_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isendrecv);
+    int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2653,6 +2747,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     if (likely(!error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
@@ -2665,28 +2760,25 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
 }
 
 static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isendrecv);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, origin_caller(FN_Isendrecv)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2697,42 +2789,59 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_c_fn *next = site->next;
+INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Sendrecv_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
-    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_exchange(&waiting, time, comm, source, &status, dest);
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Sendrecv_c);
+    timer_enter(site);
+    int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_exchange(&waiting, time, comm, source, &status, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Sendrecv_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_untimed_Sendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Sendrecv_c);
-    int error = ((Sendrecv_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Sendrecv_c);
+    int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2788,28 +2897,25 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
 }
 
 static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct site *site = origin_site(FN_Sendrecv_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, origin_caller(FN_Sendrecv_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+            return repeat_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2820,37 +2926,49 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_c_fn *next = site->next;
+INLINE int repeat_Isendrecv_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct frame frame = frame_enter_again(FN_Isendrecv_c);
+    SET_ASIDE(comm);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    frame_enter_again(FN_Isendrecv_c);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isendrecv_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_untimed_Isendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isendrecv_c);
-    int error = ((Isendrecv_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isendrecv_c);
+    int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -2889,6 +3007,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     if (likely(!error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
@@ -2901,28 +3020,25 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
 }
 
 static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isendrecv_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, origin_caller(FN_Isendrecv_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_c(memo, bytes, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+            return repeat_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2933,42 +3049,59 @@ EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, i
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_replace_fn *next = site->next;
+INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Sendrecv_replace);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_exchange(&waiting, time, comm, source, &status, dest);
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Sendrecv_replace);
+    timer_enter(site);
+    int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_exchange(&waiting, time, comm, source, &status, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Sendrecv_replace(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_untimed_Sendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Sendrecv_replace);
-    int error = ((Sendrecv_replace_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Sendrecv_replace);
+    int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3016,28 +3149,25 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
 }
 
 static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct site *site = origin_site(FN_Sendrecv_replace);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_replace, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_replace, comm, count, type, dest, origin_caller(FN_Sendrecv_replace)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3048,37 +3178,49 @@ EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, in
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_replace_fn *next = site->next;
+INLINE int repeat_Isendrecv_replace(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct frame frame = frame_enter_again(FN_Isendrecv_replace);
+    SET_ASIDE(comm);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    frame_enter_again(FN_Isendrecv_replace);
     timer_enter(site);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isendrecv_replace(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_untimed_Isendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isendrecv_replace);
-    int error = ((Isendrecv_replace_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isendrecv_replace);
+    int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3109,6 +3251,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     if (likely(!error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
@@ -3121,28 +3264,25 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
 }
 
 static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isendrecv_replace);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_replace, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_replace, comm, count, type, dest, origin_caller(FN_Isendrecv_replace)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_replace(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3153,42 +3293,59 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    Sendrecv_replace_c_fn *next = site->next;
+INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Sendrecv_replace_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_exchange(&waiting, time, comm, source, &status, dest);
+    SET_ASIDE(comm);
+    SET_ASIDE(dest);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Sendrecv_replace_c);
+    timer_enter(site);
+    int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(dest);
+        if (!error_aside)
+            waited_exchange(&waiting, time, comm, source, &status, dest);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Sendrecv_replace_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_untimed_Sendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Sendrecv_replace_c);
-    int error = ((Sendrecv_replace_c_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Sendrecv_replace_c);
+    int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3243,28 +3400,25 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
 }
 
 static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct site *site = origin_site(FN_Sendrecv_replace_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Sendrecv_replace_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_replace_c, comm, count, type, dest, origin_caller(FN_Sendrecv_replace_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct memo_key key = call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (!settings.time)
-            return repeat_untimed_Sendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+            return repeat_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(!settings.time))
+            return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3275,37 +3429,49 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    Isendrecv_replace_c_fn *next = site->next;
+INLINE int repeat_Isendrecv_replace_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
-    state_also_send(site, (struct envelope){cell->key.comm, dest, sendtag});
+    state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct frame frame = frame_enter_again(FN_Isendrecv_replace_c);
+    SET_ASIDE(comm);
+    SET_ASIDE(recvtag);
+    SET_ASIDE(source);
+    frame_enter_again(FN_Isendrecv_replace_c);
     timer_enter(site);
-    int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(recvtag);
+        TAKE_BACK(source);
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Isendrecv_replace_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_untimed_Isendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Isendrecv_replace_c);
-    int error = ((Isendrecv_replace_c_fn *)memo->site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Isendrecv_replace_c);
+    int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3343,6 +3509,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     if (likely(!error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
     if (call_counts(&call, error, comm_discover)) {
@@ -3355,28 +3522,25 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
 }
 
 static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Isendrecv_replace_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Isendrecv_replace_c, comm, count, type, dest, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_replace_c, comm, count, type, dest, origin_caller(FN_Isendrecv_replace_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Isendrecv_replace_c(memo, bytes, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+            return repeat_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3477,38 +3641,47 @@ EXPORT int PMPI_Psend_init_c(void *buf, int partitions, int64_t count, handle ty
     return handle_Psend_init_c(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-INLINE int repeat_Put(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    Put_fn *next = site->next;
+INLINE int repeat_Put(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Put);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Put);
+    timer_enter(site);
+    int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Put(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+INLINE int repeat_untimed_Put(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Put);
-    int error = ((Put_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Put);
+    int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3552,28 +3725,25 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
 }
 
 static __attribute__((noinline)) int search_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct site *site = origin_site(FN_Put);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Put, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Put, win, count, type, target, origin_caller(FN_Put)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
-        if (!settings.time)
-            return repeat_untimed_Put(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Put, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
-        if (!settings.time)
-            return repeat_untimed_Put(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
@@ -3584,35 +3754,42 @@ EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offse
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    Rput_fn *next = site->next;
+INLINE int repeat_Rput(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct frame frame = frame_enter_again(FN_Rput);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Rput);
     timer_enter(site);
-    int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(win);
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Rput(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_untimed_Rput(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Rput);
-    int error = ((Rput_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Rput);
+    int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3653,28 +3830,25 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
 }
 
 static __attribute__((noinline)) int search_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct site *site = origin_site(FN_Rput);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rput, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rput, win, count, type, target, origin_caller(FN_Rput)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (!settings.time)
-            return repeat_untimed_Rput(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rput, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (!settings.time)
-            return repeat_untimed_Rput(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3685,38 +3859,47 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Put_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    Put_c_fn *next = site->next;
+INLINE int repeat_Put_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Put_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(buf, count, type, target, offset, target_count, target_type, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Put_c);
+    timer_enter(site);
+    int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Put_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+INLINE int repeat_untimed_Put_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Put_c);
-    int error = ((Put_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Put_c);
+    int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3768,28 +3951,25 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
 }
 
 static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct site *site = origin_site(FN_Put_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Put_c, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Put_c, win, count, type, target, origin_caller(FN_Put_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
-        if (!settings.time)
-            return repeat_untimed_Put_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
 
 EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Put_c, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Put_c, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Put_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
-        if (!settings.time)
-            return repeat_untimed_Put_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win);
+            return repeat_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
@@ -3800,35 +3980,42 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    Rput_c_fn *next = site->next;
+INLINE int repeat_Rput_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct frame frame = frame_enter_again(FN_Rput_c);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Rput_c);
     timer_enter(site);
-    int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(win);
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Rput_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_untimed_Rput_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Rput_c);
-    int error = ((Rput_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Rput_c);
+    int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3877,28 +4064,25 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
 }
 
 static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct site *site = origin_site(FN_Rput_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Rput_c, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rput_c, win, count, type, target, origin_caller(FN_Rput_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (!settings.time)
-            return repeat_untimed_Rput_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Rput_c, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rput_c, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Rput_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (!settings.time)
-            return repeat_untimed_Rput_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, win, request);
+            return repeat_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3909,38 +4093,47 @@ EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Accumulate(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    Accumulate_fn *next = site->next;
+INLINE int repeat_Accumulate(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Accumulate);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Accumulate);
+    timer_enter(site);
+    int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Accumulate(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_untimed_Accumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Accumulate);
-    int error = ((Accumulate_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Accumulate);
+    int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -3984,28 +4177,25 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
 }
 
 static __attribute__((noinline)) int search_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct site *site = origin_site(FN_Accumulate);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Accumulate, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Accumulate, win, count, type, target, origin_caller(FN_Accumulate)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (!settings.time)
-            return repeat_untimed_Accumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Accumulate, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (!settings.time)
-            return repeat_untimed_Accumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4016,35 +4206,42 @@ EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    Raccumulate_fn *next = site->next;
+INLINE int repeat_Raccumulate(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct frame frame = frame_enter_again(FN_Raccumulate);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Raccumulate);
     timer_enter(site);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(win);
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Raccumulate(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_untimed_Raccumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Raccumulate);
-    int error = ((Raccumulate_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Raccumulate);
+    int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -4085,28 +4282,25 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
 }
 
 static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct site *site = origin_site(FN_Raccumulate);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Raccumulate, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Raccumulate, win, count, type, target, origin_caller(FN_Raccumulate)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (!settings.time)
-            return repeat_untimed_Raccumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Raccumulate, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (!settings.time)
-            return repeat_untimed_Raccumulate(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -4117,38 +4311,47 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int repeat_Accumulate_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    Accumulate_c_fn *next = site->next;
+INLINE int repeat_Accumulate_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Accumulate_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Accumulate_c);
+    timer_enter(site);
+    int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Accumulate_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_untimed_Accumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Accumulate_c);
-    int error = ((Accumulate_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Accumulate_c);
+    int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -4200,28 +4403,25 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
 }
 
 static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct site *site = origin_site(FN_Accumulate_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Accumulate_c, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Accumulate_c, win, count, type, target, origin_caller(FN_Accumulate_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (!settings.time)
-            return repeat_untimed_Accumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct memo_key key = call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (!settings.time)
-            return repeat_untimed_Accumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win);
+            return repeat_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(!settings.time))
+            return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4232,35 +4432,42 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    Raccumulate_c_fn *next = site->next;
+INLINE int repeat_Raccumulate_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct frame frame = frame_enter_again(FN_Raccumulate_c);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Raccumulate_c);
     timer_enter(site);
-    int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(win);
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Raccumulate_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_untimed_Raccumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Raccumulate_c);
-    int error = ((Raccumulate_c_fn *)memo->site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Raccumulate_c);
+    int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -4309,28 +4516,25 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
 }
 
 static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct site *site = origin_site(FN_Raccumulate_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Raccumulate_c, win, count, type, target, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Raccumulate_c, win, count, type, target, origin_caller(FN_Raccumulate_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (!settings.time)
-            return repeat_untimed_Raccumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (!settings.time)
-            return repeat_untimed_Raccumulate_c(memo, bytes, buf, count, type, target, offset, target_count, target_type, op, win, request);
+            return repeat_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -5028,39 +5232,46 @@ EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
     return handle_MPIX_Barrier_init(comm, info, request);
 }
 
-INLINE int repeat_Bcast(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
-    Bcast_fn *next = site->next;
+INLINE int repeat_Bcast(struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Bcast);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(buf, count, type, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Bcast);
+    timer_enter(site);
+    int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Bcast(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm) {
+INLINE int repeat_untimed_Bcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Bcast);
-    int error = ((Bcast_fn *)memo->site->next)(buf, count, type, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Bcast);
+    int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5114,28 +5325,25 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
 }
 
 static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    struct site *site = origin_site(FN_Bcast);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bcast, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bcast, comm, count, type, root, origin_caller(FN_Bcast)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, memo, bytes, buf, count, type, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Bcast(memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast(site, memo, buf, count, type, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
     }
     return handle_Bcast(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bcast, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, memo, bytes, buf, count, type, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Bcast(memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast(site, memo, buf, count, type, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast(buf, count, type, root, comm);
@@ -5146,35 +5354,42 @@ EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) 
     return search_Bcast(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
-    Ibcast_fn *next = site->next;
+INLINE int repeat_Ibcast(struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Ibcast);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Ibcast);
     timer_enter(site);
-    int error = next(buf, count, type, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ibcast(const struct memo *memo, uint64_t bytes, void *buf, int count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Ibcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ibcast);
-    int error = ((Ibcast_fn *)memo->site->next)(buf, count, type, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ibcast);
+    int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5217,28 +5432,25 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
 }
 
 static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ibcast);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibcast, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibcast, comm, count, type, root, origin_caller(FN_Ibcast)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast(site, memo, bytes, buf, count, type, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibcast(memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
     }
     return handle_Ibcast(buf, count, type, root, comm, request);
 }
 
 EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibcast, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibcast, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast(site, memo, bytes, buf, count, type, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibcast(memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast(buf, count, type, root, comm, request);
@@ -5295,39 +5507,46 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
     return handle_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Bcast_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
-    Bcast_c_fn *next = site->next;
+INLINE int repeat_Bcast_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Bcast_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(buf, count, type, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Bcast_c);
+    timer_enter(site);
+    int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Bcast_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm) {
+INLINE int repeat_untimed_Bcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Bcast_c);
-    int error = ((Bcast_c_fn *)memo->site->next)(buf, count, type, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Bcast_c);
+    int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5388,28 +5607,25 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
 }
 
 static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    struct site *site = origin_site(FN_Bcast_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Bcast_c, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bcast_c, comm, count, type, root, origin_caller(FN_Bcast_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, memo, bytes, buf, count, type, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Bcast_c(memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
     }
     return handle_Bcast_c(buf, count, type, root, comm);
 }
 
 EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, memo, bytes, buf, count, type, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Bcast_c(memo, bytes, buf, count, type, root, comm);
+            return repeat_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast_c(buf, count, type, root, comm);
@@ -5420,35 +5636,42 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
     return search_Bcast_c(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast_c(struct site *site, const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    Ibcast_c_fn *next = site->next;
+INLINE int repeat_Ibcast_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Ibcast_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Ibcast_c);
     timer_enter(site);
-    int error = next(buf, count, type, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ibcast_c(const struct memo *memo, uint64_t bytes, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Ibcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ibcast_c);
-    int error = ((Ibcast_c_fn *)memo->site->next)(buf, count, type, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ibcast_c);
+    int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5498,28 +5721,25 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
 }
 
 static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ibcast_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ibcast_c, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibcast_c, comm, count, type, root, origin_caller(FN_Ibcast_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, memo, bytes, buf, count, type, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibcast_c(memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
     }
     return handle_Ibcast_c(buf, count, type, root, comm, request);
 }
 
 EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ibcast_c, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibcast_c, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, memo, bytes, buf, count, type, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ibcast_c(memo, bytes, buf, count, type, root, comm, request);
+            return repeat_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast_c(buf, count, type, root, comm, request);
@@ -5629,39 +5849,46 @@ EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle 
     return handle_MPIX_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Scatter_fn *next = site->next;
+INLINE int repeat_Scatter(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Scatter);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Scatter);
+    timer_enter(site);
+    int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Scatter(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_untimed_Scatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Scatter);
-    int error = ((Scatter_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Scatter);
+    int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5715,28 +5942,25 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
 }
 
 static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct site *site = origin_site(FN_Scatter);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scatter, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scatter, comm, sendcount, sendtype, root, origin_caller(FN_Scatter)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Scatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Scatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -5747,35 +5971,42 @@ EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_fn *next = site->next;
+INLINE int repeat_Iscatter(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Iscatter);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iscatter);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iscatter(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Iscatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iscatter);
-    int error = ((Iscatter_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iscatter);
+    int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5818,28 +6049,25 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
 }
 
 static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iscatter);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscatter, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscatter, comm, sendcount, sendtype, root, origin_caller(FN_Iscatter)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iscatter, comm, sendcount, sendtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscatter, comm, sendcount, sendtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscatter(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -5896,39 +6124,46 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
     return handle_Scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Scatter_c_fn *next = site->next;
+INLINE int repeat_Scatter_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Scatter_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Scatter_c);
+    timer_enter(site);
+    int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Scatter_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_untimed_Scatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Scatter_c);
-    int error = ((Scatter_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Scatter_c);
+    int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -5990,28 +6225,25 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
 }
 
 static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct site *site = origin_site(FN_Scatter_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scatter_c, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scatter_c, comm, sendcount, sendtype, root, origin_caller(FN_Scatter_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Scatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Scatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6022,35 +6254,42 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Iscatter_c_fn *next = site->next;
+INLINE int repeat_Iscatter_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Iscatter_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iscatter_c);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iscatter_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Iscatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iscatter_c);
-    int error = ((Iscatter_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iscatter_c);
+    int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -6101,28 +6340,25 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
 }
 
 static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iscatter_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, origin_caller(FN_Iscatter_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iscatter_c, comm, sendcount, sendtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscatter_c, comm, sendcount, sendtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscatter_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6604,39 +6840,46 @@ EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, ha
     return handle_MPIX_Scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    Gather_fn *next = site->next;
+INLINE int repeat_Gather(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Gather);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Gather);
+    timer_enter(site);
+    int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Gather(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_untimed_Gather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Gather);
-    int error = ((Gather_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Gather);
+    int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -6690,28 +6933,25 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
 }
 
 static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct site *site = origin_site(FN_Gather);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Gather, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Gather, comm, recvcount, recvtype, root, origin_caller(FN_Gather)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Gather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Gather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6722,35 +6962,42 @@ EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recv
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_fn *next = site->next;
+INLINE int repeat_Igather(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Igather);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Igather);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Igather(const struct memo *memo, uint64_t bytes, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Igather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Igather);
-    int error = ((Igather_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Igather);
+    int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -6793,28 +7040,25 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
 }
 
 static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Igather);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Igather, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Igather, comm, recvcount, recvtype, root, origin_caller(FN_Igather)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Igather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Igather, comm, recvcount, recvtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Igather, comm, recvcount, recvtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Igather(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6871,39 +7115,46 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
     return handle_Gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    Gather_c_fn *next = site->next;
+INLINE int repeat_Gather_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Gather_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Gather_c);
+    timer_enter(site);
+    int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Gather_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_untimed_Gather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Gather_c);
-    int error = ((Gather_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Gather_c);
+    int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -6965,28 +7216,25 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
 }
 
 static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct site *site = origin_site(FN_Gather_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Gather_c, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Gather_c, comm, recvcount, recvtype, root, origin_caller(FN_Gather_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Gather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Gather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+            return repeat_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6997,35 +7245,42 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    Igather_c_fn *next = site->next;
+INLINE int repeat_Igather_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Igather_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Igather_c);
     timer_enter(site);
-    int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Igather_c(const struct memo *memo, uint64_t bytes, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Igather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Igather_c);
-    int error = ((Igather_c_fn *)memo->site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Igather_c);
+    int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -7076,28 +7331,25 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
 }
 
 static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Igather_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Igather_c, comm, recvcount, recvtype, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Igather_c, comm, recvcount, recvtype, root, origin_caller(FN_Igather_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Igather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Igather_c, comm, recvcount, recvtype, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Igather_c, comm, recvcount, recvtype, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Igather_c(site, memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Igather_c(memo, bytes, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+            return repeat_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -7579,39 +7831,46 @@ EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, voi
     return handle_MPIX_Gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    Reduce_fn *next = site->next;
+INLINE int repeat_Reduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Reduce);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Reduce);
+    timer_enter(site);
+    int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Reduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_untimed_Reduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Reduce);
-    int error = ((Reduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Reduce);
+    int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -7665,28 +7924,25 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
 }
 
 static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    struct site *site = origin_site(FN_Reduce);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Reduce, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Reduce, comm, count, type, root, origin_caller(FN_Reduce)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Reduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Reduce, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Reduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
@@ -7697,35 +7953,42 @@ EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_fn *next = site->next;
+INLINE int repeat_Ireduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Ireduce);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Ireduce);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ireduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Ireduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ireduce);
-    int error = ((Ireduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ireduce);
+    int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -7768,28 +8031,25 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
 }
 
 static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ireduce);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ireduce, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ireduce, comm, count, type, root, origin_caller(FN_Ireduce)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ireduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ireduce, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ireduce, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ireduce(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -7846,39 +8106,46 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Reduce_init(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    Reduce_c_fn *next = site->next;
+INLINE int repeat_Reduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Reduce_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, root, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Reduce_c);
+    timer_enter(site);
+    int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Reduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_untimed_Reduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Reduce_c);
-    int error = ((Reduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Reduce_c);
+    int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -7939,28 +8206,25 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
 }
 
 static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct site *site = origin_site(FN_Reduce_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Reduce_c, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Reduce_c, comm, count, type, root, origin_caller(FN_Reduce_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Reduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!settings.time)
-            return repeat_untimed_Reduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm);
+            return repeat_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
@@ -7971,35 +8235,42 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    Ireduce_c_fn *next = site->next;
+INLINE int repeat_Ireduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct frame frame = frame_enter_again(FN_Ireduce_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Ireduce_c);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Ireduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_untimed_Ireduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Ireduce_c);
-    int error = ((Ireduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Ireduce_c);
+    int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -8049,28 +8320,25 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
 }
 
 static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    struct site *site = origin_site(FN_Ireduce_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Ireduce_c, comm, count, type, root, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ireduce_c, comm, count, type, root, origin_caller(FN_Ireduce_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ireduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Ireduce_c, comm, count, type, root, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ireduce_c, comm, count, type, root, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Ireduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, root, comm, request);
+            return repeat_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -8933,39 +9201,46 @@ EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, 
     return handle_MPIX_Allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int repeat_Allreduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Allreduce_fn *next = site->next;
+INLINE int repeat_Allreduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Allreduce);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Allreduce);
+    timer_enter(site);
+    int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Allreduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Allreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Allreduce);
-    int error = ((Allreduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Allreduce);
+    int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -9019,28 +9294,25 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
 }
 
 static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Allreduce);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Allreduce)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Allreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Allreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
@@ -9051,35 +9323,42 @@ EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_fn *next = site->next;
+INLINE int repeat_Iallreduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iallreduce);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iallreduce);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iallreduce(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iallreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iallreduce);
-    int error = ((Iallreduce_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iallreduce);
+    int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -9122,28 +9401,25 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
 }
 
 static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iallreduce);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iallreduce)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iallreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iallreduce(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
@@ -9200,39 +9476,46 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
     return handle_Allreduce_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Allreduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Allreduce_c_fn *next = site->next;
+INLINE int repeat_Allreduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Allreduce_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Allreduce_c);
+    timer_enter(site);
+    int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Allreduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Allreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Allreduce_c);
-    int error = ((Allreduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Allreduce_c);
+    int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -9293,28 +9576,25 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
 }
 
 static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Allreduce_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Allreduce_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Allreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Allreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
@@ -9325,35 +9605,42 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iallreduce_c_fn *next = site->next;
+INLINE int repeat_Iallreduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iallreduce_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iallreduce_c);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iallreduce_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iallreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iallreduce_c);
-    int error = ((Iallreduce_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iallreduce_c);
+    int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -9403,28 +9690,25 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
 }
 
 static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iallreduce_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iallreduce_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iallreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iallreduce_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11401,39 +11685,46 @@ EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int cou
     return handle_MPIX_Reduce_scatter_block_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Scan_fn *next = site->next;
+INLINE int repeat_Scan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Scan);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Scan);
+    timer_enter(site);
+    int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Scan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Scan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Scan);
-    int error = ((Scan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Scan);
+    int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -11487,28 +11778,25 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
 }
 
 static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Scan);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Scan)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Scan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Scan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
@@ -11519,35 +11807,42 @@ EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handl
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iscan_fn *next = site->next;
+INLINE int repeat_Iscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iscan);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iscan);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iscan);
-    int error = ((Iscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iscan);
+    int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -11590,28 +11885,25 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
 }
 
 static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iscan);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iscan)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iscan, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscan, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11668,39 +11960,46 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
     return handle_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Scan_c_fn *next = site->next;
+INLINE int repeat_Scan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Scan_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Scan_c);
+    timer_enter(site);
+    int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Scan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Scan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Scan_c);
-    int error = ((Scan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Scan_c);
+    int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -11761,28 +12060,25 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
 }
 
 static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Scan_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Scan_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Scan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Scan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -11793,35 +12089,42 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iscan_c_fn *next = site->next;
+INLINE int repeat_Iscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iscan_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iscan_c);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iscan_c);
-    int error = ((Iscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iscan_c);
+    int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -11871,28 +12174,25 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
 }
 
 static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iscan_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iscan_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12002,39 +12302,46 @@ EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type,
     return handle_MPIX_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    Exscan_fn *next = site->next;
+INLINE int repeat_Exscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Exscan);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Exscan);
+    timer_enter(site);
+    int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Exscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Exscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Exscan);
-    int error = ((Exscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Exscan);
+    int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -12088,28 +12395,25 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
 }
 
 static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Exscan);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Exscan)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Exscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Exscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
@@ -12120,35 +12424,42 @@ EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    Iexscan_fn *next = site->next;
+INLINE int repeat_Iexscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iexscan);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iexscan);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iexscan(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iexscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iexscan);
-    int error = ((Iexscan_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iexscan);
+    int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -12191,28 +12502,25 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
 }
 
 static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iexscan);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iexscan)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iexscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iexscan, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iexscan, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iexscan(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12269,39 +12577,46 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Exscan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    Exscan_c_fn *next = site->next;
+INLINE int repeat_Exscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Exscan_c);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_members(&waiting, comm);
-    int error = next(sendbuf, recvbuf, count, type, op, comm);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_members(&waiting, time, comm);
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Exscan_c);
+    timer_enter(site);
+    int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        if (!error_aside)
+            waited_members(&waiting, time, comm);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
         site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     return error;
 }
 
-INLINE int repeat_untimed_Exscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_untimed_Exscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Exscan_c);
-    int error = ((Exscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Exscan_c);
+    int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -12362,28 +12677,25 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
 }
 
 static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct site *site = origin_site(FN_Exscan_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Exscan_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Exscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
 EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct memo_key key = call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm);
-        if (!settings.time)
-            return repeat_untimed_Exscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm);
+            return repeat_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (likely(!settings.time))
+            return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -12394,35 +12706,42 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan_c(struct site *site, const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    Iexscan_c_fn *next = site->next;
+INLINE int repeat_Iexscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    const timer started = TIMER_TICKS;
+    volatile volume message = memo->message;
+    struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct frame frame = frame_enter_again(FN_Iexscan_c);
+    SET_ASIDE(comm);
+    frame_enter_again(FN_Iexscan_c);
     timer_enter(site);
-    int error = next(sendbuf, recvbuf, count, type, op, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    if (unlikely(error)) {
+        site_count(site, 0);
+        return frame_fail(error);
+    }
+    cell_add_volume(cell, message);
     if (likely(!error)) {
+        TAKE_BACK(comm);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
-    if (likely(!error))
-        cell_add(cell, bytes);
-    else
-        site_count(site, 0);
     return error;
 }
 
-INLINE int repeat_untimed_Iexscan_c(const struct memo *memo, uint64_t bytes, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_untimed_Iexscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
-    struct frame frame = frame_enter_again(FN_Iexscan_c);
-    int error = ((Iexscan_c_fn *)memo->site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    frame_leave(frame);
-    if (likely(!error))
-        cell_add(cell, bytes);
+    volatile volume message = memo->message;
+    frame_enter_again(FN_Iexscan_c);
+    int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
+    if (unlikely(error))
+        return frame_fail(error);
+    cell_add_volume(cell, message);
     return error;
 }
 
@@ -12472,28 +12791,25 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
 }
 
 static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct site *site = origin_site(FN_Iexscan_c);
-    uint64_t bytes;
-    const struct memo *memo = site ? memo_find(call_key(call_origin.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, site->caller), &bytes) : NULL;
-    if (memo) {
+    const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iexscan_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iexscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct memo_key key = call_key(PUBLIC, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, CALLER);
-    const struct memo *memo = memo_home(key);
-    uint64_t bytes;
-    if (likely(memo_matches(memo, key, &bytes))) {
+    const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
+    if (likely(memo)) {
         struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
-        if (!settings.time)
-            return repeat_untimed_Iexscan_c(memo, bytes, sendbuf, recvbuf, count, type, op, comm, request);
+            return repeat_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(!settings.time))
+            return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -14459,27 +14775,39 @@ EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *
     return handle_MPIX_Neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int repeat_Recv(struct site *site, void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
-    Recv_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+INLINE int repeat_Recv(struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct envelope envelope = state_expect(site, comm, source, tag);
+    struct envelope envelope = envelope_of(cell, tag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Recv);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_source(&waiting, comm, source, &status);
-    int error = next(buf, count, type, source, tag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_source(&waiting, time, comm, source, &status);
-    if (likely(!error)) {
-        state_receive(site, comm, source, tag);
+    SET_ASIDE(comm);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Recv);
+    timer_enter(site);
+    int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_source(&waiting, time, comm, source, &status);
+        TAKE_BACK(error);
     }
-    cell_count(site->calls);
+    cell_count(calls);
+    if (likely(!error)) {
+        TAKE_BACK(tag);
+        state_receive_again(cell, tag);
+    }
     return error;
 }
 
@@ -14513,23 +14841,27 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
         state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
+    if (likely(!error) && is_free_of_tools(FN_Recv))
+        state_memorize_source(site, source_key(way.entry, FN_Recv, comm, source, site->caller));
     return error;
 }
 
 static __attribute__((noinline)) int search_Recv(void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
-    struct site *site = origin_site(FN_Recv);
-    if (site) {
+    const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Recv, comm, source, origin_caller(FN_Recv)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Recv(site, buf, count, type, source, tag, comm, status);
+            return repeat_Recv(site, memo, buf, count, type, source, tag, comm, status);
     }
     return handle_Recv(buf, count, type, source, tag, comm, status);
 }
 
 EXPORT int MPI_Recv(void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
-    struct site *site = site_recent(call_number(PUBLIC, FN_Recv), CALLER);
-    if (likely(site)) {
+    const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Recv, comm, source, CALLER));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Recv(site, buf, count, type, source, tag, comm, status);
+            return repeat_Recv(site, memo, buf, count, type, source, tag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Recv(buf, count, type, source, tag, comm, status);
@@ -14540,21 +14872,29 @@ EXPORT int PMPI_Recv(void *buf, int count, handle type, int source, int tag, han
     return search_Recv(buf, count, type, source, tag, comm, status);
 }
 
-INLINE int repeat_Irecv(struct site *site, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    Irecv_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+INLINE int repeat_Irecv(struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Irecv);
+    SET_ASIDE(comm);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Irecv);
     timer_enter(site);
-    int error = next(buf, count, type, source, tag, comm, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
-        struct envelope envelope = state_receive(site, comm, source, tag);
+        TAKE_BACK(comm);
+        TAKE_BACK(tag);
+        struct envelope envelope = state_receive_again(cell, tag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -14580,25 +14920,30 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
     if (likely(!error)) {
         struct envelope envelope = state_receive(site, comm, source, tag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
+    if (likely(!error) && is_free_of_tools(FN_Irecv))
+        state_memorize_source(site, source_key(way.entry, FN_Irecv, comm, source, site->caller));
     return error;
 }
 
 static __attribute__((noinline)) int search_Irecv(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    struct site *site = origin_site(FN_Irecv);
-    if (site) {
+    const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Irecv, comm, source, origin_caller(FN_Irecv)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irecv(site, buf, count, type, source, tag, comm, request);
+            return repeat_Irecv(site, memo, buf, count, type, source, tag, comm, request);
     }
     return handle_Irecv(buf, count, type, source, tag, comm, request);
 }
 
 EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
-    struct site *site = site_recent(call_number(PUBLIC, FN_Irecv), CALLER);
-    if (likely(site)) {
+    const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Irecv, comm, source, CALLER));
+    if (likely(memo)) {
+        struct site *site = memo->site;
         if (timer_is_armed(site))
-            return repeat_Irecv(site, buf, count, type, source, tag, comm, request);
+            return repeat_Irecv(site, memo, buf, count, type, source, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irecv(buf, count, type, source, tag, comm, request);
@@ -14607,6 +14952,42 @@ EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, han
 EXPORT int PMPI_Irecv(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     NOTE_ORIGIN(PROFILING);
     return search_Irecv(buf, count, type, source, tag, comm, request);
+}
+
+INLINE int repeat_Recv_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
+    struct cell *cell = memo->cell;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct envelope envelope = envelope_of(cell, tag);
+    state_await(site, envelope);
+    struct any_status spare;
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    before_source(&waiting, comm, source, &status);
+    SET_ASIDE(comm);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Recv_c);
+    timer_enter(site);
+    int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_source(&waiting, time, comm, source, &status);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        TAKE_BACK(tag);
+        state_receive_again(cell, tag);
+    }
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
@@ -14639,17 +15020,61 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
         state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
+    if (likely(!error) && is_free_of_tools(FN_Recv_c))
+        state_memorize_source(site, source_key(way.entry, FN_Recv_c, comm, source, site->caller));
     return error;
 }
 
-EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
-    NOTE_ORIGIN(PUBLIC);
+static __attribute__((noinline)) int search_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
+    const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Recv_c, comm, source, origin_caller(FN_Recv_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
+        if (timer_is_armed(site))
+            return repeat_Recv_c(site, memo, buf, count, type, source, tag, comm, status);
+    }
     return handle_Recv_c(buf, count, type, source, tag, comm, status);
+}
+
+EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
+    const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Recv_c, comm, source, CALLER));
+    if (likely(memo)) {
+        struct site *site = memo->site;
+        if (timer_is_armed(site))
+            return repeat_Recv_c(site, memo, buf, count, type, source, tag, comm, status);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Recv_c(buf, count, type, source, tag, comm, status);
 }
 
 EXPORT int PMPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
     NOTE_ORIGIN(PROFILING);
-    return handle_Recv_c(buf, count, type, source, tag, comm, status);
+    return search_Recv_c(buf, count, type, source, tag, comm, status);
+}
+
+INLINE int repeat_Irecv_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+    struct cell *cell = memo->cell;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    SET_ASIDE(comm);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Irecv_c);
+    timer_enter(site);
+    int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(tag);
+        struct envelope envelope = state_receive_again(cell, tag);
+        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    }
+    return error;
 }
 
 static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
@@ -14674,32 +15099,54 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
     if (likely(!error)) {
         struct envelope envelope = state_receive(site, comm, source, tag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
+    if (likely(!error) && is_free_of_tools(FN_Irecv_c))
+        state_memorize_source(site, source_key(way.entry, FN_Irecv_c, comm, source, site->caller));
     return error;
 }
 
-EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
-    NOTE_ORIGIN(PUBLIC);
+static __attribute__((noinline)) int search_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+    const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Irecv_c, comm, source, origin_caller(FN_Irecv_c)));
+    if (likely(memo)) {
+        struct site *site = memo->site;
+        if (timer_is_armed(site))
+            return repeat_Irecv_c(site, memo, buf, count, type, source, tag, comm, request);
+    }
     return handle_Irecv_c(buf, count, type, source, tag, comm, request);
+}
+
+EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+    const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Irecv_c, comm, source, CALLER));
+    if (likely(memo)) {
+        struct site *site = memo->site;
+        if (timer_is_armed(site))
+            return repeat_Irecv_c(site, memo, buf, count, type, source, tag, comm, request);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Irecv_c(buf, count, type, source, tag, comm, request);
 }
 
 EXPORT int PMPI_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     NOTE_ORIGIN(PROFILING);
-    return handle_Irecv_c(buf, count, type, source, tag, comm, request);
+    return search_Irecv_c(buf, count, type, source, tag, comm, request);
 }
 
 INLINE int repeat_Mrecv(struct site *site, void *buf, int count, handle type, void *message, void *status) {
-    Mrecv_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Mrecv);
+    frame_enter_again(FN_Mrecv);
     timer_enter(site);
-    int error = next(buf, count, type, message, status);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    cell_count(site->calls);
+    int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -14728,7 +15175,7 @@ static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle t
 
 static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle type, void *message, void *status) {
     struct site *site = origin_site(FN_Mrecv);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Mrecv(site, buf, count, type, message, status);
     }
@@ -14751,20 +15198,23 @@ EXPORT int PMPI_Mrecv(void *buf, int count, handle type, void *message, void *st
 }
 
 INLINE int repeat_Imrecv(struct site *site, void *buf, int count, handle type, void *message, void *request) {
-    Imrecv_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Imrecv);
+    frame_enter_again(FN_Imrecv);
     timer_enter(site);
-    int error = next(buf, count, type, message, request);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
+    int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -14797,7 +15247,7 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
 
 static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle type, void *message, void *request) {
     struct site *site = origin_site(FN_Imrecv);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Imrecv(site, buf, count, type, message, request);
     }
@@ -14890,23 +15340,32 @@ EXPORT int PMPI_Imrecv_c(void *buf, int64_t count, handle type, void *message, v
 }
 
 INLINE int repeat_Probe(struct site *site, int source, int tag, handle comm, void *status) {
-    Probe_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Probe);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_source(&waiting, comm, source, &status);
-    int error = next(source, tag, comm, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_source(&waiting, time, comm, source, &status);
-    cell_count(site->calls);
+    SET_ASIDE(comm);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Probe);
+    timer_enter(site);
+    int error = ((Probe_fn *)site->next)(source, tag, comm, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_source(&waiting, time, comm, source, &status);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -14942,7 +15401,7 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
 
 static __attribute__((noinline)) int search_Probe(int source, int tag, handle comm, void *status) {
     struct site *site = origin_site(FN_Probe);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Probe(site, source, tag, comm, status);
     }
@@ -14965,26 +15424,39 @@ EXPORT int PMPI_Probe(int source, int tag, handle comm, void *status) {
 }
 
 INLINE int repeat_Mprobe(struct site *site, int source, int tag, handle comm, void *message, void *status) {
-    Mprobe_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Mprobe);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_source(&waiting, comm, source, &status);
-    int error = next(source, tag, comm, message, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_source(&waiting, time, comm, source, &status);
+    SET_ASIDE(comm);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Mprobe);
+    timer_enter(site);
+    int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_source(&waiting, time, comm, source, &status);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(tag);
         state_receive(site, comm, source, tag);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -15023,7 +15495,7 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
 
 static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle comm, void *message, void *status) {
     struct site *site = origin_site(FN_Mprobe);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Mprobe(site, source, tag, comm, message, status);
     }
@@ -15046,23 +15518,34 @@ EXPORT int PMPI_Mprobe(int source, int tag, handle comm, void *message, void *st
 }
 
 INLINE int repeat_Iprobe(struct site *site, int source, int tag, handle comm, void *flag, void *status) {
-    Iprobe_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Iprobe);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
-    int error = next(source, tag, comm, flag, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_probe(&waiting, time, comm, source, &status, flag);
-    cell_count(site->calls);
+    SET_ASIDE(comm);
+    SET_ASIDE(flag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Iprobe);
+    timer_enter(site);
+    int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(flag);
+        if (!error_aside)
+            waited_probe(&waiting, time, comm, source, &status, flag);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15098,7 +15581,7 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
 
 static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle comm, void *flag, void *status) {
     struct site *site = origin_site(FN_Iprobe);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Iprobe(site, source, tag, comm, flag, status);
     }
@@ -15121,26 +15604,42 @@ EXPORT int PMPI_Iprobe(int source, int tag, handle comm, void *flag, void *statu
 }
 
 INLINE int repeat_Improbe(struct site *site, int source, int tag, handle comm, void *flag, void *message, void *status) {
-    Improbe_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Improbe);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
-    int error = next(source, tag, comm, flag, message, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_probe(&waiting, time, comm, source, &status, flag);
+    SET_ASIDE(comm);
+    SET_ASIDE(flag);
+    SET_ASIDE(source);
+    SET_ASIDE(status);
+    SET_ASIDE(tag);
+    frame_enter_again(FN_Improbe);
+    timer_enter(site);
+    int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(comm);
+        TAKE_BACK(source);
+        TAKE_BACK(status);
+        TAKE_BACK(flag);
+        if (!error_aside)
+            waited_probe(&waiting, time, comm, source, &status, flag);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
+        TAKE_BACK(comm);
+        TAKE_BACK(flag);
+        TAKE_BACK(source);
+        TAKE_BACK(tag);
         if (*(int *)flag) state_receive(site, comm, source, tag);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -15179,7 +15678,7 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
 
 static __attribute__((noinline)) int search_Improbe(int source, int tag, handle comm, void *flag, void *message, void *status) {
     struct site *site = origin_site(FN_Improbe);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Improbe(site, source, tag, comm, flag, message, status);
     }
@@ -15202,22 +15701,28 @@ EXPORT int PMPI_Improbe(int source, int tag, handle comm, void *flag, void *mess
 }
 
 INLINE int repeat_Wait(struct site *site, void *request, void *status) {
-    Wait_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    state_await_requests(site, 1, request);
-    struct frame frame = frame_enter_again(FN_Wait);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_request(&waiting, request, &status);
-    int error = next(request, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_request(&waiting, time, request, &status);
-    cell_count(site->calls);
+    SET_ASIDE(request);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Wait);
+    timer_enter(site);
+    int error = ((Wait_fn *)site->next)(request, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(request);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_request(&waiting, time, request, &status);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15231,7 +15736,6 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
         return next(request, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Wait, 0, way.caller);
-    state_await_requests(site, 1, request);
     struct frame frame = frame_enter(FN_Wait);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -15252,7 +15756,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
 
 static __attribute__((noinline)) int search_Wait(void *request, void *status) {
     struct site *site = origin_site(FN_Wait);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Wait(site, request, status);
     }
@@ -15275,23 +15779,31 @@ EXPORT int PMPI_Wait(void *request, void *status) {
 }
 
 INLINE int repeat_Waitall(struct site *site, int n, void *requests, void *status) {
-    Waitall_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Waitall);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_all(&waiting, n, requests, &status);
-    int error = next(n, requests, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_all(&waiting, time, n, requests, &status);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Waitall);
+    timer_enter(site);
+    int error = ((Waitall_fn *)site->next)(n, requests, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        if (!error_aside)
+            waited_all(&waiting, time, n, requests, &status);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15328,7 +15840,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
 
 static __attribute__((noinline)) int search_Waitall(int n, void *requests, void *status) {
     struct site *site = origin_site(FN_Waitall);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Waitall(site, n, requests, status);
     }
@@ -15351,23 +15863,33 @@ EXPORT int PMPI_Waitall(int n, void *requests, void *status) {
 }
 
 INLINE int repeat_Waitany(struct site *site, int n, void *requests, void *index, void *status) {
-    Waitany_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Waitany);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
-    int error = next(n, requests, index, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_any(&waiting, time, n, requests, &status, index);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(index);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Waitany);
+    timer_enter(site);
+    int error = ((Waitany_fn *)site->next)(n, requests, index, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        TAKE_BACK(index);
+        if (!error_aside)
+            waited_any(&waiting, time, n, requests, &status, index);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15404,7 +15926,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
 
 static __attribute__((noinline)) int search_Waitany(int n, void *requests, void *index, void *status) {
     struct site *site = origin_site(FN_Waitany);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Waitany(site, n, requests, index, status);
     }
@@ -15427,23 +15949,35 @@ EXPORT int PMPI_Waitany(int n, void *requests, void *index, void *status) {
 }
 
 INLINE int repeat_Waitsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
-    Waitsome_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Waitsome);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
-    int error = next(n, requests, result, indices, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_some(&waiting, time, n, requests, &status, result, indices);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(indices);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(result);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Waitsome);
+    timer_enter(site);
+    int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        TAKE_BACK(result);
+        TAKE_BACK(indices);
+        if (!error_aside)
+            waited_some(&waiting, time, n, requests, &status, result, indices);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15480,7 +16014,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
 
 static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = origin_site(FN_Waitsome);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Waitsome(site, n, requests, result, indices, status);
     }
@@ -15503,22 +16037,30 @@ EXPORT int PMPI_Waitsome(int n, void *requests, void *result, void *indices, voi
 }
 
 INLINE int repeat_Test(struct site *site, void *request, void *flag, void *status) {
-    Test_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    state_await_requests(site, 1, request);
-    struct frame frame = frame_enter_again(FN_Test);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_test(&waiting, request, &status, flag);
-    int error = next(request, flag, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_test(&waiting, time, request, &status, flag);
-    cell_count(site->calls);
+    SET_ASIDE(flag);
+    SET_ASIDE(request);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Test);
+    timer_enter(site);
+    int error = ((Test_fn *)site->next)(request, flag, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(request);
+        TAKE_BACK(status);
+        TAKE_BACK(flag);
+        if (!error_aside)
+            waited_test(&waiting, time, request, &status, flag);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15532,7 +16074,6 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
         return next(request, flag, status);
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Test, 0, way.caller);
-    state_await_requests(site, 1, request);
     struct frame frame = frame_enter(FN_Test);
     timer started = site_enter(site, false);
     struct any_status spare;
@@ -15553,7 +16094,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
 
 static __attribute__((noinline)) int search_Test(void *request, void *flag, void *status) {
     struct site *site = origin_site(FN_Test);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Test(site, request, flag, status);
     }
@@ -15576,23 +16117,33 @@ EXPORT int PMPI_Test(void *request, void *flag, void *status) {
 }
 
 INLINE int repeat_Testall(struct site *site, int n, void *requests, void *flag, void *status) {
-    Testall_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Testall);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_test_all(&waiting, n, requests, &status, flag);
-    int error = next(n, requests, flag, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_test_all(&waiting, time, n, requests, &status, flag);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(flag);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Testall);
+    timer_enter(site);
+    int error = ((Testall_fn *)site->next)(n, requests, flag, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        TAKE_BACK(flag);
+        if (!error_aside)
+            waited_test_all(&waiting, time, n, requests, &status, flag);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15629,7 +16180,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
 
 static __attribute__((noinline)) int search_Testall(int n, void *requests, void *flag, void *status) {
     struct site *site = origin_site(FN_Testall);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Testall(site, n, requests, flag, status);
     }
@@ -15652,23 +16203,33 @@ EXPORT int PMPI_Testall(int n, void *requests, void *flag, void *status) {
 }
 
 INLINE int repeat_Testany(struct site *site, int n, void *requests, void *index, void *flag, void *status) {
-    Testany_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Testany);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
-    int error = next(n, requests, index, flag, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_any(&waiting, time, n, requests, &status, index);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(index);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Testany);
+    timer_enter(site);
+    int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        TAKE_BACK(index);
+        if (!error_aside)
+            waited_any(&waiting, time, n, requests, &status, index);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15705,7 +16266,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
 
 static __attribute__((noinline)) int search_Testany(int n, void *requests, void *index, void *flag, void *status) {
     struct site *site = origin_site(FN_Testany);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Testany(site, n, requests, index, flag, status);
     }
@@ -15728,23 +16289,35 @@ EXPORT int PMPI_Testany(int n, void *requests, void *index, void *flag, void *st
 }
 
 INLINE int repeat_Testsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
-    Testsome_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct frame frame = frame_enter_again(FN_Testsome);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
-    int error = next(n, requests, result, indices, status);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_some(&waiting, time, n, requests, &status, result, indices);
-    waiting_end(&waiting);
-    cell_count(site->calls);
+    SET_ASIDE(indices);
+    SET_ASIDE(n);
+    SET_ASIDE(requests);
+    SET_ASIDE(result);
+    SET_ASIDE(status);
+    frame_enter_again(FN_Testsome);
+    timer_enter(site);
+    int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(n);
+        TAKE_BACK(requests);
+        TAKE_BACK(status);
+        TAKE_BACK(result);
+        TAKE_BACK(indices);
+        if (!error_aside)
+            waited_some(&waiting, time, n, requests, &status, result, indices);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15781,7 +16354,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
 
 static __attribute__((noinline)) int search_Testsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = origin_site(FN_Testsome);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Testsome(site, n, requests, result, indices, status);
     }
@@ -15804,16 +16377,19 @@ EXPORT int PMPI_Testsome(int n, void *requests, void *result, void *indices, voi
 }
 
 INLINE int repeat_Request_get_status(struct site *site, handle pending, void *flag, void *status) {
-    Request_get_status_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Request_get_status);
+    frame_enter_again(FN_Request_get_status);
     timer_enter(site);
-    int error = next(pending, flag, status);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    cell_count(site->calls);
+    int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15842,7 +16418,7 @@ static __attribute__((noinline)) int handle_Request_get_status(handle pending, v
 
 static __attribute__((noinline)) int search_Request_get_status(handle pending, void *flag, void *status) {
     struct site *site = origin_site(FN_Request_get_status);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Request_get_status(site, pending, flag, status);
     }
@@ -15865,16 +16441,19 @@ EXPORT int PMPI_Request_get_status(handle pending, void *flag, void *status) {
 }
 
 INLINE int repeat_Parrived(struct site *site, handle pending, int n, void *flag) {
-    Parrived_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Parrived);
+    frame_enter_again(FN_Parrived);
     timer_enter(site);
-    int error = next(pending, n, flag);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    cell_count(site->calls);
+    int error = ((Parrived_fn *)site->next)(pending, n, flag);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15903,7 +16482,7 @@ static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void
 
 static __attribute__((noinline)) int search_Parrived(handle pending, int n, void *flag) {
     struct site *site = origin_site(FN_Parrived);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Parrived(site, pending, n, flag);
     }
@@ -15926,16 +16505,19 @@ EXPORT int PMPI_Parrived(handle pending, int n, void *flag) {
 }
 
 INLINE int repeat_Buffer_detach(struct site *site, void *buf, void *length) {
-    Buffer_detach_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Buffer_detach);
+    frame_enter_again(FN_Buffer_detach);
     timer_enter(site);
-    int error = next(buf, length);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    cell_count(site->calls);
+    int error = ((Buffer_detach_fn *)site->next)(buf, length);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -15964,7 +16546,7 @@ static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *lengt
 
 static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *length) {
     struct site *site = origin_site(FN_Buffer_detach);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Buffer_detach(site, buf, length);
     }
@@ -16124,23 +16706,28 @@ EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
 }
 
 INLINE int repeat_Win_fence(struct site *site, int mode, handle win) {
-    Win_fence_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_fence(win);
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_fence);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window_members(&waiting, win);
-    int error = next(mode, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window_members(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_fence);
+    timer_enter(site);
+    int error = ((Win_fence_fn *)site->next)(mode, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window_members(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16176,7 +16763,7 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
 
 static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
     struct site *site = origin_site(FN_Win_fence);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_fence(site, mode, win);
     }
@@ -16199,23 +16786,28 @@ EXPORT int PMPI_Win_fence(int mode, handle win) {
 }
 
 INLINE int repeat_Win_post(struct site *site, handle group, int mode, handle win) {
-    Win_post_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_post);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(group, mode, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_post);
+    timer_enter(site);
+    int error = ((Win_post_fn *)site->next)(group, mode, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16251,7 +16843,7 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
 
 static __attribute__((noinline)) int search_Win_post(handle group, int mode, handle win) {
     struct site *site = origin_site(FN_Win_post);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_post(site, group, mode, win);
     }
@@ -16274,23 +16866,28 @@ EXPORT int PMPI_Win_post(handle group, int mode, handle win) {
 }
 
 INLINE int repeat_Win_start(struct site *site, handle group, int mode, handle win) {
-    Win_start_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_start);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(group, mode, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_start);
+    timer_enter(site);
+    int error = ((Win_start_fn *)site->next)(group, mode, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16326,7 +16923,7 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
 
 static __attribute__((noinline)) int search_Win_start(handle group, int mode, handle win) {
     struct site *site = origin_site(FN_Win_start);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_start(site, group, mode, win);
     }
@@ -16349,23 +16946,28 @@ EXPORT int PMPI_Win_start(handle group, int mode, handle win) {
 }
 
 INLINE int repeat_Win_complete(struct site *site, handle win) {
-    Win_complete_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_complete);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_complete);
+    timer_enter(site);
+    int error = ((Win_complete_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16401,7 +17003,7 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
 
 static __attribute__((noinline)) int search_Win_complete(handle win) {
     struct site *site = origin_site(FN_Win_complete);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_complete(site, win);
     }
@@ -16424,23 +17026,28 @@ EXPORT int PMPI_Win_complete(handle win) {
 }
 
 INLINE int repeat_Win_wait(struct site *site, handle win) {
-    Win_wait_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_wait);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_wait);
+    timer_enter(site);
+    int error = ((Win_wait_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16476,7 +17083,7 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
 
 static __attribute__((noinline)) int search_Win_wait(handle win) {
     struct site *site = origin_site(FN_Win_wait);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_wait(site, win);
     }
@@ -16499,23 +17106,28 @@ EXPORT int PMPI_Win_wait(handle win) {
 }
 
 INLINE int repeat_Win_test(struct site *site, handle win, void *flag) {
-    Win_test_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_test);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win, flag);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_test);
+    timer_enter(site);
+    int error = ((Win_test_fn *)site->next)(win, flag);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16551,7 +17163,7 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
 
 static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
     struct site *site = origin_site(FN_Win_test);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_test(site, win, flag);
     }
@@ -16574,26 +17186,35 @@ EXPORT int PMPI_Win_test(handle win, void *flag) {
 }
 
 INLINE int repeat_Win_lock(struct site *site, int class, int target, int mode, handle win) {
-    Win_lock_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_lock);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_lock(&waiting, win, target);
-    int error = next(class, target, mode, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_lock(&waiting, time, win, target);
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_lock);
+    timer_enter(site);
+    int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_lock(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
+        TAKE_BACK(target);
+        TAKE_BACK(win);
         state_count_lock(site, win, target, LOCKED);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -16632,7 +17253,7 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
 
 static __attribute__((noinline)) int search_Win_lock(int class, int target, int mode, handle win) {
     struct site *site = origin_site(FN_Win_lock);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_lock(site, class, target, mode, win);
     }
@@ -16655,26 +17276,35 @@ EXPORT int PMPI_Win_lock(int class, int target, int mode, handle win) {
 }
 
 INLINE int repeat_Win_unlock(struct site *site, int target, handle win) {
-    Win_unlock_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_unlock);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_unlock(&waiting, win, target);
-    int error = next(target, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_unlock(&waiting, time, win, target);
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_unlock);
+    timer_enter(site);
+    int error = ((Win_unlock_fn *)site->next)(target, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_unlock(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     if (likely(!error)) {
+        TAKE_BACK(target);
+        TAKE_BACK(win);
         state_count_lock(site, win, target, UNLOCKED);
     }
-    cell_count(site->calls);
     return error;
 }
 
@@ -16713,7 +17343,7 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
 
 static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
     struct site *site = origin_site(FN_Win_unlock);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_unlock(site, target, win);
     }
@@ -16736,23 +17366,30 @@ EXPORT int PMPI_Win_unlock(int target, handle win) {
 }
 
 INLINE int repeat_Win_flush(struct site *site, int target, handle win) {
-    Win_flush_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_flush);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(target, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    cell_count(site->calls);
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_flush);
+    timer_enter(site);
+    int error = ((Win_flush_fn *)site->next)(target, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16788,7 +17425,7 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
 
 static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
     struct site *site = origin_site(FN_Win_flush);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_flush(site, target, win);
     }
@@ -16811,23 +17448,30 @@ EXPORT int PMPI_Win_flush(int target, handle win) {
 }
 
 INLINE int repeat_Win_flush_local(struct site *site, int target, handle win) {
-    Win_flush_local_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_flush_local);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_target(&waiting, win, target);
-    int error = next(target, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_target(&waiting, time, win, target);
-    cell_count(site->calls);
+    SET_ASIDE(target);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_flush_local);
+    timer_enter(site);
+    int error = ((Win_flush_local_fn *)site->next)(target, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        TAKE_BACK(target);
+        if (!error_aside)
+            waited_target(&waiting, time, win, target);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16863,7 +17507,7 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
 
 static __attribute__((noinline)) int search_Win_flush_local(int target, handle win) {
     struct site *site = origin_site(FN_Win_flush_local);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_flush_local(site, target, win);
     }
@@ -16886,23 +17530,28 @@ EXPORT int PMPI_Win_flush_local(int target, handle win) {
 }
 
 INLINE int repeat_Win_lock_all(struct site *site, int mode, handle win) {
-    Win_lock_all_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_lock_all);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(mode, win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_lock_all);
+    timer_enter(site);
+    int error = ((Win_lock_all_fn *)site->next)(mode, win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -16938,7 +17587,7 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
 
 static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
     struct site *site = origin_site(FN_Win_lock_all);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_lock_all(site, mode, win);
     }
@@ -16961,23 +17610,28 @@ EXPORT int PMPI_Win_lock_all(int mode, handle win) {
 }
 
 INLINE int repeat_Win_unlock_all(struct site *site, handle win) {
-    Win_unlock_all_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_unlock_all);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_unlock_all);
+    timer_enter(site);
+    int error = ((Win_unlock_all_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -17013,7 +17667,7 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
 
 static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
     struct site *site = origin_site(FN_Win_unlock_all);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_unlock_all(site, win);
     }
@@ -17036,23 +17690,28 @@ EXPORT int PMPI_Win_unlock_all(handle win) {
 }
 
 INLINE int repeat_Win_flush_all(struct site *site, handle win) {
-    Win_flush_all_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_flush_all);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_flush_all);
+    timer_enter(site);
+    int error = ((Win_flush_all_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -17088,7 +17747,7 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
 
 static __attribute__((noinline)) int search_Win_flush_all(handle win) {
     struct site *site = origin_site(FN_Win_flush_all);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_flush_all(site, win);
     }
@@ -17111,23 +17770,28 @@ EXPORT int PMPI_Win_flush_all(handle win) {
 }
 
 INLINE int repeat_Win_flush_local_all(struct site *site, handle win) {
-    Win_flush_local_all_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct frame frame = frame_enter_again(FN_Win_flush_local_all);
-    timer_enter(site);
     struct any_status spare;
-    struct waiting waiting = {site, started, .spare = &spare};
+    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
     before_window(&waiting, win);
-    int error = next(win);
-    timer_leave();
-    int64_t time = (timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    if (likely(!error))
-        waited_window(&waiting, time, win);
-    cell_count(site->calls);
+    SET_ASIDE(win);
+    frame_enter_again(FN_Win_flush_local_all);
+    timer_enter(site);
+    int error = ((Win_flush_local_all_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        int64_t time = site_book(site, TIMER_TICKS);
+        TAKE_BACK(win);
+        if (!error_aside)
+            waited_window(&waiting, time, win);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -17163,7 +17827,7 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
 
 static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
     struct site *site = origin_site(FN_Win_flush_local_all);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_flush_local_all(site, win);
     }
@@ -17186,16 +17850,19 @@ EXPORT int PMPI_Win_flush_local_all(handle win) {
 }
 
 INLINE int repeat_Win_sync(struct site *site, handle win) {
-    Win_sync_fn *next = site->next;
-    const timer started = TIMER_TICKS;
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
     site_assume_timed(site);
-    struct frame frame = frame_enter_again(FN_Win_sync);
+    frame_enter_again(FN_Win_sync);
     timer_enter(site);
-    int error = next(win);
-    timer_leave();
-    (void)(timer_is_armed(site) ? 0 : site_book(site, started));
-    frame_leave(frame);
-    cell_count(site->calls);
+    int error = ((Win_sync_fn *)site->next)(win);
+    timer_leave(thread);
+    if (unlikely(!timer_is_armed(site))) {
+        SET_ASIDE(error);
+        site_book(site, TIMER_TICKS);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
     return error;
 }
 
@@ -17224,7 +17891,7 @@ static __attribute__((noinline)) int handle_Win_sync(handle win) {
 
 static __attribute__((noinline)) int search_Win_sync(handle win) {
     struct site *site = origin_site(FN_Win_sync);
-    if (site) {
+    if (likely(site)) {
         if (timer_is_armed(site))
             return repeat_Win_sync(site, win);
     }
@@ -17343,6 +18010,7 @@ static __attribute__((noinline)) int handle_Recv_init(void *buf, int count, hand
     frame_leave(frame);
     if (likely(!error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
     if (!error)
@@ -17384,6 +18052,7 @@ static __attribute__((noinline)) int handle_Recv_init_c(void *buf, int64_t count
     frame_leave(frame);
     if (likely(!error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
     if (!error)
@@ -17418,6 +18087,7 @@ static __attribute__((noinline)) int handle_Precv_init(void *buf, int partitions
     frame_leave(frame);
     if (likely(!error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
     if (!error)
@@ -17452,6 +18122,7 @@ static __attribute__((noinline)) int handle_Precv_init_c(void *buf, int partitio
     frame_leave(frame);
     if (likely(!error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+        request_note_source(envelope.peer);
     }
     site_count(site, 0);
     if (!error)

@@ -41,7 +41,7 @@ void timer_equip(struct site *site) {
     if (thread)
         tally_shard.thread = thread;
     site->time = thread ? tally_cell(cell_key(WORLD_NUMBER, thread->number, site->number, CELL_TIME, 0)) : NULL;
-    site->thread = site->calls && site->time ? thread : NULL;
+    site->is_timed = site->calls && site->time;
     set_credit(site, FRESH_CREDIT);
 }
 
@@ -53,22 +53,21 @@ static void replace_keeper(int64_t time) {
         phase_rejoin();
 }
 
-static int64_t last_tick(const struct clock_page *page) { return clock_runs(page) ? page->time : coarse_uptime(); }
+static int64_t last_tick(void) { return clock_runs() ? keepers_clock.page.time : coarse_uptime(); }
 
 timer timer_start(struct site *site, bool exactly) {
-    if (!clock_runs(clock_page) && clock_page->time)
+    if (!clock_runs() && keepers_clock.page.time)
         replace_keeper(coarse_uptime());
-    const struct clock_page *page = clock_page;
-    uint64_t word = __atomic_load_n(&page->word, __ATOMIC_ACQUIRE);
-    int64_t began = tally_shard.tick_at_start = last_tick(page);
+    uint64_t word = __atomic_load_n(&keepers_clock.page.word, __ATOMIC_ACQUIRE);
+    int64_t began = tally_shard.tick_at_start = last_tick();
     if ((exactly |= site->credit > 0 || pin.site))
         began = uptime();
-    site->armed = !exactly && clock_runs(page) ? word : 0;
-    site->thread->since = began;
+    site->armed = !exactly && clock_runs() ? word : DISARMED;
+    tally_shard.thread->since = began;
     if (!site->is_poll)
-        site->thread->progress = began;
+        tally_shard.thread->progress = began;
     timer_enter(site);
-    return site->armed ? TIMER_TICKS : (timer)(began - tally_shard.booked) % TIMER_COARSE | (exactly ? TIMER_EXACT : TIMER_COARSE);
+    return site->armed != DISARMED ? TIMER_TICKS : (timer)(began - tally_shard.booked) % TIMER_COARSE | (exactly ? TIMER_EXACT : TIMER_COARSE);
 }
 
 /* A tick lands in a short call by chance. A long call is off by a tick at most. */
@@ -78,9 +77,8 @@ static void note_variance(const struct site *site, int64_t time, int64_t gap) {
 }
 
 struct measurement timer_book(struct site *site, timer started) {
-    const struct clock_page *page = clock_page;
     bool is_exact = timer_is_exact(started);
-    int64_t tick = last_tick(page), ticked = tick - tally_shard.tick_at_start, end = is_exact ? uptime() : tick;
+    int64_t tick = last_tick(), ticked = tick - tally_shard.tick_at_start, end = is_exact ? uptime() : tick;
     int64_t began = started == TIMER_TICKS ? tally_shard.tick_at_start : timer_began(started);
     tally_shard.tick_at_start = tick;
     int64_t time = end > began ? end - began : 0;
@@ -93,14 +91,14 @@ struct measurement timer_book(struct site *site, timer started) {
     tally_shard.booked += time;
     if (!site->is_poll)
         tally_shard.thread->progress = end;
-    *(volatile volume *)&site->time->volume += (volume){is_exact, time};
+    cell_add_volume(site->time, (volume){is_exact, time});
     if (pin.site)
         reopen_pinned(tally_shard.thread);
     if (is_exact) {
         set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
         return (struct measurement){time, ticked};
     }
-    int64_t gap = clock_runs(page) ? page->longest_gap : COARSE_GAP;
+    int64_t gap = clock_runs() ? keepers_clock.page.longest_gap : COARSE_GAP;
     note_variance(site, time, gap);
     /* What is more than a tick was surely spent in the call. */
     set_credit(site, FRESH_CREDIT + (time > gap ? time - gap : 0) / NS_PER_CREDIT);

@@ -26,8 +26,8 @@ INLINE int64_t timer_began(timer started) { return (started + tally_shard.booked
 void timer_equip(struct site *site);
 
 INLINE void timer_unequip(struct site *site) {
-    site->thread = NULL;
-    site->armed = 0;
+    site->is_timed = false;
+    site->armed = DISARMED;
 }
 
 /* For any site that is timed. If it goes by the ticks, that arms it until the next. */
@@ -35,15 +35,11 @@ timer timer_start(struct site *site, bool exactly);
 
 /* Before a call, whether it can do without timer_start; after it, whether there is nothing to book.
  * The clock's word also changes when the keeper dies. */
-INLINE bool timer_is_armed(const struct site *site) { return likely(site->armed == relaxed(clock_page)->word); }
+INLINE bool timer_is_armed(const struct site *site) { return likely(site->armed == keepers_clock.page.word); }
 
 /* All that an armed site needs around a call. */
-INLINE void timer_enter(const struct site *site) {
-    struct thread_record *thread = site->thread;
-    thread->last = site->mark;
-    thread->site = site->number;
-}
-INLINE void timer_leave(void) { tally_shard.thread->site = 0; }
+INLINE void timer_enter(const struct site *site) { store_pair(&tally_shard.thread->last, site->mark | (uint64_t)site->number << 32); }
+INLINE void timer_leave(struct thread_record *thread) { thread->site = 0; }
 
 struct measurement {
     int64_t time;

@@ -4,7 +4,7 @@ package main
 //
 // A parameter is a name, whose kind is in params.go, or "name:kind". A handler
 // names a C function and the parameters that it gets. Then comes the key of the
-// memo: a call that is one message gives its count, its type and any peer. The last
+// memo: a call that is one message gives its count, its type and any peer, and a receive its source. The last
 // column is the rule for whom the call waits, from waits.h or watch.h, with its
 // parameters; a form that makes a request hands the rule on to that.
 var table = append([]row{
@@ -62,7 +62,7 @@ var table = append([]row{
 		counted("neighbor_alltoallw sendcounts sendtypes"), noMemo, members},
 
 	// Receives and probes. The sender counts the message.
-	{"Recv", nonblocking | large, "buf count type source tag comm status", timed(""), noMemo, "source comm source status"},
+	{"Recv", nonblocking | large, "buf count type source tag comm status", timed(""), "source", "source comm source status"},
 	{"Mrecv", nonblocking | large, "buf count type message status", timed(""), noMemo, alone},
 	{"Probe", 0, "source tag comm status", timed(""), noMemo, "source comm source status"},
 	{"Mprobe", 0, "source tag comm message status", timed(""), noMemo, "source comm source status"},

@@ -35,11 +35,21 @@ func (f function) Collective() bool { return f.forms&isCollective != 0 }
 func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 
-// MemoKey gives the arguments of call_key for a call whose repeats can be
-// counted from the memo, or else nothing.
+// MemoKey names the function that makes the key of a call whose repeats can be
+// counted from the memo, or else nothing. MemoArgs gives what it takes of the call.
 func (f function) MemoKey() string {
-	if f.memo == noMemo {
+	switch {
+	case f.memo == noMemo:
 		return ""
+	case f.Counts():
+		return "call_key"
+	}
+	return "source_key"
+}
+
+func (f function) MemoArgs() string {
+	if !f.Counts() {
+		return fmt.Sprintf("FN_%s, comm, %s", f.id(), f.memo)
 	}
 	comm := "comm"
 	if f.OnWindow() {

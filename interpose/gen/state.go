@@ -70,11 +70,16 @@ func (f function) StateBefore(isRepeat bool) (lines []string) {
 	}
 	sent := fmt.Sprintf("(struct envelope){%s, dest, %s}", number, f.first("sendtag", "tag"))
 	expected := fmt.Sprintf("state_expect(site, comm, source, %s)", f.first("recvtag", "tag"))
+	if isRepeat && f.memo != noMemo && f.Counts() {
+		sent = fmt.Sprintf("envelope_of(cell, %s)", f.first("sendtag", "tag"))
+	} else if isRepeat && f.memo != noMemo {
+		expected = "envelope_of(cell, tag)"
+	}
 	var envelope string
 	switch f.await() {
 	case "AWAIT_SEND":
 		if envelope = sent; !f.prepares() {
-			envelope = "state_send(site, " + sent + ")"
+			envelope = "state_send(site, dest, " + sent + ")"
 		}
 	case "AWAIT_EXCHANGE":
 		lines, envelope = []string{"state_also_send(site, " + sent + ");"}, expected
@@ -94,7 +99,7 @@ func (f function) StateBefore(isRepeat bool) (lines []string) {
 		if f.Watches() {
 			return []string{"state_await_requests(site, n, requests);"}
 		}
-		return []string{"state_await_requests(site, 1, request);"}
+		return nil // before_request has it
 	default:
 		return nil
 	}
@@ -110,6 +115,9 @@ func (f function) StateAfter(isRepeat bool) (lines []string) {
 		return nil
 	}
 	received := fmt.Sprintf("state_receive(site, comm, source, %s);", f.first("recvtag", "tag"))
+	if isRepeat && f.memo != noMemo && !f.Counts() {
+		received = "state_receive_again(cell, tag);"
+	}
 	await, kind, object := f.await(), "CELL_WAIT_P2P", "comm"
 	switch {
 	case await == "AWAIT_RECEIVE" && f.Posts() && !f.prepares():
@@ -133,6 +141,10 @@ func (f function) StateAfter(isRepeat bool) (lines []string) {
 	}
 	if f.Posts() {
 		lines = append(lines, fmt.Sprintf("request_note(request, site->number, %s, %s, %s, envelope);", await, kind, object))
+		// A repeat from the memo of receives has the source of the call that it repeats.
+		if await == "AWAIT_RECEIVE" && (!isRepeat || f.Counts()) {
+			lines = append(lines, "request_note_source(envelope.peer);")
+		}
 	}
 	return lines
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,43 @@ func (f function) WaitRule() string {
 // WaitArgs passes a status by its address, so that the rule can give the call one.
 func (f function) WaitArgs() string {
 	return strings.Replace(strings.Join(f.wait[1:], ", "), "status", "&status", 1)
+}
+
+// WaitParams lists the parameters that the rule looks at once the call has returned.
+func (f function) WaitParams() []string {
+	if f.WaitRule() == "" {
+		return nil
+	}
+	return f.wait[1:]
+}
+
+var identifier = regexp.MustCompile(`\w+`)
+
+// stateParams lists the parameters that a repeat needs after its success. The request stays
+// in a register, since the address of its note depends on it.
+func (f function) stateParams() []string {
+	words := identifier.FindAllString(strings.Join(f.StateAfter(true), " "), -1)
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !f.has(word) || word == "request" })
+}
+
+// SetAside gives the statements that keep out of the registers what a repeat needs after the call.
+func (f function) SetAside() []string {
+	names := slices.Concat(f.WaitParams(), f.stateParams())
+	slices.Sort(names)
+	return applyEach("SET_ASIDE", slices.Compact(names))
+}
+
+// StateAfterRepeat gives the statements that follow the success of a repeat.
+func (f function) StateAfterRepeat() []string {
+	return append(applyEach("TAKE_BACK", f.stateParams()), f.StateAfter(true)...)
+}
+
+func applyEach(macro string, names []string) (lines []string) {
+	for _, name := range names {
+		lines = append(lines, macro+"("+name+");")
+	}
+	return lines
 }
 
 // Watches marks the rules of watch.h, which have something to free.

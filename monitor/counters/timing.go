@@ -120,7 +120,7 @@ func compareWaits(a, b waitKey) int {
 // returns the sites that they are still in, with their time up to then.
 func (s *sums) openCalls() (open []*site) {
 	since := func(thread []byte) time.Duration {
-		return time.Duration(min(max(int64(le.Uint64(thread[16:]))-s.timing.start, 0), maxTime/1024))
+		return time.Duration(min(max(int64(le.Uint64(thread[threadSince:]))-s.timing.start, 0), maxTime/1024))
 	}
 	var last time.Duration
 	for _, thread := range s.timing.threads {
@@ -129,7 +129,7 @@ func (s *sums) openCalls() (open []*site) {
 	s.profile.LastedUntil(s.profile.Run.Start.Add(last).Truncate(time.Microsecond))
 	for _, thread := range s.timing.threads {
 		// A site can be newer than the last record that was read.
-		if site, err := s.site(le.Uint32(thread[12:])); err == nil && len(site.outer) == 0 {
+		if site, err := s.site(le.Uint32(thread[threadSite:])); err == nil && len(site.outer) == 0 {
 			site.Time += last - since(thread)
 			s.byThread[int32At(thread, 8)] += last - since(thread)
 			open = append(open, site)

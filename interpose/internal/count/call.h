@@ -49,7 +49,7 @@ INLINE void call_message(const struct call *call, enum cell_kind kind, int peer,
 /* A call that is one message, of a count of one type, can go in the memo. */
 INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int64_t peer,
                                 const void *caller) {
-    return (struct memo_key){call_number(entry, function), comm, type, peer, count, caller};
+    return (struct memo_key){call_number(entry, function), true, comm, type, peer, count, caller};
 }
 
 /* Follows the size rule. A repeat from the memo does nothing but count, so it

@@ -83,19 +83,21 @@ INLINE bool describe(struct message *message, size_t count, handle type, int des
 
 /* Collectives use negative tags. Of the other messages, the first inside a send is the application's own. */
 INLINE bool is_applications(int tag) {
-    if (unlikely(tag < 0 || !is_send(current_function)))
+    if (unlikely(tag < 0 || !send_is_pending))
         return false;
-    current_function = NO_FUNCTION;
+    send_is_pending = false;
     return true;
 }
 
-/* Such messages are in the rows of RMA already. */
-INLINE bool carries_rma(int tag, const void *caller) { return tag >= 0 && caller_at(caller) == CALLER_RMA_COMPONENT; }
+/* It is no argument, so that a hook ends in a jump either way and needs no frame. */
+static THREAD_LOCAL const void *hooks_caller;
 
-static __attribute__((noinline)) int internal_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode,
-                                                   handle comm, const void *caller) {
+/* Such messages are in the rows of RMA already. */
+INLINE bool carries_rma(int tag) { return tag >= 0 && caller_at(hooks_caller) == CALLER_RMA_COMPONENT; }
+
+static __attribute__((noinline)) int internal_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm) {
     struct message message;
-    bool counts = !carries_rma(tag, caller) && describe(&message, count, type, dest, comm);
+    bool counts = !carries_rma(tag) && describe(&message, count, type, dest, comm);
     int error = real.send(buffer, count, type, dest, tag, mode, comm);
     if (likely(counts && !error))
         tally(message.key, message.bytes);
@@ -105,13 +107,14 @@ static __attribute__((noinline)) int internal_send(const void *buffer, size_t co
 static int hook_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm) {
     if (is_applications(tag))
         return real.send(buffer, count, type, dest, tag, mode, comm);
-    return internal_send(buffer, count, type, dest, tag, mode, comm, CALLER);
+    hooks_caller = CALLER;
+    return internal_send(buffer, count, type, dest, tag, mode, comm);
 }
 
 static __attribute__((noinline)) int internal_isend(const void *buffer, size_t count, handle type, int dest, int tag, int mode,
-                                                    handle comm, handle *request, const void *caller) {
+                                                    handle comm, handle *request) {
     struct message message;
-    bool counts = !carries_rma(tag, caller) && describe(&message, count, type, dest, comm);
+    bool counts = !carries_rma(tag) && describe(&message, count, type, dest, comm);
     int error = real.isend(buffer, count, type, dest, tag, mode, comm, request);
     if (likely(counts && !error))
         tally(message.key, message.bytes);
@@ -121,7 +124,8 @@ static __attribute__((noinline)) int internal_isend(const void *buffer, size_t c
 static int hook_isend(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm, handle *request) {
     if (is_applications(tag))
         return real.isend(buffer, count, type, dest, tag, mode, comm, request);
-    return internal_isend(buffer, count, type, dest, tag, mode, comm, request, CALLER);
+    hooks_caller = CALLER;
+    return internal_isend(buffer, count, type, dest, tag, mode, comm, request);
 }
 
 /* The library frees its requests unseen, so a note lasts until the handle is reused. */

@@ -1,3 +1,9 @@
 #include "frame.h"
 
 THREAD_LOCAL enum function current_function;
+THREAD_LOCAL bool send_is_pending;
+
+int frame_fail(int error) {
+    send_is_pending = false;
+    return error;
+}

@@ -9,29 +9,41 @@
 /* The wrapped function that this thread is in, or NO_FUNCTION. */
 extern HIDDEN THREAD_LOCAL enum function current_function;
 
+/* Set in a send until the PML hook has seen its message. */
+extern HIDDEN THREAD_LOCAL bool send_is_pending;
+
 struct frame {
-    bool noted;
     enum function outer;
+    bool was_sending;
 };
 
 INLINE bool is_send(enum function function) { return function != NO_FUNCTION && function < FN_Psend_init; }
 
 INLINE struct frame frame_enter(enum function function) {
-    struct frame frame = {true, current_function};
+    struct frame frame = {current_function, send_is_pending};
     current_function = function;
+    send_is_pending = is_send(function);
     return frame;
 }
 
-/* For a repeat from the memo. Only the PML hook can then ask, and only about a send. */
-INLINE struct frame frame_enter_again(enum function function) {
-    if (is_send(function))
-        current_function = function;
-    return (struct frame){is_send(function), NO_FUNCTION};
+INLINE void frame_leave(struct frame frame) {
+    current_function = frame.outer;
+    send_is_pending = frame.was_sending;
 }
 
-INLINE void frame_leave(struct frame frame) {
-    if (frame.noted)
-        current_function = frame.outer;
+/* For a repeat from the memo. Only the PML hook can then ask, and only about a send. It will
+ * see the message unless the call fails, so only then is there a frame to leave. */
+INLINE void frame_enter_again(enum function function) {
+    if (is_send(function))
+        send_is_pending = true;
 }
+
+/* Returns the error. */
+COLD int frame_fail(int error);
+
+/* For a value that is needed after the call. On the stack it costs a store, and a load if it is used;
+ * the compiler would save and restore a register for it, even where only a rare path uses it. */
+#define SET_ASIDE(name) __typeof__(name) volatile name##_aside = name
+#define TAKE_BACK(name) (name = name##_aside)
 
 #endif

@@ -4,7 +4,7 @@
 #define GOMON_REQUESTS_H
 
 #include "library.h"
-#include "layout.h"
+#include "tally.h"
 
 INLINE request_id request_id_at(const void *request) {
     request_id id;
@@ -25,10 +25,27 @@ extern HIDDEN atomic_bool requests_need_status;
 
 INLINE struct request_note *request_slot(request_id request) { return &relaxed(request_notes)[request * 0x9e3779b1u >> (32 - REQUEST_BITS)]; }
 
+/* Left to itself, the compiler takes the fields apart, or gathers them in vectors. */
+INLINE void envelope_store(struct envelope *to, struct envelope envelope) {
+    store_pair(to, envelope.comm | (uint64_t)(uint32_t)envelope.peer << 32);
+    *(volatile int32_t *)&to->tag = envelope.tag;
+}
+
 INLINE void request_note(const void *made, uint32_t site, enum await await, enum cell_kind kind, handle object, struct envelope envelope) {
     request_id request = request_id_at(made);
-    *request_slot(request) = (struct request_note){request, site, envelope, await, kind, false, object};
-    if (await == AWAIT_RECEIVE && unlikely(envelope.peer < 0) && !relaxed(requests_need_status))
+    struct request_note *note = request_slot(request);
+    *(volatile request_id *)&note->request = request;
+    note->site = site;
+    envelope_store(&note->envelope, envelope);
+    note->await = await;
+    note->kind = kind;
+    note->is_persistent_receive = false;
+    note->object = object;
+}
+
+/* Follows request_note for a receive. */
+INLINE void request_note_source(int source) {
+    if (unlikely(source < 0) && !relaxed(requests_need_status))
         requests_need_status = true;
 }
 

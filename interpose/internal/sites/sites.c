@@ -16,6 +16,8 @@
 
 enum { MAX_BINDING_FRAMES = 6 };
 
+atomic_bool sites_have_bindings;
+
 __attribute__((no_sanitize_address)) struct site *site_recent_beyond_bindings(unsigned call, const void *caller, const void *stack) {
     for (struct site *site; (site = *site_slot(call, caller)) && site->caller == caller;) {
         uint64_t stamp = relaxed(site_epoch) + call;
@@ -62,8 +64,9 @@ static void note_binding(unsigned call, const void *address, uint64_t stamp) {
     struct site *site = rule.is_known && !rule.uses_frame_pointer ? own_site(call, address) : NULL;
     if (!site)
         return;
-    *site = (struct site){address, stamp | BINDING, .frame_size = rule.base_offset, .return_offset = rule.base_offset + rule.return_offset};
+    *site = (struct site){address, stamp | BINDING, .armed = DISARMED, .frame_size = rule.base_offset, .return_offset = rule.base_offset + rule.return_offset};
     *site_slot(call, address) = site;
+    sites_have_bindings = true;
 }
 
 static const void *beyond_bindings(unsigned call, const void *caller, uint64_t stamp) {
@@ -81,11 +84,11 @@ static void fill_in(struct site *site, enum function function) {
         timer_equip(site);
     else
         site->number = function;
-    if (where && !site->thread)
+    if (where && !site->is_timed)
         run_lose_counts();
     site->mark = (site->number & ~SITE_BIT) | (uint32_t)(function_awaits[function] & AWAIT_MASK) << AWAIT_SHIFT;
     site->is_poll = function_awaits[function] & POLLS;
-    if (site->thread && function_awaits[function] & MAKES_REQUEST)
+    if (site->is_timed && function_awaits[function] & MAKES_REQUEST)
         requests_publish();
 }
 
@@ -125,7 +128,7 @@ static void sample_stack(const struct site *site, int64_t time) {
 }
 
 int64_t site_book(struct site *site, timer started) {
-    if (!site->thread || !relaxed(run_active))
+    if (!site->is_timed || !relaxed(run_active))
         return 0;
     struct measurement measured = timer_book(site, started);
     if (measured.ticked > 0)
@@ -133,11 +136,11 @@ int64_t site_book(struct site *site, timer started) {
     return measured.time;
 }
 
-timer site_enter(struct site *site, bool exactly) { return site->thread ? timer_start(site, exactly) : 0; }
+timer site_enter(struct site *site, bool exactly) { return site->is_timed ? timer_start(site, exactly) : 0; }
 
 int64_t site_leave(struct site *site, timer started) {
     if (!started)
         return 0;
-    timer_leave();
+    timer_leave(tally_shard.thread);
     return timer_is_armed(site) ? 0 : site_book(site, started);
 }

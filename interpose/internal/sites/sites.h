@@ -27,18 +27,21 @@ INLINE struct site *site_recent(unsigned call, const void *caller) {
 /* The same, for a call that may have come through the Fortran bindings. */
 struct site *site_recent_beyond_bindings(unsigned call, const void *caller, const void *stack);
 
+/* Set once a call has come through them. */
+extern HIDDEN atomic_bool sites_have_bindings;
+
 /* Never NULL: for no caller, or when memory runs out, it is a site that is not timed. */
 struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next);
 
 /* Tells the compiler what holds for a site that is armed. */
 INLINE void site_assume_timed(const struct site *site) {
-    if (!site->thread)
+    if (!site->is_timed)
         __builtin_unreachable();
 }
 
 /* Counts a call that leaves no traffic in a cell. */
 INLINE void site_count(const struct site *site, uint64_t bytes) {
-    if (likely(site->thread))
+    if (likely(site->is_timed))
         cell_add(site->calls, bytes);
 }
 

@@ -12,7 +12,7 @@ uint32_t state_window_number(handle window) { return number_of(known(&comms_by_w
 
 struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid) {
     static THREAD_LOCAL struct cell nowhere;
-    if (!site->thread)
+    if (!site->is_timed)
         return &nowhere;
     uint64_t changes = acquired(memo_changes);
     const struct comm *identity = is_valid ? comm_find(comm) : known(&comms_by_handle, comm);
@@ -25,6 +25,11 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
     site->source = source;
     site->changes = changes;
     return site->posted = cell;
+}
+
+void state_memorize_source(struct site *site, struct memo_key key) {
+    if (site->is_timed && site->posted && site->comm == key.comm && site->source == key.peer)
+        memo_note(&key, site->changes, site->posted, 0, site, NULL);
 }
 
 struct envelope state_collective_on(const struct site *site, handle comm, int root) {
@@ -42,7 +47,7 @@ struct envelope state_fence(handle window) {
 }
 
 void state_count_lock(const struct site *site, handle window, int target, int what) {
-    uint32_t comm = site->thread && target >= 0 ? state_window_number(window) : 0;
+    uint32_t comm = site->is_timed && target >= 0 ? state_window_number(window) : 0;
     struct cell *cell = comm ? tally_cell(cell_key(comm, target, NO_FUNCTION, CELL_LOCKS, 0)) : NULL;
     if (cell)
         cell->volume[what]++;

@@ -12,20 +12,20 @@ uint32_t state_comm_number(handle comm);
 uint32_t state_window_number(handle window);
 
 INLINE void state_await(const struct site *site, struct envelope envelope) {
-    if (likely(site->thread))
-        site->thread->awaited = envelope;
+    if (likely(site->is_timed))
+        envelope_store(&tally_shard.thread->awaited, envelope);
 }
 
-/* A small message that was sent to the wrong tag leaves no other trace. */
-INLINE struct envelope state_send(const struct site *site, struct envelope envelope) {
-    if (likely(site->thread))
-        site->thread->sent[(unsigned)envelope.peer % LAST_SENT] = envelope;
+/* A small message that was sent to the wrong tag leaves no other trace. The dest is the envelope's, but known sooner. */
+INLINE struct envelope state_send(const struct site *site, int dest, struct envelope envelope) {
+    if (likely(site->is_timed))
+        envelope_store(&tally_shard.thread->sent[(unsigned)dest % LAST_SENT], envelope);
     return envelope;
 }
 
 INLINE void state_also_send(const struct site *site, struct envelope envelope) {
-    if (likely(site->thread))
-        site->thread->also_sent = state_send(site, envelope);
+    if (likely(site->is_timed))
+        tally_shard.thread->also_sent = state_send(site, envelope.peer, envelope);
 }
 
 struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid);
@@ -47,18 +47,41 @@ INLINE struct envelope state_receive(struct site *site, handle comm, int source,
     return (struct envelope){posted->key.comm, source, tag};
 }
 
-INLINE void state_await_requests(const struct site *site, int count, const void *requests) {
-    struct thread_record *thread = site->thread;
-    if (unlikely(!thread))
+/* The cell has a receive's source as well as a send's peer. */
+INLINE struct envelope envelope_of(const struct cell *cell, int tag) { return (struct envelope){cell->key.words[0], cell->key.words[0] >> 32, tag}; }
+
+/* A site that receives from many sources finds their cells in the memo. */
+INLINE struct memo_key source_key(enum entry entry, enum function function, handle comm, int source, const void *caller) {
+    return (struct memo_key){call_number(entry, function), .comm = comm, .peer = source, .caller = caller};
+}
+
+/* Follows state_receive. */
+void state_memorize_source(struct site *site, struct memo_key key);
+
+INLINE struct envelope state_receive_again(struct cell *posted, int tag) {
+    cell_count(posted);
+    return envelope_of(posted, tag);
+}
+
+INLINE void state_await_request(const struct site *site, request_id request) {
+    if (unlikely(!site->is_timed))
         return;
+    tally_shard.thread->request_count = 1;
+    tally_shard.thread->requests[0] = request;
+}
+
+INLINE void state_await_requests(const struct site *site, int count, const void *requests) {
+    if (unlikely(!site->is_timed))
+        return;
+    struct thread_record *thread = tally_shard.thread;
     thread->request_count = count = likely(requests) ? count : 0;
     for (int i = 0; i < count && i < MAX_AWAITED; i++)
         thread->requests[i] = request_id_at((const char *)requests + (i ? i * mpi.abi.handle_size : 0));
 }
 
 INLINE void state_complete(const struct site *site, int index) {
-    if (site->thread && index < MAX_AWAITED)
-        site->thread->requests[index] = 0;
+    if (site->is_timed && index < MAX_AWAITED)
+        tally_shard.thread->requests[index] = 0;
 }
 
 /* Counts a collective as begun. */

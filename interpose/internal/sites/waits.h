@@ -3,8 +3,7 @@
 #ifndef GOMON_WAITS_H
 #define GOMON_WAITS_H
 
-#include "requests.h"
-#include "sites.h"
+#include "state.h"
 
 struct any_status {
     int64_t room[4];
@@ -100,6 +99,7 @@ void wait_book_request(const struct site *site, struct request_note note, const 
 /* The call clears the handle. */
 INLINE void before_request(struct waiting *waiting, const void *request, void **status) {
     waiting->request = likely(request) ? request_id_at(request) : 0;
+    state_await_request(waiting->site, waiting->request);
     if (unlikely(relaxed(requests_need_status)))
         need_status(waiting, status);
 }

@@ -19,6 +19,14 @@ INLINE struct site *origin_site(enum function function) {
     return site_recent_beyond_bindings(call_number(call_origin.entry, function), call_origin.caller, call_origin.stack);
 }
 
+/* The place in the application, or NULL if that takes a walk of the stack. */
+INLINE const void *origin_caller(enum function function) {
+    if (likely(!relaxed(sites_have_bindings)))
+        return call_origin.caller;
+    const struct site *site = origin_site(function);
+    return site ? site->caller : NULL;
+}
+
 struct way {
     enum entry entry;
     void *next;         /* NULL if the library lacks the function */

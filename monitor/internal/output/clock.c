@@ -2,12 +2,10 @@
 
 #include <sys/mman.h>
 
-static const struct clock_page no_clock = {.word = CLOCK_STOPPED};
-const struct clock_page *_Atomic clock_page = &no_clock;
+struct clock_room keepers_clock;
 
-/* The page before stays mapped, since another thread may be reading it. */
 void clock_adopt(int fd) {
-    const struct clock_page *page = mmap(NULL, sizeof *page, PROT_READ, MAP_SHARED, fd, 0);
-    if (page != MAP_FAILED)
-        clock_page = page;
+    /* An old kernel that fails may have taken the page before away. */
+    if (mmap(&keepers_clock, sizeof keepers_clock.page, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
+        mmap(&keepers_clock, sizeof keepers_clock.page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }

@@ -5,10 +5,14 @@
 #include "base.h"
 #include "protocol.h"
 
-/* Without a keeper, it is a page that has stopped. */
-extern HIDDEN const struct clock_page *_Atomic clock_page;
+enum { LARGEST_PAGE = 64 << 10 };
 
-static inline bool clock_runs(const struct clock_page *page) { return (uint32_t)page->word < CLOCK_STOPPED; }
+/* The keeper's page is mapped over this, so that a wrapper reads it with one load. Until then it holds zeros. */
+extern HIDDEN struct clock_room {
+    _Alignas(LARGEST_PAGE) struct clock_page page;
+} keepers_clock;
+
+static inline bool clock_runs(void) { return (uint32_t)keepers_clock.page.word - 1 < CLOCK_STOPPED - 1; }
 
 /* Takes the page behind a descriptor for the clock. */
 void clock_adopt(int fd);

@@ -61,34 +61,40 @@ static struct memo *vacancy(struct memo *home, uint64_t epoch) {
     return home + turn++ % MEMO_WAYS;
 }
 
+static bool add_table(void) {
+    /* Zeroed and aligned, and only the pages in use take memory. */
+    struct memo *table = mmap(NULL, MEMO_SLOTS * sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (table == MAP_FAILED)
+        return false;
+    tally_shard.memos = tally_shard.recent_memos[0] = tally_shard.recent_memos[1] = table->successor = table;
+    return true;
+}
+
 void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, uint64_t type_size, struct site *site,
                struct comm *identity) {
-    if (type_size > UINT32_MAX || (uint64_t)key->count > UINT32_MAX || memo_find(*key, &(uint64_t){0}))
+    if (type_size > UINT32_MAX || (uint64_t)key->count > INT32_MAX || memo_find(*key))
         return;
-    if (unlikely(tally_shard.memos == memo_empty_table)) {
-        /* Zeroed and aligned, and only the pages in use take memory. */
-        void *table = mmap(NULL, sizeof memo_empty_table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (table == MAP_FAILED)
-            return;
-        tally_shard.memos = table;
-    }
+    if (unlikely(!tally_shard.memos) && !add_table())
+        return;
     /* The cell takes sizes from a power of two up to the next, or only 0. */
-    uint64_t smallest = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0, least = 0, most = UINT32_MAX;
+    uint64_t smallest = cell->key.bucket ? (uint64_t)1 << (cell->key.bucket - 1) : 0, least = 0, most = INT32_MAX;
     if (type_size) {
         least = (smallest + type_size - 1) / type_size;
         most = smallest ? (2 * smallest - 1) / type_size : 0;
     }
-    most = most < UINT32_MAX ? most : UINT32_MAX;
+    most = most < INT32_MAX ? most : INT32_MAX;
 
     /* Where freeing either handle forgets all memos anyway, threads that keep missing need not take turns. */
     uint64_t epoch = memo_epoch;
-    struct dependents *of_comm = dependents_of(key->comm), *of_type = dependents_of(key->type);
+    struct dependents *of_comm = dependents_of(key->comm), *of_type = key->is_sized ? dependents_of(key->type) : of_comm;
     bool is_tracked = of_comm->count != TOO_MANY || of_type->count != TOO_MANY;
     if (is_tracked)
         lock_take(&lock);
     if (memo_changes == changes) {
         struct memo *memo = vacancy(memo_home(*key), epoch);
-        *memo = (struct memo){epoch + key->call, key->comm, key->type, key->peer, type_size, least, most - least, cell, site, identity};
+        *memo = (struct memo){.stamp = epoch + key->call, key->comm, key->type, key->peer, .successor = memo->successor ?: memo,
+                              cell, site, identity, type_size, least, most - least};
+        memo_follow(memo, *key);
         if (is_tracked) {
             depend(of_comm, memo);
             depend(of_type, memo);

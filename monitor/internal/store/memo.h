@@ -1,5 +1,6 @@
 /* Remembers which cell a call's arguments led to, so that a repeat of the call
- * takes one lookup instead of three. Each thread has its own table. */
+ * takes one lookup instead of three. Programs loop, so each memo also remembers the one
+ * that came after it, and a call that comes in its turn takes none. Each thread has its own table. */
 #ifndef GOMON_MEMO_H
 #define GOMON_MEMO_H
 
@@ -12,6 +13,7 @@
  * any normal form: one that differs only misses. */
 struct memo_key {
     unsigned call; /* under MEMO_CALLS */
+    bool is_sized; /* or else it has no type or count */
     uintptr_t comm, type;
     int64_t peer, count;
     const void *caller;
@@ -49,25 +51,40 @@ INLINE size_t magnitude(uint32_t count) {
 
 INLINE struct memo *memo_home(struct memo_key key) {
     uint32_t mixed = key.comm + 8 * key.type + ((uint32_t)key.peer << 12) + (uintptr_t)key.caller + key.call * 0x01000193u;
-    return &tally_shard.memos[(mixed * 0x9e3779b1u >> (32 - MEMO_BITS)) + magnitude(key.count)];
+    return &tally_shard.memos[(mixed * 0x9e3779b1u >> (32 - MEMO_BITS)) + (key.is_sized ? magnitude(key.count) : 0)];
 }
 
-/* Returns whether the memo is of this key, and then sets the size of the message. */
-INLINE bool memo_matches(const struct memo *memo, struct memo_key key, uint64_t *bytes) {
-    if (unlikely(memo->stamp != relaxed(memo_epoch) + key.call) || unlikely(memo->comm != key.comm) ||
-        unlikely(memo->type != key.type) || (key.peer != MEMO_NO_PEER && unlikely(memo->peer != key.peer)) ||
-        unlikely(memo->site->caller != key.caller))
-        return false;
-    *bytes = key.count * (uint64_t)memo->type_size;
-    return likely((uint64_t)key.count - memo->least_count <= memo->more_counts);
+/* Whether the memo is of this key, if the count is left aside. */
+INLINE bool memo_is_like(const struct memo *memo, struct memo_key key) {
+    return likely(memo->stamp == relaxed(memo_epoch) + key.call) && likely(memo->comm == key.comm) &&
+           (!key.is_sized || likely(memo->type == key.type)) && (key.peer == MEMO_NO_PEER || likely(memo->peer == key.peer)) &&
+           likely(memo->site->caller == key.caller);
 }
 
-/* The same for all the slots where the key can be. Returns the memo, or NULL. */
-INLINE const struct memo *memo_find(struct memo_key key, uint64_t *bytes) {
-    const struct memo *home = memo_home(key);
-    for (const struct memo *memo = home; memo < home + MEMO_WAYS && memo->stamp >= relaxed(memo_epoch); memo++)
-        if (memo_matches(memo, key, bytes))
-            return memo;
+/* The memo that followed the last one before, if it is of this very key, or else NULL. */
+INLINE struct memo *memo_expected(struct memo_key key) {
+    struct memo *memo = tally_shard.recent_memos[key.is_sized]->successor;
+    if (!memo_is_like(memo, key) || (key.is_sized && unlikely(memo->count != key.count)))
+        return NULL;
+    return tally_shard.recent_memos[key.is_sized] = memo;
+}
+
+/* Makes it the memo that is expected after the last one, with this count. */
+INLINE struct memo *memo_follow(struct memo *memo, struct memo_key key) {
+    struct memo **recent = &tally_shard.recent_memos[key.is_sized];
+    memo->count = key.count;
+    memo->message = (volume){1, (uint64_t)key.count * memo->type_size};
+    return *recent = (*recent)->successor = memo;
+}
+
+/* The memo of a key in any order of calls, or NULL. */
+INLINE struct memo *memo_find(struct memo_key key) {
+    if (unlikely(!tally_shard.memos))
+        return NULL;
+    struct memo *home = memo_home(key);
+    for (struct memo *memo = home; memo < home + MEMO_WAYS && memo->stamp >= relaxed(memo_epoch); memo++)
+        if (memo_is_like(memo, key) && (!key.is_sized || likely((uint64_t)key.count - memo->least_count <= memo->more_counts)))
+            return memo_follow(memo, key);
     return NULL;
 }
 

@@ -5,11 +5,11 @@
 #include "lock.h"
 
 struct cell *shard_no_slots[2];
-struct memo memo_empty_table[MEMO_SLOTS];
+struct memo shard_no_memo = {.successor = &shard_no_memo};
 struct site *shard_no_sites[1 << SITE_BITS];
 struct thread_record shard_no_thread;
 
-#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .memos = memo_empty_table, .recent_sites = shard_no_sites, .thread = &shard_no_thread}
+#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .recent_memos = {&shard_no_memo, &shard_no_memo}, .recent_sites = shard_no_sites, .thread = &shard_no_thread}
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
 

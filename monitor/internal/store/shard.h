@@ -18,13 +18,12 @@ struct site {
     const void *caller;
     uint64_t stamp; /* the epoch plus the call */
     void *next;     /* the function to call */
-    struct thread_record *thread; /* NULL if the call is not timed */
+    uint32_t mark;                /* the thread's record takes this and the number in one store */
     uint32_t number;              /* for the keys of cells: the function's own if there is no record */
-    int credit;                   /* see timer.h */
-    uint64_t armed;               /* the clock's word while calls need nothing else, or 0 */
+    uint64_t armed;               /* the clock's word while calls need nothing else, or else DISARMED */
     struct cell *calls, *time;
-    uint32_t mark; /* for the thread's record */
-    bool is_poll;
+    int credit; /* see timer.h */
+    bool is_timed, is_poll;
 
     /* The communicator and source of its last receive, as of a number of memo_changes, and their cell. */
     int source;
@@ -37,15 +36,20 @@ struct site {
 
 enum { SITE_BITS = 10 };
 
+/* No word of the clock. */
+#define DISARMED UINT64_MAX
+
 struct memo {
-    _Alignas(64) uint64_t stamp; /* the epoch plus the call */
+    _Alignas(32) volume message; /* what the latest count adds to the cell */
+    uint64_t stamp;              /* the epoch plus the call */
     uintptr_t comm, type;
-    int peer;
-    uint32_t type_size;
-    uint32_t least_count, more_counts; /* the counts that share the cell */
+    int peer, count;
+    struct memo *successor; /* the one that was used next, the last time */
     struct cell *cell;
     struct site *site;
     struct comm *identity;
+    uint32_t type_size;
+    uint32_t least_count, more_counts; /* the counts that share the cell */
 };
 
 /* A thread's index of its cells. When the thread ends, the next one inherits it. */
@@ -56,6 +60,7 @@ struct shard {
     struct cell *unused, *end; /* what is left of the newest block */
     struct cell *last;         /* where the latest message was counted */
     struct memo *memos;
+    struct memo *recent_memos[2]; /* by is_sized, since one receive can alternate with many sends */
     struct site **recent_sites;
     struct map *sites;
     struct thread_record *thread;
@@ -66,7 +71,7 @@ extern HIDDEN THREAD_LOCAL struct shard tally_shard;
 
 /* What a shard points to until it has tables of its own. */
 extern HIDDEN struct cell *shard_no_slots[2];
-extern HIDDEN struct memo memo_empty_table[MEMO_SLOTS];
+extern HIDDEN struct memo shard_no_memo;
 extern HIDDEN struct site *shard_no_sites[1 << SITE_BITS];
 extern HIDDEN struct thread_record shard_no_thread; /* a user-level thread can end its call on a thread that has made none */
 

@@ -24,14 +24,22 @@ INLINE bool cell_has_key(const struct cell *cell, union cell_key key) {
 /* Hidden from the compiler, which would build it from two words at each use. */
 extern HIDDEN const volume one_empty_message;
 
+INLINE void cell_add_volume(struct cell *cell, volume more) { *(volatile volume *)&cell->volume += more; }
+
 INLINE void cell_add(struct cell *cell, uint64_t bytes) {
     volume message = one_empty_message;
     message[BYTES] = bytes;
-    *(volatile volume *)&cell->volume += message;
+    cell_add_volume(cell, message);
 }
 
 /* The same with no bytes. */
 INLINE void cell_count(struct cell *cell) { cell->volume[MSGS]++; }
+
+/* Sets two fields of 32 bits in the counter file with one store. */
+INLINE void store_pair(volatile void *to, uint64_t both) {
+    typedef uint64_t __attribute__((aligned(4))) pair;
+    *(volatile pair *)to = both;
+}
 
 /* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
 struct cell *tally_cell(union cell_key key);

@@ -14,6 +14,7 @@ import (
 var probeTitles = [][2]string{
 	{"message", "message to self, ns"},
 	{"rotation", "the same, 64 handles in turn, ns"},
+	{"shuffle", "the same, 64 handles at random, ns"},
 	{"churn", "the same, a datatype freed every 16, ns"},
 	{"put", "put, ns"},
 	{"allreduce", "allreduce, ns"},

@@ -30,6 +30,18 @@ static void rotate(void) {
     }
 }
 
+/* The order is new in each trial, so that neither a monitor nor the processor can learn it. */
+static void shuffle(void) {
+    static unsigned state = 1;
+    for (int i = 0; i < CALLS; i++) {
+        int pick = (state = state * 1664525 + 1013904223) >> 16 & (HANDLES - 1);
+        MPI_Request request;
+        MPI_Irecv(&in, 1, types[pick], 0, 0, comms[pick], &request);
+        MPI_Send(&out, 1, types[pick], 0, 0, comms[pick]);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
 static void allreduce(void) {
     for (int i = 0; i < CALLS; i++)
         MPI_Allreduce(&out, &in, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
@@ -122,9 +134,10 @@ int main(int argc, char **argv) {
     long *memory;
     MPI_Win_allocate(sizeof out, sizeof out, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
     MPI_Win_lock_all(0, window);
-    struct probe probes[] = {{"message", message, 0, 0}, {"allreduce", allreduce, 0, 0}, {"rotation", rotate, 0, 0}, {"put", put, 0, 0}, {"churn", churn, 0, 0}};
+    struct probe probes[] = {{"message", message, 0, 0}, {"allreduce", allreduce, 0, 0}, {"rotation", rotate, 0, 0}, {"shuffle", shuffle, 0, 0},
+                             {"put", put, 0, 0}, {"churn", churn, 0, 0}};
     report(probes, sizeof probes / sizeof *probes, rank);
-    printf("sent %d\n", 3 * TRIALS * CALLS + (argc > 1 ? FLUSHES * CALLS : 0));
+    printf("sent %d\n", 4 * TRIALS * CALLS + (argc > 1 ? FLUSHES * CALLS : 0));
     MPI_Win_unlock_all(window);
     MPI_Win_free(&window);
 
