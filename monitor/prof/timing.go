@@ -93,7 +93,7 @@ func Margin(variance float64, age time.Duration) time.Duration {
 	if variance == 0 {
 		return 0
 	}
-	tick := float64(min(max(age/2000, 4*time.Millisecond), 10*time.Millisecond))
+	tick := float64(min(max(age/2000, 4*time.Millisecond), 20*time.Millisecond))
 	return time.Duration(3 * math.Sqrt(variance+tick*tick))
 }
 

@@ -9,7 +9,7 @@
 
 /* The error falls as the root of the ticks, so a longer run needs fewer in a second. prof.Margin knows these too. */
 #define SHORTEST_PERIOD (SECOND / 1000)
-#define LONGEST_PERIOD (SECOND / 100)
+#define LONGEST_PERIOD (SECOND / 50)
 enum { TICKS_IN_AGE = 2000 };
 
 int clock_claim(struct clock_page *page) {

@@ -8,19 +8,30 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
-// watchInterval is the longest that a death goes unnoticed.
-const watchInterval = 50 * time.Millisecond
+// The pauses between looks at the ranks. Each look wakes several of Go's threads, so the
+// long one serves while the kernel will tell of every rank's exit.
+const watchInterval, restInterval = 50 * time.Millisecond, 2 * time.Second
 
 func (k *keeper) watch() {
-	for range time.Tick(watchInterval) {
+	for pause := restInterval; ; {
+		select {
+		case <-k.alarm:
+		case <-time.After(pause):
+		}
 		k.mu.Lock()
 		ranks := slices.Collect(maps.Values(k.ranks))
 		k.mu.Unlock()
+		pause = restInterval
 		for _, r := range ranks {
+			if !r.exitIsAhead.Load() {
+				pause = watchInterval
+			}
 			switch {
 			case !r.mu.TryLock(): // it is being served, which can take long
 			case !r.dropped && r.isGone():
@@ -30,6 +41,33 @@ func (k *keeper) watch() {
 			}
 		}
 	}
+}
+
+// heedExit sounds the alarm when the rank's process ends, or at once if that cannot be awaited.
+func (k *keeper) heedExit(r *rank) {
+	if k.affordsPidfds {
+		r.pidfd = openPidfd(r.hostPID)
+	}
+	r.exitIsAhead.Store(true)
+	go func() {
+		if raw, err := r.pidfd.SyscallConn(); err == nil {
+			_ = raw.Read(func(fd uintptr) bool { // it fails once the rank is dropped
+				ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+				return ready != 0
+			})
+		}
+		r.exitIsAhead.Store(false)
+		nudge(k.alarm)
+	}()
+}
+
+// openPidfd returns nil before Linux 5.10, and for a process in another namespace.
+func openPidfd(pid int) *os.File {
+	fd, err := unix.PidfdOpen(pid, unix.PIDFD_NONBLOCK)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), "pidfd")
 }
 
 // isGone goes by the lock on the counter file where there is one: a process id

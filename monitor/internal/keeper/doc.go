@@ -19,12 +19,12 @@
 //     descriptor between them. Folders travel as descriptors, since ranks may be in
 //     containers. The keeper sends a byte every second while it works.
 //   - Death. A rank is dead when the lock on its counter file is free. The keeper looks
-//     every 50 ms.
+//     when a pidfd tells of an exit, and every 2 s; without pidfds, every 50 ms.
 //   - Other hosts. The host file is the only channel: written whole and renamed, with no
 //     lock or mapping. A goroutine of its own writes it, and nothing waits for that longer
 //     than 0.5 s. To notice a stall it decodes ranks in random order, for 1 ms in each
 //     second.
-//   - Descriptors. Ranks share those of their folders. Half the limit is for counter files;
+//   - Descriptors. Ranks share those of their folders. Half the limit is for the ranks;
 //     requests that the rest has no room for wait in the socket's queue.
 //   - Timed phases. The keeper reads the mapped file. The baseline of the open phase is in
 //     that file too, in slots that each have one writer, so either side can cut without
@@ -34,10 +34,10 @@
 //     one of the other locks, gomon stops counting and leaves the profile to the keeper.
 //
 // The keeper has the limits and the umask of the rank that started it, and holds one
-// descriptor for each rank and folder. A rank does without it once it has died five times
-// over one request or been silent for 5 s, and for one flush if the rank has fewer than two
-// descriptors free. A rank that is process 1 of its container, or a subreaper, inherits the
-// keeper as it does any orphan.
+// descriptor for each folder and rank, and a pidfd for each rank if its limit is 4,016 or more.
+// A rank does without it once it has died five times over one request or been silent for 5 s,
+// and for one flush if the rank has fewer than two descriptors free. A rank that is process 1
+// of its container, or a subreaper, inherits the keeper as it does any orphan.
 //
 // # When a host is published
 //

@@ -147,7 +147,7 @@ func (k *keeper) discharge(r *rank) {
 	var leaving []<-chan struct{}
 	for _, post := range r.posts {
 		if h := post.host; k.vacate(post) {
-			h.rouse()
+			nudge(h.wake)
 			leaving = append(leaving, h.left)
 			if h.spool != nil {
 				time.AfterFunc(spoolPatience, h.end)
@@ -173,9 +173,10 @@ func (k *keeper) vacate(post post) bool {
 	return h.present == 0
 }
 
-func (h *host) rouse() {
+// nudge wakes the goroutine that waits on a channel with room for one.
+func nudge(wake chan<- struct{}) {
 	select {
-	case h.wake <- struct{}{}:
+	case wake <- struct{}{}:
 	default:
 	}
 }
@@ -187,7 +188,7 @@ func (h *host) hurry() <-chan struct{} {
 	if h.urgent == nil {
 		h.urgent = make(chan struct{})
 	}
-	h.rouse()
+	nudge(h.wake)
 	return h.urgent
 }
 

@@ -28,6 +28,9 @@ type keeper struct {
 	connections chan struct{}   // holds a token for each
 	clock       func() *os.File // starts it when first asked
 	writers     chan struct{}   // holds a token for each profile that is being made
+	alarm       chan struct{}   // has the ranks looked at now
+
+	affordsPidfds bool // a second descriptor for each rank
 
 	mu    sync.Mutex
 	ranks map[process]*rank
@@ -39,7 +42,7 @@ type keeper struct {
 //export gomonKeep
 func gomonKeep() {
 	k := &keeper{clock: sync.OnceValue(startClock), writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
-	k.hosts = map[hostKey]*host{}
+	k.hosts, k.alarm = map[hostKey]*host{}, make(chan struct{}, 1)
 	k.budgetDescriptors()
 	go k.heedSIGTERM()
 	go k.accept(os.Stdin)
@@ -47,14 +50,17 @@ func gomonKeep() {
 	<-k.idle
 }
 
-// budgetDescriptors gives half to the ranks' counter files and the rest to requests,
+// budgetDescriptors gives half to the ranks and the rest to requests,
 // which wait in the socket's queue when there are too many.
 func (k *keeper) budgetDescriptors() {
-	const own, perRequest = 16, 8
+	const own, perRequest, plenty = 16, 8, 2000
 	limit := unix.Rlimit{Cur: 1024}
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // Go has raised it as far as it may
 	k.maxRanks = max(int(min(limit.Cur, 1<<20))-own, 2) / 2
 	k.connections = make(chan struct{}, max(k.maxRanks/perRequest, 1))
+	if k.affordsPidfds = k.maxRanks >= plenty; k.affordsPidfds {
+		k.maxRanks /= 2
+	}
 }
 
 // begin counts a task, unless the keeper is leaving. A rank that it turns away starts another.

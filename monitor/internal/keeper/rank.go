@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -20,6 +21,9 @@ type rank struct {
 	outputPath string // the whole-run prefix; empty if only the spool gets its profiles
 	suffix     string // of every prefix
 	spooling   spooling
+
+	pidfd       *os.File    // may be nil
+	exitIsAhead atomic.Bool // the pidfd has yet to tell of it
 
 	// These are nil if it has no counter file.
 	live     *liveFile
@@ -64,6 +68,7 @@ func (k *keeper) join(r *request, pid int) (err error) {
 	before := k.ranks[r.from]
 	k.ranks[r.from] = joined
 	k.mu.Unlock()
+	k.heedExit(joined)
 	if before != nil {
 		before.mu.Lock()
 		k.drop(before)
@@ -104,6 +109,7 @@ func (k *keeper) drop(r *rank) {
 	if r.live != nil {
 		r.live.close()
 	}
+	_ = r.pidfd.Close() // it may be nil
 	k.discharge(r)
 	k.end()
 }

@@ -24,18 +24,19 @@ type trial struct {
 	ranks   int
 	args    []string
 	figures [][2]string // name and title
+	isLong  bool        // it runs once, and only under gomon
 }
 
 var startAndEnd = [][2]string{{"init", "MPI_Init, ms"}, {"end", "from MPI_Finalize to the launcher's return, ms"}}
 
 var trials = []trial{
-	{launch.OpenMPI, 2, nil, startAndEnd},
-	{launch.MPICH, 2, nil, startAndEnd},
-	{launch.OpenMPI, 64, []string{"flush"}, [][2]string{{"flush", "a flush on all ranks at once, ms"}, {"keeper", "the keeper's peak memory, MB"}}},
-	{launch.OpenMPI, 1, []string{"idle", "60000"}, [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
+	{mpi: launch.OpenMPI, ranks: 2, figures: startAndEnd},
+	{mpi: launch.MPICH, ranks: 2, figures: startAndEnd},
+	{mpi: launch.OpenMPI, ranks: 64, args: []string{"flush"}, figures: [][2]string{{"flush", "a flush on all ranks at once, ms"}, {"keeper", "the keeper's peak memory, MB"}}},
+	{mpi: launch.OpenMPI, ranks: 1, args: []string{"idle", "60000"}, figures: [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
+	{mpi: launch.OpenMPI, ranks: 2, args: []string{"busy", "100"}, isLong: true,
+		figures: [][2]string{{"early", "the keeper's share of a core in the first minute, per mille"}, {"late", "the same from then on"}}},
 }
-
-var longTrial = trial{launch.OpenMPI, 2, []string{"busy", "60"}, [][2]string{{"cpu", "the keeper's share of a core in a job of a minute, per mille"}}}
 
 func main() {
 	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
@@ -68,19 +69,17 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.AppendHeader(header)
-	for i, trial := range append(trials, longTrial) {
-		if i == len(trials) {
-			libraries, rounds = libraries[1:2], 1
+	for _, trial := range trials {
+		libraries, rounds, skipped := libraries, rounds, table.Row{}
+		if trial.isLong {
+			libraries, rounds, skipped = libraries[1:2], 1, table.Row{""}
 		}
 		samples, err := trial.repeat(ctx, build, libraries, rounds)
 		if err != nil {
 			return err
 		}
 		for _, figure := range trial.figures {
-			row := table.Row{trial.mpi.Name, trial.ranks, figure[1]}
-			if i == len(trials) {
-				row = append(row, "")
-			}
+			row := append(table.Row{trial.mpi.Name, trial.ranks, figure[1]}, skipped...)
 			for _, byName := range samples {
 				row = append(row, median(byName[figure[0]]))
 			}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/launch"
 )
 
@@ -22,8 +22,8 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 	job.Dir, job.Env = dir, append(job.Env, "LD_PRELOAD="+library)
 
 	watching, stop := context.WithCancel(ctx)
-	used, began := make(chan usage, 1), time.Now()
-	go func() { used <- keeperUsage(watching, filepath.Join(dir, "prof")) }()
+	used := make(chan map[string]float64, 1)
+	go func() { used <- keeperUsage(watching, dir) }()
 	out, err := job.Succeed(ctx)
 	returned := float64(time.Now().UnixMicro()) / 1e3
 	stop()
@@ -34,7 +34,7 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 		return nil, fmt.Errorf("%s left no profile: %w\n%s", library, err, out.Stderr)
 	}
 
-	figures := map[string]float64{}
+	figures := <-used
 	for line := range strings.Lines(out.Stdout) {
 		var name string
 		var value float64
@@ -44,15 +44,7 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 		figures[name] = value
 	}
 	figures["end"] = returned - figures["end"]
-	if u := <-used; u.megabytes > 0 {
-		figures["keeper"], figures["cpu"] = u.megabytes, 1e3*u.cpu.Seconds()/time.Since(began).Seconds()
-	}
 	return figures, nil
-}
-
-type usage struct {
-	megabytes float64 // resident, at the peak
-	cpu       time.Duration
 }
 
 func cpuTime(process string) (sum time.Duration) {
@@ -66,29 +58,30 @@ func cpuTime(process string) (sum time.Duration) {
 	return sum
 }
 
-// keeperUsage returns that of the keeper that writes to a folder, as last seen; 0 if never.
-func keeperUsage(ctx context.Context, folder string) (used usage) {
-	for look := time.Tick(250 * time.Millisecond); ; {
+// keeperUsage returns the figures of the keeper of the job in dir, as last seen: its peak
+// memory in MB, and its share of a core per mille, in the first minute and after it.
+func keeperUsage(ctx context.Context, dir string) map[string]float64 {
+	figures := map[string]float64{}
+	var earlyCPU, earlyAge time.Duration
+	for began, look := time.Now(), time.Tick(250*time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
-			return used
+			return figures
 		case <-look:
 		}
-		names, _ := filepath.Glob("/proc/[0-9]*/comm") // the pattern is well formed
-		for _, name := range names {
-			// A process can end at any of these steps.
-			if comm, _ := os.ReadFile(name); string(comm) != "gomon-keeper\n" {
-				continue
-			}
-			fds, _ := filepath.Glob(filepath.Dir(name) + "/fd/*")
-			status, _ := os.ReadFile(filepath.Dir(name) + "/status")
+		for _, pid := range keepers.Of[int](dir) {
+			process := fmt.Sprint("/proc/", pid)
+			cpu, age := cpuTime(process), time.Since(began)
+			status, _ := os.ReadFile(process + "/status")
 			_, peak, _ := strings.Cut(string(status), "VmHWM:")
 			var kB float64
-			if _, err := fmt.Sscan(peak, &kB); err == nil && slices.ContainsFunc(fds, func(fd string) bool {
-				target, _ := os.Readlink(fd)
-				return target == folder
-			}) {
-				used = usage{kB / 1000, max(used.cpu, cpuTime(filepath.Dir(name)))}
+			if _, err := fmt.Sscan(peak, &kB); err != nil { // it has just ended
+				continue
+			}
+			if figures["keeper"] = kB / 1000; age <= time.Minute {
+				earlyCPU, earlyAge, figures["early"] = cpu, age, 1e3*cpu.Seconds()/age.Seconds()
+			} else {
+				figures["late"] = 1e3 * (cpu - earlyCPU).Seconds() / (age - earlyAge).Seconds()
 			}
 		}
 	}

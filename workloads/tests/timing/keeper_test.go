@@ -5,13 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/mpitest"
 )
 
@@ -29,22 +29,14 @@ func waitForFiles(t *testing.T, dir, pattern string, count int) {
 	}
 }
 
-// keeperOf finds the one keeper of the job in dir, by the folders that it holds open.
+// keeperOf finds the one keeper of the job in dir.
 func keeperOf(t *testing.T, dir string) int {
 	t.Helper()
-	keepers := slices.DeleteFunc(glob("/proc", "[0-9]*"), func(process string) bool {
-		name, _ := os.ReadFile(process + "/comm") // it may have ended
-		return string(name) != "gomon-keeper\n" || !slices.ContainsFunc(glob(process, "fd/*"), func(link string) bool {
-			path, _ := os.Readlink(link) // it may have been closed
-			return strings.HasPrefix(path, dir+"/")
-		})
-	})
-	if len(keepers) != 1 {
-		t.Fatalf("the job has the keepers %v, want one", keepers)
+	found := keepers.Of[int](dir)
+	if len(found) != 1 {
+		t.Fatalf("the job has the keepers %v, want one", found)
 	}
-	pid, err := strconv.Atoi(filepath.Base(keepers[0]))
-	must(t, err)
-	return pid
+	return found[0]
 }
 
 // interrupt runs a job, and calls the functions while its ranks are outside MPI: after some calls, and after all.
