@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 )
 
@@ -47,7 +48,7 @@ func Monagg(t testing.TB) string {
 // Monbench returns the path of monbench, built against mpi.
 func Monbench(t testing.TB, mpi *MPI) string {
 	t.Helper()
-	must(t, mpi.Check())
+	must.Succeed(t, mpi.Check())
 	return filepath.Join(runMake(t, mpi.Env, append(mpi.MakeVariables(), "monbench")...), "bin", "monbench")
 }
 
@@ -60,7 +61,7 @@ func Compile(t testing.TB, mpi *MPI, source string, flags ...string) string {
 		mpi = &MPI{CC: "gcc", CXX: "g++", FC: "gfortran"}
 	}
 	source, err := filepath.Abs(source)
-	must(t, err)
+	must.Succeed(t, err)
 	extension := filepath.Ext(source)
 	args := []string{mpi.CC}
 	switch strings.ToLower(extension) {
@@ -84,7 +85,7 @@ func Compile(t testing.TB, mpi *MPI, source string, flags ...string) string {
 func Root(t testing.TB) string {
 	t.Helper()
 	root, err := sourceTree()
-	must(t, err)
+	must.Succeed(t, err)
 	return root
 }
 
@@ -119,7 +120,7 @@ func buildOnce(t testing.TB, args []string, command func(dir string) launch.Comm
 		return dir, err
 	}))
 	dir, err := entry.(func() (string, error))()
-	must(t, err)
+	must.Succeed(t, err)
 	return dir
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 )
 
@@ -33,7 +34,7 @@ func Run(t testing.TB, job Job) *Result {
 	t.Helper()
 	c := launch.Command{Args: job.Args}
 	if job.MPI != nil {
-		must(t, job.MPI.Check())
+		must.Succeed(t, job.MPI.Check())
 		c = job.MPI.Command(cmp.Or(job.Ranks, 1), job.Args...)
 	}
 	if !job.Bare {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 )
 
@@ -23,14 +24,14 @@ func ForEachOf(t *testing.T, libraries []*MPI, test func(t *testing.T, mpi *MPI)
 		t.Fatal("the test applies to no library")
 	}
 	selected, err := launch.Selected()
-	must(t, err)
+	must.Succeed(t, err)
 	selected = filter(selected, func(mpi *MPI) bool { return slices.Contains(libraries, mpi) })
 	if len(selected) == 0 {
 		t.Skipf("applies to %v, which GOMON_TEST_MPI does not select", libraries)
 	}
 	for _, mpi := range selected {
 		t.Run(mpi.Name, func(t *testing.T) {
-			must(t, mpi.Check())
+			must.Succeed(t, mpi.Check())
 			test(t, mpi)
 		})
 	}

@@ -25,10 +25,3 @@ func Main(m *testing.M) {
 	defer os.RemoveAll(buildDir)
 	m.Run()
 }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 )
 
 // NumberedPhases loads the phases under a prefix such as "prof/phase_", in the
@@ -17,11 +18,11 @@ func (r *Result) NumberedPhases(t testing.TB, prefix string) []Phase {
 	t.Helper()
 	start, end := filepath.Join(r.Dir, prefix), ".0.prof"
 	paths, err := filepath.Glob(start + "*" + end)
-	must(t, err)
+	must.Succeed(t, err)
 	numbers := make([]int, len(paths))
 	for i, path := range paths {
 		numbers[i], err = strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(path, start), end))
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	slices.Sort(numbers)
 	phases := make([]Phase, len(numbers))

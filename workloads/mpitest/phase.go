@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 )
 
 // Phase holds the profiles written under one prefix, indexed by rank.
@@ -34,7 +35,7 @@ func (r *Result) Phase(t testing.TB, prefix string) Phase {
 			return phase
 		}
 		profiles, err := prof.ReadFile(path)
-		must(t, err)
+		must.Succeed(t, err)
 		if len(profiles) != 1 || profiles[0].Rank != rank {
 			t.Fatalf("%s does not hold just the profile of rank %d", path, rank)
 		}
@@ -46,7 +47,7 @@ func (r *Result) Phase(t testing.TB, prefix string) Phase {
 func (r *Result) Files(t testing.TB) []string {
 	t.Helper()
 	var files []string
-	must(t, fs.WalkDir(os.DirFS(r.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Succeed(t, fs.WalkDir(os.DirFS(r.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files = append(files, path)
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"gomon/workloads/internal/must"
 )
 
 // Process is one on any host of the cluster.
@@ -43,12 +45,12 @@ func (s *Session) KillKeepersWithRanks() []Process {
 	keepers, ranks := s.Processes("gomon-keeper"), s.Processes("app")
 	for _, keeper := range keepers {
 		process, err := os.FindProcess(keeper.Pid)
-		must(s.t, err)
+		must.Succeed(s.t, err)
 		var exits []int
 		for _, rank := range ranks {
 			if rank.Host == keeper.Host {
 				exit, err := unix.PidfdOpen(rank.Pid, 0)
-				must(s.t, err)
+				must.Succeed(s.t, err)
 				exits = append(exits, exit)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -65,10 +66,10 @@ func Login(t *testing.T, user User) *Session {
 		install(t, mpitest.Shim(t), Library)
 	}
 	dir, err := os.MkdirTemp(Shared, user.Name) //nolint:usetesting // the nodes must see it
-	must(t, err)
-	must(t, os.Chown(dir, user.ID, user.ID))
+	must.Succeed(t, err)
+	must.Succeed(t, os.Chown(dir, user.ID, user.ID))
 	name := filepath.Base(dir)
-	t.Cleanup(func() { must(t, run("scancel --name "+name)) })
+	t.Cleanup(func() { must.Succeed(t, run("scancel --name "+name)) })
 	return &Session{Dir: dir, user: user, t: t, Env: []string{
 		"HOME=" + dir, "PATH=" + prefix + "/bin:" + systemPath, "SLURM_CONF=" + configPath, "SBATCH_JOB_NAME=" + name, "SLURM_JOB_NAME=" + name,
 		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_osc=^ucx", "OMPI_MCA_mpi_yield_when_idle=1", "UCX_TLS=self,sysv",
@@ -116,7 +117,7 @@ func (s *Session) Wait(job string) string {
 // Write makes a file in the session's folder.
 func (s *Session) Write(name, text string) {
 	s.t.Helper()
-	must(s.t, os.WriteFile(filepath.Join(s.Dir, name), []byte(text), 0o644))
+	must.Succeed(s.t, os.WriteFile(filepath.Join(s.Dir, name), []byte(text), 0o644))
 }
 
 // Read returns the text of a file in the session's folder, or "" if there is none.
@@ -128,17 +129,10 @@ func (s *Session) Read(name string) string {
 // Await waits until a file has the text so many times.
 func (s *Session) Await(name, text string, times int) {
 	s.t.Helper()
-	must(s.t, retry(func() error {
+	must.Succeed(s.t, retry(func() error {
 		if got := s.Read(name); strings.Count(got, text) < times {
 			return fmt.Errorf("%s does not have %q %d times:\n%s", name, text, times, got)
 		}
 		return nil
 	}))
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -47,15 +48,6 @@ func total(phase mpitest.Phase, letters string) (sum prof.Volume) {
 		sum.Add(v)
 	}
 	return sum
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }
 
 func TestLAMMPS(t *testing.T) {
@@ -117,7 +109,7 @@ func TestScaLAPACK(t *testing.T) {
 		t.Fatalf("want ScaLAPACK's test of LU, found %q", programs)
 	}
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "LU.dat"), []byte(read(t, filepath.Dir(programs[0])+"/LU.dat")), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "LU.dat"), []byte(must.Read(t, filepath.Dir(programs[0])+"/LU.dat")), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	besideOpenMPIsMonitor(t, mpitest.Job{Ranks: 4, Args: programs, Dir: dir})

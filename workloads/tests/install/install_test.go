@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 	"gomon/workloads/tokenring"
@@ -21,13 +22,6 @@ import (
 func TestMain(m *testing.M) { mpitest.Main(m) }
 
 const tag = "v9.8.7"
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // shell runs a script in dir, and returns all that it printed.
 func shell(t *testing.T, dir, script string, args ...string) string {
@@ -50,8 +44,8 @@ func contains(t *testing.T, text string, parts ...string) {
 func openFolder(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.Chmod(filepath.Dir(dir), 0o755))
-	must(t, os.Chmod(dir, 0o777))
+	must.Succeed(t, os.Chmod(filepath.Dir(dir), 0o755))
+	must.Succeed(t, os.Chmod(dir, 0o777))
 	return dir
 }
 
@@ -100,7 +94,7 @@ func TestInstall(t *testing.T) {
 	if strings.Contains(said, "changed: ") {
 		t.Errorf("make changed the clone:\n%s", said)
 	}
-	must(t, os.RemoveAll(filepath.Dir(source)))
+	must.Succeed(t, os.RemoveAll(filepath.Dir(source)))
 
 	var user []string
 	if os.Geteuid() == 0 {
@@ -123,7 +117,7 @@ func TestInstall(t *testing.T) {
 		contains(t, said, "needs glibc "+floor+" or later")
 	})
 	t.Run("readable", func(t *testing.T) {
-		must(t, filepath.Walk(installed, func(path string, info fs.FileInfo, err error) error {
+		must.Succeed(t, filepath.Walk(installed, func(path string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().Perm() != 0o755 && (info.IsDir() || info.Mode().Perm() != 0o644) {
 				t.Errorf("%s has mode %v", path, info.Mode())
 			}
@@ -205,7 +199,7 @@ func checkPages(t *testing.T, root string) {
 // The module must find its tree directly, and through a link from a site's own folder.
 func checkModule(t *testing.T, root string) {
 	root, err := filepath.EvalSymlinks(root)
-	must(t, err)
+	must.Succeed(t, err)
 	site := t.TempDir()
 	shell(t, site, `mkdir gomon; ln -s "$1"/share/modulefiles/gomon/* gomon
 		printf '#include <gomon.h>\nint main(void) { gomon_phase("a"); }\n' >phase.c`, root)

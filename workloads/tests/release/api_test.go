@@ -16,6 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/txtar"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 )
 
@@ -28,12 +29,12 @@ type api struct {
 // loadAPI always uses MPICH, since cgo's types depend on mpi.h.
 func loadAPI(t *testing.T, root string) api {
 	t.Helper()
-	must(t, launch.MPICH.Check())
+	must.Succeed(t, launch.MPICH.Check())
 	roots, err := packages.Load(&packages.Config{
 		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes, Dir: root,
 		BuildFlags: []string{"-tags=mpi"}, Env: append(os.Environ(), "CGO_ENABLED=1", "CC="+launch.MPICH.CC),
 	}, "./...")
-	must(t, err)
+	must.Succeed(t, err)
 	if packages.PrintErrors(roots) > 0 {
 		t.Fatal("the tree does not build")
 	}
@@ -83,7 +84,7 @@ func (a api) breaks(t *testing.T, record string) (changes []string) {
 		}
 		positions := token.NewFileSet()
 		source, err := parser.ParseFile(positions, file.Name, file.Data, 0)
-		must(t, err)
+		must.Succeed(t, err)
 		config := types.Config{Importer: a, IgnoreFuncBodies: true}
 		old, err := config.Check(file.Name, positions, []*ast.File{source}, nil)
 		if err != nil {
@@ -126,8 +127,8 @@ func TestAPIBreaksAreFound(t *testing.T) {
 	}
 	before, after := t.TempDir(), t.TempDir()
 	write := func(root, path, text string) {
-		must(t, os.MkdirAll(filepath.Join(root, filepath.Dir(path)), 0o755))
-		must(t, os.WriteFile(filepath.Join(root, path), []byte(text), 0o644))
+		must.Succeed(t, os.MkdirAll(filepath.Join(root, filepath.Dir(path)), 0o755))
+		must.Succeed(t, os.WriteFile(filepath.Join(root, path), []byte(text), 0o644))
 	}
 	write(before, "go.mod", "module m\ngo 1.26\n")
 	write(after, "go.mod", "module m\ngo 1.26\n")

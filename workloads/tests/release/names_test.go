@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -25,7 +26,7 @@ func currentNames(t *testing.T) (names []string) {
 		"shim's variable":   environmentVariables(t, root, ".c", ".h"),
 		"monagg's variable": environmentVariables(t, root, ".go"),
 		"command":           slices.Concat(commandLine(t, []string{mpitest.Monagg(t)}, nil), commandLine(t, []string{monbench}, nil)),
-		"make":              captures(makeTarget, read(t, filepath.Join(root, "Makefile"))),
+		"make":              captures(makeTarget, must.Read(t, filepath.Join(root, "Makefile"))),
 	} {
 		if len(found) == 0 {
 			t.Errorf("found no %s", kind)
@@ -69,10 +70,10 @@ func captures(pattern *regexp.Regexp, text string) (found []string) {
 func symbols(t *testing.T, path string) (names []string) {
 	t.Helper()
 	library, err := elf.Open(path)
-	must(t, err)
-	defer func() { must(t, library.Close()) }()
+	must.Succeed(t, err)
+	defer func() { must.Succeed(t, library.Close()) }()
 	all, err := library.DynamicSymbols()
-	must(t, err)
+	must.Succeed(t, err)
 	for _, symbol := range all {
 		if symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
 			names = append(names, symbol.Name)
@@ -95,10 +96,10 @@ func performanceVariables(t *testing.T) []string {
 func environmentVariables(t *testing.T, root string, extensions ...string) (names []string) {
 	t.Helper()
 	for _, folder := range []string{"interpose", "monitor", "aggregate"} {
-		must(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
+		must.Succeed(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
 			isTest := strings.HasSuffix(path, "_test.go") || strings.Contains(strings.TrimPrefix(path, root), "/testdata/")
 			if err == nil && !isTest && slices.Contains(extensions, filepath.Ext(path)) {
-				names = append(names, captures(variableName, read(t, path))...)
+				names = append(names, captures(variableName, must.Read(t, path))...)
 			}
 			return err
 		}))

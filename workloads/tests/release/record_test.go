@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -15,30 +16,16 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 func TestReleaseStillWorks(t *testing.T) {
 	const apiFile, namesFile = "testdata/api.txtar", "testdata/names.txt"
 	api, names := loadAPI(t, mpitest.Root(t)), currentNames(t)
-	for _, change := range api.breaks(t, read(t, apiFile)) {
+	for _, change := range api.breaks(t, must.Read(t, apiFile)) {
 		t.Errorf("the Go API breaks programs written against the last release: %s", change)
 	}
-	for _, name := range lost(read(t, namesFile), names) {
+	for _, name := range lost(must.Read(t, namesFile), names) {
 		t.Errorf("the last release had this, and it is gone or changed: %s", name)
 	}
 	if *newRelease == "" || t.Failed() {
 		return
 	}
 	header := "# Release " + *newRelease + `, as "make release-record" wrote it.` + "\n"
-	must(t, os.WriteFile(apiFile, []byte(header+api.record()), 0o644))
-	must(t, os.WriteFile(namesFile, []byte(header+recordNames(names)), 0o644))
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	must(t, err)
-	return string(text)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Succeed(t, os.WriteFile(apiFile, []byte(header+api.record()), 0o644))
+	must.Succeed(t, os.WriteFile(namesFile, []byte(header+recordNames(names)), 0o644))
 }

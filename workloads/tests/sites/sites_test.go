@@ -13,18 +13,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m) }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func run(t *testing.T, mpi *mpitest.MPI, args ...string) *mpitest.Result {
 	t.Helper()
@@ -46,7 +40,7 @@ func export(t *testing.T, job *mpitest.Result, table string, flags ...string) (r
 	t.Helper()
 	out := job.Monagg(t, append([]string{"export", "--phase", "all", "--table", table, "prof"}, flags...)...)
 	records, err := csv.NewReader(strings.NewReader(out.Stdout)).ReadAll()
-	must(t, err)
+	must.Succeed(t, err)
 	for _, record := range records[1:] {
 		r := row{}
 		for i, column := range records[0] {
@@ -66,9 +60,9 @@ func expectSites(t *testing.T, rows []row, sources ...string) {
 	var got, want []string
 	for _, source := range sources {
 		path, err := filepath.Abs(source)
-		must(t, err)
+		must.Succeed(t, err)
 		text, err := os.ReadFile(path)
-		must(t, err)
+		must.Succeed(t, err)
 		for i, line := range strings.Split(string(text), "\n") {
 			if _, site, ok := strings.Cut(line, " site: "); ok {
 				for rank := range 2 {
@@ -144,7 +138,7 @@ func TestOuterFrames(t *testing.T) {
 			var line string
 			var seconds float64
 			_, err := fmt.Sscan(text, &line, &seconds)
-			must(t, err)
+			must.Succeed(t, err)
 			want[line] += seconds
 			total += seconds
 		}
@@ -156,7 +150,7 @@ func TestOuterFrames(t *testing.T) {
 			}
 			callers = append(callers, r["outer_caller"])
 			got, err := strconv.ParseFloat(r["estimated_seconds"], 64)
-			must(t, err)
+			must.Succeed(t, err)
 			if math.Abs(got-want[r["outer_line"]]) > total/10 || !strings.Contains(r["stack"], " < main (layer.c:") {
 				t.Errorf("%s: %g s; by the program's clock, the lines took %v", r["stack"], got, want)
 			}

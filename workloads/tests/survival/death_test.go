@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -39,7 +40,7 @@ func victimJob(t *testing.T, mpi *mpitest.MPI, ranks int, how string, env ...str
 // goOn lets the ranks of a victim finish.
 func goOn(t *testing.T, job mpitest.Job) {
 	t.Helper()
-	must(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
+	must.Succeed(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
 }
 
 func TestDeathLosesNothing(t *testing.T) {
@@ -58,7 +59,7 @@ func TestDeathLosesNothing(t *testing.T) {
 				job := victimJob(t, mpi, 3, death.how)
 				finish := start(t, job)
 				if death.strike != nil {
-					must(t, death.strike(waitForRank(t, job.Dir, 0)))
+					must.Succeed(t, death.strike(waitForRank(t, job.Dir, 0)))
 				}
 				result := finish()
 				waitForKeepersToLeave(t, job.Dir)

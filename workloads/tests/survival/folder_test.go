@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -31,7 +32,7 @@ func TestJobArrayInOneFolder(t *testing.T) {
 				t.Fatalf("%s is %q", pattern, folders)
 			}
 			folder, err := filepath.Rel(dir, folders[0])
-			must(t, err)
+			must.Succeed(t, err)
 			result.Phase(t, folder+"/phase_2").ExpectRows(t, fmt.Sprintf("E 0 1 %d 1; E 1 0 %[1]d 1", task))
 			whole := result.Phase(t, folder+"/output")
 			whole.ExpectRows(t, fmt.Sprintf("E 0 1 %d 2; E 1 0 %[1]d 2", 2*task))

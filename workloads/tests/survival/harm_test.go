@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -84,7 +85,7 @@ func TestCrashReportIsUnchanged(t *testing.T) {
 		job.Args = append([]string{"sh", "-c", `exec "$@" 2>report`, "sh"}, job.Args...)
 		framesOf := func(result *mpitest.Result) []string {
 			report, err := os.ReadFile(filepath.Join(result.Dir, "report"))
-			must(t, err)
+			must.Succeed(t, err)
 			return frames.FindAllString(string(report), -1)
 		}
 		monitored, bare := runBothWays(t, job)
@@ -162,7 +163,7 @@ func TestTwoJobsShareAFolder(t *testing.T) {
 		finish := start(t, slow)
 		waitFor(t, func() bool { return exists(filepath.Join(dir, "prof/phase_1.0.prof")) })
 		mpitest.Run(t, quick).ExpectWarning(t, "another job", "phase_1")
-		must(t, os.WriteFile(signal, nil, 0o666))
+		must.Succeed(t, os.WriteFile(signal, nil, 0o666))
 		result := finish()
 
 		result.ExpectWarning(t, "another job")

@@ -53,10 +53,3 @@ func glob(dir, pattern string) []string {
 	paths, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are well formed
 	return paths
 }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -127,7 +128,7 @@ func TestStoppedJobSkipsPhaseNumbers(t *testing.T) {
 			rank := int(waitForRank(t, job.Dir, 0).PID)
 			keepers := keepersOf(job.Dir)
 			for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT} {
-				must(t, syscall.Kill(rank, signal))
+				must.Succeed(t, syscall.Kill(rank, signal))
 				for _, k := range keepers {
 					k.signal(t, signal)
 				}
@@ -157,8 +158,8 @@ func TestRelativePreloadSurvivesChdir(t *testing.T) {
 	job := harmJob(t, launch.MPICH, "chdir-first")
 	job.Dir = t.TempDir()
 	relative, err := filepath.Rel(job.Dir, mpitest.Shim(t))
-	must(t, err)
-	must(t, os.MkdirAll(filepath.Join(job.Dir, "inner"), 0o777))
+	must.Succeed(t, err)
+	must.Succeed(t, os.MkdirAll(filepath.Join(job.Dir, "inner"), 0o777))
 	job.Bare = true
 	result := mpitest.Run(t, under(job, "env", "LD_PRELOAD="+relative))
 	expectQuietEnd(t, result)
@@ -174,7 +175,7 @@ func TestRanksInMountNamespacesOfTheirOwn(t *testing.T) {
 	job.MPI, job.Args, job.Env = nil, launcher.Args, launcher.Env
 	finish := start(t, under(job, "unshare", "--map-root-user"))
 	k := keeperOf(t, job)
-	must(t, syscall.Kill(int(waitForRank(t, job.Dir, 1).PID), syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(int(waitForRank(t, job.Dir, 1).PID), syscall.SIGKILL))
 	result := finish()
 	waitFor(t, k.hasEnded)
 	result.ExpectFiles(t, "ledger.0 ledger.1 own0/output.0.prof own1/output.1.prof")
@@ -235,13 +236,13 @@ func TestKeeperOutlastsALackOfDescriptors(t *testing.T) {
 	finish := start(t, job)
 	k := keeperOf(t, job)
 	var limit unix.Rlimit
-	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, nil, &limit))
-	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &unix.Rlimit{Max: limit.Max}, nil))
+	must.Succeed(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, nil, &limit))
+	must.Succeed(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &unix.Rlimit{Max: limit.Max}, nil))
 	goOn(t, job)
 	time.Sleep(300 * time.Millisecond)
 	if k.hasEnded() {
 		t.Fatal("the keeper ended when it could not accept a request")
 	}
-	must(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &limit, nil))
+	must.Succeed(t, unix.Prlimit(int(k), unix.RLIMIT_NOFILE, &limit, nil))
 	expectWaiter(t, finish())
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gomon/workloads/internal/keepers"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -42,7 +43,7 @@ func (k keeper) hasEnded() bool {
 
 func (k keeper) signal(t *testing.T, signal syscall.Signal) {
 	t.Helper()
-	must(t, syscall.Kill(int(k), signal))
+	must.Succeed(t, syscall.Kill(int(k), signal))
 }
 
 func (k keeper) kill(t *testing.T) {
@@ -55,9 +56,9 @@ func (k keeper) kill(t *testing.T) {
 func (k keeper) address(t *testing.T) string {
 	t.Helper()
 	socket, err := os.Readlink(fmt.Sprintf("/proc/%d/fd/0", k))
-	must(t, err)
+	must.Succeed(t, err)
 	table, err := os.ReadFile("/proc/net/unix")
-	must(t, err)
+	must.Succeed(t, err)
 	_, rest, found := strings.Cut(string(table), " "+strings.Trim(socket, "socket:[]")+" @")
 	if !found {
 		t.Fatalf("%s is not an abstract Unix socket", socket)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -50,7 +51,7 @@ func (v target) wait() { time.Sleep(time.Duration(v.random.IntN(60_000)) * time.
 func killRank(t *testing.T, v target) {
 	k := keeperOf(t, v.job)
 	v.wait()
-	must(t, syscall.Kill(v.pid, syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(v.pid, syscall.SIGKILL))
 	result := v.finish()
 	waitFor(t, k.hasEnded)
 	expectRun(t, result, 2, prof.CutShort)
@@ -77,7 +78,7 @@ func killBoth(t *testing.T, v target) {
 	k := keeperOf(t, v.job)
 	v.wait()
 	k.signal(t, syscall.SIGSTOP)
-	must(t, syscall.Kill(v.pid, syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(v.pid, syscall.SIGKILL))
 	k.kill(t)
 	result := v.finish()
 	result.Monagg(t, "recover", "prof")
@@ -86,7 +87,7 @@ func killBoth(t *testing.T, v target) {
 
 func killLoneRank(t *testing.T, v target) {
 	v.wait()
-	must(t, syscall.Kill(v.pid, syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(v.pid, syscall.SIGKILL))
 	result := v.finish()
 	if left := glob(v.job.Dir, "prof/.*"); left != nil {
 		t.Errorf("the rank left %q", left)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -15,7 +16,7 @@ func TestMillionHandlesLeaveMemoryFlat(t *testing.T) {
 		job := mpitest.Job{MPI: mpi, Args: []string{mpitest.Compile(t, mpi, "testdata/churn.c", "-pthread"), "free", "1000000"}}
 		growth := func(result *mpitest.Result) int {
 			kB, err := strconv.Atoi(strings.TrimSpace(result.Stdout))
-			must(t, err)
+			must.Succeed(t, err)
 			return kB
 		}
 		result := mpitest.Run(t, job)
@@ -64,7 +65,7 @@ func TestMillionRanksFitInLittleMemory(t *testing.T) {
 		t.Errorf("the peak is %s MB", figure)
 	}
 	profiles, err := prof.ReadFile(filepath.Join(result.Dir, "prof/output.524288.prof"))
-	must(t, err)
+	must.Succeed(t, err)
 	const calls = 300 * 104_000
 	p := profiles[0]
 	if got := p.Comms[1].Classes[prof.AllToAll]; len(p.Flows) != 27 || got != (prof.Volume{Bytes: calls * 8 * 1048575, Msgs: calls}) {

@@ -12,6 +12,7 @@ import (
 
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/keepers"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -51,10 +52,10 @@ func interrupt(t *testing.T, job mpitest.Job, midway, atEnd func()) *mpitest.Res
 	t.Cleanup(func() { <-done })
 	waitForFiles(t, job.Dir, "ready.*", job.Ranks)
 	midway()
-	must(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
+	must.Succeed(t, os.WriteFile(filepath.Join(job.Dir, "go-on"), nil, 0o666))
 	waitForFiles(t, job.Dir, "done.*", job.Ranks)
 	atEnd()
-	must(t, os.WriteFile(filepath.Join(job.Dir, "finish"), nil, 0o666))
+	must.Succeed(t, os.WriteFile(filepath.Join(job.Dir, "finish"), nil, 0o666))
 	result := <-done
 	if result == nil {
 		t.FailNow()
@@ -68,7 +69,7 @@ func TestKilledKeeperIsReplacedAtTheNextCall(t *testing.T) {
 		var first, phases int
 		result := interrupt(t, job, func() {
 			first = keeperOf(t, job.Dir)
-			must(t, syscall.Kill(first, syscall.SIGKILL))
+			must.Succeed(t, syscall.Kill(first, syscall.SIGKILL))
 			phases = len(glob(job.Dir, "prof/phase_*.0.prof"))
 		}, func() {
 			if keeperOf(t, job.Dir) == first {
@@ -103,7 +104,7 @@ func TestKilledInsideACall(t *testing.T) {
 func ticks(t *testing.T, keeper int) bool {
 	t.Helper()
 	mappings, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", keeper))
-	must(t, err)
+	must.Succeed(t, err)
 	return strings.Contains(string(mappings), "gomon-clock")
 }
 

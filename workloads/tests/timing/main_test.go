@@ -12,13 +12,6 @@ import (
 
 func TestMain(m *testing.M) { mpitest.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // newJob runs a program of testdata with one argument.
 func newJob(t *testing.T, mpi *mpitest.MPI, ranks int, program, how string, env ...string) mpitest.Job {
 	t.Helper()
@@ -28,12 +21,14 @@ func newJob(t *testing.T, mpi *mpitest.MPI, ranks int, program, how string, env 
 }
 
 // ownClock returns what rank 0 reported, by name.
-func ownClock(result *mpitest.Result) map[string]time.Duration {
+func ownClock(result *mpitest.Result) map[string]time.Duration { return clockOf(result, "0") }
+
+func clockOf(result *mpitest.Result, rank string) map[string]time.Duration {
 	times := map[string]time.Duration{}
 	for line := range strings.Lines(result.Stdout) {
 		var name string
 		var ns time.Duration
-		if _, err := fmt.Sscanf(line, "0 %s %d", &name, &ns); err == nil {
+		if _, err := fmt.Sscanf(line, rank+" %s %d", &name, &ns); err == nil {
 			times[name] = ns
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -18,7 +19,7 @@ func TestReceivesFromOnePlaceKeepTheirSources(t *testing.T) {
 			mpitest.Run(t, job)
 			waitForFiles(t, job.Dir, "prof/output.0.prof", 1)
 			profiles, err := prof.ReadFile(job.Dir + "/prof/output.0.prof")
-			must(t, err)
+			must.Succeed(t, err)
 			state := profiles[0].State
 			if state == nil || len(state.Threads) != 1 || len(state.Threads[0].Awaits) != 1 || !state.Threads[0].Inside {
 				t.Fatalf("%s: the state is %+v, want one thread in one receive", how, state)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/aggregate"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 
@@ -19,15 +20,15 @@ func TestLateRankIsBlamed(t *testing.T) {
 		for _, comm := range []string{"world", "reversed"} {
 			result := mpitest.Run(t, newJob(t, mpi, 3, "late", comm))
 			runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
-			must(t, err)
-			checked := 0
+			must.Succeed(t, err)
+			checked, delays := 0, clockOf(result, "1")
 			for label, waited := range ownClock(result) {
 				number, name, _ := strings.Cut(label, ":")
 				if name == "-" {
 					continue
 				}
 				index, err := strconv.Atoi(number)
-				must(t, err)
+				must.Succeed(t, err)
 				phase, blamed := runs[0].Phases[index-1], late
 				if name == "chain()" {
 					blamed = 1
@@ -43,7 +44,7 @@ func TestLateRankIsBlamed(t *testing.T) {
 				}
 				share := float64(laid) / float64(waited)
 				t.Logf("%s %s: %.1f%%", comm, name, 100*share)
-				if share < 0.75 || share > 1.05 {
+				if laid < (waited-delays[label])*3/4 || share > 1.05 {
 					t.Errorf("%s %s: %v of %v is laid to rank %d: %+v", comm, name, laid, waited, blamed, phase.Waits())
 				}
 				checked++

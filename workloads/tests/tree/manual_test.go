@@ -8,23 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	must(t, err)
-	return string(text)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
@@ -38,20 +25,20 @@ var (
 func TestReadmeCommandsRun(t *testing.T) {
 	root, dir, mpi := mpitest.Root(t), t.TempDir(), launch.OpenMPI
 	for name, target := range map[string]string{"build/lib/libgomon.so": mpitest.Shim(t), "build/bin/monagg": mpitest.Monagg(t)} {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(read(t, target)), 0o777))
+		must.Succeed(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		must.Succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(must.Read(t, target)), 0o777))
 	}
-	must(t, os.WriteFile(filepath.Join(dir, "app"), []byte("#!/bin/sh\nexec "+mpitest.Monbench(t, mpi)+" tokenring\n"), 0o777))
-	must(t, os.WriteFile(filepath.Join(dir, "mpirun"), []byte("#!/bin/sh\nexec "+mpi.Launcher+" \"$@\"\n"), 0o777))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "app"), []byte("#!/bin/sh\nexec "+mpitest.Monbench(t, mpi)+" tokenring\n"), 0o777))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "mpirun"), []byte("#!/bin/sh\nexec "+mpi.Launcher+" \"$@\"\n"), 0o777))
 	env := append(slices.Clone(mpi.Env), "PATH="+dir+":"+os.Getenv("PATH"))
 
 	ran := 0
-	for _, block := range shellBlock.FindAllStringSubmatch(read(t, filepath.Join(root, "README.md")), -1) {
+	for _, block := range shellBlock.FindAllStringSubmatch(must.Read(t, filepath.Join(root, "README.md")), -1) {
 		for line := range strings.Lines(block[1]) {
 			if words := strings.Fields(strings.Split(line, "#")[0]); words[0] != "make" {
 				mpitest.Run(t, mpitest.Job{Args: []string{"sh", "-c", line}, Dir: dir, Env: env, Bare: true})
 				ran++
-			} else if len(words) > 1 && !strings.Contains(read(t, filepath.Join(root, "Makefile")), "\n"+words[1]+":") {
+			} else if len(words) > 1 && !strings.Contains(must.Read(t, filepath.Join(root, "Makefile")), "\n"+words[1]+":") {
 				t.Errorf("there is no target for %q", line)
 			}
 		}
@@ -66,15 +53,15 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	readme := filepath.Join(root, "README.md")
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	for _, page := range append(pages, readme) {
-		if page != readme && !strings.Contains(read(t, readme), "(docs/"+filepath.Base(page)+")") {
+		if page != readme && !strings.Contains(must.Read(t, readme), "(docs/"+filepath.Base(page)+")") {
 			t.Errorf("the README does not list %s", page)
 		}
-		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
+		for _, match := range link.FindAllStringSubmatch(must.Read(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), match[1])
 			if match[1] == "" {
 				target = page
 			}
-			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.Contains(anchors(read(t, target)), match[2]) {
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.Contains(anchors(must.Read(t, target)), match[2]) {
 				t.Errorf("%s: nothing is at %s", page, match[0])
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -29,9 +30,9 @@ func wording(output string) string {
 func TestTutorial(t *testing.T) {
 	root, home, mpi := mpitest.Root(t), t.TempDir(), launch.OpenMPI
 	for name, program := range map[string]string{"mpicc": mpi.CC, "mpirun": mpi.Launcher} {
-		must(t, os.WriteFile(filepath.Join(home, name), []byte("#!/bin/sh\nexec "+program+" \"$@\"\n"), 0o777))
+		must.Succeed(t, os.WriteFile(filepath.Join(home, name), []byte("#!/bin/sh\nexec "+program+" \"$@\"\n"), 0o777))
 	}
-	tutorial := read(t, filepath.Join(root, "docs/tutorial.md"))
+	tutorial := must.Read(t, filepath.Join(root, "docs/tutorial.md"))
 	script := []string{
 		`export GOCACHE="$(go env GOCACHE)" GOPATH="$(go env GOPATH)" GOENV="$(go env GOENV)"`,
 		`export HOME="$1" PATH="$1:$PATH" BUILD="$1/build"`,
@@ -46,7 +47,7 @@ func TestTutorial(t *testing.T) {
 	}).Stdout
 
 	// The README shows the same verdict.
-	quotes := outputBlock.FindAllStringSubmatch(tutorial+read(t, filepath.Join(root, "README.md")), -1)
+	quotes := outputBlock.FindAllStringSubmatch(tutorial+must.Read(t, filepath.Join(root, "README.md")), -1)
 	if len(quotes) == 0 {
 		t.Error("the tutorial quotes no output")
 	}
@@ -56,7 +57,7 @@ func TestTutorial(t *testing.T) {
 		}
 	}
 	for _, quote := range sourceBlock.FindAllStringSubmatch(tutorial, -1) {
-		if !strings.Contains(read(t, filepath.Join(root, "docs/triangle.c")), quote[1]) {
+		if !strings.Contains(must.Read(t, filepath.Join(root, "docs/triangle.c")), quote[1]) {
 			t.Errorf("triangle.c has no %q", quote[1])
 		}
 	}

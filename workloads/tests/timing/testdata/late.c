@@ -9,17 +9,21 @@ static int in_comm[3] = {0, 1, 2};
 static MPI_Win window;
 static MPI_Request requests[2];
 static int64_t waited;
+static int64_t delay; /* how late a busy machine has made the punctual rank */
 
 #define WAIT(call) (waited += TIME(call))
 
 /* The others start only when rank 0 is about to wait, and sleep until then to leave it the cores. */
 static void start(void) {
+    int64_t began = now();
     for (int other = LATE; rank == 0 && other > 0; other--)
-        MPI_Send(NULL, 0, MPI_INT, other, GO, MPI_COMM_WORLD);
+        MPI_Send(&began, 1, MPI_INT64_T, other, GO, MPI_COMM_WORLD);
     for (int found = rank == 0; !found; nap(1))
         MPI_Iprobe(0, GO, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     if (rank)
-        MPI_Recv(NULL, 0, MPI_INT, 0, GO, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(&began, 1, MPI_INT64_T, 0, GO, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == PUNCTUAL)
+        delay += now() - began;
     if (rank == LATE)
         nap(LATE_MS);
 }
@@ -132,9 +136,9 @@ static void end_phase(const char *name) {
     static int number;
     char label[40];
     snprintf(label, sizeof label, "%d:%s", ++number, name);
-    if (rank == 0)
-        report(label, waited);
-    waited = 0;
+    if (rank != LATE)
+        report(label, rank ? delay : waited);
+    waited = delay = 0;
     MPI_Pcontrol(2);
 }
 
