@@ -16,17 +16,18 @@ import (
 )
 
 type options struct {
-	build, plot  string
-	rounds       int
-	applications bool
-	peers        map[string]string
+	build, plot         string
+	rounds              int
+	calls, applications bool
+	peers               map[string]string
 }
 
 func main() {
 	var o options
 	pflag.StringVar(&o.build, "build", "build", "the folder that holds lib/libgomon.so")
 	pflag.IntVar(&o.rounds, "rounds", 11, "how many times to run each set-up")
-	pflag.BoolVar(&o.applications, "applications", true, "also time NetPIPE, LAMMPS and GROMACS")
+	pflag.BoolVar(&o.calls, "calls", true, "time single calls")
+	pflag.BoolVar(&o.applications, "applications", true, "time NetPIPE, LAMMPS and GROMACS")
 	pflag.StringVar(&o.plot, "plot", "", "also draw the main figures into this SVG `FILE`")
 	pflag.StringToStringVar(&o.peers, "peer", nil, "also time the calls under another profiler for Open MPI, as `NAME=LIBRARY`")
 	pflag.Parse()

@@ -93,7 +93,7 @@ func report(results []result) string {
 
 // ratio means nothing unless the other monitor's cost stands out from the noise.
 func (r result) ratio(ours, theirs string) string {
-	if slices.Contains([]string{control, gomon, gomonUntimed}, theirs) || r.added[ours] == nil || r.added[theirs].Percentile(25) <= 0 {
+	if slices.Contains([]string{control, gomon, gomonUntimed, emptyWrappers}, theirs) || r.added[ours] == nil || r.added[theirs].Percentile(25) <= 0 {
 		return ""
 	}
 	return fmt.Sprintf("%.2f", r.added[ours].Percentile(50)/r.added[theirs].Percentile(50))

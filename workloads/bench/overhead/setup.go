@@ -20,6 +20,7 @@ const (
 	noMonitor, ompiMonitor, gomon = "none", "Open MPI's", "gomon"
 	// control is a second bare run, which shows the noise.
 	control, gomonUntimed = "none again", "GOMON_TIME=0"
+	emptyWrappers         = "empty wrappers"
 )
 
 // setup is an MPI with one monitor, or with none.
@@ -48,6 +49,7 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		}
 		if err := runAll(ctx, mpi.Env, append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...),
 			compile(mpi.CC, "calls.c", dir+"/calls"),
+			compile(mpi.CC, "empty.c", dir+"/empty.so", "-shared", "-fPIC", "-ldl"),
 			compile(mpi.CC, "stub/parallel.c", dir+"/parallel.so", "-shared", "-fPIC"),
 			compile("gcc", "stub/stub.c", dir+"/libstub.so", "-shared", "-fPIC"),
 			compile("gcc", "stub/serial.c", dir+"/serial.so", "-shared", "-fPIC", dir+"/libstub.so"),
@@ -55,7 +57,10 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 			return nil, err
 		}
 		// No job has more ranks than cores, so none need yield.
-		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, jobs: []job{calls, callsOnTwo, besideStub}}
+		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}}
+		if o.calls {
+			model.jobs = []job{calls, callsOnTwo, besideStub}
+		}
 		if o.applications && mpi == launch.OpenMPI {
 			model.jobs = append(model.jobs, netpipe, lammps, gromacs)
 			if err := runAll(ctx, []string{"GMX_MAXBACKUP=-1"},
@@ -72,6 +77,11 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 			continue
 		}
 		add(model, ompiMonitor, launch.OpenMPIMonitor(prefix)...)
+		if !o.calls {
+			return setups, nil
+		}
+		model.jobs, model.isPeer = []job{calls}, true
+		add(model, emptyWrappers, "LD_PRELOAD="+dir+"/empty.so")
 		for _, name := range slices.Sorted(maps.Keys(o.peers)) {
 			library, err := filepath.Abs(o.peers[name])
 			if err == nil {
@@ -80,7 +90,6 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 			if err != nil {
 				return nil, fmt.Errorf("--peer %s: %w", name, err)
 			}
-			model.jobs, model.isPeer = []job{calls}, true
 			add(model, name, "LD_PRELOAD="+library)
 		}
 	}
