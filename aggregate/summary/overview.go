@@ -45,7 +45,7 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 		}
 	}
 	if phases[0].Origin == aggregate.Gomon {
-		column("Time", func(i int) string { return duration(phases[i].Duration) })
+		column("Time", func(i int) string { return duration(elapsed(phases[i])) })
 	}
 	if slices.ContainsFunc(phases, (*aggregate.Phase).Timed) {
 		ratings := make([][len(ratingTitles)]string, len(phases))

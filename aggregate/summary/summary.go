@@ -94,13 +94,25 @@ func labelled(label, paragraph string, width int) (lines string) {
 	return lines
 }
 
+// elapsed is the time that the verdict and all shares go by: where it was measured,
+// that of the slowest rank, without MPI_Finalize.
+func elapsed(phase *aggregate.Phase) (longest time.Duration) {
+	if !phase.Timed() {
+		return phase.Duration
+	}
+	for _, r := range phase.RankTimes() {
+		longest = max(longest, r.Wall)
+	}
+	return longest
+}
+
 func heading(phase *aggregate.Phase) string {
 	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
 	title = strings.ToUpper(title[:1]) + title[1:]
-	if phase.Duration > 0 && phase.Flags&prof.CutShort != 0 {
-		title += ", at least " + duration(phase.Duration)
-	} else if phase.Duration > 0 {
-		title += ", " + duration(phase.Duration)
+	if took := elapsed(phase); took > 0 && phase.Flags&prof.CutShort != 0 {
+		title += ", at least " + duration(took)
+	} else if took > 0 {
+		title += ", " + duration(took)
 	}
 	if labels := phase.Labels(); len(labels) > 0 {
 		title += " [" + strings.Join(labels, ", ") + "]"
