@@ -62,15 +62,11 @@ func (c *exportCommand) execute(a *App, paths []string) error {
 	if err := c.check(a); err != nil {
 		return err
 	}
-	runs, err := c.load(a, paths)
+	run, err := c.loadRun(a, paths)
 	if err != nil {
 		return err
 	}
-	chosen, err := c.oneRun(a, runs)
-	if err != nil {
-		return err
-	}
-	in, err := c.input(a, runs[chosen])
+	in, err := c.input(a, run)
 	if err != nil {
 		return err
 	}

@@ -27,15 +27,11 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 	sources := binariesFlag(flags)
 
 	return func(a *App, paths []string) error {
-		runs, err := s.load(a, paths)
+		run, err := s.loadRun(a, paths)
 		if err != nil {
 			return err
 		}
-		chosen, err := s.oneRun(a, runs)
-		if err != nil {
-			return err
-		}
-		phase, err := runs[chosen].Phase(cmp.Or(s.phase, "all"))
+		phase, err := run.Phase(cmp.Or(s.phase, "all"))
 		if err != nil {
 			return err
 		}

@@ -40,20 +40,16 @@ func (c *reportCommand) execute(a *App, paths []string) error {
 	if err := c.checkPath(); err != nil {
 		return err
 	}
-	runs, err := c.load(a, paths)
+	run, err := c.loadRun(a, paths)
 	if err != nil {
 		return err
 	}
-	chosen, err := c.oneRun(a, runs)
-	if err != nil {
-		return err
-	}
-	options, err := c.options(a, runs[chosen])
+	options, err := c.options(a, run)
 	if err != nil {
 		return err
 	}
 	write := func(w io.Writer) error {
-		shortened, err := report.Write(w, runs[chosen], options)
+		shortened, err := report.Write(w, run, options)
 		for _, note := range shortened {
 			a.say("note: %s", note)
 		}

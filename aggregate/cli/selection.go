@@ -72,8 +72,8 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 	return runs, err
 }
 
-// oneMatrix returns the matrix of one phase of one run; by default, the total of the newest.
-func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error) {
+// loadRun reads the profiles, and returns the run that was asked for, or the newest.
+func (s *selection) loadRun(a *App, paths []string) (*aggregate.Run, error) {
 	runs, err := s.load(a, paths)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,15 @@ func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error)
 	if err != nil {
 		return nil, err
 	}
-	run := runs[chosen]
+	return runs[chosen], nil
+}
+
+// oneMatrix returns the matrix of one phase of one run; by default, the total of the newest.
+func (s *selection) oneMatrix(a *App, paths []string) (*aggregate.Matrix, error) {
+	run, err := s.loadRun(a, paths)
+	if err != nil {
+		return nil, err
+	}
 	phase, err := run.Phase(cmp.Or(s.phase, "all"))
 	if err != nil {
 		return nil, err
