@@ -66,11 +66,38 @@ func TestCommandsReadAJobFile(t *testing.T) {
 	equal(t, monagg(t, "matrix --format csv run.job", 0, "using the whole run"), wholeCSV)
 	equal(t, monagg(t, "matrix --format csv --phase 1 .", 0), ringCSV)
 	equal(t, monagg(t, "export --table pairs --format csv run.job", 0), monagg(t, "export --table pairs --format csv prof", 0))
-	monagg(t, "merge run.job", 2, "monagg archive --unpack")
 	monagg(t, "profile2mat run.job", 0)
 	monagg(t, "merge prof/output", 0)
 	monagg(t, "profile2mat prof/output.prof", 0)
 	equal(t, readFile(t, "run_size_all.mat"), readFile(t, "prof/output_size_all.mat"))
+}
+
+func TestCommandsForLooseFilesSayWhatToDoWithAJobFile(t *testing.T) {
+	enterJob(t, 3)
+	must(t, os.Mkdir("packed", 0o777))
+	for _, path := range []string{"packed/run.job", "renamed"} {
+		monagg(t, "archive -o "+path+" prof", 0)
+		monagg(t, "merge "+path, 2, "monagg archive --unpack "+path)
+		monagg(t, "top --count 1 "+path, 2, "monagg summary "+path)
+		monagg(t, "recover "+path, 0, path+" is a job file, which needs no recovery")
+	}
+	monagg(t, "merge packed", 2, "monagg archive --unpack packed/run.job")
+	monagg(t, "archive --unpack packed/run.job", 0)
+	contains(t, monagg(t, "merge run", 0), "Building run/output.prof")
+}
+
+func TestHangIsJudgedInAJobFile(t *testing.T) {
+	enterJob(t, 3, timed, func(p *prof.Profile) {
+		if p.Phase.Index == 0 { // each rank receives from the next
+			p.Phase.Flags, p.Flows, p.Timing.Sites[0].Function = prof.CutShort, nil, "MPI_Recv"
+			p.State = &prof.State{Condition: prof.Dead, Idle: time.Minute, Threads: []prof.Thread{{Inside: true, For: time.Minute,
+				Awaits: []prof.Await{{Kind: prof.Receive, Comm: prof.WorldComm, Peer: (p.Rank + 1) % 3}}}}}
+		}
+	})
+	monagg(t, "archive prof", 0, "")
+	verdict := monagg(t, "hang prof.job", 1, "")
+	contains(t, verdict, "deadlock")
+	equal(t, verdict, monagg(t, "hang prof", 1, ""))
 }
 
 func TestArchiveLosesNothing(t *testing.T) {

@@ -22,8 +22,8 @@ const hangExamples = `
   monagg hang --format json prof   for a script
 `
 
-var hangOperands = operands{"[DIR...]", "", `A DIR is a job's output folder, or a folder of counter files. Without any, monagg looks
-where top does. The gate fails if some ranks are proven stuck, or none makes progress.`}
+var hangOperands = operands{"[DIR...]", "", `A DIR is a job's output folder, a folder of counter files, or a job file. Without any, monagg
+looks where top does. The gate fails if some ranks are proven stuck, or none makes progress.`}
 
 const (
 	lookInterval = 500 * time.Millisecond

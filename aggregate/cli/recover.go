@@ -14,6 +14,7 @@ import (
 	"gomon/aggregate/recovery"
 	"gomon/aggregate/summary"
 	"gomon/internal/hostfile"
+	"gomon/internal/jobfile"
 	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 )
@@ -34,7 +35,17 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 	return func(a *App, dirs []string) error {
 		r.Note = a.say
 		named := len(dirs) > 0
-		dirs = orDefaultFolders(dirs)
+		dirs = slices.DeleteFunc(orDefaultFolders(dirs), func(path string) bool {
+			packed := jobfile.Is(path)
+			if packed {
+				a.say("%[1]s is a job file, which needs no recovery: monagg summary %[1]s reads it as it is, "+
+					"and monagg archive --unpack %[1]s gives its files", path)
+			}
+			return packed
+		})
+		if named && len(dirs) == 0 {
+			return nil
+		}
 		var others []string
 		files, errs := recovery.AfterKills(func() ([]*counters.File, []error) {
 			files, errs := counters.ReadAll(slices.DeleteFunc(slices.Clone(dirs), hostfile.IsName))

@@ -13,6 +13,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/summary"
 	"gomon/aggregate/watch"
+	"gomon/internal/jobfile"
 )
 
 const topExamples = `
@@ -53,6 +54,9 @@ func (c *topCommand) execute(a *App, dirs []string) error {
 		if _, err := os.Stat(dir); err != nil {
 			return err
 		}
+	}
+	if len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return !jobfile.Is(dir) }) {
+		return fmt.Errorf("%[1]s is a job file, and top follows the folder of a running job: monagg summary %[1]s shows what it holds", dirs[0])
 	}
 	for shown, watching := 0, false; ; shown++ {
 		places := orDefaultFolders(dirs) // a job that starts later makes its folder

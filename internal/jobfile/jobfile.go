@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -202,4 +203,19 @@ func readHeader(archive *tar.Reader) (h Header, err error) {
 		return h, fmt.Errorf("%s: %d of %d ranks finished, in a world of %d", headerName, h.Finished, h.Ranks, h.Size)
 	}
 	return h, nil
+}
+
+// Is reports whether path is a job file, whatever its name. It opens no pipe, whose bytes would be lost.
+func Is(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read from
+	head := make([]byte, len(Magic))
+	_, err = io.ReadFull(file, head)
+	return err == nil && string(head) == Magic
 }
