@@ -28,7 +28,9 @@ type cost struct {
 }
 
 func measure(dir string, commands ...[]string) (c cost, err error) {
+	var names []string
 	for _, args := range commands {
+		names = append(names, filepath.Base(args[0]))
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Dir = dir
 		start := time.Now()
@@ -40,6 +42,7 @@ func measure(dir string, commands ...[]string) (c cost, err error) {
 		c.megs = max(c.megs, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 		c.stdout = string(out)
 	}
+	log.Printf("  %s: %.2f s, %d MB", strings.Join(names, " and "), c.time.Seconds(), c.megs)
 	return c, nil
 }
 
@@ -74,22 +77,16 @@ func benchmark(monagg, dir string, limit int) error {
 		if r.ranks() > limit {
 			continue
 		}
+		log.Printf("%d ranks, %s: writing the files", r.ranks(), r.form())
 		if err := r.write(dir); err != nil {
 			return err
 		}
 		syscall.Sync() // or writing back would slow the reading
-		form := map[bool]string{true: "compact", false: "dense C rows"}[r.compact]
-		if r.timed {
-			form += ", with time"
-		}
-		if r.asOpenMPI {
-			form += ", Open MPI's"
-		}
 		own, err := summarize(monagg, dir, r)
 		if err != nil {
 			return err
 		}
-		results.AppendRow(table.Row{r.ranks(), form, "monagg", fmt.Sprintf("%.2f", own.time.Seconds()), own.megs, ""})
+		results.AppendRow(table.Row{r.ranks(), r.form(), "monagg", fmt.Sprintf("%.2f", own.time.Seconds()), own.megs, ""})
 		if !r.compact {
 			perl, err := measure(dir, []string{"aggregate_profile", "phase"}, []string{"profile2mat", "phase_1.prof"})
 			if err != nil {
@@ -107,9 +104,10 @@ func benchmark(monagg, dir string, limit int) error {
 }
 
 func main() {
-	build := pflag.String("build", "build", "the folder that make builds into; the largest run takes 1.1 GB there")
+	build := pflag.String("build", "build", "the folder that make builds into; the largest run takes 2.1 GB there")
 	limit := pflag.Int("max-ranks", 1<<18, "leave out larger runs")
 	pflag.Parse()
+	log.SetFlags(log.Ltime)
 	dir, err := filepath.Abs(*build)
 	if err == nil {
 		err = benchmark(filepath.Join(dir, "bin", "monagg"), filepath.Join(dir, "bench", "scale"), *limit)

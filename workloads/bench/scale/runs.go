@@ -6,8 +6,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"gomon/monitor/prof"
 )
@@ -21,6 +24,21 @@ type run struct {
 }
 
 func (r run) ranks() int { return r.sides[0] * r.sides[1] * r.sides[2] }
+
+// form describes the run's files.
+func (r run) form() string {
+	form := "dense C rows"
+	if r.compact {
+		form = "compact"
+	}
+	if r.timed {
+		form += ", with time"
+	}
+	if r.asOpenMPI {
+		form += ", Open MPI's"
+	}
+	return form
+}
 
 const (
 	steps       = 1000
@@ -139,14 +157,26 @@ func (r run) write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	for rank := range r.ranks() {
-		text := prof.Marshal(r.profile(rank))
-		if r.asOpenMPI {
-			text = text[bytes.Index(text, []byte("# POINT")):bytes.Index(text, []byte("#:comm"))]
-		}
-		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("phase_1.%d.prof", rank)), text, 0o666); err != nil {
-			return err
-		}
+	var writers errgroup.Group
+	writers.SetLimit(runtime.GOMAXPROCS(0))
+	const batch = 256
+	for first := 0; first < r.ranks(); first += batch {
+		writers.Go(func() error {
+			for rank := first; rank < min(first+batch, r.ranks()); rank++ {
+				if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("phase_1.%d.prof", rank)), r.text(rank), 0o666); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
-	return nil
+	return writers.Wait()
+}
+
+func (r run) text(rank int) []byte {
+	text := prof.Marshal(r.profile(rank))
+	if r.asOpenMPI {
+		return text[bytes.Index(text, []byte("# POINT")):bytes.Index(text, []byte("#:comm"))]
+	}
+	return text
 }
