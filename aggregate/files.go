@@ -3,17 +3,11 @@ package aggregate
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
-	"sync/atomic"
-	"syscall"
-
-	"golang.org/x/sync/errgroup"
 
 	"gomon/aggregate/unpack"
 	"gomon/internal/hostfile"
@@ -56,38 +50,6 @@ func (l Loader) readPaths(paths []string) ([]Profile, error) {
 	return l.gather(contents)
 }
 
-// read reads the files in parallel. The order of the result is theirs.
-func (l Loader) read(files []string, shared *pool) []content {
-	contents := make([]content, len(files))
-	order := readingOrder(files)
-	var next atomic.Int64
-	var readers errgroup.Group
-	meter := l.startMeter(files)
-	for range 4 * runtime.GOMAXPROCS(0) { // network file systems keep readers waiting
-		readers.Go(func() error {
-			buffer := bufio.NewReaderSize(nil, 16<<10) // most files then take one read, though their head is looked at first
-			for i := int(next.Add(1) - 1); i < len(files); i = int(next.Add(1) - 1) {
-				contents[order[i]] = l.readFile(files[order[i]], buffer, shared, meter)
-				meter.fileDone()
-			}
-			return nil
-		})
-	}
-	_ = readers.Wait() // the errors are in contents
-	meter.stop()
-	return contents
-}
-
-// readingOrder puts shorter names first, which is rank 2 before rank 10. The profiles
-// then lie in memory as every sum walks them.
-func readingOrder(files []string) []int {
-	order := make([]int, len(files))
-	for i := range order {
-		order[i] = i
-	}
-	return sortedBy(order, func(i int) int { return len(files[i]) }, cmp.Compare)
-}
-
 // gather returns the profiles of all files, and reports what else they held.
 func (l Loader) gather(contents []content) ([]Profile, error) {
 	all := content{profiles: make([]Profile, 0, len(contents))}
@@ -121,7 +83,8 @@ func (l Loader) gather(contents []content) ([]Profile, error) {
 	return dropOutdated(all.profiles), nil
 }
 
-func (l Loader) readFile(file string, buffer *bufio.Reader, shared *pool, meter *meter) (c content) {
+// readFile takes the file from openAhead, and closes it.
+func (l Loader) readFile(file string, in *os.File, buffer *bufio.Reader, shared *pool, meter *meter) (c content) {
 	if file == stdinPath {
 		return l.readPacked(l.Stdin, stdinName, shared)
 	}
@@ -143,23 +106,16 @@ func (l Loader) readFile(file string, buffer *bufio.Reader, shared *pool, meter 
 		}
 		return c
 	}
-	in, err := open(file)
-	if err != nil {
-		c.fail(err)
-		return c
+	if in == nil {
+		var err error
+		if in, err = os.Open(file); err != nil {
+			c.fail(err)
+			return c
+		}
 	}
 	defer in.Close() //nolint:errcheck // only read from
 	buffer.Reset(meter.watch(in))
 	return l.readPacked(buffer, file, shared)
-}
-
-// open is os.Open without the four system calls by which that offers a file to the poller.
-func open(path string) (*os.File, error) {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return os.Open(path) // it tries again after a signal, and words the error
-	}
-	return os.NewFile(uintptr(fd), path), nil
 }
 
 // readPacked takes an archive as it would a folder, by its profiles; one that
