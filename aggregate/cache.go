@@ -25,6 +25,16 @@ func (p *Phase) Cached() *Phase {
 	return &cached
 }
 
+// Prefetched is Cached, and starts on the statistics and the waits while the caller adds up something else.
+func (p *Phase) Prefetched() *Phase {
+	p = p.Cached()
+	go p.Stats()
+	if p.Timed() {
+		go p.waitRows()
+	}
+	return p
+}
+
 // Stats adds up the phase, without expanding uniform collectives.
 func (p *Phase) Stats() *Stats {
 	if p.cache == nil {

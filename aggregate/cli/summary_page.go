@@ -44,9 +44,7 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 	if err != nil {
 		return err
 	}
-	cached := phase.Cached()
-	go cached.Stats() // while the matrix is added up
-	m, err := a.matrixOf(cached, c.metric, query, phase.Observed)
+	m, err := a.matrixOf(phase.Prefetched(), c.metric, query, phase.Observed)
 	if err != nil {
 		return err
 	}
