@@ -61,8 +61,8 @@ type App struct {
 	Version        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Loaded, if not nil, is called between reading the profiles for a summary and adding them up.
-	Loaded func()
+	// Collector, if not nil, is tightened between reading the profiles for a summary and adding them up.
+	Collector interface{ Tighten() }
 
 	held *[]string // see holdRemarks
 }

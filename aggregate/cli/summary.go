@@ -67,8 +67,8 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if a.Loaded != nil {
-		a.Loaded()
+	if a.Collector != nil {
+		a.Collector.Tighten()
 	}
 	first, last := 0, len(runs)-1
 	if c.run != "" || c.phase != "" || c.comm != "" || c.dir != "" { // these speak of one run

@@ -36,8 +36,8 @@ func (c *collector) pace() {
 	runtime.AddCleanup(new(*int), (*collector).pace, c)
 }
 
-// tighten is for when the profiles have been read. It takes effect with the next collection.
-func (c *collector) tighten() {
+// Tighten is for when the profiles have been read. It takes effect with the next collection.
+func (c *collector) Tighten() {
 	c.Lock()
 	c.percent = summingPercent
 	c.Unlock()

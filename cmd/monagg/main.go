@@ -11,6 +11,6 @@ import (
 var version = "devel"
 
 func main() {
-	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Loaded: startCollector().tighten}
+	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Collector: startCollector()}
 	os.Exit(app.Run(os.Args[1:]))
 }
