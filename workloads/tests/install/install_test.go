@@ -137,7 +137,7 @@ func TestInstall(t *testing.T) {
 	t.Run("module", func(t *testing.T) { checkModule(t, unpacked) })
 }
 
-// checkMainJob monitors the token ring with what is in root, and no Go.
+// checkMainJob monitors the token ring and a deadlock with what is in root, and no Go.
 func checkMainJob(t *testing.T, root, version string, user []string) {
 	const ranks = 4
 	path := filepath.Join(root, "bin") + ":" + pathWithout(t, "go")
@@ -147,7 +147,7 @@ func checkMainJob(t *testing.T, root, version string, user []string) {
 		job := mpi.Command(ranks, "./monbench", "tokenring", "--with-mpit")
 		env := slices.Concat(job.Env, []string{"PATH=" + path, "HOME=" + dir, "XDG_CACHE_HOME=" + dir, "OMPI_MCA_orte_tmpdir_base=" + openFolder(t)})
 		monagg := func(args ...string) *mpitest.Result {
-			return mpitest.Run(t, mpitest.Job{Args: slices.Concat(user, []string{"env", "monagg"}, args), Env: env, Dir: dir, Bare: true})
+			return mpitest.Run(t, mpitest.Job{Args: slices.Concat(user, []string{"env", "monagg"}, args), Env: env, Dir: dir, Bare: true, MayFail: slices.Contains(args, "./deadlock")})
 		}
 		result := monagg(append([]string{"run", "--"}, job.Args...)...)
 		if warnings := result.Warnings(); len(warnings) > 0 {
@@ -163,6 +163,10 @@ func checkMainJob(t *testing.T, root, version string, user []string) {
 			}
 		}
 		contains(t, monagg("matrix", "--format", "csv", tokenring.PhasePrefix(1)).Stdout, "src,dst,bytes,msgs\n0,1,")
+
+		shell(t, dir, `install "$1" deadlock`, mpitest.Compile(t, mpi, "testdata/deadlock.c", "-g"))
+		summary := monagg(append([]string{"run", "-o", "hung", "--"}, mpi.Command(2, "./deadlock").Args...)...).Stdout
+		contains(t, strings.Join(strings.Fields(summary), " "), "deadlocked when it ended: ranks 0,1 cannot go on", "in MPI, longest in MPI_Recv at main (deadlock.c:11)")
 	}
 }
 
@@ -191,6 +195,9 @@ func checkPages(t *testing.T, root string) {
 	if got := shell(t, root, "ls share/man/man1/monagg* | wc -l"); got != fmt.Sprintln(pages) {
 		t.Errorf("%d commands, but this many pages: %s", pages, got)
 	}
+	workloads := shell(t, root, `for w in $("$1" --help | awk '/^  [a-z]/ {print $1}'); do "$1" $w --help; done`, mpitest.Monbench(t, launch.MPICH))
+	contains(t, show("monbench"), append(regexp.MustCompile(`--[a-z][a-z-]+`).FindAllString(workloads, -1), "gomon "+tag)...)
+	contains(t, workloads, "--iterations")
 	settings := strings.Fields(shell(t, mpitest.Root(t), `grep -rohE --include='*.c' '"GOMON_[A-Z_]+"' monitor interpose | tr -d '"'`))
 	contains(t, show("libgomon"), append(settings, "gomon "+tag)...)
 	contains(t, strings.Join(settings, " "), "GOMON_OUTPUT")
