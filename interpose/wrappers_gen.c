@@ -531,10 +531,8 @@ INLINE int repeat_Isend(struct site *site, const struct memo *memo, void *buf, i
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -801,10 +799,8 @@ INLINE int repeat_Isend_c(struct site *site, const struct memo *memo, void *buf,
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -1058,10 +1054,8 @@ INLINE int repeat_Ibsend(struct site *site, const struct memo *memo, void *buf, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -1308,10 +1302,8 @@ INLINE int repeat_Ibsend_c(struct site *site, const struct memo *memo, void *buf
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -1585,10 +1577,8 @@ INLINE int repeat_Issend(struct site *site, const struct memo *memo, void *buf, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -1855,10 +1845,8 @@ INLINE int repeat_Issend_c(struct site *site, const struct memo *memo, void *buf
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -2132,10 +2120,8 @@ INLINE int repeat_Irsend(struct site *site, const struct memo *memo, void *buf, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -2402,10 +2388,8 @@ INLINE int repeat_Irsend_c(struct site *site, const struct memo *memo, void *buf
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -2581,12 +2565,10 @@ INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, void *sen
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
     return error;
 }
 
@@ -2698,14 +2680,12 @@ INLINE int repeat_Isendrecv(struct site *site, const struct memo *memo, void *se
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-        request_note_source(envelope.peer);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    request_note_source(envelope.peer);
     return error;
 }
 
@@ -2825,12 +2805,10 @@ INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, void *s
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
     return error;
 }
 
@@ -2950,14 +2928,12 @@ INLINE int repeat_Isendrecv_c(struct site *site, const struct memo *memo, void *
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-        request_note_source(envelope.peer);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    request_note_source(envelope.peer);
     return error;
 }
 
@@ -3085,12 +3061,10 @@ INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, v
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
     return error;
 }
 
@@ -3202,14 +3176,12 @@ INLINE int repeat_Isendrecv_replace(struct site *site, const struct memo *memo, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-        request_note_source(envelope.peer);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    request_note_source(envelope.peer);
     return error;
 }
 
@@ -3329,12 +3301,10 @@ INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo,
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
     return error;
 }
 
@@ -3453,14 +3423,12 @@ INLINE int repeat_Isendrecv_replace_c(struct site *site, const struct memo *memo
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(recvtag);
-        TAKE_BACK(source);
-        state_receive(site, comm, source, recvtag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-        request_note_source(envelope.peer);
-    }
+    TAKE_BACK(comm);
+    TAKE_BACK(recvtag);
+    TAKE_BACK(source);
+    state_receive(site, comm, source, recvtag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
+    request_note_source(envelope.peer);
     return error;
 }
 
@@ -3775,10 +3743,8 @@ INLINE int repeat_Rput(struct site *site, const struct memo *memo, void *buf, in
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(win);
-        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
-    }
+    TAKE_BACK(win);
+    request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
 }
 
@@ -4001,10 +3967,8 @@ INLINE int repeat_Rput_c(struct site *site, const struct memo *memo, void *buf, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(win);
-        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
-    }
+    TAKE_BACK(win);
+    request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
 }
 
@@ -4227,10 +4191,8 @@ INLINE int repeat_Raccumulate(struct site *site, const struct memo *memo, void *
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(win);
-        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
-    }
+    TAKE_BACK(win);
+    request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
 }
 
@@ -4453,10 +4415,8 @@ INLINE int repeat_Raccumulate_c(struct site *site, const struct memo *memo, void
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(win);
-        request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
-    }
+    TAKE_BACK(win);
+    request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
 }
 
@@ -5375,10 +5335,8 @@ INLINE int repeat_Ibcast(struct site *site, const struct memo *memo, void *buf, 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -5657,10 +5615,8 @@ INLINE int repeat_Ibcast_c(struct site *site, const struct memo *memo, void *buf
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -5992,10 +5948,8 @@ INLINE int repeat_Iscatter(struct site *site, const struct memo *memo, void *sen
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -6275,10 +6229,8 @@ INLINE int repeat_Iscatter_c(struct site *site, const struct memo *memo, void *s
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -6983,10 +6935,8 @@ INLINE int repeat_Igather(struct site *site, const struct memo *memo, void *send
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -7266,10 +7216,8 @@ INLINE int repeat_Igather_c(struct site *site, const struct memo *memo, void *se
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -7974,10 +7922,8 @@ INLINE int repeat_Ireduce(struct site *site, const struct memo *memo, void *send
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -8256,10 +8202,8 @@ INLINE int repeat_Ireduce_c(struct site *site, const struct memo *memo, void *se
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -9344,10 +9288,8 @@ INLINE int repeat_Iallreduce(struct site *site, const struct memo *memo, void *s
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -9626,10 +9568,8 @@ INLINE int repeat_Iallreduce_c(struct site *site, const struct memo *memo, void 
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -11828,10 +11768,8 @@ INLINE int repeat_Iscan(struct site *site, const struct memo *memo, void *sendbu
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -12110,10 +12048,8 @@ INLINE int repeat_Iscan_c(struct site *site, const struct memo *memo, void *send
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -12445,10 +12381,8 @@ INLINE int repeat_Iexscan(struct site *site, const struct memo *memo, void *send
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 
@@ -12727,10 +12661,8 @@ INLINE int repeat_Iexscan_c(struct site *site, const struct memo *memo, void *se
         return frame_fail(error);
     }
     cell_add_volume(cell, message);
-    if (likely(!error)) {
-        TAKE_BACK(comm);
-        request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
-    }
+    TAKE_BACK(comm);
+    request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
 }
 

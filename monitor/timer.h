@@ -38,7 +38,11 @@ timer timer_start(struct site *site, bool exactly);
 INLINE bool timer_is_armed(const struct site *site) { return likely(site->armed == keepers_clock.page.word); }
 
 /* All that an armed site needs around a call. */
-INLINE void timer_enter(const struct site *site) { store_pair(&tally_shard.thread->last, site->mark | (uint64_t)site->number << 32); }
+INLINE void timer_enter(const struct site *site) {
+    struct thread_record *thread = tally_shard.thread;
+    thread->last = site->mark;
+    thread->site = site->number;
+}
 INLINE void timer_leave(struct thread_record *thread) { thread->site = 0; }
 
 struct measurement {

@@ -61,9 +61,9 @@
 //   - Type 11, site. From offset 8: u32 function, u32 count, then that many frames,
 //     innermost first. A frame is a u64: an object in the top 16 bits, or 0 for none, and
 //     below it a return address there.
-//   - Type 12, thread, in live files only. From offset 12: u32 the site that it is in, as
-//     in a cell, or 0 outside MPI; i64 the start of that call, or of its latest, on the
-//     monotonic clock and up to a tick early. The rest is what that call waits for.
+//   - Type 12, thread, in live files only. From offset 8: u32 number; u32 the site that it
+//     is in, as in a cell, or 0 outside MPI; i64 the start of that call, or of its latest,
+//     on the monotonic clock and up to a tick early; then what that call waits for
 //   - Type 13, 14, requests, and a communicator's state, in live files only. From offset 8:
 //     what the rank waits for, as monitor/internal/store/layout.h has it
 //

@@ -11,7 +11,8 @@ import (
 
 // The layout of a thread's record, and of a request's note.
 const (
-	threadLast, threadSite, threadSince, threadProgress, threadRequestCount = 8, 12, 16, 24, 36
+	threadNumber                                                            = 8
+	threadSite, threadSince, threadProgress, threadLast, threadRequestCount = 12, 16, 24, 32, 36
 	threadAwaited, threadAlsoSent, threadRequests                           = 40, 52, 64
 
 	maxAwaited, lastSent, envelopeSize = 64, 32, 12

@@ -131,7 +131,7 @@ func (s *sums) openCalls() (open []*site) {
 		// A site can be newer than the last record that was read.
 		if site, err := s.site(le.Uint32(thread[threadSite:])); err == nil && len(site.outer) == 0 {
 			site.Time += last - since(thread)
-			s.byThread[int32At(thread, 8)] += last - since(thread)
+			s.byThread[int32At(thread, threadNumber)] += last - since(thread)
 			open = append(open, site)
 		}
 	}

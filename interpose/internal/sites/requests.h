@@ -1,10 +1,10 @@
 /* Whom each request waits for. A note lasts until another takes its slot, so making a
- * request costs one store, and completing it nothing. */
+ * request costs a few stores, and completing it nothing. */
 #ifndef GOMON_REQUESTS_H
 #define GOMON_REQUESTS_H
 
 #include "library.h"
-#include "tally.h"
+#include "layout.h"
 
 INLINE request_id request_id_at(const void *request) {
     request_id id;
@@ -27,7 +27,8 @@ INLINE struct request_note *request_slot(request_id request) { return &relaxed(r
 
 /* Left to itself, the compiler takes the fields apart, or gathers them in vectors. */
 INLINE void envelope_store(struct envelope *to, struct envelope envelope) {
-    store_pair(to, envelope.comm | (uint64_t)(uint32_t)envelope.peer << 32);
+    typedef uint64_t __attribute__((aligned(4))) pair;
+    *(volatile pair *)to = envelope.comm | (uint64_t)(uint32_t)envelope.peer << 32;
     *(volatile int32_t *)&to->tag = envelope.tag;
 }
 

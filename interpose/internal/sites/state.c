@@ -11,16 +11,18 @@ uint32_t state_comm_number(handle comm) { return number_of(known(&comms_by_handl
 uint32_t state_window_number(handle window) { return number_of(known(&comms_by_window, window)); }
 
 struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid) {
-    static THREAD_LOCAL struct cell nowhere;
+    static THREAD_LOCAL struct cell untimed; /* threads can share such a site */
     if (!site->is_timed)
-        return &nowhere;
+        return &untimed;
+    site->nowhere.key.peer = PEER_UNKNOWN;
     uint64_t changes = acquired(memo_changes);
     const struct comm *identity = is_valid ? comm_find(comm) : known(&comms_by_handle, comm);
     int peer = source == mpi.abi.any_source ? PEER_ALL : source;
     bool is_process = identity && (source == mpi.abi.any_source || (source >= 0 && source < comm_peer_count(identity)));
-    struct cell *cell = is_process ? tally_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : NULL;
-    if (!cell)
-        return &nowhere;
+    struct cell *cell = is_process ? tally_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : &site->nowhere;
+    /* Of the sources that are no process, only MPI_PROC_NULL is worth remembering. */
+    if (!cell || !(is_process || (identity && is_valid)))
+        return &site->nowhere;
     site->comm = comm;
     site->source = source;
     site->changes = changes;

@@ -34,7 +34,7 @@
 //     one of the other locks, gomon stops counting and leaves the profile to the keeper.
 //
 // The keeper has the limits and the umask of the rank that started it, and holds one
-// descriptor for each folder and rank, and a pidfd for each rank if its limit is 4,016 or more.
+// descriptor for each folder and rank, and a pidfd for each rank if its limit is 8,016 or more.
 // A rank does without it once it has died five times over one request or been silent for 5 s,
 // and for one flush if the rank has fewer than two descriptors free. A rank that is process 1
 // of its container, or a subreaper, inherits the keeper as it does any orphan.

@@ -53,7 +53,7 @@ func gomonKeep() {
 // budgetDescriptors gives half to the ranks and the rest to requests,
 // which wait in the socket's queue when there are too many.
 func (k *keeper) budgetDescriptors() {
-	const own, perRequest, plenty = 16, 8, 2000
+	const own, perRequest, plenty = 16, 8, 4000
 	limit := unix.Rlimit{Cur: 1024}
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // Go has raised it as far as it may
 	k.maxRanks = max(int(min(limit.Cur, 1<<20))-own, 2) / 2

@@ -7,7 +7,7 @@
 
 /* Raise it with any change here, or to what the keeper reads of layout.h: the
  * library can be replaced while a job runs. */
-enum { PROTOCOL_VERSION = 3 };
+enum { PROTOCOL_VERSION = 2 };
 
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the

@@ -129,11 +129,11 @@ enum { MAX_AWAITED = 64, LAST_SENT = 32, REQUEST_BITS = 11 };
 /* Only in live counters, like the next two: the call that a thread is in, or last made. */
 struct thread_record {
     struct record record;
-    volatile uint32_t last; /* the site's number without SITE_BIT, and from AWAIT_SHIFT up what it waits for */
+    uint32_t number;
     volatile uint32_t site; /* 0 outside MPI */
     volatile int64_t since; /* on the monotonic clock, and up to a tick early */
     int64_t progress;       /* the same for its last call that was no poll */
-    uint32_t number;
+    volatile uint32_t last; /* the site's number without SITE_BIT, and from AWAIT_SHIFT up what it waits for */
     int32_t request_count;
     struct envelope awaited, also_sent;
     request_id requests[MAX_AWAITED]; /* 0 for one that is known to be complete */

@@ -90,7 +90,8 @@ void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, 
     bool is_tracked = of_comm->count != TOO_MANY || of_type->count != TOO_MANY;
     if (is_tracked)
         lock_take(&lock);
-    if (memo_changes == changes) {
+    /* The site may have been forgotten while the call lasted. */
+    if (memo_changes == changes && site->stamp == site_epoch + key->call) {
         struct memo *memo = vacancy(memo_home(*key), epoch);
         *memo = (struct memo){.stamp = epoch + key->call, key->comm, key->type, key->peer, .successor = memo->successor ?: memo,
                               cell, site, identity, type_size, least, most - least};

@@ -18,7 +18,7 @@ struct site {
     const void *caller;
     uint64_t stamp; /* the epoch plus the call */
     void *next;     /* the function to call */
-    uint32_t mark;                /* the thread's record takes this and the number in one store */
+    uint32_t mark;                /* for the thread's record */
     uint32_t number;              /* for the keys of cells: the function's own if there is no record */
     uint64_t armed;               /* the clock's word while calls need nothing else, or else DISARMED */
     struct cell *calls, *time;
@@ -30,6 +30,7 @@ struct site {
     uintptr_t comm;
     uint64_t changes;
     struct cell *posted;
+    struct cell nowhere; /* stands in where there is no such cell */
 
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
 };

@@ -35,12 +35,6 @@ INLINE void cell_add(struct cell *cell, uint64_t bytes) {
 /* The same with no bytes. */
 INLINE void cell_count(struct cell *cell) { cell->volume[MSGS]++; }
 
-/* Sets two fields of 32 bits in the counter file with one store. */
-INLINE void store_pair(volatile void *to, uint64_t both) {
-    typedef uint64_t __attribute__((aligned(4))) pair;
-    *(volatile pair *)to = both;
-}
-
 /* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
 struct cell *tally_cell(union cell_key key);
 

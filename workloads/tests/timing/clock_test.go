@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
 
@@ -103,6 +104,16 @@ func TestPause(t *testing.T) {
 		expectLongCalls(t, result, "MPI_Recv")
 		if calls := byFunction(firstRank(t, result))["MPI_Recv"].calls; calls != 2 {
 			t.Errorf("%d receives, want the 2 outside the pause", calls)
+		}
+	})
+}
+
+func TestPauseDuringAnotherThreadsCall(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI), func(t *testing.T, mpi *mpitest.MPI) {
+		result := mpitest.Run(t, newJob(t, mpi, 1, "clock", "pause-from-threads"))
+		// The receive that each pause overtakes may count.
+		if calls := byFunction(firstRank(t, result))["MPI_Recv"].calls; calls < 50*100 || calls > 50*101 {
+			t.Errorf("%d receives, want the 5,000 outside the pauses and at most 50 more", calls)
 		}
 	})
 }

@@ -97,6 +97,9 @@ func TestKilledInsideACall(t *testing.T) {
 		// The call is taken to last until the keeper sees the death.
 		expectNear(t, "the open call", timing.Sites[timing.Open[0]].Time, want, want/20+4*slack)
 		expectNear(t, "time in MPI", timing.MPI, timing.Sites[timing.Open[0]].Time, 0)
+		if timing.Threads != 1 {
+			t.Errorf("%d threads called MPI, want 1", timing.Threads)
+		}
 	})
 }
 

@@ -106,6 +106,35 @@ static void with_pause(void) {
     report("MPI_Recv", counted + long_call(100, 0));
 }
 
+enum { PAUSES = 50, SHORT_RECEIVES = 100 };
+
+static __attribute__((noinline)) void receive_from_self(MPI_Comm comm) { assert(!MPI_Recv(NULL, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE)); }
+
+static void *pause_and_send(void *unused) {
+    MPI_Pcontrol(0);
+    for (int i = 0; i <= SHORT_RECEIVES; i++)
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
+    return unused;
+}
+
+/* Another thread pauses while a site of short calls waits for a source that is new to it. */
+static void pause_from_threads(void) {
+    for (int round = 0; round < PAUSES; round++) {
+        for (int i = 0; i < SHORT_RECEIVES; i++) {
+            MPI_Request request;
+            MPI_Isend(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+            receive_from_self(MPI_COMM_WORLD);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+        pthread_t other;
+        pthread_create(&other, NULL, pause_and_send, NULL);
+        for (int i = 0; i <= SHORT_RECEIVES; i++)
+            receive_from_self(MPI_COMM_SELF);
+        pthread_join(other, NULL);
+        MPI_Pcontrol(1);
+    }
+}
+
 static void *kill_rank(void *began) {
     nap(1000);
     report("MPI_Recv", now() - *(int64_t *)began);
@@ -162,7 +191,7 @@ static void run(const char *how) {
         void (*run)(void);
     } ways[] = {{"threads", threads},  {"short", short_calls}, {"rare", rare_long_calls},   {"callback", callback},
                 {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted},
-                {"callback-at-end", callback_at_end}, {"paused-at-end", paused_at_end}};
+                {"callback-at-end", callback_at_end}, {"paused-at-end", paused_at_end}, {"pause-from-threads", pause_from_threads}};
     for (int i = 0; i < LENGTH(ways); i++)
         if (!strcmp(how, ways[i].name))
             ways[i].run();

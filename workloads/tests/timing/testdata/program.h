@@ -34,7 +34,7 @@ static void run(const char *how);
 int main(int argc, char **argv) {
     const char *how = argc > 1 ? argv[1] : "";
     int provided;
-    MPI_Init_thread(NULL, NULL, strcmp(how, "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
+    MPI_Init_thread(NULL, NULL, strstr(how, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     run(how);
     return MPI_Finalize();
