@@ -73,6 +73,8 @@ func Login(t *testing.T, user User) *Session {
 	return &Session{Dir: dir, user: user, t: t, Env: []string{
 		"HOME=" + dir, "PATH=" + prefix + "/bin:" + systemPath, "SLURM_CONF=" + configPath, "SBATCH_JOB_NAME=" + name, "SLURM_JOB_NAME=" + name,
 		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_osc=^ucx", "OMPI_MCA_mpi_yield_when_idle=1", "UCX_TLS=self,sysv",
+		// With Slurm 22.05's default, about one Open MPI job in a hundred crashes in MPI_Init under load, shim or not.
+		"SLURM_PMIX_FENCE=ring",
 	}}
 }
 
