@@ -61,8 +61,11 @@ type App struct {
 	Version        string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Collector, if not nil, is tightened between reading the profiles for a summary and adding them up.
-	Collector interface{ Tighten() }
+	// Collector, if not nil, is told when a summary turns to reading profiles, and to adding them up.
+	Collector interface {
+		Reading()
+		Summing()
+	}
 
 	held *[]string // see holdRemarks
 }

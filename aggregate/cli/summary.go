@@ -63,12 +63,15 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	if c.onePage() {
 		defer a.holdRemarks()()
 	}
+	if a.Collector != nil {
+		a.Collector.Reading()
+	}
 	runs, err := c.load(a, paths)
 	if err != nil {
 		return err
 	}
 	if a.Collector != nil {
-		a.Collector.Tighten()
+		a.Collector.Summing()
 	}
 	first, last := 0, len(runs)-1
 	if c.run != "" || c.phase != "" || c.comm != "" || c.dir != "" { // these speak of one run

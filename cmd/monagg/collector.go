@@ -4,46 +4,40 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
+	"sync/atomic"
 )
 
-// A large run's profiles stay in memory, and by Go's default as much again would be garbage.
+// Garbage, in percent of the live heap.
 const (
-	readingPercent = 50
-	summingPercent = 10 // memory peaks in the sums, which leave a core free to collect
-	// leastGarbage keeps the profiles of a small run from being marked again and again as they are read.
-	leastGarbage = 128 << 20
-	mostPercent  = 800 // beside a tiny heap, such as that of top
+	usualPercent   = 50  // a large run's profiles stay in memory, and by default as much again would be garbage
+	readingPercent = 100 // most of what is read stays, so a collection finds little
+	summingPercent = 10  // memory peaks in the sums, which leave a core free to collect
 )
 
-// collector paces Go's garbage collector.
-type collector struct {
-	sync.Mutex
-	percent int
+// leastGarbage spares the summary of a small run all collections.
+const leastGarbage = 128 << 20
+
+// collector paces Go's garbage collector through a summary.
+type collector struct{ percent atomic.Int32 }
+
+// Reading lets the heap grow.
+func (c *collector) Reading() {
+	c.percent.Store(readingPercent)
+	c.pace()
 }
 
-func startCollector() *collector {
-	c := &collector{percent: readingPercent}
-	c.pace()
-	return c
+// Summing holds it close to what is live, from the next collection on.
+func (c *collector) Summing() {
+	if c.percent.Store(summingPercent); liveBytes() > 2*leastGarbage {
+		debug.FreeOSMemory() // the gaps between the profiles are too small for the lists of the sums
+	}
 }
 
 // pace sets the room for garbage, now and after each collection.
 func (c *collector) pace() {
-	c.Lock()
-	defer c.Unlock()
-	debug.SetGCPercent(max(c.percent, int(min(100*leastGarbage/max(liveBytes(), 1), mostPercent))))
+	const leastHeap = 4 << 20 // the runtime reckons with no less
+	debug.SetGCPercent(max(int(c.percent.Load()), int(100*leastGarbage/max(liveBytes(), leastHeap))))
 	runtime.AddCleanup(new(*int), (*collector).pace, c)
-}
-
-// Tighten is for when the profiles have been read. It takes effect with the next collection.
-func (c *collector) Tighten() {
-	c.Lock()
-	c.percent = summingPercent
-	c.Unlock()
-	if liveBytes() > 2*leastGarbage {
-		debug.FreeOSMemory() // the gaps between the profiles are too small for the lists of the sums
-	}
 }
 
 func liveBytes() uint64 {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"gomon/aggregate/cli"
 )
@@ -11,6 +12,7 @@ import (
 var version = "devel"
 
 func main() {
-	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Collector: startCollector()}
+	debug.SetGCPercent(usualPercent)
+	app := cli.App{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Collector: &collector{}}
 	os.Exit(app.Run(os.Args[1:]))
 }
