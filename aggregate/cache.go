@@ -5,7 +5,7 @@ import "sync"
 // cache holds the sums of a phase that have been asked for, by any goroutine.
 type cache struct {
 	stats    func() *Stats
-	waits    func() []waitRow
+	waits    func() *waitTable
 	ranks    func() []RankTime
 	sites    func() []SiteTime
 	hosts    sync.Map // *Matrix to func() (*Hosts, error)
@@ -30,7 +30,7 @@ func (p *Phase) Prefetched() *Phase {
 	p = p.Cached()
 	go p.Stats()
 	if p.Timed() {
-		go p.waitRows()
+		go p.waitTable()
 	}
 	return p
 }
@@ -59,7 +59,7 @@ func (p *Phase) Sites() []SiteTime {
 	return p.cache.sites()
 }
 
-func (p *Phase) waitRows() []waitRow {
+func (p *Phase) waitTable() *waitTable {
 	if p.cache == nil {
 		return p.sumWaits()
 	}

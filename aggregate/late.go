@@ -24,7 +24,7 @@ type member struct {
 // stay is a member's time at one site, in the collectives of one communicator.
 type stay struct {
 	*member
-	*Site
+	*listedSite
 	kind             prof.Kind
 	comm             prof.CommID
 	total            time.Duration
@@ -134,7 +134,7 @@ func (p *party) shapeOf(function string) shape {
 }
 
 // findLate returns the stays in the order of the ranks, with the blame filled in.
-func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*Site]) []*stay {
+func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*listedSite]) []*stay {
 	c := collectives{sites: sites, parties: map[prof.CommID]*party{}, hosts: map[string]int{}}
 	for own := range ranks {
 		if slices.ContainsFunc(own, untimed) {
@@ -160,7 +160,7 @@ func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*Site]) []*stay {
 
 type collectives struct {
 	parties map[prof.CommID]*party
-	sites   *SiteMemo[*Site]
+	sites   *SiteMemo[*listedSite]
 	stays   []*stay
 	hosts   map[string]int
 }
@@ -172,7 +172,7 @@ func (c *collectives) add(own []Profile) {
 	}
 	m := &member{rank: own[0].Rank, host: canonical(c.hosts, own[0].Run.Host, len(c.hosts)), start: own[0].Run.Start.UnixNano()}
 	type place struct {
-		site *Site
+		site *listedSite
 		comm prof.CommID
 	}
 	stays := map[place]*stay{}
@@ -184,7 +184,7 @@ func (c *collectives) add(own []Profile) {
 			key := place{sites[site], comm}
 			s := stays[key]
 			if s == nil {
-				s = &stay{member: m, Site: key.site, kind: prof.Coll, comm: comm}
+				s = &stay{member: m, listedSite: key.site, kind: prof.Coll, comm: comm}
 				stays[key], c.stays = s, append(c.stays, s)
 				if p := c.parties[comm]; p != nil {
 					p.stays = append(p.stays, s)

@@ -25,7 +25,7 @@ func (s *stay) scale() float64 {
 // blameByTotals compares site by site where all members call from the same, and else by operation.
 func (p *party) blameByTotals() {
 	for _, stays := range groupBy(p.stays, func(s *stay) string { return operation(s.Function) }) {
-		sites := groupBy(stays, func(s *stay) *Site { return s.Site })
+		sites := groupBy(stays, func(s *stay) int32 { return s.index })
 		if len(sites)*len(p.members) != len(stays) {
 			sites = [][]*stay{stays}
 		}

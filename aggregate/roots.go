@@ -19,7 +19,8 @@ type Root struct {
 // doing. So each rank's waiting is cut into layers, and a layer goes back along the waits to the
 // nearest rank that waited less than that. Waiting that all share, as around a ring, has no root.
 func (p *Phase) Roots() []Root {
-	g := p.waitGraph()
+	waits := p.waitTable()
+	g := p.waitGraph(waits.rows)
 	levels, caused := g.levels(), make([]float64, len(g))
 	for i := 1; i < len(levels); i++ {
 		low, high := levels[i-1], levels[i]
@@ -38,7 +39,7 @@ func (p *Phase) Roots() []Root {
 	var roots []Root
 	for i, seconds := range caused {
 		if seconds > 0 {
-			roots = append(roots, Root{Rank: g[i].rank, Seconds: seconds, Site: heaviestSite(g[i].rows)})
+			roots = append(roots, Root{Rank: g[i].rank, Seconds: seconds, Site: waits.heaviestSite(g[i].rows)})
 		}
 	}
 	slices.SortStableFunc(roots, func(a, b Root) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -61,13 +62,12 @@ type waitEdge struct {
 	major   bool // among the waiter's longest, and so worth following
 }
 
-func (p *Phase) waitGraph() waitGraph {
+func (p *Phase) waitGraph(waits []waitRow) waitGraph {
 	times := p.RankTimes()
 	g, index := make(waitGraph, len(times)), make(map[int]int, len(times))
 	for i, t := range times {
 		g[i].rank, index[t.Rank] = t.Rank, i
 	}
-	waits := p.waitRows()
 	for i := range waits {
 		w := &waits[i]
 		from, timed := index[int(w.rank)]
@@ -141,11 +141,12 @@ func (g waitGraph) nearestBelow(level float64) []int {
 	return nearest
 }
 
-func heaviestSite(rows []*waitRow) (heaviest Site) {
+func (t *waitTable) heaviestSite(rows []*waitRow) (heaviest Site) {
 	sums := map[Site]time.Duration{}
 	for _, w := range rows {
-		if sums[*w.site] += w.time; sums[*w.site] > sums[heaviest] {
-			heaviest = *w.site
+		site := t.sites[w.site]
+		if sums[site] += w.time; sums[site] > sums[heaviest] {
+			heaviest = site
 		}
 	}
 	return heaviest

@@ -20,25 +20,39 @@ type Waiting struct {
 	Time time.Duration
 }
 
-// waitRow is a Waiting in under half the room, as a large job has millions.
+// waitTable holds each Waiting in a third of the room and without pointers, as a large job has millions.
+type waitTable struct {
+	rows  []waitRow
+	sites []Site
+}
+
 type waitRow struct {
-	rank int32
 	waitKey
 	time time.Duration
 }
 
-// waitKey tells the rows of a rank apart.
+// waitKey has no padding, so that it is hashed in one piece.
 type waitKey struct {
-	site       *Site
-	comm       prof.CommID
-	peer, kind int32 // without padding, a key is hashed in one piece
+	comm                   prof.CommID
+	rank, peer, kind, site int32
+}
+
+// listedSite is a site and its place in a waitTable.
+type listedSite struct {
+	Site
+	index int32
+}
+
+func (t *waitTable) list(s Site) *listedSite {
+	t.sites = append(t.sites, s)
+	return &listedSite{s, int32(len(t.sites) - 1)}
 }
 
 // Waits returns who waited for whom, by rank, in the profiles that have times.
 // Each rank, peer, kind, communicator and site has one row, also in a sum of phases.
 func (p *Phase) Waits() []Waiting {
 	p = p.Cached()
-	waits := make([]Waiting, 0, len(p.waitRows()))
+	waits := make([]Waiting, 0, len(p.waitTable().rows))
 	for w := range p.EachWait() {
 		waits = append(waits, *w)
 	}
@@ -49,8 +63,9 @@ func (p *Phase) Waits() []Waiting {
 func (p *Phase) EachWait() iter.Seq[*Waiting] {
 	return func(yield func(*Waiting) bool) {
 		var w Waiting
-		for _, row := range p.waitRows() {
-			w.Rank, w.Peer, w.Kind, w.Comm, w.Site, w.Time = int(row.rank), int(row.peer), prof.Kind(row.kind), row.comm, *row.site, row.time
+		table := p.waitTable()
+		for _, row := range table.rows {
+			w.Rank, w.Peer, w.Kind, w.Comm, w.Site, w.Time = int(row.rank), int(row.peer), prof.Kind(row.kind), row.comm, table.sites[row.site], row.time
 			if !yield(&w) {
 				return
 			}
@@ -60,20 +75,21 @@ func (p *Phase) EachWait() iter.Seq[*Waiting] {
 
 // sumWaits shares out each collective's time among the members that were late.
 // What is left, the transfer itself included, has an unknown peer.
-func (p *Phase) sumWaits() []waitRow {
-	ranks, sites := p.byRank(), NewSiteMemo(func(s Site) *Site { return &s })
+func (p *Phase) sumWaits() *waitTable {
+	table := &waitTable{}
+	ranks, sites := p.byRank(), NewSiteMemo(table.list)
 	stays := findLate(ranks, sites)
 	rows := make([]waitRow, 0, p.expectedWaits(stays))
 	index := map[waitKey]int{}
 	for own := range ranks {
 		rank, from := own[0].Rank, len(rows)
 		add := func(key waitKey, peer int, waited time.Duration) {
-			if key.peer = int32(peer); waited <= 0 {
+			if key.rank, key.peer = int32(rank), int32(peer); waited <= 0 {
 				return
 			}
 			at := canonical(index, key, len(rows))
 			if at == len(rows) {
-				rows = append(rows, waitRow{rank: int32(rank), waitKey: key})
+				rows = append(rows, waitRow{waitKey: key})
 			}
 			rows[at].time += waited
 		}
@@ -84,13 +100,13 @@ func (p *Phase) sumWaits() []waitRow {
 			siteOf := sites.Of(profile.Timing)
 			for _, w := range profile.Timing.Waits {
 				if w.Peer != prof.AllPeers {
-					add(waitKey{site: siteOf[w.Site], comm: w.Comm, kind: int32(w.Kind)}, w.Peer, w.Time)
+					add(waitKey{site: siteOf[w.Site].index, comm: w.Comm, kind: int32(w.Kind)}, w.Peer, w.Time)
 				}
 			}
 		}
 		for ; len(stays) > 0 && stays[0].rank == rank; stays = stays[1:] {
 			s := stays[0]
-			key, rest := waitKey{site: s.Site, comm: s.comm, kind: int32(s.kind)}, s.total
+			key, rest := waitKey{site: s.index, comm: s.comm, kind: int32(s.kind)}, s.total
 			for _, late := range s.blame {
 				waited := min(rest, time.Duration(late.ns))
 				add(key, late.rank, waited)
@@ -102,7 +118,8 @@ func (p *Phase) sumWaits() []waitRow {
 			delete(index, row.waitKey)
 		}
 	}
-	return rows
+	table.rows = rows
+	return table
 }
 
 // expectedWaits estimates the rows of a phase, since growing a list of millions would take several times its room.

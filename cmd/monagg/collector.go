@@ -15,7 +15,7 @@ const (
 )
 
 // leastGarbage spares the summary of a small run all collections.
-const leastGarbage = 128 << 20
+const leastGarbage = 112 << 20
 
 // collector paces Go's garbage collector through a summary.
 type collector struct{ percent atomic.Int32 }
