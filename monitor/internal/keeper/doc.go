@@ -22,8 +22,8 @@
 //     when a pidfd tells of an exit, and every 2 s; without pidfds, every 50 ms.
 //   - Other hosts. The host file is the only channel: written whole and renamed, with no
 //     lock or mapping. A goroutine of its own writes it, and nothing waits for that longer
-//     than 0.5 s. To notice a stall it decodes ranks in random order, for 1 ms in each
-//     second.
+//     than 0.5 s. To notice a stall it looks at ranks in random order, for 1 ms in each
+//     second, and decodes those that show no recent progress.
 //   - Descriptors. Ranks share those of their folders. Half the limit is for the ranks;
 //     requests that the rest has no room for wait in the socket's queue.
 //   - Timed phases. The keeper reads the mapped file. The baseline of the open phase is in

@@ -57,6 +57,7 @@ type member struct {
 	dead      bool
 	progress  time.Time // when it was last known to make any
 	published sighting
+	glance    glance
 }
 
 // keeperName is the same for a keeper and one that takes its place, and for no other on the host.

@@ -187,13 +187,21 @@ func (p *publisher) hasNews(members []*member) bool {
 			rand.Shuffle(len(p.turns), func(i, j int) { p.turns[i], p.turns[j] = p.turns[j], p.turns[i] })
 		}
 		m := p.turns[0]
-		p.turns = p.turns[1:]
+		if p.turns = p.turns[1:]; p.getsOnAsBefore(m) {
+			continue
+		}
 		p.look(m)
 		if p.isNews(m.published, p.sight(m)) {
 			return true
 		}
 	}
 	return false
+}
+
+// getsOnAsBefore is a quick proof that a rank has no news.
+func (p *publisher) getsOnAsBefore(m *member) bool {
+	wasWell := m.latest != nil && m.latest.State != nil && m.published.idle < p.stall && m.published.halted == prof.Unobserved
+	return wasWell && m.glance.seesProgress(m.path, minStall/8)
 }
 
 // isNews is true when a stall begins and ends, and once more when it has lasted,
