@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Of returns the process ids of those that watch a rank of the job in dir, by the folders that they hold open.
@@ -26,4 +27,11 @@ func Of[PID ~int](dir string) (found []PID) {
 		}
 	}
 	return found
+}
+
+// Outlast waits up to 10 s for them to leave. After a job was killed they still write, and would make a removed folder anew.
+func Outlast(dir string) {
+	for tries := 0; Of[int](dir) != nil && tries < 100; tries++ {
+		time.Sleep(100 * time.Millisecond)
+	}
 }

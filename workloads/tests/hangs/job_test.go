@@ -40,9 +40,7 @@ func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 	})
 	t.Cleanup(func() {
 		<-done
-		for tries := 0; keepers.Of[int](dir) != nil && tries < 100; tries++ { // it would make its folder anew
-			time.Sleep(100 * time.Millisecond)
-		}
+		keepers.Outlast(dir)
 	})
 	for end := time.Now().Add(time.Minute); len(processes) < ranks; {
 		link, _ := os.Readlink(filepath.Join(dir, fmt.Sprint("ready.", len(processes))))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -142,7 +143,10 @@ func expectPhasesAddUp(t *testing.T, result *mpitest.Result) (busy int) {
 	t.Helper()
 	var wall, inMPI, receiving time.Duration
 	var calls uint64
-	for _, phase := range result.NumberedPhases(t, "prof/phase_") {
+	// Only rank 0's, since a timed phase can begin between the ends of two ranks.
+	for _, path := range glob(result.Dir, "prof/phase_*.0.prof") {
+		phase, err := prof.ReadFile(path)
+		must.Succeed(t, err)
 		timing := phase[0].Timing
 		receives := byFunction(timing)["MPI_Recv"]
 		if timing.MPI > timing.Wall || receives.time > timing.Wall+slack {

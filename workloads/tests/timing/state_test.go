@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
@@ -18,6 +19,7 @@ func TestReceivesFromOnePlaceKeepTheirSources(t *testing.T) {
 			job.MayFail = true
 			mpitest.Run(t, job)
 			waitForFiles(t, job.Dir, "prof/output.0.prof", 1)
+			keepers.Outlast(job.Dir)
 			profiles, err := prof.ReadFile(job.Dir + "/prof/output.0.prof")
 			must.Succeed(t, err)
 			state := profiles[0].State
