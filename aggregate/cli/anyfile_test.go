@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -36,11 +37,11 @@ func tarred(t *testing.T, namesAndTexts ...string) string {
 	var packed bytes.Buffer
 	w := tar.NewWriter(&packed)
 	for i := 0; i < len(namesAndTexts); i += 2 {
-		must(t, w.WriteHeader(&tar.Header{Name: namesAndTexts[i], Size: int64(len(namesAndTexts[i+1]))}))
+		must.Succeed(t, w.WriteHeader(&tar.Header{Name: namesAndTexts[i], Size: int64(len(namesAndTexts[i+1]))}))
 		_, err := w.Write([]byte(namesAndTexts[i+1]))
-		must(t, err)
+		must.Succeed(t, err)
 	}
-	must(t, w.Close())
+	must.Succeed(t, w.Close())
 	return packed.String()
 }
 
@@ -198,7 +199,7 @@ func TestSparseMembersAreRead(t *testing.T) {
 	for rank := range 3 {
 		writeFile(t, fmt.Sprintf("x.%d.prof", rank), ringText(rank, false))
 	}
-	must(t, os.Truncate("x.1.prof", 1<<20))
-	must(t, exec.Command("tar", "--format=gnu", "-Scf", "x.tar", "x.0.prof", "x.1.prof", "x.2.prof").Run())
+	must.Succeed(t, os.Truncate("x.1.prof", 1<<20))
+	must.Succeed(t, exec.Command("tar", "--format=gnu", "-Scf", "x.tar", "x.0.prof", "x.1.prof", "x.2.prof").Run())
 	equal(t, monagg(t, "matrix --format csv x.tar", 0), ringCSV)
 }

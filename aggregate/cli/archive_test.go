@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -16,10 +17,10 @@ import (
 func folderText(t *testing.T, dir string) (text string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	must.Succeed(t, err)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		must(t, err)
+		must.Succeed(t, err)
 		text += fmt.Sprintln(entry.Name(), info.ModTime().Unix(), readFile(t, filepath.Join(dir, entry.Name())))
 	}
 	return text
@@ -51,7 +52,7 @@ func TestPackingAndUnpackingChangeNothing(t *testing.T) {
 			}
 			path := fmt.Sprintf("prof/%s.%d.prof", stem, rank)
 			writeFile(t, path, form(text))
-			must(t, os.Chtimes(path, time.Time{}, time.Unix(1.8e9+int64(seed), r.Int64N(1e9))))
+			must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(1.8e9+int64(seed), r.Int64N(1e9))))
 		}
 		contains(t, monagg(t, "archive prof", 0), fmt.Sprintf("Packed %d files into prof.job", size))
 		monagg(t, "archive --unpack -o again prof.job", 0)
@@ -74,7 +75,7 @@ func TestCommandsReadAJobFile(t *testing.T) {
 
 func TestCommandsForLooseFilesSayWhatToDoWithAJobFile(t *testing.T) {
 	enterJob(t, 3)
-	must(t, os.Mkdir("packed", 0o777))
+	must.Succeed(t, os.Mkdir("packed", 0o777))
 	for _, path := range []string{"packed/run.job", "renamed"} {
 		monagg(t, "archive -o "+path+" prof", 0)
 		monagg(t, "merge "+path, 2, "monagg archive --unpack "+path)

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/internal/jobfile"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -113,7 +114,7 @@ func TestCostFollowsTheFile(t *testing.T) {
 	foreign := claim(0, 2, 1, prof.Out)
 	foreign.Comms[1].Members = append(foreign.Comms[1].Members, prof.Span{First: prof.Foreign, Count: huge - 2})
 	var job bytes.Buffer
-	must(t, jobfile.WriteProfiles(&job, jobfile.Describe([]*prof.Profile{other}), []*prof.Profile{other}))
+	must.Succeed(t, jobfile.WriteProfiles(&job, jobfile.Describe([]*prof.Profile{other}), []*prof.Profile{other}))
 	for name, c := range map[string]struct {
 		file    string
 		content []byte
@@ -147,7 +148,7 @@ func TestCostFollowsTheFile(t *testing.T) {
 				if line == "summary  in" && (status == exitDone) == (name == "no D lines") {
 					t.Errorf("the summary ends with %d: %s", status, &stderr)
 				}
-				must(t, os.RemoveAll("out"))
+				must.Succeed(t, os.RemoveAll("out"))
 			}
 		})
 	}

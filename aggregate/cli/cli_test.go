@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -55,23 +56,16 @@ func profile(rank, size, index int) *prof.Profile {
 	return p
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeFile(t *testing.T, path, text string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o777))
-	must(t, os.WriteFile(path, []byte(text), 0o666))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must.Succeed(t, os.WriteFile(path, []byte(text), 0o666))
 }
 
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	return string(text)
 }
 
@@ -198,14 +192,14 @@ func TestFormats(t *testing.T) {
 
 	npy := fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<u8', 'fortran_order': False, 'shape': (3, 3), }")
 	npy, err := binary.Append(npy, binary.LittleEndian, []uint64{0, 40, 1, 8, 0, 44, 56, 2049, 0})
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, matrix("--format npy"), string(npy))
 
 	text := matrix("--format json --comm pair")
 	equal(t, strings.ReplaceAll(text, "\n", ""), `{"ranks":3,"whole_run":true,"phases":[],"kinds":["p2p","rma","coll"],`+
 		`"comms":["0000000000000abc"],"flags":[],"missing_ranks":[],"foreign":{"bytes":0,"msgs":0},`+
 		`"pairs":[{"src":1,"dst":2,"bytes":0,"msgs":1},{"src":2,"dst":1,"bytes":2049,"msgs":1}]}`)
-	must(t, json.Unmarshal([]byte(monagg(t, "matrix --format json --kind rma prof/phase_1", 0)), new(any)))
+	must.Succeed(t, json.Unmarshal([]byte(monagg(t, "matrix --format json --kind rma prof/phase_1", 0)), new(any)))
 }
 
 func TestSummary(t *testing.T) {
@@ -268,7 +262,7 @@ func TestProfileTextStaysText(t *testing.T) {
 		t.Errorf("control characters in %q", text)
 	}
 	files, err := filepath.Glob("a/*/*/*")
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, strings.Join(files, " "), "a/b/out/phase_1.csv a/b/out/phase_2.csv a/b/out/whole.csv")
 	for _, line := range []string{"hosts --format json prof", "diff --format json prof prof"} {
 		contains(t, quietly(t, line), `x\u001b[2J\r\u202e`)
@@ -377,7 +371,7 @@ func TestCommandAfterItsFlags(t *testing.T) {
 	enterJob(t, 3)
 	monagg(t, "--format csv matrix prof", 2, "monagg matrix [FLAGS]")
 	monagg(t, "--db x history list", 2, "monagg history [FLAGS]")
-	must(t, os.Rename("prof", "run"))
+	must.Succeed(t, os.Rename("prof", "run"))
 	contains(t, monagg(t, "--exact run", 0), "3 ranks")
 }
 
@@ -392,7 +386,7 @@ func TestOpenMPIPhaseOfAnEarlierRunIsNamed(t *testing.T) {
 	write := func(phase int, age time.Duration) {
 		path := fmt.Sprintf("p_%d.0.prof", phase)
 		writeFile(t, path, "# POINT TO POINT\nE 0 0 5 bytes 1 msgs sent\n# OSC\n# COLLECTIVES\n")
-		must(t, os.Chtimes(path, time.Time{}, time.Unix(2e9, 0).Add(-age)))
+		must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(2e9, 0).Add(-age)))
 	}
 	write(1, time.Hour)
 	write(2, 0)

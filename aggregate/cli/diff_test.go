@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -16,15 +17,15 @@ type profileEdit = func(*prof.Profile)
 func enterRuns(t *testing.T, edits ...profileEdit) {
 	t.Helper()
 	enterJob(t, 4)
-	must(t, os.Rename("prof", "a"))
+	must.Succeed(t, os.Rename("prof", "a"))
 	writeRunB(t, 4, edits...)
 }
 
 func writeRunB(t *testing.T, size int, edits ...profileEdit) {
 	t.Helper()
 	writeJob(t, size, edits...)
-	must(t, os.RemoveAll("b"))
-	must(t, os.Rename("prof", "b"))
+	must.Succeed(t, os.RemoveAll("b"))
+	must.Succeed(t, os.Rename("prof", "b"))
 }
 
 // during edits a rank's profiles of some phases; 0 is the whole run.
@@ -46,9 +47,9 @@ func leaveRing(p *prof.Profile) { p.Flows = p.Flows[1:] }
 func removeAll(t *testing.T, pattern string) {
 	t.Helper()
 	files, err := filepath.Glob(pattern)
-	must(t, err)
+	must.Succeed(t, err)
 	for _, file := range files {
-		must(t, os.Remove(file))
+		must.Succeed(t, os.Remove(file))
 	}
 }
 

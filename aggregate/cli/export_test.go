@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -60,7 +61,7 @@ phase,rank,function,calls,bytes,seconds,seconds_error
 `)
 	monagg(t, "export --table ranks --phase 2 -o ranks.json prof", 0)
 	var rows []map[string]any
-	must(t, json.Unmarshal([]byte(readFile(t, "ranks.json")), &rows))
+	must.Succeed(t, json.Unmarshal([]byte(readFile(t, "ranks.json")), &rows))
 	want := map[string]any{"phase": 2.0, "rank": 1.0, "host": "n1", "seconds": 1.5, "mpi_seconds": nil, "mpi_seconds_error": nil}
 	if len(rows) != 3 || !cmp.Equal(rows[1], want) {
 		t.Errorf("ranks: %v", rows)
@@ -138,7 +139,7 @@ func TestExportedPairsAddUpToTheMatrix(t *testing.T) {
 		})
 		sum := func(args string, src, bytes int) map[string]int {
 			rows, err := csv.NewReader(strings.NewReader(monagg(t, args+" --phase 1-2 prof", 0))).ReadAll()
-			must(t, err)
+			must.Succeed(t, err)
 			sums, seen := map[string]int{}, map[string]bool{}
 			for _, row := range rows[1:] {
 				key := fmt.Sprint(row[:bytes])
@@ -148,7 +149,7 @@ func TestExportedPairsAddUpToTheMatrix(t *testing.T) {
 				seen[key] = true
 				for i := range 2 {
 					n, err := strconv.Atoi(row[bytes+i])
-					must(t, err)
+					must.Succeed(t, err)
 					sums[fmt.Sprint(row[src:src+2], i)] += n
 				}
 			}
@@ -173,10 +174,10 @@ func enterTimedJob(t *testing.T) (layer prof.Address) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "app.c", layered)
 	out, err := exec.Command("sh", "-ec", "gcc -g -no-pie -Wl,--build-id=0xabcd -fdebug-prefix-map=$PWD=/src app.c -o app; ./app").Output()
-	must(t, err)
+	must.Succeed(t, err)
 	var main, solve prof.Address
 	_, err = fmt.Sscan(string(out), &main.Offset, &layer.Offset, &solve.Offset)
-	must(t, err)
+	must.Succeed(t, err)
 	writeJob(t, 3, func(p *prof.Profile) {
 		spent := time.Duration(p.Rank+1) * time.Second
 		p.Timing = &prof.Timing{
@@ -210,7 +211,7 @@ func TestExportTime(t *testing.T) {
 		"1-2,0,MPI_Send,layer,/src/app.c,3,solve,/src/app.c,4,1.5,app,OFFSET,layer (app.c:3) < solve (app.c:4) < main (app.c:5)\n"+
 			"1-2,0,MPI_Send,layer,/src/app.c,3,main,/src/app.c,5,0.5,app,OFFSET,layer (app.c:3) < main (app.c:5)")
 
-	must(t, exec.Command("sh", "-ec", "mkdir bin; mv app bin").Run())
+	must.Succeed(t, exec.Command("sh", "-ec", "mkdir bin; mv app bin").Run())
 	wantRows("sites", sites, "1,0,MPI_Send,,,,10,40,1,0.015,app,OFFSET,app+OFFSET", "no source lines for app", "--binaries")
 	wantRows("sites --binaries bin", sites, "1,0,MPI_Send,layer,/src/app.c,3,10,40,1,0.015,app,OFFSET,layer (app.c:3)")
 }

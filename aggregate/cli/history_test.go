@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -44,7 +45,7 @@ func sameAsFiles(t *testing.T, paths ...string) {
 	out, rest := outcome(append([]string{"history", "add", "--name=x"}, paths...)...)
 	equal(t, out+rest[:1], "@x\n0")
 	for _, path := range paths {
-		must(t, os.Rename(path, path+".gone"))
+		must.Succeed(t, os.Rename(path, path+".gone"))
 	}
 	for i, line := range lines {
 		out, rest := outcome(append(line, "@x")...)
@@ -86,7 +87,7 @@ func TestStoredOpenMPIRunsKeepTheirOrderAndRows(t *testing.T) {
 		enterHistory(t)
 		for age, path := range paths {
 			writeFile(t, path, fmt.Sprintf(rows, 5+age))
-			must(t, os.Chtimes(path, time.Time{}, time.Unix(int64(2e9-age), 0)))
+			must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(int64(2e9-age), 0)))
 		}
 		sameAsFiles(t, slices.Compact([]string{filepath.Dir(paths[0]), filepath.Dir(paths[1])})...)
 		equal(t, monagg(t, "history export @x", 0), "Wrote 2 files to x\n")
@@ -104,7 +105,7 @@ func storedCounters(t *testing.T, rank uint32) string {
 		for _, field := range fields {
 			var err error
 			b, err = binary.Append(b, binary.LittleEndian, field)
-			must(t, err)
+			must.Succeed(t, err)
 		}
 		return append(b, make([]byte, size-len(b))...)
 	}
@@ -126,10 +127,10 @@ func TestStoredCounterFiles(t *testing.T) {
 			sameAsFiles(t, "prof")
 		} else { // the clock moves a live rank's end, so the summaries would differ
 			file, err := os.Open("prof/output.0.100-1.counters")
-			must(t, err)
-			must(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
+			must.Succeed(t, err)
+			must.Succeed(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
 			monagg(t, "history add --name x prof", 0, label)
-			must(t, file.Close())
+			must.Succeed(t, file.Close())
 		}
 		equal(t, monagg(t, "matrix --format csv @x", 0, label), "src,dst,bytes,msgs\n0,1,12,3\n1,0,12,3\n")
 	}
@@ -206,7 +207,7 @@ func TestHistoryTextStaysText(t *testing.T) {
 	contains(t, monagg(t, "history list --format csv", 0), "\n\"'=1+\"\"2\"\"\",", ",'+k=")
 	contains(t, monagg(t, "history trend --format csv", 0), "\n\"'=1+")
 	var shown struct{ Command string }
-	must(t, json.Unmarshal([]byte(monagg(t, `history show --format json =1+"2"`, 0)), &shown))
+	must.Succeed(t, json.Unmarshal([]byte(monagg(t, `history show --format json =1+"2"`, 0)), &shown))
 	equal(t, shown.Command, hostile)
 }
 

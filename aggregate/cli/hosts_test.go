@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -15,6 +16,6 @@ func TestHosts(t *testing.T) {
 		`"on_node":{"bytes":40,"msgs":10},"off_node":{"bytes":92,"msgs":23}`, `"off_node_share":{"bytes":0.6969`)
 	contains(t, monagg(t, "prof/phase_1", 0), "Off node: 69.7% of bytes (92 B of 132 B)")
 
-	must(t, os.Remove("prof/phase_1.1.prof"))
+	must.Succeed(t, os.Remove("prof/phase_1.1.prof"))
 	contains(t, monagg(t, "hosts prof/phase_1", 0, "incomplete"), "100.0% of bytes (48 of 48)", "leaves out 40 to or from")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -23,7 +24,7 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 		p.Phase.Flags |= prof.Lossy // for warnings
 	})
 	const dir = "p" + unprintable
-	must(t, os.Rename("prof", dir))
+	must.Succeed(t, os.Rename("prof", dir))
 	writeJob(t, 3, working(1000, 0, 500))
 	lines := map[string]string{"history add --tag k=\u202e\U000e0041 DIR": "0", "--comm none DIR": "2", "--phase none DIR": "2", "--DIR": "2", "DIR/none": "2", "@DIR": "2", "top DIR/none": "2"}
 	for command, formats := range map[string]string{
@@ -60,6 +61,6 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 	}
 
 	var shown struct{ Job string }
-	must(t, json.Unmarshal([]byte(monagg(t, "history show --format json latest", 0)), &shown))
+	must.Succeed(t, json.Unmarshal([]byte(monagg(t, "history show --format json latest", 0)), &shown))
 	equal(t, shown.Job, string([]rune("j1"+unprintable)))
 }

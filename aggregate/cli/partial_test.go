@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -31,7 +32,7 @@ func writePhases(t *testing.T, rank int, flags, final prof.Flags, indexes ...int
 func globbed(t *testing.T, pattern string) string {
 	t.Helper()
 	files, err := filepath.Glob(pattern)
-	must(t, err)
+	must.Succeed(t, err)
 	return strings.Join(files, " ")
 }
 
@@ -104,7 +105,7 @@ func TestSkippedPhaseNumbers(t *testing.T) {
 		t.Error(stderr)
 	}
 	monagg(t, "matrix --phase 4 prof", 0, "incomplete")
-	must(t, os.Remove("prof/phase_3.0.prof"))
+	must.Succeed(t, os.Remove("prof/phase_3.0.prof"))
 	monagg(t, "matrix prof", 0, "incomplete: no profile of rank 0,")
 }
 
@@ -136,7 +137,7 @@ func TestRawSnapshotsReadAsProfiles(t *testing.T) {
 			for rank := range 3 {
 				binary.LittleEndian.PutUint32(data[20:], uint32(rank))
 				p, err := counters.Decode(data)
-				must(t, err)
+				must.Succeed(t, err)
 				text := map[string][]byte{".prof": prof.Marshal(p), counters.Extension: data}[extension]
 				writeFile(t, fmt.Sprint(stem, ".", rank, extension), string(text))
 			}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -12,7 +13,7 @@ func TestStoredRunsByPrefix(t *testing.T) {
 	enterHistory(t)
 	monagg(t, "@latest", 2, "no stored run")
 	add := func(name string, ranks int) {
-		must(t, os.RemoveAll("prof"))
+		must.Succeed(t, os.RemoveAll("prof"))
 		writeJob(t, ranks)
 		monagg(t, "history add --replace prof --name "+name, 0)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gomon/aggregate/recovery"
+	"gomon/internal/must"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -27,14 +28,14 @@ func enterCrash(t *testing.T) *prof.Profile {
 	t.Chdir(t.TempDir())
 	writeFile(t, deadFile, data)
 	p, err := counters.Decode([]byte(data))
-	must(t, err)
+	must.Succeed(t, err)
 	return p
 }
 
 func expectFiles(t *testing.T, want string) {
 	t.Helper()
 	files, err := filepath.Glob("*/*")
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, strings.Join(files, " "), want)
 }
 
@@ -57,8 +58,8 @@ func TestRecoverTwice(t *testing.T) {
 func TestRecoverWaitsForADyingRank(t *testing.T) {
 	enterCrash(t)
 	rank, err := os.Open(deadFile)
-	must(t, err)
-	must(t, syscall.Flock(int(rank.Fd()), syscall.LOCK_EX))
+	must.Succeed(t, err)
+	must.Succeed(t, syscall.Flock(int(rank.Fd()), syscall.LOCK_EX))
 	time.AfterFunc(200*time.Millisecond, func() { _ = rank.Close() })
 	equal(t, monagg(t, "recover prof", 0), recovers)
 }
@@ -67,7 +68,7 @@ func TestRecoverGoesOnPastTrouble(t *testing.T) {
 	enterCrash(t)
 	writeFile(t, "prof/a.0.counters", "GOMONCTR")
 	monagg(t, "prof", 2, "prof/a.0.counters: not a gomon counter file")
-	must(t, os.MkdirAll("out/output.1.prof", 0o777))
+	must.Succeed(t, os.MkdirAll("out/output.1.prof", 0o777))
 	monagg(t, "recover -o out prof", 2, deadFile+" stays")
 	equal(t, monagg(t, "recover absent prof", 2, "absent: no such file", "prof/a.0.counters: "), recovers)
 	expectFiles(t, "out/output.1.prof prof/a.0.counters prof/output.1.prof")
@@ -112,7 +113,7 @@ func TestRecoverKeepsWhatItFinds(t *testing.T) {
 
 func TestDeadRankLastsAsLongAsItsPhases(t *testing.T) {
 	p := enterCrash(t)
-	must(t, os.Chtimes(deadFile, p.Run.Start, p.Run.Start))
+	must.Succeed(t, os.Chtimes(deadFile, p.Run.Start, p.Run.Start))
 	p.Phase = prof.Phase{Index: 1, Prefix: "prof/phase_1", Begin: p.Run.Start, End: p.Run.Start.Add(90 * time.Second)}
 	writeFile(t, "prof/phase_1.1.prof", string(prof.Marshal(p)))
 	contains(t, monagg(t, "prof", 0, "in the whole run only"), "(prof/output), at least 1m30s")
@@ -125,9 +126,9 @@ func TestRecoverAtOnce(t *testing.T) {
 	p.Run.Start = p.Run.Start.Add(-time.Hour)
 	writeFile(t, "prof/output.1.prof", string(prof.Marshal(p)))
 	writeFile(t, "prof/.gomon-999999999-1f.tmp", "# gomon")
-	must(t, os.Chtimes("prof/.gomon-999999999-1f.tmp", time.Unix(1, 0), time.Unix(1, 0)))
+	must.Succeed(t, os.Chtimes("prof/.gomon-999999999-1f.tmp", time.Unix(1, 0), time.Unix(1, 0)))
 	f, err := counters.ReadFile(deadFile)
-	must(t, err)
+	must.Succeed(t, err)
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {

@@ -8,17 +8,19 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"gomon/internal/must"
 )
 
 // pagesOf returns the phases that a report offers.
 func pagesOf(t *testing.T, html string) (titles []string) {
 	t.Helper()
 	var blobs [][]byte
-	must(t, json.Unmarshal([]byte(regexp.MustCompile(`application/json">(.*?)<`).FindStringSubmatch(html)[1]), &blobs))
+	must.Succeed(t, json.Unmarshal([]byte(regexp.MustCompile(`application/json">(.*?)<`).FindStringSubmatch(html)[1]), &blobs))
 	text, err := gzip.NewReader(bytes.NewReader(blobs[len(blobs)-1]))
-	must(t, err)
+	must.Succeed(t, err)
 	var index struct{ Pages []struct{ Title string } }
-	must(t, json.NewDecoder(text).Decode(&index))
+	must.Succeed(t, json.NewDecoder(text).Decode(&index))
 	for _, page := range index.Pages {
 		titles = append(titles, page.Title)
 	}

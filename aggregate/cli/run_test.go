@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -18,7 +19,7 @@ func enterStagedJob(t *testing.T, script string) []string {
 		p.Run.Start = time.Now().Add(time.Hour).Truncate(time.Hour).Add(time.Hour)
 		p.Phase.Prefix, _ = filepath.Abs(p.Phase.Prefix)
 	})
-	must(t, os.Rename("prof", "staged"))
+	must.Succeed(t, os.Rename("prof", "staged"))
 	// The loader passes over a program that is given as a library.
 	return []string{"--library", "/bin/sh", "--", "sh", "-c", "cp staged/* prof; " + script}
 }
@@ -44,18 +45,18 @@ func TestRunKeepsTheStatusWhenItsReaderLeaves(t *testing.T) {
 		os.Exit(app.Run(strings.Split("run\n"+args, "\n")))
 	}
 	self, err := os.Executable()
-	must(t, err)
+	must.Succeed(t, err)
 	// The job itself must still die of the signal, as it would without monagg.
 	for script, want := range map[string]int{"true": 0, "exit 3": 3, "echo lost": 141} {
 		reader, writer, err := os.Pipe()
-		must(t, err)
-		must(t, reader.Close())
+		must.Succeed(t, err)
+		must.Succeed(t, reader.Close())
 		var stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), self, "-test.run", t.Name())
 		cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), variable+"="+strings.Join(enterStagedJob(t, script), "\n")), writer, &stderr
 		if err := cmd.Run(); cmd.ProcessState.ExitCode() != want || strings.Contains(stderr.String(), "monagg") {
 			t.Errorf("%s: %v, want status %d and no remark:\n%s", script, err, want, &stderr)
 		}
-		must(t, writer.Close())
+		must.Succeed(t, writer.Close())
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -30,11 +31,11 @@ func script(t *testing.T, name, arg string) string {
 func take(t *testing.T, pattern string) map[string]string {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
-	must(t, err)
+	must.Succeed(t, err)
 	files := map[string]string{}
 	for _, path := range paths {
 		files[path] = readFile(t, path)
-		must(t, os.Remove(path))
+		must.Succeed(t, os.Remove(path))
 	}
 	return files
 }

@@ -16,6 +16,7 @@ import (
 
 	"gomon/aggregate/internal/survey"
 	"gomon/internal/jobfile"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -48,7 +49,7 @@ func spooled(name string) string { return "spool/2026-01-05/" + name + jobfile.E
 func spoolProfiles(t *testing.T, name string, h jobfile.Header, profiles []*prof.Profile) {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, jobfile.WriteProfiles(&file, h, profiles))
+	must.Succeed(t, jobfile.WriteProfiles(&file, h, profiles))
 	writeFile(t, spooled(name), file.String())
 }
 
@@ -70,7 +71,7 @@ func surveyed(t *testing.T, remarks ...string) (s struct {
 	SlowHosts []survey.Host `json:"slow_hosts"`
 }) {
 	t.Helper()
-	must(t, json.Unmarshal([]byte(monagg(t, "survey --format json spool", 0, remarks...)), &s))
+	must.Succeed(t, json.Unmarshal([]byte(monagg(t, "survey --format json spool", 0, remarks...)), &s))
 	return s
 }
 
@@ -95,7 +96,7 @@ func TestSurveySums(t *testing.T) {
 	equal(t, monagg(t, "survey --format csv --by library spool", 0), "library"+surveyColumns+"MPICH 4.0.2"+most+"Open MPI v4.1.4"+old)
 	equal(t, monagg(t, "survey --format csv --by week spool", 0), "week"+surveyColumns+"2026-W01"+old+"2026-W02"+most)
 	me, err := user.Current()
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, monagg(t, "survey --format csv --by user spool", 0), "user"+surveyColumns+me.Username+",6,1,2,3,22,10,2.5,0.25,0,18000,18000,0,0\n")
 	contains(t, monagg(t, "survey --format json spool", 0),
 		`"functions":[{"name":"MPI_Send","jobs":5,"calls":180,"bytes":18000,"core_hours":2.5}]`,
@@ -142,21 +143,21 @@ func TestSurveyIndex(t *testing.T) {
 	spoolJob(t, "c")
 	spoolJob(t, "a", running("changed"))
 	expect(3, 2)
-	must(t, os.Rename(spooled("b"), "b"))
+	must.Succeed(t, os.Rename(spooled("b"), "b"))
 	expect(2, 0)
-	must(t, os.Rename("b", spooled("b")))
+	must.Succeed(t, os.Rename("b", spooled("b")))
 	expect(3, 1)
 
 	paths, err := filepath.Glob(os.Getenv("XDG_CACHE_HOME") + "/gomon/*.db")
-	must(t, err)
+	must.Succeed(t, err)
 	index, want := paths[0], monagg(t, "survey --format csv spool", 0)
 	held, err := bolt.Open(index, 0, nil)
-	must(t, err)
+	must.Succeed(t, err)
 	expect(3, 3, "in use")
-	must(t, held.Close())
+	must.Succeed(t, held.Close())
 
 	_, err = survey.Of("spool", survey.Options{Cache: filepath.Dir(index), Release: "another"})
-	must(t, err)
+	must.Succeed(t, err)
 	expect(3, 3)
 	sound := readFile(t, index)
 	writeFile(t, index, strings.ReplaceAll(sound, "changed", "chAnged"))
@@ -190,13 +191,13 @@ func TestSurveyGoesOnPastBadFiles(t *testing.T) {
 		spoolJob(t, name, running("heavy"), func(p *prof.Profile) { p.Flows[0] = flow(prof.P2P, prof.Out, prof.WorldComm, p.Rank^1, 1<<61, 1) })
 	}
 	var bomb bytes.Buffer
-	must(t, jobfile.Write(&bomb, jobfile.Describe(spooledRanks(running("bomb"))), func(add func(jobfile.Member) error) error {
+	must.Succeed(t, jobfile.Write(&bomb, jobfile.Describe(spooledRanks(running("bomb"))), func(add func(jobfile.Member) error) error {
 		return add(jobfile.Text("output.0.prof", make([]byte, 33<<20)))
 	}))
 	writeFile(t, spooled("bomb"), bomb.String())
 	remarks := []string{"cut.job: damaged", "not a gomon job file", "ages.job: rank 0 claims", "year 1926"}
 	if os.Geteuid() != 0 {
-		must(t, os.WriteFile(spooled("private"), []byte(good), 0))
+		must.Succeed(t, os.WriteFile(spooled("private"), []byte(good), 0))
 		remarks = append(remarks, "may not read were skipped: 1")
 	}
 	for range 2 { // the index remembers the damage

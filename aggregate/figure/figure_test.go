@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/palette"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -25,25 +26,18 @@ func matrixOf(t *testing.T, ranks int, name string, sizes ...uint64) *aggregate.
 		profiles[0].Flows = append(profiles[0].Flows, prof.Flow{Peer: i + 1, Volume: prof.Volume{Bytes: size, Msgs: 1}})
 	}
 	runs, err := aggregate.Loader{}.Runs(profiles)
-	must(t, err)
+	must.Succeed(t, err)
 	m, err := runs[0].Total().Matrix(aggregate.Query{})
-	must(t, err)
+	must.Succeed(t, err)
 	return m
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestPixelsShowTheValues(t *testing.T) {
 	for linear, middle := range map[bool]float64{false: 0.5, true: 1023.0 / (1<<20 - 1)} {
 		var file bytes.Buffer
-		must(t, PNG(&file, matrixOf(t, 4, "", 0, 1<<10-1, 1<<20-1), Options{Linear: linear}))
+		must.Succeed(t, PNG(&file, matrixOf(t, 4, "", 0, 1<<10-1, 1<<20-1), Options{Linear: linear}))
 		picture, err := png.Decode(&file)
-		must(t, err)
+		must.Succeed(t, err)
 		for cell, want := range map[[2]int]color.RGBA{
 			{0, 0}: paper, {0, 1}: palette.At(0), {0, 2}: palette.At(middle), {0, 3}: palette.At(1), {1, 0}: paper, {3, 0}: unknown,
 		} {
@@ -57,7 +51,7 @@ func TestPixelsShowTheValues(t *testing.T) {
 
 func TestValuesWithOneLogarithm(t *testing.T) {
 	var file bytes.Buffer
-	must(t, SVG(&file, matrixOf(t, 4, "", 4e15, 4e15+1), Options{}))
+	must.Succeed(t, SVG(&file, matrixOf(t, 4, "", 4e15, 4e15+1), Options{}))
 	if bytes.Contains(file.Bytes(), []byte("NaN")) {
 		t.Errorf("the figure is %s", &file)
 	}
@@ -74,11 +68,11 @@ func TestSVGSaysWhatItShows(t *testing.T) {
 		{matrixOf(t, 2, ""), []string{"none"}},
 	} {
 		var file bytes.Buffer
-		must(t, SVG(&file, c.m, Options{}))
+		must.Succeed(t, SVG(&file, c.m, Options{}))
 		var parsed struct {
 			Texts []string `xml:"text"`
 		}
-		must(t, xml.Unmarshal(file.Bytes(), &parsed))
+		must.Succeed(t, xml.Unmarshal(file.Bytes(), &parsed))
 		for _, want := range c.want {
 			if !slices.Contains(parsed.Texts, want) {
 				t.Errorf("no %q among %q", want, parsed.Texts)

@@ -19,15 +19,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gomon/aggregate"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func failsWith(t *testing.T, err error, want string) {
 	t.Helper()
@@ -86,8 +80,8 @@ func joined(profiles []aggregate.Profile) string {
 func withBolt(t *testing.T, db DB, do func(*bolt.Tx) error) {
 	t.Helper()
 	store, err := bolt.Open(db.Path, 0o666, nil)
-	must(t, err)
-	must(t, errors.Join(store.Update(do), store.Close()))
+	must.Succeed(t, err)
+	must.Succeed(t, errors.Join(store.Update(do), store.Close()))
 }
 
 // headerSize is that of a page in bbolt's file.
@@ -118,8 +112,8 @@ func TestKillDuringAdd(t *testing.T) {
 		writer := exec.Command(os.Args[0])
 		writer.Env, writer.Stderr = append(os.Environ(), "HISTORY_TEST_WRITER="+db.Path), os.Stderr
 		out, err := writer.StdoutPipe()
-		must(t, err)
-		must(t, writer.Start())
+		must.Succeed(t, err)
+		must.Succeed(t, writer.Start())
 		lines := bufio.NewScanner(out)
 		if !lines.Scan() {
 			t.Fatal("the writer stored nothing")
@@ -133,21 +127,21 @@ func TestKillDuringAdd(t *testing.T) {
 			time.Sleep(50 * time.Microsecond)
 		}
 		time.Sleep(time.Duration(r.IntN(300)) * time.Microsecond)
-		must(t, writer.Process.Kill())
+		must.Succeed(t, writer.Process.Kill())
 		for lines.Scan() {
 			confirmed = append(confirmed, lines.Text())
 		}
 		failsWith(t, writer.Wait(), "killed")
 
 		stored, err := contents(db)
-		must(t, err)
+		must.Succeed(t, err)
 		for name, text := range stored {
 			if text != want {
 				t.Fatalf("%s is not whole", name)
 			}
 		}
 		withBolt(t, db, func(tx *bolt.Tx) error { return <-tx.Check() })
-		must(t, db.Remove(confirmed...)) // fails if one is missing
+		must.Succeed(t, db.Remove(confirmed...)) // fails if one is missing
 	}
 }
 
@@ -157,7 +151,7 @@ func TestSecondWriter(t *testing.T) {
 	for range 6 { // they also race to create the file
 		writers.Go(func() error { return add(db, "", profiles) })
 	}
-	must(t, writers.Wait())
+	must.Succeed(t, writers.Wait())
 	withBolt(t, db, func(*bolt.Tx) error {
 		for _, wait := range []time.Duration{0, 120 * time.Millisecond} {
 			failsWith(t, add(DB{db.Path, wait}, "late", profiles), "locked, and still had after "+wait.String())
@@ -179,15 +173,15 @@ func TestFilesThatAreNotOurs(t *testing.T) {
 		"not a history database of gomon": func(db DB) {
 			withBolt(t, db, func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) })
 		},
-		"not a history database": func(db DB) { must(t, os.WriteFile(db.Path, []byte(joined(job(40, 2))), 0o666)) },
-		"not a history":          func(db DB) { must(t, os.WriteFile(db.Path, []byte("x"), 0o666)) },
-		"the file ends after":    func(db DB) { must(t, os.Truncate(db.Path, int64(4*os.Getpagesize()))) },
+		"not a history database": func(db DB) { must.Succeed(t, os.WriteFile(db.Path, []byte(joined(job(40, 2))), 0o666)) },
+		"not a history":          func(db DB) { must.Succeed(t, os.WriteFile(db.Path, []byte("x"), 0o666)) },
+		"the file ends after":    func(db DB) { must.Succeed(t, os.Truncate(db.Path, int64(4*os.Getpagesize()))) },
 	} {
 		db := newDB(t)
-		must(t, add(db, "a", job(4, 2)))
+		must.Succeed(t, add(db, "a", job(4, 2)))
 		prepare(db)
 		before, err := os.ReadFile(db.Path)
-		must(t, err)
+		must.Succeed(t, err)
 		_, errList := db.List()
 		for _, err := range []error{errList, add(db, "b", job(4, 2)), db.Remove("a"), db.Profiles("a", nil)} {
 			failsWith(t, err, want)
@@ -204,12 +198,12 @@ func TestDamage(t *testing.T) {
 	db, r, small := newDB(t), rand.New(rand.NewPCG(5, 6)), job(2, 1)
 	db.Wait = 0
 	for range 16 {
-		must(t, add(db, "", job(12, 6)))
+		must.Succeed(t, add(db, "", job(12, 6)))
 	}
 	want, err := contents(db)
-	must(t, err)
+	must.Succeed(t, err)
 	sound, err := os.ReadFile(db.Path)
-	must(t, err)
+	must.Succeed(t, err)
 	page, noticed := os.Getpagesize(), 0
 	for range 250 {
 		data := bytes.Clone(sound)
@@ -217,7 +211,7 @@ func TestDamage(t *testing.T) {
 		for i := range 1 << r.IntN(3) {
 			data[at+i] = byte(r.IntN(2 << r.IntN(8)))
 		}
-		must(t, os.WriteFile(db.Path, data, 0o666))
+		must.Succeed(t, os.WriteFile(db.Path, data, 0o666))
 		got, errRead := contents(db)
 		if errRead != nil {
 			noticed++
@@ -239,33 +233,33 @@ func TestDamage(t *testing.T) {
 func TestLoopOfPages(t *testing.T) {
 	db := newDB(t)
 	for range 30 {
-		must(t, add(db, "", job(2, 1)))
+		must.Succeed(t, add(db, "", job(2, 1)))
 	}
 	var root int
-	must(t, db.view(func(tx *bolt.Tx) error { root = int(tx.Bucket(runsBucket).Root()); return nil }))
+	must.Succeed(t, db.view(func(tx *bolt.Tx) error { root = int(tx.Bucket(runsBucket).Root()); return nil }))
 	data, err := os.ReadFile(db.Path)
-	must(t, err)
+	must.Succeed(t, err)
 	page := data[root*os.Getpagesize():]
 	copy(page[headerSize+8:], page[:8]) // its first child is now itself
-	must(t, os.WriteFile(db.Path, data, 0o666))
+	must.Succeed(t, os.WriteFile(db.Path, data, 0o666))
 	_, err = db.List()
 	failsWith(t, err, fmt.Sprintf("page %d is invalid", root))
 }
 
 func TestFreeListThatNamesAPageInUse(t *testing.T) {
 	db := newDB(t)
-	must(t, add(db, "a", job(2, 1)))
+	must.Succeed(t, add(db, "a", job(2, 1)))
 	data, err := os.ReadFile(db.Path)
-	must(t, err)
-	must(t, db.view(func(tx *bolt.Tx) error {
+	must.Succeed(t, err)
+	must.Succeed(t, db.view(func(tx *bolt.Tx) error {
 		list := int(binary.NativeEndian.Uint64(data[tx.ID()%2*os.Getpagesize()+48:]))
 		binary.NativeEndian.PutUint64(data[list*os.Getpagesize()+headerSize:], uint64(tx.Cursor().Bucket().Root()))
 		return nil
 	}))
-	must(t, os.WriteFile(db.Path, data, 0o666))
+	must.Succeed(t, os.WriteFile(db.Path, data, 0o666))
 	failsWith(t, add(db, "b", job(2, 1)), "free pages")
 	_, err = db.Export("a", t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 }
 
 func TestStorageStaysBelowTheFiles(t *testing.T) {
@@ -273,13 +267,13 @@ func TestStorageStaysBelowTheFiles(t *testing.T) {
 	text := joined(profiles)
 	for range 4 { // a replaced run's room is used again
 		e, err := db.Add(Entry{Name: "big"}, profiles, true)
-		must(t, err)
+		must.Succeed(t, err)
 		if e.StoredBytes <= chunkSize {
 			t.Fatal("the run should take several chunks")
 		}
 	}
 	info, err := os.Stat(db.Path)
-	must(t, err)
+	must.Succeed(t, err)
 	if stored, err := contents(db); err != nil || stored["big"] != text || info.Size() > int64(len(text)/2) {
 		t.Errorf("%d bytes for %d of files, %v", info.Size(), len(text), err)
 	}
@@ -291,14 +285,14 @@ func BenchmarkLargeRun(b *testing.B) {
 	b.Run("add", func(b *testing.B) {
 		for b.Loop() {
 			e, err := db.Add(Entry{Name: "big"}, profiles, true)
-			must(b, err)
+			must.Succeed(b, err)
 			b.ReportMetric(float64(e.StoredBytes)/1e6, "MB-stored")
 		}
 		b.ReportMetric(float64(len(joined(profiles)))/1e6, "MB-of-files")
 	})
 	b.Run("read", func(b *testing.B) {
 		for b.Loop() {
-			must(b, db.Profiles("big", func(aggregate.Profile) {}))
+			must.Succeed(b, db.Profiles("big", func(aggregate.Profile) {}))
 		}
 	})
 }

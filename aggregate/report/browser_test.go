@@ -13,6 +13,8 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+
+	"gomon/internal/must"
 )
 
 // tab is a headless Chromium, used as a reader would use it.
@@ -39,21 +41,21 @@ func newTab(t testing.TB) tab {
 	// A browser that is killed leaves a folder in /tmp. If it does not answer, the allocator kills it.
 	t.Cleanup(func() { _ = chromedp.Cancel(ctx) })
 	b := tab{t, ctx}
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 1200)))
+	must.Succeed(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 1200)))
 	return b
 }
 
 func (b tab) open(html []byte) {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "report.html")
-	must(b.TB, os.WriteFile(path, html, 0o666))
+	must.Succeed(b.TB, os.WriteFile(path, html, 0o666))
 	b.visit("file://" + path)
 }
 
 // visit loads an address afresh, also if only its fragment is new.
 func (b tab) visit(address string) {
 	b.Helper()
-	must(b.TB, chromedp.Do(b.ctx, chromedp.Navigate("about:blank"), chromedp.Navigate(address)))
+	must.Succeed(b.TB, chromedp.Do(b.ctx, chromedp.Navigate("about:blank"), chromedp.Navigate(address)))
 	eval[bool](b, `!addEventListener('error', event => fail(event.error))`)
 	b.do()
 }
@@ -69,21 +71,21 @@ func eval[T any](b tab, expression string, args ...any) T {
 	b.Helper()
 	for i := range args {
 		text, err := json.Marshal(args[i])
-		must(b.TB, err)
+		must.Succeed(b.TB, err)
 		args[i] = text
 	}
 	if args != nil {
 		expression = fmt.Sprintf(expression, args...)
 	}
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
-	must(b.TB, err)
+	must.Succeed(b.TB, err)
 	return value
 }
 
 // do takes the steps, and waits until the page has drawn their effect.
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
-	must(b.TB, chromedp.Do(b.ctx, steps...))
+	must.Succeed(b.TB, chromedp.Do(b.ctx, steps...))
 	if failure := eval[string](b, `(async () => {
 		do await new Promise(requestAnimationFrame); while (document.body.ariaBusy === 'true');
 		await new Promise(requestAnimationFrame);
@@ -172,6 +174,6 @@ func (b tab) expect(got string, parts ...string) {
 func (b tab) photograph(name string) {
 	b.Helper()
 	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	must(b.TB, err)
-	must(b.TB, os.WriteFile(filepath.Join(b.ArtifactDir(), name+".png"), png, 0o666))
+	must.Succeed(b.TB, err)
+	must.Succeed(b.TB, os.WriteFile(filepath.Join(b.ArtifactDir(), name+".png"), png, 0o666))
 }

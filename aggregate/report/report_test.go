@@ -14,6 +14,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -141,7 +142,7 @@ func TestOpenMPIFiles(t *testing.T) {
 		}
 	}
 	runs, err := aggregate.Loader{Stdin: strings.NewReader(text.String()), Warn: t.Errorf}.Load([]string{"-"})
-	must(t, err)
+	must.Succeed(t, err)
 	b := newTab(t)
 	b.open(render(t, standard, runs[0]))
 	b.expect(b.cell(0, 1, 2), "12 bytes")
@@ -308,7 +309,7 @@ func TestFirstChoices(t *testing.T) {
 	var html bytes.Buffer
 	query := aggregate.Query{Kinds: prof.KindsOf(prof.Coll), Comms: []prof.CommID{prof.WorldComm}}
 	_, err := Write(&html, run, Options{Total: run.Phases[1], Query: query, Metric: aggregate.Avg})
-	must(t, err)
+	must.Succeed(t, err)
 	b := newTab(t)
 	b.open(html.Bytes())
 	b.expect(b.cell(3, 2, 8), "\n40 bytes")

@@ -9,15 +9,9 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func flow(kind prof.Kind, dir prof.Direction, comm prof.CommID, peer int, size, msgs uint64) prof.Flow {
 	return prof.Flow{Kind: kind, Dir: dir, Comm: comm, Peer: peer,
@@ -52,7 +46,7 @@ func makeRun(t testing.TB, ranks, phases int, fill func(p *prof.Profile) (keep b
 		}
 	}
 	runs, err := aggregate.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
-	must(t, err)
+	must.Succeed(t, err)
 	return runs[0]
 }
 
@@ -60,7 +54,7 @@ func render(t testing.TB, l limits, run *aggregate.Run) []byte {
 	t.Helper()
 	var html bytes.Buffer
 	_, err := l.write(&html, run, Options{Phases: run.Phases, Total: run.Total()})
-	must(t, err)
+	must.Succeed(t, err)
 	return html.Bytes()
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -130,10 +131,10 @@ func TestLayoutLegendAndPicture(t *testing.T) {
 	b.click("#save")
 	name, data, _ := strings.Cut(eval[string](b, "saved"), " data:image/png;base64,")
 	file, err := base64.StdEncoding.DecodeString(data)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(t.ArtifactDir(), "saved.png"), file, 0o666))
+	must.Succeed(t, err)
+	must.Succeed(t, os.WriteFile(filepath.Join(t.ArtifactDir(), "saved.png"), file, 0o666))
 	picture, err := png.Decode(bytes.NewReader(file))
-	must(t, err)
+	must.Succeed(t, err)
 	at := eval[[2]float64](b, `((map, plot) => [plot.x - map.x + plot.width * 4.5 / 8, plot.y - map.y + plot.height * 0.5 / 8])
 		($('map').getBoundingClientRect(), $('heatmap').getBoundingClientRect())`)
 	got := color.RGBAModel.Convert(picture.At(2*int(at[0]+16), 2*int(at[1]+62))).(color.RGBA)

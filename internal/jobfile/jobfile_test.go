@@ -15,17 +15,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
 var noon = time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // stencil is a rank of a 3-D stencil on a grid of 40 by 50 by the rest. Its times are all different, to the nanosecond.
 func stencil(rank, size int, start time.Time) *prof.Profile {
@@ -82,13 +76,13 @@ func readAll(file []byte) (h Header, profiles []*prof.Profile, err error) {
 func fixture(t testing.TB) []byte {
 	t.Helper()
 	file, err := os.ReadFile("testdata/version1.job")
-	must(t, err)
+	must.Succeed(t, err)
 	return file
 }
 
 func TestVersion1Opens(t *testing.T) {
 	h, profiles, err := readAll(fixture(t))
-	must(t, err)
+	must.Succeed(t, err)
 	if h.Job != "pmix:77" || h.Executable != "/apps/heat" || h.Size != 3 || !h.Complete() || h.End.Sub(h.Start).Round(time.Minute) != time.Hour || len(profiles) != 3 {
 		t.Fatalf("%+v with %d profiles", h, len(profiles))
 	}
@@ -120,10 +114,10 @@ func TestRefusals(t *testing.T) {
 		var file bytes.Buffer
 		z := gzip.NewWriter(&file)
 		archive := tar.NewWriter(z)
-		must(t, archive.WriteHeader(&tar.Header{Name: headerName, Size: 2}))
+		must.Succeed(t, archive.WriteHeader(&tar.Header{Name: headerName, Size: 2}))
 		_, _ = io.WriteString(archive, "{}")
-		must(t, archive.WriteHeader(&member))
-		must(t, z.Close())
+		must.Succeed(t, archive.WriteHeader(&member))
+		must.Succeed(t, z.Close())
 		return Magic + "1\n" + file.String()
 	}
 	for want, file := range map[string]string{

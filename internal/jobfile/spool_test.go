@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -34,10 +35,10 @@ func expectJobs(t *testing.T, spool string, want ...string) {
 	t.Helper()
 	var got []string
 	for e, err := range Walk(spool) {
-		must(t, err)
+		must.Succeed(t, err)
 		profiles := 0
 		h, err := e.Read(EachProfile(e.Path, func(*prof.Profile) { profiles++ }))
-		if must(t, err); profiles != h.Ranks || e.UID != os.Geteuid() {
+		if must.Succeed(t, err); profiles != h.Ranks || e.UID != os.Geteuid() {
 			t.Errorf("%+v has %d profiles, and the header %+v", e, profiles, h)
 		}
 		got = append(got, fmt.Sprintf("%d of %d", h.Ranks, h.Size))
@@ -49,7 +50,7 @@ func expectJobs(t *testing.T, spool string, want ...string) {
 
 func filesIn(t *testing.T, dir string) (files []string) {
 	t.Helper()
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Succeed(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			files = append(files, path)
 		}
@@ -65,7 +66,7 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 		var all sync.WaitGroup
 		for _, k := range keepers {
 			if r.IntN(2) == 0 {
-				must(t, k.Update(k.file))
+				must.Succeed(t, k.Update(k.file))
 			}
 			all.Go(func() { _ = k.Finish(k.file, 2) }) // one may find that another has joined the parts
 		}
@@ -80,22 +81,22 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 func TestPartsReadAsOneJobWhereverTheKeepersDie(t *testing.T) {
 	spool := t.TempDir()
 	k := keepersOf(spool, 3, noon)
-	must(t, k[0].Update(k[0].file))
-	must(t, k[1].Update(k[1].file))
-	must(t, k[1].Finish(k[1].file, 2))
+	must.Succeed(t, k[0].Update(k[0].file))
+	must.Succeed(t, k[1].Update(k[1].file))
+	must.Succeed(t, k[1].Finish(k[1].file, 2))
 	expectJobs(t, spool, "4 of 6")
-	must(t, k[2].Finish(k[2].file, 2))
+	must.Succeed(t, k[2].Finish(k[2].file, 2))
 	expectJobs(t, spool, "6 of 6")
 
 	// The parts are back, as if their joiner had died before it removed them.
 	before := t.TempDir()
-	must(t, os.CopyFS(before, os.DirFS(spool)))
-	must(t, k[0].Finish(k[0].file, 2))
-	must(t, os.CopyFS(spool, os.DirFS(before)))
+	must.Succeed(t, os.CopyFS(before, os.DirFS(spool)))
+	must.Succeed(t, k[0].Finish(k[0].file, 2))
+	must.Succeed(t, os.CopyFS(spool, os.DirFS(before)))
 	expectJobs(t, spool, "6 of 6")
 
 	for _, again := range keepersOf(spool, 3, noon.Add(time.Minute)) { // the launcher gives the same id
-		must(t, again.Update(again.file))
+		must.Succeed(t, again.Update(again.file))
 	}
 	expectJobs(t, spool, "6 of 6", "6 of 6")
 }
@@ -103,37 +104,37 @@ func TestPartsReadAsOneJobWhereverTheKeepersDie(t *testing.T) {
 func TestAKeeperTakesOverThePartOfOneThatDied(t *testing.T) {
 	spool := t.TempDir()
 	first := keepersOf(spool, 1, noon)[0]
-	must(t, first.Update(first.file))
+	must.Succeed(t, first.Update(first.file))
 	survivor := stencil(1, 2, noon)
 	second := NewDeposit(spool, "0", survivor)
 	if left := second.Inherit(func(p prof.Process) bool { return p == survivor.Process() }); len(left) != 2 {
 		t.Errorf("it inherits %d profiles", len(left))
 	}
-	must(t, second.Finish(first.file, 2))
+	must.Succeed(t, second.Finish(first.file, 2))
 	expectJobs(t, spool, "2 of 2")
 }
 
 func TestNoLinkIsFollowed(t *testing.T) {
 	spool, elsewhere := t.TempDir(), t.TempDir()
-	must(t, os.WriteFile(elsewhere+"/other.job", fixture(t), 0o600))
-	must(t, os.Symlink(elsewhere, filepath.Join(spool, strconv.Itoa(os.Geteuid()))))
-	must(t, os.Symlink(elsewhere+"/other.job", spool+"/link.job"))
-	must(t, syscall.Mkfifo(spool+"/pipe.job", 0o600))
+	must.Succeed(t, os.WriteFile(elsewhere+"/other.job", fixture(t), 0o600))
+	must.Succeed(t, os.Symlink(elsewhere, filepath.Join(spool, strconv.Itoa(os.Geteuid()))))
+	must.Succeed(t, os.Symlink(elsewhere+"/other.job", spool+"/link.job"))
+	must.Succeed(t, syscall.Mkfifo(spool+"/pipe.job", 0o600))
 	for _, k := range keepersOf(spool, 2, noon) {
-		must(t, k.Finish(k.file, 2))
+		must.Succeed(t, k.Finish(k.file, 2))
 	}
 	expectJobs(t, spool, "4 of 4")
 	if files := filesIn(t, elsewhere); len(files) != 1 {
 		t.Errorf("the link led to %v", files)
 	}
 	for e, err := range Walk(spool) {
-		must(t, err)
+		must.Succeed(t, err)
 		if info, err := os.Stat(e.Path); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("the record is %v (%v)", info, err)
 		}
 		day := filepath.Dir(e.Path)
-		must(t, os.Rename(day, elsewhere+"/day"))
-		must(t, os.Symlink(elsewhere+"/day", day))
+		must.Succeed(t, os.Rename(day, elsewhere+"/day"))
+		must.Succeed(t, os.Symlink(elsewhere+"/day", day))
 		if _, err := e.Read(nil); err == nil {
 			t.Error("a link that came after the walk was followed")
 		}

@@ -16,16 +16,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // run is a made-up job. Its files tell it by their command.
 type run struct {
@@ -92,7 +86,7 @@ func (r run) moved() []string { return r.files("earlier/"+keyOf(r.profile(0, 0))
 
 // contents lists each file below dir after the name of its run.
 func contents(t *testing.T, dir string) (files []string) {
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, e fs.DirEntry, err error) error {
+	must.Succeed(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, e fs.DirEntry, err error) error {
 		if err == nil && !e.IsDir() {
 			owner := "?"
 			if p := readWhole(filepath.Join(dir, path)); p != nil {
@@ -130,7 +124,7 @@ func TestStepThatEndsAsAnotherBeginsStaysWhole(t *testing.T) {
 			p := second.profile(rank, 0)
 			p.Run.Start = p.Run.Start.Add(time.Duration(1-rank) * 2 * time.Second)
 			_, err := new(Writer).Store(Target{Dir: dir, Stem: "output", Output: "output"}, p)
-			must(t, err)
+			must.Succeed(t, err)
 		}
 		got := slices.DeleteFunc(contents(t, dir), func(file string) bool { return strings.HasPrefix(file, "second") })
 		if !slices.Equal(got, first.moved()) {
@@ -146,8 +140,8 @@ func TestEarlierRunIsMovedOrRemovedAsAWhole(t *testing.T) {
 			output := []string{"output", "my.app"}[r.IntN(2)]
 			other := run{name: "other", id: "o", output: output + "2", size: 2, phases: 1}
 			other.store(t, dir, "", 1)
-			must(t, os.WriteFile(filepath.Join(dir, output+".77.prof"), []byte("E\t77\t0\t1 bytes\t1 msgs sent\n"), 0o666))
-			must(t, os.WriteFile(filepath.Join(dir, output+".78.counters"), []byte("notes"), 0o666))
+			must.Succeed(t, os.WriteFile(filepath.Join(dir, output+".77.prof"), []byte("E\t77\t0\t1 bytes\t1 msgs sent\n"), 0o666))
+			must.Succeed(t, os.WriteFile(filepath.Join(dir, output+".78.counters"), []byte("notes"), 0o666))
 			stay := append(other.files("", ""), " "+output+".77.prof", "? "+output+".78.counters")
 			var before run
 			for i := range 4 {
@@ -234,21 +228,21 @@ func TestRunningJobIsLeftAlone(t *testing.T) {
 	a := run{name: "a", id: "a", output: "output", size: 2, phases: 1, lost: []int{0, 1}}
 	a.store(t, dir, liveDir, 1)
 	lock, err := os.Create(filepath.Join(liveDir, "output"+liveName(a.profile(1, 0))))
-	must(t, err)
+	must.Succeed(t, err)
 	_, err = lock.WriteString(counters.Magic)
-	must(t, err)
-	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	must.Succeed(t, err)
+	must.Succeed(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 	b := run{name: "b", id: "b", output: "output", size: 2, phases: 1, lost: []int{0, 1}, hour: 1}
 	b.store(t, dir, liveDir, 1)
 	expect(t, dir, a.files("", ""), b.files("", fmt.Sprintf("-job-%08x", hash("b"))))
-	must(t, lock.Close())
+	must.Succeed(t, lock.Close())
 }
 
 func TestRerunRightAfterACrash(t *testing.T) {
 	dir := t.TempDir()
 	a := run{name: "a", id: "a", output: "output", size: 1, dead: []int{0}}
 	a.store(t, dir, "", 1)
-	must(t, os.Chtimes(filepath.Join(dir, "output.0.prof"), time.Now(), time.Now()))
+	must.Succeed(t, os.Chtimes(filepath.Join(dir, "output.0.prof"), time.Now(), time.Now()))
 	b := run{name: "b", id: "b", output: "output", size: 1, hour: 1}
 	b.store(t, dir, "", 1)
 	expect(t, dir, a.moved(), b.files("", ""))
@@ -260,7 +254,7 @@ func TestSpawnedWorldAndItsParentLeaveEachOther(t *testing.T) {
 	parent.store(t, dir, "", 1)
 	_, err := new(Writer).Store(Target{Dir: dir, Stem: "output-spawn-0123abcd", Output: "output"},
 		run{name: "child", id: "c", size: 1, hour: 1}.profile(0, 0))
-	must(t, err)
+	must.Succeed(t, err)
 	parent.lost = nil
 	parent.store(t, dir, "", 1)
 	expect(t, dir, parent.files("", ""), []string{"child output-spawn-0123abcd.0.prof"})
@@ -269,9 +263,9 @@ func TestSpawnedWorldAndItsParentLeaveEachOther(t *testing.T) {
 // deadRank puts the counters of a dead rank at path.
 func deadRank(t *testing.T, path string) *prof.Profile {
 	data, err := os.ReadFile("../../monitor/counters/testdata/version1-dead.counters")
-	must(t, err)
+	must.Succeed(t, err)
 	p, err := counters.Decode(data)
-	must(t, errors.Join(err, os.WriteFile(path, data, 0o666), os.Chtimes(path, p.Run.Start, p.Run.Start)))
+	must.Succeed(t, errors.Join(err, os.WriteFile(path, data, 0o666), os.Chtimes(path, p.Run.Start, p.Run.Start)))
 	return p
 }
 
@@ -287,14 +281,14 @@ func TestDeadRanksCountersKeepTheRun(t *testing.T) {
 			if p := *dead; rank != dead.Rank {
 				p.Rank, p.Phase.Flags, p.Flows, p.Comms = rank, 0, nil, nil
 				path := filepath.Join(dir, profileName("output", rank))
-				must(t, errors.Join(os.WriteFile(path, prof.Marshal(&p), 0o666), os.Chtimes(path, p.Run.Start, p.Run.Start)))
+				must.Succeed(t, errors.Join(os.WriteFile(path, prof.Marshal(&p), 0o666), os.Chtimes(path, p.Run.Start, p.Run.Start)))
 				want++
 			}
 		}
 		p := run{name: "new", id: "new", size: 1}.profile(0, 0)
 		p.Run.Start = dead.Run.Start.Add(time.Hour)
 		_, err := new(Writer).Store(Target{Dir: dir, Stem: "output", Output: "output", LiveDir: liveDir}, p)
-		must(t, err)
+		must.Succeed(t, err)
 		if !beside {
 			want--
 		}
@@ -311,7 +305,7 @@ func TestProfileTakesThePlaceOfItsSnapshot(t *testing.T) {
 	for _, flags := range []prof.Flags{prof.CutShort, 0, prof.CutShort} {
 		p.Phase.Flags = flags
 		_, err := w.Store(Target{Dir: dir, Stem: "x", Durable: true}, p)
-		must(t, err)
+		must.Succeed(t, err)
 		expect(t, dir, []string{p.Run.Command + " x.1.prof"})
 	}
 	if readWhole(filepath.Join(dir, "x.1.prof")).CutShort() {
@@ -321,7 +315,7 @@ func TestProfileTakesThePlaceOfItsSnapshot(t *testing.T) {
 
 func TestErrorsTellTheirCause(t *testing.T) {
 	dir, p := t.TempDir(), run{name: "a", size: 1}.profile(0, 0)
-	must(t, os.Mkdir(filepath.Join(dir, "x.0.prof"), 0o777))
+	must.Succeed(t, os.Mkdir(filepath.Join(dir, "x.0.prof"), 0o777))
 	for folder, want := range map[string]error{dir: syscall.EISDIR, dir + "/absent": syscall.ENOENT} {
 		if _, err := new(Writer).Store(Target{Dir: folder, Stem: "x"}, p); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
@@ -335,16 +329,16 @@ func TestOnlyDeadWritersDraftsAreSwept(t *testing.T) {
 	const locked, old = ".gomon-999999999-2.tmp", ".gomon-1-3.tmp"
 	living := fmt.Sprintf(".gomon-%d-1.tmp", os.Getpid())
 	for _, name := range []string{".gomon-999999999-1.tmp", "output.0.prof.999999999.tmp", old, locked, living, "notes.999999999.tmp"} {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte("#"), 0o666))
+		must.Succeed(t, os.WriteFile(filepath.Join(dir, name), []byte("#"), 0o666))
 	}
-	must(t, os.Chtimes(filepath.Join(dir, old), epoch, epoch))
+	must.Succeed(t, os.Chtimes(filepath.Join(dir, old), epoch, epoch))
 	lock, err := os.Open(filepath.Join(dir, locked))
-	must(t, err)
-	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	must.Succeed(t, err)
+	must.Succeed(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 	a := run{name: "a", output: "output", size: 1}
 	a.store(t, dir, "", 1)
 	expect(t, dir, a.files("", ""), []string{"? " + locked, "? " + living, "? notes.999999999.tmp"})
-	must(t, lock.Close())
+	must.Succeed(t, lock.Close())
 }
 
 func TestRecoverersAndAKeeperAtOnce(t *testing.T) {
@@ -359,7 +353,7 @@ func TestRecoverersAndAKeeperAtOnce(t *testing.T) {
 			writers.Go(func() { _, errs[1] = Recover(target, p, t.Logf) })
 			writers.Go(func() { _, errs[2] = new(Writer).Store(target, p) })
 			writers.Wait()
-			must(t, errors.Join(errs...))
+			must.Succeed(t, errors.Join(errs...))
 			if got := contents(t, target.Dir); len(got) != 2 || got[0][0] != 'a' || got[1] != "b output.0.prof" {
 				t.Fatal(got)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/internal/fuzztest"
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -25,18 +26,11 @@ const (
 	snapshot = "testdata/version1-phase.counters"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // load returns the part of a fixture that is in use.
 func load(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	return data[:le.Uint64(data[40:])]
 }
 
@@ -48,7 +42,7 @@ func TestVersion1(t *testing.T) {
 			"MPI_Allreduce 8 1", "MPI_Get 28 1", "MPI_Scan 12 1", "MPI_Sendrecv 200 5", "pair 2-1"},
 	} {
 		p, err := ReadFile(path)
-		must(t, err)
+		must.Succeed(t, err)
 		got := []string{fmt.Sprintf("rank %d of %d on %s: %s, phase %d %q, cut short %v",
 			p.Rank, p.Run.Size, p.Run.Host, p.Run.Command, p.Phase.Index, p.Phase.Prefix, p.CutShort())}
 		for _, row := range p.Rows() {
@@ -118,12 +112,12 @@ func TestUnknownRecordsAreSkipped(t *testing.T) {
 	for _, path := range []string{deadRank, snapshot, timedDeadRank, timedSnapshot} {
 		whole := load(t, path)
 		want, err := Decode(whole)
-		must(t, err)
+		must.Succeed(t, err)
 		for _, at := range slices.Concat([]int{headerSize, len(whole)}, offsets(whole, recordComm), offsets(whole, recordCells)) {
 			data := slices.Concat(whole[:at], later, whole[at:])
 			le.PutUint64(data[40:], uint64(len(data)))
 			got, err := Decode(data)
-			must(t, err)
+			must.Succeed(t, err)
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("%s, with a record at byte %d: -want +got:\n%s", path, at, diff)
 			}
@@ -181,25 +175,25 @@ func FuzzDecode(f *testing.F) {
 
 func TestLiveAndDead(t *testing.T) {
 	path, data := filepath.Join(t.TempDir(), "x.counters"), load(t, deadRank)
-	must(t, os.WriteFile(path, data, 0o666))
+	must.Succeed(t, os.WriteFile(path, data, 0o666))
 	p, err := Decode(data)
-	must(t, err)
+	must.Succeed(t, err)
 	changed := p.Run.Start.Add(time.Hour)
-	must(t, os.Chtimes(path, changed, changed))
+	must.Succeed(t, os.Chtimes(path, changed, changed))
 	if f, err := ReadFile(path); err != nil || f.Live || !f.Phase.End.Equal(changed) {
 		t.Errorf("got %+v, %v; want a dead rank that ended at %v", f, err, changed)
 	}
 
 	// While a live file is read, a cell can appear whose communicator lies past its end.
 	le.PutUint32(data[offsets(data, recordCells)[0]+cellSize+16:], 99)
-	must(t, os.WriteFile(path, data, 0o666))
+	must.Succeed(t, os.WriteFile(path, data, 0o666))
 	rank, err := os.Open(path)
-	must(t, err)
-	must(t, syscall.Flock(int(rank.Fd()), syscall.LOCK_EX))
+	must.Succeed(t, err)
+	must.Succeed(t, syscall.Flock(int(rank.Fd()), syscall.LOCK_EX))
 	if f, err := ReadFile(path); err != nil || !f.Live {
 		t.Errorf("got %+v, %v; want a live rank", f, err)
 	}
-	must(t, rank.Close())
+	must.Succeed(t, rank.Close())
 }
 
 func TestFilesThatAreRefused(t *testing.T) {
@@ -207,11 +201,11 @@ func TestFilesThatAreRefused(t *testing.T) {
 	header := append([]byte(Magic), make([]byte, headerSize-len(Magic))...)
 	header[8], header[24] = Version, 1
 	le.PutUint64(header[40:], 2*MaxSize)
-	must(t, os.WriteFile("huge", header, 0o666))
-	must(t, os.Truncate("huge", 2*MaxSize))
-	must(t, os.WriteFile("short", header, 0o666))
-	must(t, os.WriteFile("empty", nil, 0o666))
-	must(t, syscall.Mkfifo("pipe", 0o666))
+	must.Succeed(t, os.WriteFile("huge", header, 0o666))
+	must.Succeed(t, os.Truncate("huge", 2*MaxSize))
+	must.Succeed(t, os.WriteFile("short", header, 0o666))
+	must.Succeed(t, os.WriteFile("empty", nil, 0o666))
+	must.Succeed(t, syscall.Mkfifo("pipe", 0o666))
 	for path, want := range map[string]string{"huge": "the limit is", "short": "truncated", "empty": "empty counter file", "pipe": "not a regular file"} {
 		if _, err := ReadFile(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)

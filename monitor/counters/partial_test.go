@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -27,7 +28,7 @@ func TestCommunicatorThatNeverReachedTheFile(t *testing.T) {
 			}
 			continue
 		}
-		must(t, err)
+		must.Succeed(t, err)
 		sends := prof.Call{Function: "MPI_Sendrecv", Calls: 5, Bytes: 200}
 		if p.Phase.Flags != flags|prof.Lossy || !slices.Contains(p.Calls, sends) {
 			t.Errorf("flags %v: got %v and %v", flags, p.Phase.Flags, p.Calls)
@@ -40,21 +41,21 @@ func TestEmptyFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for rank, data := range [][]byte{nil, {0, 0}, make([]byte, 1<<16), slices.Concat(make([]byte, 8), whole[8:])} {
 		path := fmt.Sprintf("x.%d.1-1.counters", rank)
-		must(t, os.WriteFile(path, data, 0o666))
+		must.Succeed(t, os.WriteFile(path, data, 0o666))
 		_, readErr := ReadFile(path)
 		if _, err := Decode(data); !errors.Is(err, ErrEmpty) || !errors.Is(readErr, ErrEmpty) {
 			t.Errorf("%d bytes: got %v and %v", len(data), err, readErr)
 		}
 	}
-	must(t, os.WriteFile("x.4.1-1.counters", whole, 0o666))
+	must.Succeed(t, os.WriteFile("x.4.1-1.counters", whole, 0o666))
 	if files, errs := ReadAll([]string{"."}); len(files) != 1 || errs != nil {
 		t.Errorf("got %d files and %v", len(files), errs)
 	}
 	starting, err := os.Open("x.2.1-1.counters")
-	must(t, err)
-	must(t, syscall.Flock(int(starting.Fd()), syscall.LOCK_EX))
-	must(t, RemoveEmpty([]string{"."}))
-	must(t, starting.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, syscall.Flock(int(starting.Fd()), syscall.LOCK_EX))
+	must.Succeed(t, RemoveEmpty([]string{"."}))
+	must.Succeed(t, starting.Close())
 	if left, _ := filepath.Glob("*"); !slices.Equal(left, []string{"x.2.1-1.counters", "x.4.1-1.counters"}) {
 		t.Errorf("left: %v", left)
 	}
@@ -78,13 +79,13 @@ func withIdleComms(t testing.TB, count int) []byte {
 
 func TestIdleCommunicatorsAreNotParsed(t *testing.T) {
 	want, err := Decode(load(t, deadRank))
-	must(t, err)
+	must.Succeed(t, err)
 	data := withIdleComms(t, 5000)
 	var got *prof.Profile
 	if allocations := testing.AllocsPerRun(1, func() { got, err = Decode(data) }); allocations > 1000 {
 		t.Errorf("%v allocations", allocations)
 	}
-	must(t, err)
+	must.Succeed(t, err)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
@@ -97,7 +98,7 @@ func BenchmarkDecode(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				_, err := Decode(data)
-				must(b, err)
+				must.Succeed(b, err)
 			}
 		})
 	}

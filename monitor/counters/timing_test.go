@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"gomon/internal/must"
 )
 
 // The shim wrote these, and they must never change.
@@ -26,7 +28,7 @@ func TestVersion2(t *testing.T) {
 			"MPI_Recv waits for 2", "MPI_Comm_split waits for -2", "MPI_Allreduce waits for -2", "MPI_Allreduce keeps 3", "MPI_Probe is open"},
 	} {
 		p, err := Decode(load(t, path))
-		must(t, err)
+		must.Succeed(t, err)
 		timing := p.Timing
 		var got []string
 		for _, s := range timing.Sites {
@@ -55,14 +57,14 @@ func TestVersion2(t *testing.T) {
 
 func TestVersion1HasNoTimes(t *testing.T) {
 	p, err := Decode(load(t, deadRank))
-	if must(t, err); p.Timing != nil {
+	if must.Succeed(t, err); p.Timing != nil {
 		t.Errorf("got the times %+v", p.Timing)
 	}
 }
 
 func TestOpenCallLastsUntilTheDeath(t *testing.T) {
 	p, err := Decode(load(t, timedDeadRank))
-	must(t, err)
+	must.Succeed(t, err)
 	wall, inMPI := p.Timing.Wall, p.Timing.MPI
 	p.LastedUntil(p.Phase.End.Add(time.Hour))
 	if got := p.Timing; got.Wall != wall+time.Hour || got.MPI != inMPI+time.Hour || got.Sites[got.Open[0]].Time != time.Hour {

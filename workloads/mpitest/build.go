@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 )
 

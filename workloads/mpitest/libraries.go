@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 )
 
 // NumberedPhases loads the phases under a prefix such as "prof/phase_", in the

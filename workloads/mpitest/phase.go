@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 )
 
 // Phase holds the profiles written under one prefix, indexed by rank.

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
 
@@ -24,13 +25,6 @@ type program struct {
 	dir    string
 	object prof.Object
 	calls  []call
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (p *program) sh(t *testing.T, script string) string {
@@ -50,11 +44,11 @@ const flags = " -fopenmp -fno-optimize-sibling-calls -ffunction-sections -Wl,--g
 func build(t *testing.T, script, object string) *program {
 	t.Helper()
 	p := &program{dir: t.TempDir()}
-	must(t, os.CopyFS(filepath.Join(p.dir, "src"), os.DirFS("testdata")))
+	must.Succeed(t, os.CopyFS(filepath.Join(p.dir, "src"), os.DirFS("testdata")))
 	for text := range strings.Lines(p.sh(t, "gcc -fPIC -c src/probe.c; "+script+"; ./app")) {
 		var c call
 		_, err := fmt.Sscan(text, &c.offset, &c.frame.Function, &c.frame.Line, &c.outer.Function, &c.outer.Line)
-		must(t, err)
+		must.Succeed(t, err)
 		p.calls = append(p.calls, c)
 	}
 	if len(p.calls) < 3 {
@@ -168,7 +162,7 @@ func TestOnlyTheBuildThatRan(t *testing.T) {
 		p := build(t, c+"-g"+link, "app")
 		p.sh(t, "mkdir copy; mv app copy")
 		p.wantNothing(t, "not here")
-		must(t, syscall.Mkfifo(p.object.Path, 0o600))
+		must.Succeed(t, syscall.Mkfifo(p.object.Path, 0o600))
 		p.wantNothing(t, "not a regular file")
 		p.sh(t, "rm app; echo text > app")
 		p.wantNothing(t, "no ELF file")
@@ -191,14 +185,14 @@ func TestDebugFiles(t *testing.T) {
 func TestDamagedFiles(t *testing.T) {
 	p := build(t, cxx+"-g -O2", "app")
 	whole, err := os.ReadFile(p.object.Path)
-	must(t, err)
+	must.Succeed(t, err)
 	random, warned := rand.New(rand.NewPCG(1, 2)), 0
 	for range 500 {
 		damaged := append([]byte(nil), whole...)
 		for range 20 {
 			damaged[random.IntN(len(damaged))] = byte(random.Uint32())
 		}
-		must(t, os.WriteFile(p.object.Path, damaged, 0o600))
+		must.Succeed(t, os.WriteFile(p.object.Path, damaged, 0o600))
 		_, warnings := p.resolve()
 		if len(warnings) > 1 {
 			t.Fatalf("more than one warning: %q", warnings)

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 )
 
 // Process is one on any host of the cluster.

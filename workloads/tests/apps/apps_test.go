@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/workloads/internal/keepers"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 	"gomon/workloads/tokenring"

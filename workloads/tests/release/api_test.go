@@ -16,7 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/txtar"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/mpitest"
 )
 

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/mpitest"
 )
 

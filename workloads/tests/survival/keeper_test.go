@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )

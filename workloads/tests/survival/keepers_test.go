@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/workloads/internal/keepers"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

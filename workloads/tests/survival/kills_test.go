@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

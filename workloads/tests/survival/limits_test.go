@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

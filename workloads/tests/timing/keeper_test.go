@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/keepers"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gomon/internal/must"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/keepers"
-	"gomon/workloads/internal/must"
 	"gomon/workloads/mpitest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/aggregate"
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/mpitest"
 )
 

@@ -34,6 +34,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"gomon/internal/hostfile", "gomon/monitor/prof"},
 		{"gomon/internal/jobfile", "gomon/monitor/prof", libraries},
 		{"gomon/internal/fuzztest"},
+		{"gomon/internal/must"},
 		{"gomon/internal/outdir", "gomon/internal/hostfile", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/monitor", "gomon/monitor", "gomon/internal", libraries},
 		{"gomon/interpose", "gomon/interpose", "gomon/monitor", "gomon/internal", libraries},

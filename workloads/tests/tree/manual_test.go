@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )

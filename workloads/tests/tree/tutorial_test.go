@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/workloads/internal/must"
+	"gomon/internal/must"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
