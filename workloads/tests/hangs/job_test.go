@@ -26,9 +26,11 @@ type running struct {
 func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 	t.Helper()
 	dir, done := t.TempDir(), make(chan struct{})
+	launcher := mpi.Command(ranks, args...)
 	go func() {
 		defer close(done)
-		mpitest.Run(t, mpitest.Job{MPI: mpi, Ranks: ranks, Args: args, Dir: dir, MayFail: true})
+		args := append([]string{"sh", "-c", `ln -s $$ launcher && exec "$@"`, "sh"}, launcher.Args...)
+		mpitest.Run(t, mpitest.Job{Args: args, Env: launcher.Env, Dir: dir, MayFail: true})
 	}()
 	var processes []*os.Process
 	kill := sync.OnceFunc(func() {
@@ -36,22 +38,37 @@ func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 		for _, p := range processes {
 			_ = p.Signal(syscall.SIGKILL) // it may have ended
 		}
-		<-done
+		// Even without gomon, Open MPI 4's launcher can deadlock as it exits, if a rank died inside MPI_Finalize.
+		select {
+		case <-done:
+		case <-time.After(10 * time.Second):
+			_ = processNamed(dir, "launcher").Signal(syscall.SIGKILL) // it may have ended just now
+			<-done
+		}
 	})
 	t.Cleanup(func() {
 		<-done
 		keepers.Outlast(dir)
 	})
 	for end := time.Now().Add(time.Minute); len(processes) < ranks; {
-		link, _ := os.Readlink(filepath.Join(dir, fmt.Sprint("ready.", len(processes))))
-		if pid, err := strconv.Atoi(link); err == nil {
-			process, _ := os.FindProcess(pid) // never fails on Unix
+		if process := processNamed(dir, fmt.Sprint("ready.", len(processes))); process != nil {
 			processes = append(processes, process)
 		} else if time.Sleep(10 * time.Millisecond); time.Now().After(end) {
 			t.Fatal("the job did not start in a minute")
 		}
 	}
 	return running{dir, kill}
+}
+
+// processNamed returns the process whose id a link holds, or nil while there is no such link.
+func processNamed(dir, link string) *os.Process {
+	target, _ := os.Readlink(filepath.Join(dir, link))
+	pid, err := strconv.Atoi(target)
+	if err != nil {
+		return nil
+	}
+	process, _ := os.FindProcess(pid) // never fails on Unix
+	return process
 }
 
 type answer struct {

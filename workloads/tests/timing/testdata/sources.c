@@ -35,4 +35,5 @@ static void run(const char *how) {
         }
         MPI_Comm_free(&comm);
     }
+    pause(); /* if it ends a rank inside MPI_Finalize, Open MPI 4's launcher can deadlock */
 }
