@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -29,9 +30,12 @@ func Of[PID ~int](dir string) (found []PID) {
 	return found
 }
 
-// Outlast waits up to 10 s for them to leave. After a job was killed they still write, and would make a removed folder anew.
-func Outlast(dir string) {
-	for tries := 0; Of[int](dir) != nil && tries < 100; tries++ {
-		time.Sleep(100 * time.Millisecond)
+// Outlast waits for them to leave. After a job was killed they still write, and would make a removed folder anew.
+func Outlast(t testing.TB, dir string) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); Of[int](dir) != nil; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("a keeper stayed for a minute after its job")
+		}
 	}
 }

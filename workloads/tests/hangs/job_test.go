@@ -48,7 +48,7 @@ func start(t *testing.T, mpi *mpitest.MPI, ranks int, args ...string) running {
 	})
 	t.Cleanup(func() {
 		<-done
-		keepers.Outlast(dir)
+		keepers.Outlast(t, dir)
 	})
 	for end := time.Now().Add(time.Minute); len(processes) < ranks; {
 		if process := processNamed(dir, fmt.Sprint("ready.", len(processes))); process != nil {

@@ -167,7 +167,7 @@ func checkMainJob(t *testing.T, root, version string, user []string) {
 
 		shell(t, dir, `install "$1" deadlock`, mpitest.Compile(t, mpi, "testdata/deadlock.c", "-g"))
 		summary := monagg(append([]string{"run", "-o", "hung", "--"}, mpi.Command(2, "./deadlock").Args...)...).Stdout
-		keepers.Outlast(dir)
+		keepers.Outlast(t, dir)
 		contains(t, strings.Join(strings.Fields(summary), " "), "deadlocked when it ended: ranks 0,1 cannot go on", "in MPI, longest in MPI_Recv at main (deadlock.c:11)")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"gomon/internal/must"
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/mpitest"
 )
 
@@ -62,7 +63,7 @@ func TestDeathLosesNothing(t *testing.T) {
 					must.Succeed(t, death.strike(waitForRank(t, job.Dir, 0)))
 				}
 				result := finish()
-				waitForKeepersToLeave(t, job.Dir)
+				keepers.Outlast(t, job.Dir)
 				expectProfiles(t, result, "output.0.prof output.1.prof output.2.prof")
 				phase := result.Phase(t, "prof/output")
 				phase.ExpectRows(t, "E 0 1 800 100; E 1 2 800 100; E 2 0 800 100")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -66,7 +67,7 @@ func TestFinalizeInASignalHandler(t *testing.T) {
 			level := i % 3
 			result := mpitest.Run(t, harmJob(t, mpi, fmt.Sprint("finalize-in-handler ", level, " ", 3000+1700*i)))
 			expectQuietEnd(t, result)
-			waitForKeepersToLeave(t, result.Dir)
+			keepers.Outlast(t, result.Dir)
 			whole := result.Phase(t, "prof/output")
 			whole.ExpectRows(t, "E 0 0 3 2")
 			if level == 2 && whole[0].Phase.Flags&prof.CutShort == 0 {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gomon/internal/must"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -105,7 +106,7 @@ func TestWithoutAKeeper(t *testing.T) {
 func TestNoDescriptorForTheKeeper(t *testing.T) {
 	result := runCloser(t, "one")
 	result.ExpectWarning(t, "ulimit -n")
-	waitForKeepersToLeave(t, result.Dir)
+	keepers.Outlast(t, result.Dir)
 	expectRawCounters(t, result)
 }
 

@@ -29,11 +29,6 @@ func keeperOf(t *testing.T, job mpitest.Job) keeper {
 	return keepers[0]
 }
 
-func waitForKeepersToLeave(t *testing.T, dir string) {
-	t.Helper()
-	waitFor(t, func() bool { return keepersOf(dir) == nil })
-}
-
 // hasEnded is true of a zombie too: reaping it is up to init. A process is one
 // as soon as its first thread has ended, while the others still hold its descriptors.
 func (k keeper) hasEnded() bool {

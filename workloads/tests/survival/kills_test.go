@@ -10,6 +10,7 @@ import (
 
 	"gomon/internal/must"
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/mpitest"
 )
 
@@ -68,7 +69,7 @@ func killKeepers(t *testing.T, v target) {
 	goOn(t, v.job)
 	result := v.finish()
 	expectQuietEnd(t, result)
-	waitForKeepersToLeave(t, v.job.Dir)
+	keepers.Outlast(t, v.job.Dir)
 	expectRun(t, result, 0, 0)
 	result.Phase(t, "prof/output").ExpectSumOf(t, result.NumberedPhases(t, "prof/phase_"))
 }

@@ -90,7 +90,7 @@ func TestKilledInsideACall(t *testing.T) {
 		job.MayFail = true
 		result := mpitest.Run(t, job)
 		waitForFiles(t, job.Dir, "prof/output.0.prof", 1)
-		keepers.Outlast(job.Dir)
+		keepers.Outlast(t, job.Dir)
 		timing, want := firstRank(t, result), ownClock(result)["MPI_Recv"]
 		if len(timing.Open) != 1 || timing.Sites[timing.Open[0]].Function != "MPI_Recv" {
 			t.Fatalf("the sites %v of %+v are open, want the receive", timing.Open, timing.Sites)

@@ -19,7 +19,7 @@ func TestReceivesFromOnePlaceKeepTheirSources(t *testing.T) {
 			job.MayFail = true
 			mpitest.Run(t, job)
 			waitForFiles(t, job.Dir, "prof/output.0.prof", 1)
-			keepers.Outlast(job.Dir)
+			keepers.Outlast(t, job.Dir)
 			profiles, err := prof.ReadFile(job.Dir + "/prof/output.0.prof")
 			must.Succeed(t, err)
 			state := profiles[0].State
