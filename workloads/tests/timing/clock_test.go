@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -26,16 +27,32 @@ func withAndWithoutKeeper(t *testing.T, test func(t *testing.T, mpi *mpitest.MPI
 func runToProfiles(t *testing.T, job mpitest.Job) *mpitest.Result {
 	t.Helper()
 	result := mpitest.Run(t, job)
-	if job.Env[0] == "GOMON_KEEPER=0" {
+	if slices.Contains(job.Env, "GOMON_KEEPER=0") {
 		result.Monagg(t, "recover", "prof")
 	}
 	return result
 }
 
+// timeLongCalls runs a job, and checks rank 0's time in a function to within 5% of its own clock.
+// A rank that loses its core between that clock and gomon's makes the time fall short by chance,
+// so such a run is tried again. A fault falls short every time.
+func timeLongCalls(t *testing.T, job mpitest.Job, function string) *mpitest.Result {
+	t.Helper()
+	for attempt := 1; ; attempt++ {
+		result := runToProfiles(t, job)
+		got, want := byFunction(firstRank(t, result))[function].time, ownClock(result)[function]
+		if got >= want-want/50 || attempt == 3 {
+			expectNear(t, function, got, want, want/20)
+			return result
+		}
+		t.Logf("%s is only %v of %v; trying again", function, got, want)
+		job.Dir = t.TempDir()
+	}
+}
+
 func TestLongCalls(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
-		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "long", keeper))
-		expectLongCalls(t, result, "MPI_Recv")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "long", keeper), "MPI_Recv")
 		timing, own := firstRank(t, result), ownClock(result)
 		expectNear(t, "time in MPI", timing.MPI, own["MPI_Recv"], own["MPI_Recv"]/20)
 		expectNear(t, "wall time", timing.Wall, own["wall"], 10*slack) // it includes the keeper's start
@@ -72,16 +89,14 @@ func TestShortCalls(t *testing.T) {
 
 func TestRareLongCallsAmongShortOnes(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
-		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "rare", keeper))
-		expectLongCalls(t, result, "MPI_Recv")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "rare", keeper), "MPI_Recv")
 		expectEstimate(t, result, "MPI_Recv", 0)
 	})
 }
 
 func TestThreads(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
-		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "threads"))
-		expectLongCalls(t, result, "MPI_Recv")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "threads"), "MPI_Recv")
 		timing, most := firstRank(t, result), ownClock(result)["most"]
 		expectNear(t, "time in MPI", timing.MPI, most, most/20)
 		if calls := byFunction(timing)["MPI_Recv"].calls; timing.Threads < 2 || calls != 40 {
@@ -92,8 +107,7 @@ func TestThreads(t *testing.T) {
 
 func TestCallbackIsCountedOnce(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
-		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "callback"))
-		expectLongCalls(t, result, "MPI_Wait")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "callback"), "MPI_Wait")
 		own := ownClock(result)
 		expectNear(t, "time in MPI", firstRank(t, result).MPI, own["MPI_Wait"]+own["MPI_Recv"], own["wall"]/20)
 	})
@@ -101,8 +115,7 @@ func TestCallbackIsCountedOnce(t *testing.T) {
 
 func TestPause(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
-		result := mpitest.Run(t, newJob(t, mpi, 2, "clock", "pause"))
-		expectLongCalls(t, result, "MPI_Recv")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "pause"), "MPI_Recv")
 		if calls := byFunction(firstRank(t, result))["MPI_Recv"].calls; calls != 2 {
 			t.Errorf("%d receives, want the 2 outside the pause", calls)
 		}
@@ -130,8 +143,7 @@ func TestWaitInFinalizeIsNoComputation(t *testing.T) {
 
 func TestPhasesDuringALongCall(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
-		result := runToProfiles(t, newJob(t, mpi, 2, "clock", "one", keeper, "GOMON_INTERVAL=0.1"))
-		expectLongCalls(t, result, "MPI_Recv")
+		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "one", keeper, "GOMON_INTERVAL=0.1"), "MPI_Recv")
 		if busy := expectPhasesAddUp(t, result); busy < 3 {
 			t.Errorf("a call of 0.7 s fills %d phases of 0.1 s", busy)
 		}

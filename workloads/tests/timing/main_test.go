@@ -68,10 +68,3 @@ func expectNear(t *testing.T, what string, got, want, tolerance time.Duration) {
 		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
 	}
 }
-
-// expectLongCalls checks rank 0's time in a function to within 5% of its own clock.
-func expectLongCalls(t *testing.T, result *mpitest.Result, function string) {
-	t.Helper()
-	want := ownClock(result)[function]
-	expectNear(t, function, byFunction(firstRank(t, result))[function].time, want, want/20)
-}
