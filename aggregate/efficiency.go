@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"gomon/aggregate/internal/pop"
 )
 
 // Efficiency holds the POP metrics, each from 0 to 1. Useful time is a rank's time outside MPI.
@@ -23,19 +25,17 @@ func (p *Phase) Efficiency() (Efficiency, error) {
 	if labels := p.Labels(); len(labels) > 0 {
 		return Efficiency{}, fmt.Errorf("%s is %s", p.Title(), strings.Join(labels, ", "))
 	}
-	var wall, mean, meanMargin, longest, atLeast, atMost float64
-	times := p.RankTimes()
-	for _, t := range times {
-		useful, margin := (t.Wall - t.MPI).Seconds(), t.Margin.Seconds()
-		wall, longest = max(wall, t.Wall.Seconds()), max(longest, useful)
-		atLeast, atMost = max(atLeast, useful-margin), max(atMost, useful+margin)
-		// Ranks that share a host share its ticks, so their errors need not cancel.
-		mean, meanMargin = mean+useful/float64(len(times)), meanMargin+margin/float64(len(times))
+	var sums pop.Sums
+	for _, t := range p.RankTimes() {
+		sums.Add(t.Wall, t.MPI, t.Margin)
 	}
+	wall, atLeast := sums.Wall(), sums.CertainWork()
 	if atLeast == 0 {
 		return Efficiency{}, errors.New("no rank spent a measurable time outside MPI")
 	}
-	longestMargin, balance := max(atMost-longest, longest-atLeast), min(1, mean/longest)
+	mean, meanMargin := sums.MeanWork()
+	longest, longestMargin := sums.LongestWork()
+	balance := min(1, mean/longest)
 	return Efficiency{
 		LoadBalance: balance, Communication: longest / wall, Parallel: mean / wall,
 		LoadBalanceMargin: min(1, (meanMargin+balance*longestMargin)/atLeast), CommunicationMargin: longestMargin / wall, ParallelMargin: meanMargin / wall,

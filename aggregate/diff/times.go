@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/pop"
 )
 
 // Two runs of one program differ too, so a smaller change in time is not called one.
@@ -104,18 +105,17 @@ func (c *comparison) compareTimes(pair phasePair) *Times {
 
 // split divides one side's wall time as the POP efficiencies do.
 func (t *Times) split(side int, ranks []aggregate.RankTime) {
-	var wall, inMPI, work, margin, most, atLeast, atMost float64
+	var sums pop.Sums
 	for _, r := range ranks {
-		own, off := (r.Wall - r.MPI).Seconds(), r.Margin.Seconds()
-		wall, most = max(wall, r.Wall.Seconds()), max(most, own)
-		atLeast, atMost = max(atLeast, own-off), max(atMost, own+off)
-		inMPI, work, margin = inMPI+r.MPI.Seconds(), work+own, margin+off
+		sums.Add(r.Wall, r.MPI, r.Margin)
 	}
-	n, mostMargin := float64(len(ranks)), max(atMost-most, most-atLeast)
-	*t.Wall.side(side), *t.MPI.side(side) = Estimate{wall, 0}, Estimate{inMPI / n, margin / n}
-	*t.Work.side(side) = Estimate{work / n, margin / n}
-	*t.Imbalance.side(side) = Estimate{max(0, most-work/n), mostMargin + margin/n}
-	*t.Communication.side(side) = Estimate{wall - most, mostMargin}
+	inMPI, inMPIMargin := sums.MeanMPI()
+	work, workMargin := sums.MeanWork()
+	most, mostMargin := sums.LongestWork()
+	*t.Wall.side(side), *t.MPI.side(side) = Estimate{sums.Wall(), 0}, Estimate{inMPI, inMPIMargin}
+	*t.Work.side(side) = Estimate{work, workMargin}
+	*t.Imbalance.side(side) = Estimate{max(0, most-work), mostMargin + workMargin}
+	*t.Communication.side(side) = Estimate{sums.Wall() - most, mostMargin}
 }
 
 func changedWaits(pair phasePair, ranks [2]float64, inMPI TimeChange) []WaitChange {
