@@ -12,13 +12,11 @@ require (
 	github.com/jedib0t/go-pretty/v6 v6.9.2
 	github.com/spf13/pflag v1.1.0
 	go.etcd.io/bbolt v1.5.1
-	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/image v0.48.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.29.0
 	golang.org/x/text v0.44.0
-	golang.org/x/tools v0.53.0
 )
 
 require (
@@ -26,5 +24,4 @@ require (
 	github.com/mattn/go-runewidth v0.0.16 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/x448/float16 v0.8.4 // indirect
-	golang.org/x/mod v0.43.0 // indirect
 )

@@ -2,7 +2,7 @@
 // works. It compares the tree with a record of that release: additions pass,
 // and removals and incompatible changes fail.
 //
-// The record is text, in testdata. api.txtar declares the exported Go API, and
-// names.txt lists the shim's symbols, MPI_T variables, environment variables,
-// commands, flags and make targets. At a release, "make release-record" rewrites it.
+// The record, testdata/names.txt, lists the shim's symbols, MPI_T variables, environment
+// variables, commands, flags and make targets. At a release, "make release-record" rewrites it.
+// Go packages are no part of the promise.
 package release

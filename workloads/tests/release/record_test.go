@@ -14,11 +14,8 @@ var newRelease = flag.String("record", "", "if the tree keeps the last release's
 func TestMain(m *testing.M) { mpitest.Main(m) }
 
 func TestReleaseStillWorks(t *testing.T) {
-	const apiFile, namesFile = "testdata/api.txtar", "testdata/names.txt"
-	api, names := loadAPI(t, mpitest.Root(t)), currentNames(t)
-	for _, change := range api.breaks(t, must.Read(t, apiFile)) {
-		t.Errorf("the Go API breaks programs written against the last release: %s", change)
-	}
+	const namesFile = "testdata/names.txt"
+	names := currentNames(t)
 	for _, name := range lost(must.Read(t, namesFile), names) {
 		t.Errorf("the last release had this, and it is gone or changed: %s", name)
 	}
@@ -26,6 +23,5 @@ func TestReleaseStillWorks(t *testing.T) {
 		return
 	}
 	header := "# Release " + *newRelease + `, as "make release-record" wrote it.` + "\n"
-	must.Succeed(t, os.WriteFile(apiFile, []byte(header+api.record()), 0o644))
 	must.Succeed(t, os.WriteFile(namesFile, []byte(header+recordNames(names)), 0o644))
 }
