@@ -143,7 +143,7 @@ func (s *sums) finishTiming() {
 		return
 	}
 	open, phase := s.openCalls(), &s.profile.Phase
-	t := &prof.Timing{Wall: phase.End.Sub(phase.Begin), Threads: len(s.byThread), Objects: s.timing.objects}
+	t := &prof.Timing{Wall: phase.End.Sub(phase.Begin), Threads: len(s.byThread), Objects: s.timing.objects, TickSampled: true}
 	for _, spent := range s.byThread {
 		t.MPI = max(t.MPI, spent)
 	}

@@ -7,12 +7,16 @@ import (
 
 // Timing is where a rank spent its time in MPI, and for whom it waited there.
 type Timing struct {
-	// Wall is the phase's duration up to the start of MPI_Finalize.
+	// Wall is the phase's duration up to the start of MPI_Finalize, less Stopped.
 	Wall time.Duration
+	// Stopped is how long all of the job's ranks on this host were suspended. No other time includes it.
+	Stopped time.Duration
 	// MPI is the part of Wall that the rank spent in MPI: with several threads
 	// there, that of the one that spent most. The sites hold the time of all.
 	MPI     time.Duration
 	Threads int
+	// TickSampled marks the times of gomon's first timer, whose estimates are biased: see [Timing.Bias].
+	TickSampled bool
 
 	Objects  []Object
 	Sites    []Site
@@ -95,6 +99,19 @@ func Margin(variance float64, age time.Duration) time.Duration {
 	}
 	tick := float64(min(max(age/2000, 4*time.Millisecond), 20*time.Millisecond))
 	return time.Duration(3 * math.Sqrt(variance+tick*tick))
+}
+
+// Bias returns how much of a site's time may be an artefact of the first timer, which booked a
+// whole tick of the keeper to any call that the tick fell in. Where each core is busy the keeper
+// delays a rank in order to tick, so that rank's partners were in a call at nearly every tick.
+func (t *Timing) Bias(s *Site) time.Duration {
+	if !t.TickSampled {
+		return 0
+	}
+	// Each tick added its square to the variance. Ticks were at least 0.5 ms apart, and 10 ms after the first 40 s.
+	variance := float64(s.Deviation) * float64(s.Deviation)
+	ticked := min(variance/float64(time.Millisecond/2), float64(40*time.Second)+variance/float64(10*time.Millisecond))
+	return time.Duration(min(ticked, float64(s.Time)))
 }
 
 // extend adds to a profile that was cut short the time until it was.

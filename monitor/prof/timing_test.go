@@ -23,7 +23,7 @@ func timed() *Profile {
 		Phase: Phase{Prefix: "prof/output", Flags: CutShort, Begin: start, End: start.Add(3 * time.Second)},
 		Comms: []Comm{{ID: WorldComm, Name: "MPI_COMM_WORLD", Members: Group{{0, 3, 1}}}, {ID: pair, Members: Group{{2, 2, -1}}}},
 		Timing: &Timing{
-			Wall: 3e9, MPI: 2e9, Threads: 2,
+			Wall: 3e9, MPI: 2e9, Threads: 2, TickSampled: true,
 			Objects: []Object{{"/opt/my app", "build:0a1b"}, {"/opt/libé.so", "file:4096:17"}},
 			Sites: []Site{
 				{"MPI_Allreduce", Address{0, 0x11f4}, 40, 320, 5e8, 0},
@@ -121,5 +121,35 @@ func TestTimesRoundTrip(t *testing.T) {
 		p := randomProfile(r)
 		p.Timing = randomTiming(r, p)
 		expectProfiles(t, string(Marshal(p)), p)
+	}
+}
+
+func TestSuspensionAndTimerAreWrittenAndRead(t *testing.T) {
+	p := timed()
+	p.Timing.TickSampled, p.Timing.Stopped = false, 6*time.Second
+	text := strings.Replace(timedText(t), "threads=2", "threads=2\ttimer=2\tstopped=6000000000", 1)
+	if diff := cmp.Diff(text, string(Marshal(p))); diff != "" {
+		t.Errorf("-want +written:\n%s", diff)
+	}
+	expectProfiles(t, text, p)
+}
+
+func TestBias(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range []struct {
+		what        string
+		tickSampled bool
+		site        Site
+		want        time.Duration
+	}{
+		{"900 ticks of 1 ms, and nothing else", true, Site{Time: 900 * ms, Deviation: 30 * ms}, 900 * ms},
+		{"4 ticks of 1 ms beside long calls", true, Site{Time: 900 * ms, Deviation: 2 * ms}, 8 * ms},
+		{"10,000 ticks of 20 ms in an hour", true, Site{Time: time.Hour, Deviation: 2000 * ms}, 440 * time.Second},
+		{"no tick", true, Site{Time: 900 * ms}, 0},
+		{"today's timer", false, Site{Time: 900 * ms, Deviation: 30 * ms}, 0},
+	} {
+		if got := (&Timing{TickSampled: c.tickSampled}).Bias(&c.site); got != c.want {
+			t.Errorf("%s: a bias of %v, want %v", c.what, got, c.want)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package prof
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"strconv"
 	"time"
@@ -17,7 +18,14 @@ func (a Address) appendTo(text []byte) []byte {
 }
 
 func (w *writer) timing(t *Timing) {
-	w.record("time", "wall=%d\tmpi=%d\tthreads=%d%s", t.Wall, t.MPI, t.Threads, w.laterPairs("time"))
+	var more string
+	if !t.TickSampled {
+		more = "\ttimer=2"
+	}
+	if t.Stopped > 0 {
+		more += fmt.Sprintf("\tstopped=%d", t.Stopped)
+	}
+	w.record("time", "wall=%d\tmpi=%d\tthreads=%d%s%s", t.Wall, t.MPI, t.Threads, more, w.laterPairs("time"))
 	for _, o := range t.Objects {
 		w.record("object", "path=%+q\tid=%+q", o.Path, o.ID)
 	}
@@ -70,7 +78,7 @@ func (f *fields) toDuration(what string, word []byte) time.Duration {
 func (f *fields) duration(what string) time.Duration { return f.toDuration(what, f.word()) }
 
 func (d *draft) readTime(f *fields) {
-	t := &Timing{}
+	t := &Timing{TickSampled: true}
 	f.pairs(func(key, value []byte) {
 		switch string(key) {
 		case "wall":
@@ -79,6 +87,10 @@ func (d *draft) readTime(f *fields) {
 			t.MPI = f.toDuration("time in MPI", value)
 		case "threads":
 			t.Threads = f.toRank("threads", value, math.MaxInt)
+		case "timer":
+			t.TickSampled = f.toNumber("timer", value) < 2
+		case "stopped":
+			t.Stopped = f.toDuration("time stopped", value)
 		default:
 			d.keepPair("time", f.pair)
 		}
