@@ -397,25 +397,27 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Pcontrol",
 };
 
-INLINE int repeat_Send(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -457,7 +459,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -484,10 +486,12 @@ static __attribute__((noinline)) int search_Send(void *buf, int count, handle ty
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Send, comm, count, type, dest, origin_caller(FN_Send)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Send(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Send(buf, count, type, dest, tag, comm);
 }
@@ -496,8 +500,8 @@ EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Send, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -510,20 +514,22 @@ EXPORT int PMPI_Send(void *buf, int count, handle type, int dest, int tag, handl
     return search_Send(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -562,7 +568,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -587,10 +593,12 @@ static __attribute__((noinline)) int search_Isend(void *buf, int count, handle t
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isend, comm, count, type, dest, origin_caller(FN_Isend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isend(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend(buf, count, type, dest, tag, comm, request);
 }
@@ -599,8 +607,8 @@ EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handl
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -627,7 +635,7 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Send_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -658,25 +666,27 @@ EXPORT int PMPI_Send_init(void *buf, int count, handle type, int dest, int tag, 
     return handle_Send_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Send_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -725,7 +735,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Send_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -752,10 +762,12 @@ static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, han
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Send_c, comm, count, type, dest, origin_caller(FN_Send_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Send_c(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Send_c(buf, count, type, dest, tag, comm);
 }
@@ -764,8 +776,8 @@ EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Send_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -778,20 +790,22 @@ EXPORT int PMPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag,
     return search_Send_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Isend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -837,7 +851,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Isend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -862,10 +876,12 @@ static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isend_c, comm, count, type, dest, origin_caller(FN_Isend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Isend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -874,8 +890,8 @@ EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -909,7 +925,7 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Send_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -940,18 +956,20 @@ EXPORT int PMPI_Send_init_c(void *buf, int64_t count, handle type, int dest, int
     return handle_Send_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Bsend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -987,7 +1005,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
     struct call call = call_on(FN_Bsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm);
     site_leave(site, started);
     frame_leave(frame);
@@ -1009,10 +1027,12 @@ static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle t
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bsend, comm, count, type, dest, origin_caller(FN_Bsend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Bsend(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend(buf, count, type, dest, tag, comm);
 }
@@ -1021,8 +1041,8 @@ EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handl
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bsend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -1035,18 +1055,20 @@ EXPORT int PMPI_Bsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Bsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Ibsend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -1084,7 +1106,7 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
     struct call call = call_on(FN_Ibsend, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1110,10 +1132,12 @@ static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle 
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibsend, comm, count, type, dest, origin_caller(FN_Ibsend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ibsend(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend(buf, count, type, dest, tag, comm, request);
 }
@@ -1122,8 +1146,8 @@ EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, hand
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibsend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -1149,7 +1173,7 @@ static __attribute__((noinline)) int handle_Bsend_init(void *buf, int count, han
     struct call call = call_on(FN_Bsend_init, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1181,18 +1205,20 @@ EXPORT int PMPI_Bsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Bsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Bsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Bsend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -1235,7 +1261,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
     struct call call = call_on(FN_Bsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm);
     site_leave(site, started);
     frame_leave(frame);
@@ -1257,10 +1283,12 @@ static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bsend_c, comm, count, type, dest, origin_caller(FN_Bsend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Bsend_c(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Bsend_c(buf, count, type, dest, tag, comm);
 }
@@ -1269,8 +1297,8 @@ EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bsend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -1283,18 +1311,20 @@ EXPORT int PMPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Bsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Ibsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Ibsend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -1339,7 +1369,7 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
     struct call call = call_on(FN_Ibsend_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Ibsend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1365,10 +1395,12 @@ static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, h
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibsend_c, comm, count, type, dest, origin_caller(FN_Ibsend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ibsend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Ibsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -1377,8 +1409,8 @@ EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibsend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -1411,7 +1443,7 @@ static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t coun
     struct call call = call_on(FN_Bsend_init_c, site, &comms_by_handle, comm, relay);
     struct type peeked_type = type_peek(type);
     struct frame frame = frame_enter(FN_Bsend_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1443,25 +1475,27 @@ EXPORT int PMPI_Bsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Bsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -1503,7 +1537,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -1530,10 +1564,12 @@ static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle t
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ssend, comm, count, type, dest, origin_caller(FN_Ssend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Ssend(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend(buf, count, type, dest, tag, comm);
 }
@@ -1542,8 +1578,8 @@ EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handl
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ssend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -1556,20 +1592,22 @@ EXPORT int PMPI_Ssend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Ssend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -1608,7 +1646,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1633,10 +1671,12 @@ static __attribute__((noinline)) int search_Issend(void *buf, int count, handle 
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Issend, comm, count, type, dest, origin_caller(FN_Issend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Issend(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend(buf, count, type, dest, tag, comm, request);
 }
@@ -1645,8 +1685,8 @@ EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, hand
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Issend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -1673,7 +1713,7 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Ssend_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1704,25 +1744,27 @@ EXPORT int PMPI_Ssend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Ssend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Ssend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -1771,7 +1813,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Ssend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -1798,10 +1840,12 @@ static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ssend_c, comm, count, type, dest, origin_caller(FN_Ssend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Ssend_c(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Ssend_c(buf, count, type, dest, tag, comm);
 }
@@ -1810,8 +1854,8 @@ EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ssend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -1824,20 +1868,22 @@ EXPORT int PMPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Ssend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Issend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -1883,7 +1929,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Issend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1908,10 +1954,12 @@ static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, h
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Issend_c, comm, count, type, dest, origin_caller(FN_Issend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Issend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Issend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -1920,8 +1968,8 @@ EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Issend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -1955,7 +2003,7 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Ssend_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -1986,25 +2034,27 @@ EXPORT int PMPI_Ssend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Ssend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -2046,7 +2096,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -2073,10 +2123,12 @@ static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle t
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rsend, comm, count, type, dest, origin_caller(FN_Rsend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Rsend(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend(buf, count, type, dest, tag, comm);
 }
@@ -2085,8 +2137,8 @@ EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handl
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rsend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -2099,20 +2151,22 @@ EXPORT int PMPI_Rsend(void *buf, int count, handle type, int dest, int tag, hand
     return search_Rsend(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -2151,7 +2205,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2176,10 +2230,12 @@ static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle 
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Irsend, comm, count, type, dest, origin_caller(FN_Irsend)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Irsend(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend(buf, count, type, dest, tag, comm, request);
 }
@@ -2188,8 +2244,8 @@ EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, hand
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Irsend, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -2216,7 +2272,7 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Rsend_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2247,25 +2303,27 @@ EXPORT int PMPI_Rsend_init(void *buf, int count, handle type, int dest, int tag,
     return handle_Rsend_init(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Rsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
         if (!error_aside)
@@ -2314,7 +2372,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Rsend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
@@ -2341,10 +2399,12 @@ static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rsend_c, comm, count, type, dest, origin_caller(FN_Rsend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed))
+            return repeat_Rsend_c(true, site, memo, buf, count, type, dest, tag, comm);
     }
     return handle_Rsend_c(buf, count, type, dest, tag, comm);
 }
@@ -2353,8 +2413,8 @@ EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rsend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (timer_skips(site))
+            return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
     }
@@ -2367,20 +2427,22 @@ EXPORT int PMPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Rsend_c(buf, count, type, dest, tag, comm);
 }
 
-INLINE int repeat_Irsend_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -2426,7 +2488,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     struct type peeked_type = type_peek(type);
     struct envelope envelope = state_send(site, dest, (struct envelope){state_comm_number(comm), dest, tag});
     struct frame frame = frame_enter(FN_Irsend_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2451,10 +2513,12 @@ static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, h
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Irsend_c, comm, count, type, dest, origin_caller(FN_Irsend_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Irsend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
     }
     return handle_Irsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -2463,8 +2527,8 @@ EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Irsend_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
     }
@@ -2498,7 +2562,7 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Rsend_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2529,7 +2593,7 @@ EXPORT int PMPI_Rsend_init_c(void *buf, int64_t count, handle type, int dest, in
     return handle_Rsend_init_c(buf, count, type, dest, tag, comm, request);
 }
 
-INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -2537,8 +2601,9 @@ INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, void *sen
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
@@ -2546,12 +2611,13 @@ INLINE int repeat_Sendrecv(struct site *site, const struct memo *memo, void *sen
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -2600,7 +2666,7 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -2630,10 +2696,12 @@ static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcoun
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, origin_caller(FN_Sendrecv)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Sendrecv(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -2642,8 +2710,8 @@ EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv, comm, sendcount, sendtype, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
@@ -2656,23 +2724,25 @@ EXPORT int PMPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -2716,7 +2786,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2743,10 +2813,12 @@ static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcou
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, origin_caller(FN_Isendrecv)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isendrecv(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -2755,8 +2827,8 @@ EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv, comm, sendcount, sendtype, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
@@ -2769,7 +2841,7 @@ EXPORT int PMPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int des
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -2777,8 +2849,9 @@ INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, void *s
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
@@ -2786,12 +2859,13 @@ INLINE int repeat_Sendrecv_c(struct site *site, const struct memo *memo, void *s
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -2848,7 +2922,7 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -2878,10 +2952,12 @@ static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t se
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, origin_caller(FN_Sendrecv_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Sendrecv_c(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
     return handle_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -2890,8 +2966,8 @@ EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_c, comm, sendcount, sendtype, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     }
@@ -2904,23 +2980,25 @@ EXPORT int PMPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -2972,7 +3050,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -2999,10 +3077,12 @@ static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t s
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, origin_caller(FN_Isendrecv_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isendrecv_c(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
     return handle_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -3011,8 +3091,8 @@ EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_c, comm, sendcount, sendtype, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     }
@@ -3025,7 +3105,7 @@ EXPORT int PMPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, i
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -3033,8 +3113,9 @@ INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, v
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
@@ -3042,12 +3123,13 @@ INLINE int repeat_Sendrecv_replace(struct site *site, const struct memo *memo, v
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -3096,7 +3178,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_replace);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -3126,10 +3208,12 @@ static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int coun
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_replace, comm, count, type, dest, origin_caller(FN_Sendrecv_replace)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Sendrecv_replace(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -3138,8 +3222,8 @@ EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_replace, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
@@ -3152,23 +3236,25 @@ EXPORT int PMPI_Sendrecv_replace(void *buf, int count, handle type, int dest, in
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace(struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -3212,7 +3298,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_replace);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -3239,10 +3325,12 @@ static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int cou
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_replace, comm, count, type, dest, origin_caller(FN_Isendrecv_replace)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isendrecv_replace(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -3251,8 +3339,8 @@ EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, in
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_replace, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
@@ -3265,7 +3353,7 @@ EXPORT int PMPI_Isendrecv_replace(void *buf, int count, handle type, int dest, i
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
-INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -3273,8 +3361,9 @@ INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo,
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
@@ -3282,12 +3371,13 @@ INLINE int repeat_Sendrecv_replace_c(struct site *site, const struct memo *memo,
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -3343,7 +3433,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Sendrecv_replace_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -3373,10 +3463,12 @@ static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Sendrecv_replace_c, comm, count, type, dest, origin_caller(FN_Sendrecv_replace_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Sendrecv_replace_c(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
     return handle_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -3385,8 +3477,8 @@ EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int des
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Sendrecv_replace_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (timer_skips(site))
+            return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
     }
@@ -3399,23 +3491,25 @@ EXPORT int PMPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int de
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
-INLINE int repeat_Isendrecv_replace_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -3466,7 +3560,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     state_also_send(site, (struct envelope){state_comm_number(comm), dest, sendtag});
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     struct frame frame = frame_enter(FN_Isendrecv_replace_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -3493,10 +3587,12 @@ static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Isendrecv_replace_c, comm, count, type, dest, origin_caller(FN_Isendrecv_replace_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Isendrecv_replace_c(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
     return handle_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -3505,8 +3601,8 @@ EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int de
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Isendrecv_replace_c, comm, count, type, dest, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (timer_skips(site))
+            return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
     }
@@ -3533,7 +3629,7 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Psend_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -3578,7 +3674,7 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_comm_number(comm), dest, tag};
     struct frame frame = frame_enter(FN_Psend_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, dest, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -3609,25 +3705,27 @@ EXPORT int PMPI_Psend_init_c(void *buf, int partitions, int64_t count, handle ty
     return handle_Psend_init_c(buf, partitions, count, type, dest, tag, comm, info, request);
 }
 
-INLINE int repeat_Put(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -3669,7 +3767,7 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Put);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -3696,10 +3794,12 @@ static __attribute__((noinline)) int search_Put(void *buf, int count, handle typ
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Put, win, count, type, target, origin_caller(FN_Put)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (timer_skips(site))
+            return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed))
+            return repeat_Put(true, site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -3708,8 +3808,8 @@ EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Put, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (timer_skips(site))
+            return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
@@ -3722,20 +3822,22 @@ EXPORT int PMPI_Put(void *buf, int count, handle type, int target, int64_t offse
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -3774,7 +3876,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rput);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -3799,10 +3901,12 @@ static __attribute__((noinline)) int search_Rput(void *buf, int count, handle ty
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rput, win, count, type, target, origin_caller(FN_Rput)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (timer_skips(site))
+            return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed))
+            return repeat_Rput(true, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -3811,8 +3915,8 @@ EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offse
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rput, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (timer_skips(site))
+            return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
@@ -3825,25 +3929,27 @@ EXPORT int PMPI_Rput(void *buf, int count, handle type, int target, int64_t offs
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Put_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -3893,7 +3999,7 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Put_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -3920,10 +4026,12 @@ static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, hand
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Put_c, win, count, type, target, origin_caller(FN_Put_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (timer_skips(site))
+            return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed))
+            return repeat_Put_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
     return handle_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -3932,8 +4040,8 @@ EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Put_c, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (timer_skips(site))
+            return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
     }
@@ -3946,20 +4054,22 @@ EXPORT int PMPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-INLINE int repeat_Rput_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -4006,7 +4116,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rput_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4031,10 +4141,12 @@ static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, han
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Rput_c, win, count, type, target, origin_caller(FN_Rput_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (timer_skips(site))
+            return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed))
+            return repeat_Rput_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
     return handle_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -4043,8 +4155,8 @@ EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Rput_c, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (timer_skips(site))
+            return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
     }
@@ -4057,25 +4169,27 @@ EXPORT int PMPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-INLINE int repeat_Accumulate(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -4117,7 +4231,7 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Accumulate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4144,10 +4258,12 @@ static __attribute__((noinline)) int search_Accumulate(void *buf, int count, han
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Accumulate, win, count, type, target, origin_caller(FN_Accumulate)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (timer_skips(site))
+            return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed))
+            return repeat_Accumulate(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -4156,8 +4272,8 @@ EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Accumulate, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (timer_skips(site))
+            return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
@@ -4170,20 +4286,22 @@ EXPORT int PMPI_Accumulate(void *buf, int count, handle type, int target, int64_
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate(struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -4222,7 +4340,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Raccumulate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4247,10 +4365,12 @@ static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Raccumulate, win, count, type, target, origin_caller(FN_Raccumulate)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (timer_skips(site))
+            return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed))
+            return repeat_Raccumulate(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -4259,8 +4379,8 @@ EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Raccumulate, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (timer_skips(site))
+            return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
@@ -4273,25 +4393,27 @@ EXPORT int PMPI_Raccumulate(void *buf, int count, handle type, int target, int64
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
-INLINE int repeat_Accumulate_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -4341,7 +4463,7 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Accumulate_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4368,10 +4490,12 @@ static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t coun
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Accumulate_c, win, count, type, target, origin_caller(FN_Accumulate_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (timer_skips(site))
+            return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed))
+            return repeat_Accumulate_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
     return handle_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -4380,8 +4504,8 @@ EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, i
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Accumulate_c, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (timer_skips(site))
+            return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
     }
@@ -4394,20 +4518,22 @@ EXPORT int PMPI_Accumulate_c(void *buf, int64_t count, handle type, int target, 
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
-INLINE int repeat_Raccumulate_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -4454,7 +4580,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Raccumulate_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4479,10 +4605,12 @@ static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t cou
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Raccumulate_c, win, count, type, target, origin_caller(FN_Raccumulate_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (timer_skips(site))
+            return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed))
+            return repeat_Raccumulate_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
     return handle_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -4491,8 +4619,8 @@ EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Raccumulate_c, win, count, type, target, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (timer_skips(site))
+            return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
     }
@@ -4520,7 +4648,7 @@ static __attribute__((noinline)) int handle_Get(void *buf, int count, handle typ
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4566,7 +4694,7 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4619,7 +4747,7 @@ static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, hand
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4673,7 +4801,7 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
     struct type peeked_type = type_peek(type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, target, offset, target_count, target_type, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4719,7 +4847,7 @@ static __attribute__((noinline)) int handle_Get_accumulate(void *buf, int count,
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_accumulate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4766,7 +4894,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
     struct type peeked_result_type = type_peek(result_type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_accumulate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4821,7 +4949,7 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t 
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Get_accumulate_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4877,7 +5005,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
     struct type peeked_result_type = type_peek(result_type);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     struct frame frame = frame_enter(FN_Rget_accumulate_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -4922,7 +5050,7 @@ static __attribute__((noinline)) int handle_Fetch_and_op(void *buf, void *result
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Fetch_and_op);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -4969,7 +5097,7 @@ static __attribute__((noinline)) int handle_Compare_and_swap(void *buf, void *co
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Compare_and_swap);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -5017,7 +5145,7 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Barrier);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -5070,7 +5198,7 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
     struct call call = call_on(FN_Ibarrier, site, &comms_by_handle, comm, relay);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ibarrier);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5115,7 +5243,7 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
     struct call call = call_on(FN_Barrier_init, site, &comms_by_handle, comm, relay);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Barrier_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5160,7 +5288,7 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
     struct call call = call_on(FN_MPIX_Barrier_init, site, &comms_by_handle, comm, relay);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Barrier_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5192,7 +5320,7 @@ EXPORT int PMPIX_Barrier_init(handle comm, handle info, void *request) {
     return handle_MPIX_Barrier_init(comm, info, request);
 }
 
-INLINE int repeat_Bcast(struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
+INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -5200,17 +5328,19 @@ INLINE int repeat_Bcast(struct site *site, const struct memo *memo, void *buf, i
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -5253,7 +5383,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Bcast);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -5288,10 +5418,12 @@ static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle t
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bcast, comm, count, type, root, origin_caller(FN_Bcast)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Bcast(true, site, memo, buf, count, type, root, comm);
     }
     return handle_Bcast(buf, count, type, root, comm);
 }
@@ -5300,8 +5432,8 @@ EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bcast, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
     }
@@ -5314,20 +5446,22 @@ EXPORT int PMPI_Bcast(void *buf, int count, handle type, int root, handle comm) 
     return search_Bcast(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast(struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -5366,7 +5500,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ibcast);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5393,10 +5527,12 @@ static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle 
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibcast, comm, count, type, root, origin_caller(FN_Ibcast)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ibcast(true, site, memo, buf, count, type, root, comm, request);
     }
     return handle_Ibcast(buf, count, type, root, comm, request);
 }
@@ -5405,8 +5541,8 @@ EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibcast, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
     }
@@ -5433,7 +5569,7 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Bcast_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5465,7 +5601,7 @@ EXPORT int PMPI_Bcast_init(void *buf, int count, handle type, int root, handle c
     return handle_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Bcast_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
+INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -5473,17 +5609,19 @@ INLINE int repeat_Bcast_c(struct site *site, const struct memo *memo, void *buf,
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -5533,7 +5671,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Bcast_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -5568,10 +5706,12 @@ static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Bcast_c, comm, count, type, root, origin_caller(FN_Bcast_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Bcast_c(true, site, memo, buf, count, type, root, comm);
     }
     return handle_Bcast_c(buf, count, type, root, comm);
 }
@@ -5580,8 +5720,8 @@ EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle c
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Bcast_c, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
     }
@@ -5594,20 +5734,22 @@ EXPORT int PMPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle 
     return search_Bcast_c(buf, count, type, root, comm);
 }
 
-INLINE int repeat_Ibcast_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -5653,7 +5795,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ibcast_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5680,10 +5822,12 @@ static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, h
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ibcast_c, comm, count, type, root, origin_caller(FN_Ibcast_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ibcast_c(true, site, memo, buf, count, type, root, comm, request);
     }
     return handle_Ibcast_c(buf, count, type, root, comm, request);
 }
@@ -5692,8 +5836,8 @@ EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ibcast_c, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
     }
@@ -5727,7 +5871,7 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Bcast_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5773,7 +5917,7 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Bcast_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -5805,7 +5949,7 @@ EXPORT int PMPIX_Bcast_init(void *buf, int count, handle type, int root, handle 
     return handle_MPIX_Bcast_init(buf, count, type, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -5813,17 +5957,19 @@ INLINE int repeat_Scatter(struct site *site, const struct memo *memo, void *send
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -5866,7 +6012,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatter);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -5901,10 +6047,12 @@ static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scatter, comm, sendcount, sendtype, root, origin_caller(FN_Scatter)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Scatter(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -5913,8 +6061,8 @@ EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recv
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scatter, comm, sendcount, sendtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
@@ -5927,20 +6075,22 @@ EXPORT int PMPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -5979,7 +6129,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatter);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6006,10 +6156,12 @@ static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcoun
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscatter, comm, sendcount, sendtype, root, origin_caller(FN_Iscatter)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iscatter(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6018,8 +6170,8 @@ EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *rec
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscatter, comm, sendcount, sendtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
@@ -6046,7 +6198,7 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatter_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6078,7 +6230,7 @@ EXPORT int PMPI_Scatter_init(void *sendbuf, int sendcount, handle sendtype, void
     return handle_Scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Scatter_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -6086,17 +6238,19 @@ INLINE int repeat_Scatter_c(struct site *site, const struct memo *memo, void *se
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -6147,7 +6301,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatter_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -6182,10 +6336,12 @@ static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sen
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scatter_c, comm, sendcount, sendtype, root, origin_caller(FN_Scatter_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Scatter_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6194,8 +6350,8 @@ EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scatter_c, comm, sendcount, sendtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
@@ -6208,20 +6364,22 @@ EXPORT int PMPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Iscatter_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -6268,7 +6426,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatter_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6295,10 +6453,12 @@ static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t se
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, origin_caller(FN_Iscatter_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iscatter_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6307,8 +6467,8 @@ EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscatter_c, comm, sendcount, sendtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
@@ -6343,7 +6503,7 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatter_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6389,7 +6549,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Scatter_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6438,7 +6598,7 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatterv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -6492,7 +6652,7 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatterv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6538,7 +6698,7 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatterv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6596,7 +6756,7 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scatterv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -6659,7 +6819,7 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Iscatterv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6714,7 +6874,7 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Scatterv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6760,7 +6920,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Scatterv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6792,7 +6952,7 @@ EXPORT int PMPIX_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, ha
     return handle_MPIX_Scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -6800,17 +6960,19 @@ INLINE int repeat_Gather(struct site *site, const struct memo *memo, void *sendb
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -6853,7 +7015,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gather);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -6888,10 +7050,12 @@ static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount,
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Gather, comm, recvcount, recvtype, root, origin_caller(FN_Gather)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Gather(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6900,8 +7064,8 @@ EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvb
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Gather, comm, recvcount, recvtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
@@ -6914,20 +7078,22 @@ EXPORT int PMPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recv
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather(struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -6966,7 +7132,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igather);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -6993,10 +7159,12 @@ static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Igather, comm, recvcount, recvtype, root, origin_caller(FN_Igather)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Igather(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -7005,8 +7173,8 @@ EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recv
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Igather, comm, recvcount, recvtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
@@ -7033,7 +7201,7 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7065,7 +7233,7 @@ EXPORT int PMPI_Gather_init(void *sendbuf, int sendcount, handle sendtype, void 
     return handle_Gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Gather_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -7073,17 +7241,19 @@ INLINE int repeat_Gather_c(struct site *site, const struct memo *memo, void *sen
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -7134,7 +7304,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gather_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -7169,10 +7339,12 @@ static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t send
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Gather_c, comm, recvcount, recvtype, root, origin_caller(FN_Gather_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Gather_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
     return handle_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -7181,8 +7353,8 @@ EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Gather_c, comm, recvcount, recvtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     }
@@ -7195,20 +7367,22 @@ EXPORT int PMPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-INLINE int repeat_Igather_c(struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -7255,7 +7429,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igather_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7282,10 +7456,12 @@ static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sen
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Igather_c, comm, recvcount, recvtype, root, origin_caller(FN_Igather_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Igather_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
     return handle_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -7294,8 +7470,8 @@ EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Igather_c, comm, recvcount, recvtype, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     }
@@ -7330,7 +7506,7 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gather_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7376,7 +7552,7 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Gather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7425,7 +7601,7 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gatherv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -7479,7 +7655,7 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igatherv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7525,7 +7701,7 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7583,7 +7759,7 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Gatherv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -7646,7 +7822,7 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Igatherv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7701,7 +7877,7 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Gatherv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7747,7 +7923,7 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Gatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7779,7 +7955,7 @@ EXPORT int PMPIX_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, voi
     return handle_MPIX_Gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -7787,17 +7963,19 @@ INLINE int repeat_Reduce(struct site *site, const struct memo *memo, void *sendb
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -7840,7 +8018,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -7875,10 +8053,12 @@ static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf,
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Reduce, comm, count, type, root, origin_caller(FN_Reduce)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Reduce(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -7887,8 +8067,8 @@ EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, hand
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Reduce, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
@@ -7901,20 +8081,22 @@ EXPORT int PMPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -7953,7 +8135,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ireduce);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -7980,10 +8162,12 @@ static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ireduce, comm, count, type, root, origin_caller(FN_Ireduce)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ireduce(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -7992,8 +8176,8 @@ EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, han
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ireduce, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
@@ -8020,7 +8204,7 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Reduce_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8052,7 +8236,7 @@ EXPORT int PMPI_Reduce_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Reduce_init(sendbuf, recvbuf, count, type, op, root, comm, info, request);
 }
 
-INLINE int repeat_Reduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -8060,17 +8244,19 @@ INLINE int repeat_Reduce_c(struct site *site, const struct memo *memo, void *sen
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -8120,7 +8306,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -8155,10 +8341,12 @@ static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbu
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Reduce_c, comm, count, type, root, origin_caller(FN_Reduce_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Reduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
     return handle_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -8167,8 +8355,8 @@ EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Reduce_c, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
     }
@@ -8181,20 +8369,22 @@ EXPORT int PMPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
 
-INLINE int repeat_Ireduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -8240,7 +8430,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Ireduce_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8267,10 +8457,12 @@ static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvb
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Ireduce_c, comm, count, type, root, origin_caller(FN_Ireduce_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Ireduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
     return handle_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -8279,8 +8471,8 @@ EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Ireduce_c, comm, count, type, root, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (timer_skips(site))
+            return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
     }
@@ -8314,7 +8506,7 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_Reduce_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8360,7 +8552,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, root);
     struct frame frame = frame_enter(FN_MPIX_Reduce_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8410,7 +8602,7 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgather);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -8465,7 +8657,7 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgather);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8512,7 +8704,7 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8570,7 +8762,7 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgather_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -8633,7 +8825,7 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgather_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8688,7 +8880,7 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgather_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8735,7 +8927,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allgather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8785,7 +8977,7 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgatherv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -8840,7 +9032,7 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgatherv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8887,7 +9079,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -8946,7 +9138,7 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allgatherv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -9010,7 +9202,7 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallgatherv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9066,7 +9258,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allgatherv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9113,7 +9305,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allgatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9145,7 +9337,7 @@ EXPORT int PMPIX_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, 
     return handle_MPIX_Allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-INLINE int repeat_Allreduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -9153,17 +9345,19 @@ INLINE int repeat_Allreduce(struct site *site, const struct memo *memo, void *se
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -9206,7 +9400,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allreduce);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -9241,10 +9435,12 @@ static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvb
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Allreduce)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Allreduce(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -9253,8 +9449,8 @@ EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, h
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Allreduce, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -9267,20 +9463,22 @@ EXPORT int PMPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -9319,7 +9517,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallreduce);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9346,10 +9544,12 @@ static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recv
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iallreduce)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iallreduce(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -9358,8 +9558,8 @@ EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -9386,7 +9586,7 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allreduce_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9418,7 +9618,7 @@ EXPORT int PMPI_Allreduce_init(void *sendbuf, void *recvbuf, int count, handle t
     return handle_Allreduce_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Allreduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -9426,17 +9626,19 @@ INLINE int repeat_Allreduce_c(struct site *site, const struct memo *memo, void *
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -9486,7 +9688,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Allreduce_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -9521,10 +9723,12 @@ static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *rec
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Allreduce_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Allreduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -9533,8 +9737,8 @@ EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle t
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -9547,20 +9751,22 @@ EXPORT int PMPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iallreduce_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -9606,7 +9812,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iallreduce_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9633,10 +9839,12 @@ static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *re
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iallreduce_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iallreduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -9645,8 +9853,8 @@ EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -9680,7 +9888,7 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Allreduce_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9726,7 +9934,7 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Allreduce_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9776,7 +9984,7 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoall);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -9831,7 +10039,7 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoall);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9878,7 +10086,7 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoall_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -9936,7 +10144,7 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoall_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -9999,7 +10207,7 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoall_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10054,7 +10262,7 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoall_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10101,7 +10309,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoall_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10151,7 +10359,7 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -10206,7 +10414,7 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10253,7 +10461,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10313,7 +10521,7 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -10378,7 +10586,7 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10435,7 +10643,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10482,7 +10690,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
     struct type peeked_recvtype = type_peek(recvtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoallv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10532,7 +10740,7 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallw);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -10587,7 +10795,7 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallw);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10634,7 +10842,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallw_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10694,7 +10902,7 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Alltoallw_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -10759,7 +10967,7 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ialltoallw_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10816,7 +11024,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Alltoallw_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10863,7 +11071,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Alltoallw_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -10912,7 +11120,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -10966,7 +11174,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11012,7 +11220,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11068,7 +11276,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -11129,7 +11337,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11182,7 +11390,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11228,7 +11436,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11277,7 +11485,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_block);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -11331,7 +11539,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11377,7 +11585,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11433,7 +11641,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -11494,7 +11702,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ireduce_scatter_block_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11547,7 +11755,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Reduce_scatter_block_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11593,7 +11801,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Reduce_scatter_block_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11625,7 +11833,7 @@ EXPORT int PMPIX_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int cou
     return handle_MPIX_Reduce_scatter_block_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -11633,17 +11841,19 @@ INLINE int repeat_Scan(struct site *site, const struct memo *memo, void *sendbuf
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -11686,7 +11896,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scan);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -11721,10 +11931,12 @@ static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, i
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Scan)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Scan(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -11733,8 +11945,8 @@ EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scan, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -11747,20 +11959,22 @@ EXPORT int PMPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handl
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -11799,7 +12013,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iscan);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11826,10 +12040,12 @@ static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, 
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iscan)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -11838,8 +12054,8 @@ EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handl
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscan, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -11866,7 +12082,7 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Scan_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -11898,7 +12114,7 @@ EXPORT int PMPI_Scan_init(void *sendbuf, void *recvbuf, int count, handle type, 
     return handle_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Scan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -11906,17 +12122,19 @@ INLINE int repeat_Scan_c(struct site *site, const struct memo *memo, void *sendb
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -11966,7 +12184,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Scan_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -12001,10 +12219,12 @@ static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf,
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Scan_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Scan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12013,8 +12233,8 @@ EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, 
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Scan_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -12027,20 +12247,22 @@ EXPORT int PMPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -12086,7 +12308,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iscan_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12113,10 +12335,12 @@ static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iscan_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12125,8 +12349,8 @@ EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -12160,7 +12384,7 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Scan_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12206,7 +12430,7 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Scan_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12238,7 +12462,7 @@ EXPORT int PMPIX_Scan_init(void *sendbuf, void *recvbuf, int count, handle type,
     return handle_MPIX_Scan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -12246,17 +12470,19 @@ INLINE int repeat_Exscan(struct site *site, const struct memo *memo, void *sendb
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -12299,7 +12525,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Exscan);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -12334,10 +12560,12 @@ static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf,
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Exscan)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Exscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12346,8 +12574,8 @@ EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, hand
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Exscan, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -12360,20 +12588,22 @@ EXPORT int PMPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, han
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -12412,7 +12642,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iexscan);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12439,10 +12669,12 @@ static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iexscan)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iexscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12451,8 +12683,8 @@ EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, han
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iexscan, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -12479,7 +12711,7 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Exscan_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12511,7 +12743,7 @@ EXPORT int PMPI_Exscan_init(void *sendbuf, void *recvbuf, int count, handle type
     return handle_Exscan_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-INLINE int repeat_Exscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
@@ -12519,17 +12751,19 @@ INLINE int repeat_Exscan_c(struct site *site, const struct memo *memo, void *sen
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         if (!error_aside)
             waited_members(&waiting, time, comm);
@@ -12579,7 +12813,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Exscan_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -12614,10 +12848,12 @@ static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbu
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Exscan_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed))
+            return repeat_Exscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
     return handle_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12626,8 +12862,8 @@ EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site) && !instance_is_due(memo->identity))
-            return repeat_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && timer_skips(site))
+            return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
     }
@@ -12640,20 +12876,22 @@ EXPORT int PMPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-INLINE int repeat_Iexscan_c(struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     if (unlikely(error)) {
@@ -12699,7 +12937,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Iexscan_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12726,10 +12964,12 @@ static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvb
     const struct memo *memo = memo_find(call_key(call_origin.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, origin_caller(FN_Iexscan_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Iexscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
     return handle_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12738,8 +12978,8 @@ EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
     const struct memo *memo = memo_expected(call_key(PUBLIC, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (timer_skips(site))
+            return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
     }
@@ -12773,7 +13013,7 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Exscan_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12819,7 +13059,7 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
     struct type peeked_type = type_peek(type);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Exscan_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, recvbuf, count, type, op, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12868,7 +13108,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgather);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -12922,7 +13162,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgather);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -12968,7 +13208,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13025,7 +13265,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgather_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -13087,7 +13327,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgather_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13141,7 +13381,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgather_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13187,7 +13427,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgather_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13236,7 +13476,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -13290,7 +13530,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13336,7 +13576,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13394,7 +13634,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -13457,7 +13697,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_allgatherv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13512,7 +13752,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_allgatherv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13558,7 +13798,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_allgatherv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13607,7 +13847,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoall);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -13661,7 +13901,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13707,7 +13947,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13764,7 +14004,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -13826,7 +14066,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoall_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13880,7 +14120,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoall_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13926,7 +14166,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoall_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -13975,7 +14215,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -14029,7 +14269,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14075,7 +14315,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14134,7 +14374,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -14198,7 +14438,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14254,7 +14494,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14300,7 +14540,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
     struct type peeked_sendtype = type_peek(sendtype);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14350,7 +14590,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -14405,7 +14645,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14452,7 +14692,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14510,7 +14750,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_c);
-    timer started = site_enter(site, instance);
+    struct timer started = site_enter(site, instance);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -14573,7 +14813,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Ineighbor_alltoallw_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14628,7 +14868,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Neighbor_alltoallw_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14675,7 +14915,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
     call.type_sizes = sizes;
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_MPIX_Neighbor_alltoallw_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14707,27 +14947,29 @@ EXPORT int PMPIX_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *
     return handle_MPIX_Neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-INLINE int repeat_Recv(struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
+INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = envelope_of(cell, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     SET_ASIDE(comm);
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -14756,7 +14998,7 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Recv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -14782,8 +15024,10 @@ static __attribute__((noinline)) int search_Recv(void *buf, int count, handle ty
     const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Recv, comm, source, origin_caller(FN_Recv)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Recv(site, memo, buf, count, type, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Recv(true, site, memo, buf, count, type, source, tag, comm, status);
     }
     return handle_Recv(buf, count, type, source, tag, comm, status);
 }
@@ -14792,8 +15036,8 @@ EXPORT int MPI_Recv(void *buf, int count, handle type, int source, int tag, hand
     const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Recv, comm, source, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Recv(site, memo, buf, count, type, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Recv(buf, count, type, source, tag, comm, status);
@@ -14804,20 +15048,22 @@ EXPORT int PMPI_Recv(void *buf, int count, handle type, int source, int tag, han
     return search_Recv(buf, count, type, source, tag, comm, status);
 }
 
-INLINE int repeat_Irecv(struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
+INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -14841,7 +15087,7 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Irecv, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Irecv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -14864,8 +15110,10 @@ static __attribute__((noinline)) int search_Irecv(void *buf, int count, handle t
     const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Irecv, comm, source, origin_caller(FN_Irecv)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irecv(site, memo, buf, count, type, source, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Irecv(true, site, memo, buf, count, type, source, tag, comm, request);
     }
     return handle_Irecv(buf, count, type, source, tag, comm, request);
 }
@@ -14874,8 +15122,8 @@ EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, han
     const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Irecv, comm, source, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irecv(site, memo, buf, count, type, source, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irecv(buf, count, type, source, tag, comm, request);
@@ -14886,27 +15134,29 @@ EXPORT int PMPI_Irecv(void *buf, int count, handle type, int source, int tag, ha
     return search_Irecv(buf, count, type, source, tag, comm, request);
 }
 
-INLINE int repeat_Recv_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
+INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = envelope_of(cell, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     SET_ASIDE(comm);
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -14935,7 +15185,7 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Recv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -14961,8 +15211,10 @@ static __attribute__((noinline)) int search_Recv_c(void *buf, int64_t count, han
     const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Recv_c, comm, source, origin_caller(FN_Recv_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Recv_c(site, memo, buf, count, type, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Recv_c(true, site, memo, buf, count, type, source, tag, comm, status);
     }
     return handle_Recv_c(buf, count, type, source, tag, comm, status);
 }
@@ -14971,8 +15223,8 @@ EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag
     const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Recv_c, comm, source, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Recv_c(site, memo, buf, count, type, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Recv_c(buf, count, type, source, tag, comm, status);
@@ -14983,20 +15235,22 @@ EXPORT int PMPI_Recv_c(void *buf, int64_t count, handle type, int source, int ta
     return search_Recv_c(buf, count, type, source, tag, comm, status);
 }
 
-INLINE int repeat_Irecv_c(struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv_c);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15020,7 +15274,7 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Irecv_c, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Irecv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -15043,8 +15297,10 @@ static __attribute__((noinline)) int search_Irecv_c(void *buf, int64_t count, ha
     const struct memo *memo = memo_find(source_key(call_origin.entry, FN_Irecv_c, comm, source, origin_caller(FN_Irecv_c)));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irecv_c(site, memo, buf, count, type, source, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Irecv_c(true, site, memo, buf, count, type, source, tag, comm, request);
     }
     return handle_Irecv_c(buf, count, type, source, tag, comm, request);
 }
@@ -15053,8 +15309,8 @@ EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int ta
     const struct memo *memo = memo_expected(source_key(PUBLIC, FN_Irecv_c, comm, source, CALLER));
     if (likely(memo)) {
         struct site *site = memo->site;
-        if (timer_is_armed(site))
-            return repeat_Irecv_c(site, memo, buf, count, type, source, tag, comm, request);
+        if (timer_skips(site))
+            return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irecv_c(buf, count, type, source, tag, comm, request);
@@ -15065,17 +15321,19 @@ EXPORT int PMPI_Irecv_c(void *buf, int64_t count, handle type, int source, int t
     return search_Irecv_c(buf, count, type, source, tag, comm, request);
 }
 
-INLINE int repeat_Mrecv(struct site *site, void *buf, int count, handle type, void *message, void *status) {
+INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count, handle type, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Mrecv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15093,7 +15351,7 @@ static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle t
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Mrecv, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Mrecv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, message, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -15108,8 +15366,10 @@ static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle t
 static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle type, void *message, void *status) {
     struct site *site = origin_site(FN_Mrecv);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Mrecv(site, buf, count, type, message, status);
+        if (timer_skips(site))
+            return repeat_Mrecv(false, site, buf, count, type, message, status);
+        if (likely(site->is_timed))
+            return repeat_Mrecv(true, site, buf, count, type, message, status);
     }
     return handle_Mrecv(buf, count, type, message, status);
 }
@@ -15117,8 +15377,8 @@ static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle t
 EXPORT int MPI_Mrecv(void *buf, int count, handle type, void *message, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Mrecv), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Mrecv(site, buf, count, type, message, status);
+        if (timer_skips(site))
+            return repeat_Mrecv(false, site, buf, count, type, message, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Mrecv(buf, count, type, message, status);
@@ -15129,17 +15389,19 @@ EXPORT int PMPI_Mrecv(void *buf, int count, handle type, void *message, void *st
     return search_Mrecv(buf, count, type, message, status);
 }
 
-INLINE int repeat_Imrecv(struct site *site, void *buf, int count, handle type, void *message, void *request) {
+INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int count, handle type, void *message, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Imrecv);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15161,7 +15423,7 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Imrecv, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Imrecv);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, message, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -15180,8 +15442,10 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
 static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle type, void *message, void *request) {
     struct site *site = origin_site(FN_Imrecv);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Imrecv(site, buf, count, type, message, request);
+        if (timer_skips(site))
+            return repeat_Imrecv(false, site, buf, count, type, message, request);
+        if (likely(site->is_timed))
+            return repeat_Imrecv(true, site, buf, count, type, message, request);
     }
     return handle_Imrecv(buf, count, type, message, request);
 }
@@ -15189,8 +15453,8 @@ static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle 
 EXPORT int MPI_Imrecv(void *buf, int count, handle type, void *message, void *request) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Imrecv), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Imrecv(site, buf, count, type, message, request);
+        if (timer_skips(site))
+            return repeat_Imrecv(false, site, buf, count, type, message, request);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Imrecv(buf, count, type, message, request);
@@ -15212,7 +15476,7 @@ static __attribute__((noinline)) int handle_Mrecv_c(void *buf, int64_t count, ha
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Mrecv_c, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Mrecv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, message, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -15245,7 +15509,7 @@ static __attribute__((noinline)) int handle_Imrecv_c(void *buf, int64_t count, h
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Imrecv_c, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Imrecv_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, message, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -15271,25 +15535,27 @@ EXPORT int PMPI_Imrecv_c(void *buf, int64_t count, handle type, void *message, v
     return handle_Imrecv_c(buf, count, type, message, request);
 }
 
-INLINE int repeat_Probe(struct site *site, int source, int tag, handle comm, void *status) {
+INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     SET_ASIDE(comm);
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Probe);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Probe_fn *)site->next)(source, tag, comm, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -15314,7 +15580,7 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Probe);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15334,8 +15600,10 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
 static __attribute__((noinline)) int search_Probe(int source, int tag, handle comm, void *status) {
     struct site *site = origin_site(FN_Probe);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Probe(site, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Probe(false, site, source, tag, comm, status);
+        if (likely(site->is_timed))
+            return repeat_Probe(true, site, source, tag, comm, status);
     }
     return handle_Probe(source, tag, comm, status);
 }
@@ -15343,8 +15611,8 @@ static __attribute__((noinline)) int search_Probe(int source, int tag, handle co
 EXPORT int MPI_Probe(int source, int tag, handle comm, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Probe), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Probe(site, source, tag, comm, status);
+        if (timer_skips(site))
+            return repeat_Probe(false, site, source, tag, comm, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Probe(source, tag, comm, status);
@@ -15355,26 +15623,28 @@ EXPORT int PMPI_Probe(int source, int tag, handle comm, void *status) {
     return search_Probe(source, tag, comm, status);
 }
 
-INLINE int repeat_Mprobe(struct site *site, int source, int tag, handle comm, void *message, void *status) {
+INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
     SET_ASIDE(comm);
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Mprobe);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -15405,7 +15675,7 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Mprobe);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15428,8 +15698,10 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
 static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle comm, void *message, void *status) {
     struct site *site = origin_site(FN_Mprobe);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Mprobe(site, source, tag, comm, message, status);
+        if (timer_skips(site))
+            return repeat_Mprobe(false, site, source, tag, comm, message, status);
+        if (likely(site->is_timed))
+            return repeat_Mprobe(true, site, source, tag, comm, message, status);
     }
     return handle_Mprobe(source, tag, comm, message, status);
 }
@@ -15437,8 +15709,8 @@ static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle c
 EXPORT int MPI_Mprobe(int source, int tag, handle comm, void *message, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Mprobe), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Mprobe(site, source, tag, comm, message, status);
+        if (timer_skips(site))
+            return repeat_Mprobe(false, site, source, tag, comm, message, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Mprobe(source, tag, comm, message, status);
@@ -15449,26 +15721,28 @@ EXPORT int PMPI_Mprobe(int source, int tag, handle comm, void *message, void *st
     return search_Mprobe(source, tag, comm, message, status);
 }
 
-INLINE int repeat_Iprobe(struct site *site, int source, int tag, handle comm, void *flag, void *status) {
+INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
     SET_ASIDE(comm);
     SET_ASIDE(flag);
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Iprobe);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -15494,7 +15768,7 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Iprobe);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
@@ -15514,8 +15788,10 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
 static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle comm, void *flag, void *status) {
     struct site *site = origin_site(FN_Iprobe);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Iprobe(site, source, tag, comm, flag, status);
+        if (timer_skips(site))
+            return repeat_Iprobe(false, site, source, tag, comm, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Iprobe(true, site, source, tag, comm, flag, status);
     }
     return handle_Iprobe(source, tag, comm, flag, status);
 }
@@ -15523,8 +15799,8 @@ static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle c
 EXPORT int MPI_Iprobe(int source, int tag, handle comm, void *flag, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Iprobe), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Iprobe(site, source, tag, comm, flag, status);
+        if (timer_skips(site))
+            return repeat_Iprobe(false, site, source, tag, comm, flag, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iprobe(source, tag, comm, flag, status);
@@ -15535,14 +15811,15 @@ EXPORT int PMPI_Iprobe(int source, int tag, handle comm, void *flag, void *statu
     return search_Iprobe(source, tag, comm, flag, status);
 }
 
-INLINE int repeat_Improbe(struct site *site, int source, int tag, handle comm, void *flag, void *message, void *status) {
+INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *flag, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
     SET_ASIDE(comm);
     SET_ASIDE(flag);
@@ -15550,12 +15827,13 @@ INLINE int repeat_Improbe(struct site *site, int source, int tag, handle comm, v
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Improbe);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
@@ -15588,7 +15866,7 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Improbe);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
@@ -15611,8 +15889,10 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
 static __attribute__((noinline)) int search_Improbe(int source, int tag, handle comm, void *flag, void *message, void *status) {
     struct site *site = origin_site(FN_Improbe);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Improbe(site, source, tag, comm, flag, message, status);
+        if (timer_skips(site))
+            return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
+        if (likely(site->is_timed))
+            return repeat_Improbe(true, site, source, tag, comm, flag, message, status);
     }
     return handle_Improbe(source, tag, comm, flag, message, status);
 }
@@ -15620,8 +15900,8 @@ static __attribute__((noinline)) int search_Improbe(int source, int tag, handle 
 EXPORT int MPI_Improbe(int source, int tag, handle comm, void *flag, void *message, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Improbe), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Improbe(site, source, tag, comm, flag, message, status);
+        if (timer_skips(site))
+            return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Improbe(source, tag, comm, flag, message, status);
@@ -15632,22 +15912,24 @@ EXPORT int PMPI_Improbe(int source, int tag, handle comm, void *flag, void *mess
     return search_Improbe(source, tag, comm, flag, message, status);
 }
 
-INLINE int repeat_Wait(struct site *site, void *request, void *status) {
+INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_request(&waiting, request, &status);
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Wait);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Wait_fn *)site->next)(request, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(request);
         TAKE_BACK(status);
         if (!error_aside)
@@ -15669,7 +15951,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Wait, 0, way.caller);
     struct frame frame = frame_enter(FN_Wait);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_request(&waiting, request, &status);
@@ -15689,8 +15971,10 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
 static __attribute__((noinline)) int search_Wait(void *request, void *status) {
     struct site *site = origin_site(FN_Wait);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Wait(site, request, status);
+        if (timer_skips(site))
+            return repeat_Wait(false, site, request, status);
+        if (likely(site->is_timed))
+            return repeat_Wait(true, site, request, status);
     }
     return handle_Wait(request, status);
 }
@@ -15698,8 +15982,8 @@ static __attribute__((noinline)) int search_Wait(void *request, void *status) {
 EXPORT int MPI_Wait(void *request, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Wait), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Wait(site, request, status);
+        if (timer_skips(site))
+            return repeat_Wait(false, site, request, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Wait(request, status);
@@ -15710,29 +15994,32 @@ EXPORT int PMPI_Wait(void *request, void *status) {
     return search_Wait(request, status);
 }
 
-INLINE int repeat_Waitall(struct site *site, int n, void *requests, void *status) {
+INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *requests, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_all(&waiting, n, requests, &status);
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitall);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Waitall_fn *)site->next)(n, requests, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
         if (!error_aside)
             waited_all(&waiting, time, n, requests, &status);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15751,7 +16038,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
     struct relay relay = relay_begin(way.entry, FN_Waitall, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitall);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_all(&waiting, n, requests, &status);
@@ -15773,8 +16060,10 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
 static __attribute__((noinline)) int search_Waitall(int n, void *requests, void *status) {
     struct site *site = origin_site(FN_Waitall);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitall(site, n, requests, status);
+        if (timer_skips(site))
+            return repeat_Waitall(false, site, n, requests, status);
+        if (likely(site->is_timed))
+            return repeat_Waitall(true, site, n, requests, status);
     }
     return handle_Waitall(n, requests, status);
 }
@@ -15782,8 +16071,8 @@ static __attribute__((noinline)) int search_Waitall(int n, void *requests, void 
 EXPORT int MPI_Waitall(int n, void *requests, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Waitall), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitall(site, n, requests, status);
+        if (timer_skips(site))
+            return repeat_Waitall(false, site, n, requests, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitall(n, requests, status);
@@ -15794,31 +16083,34 @@ EXPORT int PMPI_Waitall(int n, void *requests, void *status) {
     return search_Waitall(n, requests, status);
 }
 
-INLINE int repeat_Waitany(struct site *site, int n, void *requests, void *index, void *status) {
+INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *requests, void *index, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
     SET_ASIDE(index);
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitany);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Waitany_fn *)site->next)(n, requests, index, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(index);
         if (!error_aside)
             waited_any(&waiting, time, n, requests, &status, index);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15837,7 +16129,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
     struct relay relay = relay_begin(way.entry, FN_Waitany, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitany);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
@@ -15859,8 +16151,10 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
 static __attribute__((noinline)) int search_Waitany(int n, void *requests, void *index, void *status) {
     struct site *site = origin_site(FN_Waitany);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitany(site, n, requests, index, status);
+        if (timer_skips(site))
+            return repeat_Waitany(false, site, n, requests, index, status);
+        if (likely(site->is_timed))
+            return repeat_Waitany(true, site, n, requests, index, status);
     }
     return handle_Waitany(n, requests, index, status);
 }
@@ -15868,8 +16162,8 @@ static __attribute__((noinline)) int search_Waitany(int n, void *requests, void 
 EXPORT int MPI_Waitany(int n, void *requests, void *index, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Waitany), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitany(site, n, requests, index, status);
+        if (timer_skips(site))
+            return repeat_Waitany(false, site, n, requests, index, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitany(n, requests, index, status);
@@ -15880,13 +16174,14 @@ EXPORT int PMPI_Waitany(int n, void *requests, void *index, void *status) {
     return search_Waitany(n, requests, index, status);
 }
 
-INLINE int repeat_Waitsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
+INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
     SET_ASIDE(indices);
     SET_ASIDE(n);
@@ -15894,12 +16189,13 @@ INLINE int repeat_Waitsome(struct site *site, int n, void *requests, void *resul
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitsome);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
@@ -15907,6 +16203,7 @@ INLINE int repeat_Waitsome(struct site *site, int n, void *requests, void *resul
         TAKE_BACK(indices);
         if (!error_aside)
             waited_some(&waiting, time, n, requests, &status, result, indices);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -15925,7 +16222,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
     struct relay relay = relay_begin(way.entry, FN_Waitsome, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Waitsome);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
@@ -15947,8 +16244,10 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
 static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = origin_site(FN_Waitsome);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitsome(site, n, requests, result, indices, status);
+        if (timer_skips(site))
+            return repeat_Waitsome(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed))
+            return repeat_Waitsome(true, site, n, requests, result, indices, status);
     }
     return handle_Waitsome(n, requests, result, indices, status);
 }
@@ -15956,8 +16255,8 @@ static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void
 EXPORT int MPI_Waitsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Waitsome), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Waitsome(site, n, requests, result, indices, status);
+        if (timer_skips(site))
+            return repeat_Waitsome(false, site, n, requests, result, indices, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitsome(n, requests, result, indices, status);
@@ -15968,23 +16267,25 @@ EXPORT int PMPI_Waitsome(int n, void *requests, void *result, void *indices, voi
     return search_Waitsome(n, requests, result, indices, status);
 }
 
-INLINE int repeat_Test(struct site *site, void *request, void *flag, void *status) {
+INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_test(&waiting, request, &status, flag);
     SET_ASIDE(flag);
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Test);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Test_fn *)site->next)(request, flag, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(request);
         TAKE_BACK(status);
         TAKE_BACK(flag);
@@ -16007,7 +16308,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Test, 0, way.caller);
     struct frame frame = frame_enter(FN_Test);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test(&waiting, request, &status, flag);
@@ -16027,8 +16328,10 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
 static __attribute__((noinline)) int search_Test(void *request, void *flag, void *status) {
     struct site *site = origin_site(FN_Test);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Test(site, request, flag, status);
+        if (timer_skips(site))
+            return repeat_Test(false, site, request, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Test(true, site, request, flag, status);
     }
     return handle_Test(request, flag, status);
 }
@@ -16036,8 +16339,8 @@ static __attribute__((noinline)) int search_Test(void *request, void *flag, void
 EXPORT int MPI_Test(void *request, void *flag, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Test), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Test(site, request, flag, status);
+        if (timer_skips(site))
+            return repeat_Test(false, site, request, flag, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Test(request, flag, status);
@@ -16048,31 +16351,34 @@ EXPORT int PMPI_Test(void *request, void *flag, void *status) {
     return search_Test(request, flag, status);
 }
 
-INLINE int repeat_Testall(struct site *site, int n, void *requests, void *flag, void *status) {
+INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *requests, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_test_all(&waiting, n, requests, &status, flag);
     SET_ASIDE(flag);
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testall);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Testall_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(flag);
         if (!error_aside)
             waited_test_all(&waiting, time, n, requests, &status, flag);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16091,7 +16397,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
     struct relay relay = relay_begin(way.entry, FN_Testall, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testall);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test_all(&waiting, n, requests, &status, flag);
@@ -16113,8 +16419,10 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
 static __attribute__((noinline)) int search_Testall(int n, void *requests, void *flag, void *status) {
     struct site *site = origin_site(FN_Testall);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testall(site, n, requests, flag, status);
+        if (timer_skips(site))
+            return repeat_Testall(false, site, n, requests, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Testall(true, site, n, requests, flag, status);
     }
     return handle_Testall(n, requests, flag, status);
 }
@@ -16122,8 +16430,8 @@ static __attribute__((noinline)) int search_Testall(int n, void *requests, void 
 EXPORT int MPI_Testall(int n, void *requests, void *flag, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Testall), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testall(site, n, requests, flag, status);
+        if (timer_skips(site))
+            return repeat_Testall(false, site, n, requests, flag, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testall(n, requests, flag, status);
@@ -16134,31 +16442,34 @@ EXPORT int PMPI_Testall(int n, void *requests, void *flag, void *status) {
     return search_Testall(n, requests, flag, status);
 }
 
-INLINE int repeat_Testany(struct site *site, int n, void *requests, void *index, void *flag, void *status) {
+INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *requests, void *index, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
     SET_ASIDE(index);
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testany);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(index);
         if (!error_aside)
             waited_any(&waiting, time, n, requests, &status, index);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16177,7 +16488,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
     struct relay relay = relay_begin(way.entry, FN_Testany, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testany);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
@@ -16199,8 +16510,10 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
 static __attribute__((noinline)) int search_Testany(int n, void *requests, void *index, void *flag, void *status) {
     struct site *site = origin_site(FN_Testany);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testany(site, n, requests, index, flag, status);
+        if (timer_skips(site))
+            return repeat_Testany(false, site, n, requests, index, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Testany(true, site, n, requests, index, flag, status);
     }
     return handle_Testany(n, requests, index, flag, status);
 }
@@ -16208,8 +16521,8 @@ static __attribute__((noinline)) int search_Testany(int n, void *requests, void 
 EXPORT int MPI_Testany(int n, void *requests, void *index, void *flag, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Testany), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testany(site, n, requests, index, flag, status);
+        if (timer_skips(site))
+            return repeat_Testany(false, site, n, requests, index, flag, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testany(n, requests, index, flag, status);
@@ -16220,13 +16533,14 @@ EXPORT int PMPI_Testany(int n, void *requests, void *index, void *flag, void *st
     return search_Testany(n, requests, index, flag, status);
 }
 
-INLINE int repeat_Testsome(struct site *site, int n, void *requests, void *result, void *indices, void *status) {
+INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     state_await_requests(site, n, requests);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
     SET_ASIDE(indices);
     SET_ASIDE(n);
@@ -16234,12 +16548,13 @@ INLINE int repeat_Testsome(struct site *site, int n, void *requests, void *resul
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Testsome);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
@@ -16247,6 +16562,7 @@ INLINE int repeat_Testsome(struct site *site, int n, void *requests, void *resul
         TAKE_BACK(indices);
         if (!error_aside)
             waited_some(&waiting, time, n, requests, &status, result, indices);
+        waiting_end(&waiting);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16265,7 +16581,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
     struct relay relay = relay_begin(way.entry, FN_Testsome, 0, way.caller);
     state_await_requests(site, n, requests);
     struct frame frame = frame_enter(FN_Testsome);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
@@ -16287,8 +16603,10 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
 static __attribute__((noinline)) int search_Testsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = origin_site(FN_Testsome);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testsome(site, n, requests, result, indices, status);
+        if (timer_skips(site))
+            return repeat_Testsome(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed))
+            return repeat_Testsome(true, site, n, requests, result, indices, status);
     }
     return handle_Testsome(n, requests, result, indices, status);
 }
@@ -16296,8 +16614,8 @@ static __attribute__((noinline)) int search_Testsome(int n, void *requests, void
 EXPORT int MPI_Testsome(int n, void *requests, void *result, void *indices, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Testsome), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Testsome(site, n, requests, result, indices, status);
+        if (timer_skips(site))
+            return repeat_Testsome(false, site, n, requests, result, indices, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testsome(n, requests, result, indices, status);
@@ -16308,17 +16626,19 @@ EXPORT int PMPI_Testsome(int n, void *requests, void *result, void *indices, voi
     return search_Testsome(n, requests, result, indices, status);
 }
 
-INLINE int repeat_Request_get_status(struct site *site, handle pending, void *flag, void *status) {
+INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle pending, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Request_get_status);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16336,7 +16656,7 @@ static __attribute__((noinline)) int handle_Request_get_status(handle pending, v
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Request_get_status, 0, way.caller);
     struct frame frame = frame_enter(FN_Request_get_status);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(pending, flag, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -16351,8 +16671,10 @@ static __attribute__((noinline)) int handle_Request_get_status(handle pending, v
 static __attribute__((noinline)) int search_Request_get_status(handle pending, void *flag, void *status) {
     struct site *site = origin_site(FN_Request_get_status);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Request_get_status(site, pending, flag, status);
+        if (timer_skips(site))
+            return repeat_Request_get_status(false, site, pending, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Request_get_status(true, site, pending, flag, status);
     }
     return handle_Request_get_status(pending, flag, status);
 }
@@ -16360,8 +16682,8 @@ static __attribute__((noinline)) int search_Request_get_status(handle pending, v
 EXPORT int MPI_Request_get_status(handle pending, void *flag, void *status) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Request_get_status), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Request_get_status(site, pending, flag, status);
+        if (timer_skips(site))
+            return repeat_Request_get_status(false, site, pending, flag, status);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Request_get_status(pending, flag, status);
@@ -16372,17 +16694,19 @@ EXPORT int PMPI_Request_get_status(handle pending, void *flag, void *status) {
     return search_Request_get_status(pending, flag, status);
 }
 
-INLINE int repeat_Parrived(struct site *site, handle pending, int n, void *flag) {
+INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, int n, void *flag) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Parrived);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Parrived_fn *)site->next)(pending, n, flag);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16400,7 +16724,7 @@ static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Parrived, 0, way.caller);
     struct frame frame = frame_enter(FN_Parrived);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(pending, n, flag);
     site_leave(site, started);
     frame_leave(frame);
@@ -16415,8 +16739,10 @@ static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void
 static __attribute__((noinline)) int search_Parrived(handle pending, int n, void *flag) {
     struct site *site = origin_site(FN_Parrived);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Parrived(site, pending, n, flag);
+        if (timer_skips(site))
+            return repeat_Parrived(false, site, pending, n, flag);
+        if (likely(site->is_timed))
+            return repeat_Parrived(true, site, pending, n, flag);
     }
     return handle_Parrived(pending, n, flag);
 }
@@ -16424,8 +16750,8 @@ static __attribute__((noinline)) int search_Parrived(handle pending, int n, void
 EXPORT int MPI_Parrived(handle pending, int n, void *flag) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Parrived), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Parrived(site, pending, n, flag);
+        if (timer_skips(site))
+            return repeat_Parrived(false, site, pending, n, flag);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Parrived(pending, n, flag);
@@ -16436,17 +16762,19 @@ EXPORT int PMPI_Parrived(handle pending, int n, void *flag) {
     return search_Parrived(pending, n, flag);
 }
 
-INLINE int repeat_Buffer_detach(struct site *site, void *buf, void *length) {
+INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, void *length) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Buffer_detach);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Buffer_detach_fn *)site->next)(buf, length);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -16464,7 +16792,7 @@ static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *lengt
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Buffer_detach, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Buffer_detach);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, length);
     site_leave(site, started);
     frame_leave(frame);
@@ -16479,8 +16807,10 @@ static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *lengt
 static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *length) {
     struct site *site = origin_site(FN_Buffer_detach);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Buffer_detach(site, buf, length);
+        if (timer_skips(site))
+            return repeat_Buffer_detach(false, site, buf, length);
+        if (likely(site->is_timed))
+            return repeat_Buffer_detach(true, site, buf, length);
     }
     return handle_Buffer_detach(buf, length);
 }
@@ -16488,8 +16818,8 @@ static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *lengt
 EXPORT int MPI_Buffer_detach(void *buf, void *length) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Buffer_detach), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Buffer_detach(site, buf, length);
+        if (timer_skips(site))
+            return repeat_Buffer_detach(false, site, buf, length);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Buffer_detach(buf, length);
@@ -16511,7 +16841,7 @@ static __attribute__((noinline)) int handle_Buffer_detach_c(void *buf, void *len
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Buffer_detach_c, (uintptr_t)buf, way.caller);
     struct frame frame = frame_enter(FN_Buffer_detach_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, length);
     site_leave(site, started);
     frame_leave(frame);
@@ -16637,23 +16967,25 @@ EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
     return handle_Comm_set_errhandler(comm, errhandler);
 }
 
-INLINE int repeat_Win_fence(struct site *site, int mode, handle win) {
+INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = state_fence(win);
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window_members(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_fence);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_fence_fn *)site->next)(mode, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window_members(&waiting, time, win);
@@ -16676,7 +17008,7 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_fence(win);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_fence);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window_members(&waiting, win);
@@ -16696,8 +17028,10 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
 static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
     struct site *site = origin_site(FN_Win_fence);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_fence(site, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_fence(false, site, mode, win);
+        if (likely(site->is_timed))
+            return repeat_Win_fence(true, site, mode, win);
     }
     return handle_Win_fence(mode, win);
 }
@@ -16705,8 +17039,8 @@ static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
 EXPORT int MPI_Win_fence(int mode, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_fence), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_fence(site, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_fence(false, site, mode, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_fence(mode, win);
@@ -16717,23 +17051,25 @@ EXPORT int PMPI_Win_fence(int mode, handle win) {
     return search_Win_fence(mode, win);
 }
 
-INLINE int repeat_Win_post(struct site *site, handle group, int mode, handle win) {
+INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_post);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_post_fn *)site->next)(group, mode, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -16756,7 +17092,7 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_post);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -16776,8 +17112,10 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
 static __attribute__((noinline)) int search_Win_post(handle group, int mode, handle win) {
     struct site *site = origin_site(FN_Win_post);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_post(site, group, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_post(false, site, group, mode, win);
+        if (likely(site->is_timed))
+            return repeat_Win_post(true, site, group, mode, win);
     }
     return handle_Win_post(group, mode, win);
 }
@@ -16785,8 +17123,8 @@ static __attribute__((noinline)) int search_Win_post(handle group, int mode, han
 EXPORT int MPI_Win_post(handle group, int mode, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_post), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_post(site, group, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_post(false, site, group, mode, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_post(group, mode, win);
@@ -16797,23 +17135,25 @@ EXPORT int PMPI_Win_post(handle group, int mode, handle win) {
     return search_Win_post(group, mode, win);
 }
 
-INLINE int repeat_Win_start(struct site *site, handle group, int mode, handle win) {
+INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_start);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_start_fn *)site->next)(group, mode, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -16836,7 +17176,7 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_start);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -16856,8 +17196,10 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
 static __attribute__((noinline)) int search_Win_start(handle group, int mode, handle win) {
     struct site *site = origin_site(FN_Win_start);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_start(site, group, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_start(false, site, group, mode, win);
+        if (likely(site->is_timed))
+            return repeat_Win_start(true, site, group, mode, win);
     }
     return handle_Win_start(group, mode, win);
 }
@@ -16865,8 +17207,8 @@ static __attribute__((noinline)) int search_Win_start(handle group, int mode, ha
 EXPORT int MPI_Win_start(handle group, int mode, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_start), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_start(site, group, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_start(false, site, group, mode, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_start(group, mode, win);
@@ -16877,23 +17219,25 @@ EXPORT int PMPI_Win_start(handle group, int mode, handle win) {
     return search_Win_start(group, mode, win);
 }
 
-INLINE int repeat_Win_complete(struct site *site, handle win) {
+INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_complete);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_complete_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -16916,7 +17260,7 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_complete);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -16936,8 +17280,10 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
 static __attribute__((noinline)) int search_Win_complete(handle win) {
     struct site *site = origin_site(FN_Win_complete);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_complete(site, win);
+        if (timer_skips(site))
+            return repeat_Win_complete(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_complete(true, site, win);
     }
     return handle_Win_complete(win);
 }
@@ -16945,8 +17291,8 @@ static __attribute__((noinline)) int search_Win_complete(handle win) {
 EXPORT int MPI_Win_complete(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_complete), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_complete(site, win);
+        if (timer_skips(site))
+            return repeat_Win_complete(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_complete(win);
@@ -16957,23 +17303,25 @@ EXPORT int PMPI_Win_complete(handle win) {
     return search_Win_complete(win);
 }
 
-INLINE int repeat_Win_wait(struct site *site, handle win) {
+INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_wait);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_wait_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -16996,7 +17344,7 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_wait);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17016,8 +17364,10 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
 static __attribute__((noinline)) int search_Win_wait(handle win) {
     struct site *site = origin_site(FN_Win_wait);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_wait(site, win);
+        if (timer_skips(site))
+            return repeat_Win_wait(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_wait(true, site, win);
     }
     return handle_Win_wait(win);
 }
@@ -17025,8 +17375,8 @@ static __attribute__((noinline)) int search_Win_wait(handle win) {
 EXPORT int MPI_Win_wait(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_wait), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_wait(site, win);
+        if (timer_skips(site))
+            return repeat_Win_wait(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_wait(win);
@@ -17037,23 +17387,25 @@ EXPORT int PMPI_Win_wait(handle win) {
     return search_Win_wait(win);
 }
 
-INLINE int repeat_Win_test(struct site *site, handle win, void *flag) {
+INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void *flag) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_test);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_test_fn *)site->next)(win, flag);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -17076,7 +17428,7 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_test);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17096,8 +17448,10 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
 static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
     struct site *site = origin_site(FN_Win_test);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_test(site, win, flag);
+        if (timer_skips(site))
+            return repeat_Win_test(false, site, win, flag);
+        if (likely(site->is_timed))
+            return repeat_Win_test(true, site, win, flag);
     }
     return handle_Win_test(win, flag);
 }
@@ -17105,8 +17459,8 @@ static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
 EXPORT int MPI_Win_test(handle win, void *flag) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_test), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_test(site, win, flag);
+        if (timer_skips(site))
+            return repeat_Win_test(false, site, win, flag);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_test(win, flag);
@@ -17117,24 +17471,26 @@ EXPORT int PMPI_Win_test(handle win, void *flag) {
     return search_Win_test(win, flag);
 }
 
-INLINE int repeat_Win_lock(struct site *site, int class, int target, int mode, handle win) {
+INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int target, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_lock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -17163,7 +17519,7 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_lock);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_lock(&waiting, win, target);
@@ -17186,8 +17542,10 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
 static __attribute__((noinline)) int search_Win_lock(int class, int target, int mode, handle win) {
     struct site *site = origin_site(FN_Win_lock);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_lock(site, class, target, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_lock(false, site, class, target, mode, win);
+        if (likely(site->is_timed))
+            return repeat_Win_lock(true, site, class, target, mode, win);
     }
     return handle_Win_lock(class, target, mode, win);
 }
@@ -17195,8 +17553,8 @@ static __attribute__((noinline)) int search_Win_lock(int class, int target, int 
 EXPORT int MPI_Win_lock(int class, int target, int mode, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_lock), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_lock(site, class, target, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_lock(false, site, class, target, mode, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_lock(class, target, mode, win);
@@ -17207,24 +17565,26 @@ EXPORT int PMPI_Win_lock(int class, int target, int mode, handle win) {
     return search_Win_lock(class, target, mode, win);
 }
 
-INLINE int repeat_Win_unlock(struct site *site, int target, handle win) {
+INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_unlock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_unlock_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -17253,7 +17613,7 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_unlock);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_unlock(&waiting, win, target);
@@ -17276,8 +17636,10 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
 static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
     struct site *site = origin_site(FN_Win_unlock);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_unlock(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_unlock(false, site, target, win);
+        if (likely(site->is_timed))
+            return repeat_Win_unlock(true, site, target, win);
     }
     return handle_Win_unlock(target, win);
 }
@@ -17285,8 +17647,8 @@ static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
 EXPORT int MPI_Win_unlock(int target, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_unlock), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_unlock(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_unlock(false, site, target, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_unlock(target, win);
@@ -17297,24 +17659,26 @@ EXPORT int PMPI_Win_unlock(int target, handle win) {
     return search_Win_unlock(target, win);
 }
 
-INLINE int repeat_Win_flush(struct site *site, int target, handle win) {
+INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_flush_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -17338,7 +17702,7 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -17358,8 +17722,10 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
 static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
     struct site *site = origin_site(FN_Win_flush);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_flush(false, site, target, win);
+        if (likely(site->is_timed))
+            return repeat_Win_flush(true, site, target, win);
     }
     return handle_Win_flush(target, win);
 }
@@ -17367,8 +17733,8 @@ static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
 EXPORT int MPI_Win_flush(int target, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_flush), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_flush(false, site, target, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush(target, win);
@@ -17379,24 +17745,26 @@ EXPORT int PMPI_Win_flush(int target, handle win) {
     return search_Win_flush(target, win);
 }
 
-INLINE int repeat_Win_flush_local(struct site *site, int target, handle win) {
+INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_flush_local_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
         if (!error_aside)
@@ -17420,7 +17788,7 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_local);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
@@ -17440,8 +17808,10 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
 static __attribute__((noinline)) int search_Win_flush_local(int target, handle win) {
     struct site *site = origin_site(FN_Win_flush_local);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_local(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_local(false, site, target, win);
+        if (likely(site->is_timed))
+            return repeat_Win_flush_local(true, site, target, win);
     }
     return handle_Win_flush_local(target, win);
 }
@@ -17449,8 +17819,8 @@ static __attribute__((noinline)) int search_Win_flush_local(int target, handle w
 EXPORT int MPI_Win_flush_local(int target, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_flush_local), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_local(site, target, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_local(false, site, target, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_local(target, win);
@@ -17461,23 +17831,25 @@ EXPORT int PMPI_Win_flush_local(int target, handle win) {
     return search_Win_flush_local(target, win);
 }
 
-INLINE int repeat_Win_lock_all(struct site *site, int mode, handle win) {
+INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock_all);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_lock_all_fn *)site->next)(mode, win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -17500,7 +17872,7 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_lock_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17520,8 +17892,10 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
 static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
     struct site *site = origin_site(FN_Win_lock_all);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_lock_all(site, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_lock_all(false, site, mode, win);
+        if (likely(site->is_timed))
+            return repeat_Win_lock_all(true, site, mode, win);
     }
     return handle_Win_lock_all(mode, win);
 }
@@ -17529,8 +17903,8 @@ static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
 EXPORT int MPI_Win_lock_all(int mode, handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_lock_all), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_lock_all(site, mode, win);
+        if (timer_skips(site))
+            return repeat_Win_lock_all(false, site, mode, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_lock_all(mode, win);
@@ -17541,23 +17915,25 @@ EXPORT int PMPI_Win_lock_all(int mode, handle win) {
     return search_Win_lock_all(mode, win);
 }
 
-INLINE int repeat_Win_unlock_all(struct site *site, handle win) {
+INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock_all);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_unlock_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -17580,7 +17956,7 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_unlock_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17600,8 +17976,10 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
 static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
     struct site *site = origin_site(FN_Win_unlock_all);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_unlock_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_unlock_all(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_unlock_all(true, site, win);
     }
     return handle_Win_unlock_all(win);
 }
@@ -17609,8 +17987,8 @@ static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
 EXPORT int MPI_Win_unlock_all(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_unlock_all), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_unlock_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_unlock_all(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_unlock_all(win);
@@ -17621,23 +17999,25 @@ EXPORT int PMPI_Win_unlock_all(handle win) {
     return search_Win_unlock_all(win);
 }
 
-INLINE int repeat_Win_flush_all(struct site *site, handle win) {
+INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_all);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_flush_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -17660,7 +18040,7 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17680,8 +18060,10 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
 static __attribute__((noinline)) int search_Win_flush_all(handle win) {
     struct site *site = origin_site(FN_Win_flush_all);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_all(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_flush_all(true, site, win);
     }
     return handle_Win_flush_all(win);
 }
@@ -17689,8 +18071,8 @@ static __attribute__((noinline)) int search_Win_flush_all(handle win) {
 EXPORT int MPI_Win_flush_all(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_flush_all), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_all(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_all(win);
@@ -17701,23 +18083,25 @@ EXPORT int PMPI_Win_flush_all(handle win) {
     return search_Win_flush_all(win);
 }
 
-INLINE int repeat_Win_flush_local_all(struct site *site, handle win) {
+INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
-    struct waiting waiting = {site, TIMER_TICKS, .spare = &spare};
+    struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local_all);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_flush_local_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        int64_t time = site_book(site, TIMER_TICKS);
+        int64_t time = site_book(site, started);
         TAKE_BACK(win);
         if (!error_aside)
             waited_window(&waiting, time, win);
@@ -17740,7 +18124,7 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_flush_local_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
@@ -17760,8 +18144,10 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
 static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
     struct site *site = origin_site(FN_Win_flush_local_all);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_local_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_local_all(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_flush_local_all(true, site, win);
     }
     return handle_Win_flush_local_all(win);
 }
@@ -17769,8 +18155,8 @@ static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
 EXPORT int MPI_Win_flush_local_all(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_flush_local_all), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_flush_local_all(site, win);
+        if (timer_skips(site))
+            return repeat_Win_flush_local_all(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_local_all(win);
@@ -17781,17 +18167,19 @@ EXPORT int PMPI_Win_flush_local_all(handle win) {
     return search_Win_flush_local_all(win);
 }
 
-INLINE int repeat_Win_sync(struct site *site, handle win) {
+INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     frame_enter_again(FN_Win_sync);
-    timer_enter(site);
+    if (!is_clocked)
+        timer_enter(site);
     int error = ((Win_sync_fn *)site->next)(win);
     timer_leave(thread);
-    if (unlikely(!timer_is_armed(site))) {
+    if (is_clocked || timer_has_news()) {
         SET_ASIDE(error);
-        site_book(site, TIMER_TICKS);
+        site_book(site, started);
         TAKE_BACK(error);
     }
     cell_count(calls);
@@ -17809,7 +18197,7 @@ static __attribute__((noinline)) int handle_Win_sync(handle win) {
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Win_sync, 0, way.caller);
     struct frame frame = frame_enter(FN_Win_sync);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(win);
     site_leave(site, started);
     frame_leave(frame);
@@ -17824,8 +18212,10 @@ static __attribute__((noinline)) int handle_Win_sync(handle win) {
 static __attribute__((noinline)) int search_Win_sync(handle win) {
     struct site *site = origin_site(FN_Win_sync);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_sync(site, win);
+        if (timer_skips(site))
+            return repeat_Win_sync(false, site, win);
+        if (likely(site->is_timed))
+            return repeat_Win_sync(true, site, win);
     }
     return handle_Win_sync(win);
 }
@@ -17833,8 +18223,8 @@ static __attribute__((noinline)) int search_Win_sync(handle win) {
 EXPORT int MPI_Win_sync(handle win) {
     struct site *site = site_recent(call_number(PUBLIC, FN_Win_sync), CALLER);
     if (likely(site)) {
-        if (timer_is_armed(site))
-            return repeat_Win_sync(site, win);
+        if (timer_skips(site))
+            return repeat_Win_sync(false, site, win);
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_sync(win);
@@ -17855,7 +18245,7 @@ static __attribute__((noinline)) int handle_Start(void *request) {
         return next(request);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Start);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Start(next, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -17883,7 +18273,7 @@ static __attribute__((noinline)) int handle_Startall(int n, void *requests) {
         return next(n, requests);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Startall);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Startall(next, n, requests);
     site_leave(site, started);
     frame_leave(frame);
@@ -17936,7 +18326,7 @@ static __attribute__((noinline)) int handle_Recv_init(void *buf, int count, hand
     struct site *site = way.site;
     struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Recv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -17978,7 +18368,7 @@ static __attribute__((noinline)) int handle_Recv_init_c(void *buf, int64_t count
     struct site *site = way.site;
     struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Recv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -18013,7 +18403,7 @@ static __attribute__((noinline)) int handle_Precv_init(void *buf, int partitions
     struct site *site = way.site;
     struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Precv_init);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -18048,7 +18438,7 @@ static __attribute__((noinline)) int handle_Precv_init_c(void *buf, int partitio
     struct site *site = way.site;
     struct envelope envelope = state_expect(site, comm, source, tag);
     struct frame frame = frame_enter(FN_Precv_init_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -18169,7 +18559,7 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_dup);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18214,7 +18604,7 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_dup_with_info);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18258,7 +18648,7 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
     struct relay relay = relay_begin(way.entry, FN_Comm_idup, 0, way.caller);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Comm_idup);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, newcomm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -18298,7 +18688,7 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
     struct relay relay = relay_begin(way.entry, FN_Comm_idup_with_info, 0, way.caller);
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     struct frame frame = frame_enter(FN_Comm_idup_with_info);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, info, newcomm, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -18339,7 +18729,7 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18382,7 +18772,7 @@ static __attribute__((noinline)) int handle_Comm_create_group(handle comm, handl
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_create_group, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_create_group);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, group, tag, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18419,7 +18809,7 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_split);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18464,7 +18854,7 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Comm_split_type);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18509,7 +18899,7 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Cart_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18554,7 +18944,7 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Cart_sub);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18599,7 +18989,7 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Graph_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18644,7 +19034,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Dist_graph_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18689,7 +19079,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Dist_graph_create_adjacent);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18734,7 +19124,7 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Intercomm_merge);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -18777,7 +19167,7 @@ static __attribute__((noinline)) int handle_Intercomm_create(handle comm, int le
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Intercomm_create, 0, way.caller);
     struct frame frame = frame_enter(FN_Intercomm_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(comm, leader, bridge, remote_leader, tag, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18812,7 +19202,7 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(handle 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Intercomm_create_from_groups, 0, way.caller);
     struct frame frame = frame_enter(FN_Intercomm_create_from_groups);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(group, leader, remote_group, remote_leader, name, info, errhandler, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18847,7 +19237,7 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(handle group,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_create_from_group, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_create_from_group);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(group, name, info, errhandler, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18882,7 +19272,7 @@ static __attribute__((noinline)) int handle_Comm_accept(void *name, handle info,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_accept, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_accept);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(name, info, root, comm, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18917,7 +19307,7 @@ static __attribute__((noinline)) int handle_Comm_connect(void *name, handle info
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_connect, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_connect);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(name, info, root, comm, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18952,7 +19342,7 @@ static __attribute__((noinline)) int handle_Comm_join(int fd, void *newcomm) {
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_join, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_join);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(fd, newcomm);
     site_leave(site, started);
     frame_leave(frame);
@@ -18987,7 +19377,7 @@ static __attribute__((noinline)) int handle_Comm_spawn(void *name, void *argv, i
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_spawn, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_spawn);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(name, argv, n, info, root, comm, newcomm, errors);
     site_leave(site, started);
     frame_leave(frame);
@@ -19022,7 +19412,7 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(int n, void *nam
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_Comm_spawn_multiple, 0, way.caller);
     struct frame frame = frame_enter(FN_Comm_spawn_multiple);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(n, names, argv, sizes, infos, root, comm, newcomm, errors);
     site_leave(site, started);
     frame_leave(frame);
@@ -19086,7 +19476,7 @@ static __attribute__((noinline)) int handle_Comm_free(void *freed) {
         return next(freed);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Comm_free);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Comm_free(next, freed);
     site_leave(site, started);
     frame_leave(frame);
@@ -19114,7 +19504,7 @@ static __attribute__((noinline)) int handle_Comm_disconnect(void *freed) {
         return next(freed);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Comm_disconnect);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Comm_free(next, freed);
     site_leave(site, started);
     frame_leave(frame);
@@ -19145,7 +19535,7 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19197,7 +19587,7 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19242,7 +19632,7 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19294,7 +19684,7 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19339,7 +19729,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19391,7 +19781,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_allocate_shared_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19436,7 +19826,7 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_Win_create_dynamic);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -19478,7 +19868,7 @@ static __attribute__((noinline)) int handle_Win_free(void *freed) {
         return next(freed);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Win_free);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Win_free(next, freed);
     site_leave(site, started);
     frame_leave(frame);
@@ -19554,7 +19944,7 @@ static __attribute__((noinline)) int handle_Finalize(void) {
         return next();
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Finalize);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Finalize(next);
     site_leave(site, started);
     frame_leave(frame);
@@ -19606,7 +19996,7 @@ static __attribute__((noinline)) int handle_Session_finalize(void *freed) {
         return next(freed);
     struct site *site = way.site;
     struct frame frame = frame_enter(FN_Session_finalize);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = around_Session_finalize(next, freed);
     site_leave(site, started);
     frame_leave(frame);
@@ -19983,7 +20373,7 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
     struct envelope envelope = relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, PEER_ALL);
     state_await(site, envelope);
     struct frame frame = frame_enter(FN_File_open);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
@@ -20024,7 +20414,7 @@ static __attribute__((noinline)) int handle_File_close(void *freed) {
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_close, 0, way.caller);
     struct frame frame = frame_enter(FN_File_close);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(freed);
     site_leave(site, started);
     frame_leave(frame);
@@ -20057,7 +20447,7 @@ static __attribute__((noinline)) int handle_File_delete(void *name, handle info)
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_delete, 0, way.caller);
     struct frame frame = frame_enter(FN_File_delete);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(name, info);
     site_leave(site, started);
     frame_leave(frame);
@@ -20090,7 +20480,7 @@ static __attribute__((noinline)) int handle_File_sync(handle file) {
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_sync, 0, way.caller);
     struct frame frame = frame_enter(FN_File_sync);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file);
     site_leave(site, started);
     frame_leave(frame);
@@ -20123,7 +20513,7 @@ static __attribute__((noinline)) int handle_File_set_size(handle file, int64_t s
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_set_size, 0, way.caller);
     struct frame frame = frame_enter(FN_File_set_size);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, size);
     site_leave(site, started);
     frame_leave(frame);
@@ -20156,7 +20546,7 @@ static __attribute__((noinline)) int handle_File_preallocate(handle file, int64_
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_preallocate, 0, way.caller);
     struct frame frame = frame_enter(FN_File_preallocate);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, size);
     site_leave(site, started);
     frame_leave(frame);
@@ -20189,7 +20579,7 @@ static __attribute__((noinline)) int handle_File_set_view(handle file, int64_t o
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_set_view, 0, way.caller);
     struct frame frame = frame_enter(FN_File_set_view);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, type, target_type, name, info);
     site_leave(site, started);
     frame_leave(frame);
@@ -20222,7 +20612,7 @@ static __attribute__((noinline)) int handle_File_seek_shared(handle file, int64_
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_seek_shared, 0, way.caller);
     struct frame frame = frame_enter(FN_File_seek_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, mode);
     site_leave(site, started);
     frame_leave(frame);
@@ -20255,7 +20645,7 @@ static __attribute__((noinline)) int handle_File_read(handle file, void *buf, in
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20293,7 +20683,7 @@ static __attribute__((noinline)) int handle_File_read_c(handle file, void *buf, 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20331,7 +20721,7 @@ static __attribute__((noinline)) int handle_File_iread(handle file, void *buf, i
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20368,7 +20758,7 @@ static __attribute__((noinline)) int handle_File_iread_c(handle file, void *buf,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20405,7 +20795,7 @@ static __attribute__((noinline)) int handle_File_read_all(handle file, void *buf
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20443,7 +20833,7 @@ static __attribute__((noinline)) int handle_File_read_all_c(handle file, void *b
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20481,7 +20871,7 @@ static __attribute__((noinline)) int handle_File_iread_all(handle file, void *bu
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20518,7 +20908,7 @@ static __attribute__((noinline)) int handle_File_iread_all_c(handle file, void *
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20555,7 +20945,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin(handle file, voi
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_all_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_all_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -20588,7 +20978,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin_c(handle file, v
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_all_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_all_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -20621,7 +21011,7 @@ static __attribute__((noinline)) int handle_File_read_all_end(handle file, void 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_all_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_all_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -20654,7 +21044,7 @@ static __attribute__((noinline)) int handle_File_read_at(handle file, int64_t of
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20692,7 +21082,7 @@ static __attribute__((noinline)) int handle_File_read_at_c(handle file, int64_t 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20730,7 +21120,7 @@ static __attribute__((noinline)) int handle_File_iread_at(handle file, int64_t o
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_at, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_at);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20767,7 +21157,7 @@ static __attribute__((noinline)) int handle_File_iread_at_c(handle file, int64_t
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_at_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_at_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20804,7 +21194,7 @@ static __attribute__((noinline)) int handle_File_read_at_all(handle file, int64_
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20842,7 +21232,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_c(handle file, int6
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -20880,7 +21270,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all(handle file, int64
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_at_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_at_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20917,7 +21307,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all_c(handle file, int
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_at_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_at_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -20954,7 +21344,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin(handle file, 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_all_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_all_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -20987,7 +21377,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin_c(handle file
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_all_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_all_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -21020,7 +21410,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_end(handle file, vo
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_at_all_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_at_all_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21053,7 +21443,7 @@ static __attribute__((noinline)) int handle_File_read_shared(handle file, void *
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_shared, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -21091,7 +21481,7 @@ static __attribute__((noinline)) int handle_File_read_shared_c(handle file, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_shared_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_shared_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -21129,7 +21519,7 @@ static __attribute__((noinline)) int handle_File_iread_shared(handle file, void 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_shared, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21166,7 +21556,7 @@ static __attribute__((noinline)) int handle_File_iread_shared_c(handle file, voi
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iread_shared_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iread_shared_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21203,7 +21593,7 @@ static __attribute__((noinline)) int handle_File_read_ordered(handle file, void 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_ordered, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_ordered);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -21241,7 +21631,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_c(handle file, voi
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_ordered_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_ordered_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_file(&waiting, &status);
@@ -21279,7 +21669,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin(handle file,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_ordered_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_ordered_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -21312,7 +21702,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin_c(handle fil
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_ordered_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_ordered_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -21345,7 +21735,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_end(handle file, v
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_read_ordered_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_read_ordered_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21378,7 +21768,7 @@ static __attribute__((noinline)) int handle_File_write(handle file, void *buf, i
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21411,7 +21801,7 @@ static __attribute__((noinline)) int handle_File_write_c(handle file, void *buf,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21444,7 +21834,7 @@ static __attribute__((noinline)) int handle_File_iwrite(handle file, void *buf, 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21481,7 +21871,7 @@ static __attribute__((noinline)) int handle_File_iwrite_c(handle file, void *buf
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21518,7 +21908,7 @@ static __attribute__((noinline)) int handle_File_write_all(handle file, void *bu
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21551,7 +21941,7 @@ static __attribute__((noinline)) int handle_File_write_all_c(handle file, void *
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21584,7 +21974,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all(handle file, void *b
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21621,7 +22011,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all_c(handle file, void 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21658,7 +22048,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin(handle file, vo
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_all_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_all_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -21691,7 +22081,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin_c(handle file, 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_all_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_all_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -21724,7 +22114,7 @@ static __attribute__((noinline)) int handle_File_write_all_end(handle file, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_all_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_all_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21757,7 +22147,7 @@ static __attribute__((noinline)) int handle_File_write_at(handle file, int64_t o
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21790,7 +22180,7 @@ static __attribute__((noinline)) int handle_File_write_at_c(handle file, int64_t
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21823,7 +22213,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at(handle file, int64_t 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_at, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_at);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21860,7 +22250,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_c(handle file, int64_
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_at_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_at_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -21897,7 +22287,7 @@ static __attribute__((noinline)) int handle_File_write_at_all(handle file, int64
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21930,7 +22320,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_c(handle file, int
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -21963,7 +22353,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all(handle file, int6
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_at_all, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_at_all);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -22000,7 +22390,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all_c(handle file, in
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_at_all_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_at_all_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -22037,7 +22427,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin(handle file,
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_all_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_all_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -22070,7 +22460,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin_c(handle fil
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_all_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_all_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, offset, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -22103,7 +22493,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_end(handle file, v
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_at_all_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_at_all_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -22136,7 +22526,7 @@ static __attribute__((noinline)) int handle_File_write_shared(handle file, void 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_shared, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -22169,7 +22559,7 @@ static __attribute__((noinline)) int handle_File_write_shared_c(handle file, voi
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_shared_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_shared_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -22202,7 +22592,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared(handle file, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_shared, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_shared);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -22239,7 +22629,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared_c(handle file, vo
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_iwrite_shared_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_iwrite_shared_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, request);
     site_leave(site, started);
     frame_leave(frame);
@@ -22276,7 +22666,7 @@ static __attribute__((noinline)) int handle_File_write_ordered(handle file, void
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_ordered, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_ordered);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -22309,7 +22699,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_c(handle file, vo
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_ordered_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_ordered_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type, status);
     site_leave(site, started);
     frame_leave(frame);
@@ -22342,7 +22732,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin(handle file
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_ordered_begin, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_ordered_begin);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -22375,7 +22765,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin_c(handle fi
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_ordered_begin_c, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_ordered_begin_c);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, count, type);
     site_leave(site, started);
     frame_leave(frame);
@@ -22408,7 +22798,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_end(handle file, 
     struct site *site = way.site;
     struct relay relay = relay_begin(way.entry, FN_File_write_ordered_end, 0, way.caller);
     struct frame frame = frame_enter(FN_File_write_ordered_end);
-    timer started = site_enter(site, false);
+    struct timer started = site_enter(site, false);
     int error = next(file, buf, status);
     site_leave(site, started);
     frame_leave(frame);

@@ -14,6 +14,7 @@
 #include "self.h"
 #include "settings.h"
 #include "shield.h"
+#include "stopwatch.h"
 #include "system.h"
 #include "ticker.h"
 
@@ -45,9 +46,11 @@ static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flag
     const char *name = !numbered ? "" : *prefix ? prefix : open_phase->name;
     flags |= (run_flags & ~FLAG_PAUSED) | (open_phase_was_paused(held->start) ? FLAG_PAUSED : 0);
     flags |= numbered ? FLAG_NUMBERED : 0;
-    struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags};
+    stopwatch_settle();
+    struct lapses lapses = lapses_so_far(), before = held->start.lapses;
+    struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags, {lapses.stopped - before.stopped, lapses.unseen - before.unseen}};
     if (own_prefix && ended.path && (ended.snapshot = snapshot_take(&phase, held->slot)))
-        *held = (struct held_phase){{phase.end, held->start.ticks, open_phase->pauses}, held->index + (*ended.path != '\0'), RANK_SLOT};
+        *held = (struct held_phase){{phase.end, held->start.ticks, open_phase->pauses, lapses}, held->index + (*ended.path != '\0'), RANK_SLOT};
     else
         run_lose_counts();
     return ended;
@@ -175,7 +178,7 @@ bool phase_end_run(void) {
     struct held_phase held = open_phase_hold();
     struct cut last = numbered ? cut(&held, "", FLAG_LAST) : (struct cut){0};
     open_phase_set(held, true);
-    struct header *snapshot = snapshot_take(&(struct phase){0, self.start, now(), settings.output, "", run_flags}, WHOLE_RUN);
+    struct header *snapshot = snapshot_take(&(struct phase){0, self.start, now(), settings.output, "", run_flags, lapses_so_far()}, WHOLE_RUN);
     lock_release(&lock);
     ticker_stop();
     store(last);

@@ -16,6 +16,7 @@
 #include "phase.h"
 #include "self.h"
 #include "settings.h"
+#include "stopwatch.h"
 #include "warn.h"
 
 /* cmd/libgomon/link.sh defines it. It is weak so that a plain `go build` links. */
@@ -57,6 +58,8 @@ bool run_create(const struct run_description *about) {
                             self.start, 0, settings.time ? self.start_uptime : 0, .is_threaded = false};
     ready = ready && arena_create(&header) && describe(about) && phase_create() &&
             pthread_atfork(NULL, NULL, stop_in_child) == 0;
+    if (ready && settings.time)
+        stopwatch_prepare();
     if (!ready)
         warn(CAUSE_NO_MEMORY, "out of memory; this rank is not monitored");
     return ready;

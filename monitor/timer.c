@@ -1,16 +1,14 @@
 #include "timer.h"
 
 #include "lock.h"
-#include "memo.h"
 #include "phase.h"
+#include "sampling.h"
 #include "self.h"
 #include "site_record.h"
-#include "system.h"
+#include "ticks.h"
 
-enum { FRESH_CREDIT = 16, MAX_CREDIT = 1024, NS_PER_CREDIT = 2000 };
-
-/* The longest of the kernel's ticks. */
-#define COARSE_GAP (SECOND / 100)
+/* A sample costs as much as this many calls of a thread that clocks them all: its code is cold, and its branches are mispredicted. */
+enum { SAMPLE_COST = 4 };
 
 static THREAD_LOCAL struct pin {
     uint32_t site, last;
@@ -20,7 +18,6 @@ static THREAD_LOCAL struct pin {
 void timer_pin(void) {
     const struct thread_record *thread = tally_shard.thread;
     pin = pin.site ? pin : (struct pin){thread->site, thread->last, thread->since - tally_shard.booked};
-    site_forget_all(); /* an armed site would not come to timer_book */
 }
 
 void timer_unpin(void) { pin.site = 0; }
@@ -31,76 +28,95 @@ static void reopen_pinned(struct thread_record *thread) {
     thread->site = pin.site;
 }
 
-static void set_credit(struct site *site, int64_t credit) { site->credit = credit < 0 ? 0 : credit < MAX_CREDIT ? credit : MAX_CREDIT; }
-
-void timer_charge(struct site *site, int credit) { set_credit(site, (int64_t)site->credit - credit); }
-
 void timer_equip(struct site *site) {
     site->calls = tally_cell(cell_key(WORLD_NUMBER, 0, site->number, CELL_CALLS, 0));
-    struct thread_record *thread = tally_shard.thread == &shard_no_thread ? thread_record_add() : tally_shard.thread;
-    if (thread)
+    struct thread_record *thread = tally_shard.thread;
+    if (thread == &shard_no_thread && (thread = thread_record_add())) {
         tally_shard.thread = thread;
+        sampling_open_budget();
+    }
     site->time = thread ? tally_cell(cell_key(WORLD_NUMBER, thread->number, site->number, CELL_TIME, 0)) : NULL;
     site->is_timed = site->calls && site->time;
-    set_credit(site, FRESH_CREDIT);
+    sampling_clock_next(site);
 }
 
 /* A keeper that dies as soon as it starts must not hold up every call. */
-static void replace_keeper(int64_t time) {
+static COLD void replace_keeper(void) {
     static _Atomic int64_t not_before;
-    int64_t due = relaxed(not_before);
+    int64_t time = stopwatch_read(), due = relaxed(not_before);
     if (time >= due && !locks_held && run_active && atomic_compare_exchange_strong(&not_before, &due, time + SECOND))
         phase_rejoin();
 }
 
-static int64_t last_tick(void) { return clock_runs() ? keepers_clock.page.time : coarse_uptime(); }
+INLINE bool is_sampling(void) { return unlikely(tally_shard.clock_word != NOT_SAMPLING); }
 
-timer timer_start(struct site *site, bool exactly) {
-    if (!clock_runs() && keepers_clock.page.time)
-        replace_keeper(coarse_uptime());
-    uint64_t word = __atomic_load_n(&keepers_clock.page.word, __ATOMIC_ACQUIRE);
-    int64_t began = tally_shard.tick_at_start = last_tick();
-    if ((exactly |= site->credit > 0 || pin.site))
-        began = uptime();
-    site->armed = !exactly && clock_runs() ? word : DISARMED;
-    tally_shard.thread->since = began;
+INLINE void note_reading(const struct site *site, int64_t time) {
+    tally_shard.thread->since = time;
     if (!site->is_poll)
-        tally_shard.thread->progress = began;
+        tally_shard.thread->progress = time + stopwatch.stopped;
+}
+
+struct timer timer_start(struct site *site) {
+    int weight = site->skip < 0 ? sampling_weight(site) : 1;
+    if (is_sampling())
+        ticks_release(stopwatch_read());
+    if (unlikely(clock_keeper_died()))
+        replace_keeper();
+    int64_t time = stopwatch_read();
+    note_reading(site, time);
     timer_enter(site);
-    return site->armed != DISARMED ? TIMER_TICKS : (timer)(began - tally_shard.booked) % TIMER_COARSE | (exactly ? TIMER_EXACT : TIMER_COARSE);
+    return (struct timer){time - tally_shard.booked, weight};
 }
 
-/* A tick lands in a short call by chance. A long call is off by a tick at most. */
-static void note_variance(const struct site *site, int64_t time, int64_t gap) {
-    uint64_t microseconds = (time < gap ? time : gap) / 1000;
-    tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), microseconds * microseconds);
+static void note_variance(const struct site *site, uint64_t square_microseconds) {
+    tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), square_microseconds);
 }
 
-struct measurement timer_book(struct site *site, timer started) {
-    bool is_exact = timer_is_exact(started);
-    int64_t tick = last_tick(), ticked = tick - tally_shard.tick_at_start, end = is_exact ? uptime() : tick;
-    int64_t began = started == TIMER_TICKS ? tally_shard.tick_at_start : timer_began(started);
-    tally_shard.tick_at_start = tick;
-    int64_t time = end > began ? end - began : 0;
-    if (!time && !is_exact) {
-        if (started == TIMER_TICKS) /* the calls of a callback have hidden the ticks, which must not go on */
-            set_credit(site, FRESH_CREDIT);
-        return (struct measurement){0};
+/* The part of a sample up to SHORT_CALL stands for the calls that were skipped. They had no reading in them. */
+static int64_t time_of_skipped(const struct site *site, int64_t took, int weight) {
+    uint64_t each = took > SHORT_CALL ? SHORT_CALL : took > stopwatch_cost ? took - stopwatch_cost : 0;
+    note_variance(site, each * weight * each * (weight - 1) / 1000000);
+    return each * (weight - 1);
+}
+
+static int64_t time_by_ticks(const struct site *site, int64_t end) {
+    if (!is_sampling()) /* a callback has ended that, or the call began on another thread */
+        return 0;
+    struct estimate estimate = ticks_estimate(end);
+    ticks_release(end);
+    if (estimate.time <= 0)
+        return 0;
+    note_variance(site, (estimate.deviation / 1000) * (estimate.deviation / 1000));
+    return estimate.time;
+}
+
+/* A long call pays for clocking the next. The calls of a callback would hide the ticks from the call around them. */
+static void plan_beyond_budget(struct site *site, int64_t took, int64_t end) {
+    if (pin.site || !ticks_rely_on(end) || took >= sampling_price() || site->calls_back)
+        sampling_clock_next(site);
+    else
+        sampling_draw(site, end);
+}
+
+int64_t timer_book(struct site *site, struct timer started) {
+    int64_t end = stopwatch_read(), took = 0, time;
+    if (likely(timer_is_clocked(started))) {
+        site->calls_back |= timer_began(started) != tally_shard.thread->since;
+        time = took = end > timer_began(started) ? end - timer_began(started) : 0;
+        if (unlikely(started.weight > 1))
+            time += time_of_skipped(site, took, started.weight);
+    } else {
+        time = time_by_ticks(site, end);
     }
-    tally_shard.thread->since = end;
+    note_reading(site, end);
     tally_shard.booked += time;
-    if (!site->is_poll)
-        tally_shard.thread->progress = end;
-    cell_add_volume(site->time, (volume){is_exact, time});
-    if (pin.site)
+    cell_add_volume(site->time, (volume){timer_is_clocked(started), time});
+    if (unlikely(pin.site))
         reopen_pinned(tally_shard.thread);
-    if (is_exact) {
-        set_credit(site, site->credit - 1 + time / NS_PER_CREDIT);
-        return (struct measurement){time, ticked};
-    }
-    int64_t gap = clock_runs() ? keepers_clock.page.longest_gap : COARSE_GAP;
-    note_variance(site, time, gap);
-    /* What is more than a tick was surely spent in the call. */
-    set_credit(site, FRESH_CREDIT + (time > gap ? time - gap : 0) / NS_PER_CREDIT);
-    return (struct measurement){time, time};
+    sampling_charge(site->range > 1 ? SAMPLE_COST : 1);
+    if (likely(tally_shard.paid_until <= end))
+        sampling_clock_next(site);
+    else
+        plan_beyond_budget(site, took, end);
+    return time;
 }

@@ -46,6 +46,7 @@ const (
 	recordThread
 	recordRequests
 	recordCommState
+	recordTimer
 )
 
 var le = binary.LittleEndian
@@ -185,6 +186,8 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 		d.state.requests = record
 	case recordCommState:
 		d.state.comms = append(d.state.comms, record)
+	case recordTimer:
+		return d.timing.addTimer(record)
 	case 0:
 		return errors.New("a record has no type")
 	default: // of a later release

@@ -3,6 +3,7 @@ package counters
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"gomon/monitor/prof"
 )
@@ -18,16 +19,28 @@ type timingRecords struct {
 	start          int64 // of the run, on the monotonic clock; 0 if time was not measured
 	objects        []prof.Object
 	sites, threads [][]byte
+
+	hasTimer        bool // or else the times are those of the first timer
+	stopped, unseen time.Duration
+}
+
+func (r *timingRecords) addTimer(record []byte) error {
+	stopped, unseen := le.Uint64(record[8:]), le.Uint64(record[16:])
+	if max(stopped, unseen) >= maxTime {
+		return errTooLong
+	}
+	r.hasTimer, r.stopped, r.unseen = true, time.Duration(stopped), time.Duration(unseen)
+	return nil
 }
 
 // site gathers all that is known of one. With outer frames it is a stack, which has only a time.
 type site struct {
 	prof.Site
-	function   int
-	outer      []prof.Address
-	exactCalls uint64
-	variance   float64 // in square microseconds
-	index      int     // in the profile, or -1
+	function int
+	outer    []prof.Address
+	clocked  uint64  // calls
+	variance float64 // in square microseconds
+	index    int     // in the profile, or -1
 }
 
 // The starts of a persistent request are its maker's bytes, but no calls of its site.

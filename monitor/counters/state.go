@@ -121,14 +121,14 @@ func (s *sums) addRequests(t *prof.Thread, thread []byte) {
 	}
 }
 
-// ago returns the time from a moment in a thread's record to the end of the profile.
-func (s *sums) ago(moment []byte) time.Duration {
-	length := s.profile.Phase.End.Sub(s.profile.Run.Start)
+// ago returns the time from a moment in a thread's record to the end of the profile, on a clock that has left some out.
+func (s *sums) ago(moment []byte, leftOut time.Duration) time.Duration {
+	length := max(s.profile.Phase.End.Sub(s.profile.Run.Start)-leftOut, 0)
 	return min(max(length-time.Duration(int64(le.Uint64(moment))-s.timing.start), 0), length)
 }
 
 func (s *sums) threadState(thread []byte) prof.Thread {
-	t := prof.Thread{Site: s.siteIndex(lastSite(thread)), Inside: le.Uint32(thread[threadSite:]) != 0, For: s.ago(thread[threadSince:])}
+	t := prof.Thread{Site: s.siteIndex(lastSite(thread)), Inside: le.Uint32(thread[threadSite:]) != 0, For: s.ago(thread[threadSince:], s.timing.stopped)}
 	code := le.Uint32(thread[threadLast:]) >> awaitShift
 	switch kind, isPlain := awaitKind(code); {
 	case isPlain:
@@ -177,7 +177,7 @@ func (s *sums) finishState() {
 	}
 	state := &prof.State{Idle: p.Phase.End.Sub(p.Run.Start), HasCancelled: s.state.hasCancelled, IsThreaded: s.state.isThreaded}
 	for _, thread := range s.threadsWithState() {
-		state.Idle = min(state.Idle, s.ago(thread[threadProgress:]))
+		state.Idle = min(state.Idle, s.ago(thread[threadProgress:], 0))
 		if t := s.threadState(thread); t.Site != prof.NoSite {
 			state.Threads = append(state.Threads, t)
 		}

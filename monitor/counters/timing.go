@@ -28,6 +28,8 @@ const (
 // maxTime is 18 years, as in a profile.
 const maxTime = math.MaxInt64 / 16
 
+var errTooLong = errors.New("times of over 18 years")
+
 // isEnding tells the calls that are no part of a rank's wall time.
 func isEnding(function string) bool {
 	return function == "MPI_Finalize" || function == "MPI_Session_finalize"
@@ -64,7 +66,7 @@ func (s *sums) addTimeCell(kind uint16, data []byte) error {
 	}
 	if kind != cellCalls && kind != cellVariance {
 		if s.total += min(amount, maxTime); s.total >= maxTime || count >= maxTime {
-			return errors.New("times of over 18 years")
+			return errTooLong
 		}
 	}
 	switch kind {
@@ -72,7 +74,7 @@ func (s *sums) addTimeCell(kind uint16, data []byte) error {
 		site.Calls += count
 		site.Bytes += amount
 	case cellTime:
-		site.exactCalls += count
+		site.clocked += count
 		site.Time += time.Duration(amount)
 		if !isEnding(site.Function) {
 			s.byThread[peer] += time.Duration(amount)
@@ -126,7 +128,7 @@ func (s *sums) openCalls() (open []*site) {
 	for _, thread := range s.timing.threads {
 		last = max(last, since(thread))
 	}
-	s.profile.LastedUntil(s.profile.Run.Start.Add(last).Truncate(time.Microsecond))
+	s.profile.LastedUntil(s.profile.Run.Start.Add(last + s.timing.stopped).Truncate(time.Microsecond))
 	for _, thread := range s.timing.threads {
 		// A site can be newer than the last record that was read.
 		if site, err := s.site(le.Uint32(thread[threadSite:])); err == nil && len(site.outer) == 0 {
@@ -143,7 +145,8 @@ func (s *sums) finishTiming() {
 		return
 	}
 	open, phase := s.openCalls(), &s.profile.Phase
-	t := &prof.Timing{Wall: phase.End.Sub(phase.Begin), Threads: len(s.byThread), Objects: s.timing.objects, TickSampled: true}
+	t := &prof.Timing{Wall: phase.End.Sub(phase.Begin) - s.timing.stopped, Stopped: s.timing.stopped,
+		Threads: len(s.byThread), Objects: s.timing.objects, TickSampled: !s.timing.hasTimer}
 	for _, spent := range s.byThread {
 		t.MPI = max(t.MPI, spent)
 	}
@@ -189,10 +192,29 @@ func (s *sums) listSites(t *prof.Timing, open []*site) {
 		case isEnding(site.Function) && !slices.Contains(open, site):
 			t.Wall -= site.Time
 		default:
-			if site.variance > 0 || site.exactCalls < site.Calls {
-				site.Deviation = time.Duration(max(1, 1000*math.Sqrt(site.variance)))
-			}
+			site.Deviation = s.deviation(site)
 			site.index, t.Sites = len(t.Sites), append(t.Sites, site.Site)
 		}
 	}
+}
+
+// maxCallError is by how much a sample may misjudge each call that it stands for: clocking a call
+// changes it a little, and its edges are no sharper than a reading of the clock.
+const maxCallError = 60 * time.Nanosecond
+
+// deviation is 0 if every call of the site was clocked. Errors that are not random enter as a third of their bound.
+func (s *sums) deviation(site *site) time.Duration {
+	skipped := site.Calls - min(site.clocked, site.Calls)
+	variance := 1e6 * site.variance
+	if s.timing.hasTimer {
+		// A call is timed before it is counted, so the end of a phase can fall in between.
+		if skipped <= 1 && variance == 0 {
+			return 0
+		}
+		misjudged := min(float64(skipped)*float64(maxCallError), float64(site.Time)/4)
+		variance += math.Pow(misjudged/3, 2) + math.Pow(float64(s.timing.unseen)/3, 2)
+	} else if skipped == 0 && variance == 0 {
+		return 0
+	}
+	return time.Duration(min(max(1, math.Sqrt(variance)), maxTime))
 }

@@ -23,7 +23,7 @@ uint64_t instance_choose_next(struct comm *comm) {
     return number;
 }
 
-void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, timer started, int64_t time) {
+void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, struct timer started, int64_t time) {
     static atomic_int kept;
     if (!time || relaxed(kept) >= MAX_KEPT)
         return;

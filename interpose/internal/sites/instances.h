@@ -16,6 +16,6 @@ INLINE uint64_t instance_begin(struct comm *comm) {
 
 INLINE bool instance_is_due(const struct comm *comm) { return unlikely(comm->collectives + 1 >= comm->next_sampled); }
 
-void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, timer started, int64_t time);
+void instance_keep(const struct comm *comm, uint64_t number, const struct site *site, struct timer started, int64_t time);
 
 #endif

@@ -64,7 +64,7 @@ static void note_binding(unsigned call, const void *address, uint64_t stamp) {
     struct site *site = rule.is_known && !rule.uses_frame_pointer ? own_site(call, address) : NULL;
     if (!site)
         return;
-    *site = (struct site){address, stamp | BINDING, .armed = DISARMED, .frame_size = rule.base_offset, .return_offset = rule.base_offset + rule.return_offset};
+    *site = (struct site){address, stamp | BINDING, .frame_size = rule.base_offset, .return_offset = rule.base_offset + rule.return_offset};
     *site_slot(call, address) = site;
     sites_have_bindings = true;
 }
@@ -115,8 +115,17 @@ struct site *site_learn(enum entry entry, enum function function, const void *ca
     return site;
 }
 
-/* Programs wrap MPI in a layer of their own, so a tick is also laid to the outer frames. */
-static void sample_stack(const struct site *site, int64_t time) {
+/* Programs wrap MPI in a layer of their own, so a site's time is also shared out among its stacks. They are
+ * taken at random points of that time, fewer as it grows, and each stands for the time since the point before. */
+static void sample_stack(struct site *site) {
+    enum { SHORTEST_GAP = 500000, LONGEST_GAP = 40000000, GAPS_IN_TIME = 500 };
+    int64_t total = site->time->volume[BYTES], gap = total / GAPS_IN_TIME;
+    gap = gap < SHORTEST_GAP ? SHORTEST_GAP : gap < LONGEST_GAP ? gap : LONGEST_GAP;
+    int64_t rest = (site->since_walk - site->next_walk) % (gap / 2), time = site->since_walk - rest;
+    site->since_walk = rest;
+    site->next_walk = rest + 1 + hash_add(site->number, total) % gap;
+    if (!time)
+        return;
     const void *addresses[MAX_FRAMES];
     place frames[MAX_FRAMES];
     size_t count = stack_walk(site->caller, addresses, MAX_FRAMES, NULL);
@@ -127,20 +136,27 @@ static void sample_stack(const struct site *site, int64_t time) {
         tally(cell_key(WORLD_NUMBER, 0, stack, CELL_STACK, 0), time);
 }
 
-int64_t site_book(struct site *site, timer started) {
-    if (!site->is_timed || !relaxed(run_active))
+int64_t site_book(struct site *site, struct timer started) {
+    if (unlikely(!site->is_timed || !relaxed(run_active)))
         return 0;
-    struct measurement measured = timer_book(site, started);
-    if (measured.ticked > 0)
-        sample_stack(site, measured.ticked);
-    return measured.time;
+    int64_t time = timer_book(site, started);
+    if (unlikely((site->since_walk += time) >= site->next_walk))
+        sample_stack(site);
+    return time;
 }
 
-timer site_enter(struct site *site, bool exactly) { return site->is_timed ? timer_start(site, exactly) : 0; }
+struct timer site_enter(struct site *site, bool must_clock) {
+    if (!site->is_timed)
+        return (struct timer){.weight = NOT_TIMED};
+    if (must_clock || !timer_skips(site))
+        return timer_start(site);
+    timer_enter(site);
+    return (struct timer){.weight = NOT_CLOCKED};
+}
 
-int64_t site_leave(struct site *site, timer started) {
-    if (!started)
+int64_t site_leave(struct site *site, struct timer started) {
+    if (started.weight == NOT_TIMED)
         return 0;
     timer_leave(tally_shard.thread);
-    return timer_is_armed(site) ? 0 : site_book(site, started);
+    return timer_is_clocked(started) || timer_has_news() ? site_book(site, started) : 0;
 }

@@ -33,7 +33,7 @@ extern HIDDEN atomic_bool sites_have_bindings;
 /* Never NULL: for no caller, or when memory runs out, it is a site that is not timed. */
 struct site *site_learn(enum entry entry, enum function function, const void *caller, void *next);
 
-/* Tells the compiler what holds for a site that is armed. */
+/* Tells the compiler what holds for a site whose call is a repeat. */
 INLINE void site_assume_timed(const struct site *site) {
     if (!site->is_timed)
         __builtin_unreachable();
@@ -45,11 +45,11 @@ INLINE void site_count(const struct site *site, uint64_t bytes) {
         cell_add(site->calls, bytes);
 }
 
-/* Returns the ns that a call is taken to have lasted, if its site is no longer armed. */
-int64_t site_book(struct site *site, timer started);
+/* timer_book, which also samples the stack. */
+int64_t site_book(struct site *site, struct timer started);
 
-/* Timing for any site. The second returns ns too, which for most calls are 0. */
-timer site_enter(struct site *site, bool exactly);
-int64_t site_leave(struct site *site, timer started);
+/* Timing for any site. The second returns the ns that were booked, as site_book does. */
+struct timer site_enter(struct site *site, bool must_clock);
+int64_t site_leave(struct site *site, struct timer started);
 
 #endif

@@ -11,7 +11,7 @@ struct any_status {
 
 struct waiting {
     struct site *site;
-    timer started;
+    struct timer started;
     request_id request;
     struct watch *watch;
     struct any_status *spare; /* for a caller that ignores its own */

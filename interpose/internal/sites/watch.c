@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "handlers_gen.h"
+#include "sampling.h"
 #include "state.h"
-#include "system.h"
 
 /* Both libraries spin while they wait, so polling hardly differs. It ends all the same, in case one would sleep. */
 #define MAX_POLLING (SECOND / 40)
@@ -47,7 +47,7 @@ void watch_begin(struct waiting *waiting, int count, const void *requests, void 
     if (needs_statuses && !may_lose_error && status_is_ignored(*statuses) &&
         (watch->statuses = calloc(completion == COMPLETES_ANY ? 1 : count, mpi.abi.status_size)))
         *statuses = watch->statuses;
-    timer_charge(waiting->site, count / 16);
+    sampling_charge(1 + count / 16);
 }
 
 static bool same_peer(const struct request_note *a, const struct request_note *b) {
@@ -86,9 +86,9 @@ static bool polling_shows(const struct watch *watch, const void *statuses) {
 
 void watch_poll(struct waiting *waiting, const void *requests, const void *statuses) {
     struct watch *watch = waiting->watch;
-    if (!mpi.Request_get_status || polling_shows(watch, statuses) || !is_ambiguous(watch))
+    if (waiting->started.weight > 1 || !mpi.Request_get_status || polling_shows(watch, statuses) || !is_ambiguous(watch))
         return;
-    timer_charge(waiting->site, watch->count / 2);
+    sampling_charge(watch->count / 2);
     /* The last look begins after the limit: the rank may have been off its core since the one before. */
     int64_t elapsed = 0, look_began;
     do {
@@ -100,7 +100,7 @@ void watch_poll(struct waiting *waiting, const void *requests, const void *statu
                 state_complete(waiting->site, i);
             }
         }
-        share(watch, elapsed = uptime() - timer_began(waiting->started));
+        share(watch, elapsed = stopwatch_read() - timer_began(waiting->started));
     } while (look_began < MAX_POLLING && is_ambiguous(watch));
 }
 

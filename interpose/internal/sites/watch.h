@@ -1,4 +1,4 @@
-/* The rules for calls that take many requests. Only a call that is timed exactly is
+/* The rules for calls that take many requests. Only a call that is clocked is
  * looked into; the time of any other is laid to nobody, unless it has just one request. */
 #ifndef GOMON_WATCH_H
 #define GOMON_WATCH_H
@@ -23,7 +23,7 @@ INLINE void before_many(struct waiting *waiting, int count, const void *requests
         before_request(waiting, requests, statuses);
         if (completion == COMPLETES_ALL && unlikely(*statuses != given) && request_may_lose_error(request_find(waiting->request)))
             *statuses = given;
-    } else if (unlikely(timer_is_exact(waiting->started))) {
+    } else if (unlikely(timer_is_clocked(waiting->started))) {
         watch_begin(waiting, count, requests, statuses, completion);
     }
 }

@@ -21,7 +21,6 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t now(void) { return read_clock(CLOCK_REALTIME); }
 int64_t uptime(void) { return read_clock(CLOCK_MONOTONIC); }
-int64_t coarse_uptime(void) { return read_clock(CLOCK_MONOTONIC_COARSE); }
 
 char *formatted(const char *format, ...) {
     va_list arguments;

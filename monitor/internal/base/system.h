@@ -12,9 +12,6 @@ int64_t now(void);
 /* Nanoseconds on a clock that nobody sets. */
 int64_t uptime(void);
 
-/* The same as of the kernel's last tick, which is quicker to read. */
-int64_t coarse_uptime(void);
-
 /* Returns a string to free, or NULL when memory runs out. */
 PRINTF(1) char *formatted(const char *format, ...);
 

@@ -6,13 +6,13 @@ import "C"
 import (
 	"os"
 	"runtime"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// startClock returns the file that holds the clock's page, or nil: the ranks
-// then use the kernel's coarse clock.
-func startClock() *os.File {
+// startClock returns the file that holds the clock's page, or nil: the ranks then clock every call.
+func (k *keeper) startClock() *os.File {
 	fd, err := unix.MemfdCreate("gomon-clock", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil
@@ -25,16 +25,24 @@ func startClock() *os.File {
 	if err != nil {
 		return nil
 	}
-	started := make(chan *os.File)
+	page, claimed := at[C.struct_clock_page](mapping), make(chan bool)
 	go func() {
 		runtime.LockOSThread()
-		page := at[C.struct_clock_page](mapping)
-		if C.clock_claim(page) != 0 {
-			started <- nil
-			return
+		ok := C.clock_claim(page) == 0
+		if claimed <- ok; ok {
+			C.clock_run(page)
 		}
-		started <- file
-		C.clock_tick(page)
 	}()
-	return <-started
+	if !<-claimed {
+		return nil
+	}
+	k.suspension.start(signedWord(&page.look_due), k.allRanks)
+	return file
+}
+
+// uptime reads the monotonic clock, as the ranks do.
+func uptime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every system has this clock
+	return time.Duration(now.Nano())
 }

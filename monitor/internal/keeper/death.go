@@ -1,10 +1,8 @@
 package keeper
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
 
@@ -24,11 +22,8 @@ func (k *keeper) watch() {
 		case <-k.alarm:
 		case <-time.After(pause):
 		}
-		k.mu.Lock()
-		ranks := slices.Collect(maps.Values(k.ranks))
-		k.mu.Unlock()
 		pause = restInterval
-		for _, r := range ranks {
+		for _, r := range k.allRanks() {
 			if !r.exitIsAhead.Load() {
 				pause = watchInterval
 			}
@@ -115,7 +110,7 @@ func (k *keeper) bury(r *rank) {
 }
 
 func (k *keeper) lastProfile(r *rank) (*prof.Profile, error) {
-	died := time.Now()
+	died := time.Now().Add(-k.suspension.blindFor()) // or later, if its own calls show that
 	defer k.writing()()
 	data, err := r.live.read()
 	if err != nil {

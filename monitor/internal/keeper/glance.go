@@ -7,8 +7,6 @@ import (
 	"os"
 	"time"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 // glance tells from one word of a counter file that its rank gets on, which
@@ -33,10 +31,9 @@ func (g *glance) seesProgress(path string, within time.Duration) bool {
 			}
 		}
 	}
-	var progress int64
-	var now unix.Timespec
-	if _, err := file.ReadAt(bytesOf(&progress), g.progressAt); err != nil || g.progressAt == 0 || unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) != nil {
+	var progress time.Duration
+	if _, err := file.ReadAt(bytesOf(&progress), g.progressAt); err != nil || g.progressAt == 0 {
 		return false
 	}
-	return time.Duration(now.Nano()-progress).Abs() < within // a rank may have a clock of its own
+	return (uptime() - progress).Abs() < within // a rank may have a clock of its own
 }

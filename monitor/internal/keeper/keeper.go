@@ -29,6 +29,7 @@ type keeper struct {
 	clock       func() *os.File // starts it when first asked
 	writers     chan struct{}   // holds a token for each profile that is being made
 	alarm       chan struct{}   // has the ranks looked at now
+	suspension  suspension
 
 	affordsPidfds bool // a second descriptor for each rank
 
@@ -41,8 +42,9 @@ type keeper struct {
 
 //export gomonKeep
 func gomonKeep() {
-	k := &keeper{clock: sync.OnceValue(startClock), writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
+	k := &keeper{writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
 	k.hosts, k.alarm = map[hostKey]*host{}, make(chan struct{}, 1)
+	k.clock = sync.OnceValue(k.startClock)
 	k.budgetDescriptors()
 	go k.heedSIGTERM()
 	go k.accept(os.Stdin)

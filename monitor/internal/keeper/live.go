@@ -8,8 +8,10 @@ import (
 	"iter"
 	"os"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"gomon/monitor/counters"
@@ -17,13 +19,19 @@ import (
 
 var errDamaged = errors.New("the counter file is damaged")
 
-type openPhase = C.struct_open_phase_record
+type (
+	openPhase   = C.struct_open_phase_record
+	timerRecord = C.struct_timer_record
+)
 
 // liveFile is the counter file of a rank that may be counting in it.
 type liveFile struct {
-	file    *os.File
-	mapping []byte // of its start, for the record that both sides change
+	file *os.File
+
+	mu      sync.Mutex // keeps the mapping while it is in use
+	mapping []byte     // of its start, for the records that both sides change; nil once closed
 	open    *openPhase
+	timer   *timerRecord
 }
 
 // at views the start of data, which is aligned as records are, as a T; nil if it is too short.
@@ -62,12 +70,16 @@ func openLive(file *os.File) (*liveFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	timerAt := 0
 	for r := range records(data) {
-		if r.kind == C.RECORD_OPEN_PHASE && at[openPhase](r.data) != nil {
+		if r.kind == C.RECORD_TIMER {
+			timerAt = r.offset
+		}
+		if r.kind == C.RECORD_OPEN_PHASE && at[openPhase](r.data) != nil && timerAt > 0 {
 			if f.mapping, err = syscall.Mmap(int(file.Fd()), 0, r.offset+len(r.data), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED); err != nil {
 				return nil, err
 			}
-			f.open = at[openPhase](f.mapping[r.offset:])
+			f.open, f.timer = at[openPhase](f.mapping[r.offset:]), at[timerRecord](f.mapping[timerAt:])
 			return f, nil
 		}
 	}
@@ -75,7 +87,10 @@ func openLive(file *os.File) (*liveFile, error) {
 }
 
 func (f *liveFile) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	_ = syscall.Munmap(f.mapping) // it is a mapping
+	f.mapping = nil
 	closeAll([]*os.File{f.file})
 }
 
@@ -110,10 +125,26 @@ func (f *liveFile) isLocked() (bool, error) {
 func (f *liveFile) touch(use func(open *openPhase)) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
-	use(f.open)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.mapping != nil {
+		use(f.open)
+	}
 }
 
 func word(field *C.uint64_t) *uint64 { return (*uint64)(unsafe.Pointer(field)) }
+
+func signedWord(field *C.int64_t) *int64 { return (*int64)(unsafe.Pointer(field)) }
+
+// lastReading returns the uptime at which the rank last read its stopwatch.
+func (f *liveFile) lastReading() (at time.Duration) {
+	f.touch(func(*openPhase) { at = time.Duration(atomic.LoadInt64(signedWord(&f.timer.last_reading))) })
+	return at
+}
+
+func (f *liveFile) addStopped(more time.Duration) {
+	f.touch(func(*openPhase) { atomic.AddInt64(signedWord(&f.timer.lapses.stopped), int64(more)) })
+}
 
 func (f *liveFile) state() (state uint64) {
 	f.touch(func(open *openPhase) { state = atomic.LoadUint64(word(&open.state)) })

@@ -2,8 +2,10 @@ package keeper
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -21,6 +23,8 @@ type rank struct {
 	outputPath string // the whole-run prefix; empty if only the spool gets its profiles
 	suffix     string // of every prefix
 	spooling   spooling
+
+	scheduleAtJoin schedule
 
 	pidfd       *os.File    // may be nil
 	exitIsAhead atomic.Bool // the pidfd has yet to tell of it
@@ -42,6 +46,7 @@ type rank struct {
 func (k *keeper) join(r *request, pid int) (err error) {
 	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
 	joined.spooling = spoolingOf(r.text(3), r.text(4), r.text(5))
+	joined.scheduleAtJoin, _ = readSchedule(pid) // a rank without one is no witness
 	if len(r.files) == 3 {
 		if k.isFull() {
 			return syscall.EMFILE
@@ -84,6 +89,12 @@ func (k *keeper) isFull() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return len(k.ranks) >= k.maxRanks
+}
+
+func (k *keeper) allRanks() []*rank {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Values(k.ranks))
 }
 
 func (k *keeper) find(p process) *rank {

@@ -11,8 +11,6 @@ import (
 	"time"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -25,6 +23,10 @@ func (k *keeper) tick(r *rank, origin time.Time, interval time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.dropped || r.isGone() {
+		return
+	}
+	if k.suspension.lasts() {
+		r.timer.Reset(stoppedInterval)
 		return
 	}
 	next, err := k.cut(r, origin, interval)
@@ -64,7 +66,8 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 		return 0, err
 	}
 	nextSlot := slot%2 + 1
-	if err := live.subtractBaseline(data, slot, nextSlot); err != nil {
+	lapses := subtractLapses(data, open.starts[slot].lapses)
+	if err := live.subtractBaseline(data, slot, nextSlot, uptime()-time.Duration(lapses.stopped)); err != nil {
 		return 0, err
 	}
 	p, err := counters.Decode(data)
@@ -79,7 +82,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 		}
 	}
 	live.touch(func(mapped *openPhase) {
-		mapped.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses}
+		mapped.starts[nextSlot] = C.struct_phase_start{time: C.int64_t(end.UnixNano()), ticks: C.uint64_t(ticks + steps), pauses: open.pauses, lapses: lapses}
 	})
 	if !live.swapState(state, (state/C.STATE_INDEX+steps)*C.STATE_INDEX|uint64(nextSlot)) {
 		// The rank has ended this phase itself, and brings its own.
@@ -106,8 +109,8 @@ func describe(p *prof.Profile, open *openPhase, state uint64, end time.Time) {
 		Begin: time.UnixMicro(int64(start.time) / 1000).UTC(), End: end.UTC().Truncate(time.Microsecond),
 	}
 	if t := p.Timing; t != nil {
-		finalizing := run - t.Wall
-		t.Wall = max(p.Phase.End.Sub(p.Phase.Begin)-finalizing, 0)
+		leftOut := run - t.Wall // MPI_Finalize, and suspensions
+		t.Wall = max(p.Phase.End.Sub(p.Phase.Begin)-leftOut, 0)
 		t.MPI = min(t.MPI, t.Wall)
 	}
 }
@@ -137,13 +140,21 @@ type (
 	}
 )
 
-// subtractBaseline leaves in data's cells what they gained since the baseline
-// in one slot, and writes what they hold now to another slot of the file.
-func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
-	var now unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_MONOTONIC, &now); err != nil {
-		return err
+// subtractLapses leaves in data the lapses since a phase's start, and returns those of the whole run.
+func subtractLapses(data []byte, start C.struct_lapses) (all C.struct_lapses) {
+	for r := range records(data) {
+		if r.kind == C.RECORD_TIMER {
+			timer := at[timerRecord](r.data)
+			all = timer.lapses
+			timer.lapses = C.struct_lapses{stopped: all.stopped - start.stopped, unseen: all.unseen - start.unseen}
+		}
 	}
+	return all
+}
+
+// subtractBaseline leaves in data's cells what they gained since the baseline in one slot, and
+// writes what they hold now to another slot of the file. Now is by the rank's stopwatch.
+func (f *liveFile) subtractBaseline(data []byte, from, to int, now time.Duration) error {
 	var comms, sites uint32
 	open := map[[2]uint32]uint64{} // ns, by thread and site
 	for r := range records(data) {
@@ -154,9 +165,9 @@ func (f *liveFile) subtractBaseline(data []byte, from, to int) error {
 			sites++
 		case C.RECORD_THREAD:
 			thread := at[C.struct_thread_record](r.data)
-			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset, now.Nano())
-			thread.site, thread.since = 0, C.int64_t(now.Nano()) // its time up to now goes into the cell
-			thread.last = 0                                      // a phase has no state
+			open[[2]uint32{uint32(thread.number), uint32(thread.site)}] = f.timeInOpenCall(thread, r.offset, int64(now))
+			thread.site, thread.since = 0, C.int64_t(now) // its time up to now goes into the cell
+			thread.last = 0                               // a phase has no state
 		}
 	}
 	var before record

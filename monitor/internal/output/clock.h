@@ -12,9 +12,13 @@ extern HIDDEN struct clock_room {
     _Alignas(LARGEST_PAGE) struct clock_page page;
 } keepers_clock;
 
-static inline bool clock_runs(void) { return (uint32_t)keepers_clock.page.word - 1 < CLOCK_STOPPED - 1; }
+static inline bool clock_keeper_died(void) { return (uint32_t)keepers_clock.page.word & KEEPER_DIED; }
+static inline bool clock_keeper_lives(void) { return (uint32_t)keepers_clock.page.word && !clock_keeper_died(); }
 
 /* Takes the page behind a descriptor for the clock. */
 void clock_adopt(int fd);
+
+/* Has a living keeper tick, or go on ticking, for a tenth of a second or more. */
+void clock_ask_for_ticks(void);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Raise it with any change here, or to what the keeper reads of layout.h: the
  * library can be replaced while a job runs. */
-enum { PROTOCOL_VERSION = 2 };
+enum { PROTOCOL_VERSION = 3 };
 
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the
@@ -45,14 +45,33 @@ struct reply {
     uint64_t text_size;
 };
 
-/* The keeper stores the time here at jittered intervals, so that a rank can time a call with two loads. */
-struct clock_page {
-    /* The low half is a robust futex: the id of the thread that ticks, which the kernel
-     * replaces with CLOCK_STOPPED when that dies. The high half counts ticks, in 30 bits. */
-    volatile uint64_t word;
-    volatile int64_t time, longest_gap;
+/* A moment that the keeper chose at random. It stands for weight ns, which makes a sum over ticks right on average. */
+struct tick {
+    int64_t time, weight;
 };
-enum { CLOCK_STOPPED = 0x40000000 };
+
+enum { TICKS_KEPT = 32, TICK_COUNTS = 1 << 30 };
+
+/* The keeper's clock: a page that it shares with its ranks. Times are on the monotonic clock. */
+struct clock_page {
+    /* The low half is a robust futex: the id of the thread that ticks, which the kernel replaces
+     * with KEEPER_DIED when that dies. The high half counts ticks, modulo TICK_COUNTS. */
+    volatile uint64_t word;
+    volatile int64_t tick_due; /* no tick comes later, unless the keeper is held up; 0 while the clock rests */
+    volatile int64_t stalled;  /* the ns by which ticks were that late, in all */
+    volatile int64_t longest_gap;
+    volatile struct tick ticks[TICKS_KEPT]; /* by their count */
+
+    /* A futex. A thread that needs ticks sets it, and the clock rests if it stays clear for a while. */
+    _Alignas(64) uint32_t is_wanted;
+
+    /* When the keeper will next look whether the job was suspended. It moves on only once that is settled. */
+    int64_t look_due;
+};
+enum { KEEPER_DIED = 0x40000000 };
+
+/* A look that is later than this, in ns, may mean that the job was suspended. */
+enum { MAX_LOOK_DELAY = 400000000 };
 
 /* A timed cut that is later than this skips the numbers that it missed. Within it, they are made up for. */
 enum { MAX_TICK_DELAY = 250000000 };

@@ -3,10 +3,12 @@
 #include "arena.h"
 
 struct open_phase_record *open_phase;
+struct timer_record *timer_record;
 
 bool open_phase_create(int64_t begin) {
     arena_lock();
-    if ((open_phase = arena_append(RECORD_OPEN_PHASE, sizeof *open_phase)))
+    timer_record = arena_append(RECORD_TIMER, sizeof *timer_record);
+    if (timer_record && (open_phase = arena_append(RECORD_OPEN_PHASE, sizeof *open_phase)))
         open_phase_set((struct held_phase){{.time = begin}, 1, RANK_SLOT}, false);
     arena_unlock();
     return open_phase;

@@ -5,9 +5,16 @@
 #include "snapshot.h"
 
 extern HIDDEN struct open_phase_record *open_phase;
+extern HIDDEN struct timer_record *timer_record;
 
 /* Opens the first phase; false when memory runs out. */
 bool open_phase_create(int64_t begin);
+
+/* The lapses of the run so far. Any thread, and the keeper, may be adding to them. */
+static inline struct lapses lapses_so_far(void) {
+    const struct lapses *lapses = &timer_record->lapses;
+    return (struct lapses){__atomic_load_n(&lapses->stopped, __ATOMIC_RELAXED), __atomic_load_n(&lapses->unseen, __ATOMIC_RELAXED)};
+}
 
 /* What follows is for one thread at a time. */
 

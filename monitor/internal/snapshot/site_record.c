@@ -5,6 +5,7 @@
 #include "arena.h"
 #include "description.h"
 #include "map.h"
+#include "open_phase.h"
 #include "system.h"
 
 /* A program with deep recursion has ever new stacks. */
@@ -69,6 +70,6 @@ struct thread_record *thread_record_add(void) {
 
 __attribute__((no_sanitize("thread"))) int64_t time_in_open_call(uint32_t thread, uint32_t site) {
     const struct thread_record *record = (const struct thread_record *)map_get(&threads, thread);
-    int64_t since = record->since, time = uptime() - since;
+    int64_t since = record->since, time = uptime() - lapses_so_far().stopped - since;
     return record->site == site && record->since == since && time > 0 ? time : 0;
 }

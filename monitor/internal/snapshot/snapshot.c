@@ -99,6 +99,7 @@ static void append_phase(struct buffer *records, const struct phase *phase) {
     struct phase_record head = {{RECORD_PHASE, 0}, phase->index, phase->begin, phase->end};
     append_record(records, &head, sizeof head, &strings);
     free(strings.data);
+    append_record(records, &(struct timer_record){{RECORD_TIMER, 0}, phase->lapses, 0}, sizeof(struct timer_record), &(struct buffer){0});
 }
 
 struct header *snapshot_take(const struct phase *phase, int slot) {

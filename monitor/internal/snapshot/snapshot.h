@@ -9,6 +9,7 @@ struct phase {
     int64_t index, begin, end;
     const char *prefix, *name;
     uint32_t flags;
+    struct lapses lapses;
 };
 
 enum { WHOLE_RUN = -1 };

@@ -49,6 +49,7 @@ enum record_type {
     RECORD_THREAD,
     RECORD_REQUESTS,
     RECORD_COMM_STATE,
+    RECORD_TIMER,
 };
 
 struct record {
@@ -131,8 +132,8 @@ struct thread_record {
     struct record record;
     uint32_t number;
     volatile uint32_t site; /* 0 outside MPI */
-    volatile int64_t since; /* on the monotonic clock, and up to a tick early */
-    int64_t progress;       /* the same for its last call that was no poll */
+    volatile int64_t since; /* its latest reading of the stopwatch, which for a call that is not clocked is up to a tick early */
+    int64_t progress;       /* the same for its last call that was no poll, but on the monotonic clock */
     volatile uint32_t last; /* the site's number without SITE_BIT, and from AWAIT_SHIFT up what it waits for */
     int32_t request_count;
     struct envelope awaited, also_sent;
@@ -175,9 +176,9 @@ enum cell_kind {
 
     /* The rest belong to a site. In place of messages and bytes they hold: */
     CELL_CALLS,    /* calls that no cell above counts, and their bytes */
-    CELL_TIME,     /* calls that were timed exactly, and the ns of all; the peer is the thread */
-    CELL_VARIANCE, /* ticks that were taken for time, and the variance of that in square microseconds */
-    CELL_STACK,    /* ticks seen on this way to a site, and their ns */
+    CELL_TIME,     /* calls that were clocked, and the ns of all; the peer is the thread */
+    CELL_VARIANCE, /* estimates that went into that time, and their variance in square microseconds */
+    CELL_STACK,    /* samples of this stack, and the ns that they stand for */
     CELL_WAIT_P2P, /* calls that were measured, and their ns */
     CELL_WAIT_RMA,
     CELL_WAIT_COLL,
@@ -224,6 +225,19 @@ struct cells_record {
     _Alignas(32) struct cell cells[];
 };
 
+/* The ns that are in no call's time. */
+struct lapses {
+    int64_t stopped; /* the job was suspended */
+    int64_t unseen;  /* a thread relied on the keeper's ticks, and none came: it may have been in MPI or not */
+};
+
+/* Once, and in live counters before the open phase. A snapshot's has the lapses of its phase. */
+struct timer_record {
+    struct record record;
+    struct lapses lapses;
+    int64_t last_reading; /* of the stopwatch by any thread, on the monotonic clock, to within a millisecond */
+};
+
 /* Only in snapshots. The strings are the prefix and the name. */
 struct phase_record {
     struct record record;
@@ -247,6 +261,7 @@ struct phase_start {
     int64_t time;
     uint64_t ticks;  /* how many intervals had ended */
     uint64_t pauses; /* as below */
+    struct lapses lapses; /* of the run until then */
 };
 
 /* Only in live counters, once, before any cells. */

@@ -9,7 +9,8 @@ struct memo shard_no_memo = {.successor = &shard_no_memo};
 struct site *shard_no_sites[1 << SITE_BITS];
 struct thread_record shard_no_thread;
 
-#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .recent_memos = {&shard_no_memo, &shard_no_memo}, .recent_sites = shard_no_sites, .thread = &shard_no_thread}
+#define EMPTY_SHARD {.slots = shard_no_slots, .shift = 63, .recent_memos = {&shard_no_memo, &shard_no_memo}, \
+                     .recent_sites = shard_no_sites, .thread = &shard_no_thread, .clock_word = NOT_SAMPLING}
 
 THREAD_LOCAL struct shard tally_shard = EMPTY_SHARD;
 
@@ -29,6 +30,7 @@ static void retire_shard(void *argument) {
     struct idle_shard *entry = argument;
     if (tally_shard.thread->site) /* a cancelled thread leaves its call open */
         tally_shard.thread->site = 0;
+    tally_shard.clock_word = NOT_SAMPLING;
     entry->shard = tally_shard;
     tally_shard = (struct shard)EMPTY_SHARD;
     lock_take(&idle_lock);

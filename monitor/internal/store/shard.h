@@ -20,10 +20,9 @@ struct site {
     void *next;     /* the function to call */
     uint32_t mark;                /* for the thread's record */
     uint32_t number;              /* for the keys of cells: the function's own if there is no record */
-    uint64_t armed;               /* the clock's word while calls need nothing else, or else DISARMED */
+    int64_t skip;                 /* calls to let pass before the next is clocked, while the thread samples */
     struct cell *calls, *time;
-    int credit; /* see timer.h */
-    bool is_timed, is_poll;
+    bool is_timed, is_poll, calls_back;
 
     /* The communicator and source of its last receive, as of a number of memo_changes, and their cell. */
     int source;
@@ -32,13 +31,19 @@ struct site {
     struct cell *posted;
     struct cell nowhere; /* stands in where there is no such cell */
 
+    /* How skip was drawn: see sampling.c. */
+    int32_t range, drawn;
+    int64_t drawn_at;
+
+    int64_t since_walk, next_walk; /* ns in its calls since its stack was last due, and at which it is due again */
+
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
 };
 
 enum { SITE_BITS = 10 };
 
-/* No word of the clock. */
-#define DISARMED UINT64_MAX
+/* No word of the keeper's clock. */
+#define NOT_SAMPLING UINT64_MAX
 
 struct memo {
     _Alignas(32) volume message; /* what the latest count adds to the cell */
@@ -65,7 +70,9 @@ struct shard {
     struct site **recent_sites;
     struct map *sites;
     struct thread_record *thread;
-    int64_t tick_at_start, booked; /* see timer.c */
+    uint64_t clock_word; /* as the thread last saw it while it samples its calls, or else NOT_SAMPLING */
+    int64_t booked;      /* the ns of all its calls */
+    int64_t paid_until;  /* see sampling.c */
 };
 
 extern HIDDEN THREAD_LOCAL struct shard tally_shard;
