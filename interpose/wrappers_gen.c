@@ -236,13 +236,29 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Testany",
     "MPI_Testsome",
     "MPI_Request_get_status",
+    "MPI_Request_get_status_all",
+    "MPI_Request_get_status_any",
+    "MPI_Request_get_status_some",
     "MPI_Parrived",
-    "MPI_Buffer_detach",
-    "MPI_Buffer_detach_c",
     "MPI_Grequest_start",
     "MPI_Cancel",
     "MPI_Errhandler_set",
     "MPI_Comm_set_errhandler",
+    "MPI_Pready",
+    "MPI_Pready_range",
+    "MPI_Pready_list",
+    "MPI_Buffer_detach",
+    "MPI_Buffer_detach_c",
+    "MPI_Buffer_flush",
+    "MPI_Buffer_iflush",
+    "MPI_Comm_detach_buffer",
+    "MPI_Comm_detach_buffer_c",
+    "MPI_Comm_flush_buffer",
+    "MPI_Comm_iflush_buffer",
+    "MPI_Session_detach_buffer",
+    "MPI_Session_detach_buffer_c",
+    "MPI_Session_flush_buffer",
+    "MPI_Session_iflush_buffer",
     "MPI_Win_fence",
     "MPI_Win_post",
     "MPI_Win_start",
@@ -291,6 +307,7 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Comm_spawn",
     "MPI_Comm_spawn_multiple",
     "MPI_Comm_set_name",
+    "MPI_Comm_set_info",
     "MPI_Comm_free",
     "MPI_Comm_disconnect",
     "MPI_Win_create",
@@ -301,6 +318,24 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Win_allocate_shared_c",
     "MPI_Win_create_dynamic",
     "MPI_Win_free",
+    "MPI_Win_set_info",
+    "MPI_Win_attach",
+    "MPI_Win_detach",
+    "MPI_Publish_name",
+    "MPI_Unpublish_name",
+    "MPI_Lookup_name",
+    "MPI_Close_port",
+    "MPI_Session_get_num_psets",
+    "MPI_Session_get_nth_pset",
+    "MPI_Session_get_pset_info",
+    "MPI_Group_from_session_pset",
+    "MPIX_Comm_agree",
+    "MPIX_Comm_iagree",
+    "MPIX_Comm_shrink",
+    "MPIX_Comm_ishrink",
+    "MPIX_Comm_get_failed",
+    "MPIX_Comm_failure_ack",
+    "MPIX_Comm_failure_get_acked",
     "MPI_Init",
     "MPI_Init_thread",
     "MPI_Finalize",
@@ -332,6 +367,11 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_File_preallocate",
     "MPI_File_set_view",
     "MPI_File_seek_shared",
+    "MPI_File_set_info",
+    "MPI_File_set_atomicity",
+    "MPI_File_seek",
+    "MPI_File_get_size",
+    "MPI_File_get_position_shared",
     "MPI_File_read",
     "MPI_File_read_c",
     "MPI_File_iread",
@@ -16694,6 +16734,210 @@ EXPORT int PMPI_Request_get_status(handle pending, void *flag, void *status) {
     return search_Request_get_status(pending, flag, status);
 }
 
+INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int n, void *requests, void *flag, void *status) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Request_get_status_all);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Request_get_status_all_fn *)site->next)(n, requests, flag, status);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Request_get_status_all(int n, void *requests, void *flag, void *status) {
+    struct way way;
+    way_find(&way, FN_Request_get_status_all, 0);
+    Request_get_status_all_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Request_get_status_all, 0);
+    if (unlikely(!way.is_handled))
+        return next(n, requests, flag, status);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Request_get_status_all, 0, way.caller);
+    struct frame frame = frame_enter(FN_Request_get_status_all);
+    struct timer started = site_enter(site, false);
+    int error = next(n, requests, flag, status);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Request_get_status_all(int n, void *requests, void *flag, void *status) {
+    struct site *site = origin_site(FN_Request_get_status_all);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_all(false, site, n, requests, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Request_get_status_all(true, site, n, requests, flag, status);
+    }
+    return handle_Request_get_status_all(n, requests, flag, status);
+}
+
+EXPORT int MPI_Request_get_status_all(int n, void *requests, void *flag, void *status) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Request_get_status_all), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_all(false, site, n, requests, flag, status);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Request_get_status_all(n, requests, flag, status);
+}
+
+EXPORT int PMPI_Request_get_status_all(int n, void *requests, void *flag, void *status) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Request_get_status_all(n, requests, flag, status);
+}
+
+INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int n, void *requests, void *index, void *flag, void *status) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Request_get_status_any);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Request_get_status_any_fn *)site->next)(n, requests, index, flag, status);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
+    struct way way;
+    way_find(&way, FN_Request_get_status_any, 0);
+    Request_get_status_any_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Request_get_status_any, 0);
+    if (unlikely(!way.is_handled))
+        return next(n, requests, index, flag, status);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Request_get_status_any, 0, way.caller);
+    struct frame frame = frame_enter(FN_Request_get_status_any);
+    struct timer started = site_enter(site, false);
+    int error = next(n, requests, index, flag, status);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
+    struct site *site = origin_site(FN_Request_get_status_any);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
+        if (likely(site->is_timed))
+            return repeat_Request_get_status_any(true, site, n, requests, index, flag, status);
+    }
+    return handle_Request_get_status_any(n, requests, index, flag, status);
+}
+
+EXPORT int MPI_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Request_get_status_any), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Request_get_status_any(n, requests, index, flag, status);
+}
+
+EXPORT int PMPI_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Request_get_status_any(n, requests, index, flag, status);
+}
+
+INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Request_get_status_some);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Request_get_status_some_fn *)site->next)(n, requests, result, indices, status);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
+    struct way way;
+    way_find(&way, FN_Request_get_status_some, 0);
+    Request_get_status_some_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Request_get_status_some, 0);
+    if (unlikely(!way.is_handled))
+        return next(n, requests, result, indices, status);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Request_get_status_some, 0, way.caller);
+    struct frame frame = frame_enter(FN_Request_get_status_some);
+    struct timer started = site_enter(site, false);
+    int error = next(n, requests, result, indices, status);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
+    struct site *site = origin_site(FN_Request_get_status_some);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed))
+            return repeat_Request_get_status_some(true, site, n, requests, result, indices, status);
+    }
+    return handle_Request_get_status_some(n, requests, result, indices, status);
+}
+
+EXPORT int MPI_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Request_get_status_some), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Request_get_status_some(n, requests, result, indices, status);
+}
+
+EXPORT int PMPI_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Request_get_status_some(n, requests, result, indices, status);
+}
+
 INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, int n, void *flag) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
@@ -16760,107 +17004,6 @@ EXPORT int MPI_Parrived(handle pending, int n, void *flag) {
 EXPORT int PMPI_Parrived(handle pending, int n, void *flag) {
     NOTE_ORIGIN(PROFILING);
     return search_Parrived(pending, n, flag);
-}
-
-INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, void *length) {
-    struct thread_record *thread = tally_shard.thread;
-    struct cell *calls = site->calls;
-    site_assume_timed(site);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
-    frame_enter_again(FN_Buffer_detach);
-    if (!is_clocked)
-        timer_enter(site);
-    int error = ((Buffer_detach_fn *)site->next)(buf, length);
-    timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
-        SET_ASIDE(error);
-        site_book(site, started);
-        TAKE_BACK(error);
-    }
-    cell_count(calls);
-    return error;
-}
-
-static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *length) {
-    struct way way;
-    way_find(&way, FN_Buffer_detach, (uintptr_t)buf);
-    Buffer_detach_fn *next = way.next;
-    if (unlikely(!next))
-        return library_lacks(FN_Buffer_detach, 0);
-    if (unlikely(!way.is_handled))
-        return next(buf, length);
-    struct site *site = way.site;
-    struct relay relay = relay_begin(way.entry, FN_Buffer_detach, (uintptr_t)buf, way.caller);
-    struct frame frame = frame_enter(FN_Buffer_detach);
-    struct timer started = site_enter(site, false);
-    int error = next(buf, length);
-    site_leave(site, started);
-    frame_leave(frame);
-    if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
-        return error;
-    }
-    site_count(site, 0);
-    return error;
-}
-
-static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *length) {
-    struct site *site = origin_site(FN_Buffer_detach);
-    if (likely(site)) {
-        if (timer_skips(site))
-            return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(site->is_timed))
-            return repeat_Buffer_detach(true, site, buf, length);
-    }
-    return handle_Buffer_detach(buf, length);
-}
-
-EXPORT int MPI_Buffer_detach(void *buf, void *length) {
-    struct site *site = site_recent(call_number(PUBLIC, FN_Buffer_detach), CALLER);
-    if (likely(site)) {
-        if (timer_skips(site))
-            return repeat_Buffer_detach(false, site, buf, length);
-    }
-    NOTE_ORIGIN(PUBLIC);
-    return search_Buffer_detach(buf, length);
-}
-
-EXPORT int PMPI_Buffer_detach(void *buf, void *length) {
-    NOTE_ORIGIN(PROFILING);
-    return search_Buffer_detach(buf, length);
-}
-
-static __attribute__((noinline)) int handle_Buffer_detach_c(void *buf, void *length) {
-    struct way way;
-    way_find(&way, FN_Buffer_detach_c, (uintptr_t)buf);
-    Buffer_detach_c_fn *next = way.next;
-    if (unlikely(!next))
-        return library_lacks(FN_Buffer_detach_c, 0);
-    if (unlikely(!way.is_handled))
-        return next(buf, length);
-    struct site *site = way.site;
-    struct relay relay = relay_begin(way.entry, FN_Buffer_detach_c, (uintptr_t)buf, way.caller);
-    struct frame frame = frame_enter(FN_Buffer_detach_c);
-    struct timer started = site_enter(site, false);
-    int error = next(buf, length);
-    site_leave(site, started);
-    frame_leave(frame);
-    if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
-        return error;
-    }
-    site_count(site, 0);
-    return error;
-}
-
-EXPORT int MPI_Buffer_detach_c(void *buf, void *length) {
-    NOTE_ORIGIN(PUBLIC);
-    return handle_Buffer_detach_c(buf, length);
-}
-
-EXPORT int PMPI_Buffer_detach_c(void *buf, void *length) {
-    NOTE_ORIGIN(PROFILING);
-    return handle_Buffer_detach_c(buf, length);
 }
 
 static __attribute__((noinline)) int handle_Grequest_start(void *query, void *freed, void *cancel, void *object, void *request) {
@@ -16965,6 +17108,904 @@ EXPORT int MPI_Comm_set_errhandler(handle comm, handle errhandler) {
 EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
     NOTE_ORIGIN(PROFILING);
     return handle_Comm_set_errhandler(comm, errhandler);
+}
+
+INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pending) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Pready);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Pready_fn *)site->next)(n, pending);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Pready(int n, handle pending) {
+    struct way way;
+    way_find(&way, FN_Pready, 0);
+    Pready_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Pready, 0);
+    if (unlikely(!way.is_handled))
+        return next(n, pending);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Pready, 0, way.caller);
+    struct frame frame = frame_enter(FN_Pready);
+    struct timer started = site_enter(site, false);
+    int error = next(n, pending);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Pready(int n, handle pending) {
+    struct site *site = origin_site(FN_Pready);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready(false, site, n, pending);
+        if (likely(site->is_timed))
+            return repeat_Pready(true, site, n, pending);
+    }
+    return handle_Pready(n, pending);
+}
+
+EXPORT int MPI_Pready(int n, handle pending) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Pready), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready(false, site, n, pending);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Pready(n, pending);
+}
+
+EXPORT int PMPI_Pready(int n, handle pending) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Pready(n, pending);
+}
+
+INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int high, handle pending) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Pready_range);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Pready_range_fn *)site->next)(low, high, pending);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Pready_range(int low, int high, handle pending) {
+    struct way way;
+    way_find(&way, FN_Pready_range, 0);
+    Pready_range_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Pready_range, 0);
+    if (unlikely(!way.is_handled))
+        return next(low, high, pending);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Pready_range, 0, way.caller);
+    struct frame frame = frame_enter(FN_Pready_range);
+    struct timer started = site_enter(site, false);
+    int error = next(low, high, pending);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Pready_range(int low, int high, handle pending) {
+    struct site *site = origin_site(FN_Pready_range);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready_range(false, site, low, high, pending);
+        if (likely(site->is_timed))
+            return repeat_Pready_range(true, site, low, high, pending);
+    }
+    return handle_Pready_range(low, high, pending);
+}
+
+EXPORT int MPI_Pready_range(int low, int high, handle pending) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Pready_range), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready_range(false, site, low, high, pending);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Pready_range(low, high, pending);
+}
+
+EXPORT int PMPI_Pready_range(int low, int high, handle pending) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Pready_range(low, high, pending);
+}
+
+INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *indices, handle pending) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Pready_list);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Pready_list_fn *)site->next)(n, indices, pending);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Pready_list(int n, void *indices, handle pending) {
+    struct way way;
+    way_find(&way, FN_Pready_list, 0);
+    Pready_list_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Pready_list, 0);
+    if (unlikely(!way.is_handled))
+        return next(n, indices, pending);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Pready_list, 0, way.caller);
+    struct frame frame = frame_enter(FN_Pready_list);
+    struct timer started = site_enter(site, false);
+    int error = next(n, indices, pending);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Pready_list(int n, void *indices, handle pending) {
+    struct site *site = origin_site(FN_Pready_list);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready_list(false, site, n, indices, pending);
+        if (likely(site->is_timed))
+            return repeat_Pready_list(true, site, n, indices, pending);
+    }
+    return handle_Pready_list(n, indices, pending);
+}
+
+EXPORT int MPI_Pready_list(int n, void *indices, handle pending) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Pready_list), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Pready_list(false, site, n, indices, pending);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Pready_list(n, indices, pending);
+}
+
+EXPORT int PMPI_Pready_list(int n, void *indices, handle pending) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Pready_list(n, indices, pending);
+}
+
+INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, void *length) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Buffer_detach);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Buffer_detach_fn *)site->next)(buf, length);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Buffer_detach, (uintptr_t)buf);
+    Buffer_detach_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Buffer_detach, 0);
+    if (unlikely(!way.is_handled))
+        return next(buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Buffer_detach, (uintptr_t)buf, way.caller);
+    struct frame frame = frame_enter(FN_Buffer_detach);
+    struct timer started = site_enter(site, false);
+    int error = next(buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *length) {
+    struct site *site = origin_site(FN_Buffer_detach);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Buffer_detach(false, site, buf, length);
+        if (likely(site->is_timed))
+            return repeat_Buffer_detach(true, site, buf, length);
+    }
+    return handle_Buffer_detach(buf, length);
+}
+
+EXPORT int MPI_Buffer_detach(void *buf, void *length) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Buffer_detach), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Buffer_detach(false, site, buf, length);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Buffer_detach(buf, length);
+}
+
+EXPORT int PMPI_Buffer_detach(void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Buffer_detach(buf, length);
+}
+
+static __attribute__((noinline)) int handle_Buffer_detach_c(void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Buffer_detach_c, (uintptr_t)buf);
+    Buffer_detach_c_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Buffer_detach_c, 0);
+    if (unlikely(!way.is_handled))
+        return next(buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Buffer_detach_c, (uintptr_t)buf, way.caller);
+    struct frame frame = frame_enter(FN_Buffer_detach_c);
+    struct timer started = site_enter(site, false);
+    int error = next(buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_Buffer_detach_c(void *buf, void *length) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Buffer_detach_c(buf, length);
+}
+
+EXPORT int PMPI_Buffer_detach_c(void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Buffer_detach_c(buf, length);
+}
+
+INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Buffer_flush);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Buffer_flush_fn *)site->next)();
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Buffer_flush(void) {
+    struct way way;
+    way_find(&way, FN_Buffer_flush, 0);
+    Buffer_flush_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Buffer_flush, 0);
+    if (unlikely(!way.is_handled))
+        return next();
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Buffer_flush, 0, way.caller);
+    struct frame frame = frame_enter(FN_Buffer_flush);
+    struct timer started = site_enter(site, false);
+    int error = next();
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Buffer_flush(void) {
+    struct site *site = origin_site(FN_Buffer_flush);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Buffer_flush(false, site);
+        if (likely(site->is_timed))
+            return repeat_Buffer_flush(true, site);
+    }
+    return handle_Buffer_flush();
+}
+
+EXPORT int MPI_Buffer_flush(void) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Buffer_flush), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Buffer_flush(false, site);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Buffer_flush();
+}
+
+EXPORT int PMPI_Buffer_flush(void) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Buffer_flush();
+}
+
+static __attribute__((noinline)) int handle_Buffer_iflush(void *request) {
+    struct way way;
+    way_find(&way, FN_Buffer_iflush, 0);
+    Buffer_iflush_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Buffer_iflush, 0);
+    if (unlikely(!way.is_handled))
+        return next(request);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Buffer_iflush, 0, way.caller);
+    struct frame frame = frame_enter(FN_Buffer_iflush);
+    struct timer started = site_enter(site, false);
+    int error = next(request);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    if (!error)
+        after_request_generalized(request);
+    return error;
+}
+
+EXPORT int MPI_Buffer_iflush(void *request) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Buffer_iflush(request);
+}
+
+EXPORT int PMPI_Buffer_iflush(void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Buffer_iflush(request);
+}
+
+INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle comm, void *buf, void *length) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Comm_detach_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Comm_detach_buffer_fn *)site->next)(comm, buf, length);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Comm_detach_buffer(handle comm, void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Comm_detach_buffer, 0);
+    Comm_detach_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_detach_buffer, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Comm_detach_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Comm_detach_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Comm_detach_buffer(handle comm, void *buf, void *length) {
+    struct site *site = origin_site(FN_Comm_detach_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_detach_buffer(false, site, comm, buf, length);
+        if (likely(site->is_timed))
+            return repeat_Comm_detach_buffer(true, site, comm, buf, length);
+    }
+    return handle_Comm_detach_buffer(comm, buf, length);
+}
+
+EXPORT int MPI_Comm_detach_buffer(handle comm, void *buf, void *length) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Comm_detach_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_detach_buffer(false, site, comm, buf, length);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Comm_detach_buffer(comm, buf, length);
+}
+
+EXPORT int PMPI_Comm_detach_buffer(handle comm, void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Comm_detach_buffer(comm, buf, length);
+}
+
+static __attribute__((noinline)) int handle_Comm_detach_buffer_c(handle comm, void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Comm_detach_buffer_c, 0);
+    Comm_detach_buffer_c_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_detach_buffer_c, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Comm_detach_buffer_c, 0, way.caller);
+    struct frame frame = frame_enter(FN_Comm_detach_buffer_c);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_Comm_detach_buffer_c(handle comm, void *buf, void *length) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Comm_detach_buffer_c(comm, buf, length);
+}
+
+EXPORT int PMPI_Comm_detach_buffer_c(handle comm, void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Comm_detach_buffer_c(comm, buf, length);
+}
+
+INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle comm) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Comm_flush_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Comm_flush_buffer_fn *)site->next)(comm);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Comm_flush_buffer(handle comm) {
+    struct way way;
+    way_find(&way, FN_Comm_flush_buffer, 0);
+    Comm_flush_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_flush_buffer, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Comm_flush_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Comm_flush_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(comm);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Comm_flush_buffer(handle comm) {
+    struct site *site = origin_site(FN_Comm_flush_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_flush_buffer(false, site, comm);
+        if (likely(site->is_timed))
+            return repeat_Comm_flush_buffer(true, site, comm);
+    }
+    return handle_Comm_flush_buffer(comm);
+}
+
+EXPORT int MPI_Comm_flush_buffer(handle comm) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Comm_flush_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_flush_buffer(false, site, comm);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Comm_flush_buffer(comm);
+}
+
+EXPORT int PMPI_Comm_flush_buffer(handle comm) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Comm_flush_buffer(comm);
+}
+
+INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle comm, void *request) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Comm_iflush_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Comm_iflush_buffer_fn *)site->next)(comm, request);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Comm_iflush_buffer(handle comm, void *request) {
+    struct way way;
+    way_find(&way, FN_Comm_iflush_buffer, 0);
+    Comm_iflush_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_iflush_buffer, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, request);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Comm_iflush_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Comm_iflush_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, request);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Comm_iflush_buffer(handle comm, void *request) {
+    struct site *site = origin_site(FN_Comm_iflush_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_iflush_buffer(false, site, comm, request);
+        if (likely(site->is_timed))
+            return repeat_Comm_iflush_buffer(true, site, comm, request);
+    }
+    return handle_Comm_iflush_buffer(comm, request);
+}
+
+EXPORT int MPI_Comm_iflush_buffer(handle comm, void *request) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Comm_iflush_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_iflush_buffer(false, site, comm, request);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Comm_iflush_buffer(comm, request);
+}
+
+EXPORT int PMPI_Comm_iflush_buffer(handle comm, void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Comm_iflush_buffer(comm, request);
+}
+
+INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, handle session, void *buf, void *length) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_detach_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_detach_buffer_fn *)site->next)(session, buf, length);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_detach_buffer(handle session, void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Session_detach_buffer, 0);
+    Session_detach_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_detach_buffer, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_detach_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_detach_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(session, buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_detach_buffer(handle session, void *buf, void *length) {
+    struct site *site = origin_site(FN_Session_detach_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_detach_buffer(false, site, session, buf, length);
+        if (likely(site->is_timed))
+            return repeat_Session_detach_buffer(true, site, session, buf, length);
+    }
+    return handle_Session_detach_buffer(session, buf, length);
+}
+
+EXPORT int MPI_Session_detach_buffer(handle session, void *buf, void *length) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_detach_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_detach_buffer(false, site, session, buf, length);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_detach_buffer(session, buf, length);
+}
+
+EXPORT int PMPI_Session_detach_buffer(handle session, void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_detach_buffer(session, buf, length);
+}
+
+static __attribute__((noinline)) int handle_Session_detach_buffer_c(handle session, void *buf, void *length) {
+    struct way way;
+    way_find(&way, FN_Session_detach_buffer_c, 0);
+    Session_detach_buffer_c_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_detach_buffer_c, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, buf, length);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_detach_buffer_c, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_detach_buffer_c);
+    struct timer started = site_enter(site, false);
+    int error = next(session, buf, length);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_Session_detach_buffer_c(handle session, void *buf, void *length) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Session_detach_buffer_c(session, buf, length);
+}
+
+EXPORT int PMPI_Session_detach_buffer_c(handle session, void *buf, void *length) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Session_detach_buffer_c(session, buf, length);
+}
+
+INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handle session) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_flush_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_flush_buffer_fn *)site->next)(session);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_flush_buffer(handle session) {
+    struct way way;
+    way_find(&way, FN_Session_flush_buffer, 0);
+    Session_flush_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_flush_buffer, 0);
+    if (unlikely(!way.is_handled))
+        return next(session);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_flush_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_flush_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(session);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_flush_buffer(handle session) {
+    struct site *site = origin_site(FN_Session_flush_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_flush_buffer(false, site, session);
+        if (likely(site->is_timed))
+            return repeat_Session_flush_buffer(true, site, session);
+    }
+    return handle_Session_flush_buffer(session);
+}
+
+EXPORT int MPI_Session_flush_buffer(handle session) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_flush_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_flush_buffer(false, site, session);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_flush_buffer(session);
+}
+
+EXPORT int PMPI_Session_flush_buffer(handle session) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_flush_buffer(session);
+}
+
+INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, handle session, void *request) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_iflush_buffer);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_iflush_buffer_fn *)site->next)(session, request);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_iflush_buffer(handle session, void *request) {
+    struct way way;
+    way_find(&way, FN_Session_iflush_buffer, 0);
+    Session_iflush_buffer_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_iflush_buffer, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, request);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_iflush_buffer, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_iflush_buffer);
+    struct timer started = site_enter(site, false);
+    int error = next(session, request);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_iflush_buffer(handle session, void *request) {
+    struct site *site = origin_site(FN_Session_iflush_buffer);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_iflush_buffer(false, site, session, request);
+        if (likely(site->is_timed))
+            return repeat_Session_iflush_buffer(true, site, session, request);
+    }
+    return handle_Session_iflush_buffer(session, request);
+}
+
+EXPORT int MPI_Session_iflush_buffer(handle session, void *request) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_iflush_buffer), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_iflush_buffer(false, site, session, request);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_iflush_buffer(session, request);
+}
+
+EXPORT int PMPI_Session_iflush_buffer(handle session, void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_iflush_buffer(session, request);
 }
 
 INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle win) {
@@ -19466,6 +20507,74 @@ EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
     return handle_Comm_set_name(comm, name);
 }
 
+INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm, handle info) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Comm_set_info);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Comm_set_info_fn *)site->next)(comm, info);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Comm_set_info(handle comm, handle info) {
+    struct way way;
+    way_find(&way, FN_Comm_set_info, 0);
+    Comm_set_info_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_set_info, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, info);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Comm_set_info, 0, way.caller);
+    struct frame frame = frame_enter(FN_Comm_set_info);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, info);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Comm_set_info(handle comm, handle info) {
+    struct site *site = origin_site(FN_Comm_set_info);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_set_info(false, site, comm, info);
+        if (likely(site->is_timed))
+            return repeat_Comm_set_info(true, site, comm, info);
+    }
+    return handle_Comm_set_info(comm, info);
+}
+
+EXPORT int MPI_Comm_set_info(handle comm, handle info) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Comm_set_info), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Comm_set_info(false, site, comm, info);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Comm_set_info(comm, info);
+}
+
+EXPORT int PMPI_Comm_set_info(handle comm, handle info) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Comm_set_info(comm, info);
+}
+
 static __attribute__((noinline)) int handle_Comm_free(void *freed) {
     struct way way;
     way_find(&way, FN_Comm_free, 0);
@@ -19884,6 +20993,1246 @@ EXPORT int MPI_Win_free(void *freed) {
 EXPORT int PMPI_Win_free(void *freed) {
     NOTE_ORIGIN(PROFILING);
     return handle_Win_free(freed);
+}
+
+INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, handle info) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Win_set_info);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Win_set_info_fn *)site->next)(win, info);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Win_set_info(handle win, handle info) {
+    struct way way;
+    way_find(&way, FN_Win_set_info, 0);
+    Win_set_info_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Win_set_info, 0);
+    if (unlikely(!way.is_handled))
+        return next(win, info);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Win_set_info, 0, way.caller);
+    struct frame frame = frame_enter(FN_Win_set_info);
+    struct timer started = site_enter(site, false);
+    int error = next(win, info);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Win_set_info(handle win, handle info) {
+    struct site *site = origin_site(FN_Win_set_info);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_set_info(false, site, win, info);
+        if (likely(site->is_timed))
+            return repeat_Win_set_info(true, site, win, info);
+    }
+    return handle_Win_set_info(win, info);
+}
+
+EXPORT int MPI_Win_set_info(handle win, handle info) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Win_set_info), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_set_info(false, site, win, info);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Win_set_info(win, info);
+}
+
+EXPORT int PMPI_Win_set_info(handle win, handle info) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Win_set_info(win, info);
+}
+
+INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, void *buf, int64_t size) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Win_attach);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Win_attach_fn *)site->next)(win, buf, size);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Win_attach(handle win, void *buf, int64_t size) {
+    struct way way;
+    way_find(&way, FN_Win_attach, 0);
+    Win_attach_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Win_attach, 0);
+    if (unlikely(!way.is_handled))
+        return next(win, buf, size);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Win_attach, 0, way.caller);
+    struct frame frame = frame_enter(FN_Win_attach);
+    struct timer started = site_enter(site, false);
+    int error = next(win, buf, size);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Win_attach(handle win, void *buf, int64_t size) {
+    struct site *site = origin_site(FN_Win_attach);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_attach(false, site, win, buf, size);
+        if (likely(site->is_timed))
+            return repeat_Win_attach(true, site, win, buf, size);
+    }
+    return handle_Win_attach(win, buf, size);
+}
+
+EXPORT int MPI_Win_attach(handle win, void *buf, int64_t size) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Win_attach), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_attach(false, site, win, buf, size);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Win_attach(win, buf, size);
+}
+
+EXPORT int PMPI_Win_attach(handle win, void *buf, int64_t size) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Win_attach(win, buf, size);
+}
+
+INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, void *buf) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Win_detach);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Win_detach_fn *)site->next)(win, buf);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Win_detach(handle win, void *buf) {
+    struct way way;
+    way_find(&way, FN_Win_detach, 0);
+    Win_detach_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Win_detach, 0);
+    if (unlikely(!way.is_handled))
+        return next(win, buf);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Win_detach, 0, way.caller);
+    struct frame frame = frame_enter(FN_Win_detach);
+    struct timer started = site_enter(site, false);
+    int error = next(win, buf);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Win_detach(handle win, void *buf) {
+    struct site *site = origin_site(FN_Win_detach);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_detach(false, site, win, buf);
+        if (likely(site->is_timed))
+            return repeat_Win_detach(true, site, win, buf);
+    }
+    return handle_Win_detach(win, buf);
+}
+
+EXPORT int MPI_Win_detach(handle win, void *buf) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Win_detach), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Win_detach(false, site, win, buf);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Win_detach(win, buf);
+}
+
+EXPORT int PMPI_Win_detach(handle win, void *buf) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Win_detach(win, buf);
+}
+
+INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Publish_name);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Publish_name_fn *)site->next)(name, info, text);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Publish_name(void *name, handle info, void *text) {
+    struct way way;
+    way_find(&way, FN_Publish_name, 0);
+    Publish_name_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Publish_name, 0);
+    if (unlikely(!way.is_handled))
+        return next(name, info, text);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Publish_name, 0, way.caller);
+    struct frame frame = frame_enter(FN_Publish_name);
+    struct timer started = site_enter(site, false);
+    int error = next(name, info, text);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Publish_name(void *name, handle info, void *text) {
+    struct site *site = origin_site(FN_Publish_name);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Publish_name(false, site, name, info, text);
+        if (likely(site->is_timed))
+            return repeat_Publish_name(true, site, name, info, text);
+    }
+    return handle_Publish_name(name, info, text);
+}
+
+EXPORT int MPI_Publish_name(void *name, handle info, void *text) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Publish_name), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Publish_name(false, site, name, info, text);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Publish_name(name, info, text);
+}
+
+EXPORT int PMPI_Publish_name(void *name, handle info, void *text) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Publish_name(name, info, text);
+}
+
+INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Unpublish_name);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Unpublish_name_fn *)site->next)(name, info, text);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Unpublish_name(void *name, handle info, void *text) {
+    struct way way;
+    way_find(&way, FN_Unpublish_name, 0);
+    Unpublish_name_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Unpublish_name, 0);
+    if (unlikely(!way.is_handled))
+        return next(name, info, text);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Unpublish_name, 0, way.caller);
+    struct frame frame = frame_enter(FN_Unpublish_name);
+    struct timer started = site_enter(site, false);
+    int error = next(name, info, text);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Unpublish_name(void *name, handle info, void *text) {
+    struct site *site = origin_site(FN_Unpublish_name);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Unpublish_name(false, site, name, info, text);
+        if (likely(site->is_timed))
+            return repeat_Unpublish_name(true, site, name, info, text);
+    }
+    return handle_Unpublish_name(name, info, text);
+}
+
+EXPORT int MPI_Unpublish_name(void *name, handle info, void *text) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Unpublish_name), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Unpublish_name(false, site, name, info, text);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Unpublish_name(name, info, text);
+}
+
+EXPORT int PMPI_Unpublish_name(void *name, handle info, void *text) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Unpublish_name(name, info, text);
+}
+
+INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Lookup_name);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Lookup_name_fn *)site->next)(name, info, text);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Lookup_name(void *name, handle info, void *text) {
+    struct way way;
+    way_find(&way, FN_Lookup_name, 0);
+    Lookup_name_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Lookup_name, 0);
+    if (unlikely(!way.is_handled))
+        return next(name, info, text);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Lookup_name, 0, way.caller);
+    struct frame frame = frame_enter(FN_Lookup_name);
+    struct timer started = site_enter(site, false);
+    int error = next(name, info, text);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Lookup_name(void *name, handle info, void *text) {
+    struct site *site = origin_site(FN_Lookup_name);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Lookup_name(false, site, name, info, text);
+        if (likely(site->is_timed))
+            return repeat_Lookup_name(true, site, name, info, text);
+    }
+    return handle_Lookup_name(name, info, text);
+}
+
+EXPORT int MPI_Lookup_name(void *name, handle info, void *text) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Lookup_name), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Lookup_name(false, site, name, info, text);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Lookup_name(name, info, text);
+}
+
+EXPORT int PMPI_Lookup_name(void *name, handle info, void *text) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Lookup_name(name, info, text);
+}
+
+INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Close_port);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Close_port_fn *)site->next)(name);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Close_port(void *name) {
+    struct way way;
+    way_find(&way, FN_Close_port, 0);
+    Close_port_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Close_port, 0);
+    if (unlikely(!way.is_handled))
+        return next(name);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Close_port, 0, way.caller);
+    struct frame frame = frame_enter(FN_Close_port);
+    struct timer started = site_enter(site, false);
+    int error = next(name);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Close_port(void *name) {
+    struct site *site = origin_site(FN_Close_port);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Close_port(false, site, name);
+        if (likely(site->is_timed))
+            return repeat_Close_port(true, site, name);
+    }
+    return handle_Close_port(name);
+}
+
+EXPORT int MPI_Close_port(void *name) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Close_port), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Close_port(false, site, name);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Close_port(name);
+}
+
+EXPORT int PMPI_Close_port(void *name) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Close_port(name);
+}
+
+INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, handle session, handle info, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_get_num_psets);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_get_num_psets_fn *)site->next)(session, info, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_get_num_psets(handle session, handle info, void *result) {
+    struct way way;
+    way_find(&way, FN_Session_get_num_psets, 0);
+    Session_get_num_psets_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_get_num_psets, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, info, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_get_num_psets, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_get_num_psets);
+    struct timer started = site_enter(site, false);
+    int error = next(session, info, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_get_num_psets(handle session, handle info, void *result) {
+    struct site *site = origin_site(FN_Session_get_num_psets);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_num_psets(false, site, session, info, result);
+        if (likely(site->is_timed))
+            return repeat_Session_get_num_psets(true, site, session, info, result);
+    }
+    return handle_Session_get_num_psets(session, info, result);
+}
+
+EXPORT int MPI_Session_get_num_psets(handle session, handle info, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_get_num_psets), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_num_psets(false, site, session, info, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_get_num_psets(session, info, result);
+}
+
+EXPORT int PMPI_Session_get_num_psets(handle session, handle info, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_get_num_psets(session, info, result);
+}
+
+INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handle session, handle info, int n, void *name_length, void *name) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_get_nth_pset);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_get_nth_pset_fn *)site->next)(session, info, n, name_length, name);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
+    struct way way;
+    way_find(&way, FN_Session_get_nth_pset, 0);
+    Session_get_nth_pset_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_get_nth_pset, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, info, n, name_length, name);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_get_nth_pset, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_get_nth_pset);
+    struct timer started = site_enter(site, false);
+    int error = next(session, info, n, name_length, name);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
+    struct site *site = origin_site(FN_Session_get_nth_pset);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
+        if (likely(site->is_timed))
+            return repeat_Session_get_nth_pset(true, site, session, info, n, name_length, name);
+    }
+    return handle_Session_get_nth_pset(session, info, n, name_length, name);
+}
+
+EXPORT int MPI_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_get_nth_pset), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_get_nth_pset(session, info, n, name_length, name);
+}
+
+EXPORT int PMPI_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_get_nth_pset(session, info, n, name_length, name);
+}
+
+INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, handle session, void *name, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Session_get_pset_info);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Session_get_pset_info_fn *)site->next)(session, name, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Session_get_pset_info(handle session, void *name, void *result) {
+    struct way way;
+    way_find(&way, FN_Session_get_pset_info, 0);
+    Session_get_pset_info_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_get_pset_info, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, name, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Session_get_pset_info, 0, way.caller);
+    struct frame frame = frame_enter(FN_Session_get_pset_info);
+    struct timer started = site_enter(site, false);
+    int error = next(session, name, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Session_get_pset_info(handle session, void *name, void *result) {
+    struct site *site = origin_site(FN_Session_get_pset_info);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_pset_info(false, site, session, name, result);
+        if (likely(site->is_timed))
+            return repeat_Session_get_pset_info(true, site, session, name, result);
+    }
+    return handle_Session_get_pset_info(session, name, result);
+}
+
+EXPORT int MPI_Session_get_pset_info(handle session, void *name, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Session_get_pset_info), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Session_get_pset_info(false, site, session, name, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Session_get_pset_info(session, name, result);
+}
+
+EXPORT int PMPI_Session_get_pset_info(handle session, void *name, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Session_get_pset_info(session, name, result);
+}
+
+INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, handle session, void *name, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_Group_from_session_pset);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((Group_from_session_pset_fn *)site->next)(session, name, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_Group_from_session_pset(handle session, void *name, void *result) {
+    struct way way;
+    way_find(&way, FN_Group_from_session_pset, 0);
+    Group_from_session_pset_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Group_from_session_pset, 0);
+    if (unlikely(!way.is_handled))
+        return next(session, name, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_Group_from_session_pset, 0, way.caller);
+    struct frame frame = frame_enter(FN_Group_from_session_pset);
+    struct timer started = site_enter(site, false);
+    int error = next(session, name, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_Group_from_session_pset(handle session, void *name, void *result) {
+    struct site *site = origin_site(FN_Group_from_session_pset);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Group_from_session_pset(false, site, session, name, result);
+        if (likely(site->is_timed))
+            return repeat_Group_from_session_pset(true, site, session, name, result);
+    }
+    return handle_Group_from_session_pset(session, name, result);
+}
+
+EXPORT int MPI_Group_from_session_pset(handle session, void *name, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_Group_from_session_pset), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_Group_from_session_pset(false, site, session, name, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_Group_from_session_pset(session, name, result);
+}
+
+EXPORT int PMPI_Group_from_session_pset(handle session, void *name, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_Group_from_session_pset(session, name, result);
+}
+
+INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle comm, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_agree);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_agree_fn *)site->next)(comm, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_agree(handle comm, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_agree, 0);
+    MPIX_Comm_agree_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_agree, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_agree, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_agree);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_agree(handle comm, void *result) {
+    struct site *site = origin_site(FN_MPIX_Comm_agree);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_agree(false, site, comm, result);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_agree(true, site, comm, result);
+    }
+    return handle_MPIX_Comm_agree(comm, result);
+}
+
+EXPORT int MPIX_Comm_agree(handle comm, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_agree), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_agree(false, site, comm, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_agree(comm, result);
+}
+
+EXPORT int PMPIX_Comm_agree(handle comm, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_agree(comm, result);
+}
+
+INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle comm, void *result, void *request) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_iagree);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_iagree_fn *)site->next)(comm, result, request);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_iagree(handle comm, void *result, void *request) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_iagree, 0);
+    MPIX_Comm_iagree_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_iagree, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, result, request);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_iagree, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_iagree);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, result, request);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_iagree(handle comm, void *result, void *request) {
+    struct site *site = origin_site(FN_MPIX_Comm_iagree);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_iagree(true, site, comm, result, request);
+    }
+    return handle_MPIX_Comm_iagree(comm, result, request);
+}
+
+EXPORT int MPIX_Comm_iagree(handle comm, void *result, void *request) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_iagree), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_iagree(comm, result, request);
+}
+
+EXPORT int PMPIX_Comm_iagree(handle comm, void *result, void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_iagree(comm, result, request);
+}
+
+INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle comm, void *newcomm) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_shrink);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_shrink_fn *)site->next)(comm, newcomm);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_shrink(handle comm, void *newcomm) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_shrink, 0);
+    MPIX_Comm_shrink_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_shrink, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, newcomm);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_shrink, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_shrink);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, newcomm);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_shrink(handle comm, void *newcomm) {
+    struct site *site = origin_site(FN_MPIX_Comm_shrink);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_shrink(true, site, comm, newcomm);
+    }
+    return handle_MPIX_Comm_shrink(comm, newcomm);
+}
+
+EXPORT int MPIX_Comm_shrink(handle comm, void *newcomm) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_shrink), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_shrink(comm, newcomm);
+}
+
+EXPORT int PMPIX_Comm_shrink(handle comm, void *newcomm) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_shrink(comm, newcomm);
+}
+
+INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle comm, void *newcomm, void *request) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_ishrink);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_ishrink_fn *)site->next)(comm, newcomm, request);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_ishrink, 0);
+    MPIX_Comm_ishrink_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_ishrink, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, newcomm, request);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_ishrink, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_ishrink);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, newcomm, request);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    if (likely(!error)) {
+        struct envelope envelope = {0};
+        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
+    struct site *site = origin_site(FN_MPIX_Comm_ishrink);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_ishrink(true, site, comm, newcomm, request);
+    }
+    return handle_MPIX_Comm_ishrink(comm, newcomm, request);
+}
+
+EXPORT int MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_ishrink), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_ishrink(comm, newcomm, request);
+}
+
+EXPORT int PMPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_ishrink(comm, newcomm, request);
+}
+
+INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handle comm, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_get_failed);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_get_failed_fn *)site->next)(comm, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_get_failed(handle comm, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_get_failed, 0);
+    MPIX_Comm_get_failed_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_get_failed, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_get_failed, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_get_failed);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_get_failed(handle comm, void *result) {
+    struct site *site = origin_site(FN_MPIX_Comm_get_failed);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_get_failed(false, site, comm, result);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_get_failed(true, site, comm, result);
+    }
+    return handle_MPIX_Comm_get_failed(comm, result);
+}
+
+EXPORT int MPIX_Comm_get_failed(handle comm, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_get_failed), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_get_failed(false, site, comm, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_get_failed(comm, result);
+}
+
+EXPORT int PMPIX_Comm_get_failed(handle comm, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_get_failed(comm, result);
+}
+
+INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, handle comm) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_failure_ack);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_failure_ack_fn *)site->next)(comm);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_failure_ack(handle comm) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_failure_ack, 0);
+    MPIX_Comm_failure_ack_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_failure_ack, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_failure_ack, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_failure_ack);
+    struct timer started = site_enter(site, false);
+    int error = next(comm);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_failure_ack(handle comm) {
+    struct site *site = origin_site(FN_MPIX_Comm_failure_ack);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_failure_ack(false, site, comm);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_failure_ack(true, site, comm);
+    }
+    return handle_MPIX_Comm_failure_ack(comm);
+}
+
+EXPORT int MPIX_Comm_failure_ack(handle comm) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_failure_ack), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_failure_ack(false, site, comm);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_failure_ack(comm);
+}
+
+EXPORT int PMPIX_Comm_failure_ack(handle comm) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_failure_ack(comm);
+}
+
+INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site, handle comm, void *result) {
+    struct thread_record *thread = tally_shard.thread;
+    struct cell *calls = site->calls;
+    site_assume_timed(site);
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    frame_enter_again(FN_MPIX_Comm_failure_get_acked);
+    if (!is_clocked)
+        timer_enter(site);
+    int error = ((MPIX_Comm_failure_get_acked_fn *)site->next)(comm, result);
+    timer_leave(thread);
+    if (is_clocked || timer_has_news()) {
+        SET_ASIDE(error);
+        site_book(site, started);
+        TAKE_BACK(error);
+    }
+    cell_count(calls);
+    return error;
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_failure_get_acked(handle comm, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_failure_get_acked, 0);
+    MPIX_Comm_failure_get_acked_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_failure_get_acked, comm);
+    if (unlikely(!way.is_handled))
+        return next(comm, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_MPIX_Comm_failure_get_acked, 0, way.caller);
+    struct frame frame = frame_enter(FN_MPIX_Comm_failure_get_acked);
+    struct timer started = site_enter(site, false);
+    int error = next(comm, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+static __attribute__((noinline)) int search_MPIX_Comm_failure_get_acked(handle comm, void *result) {
+    struct site *site = origin_site(FN_MPIX_Comm_failure_get_acked);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
+        if (likely(site->is_timed))
+            return repeat_MPIX_Comm_failure_get_acked(true, site, comm, result);
+    }
+    return handle_MPIX_Comm_failure_get_acked(comm, result);
+}
+
+EXPORT int MPIX_Comm_failure_get_acked(handle comm, void *result) {
+    struct site *site = site_recent(call_number(PUBLIC, FN_MPIX_Comm_failure_get_acked), CALLER);
+    if (likely(site)) {
+        if (timer_skips(site))
+            return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
+    }
+    NOTE_ORIGIN(PUBLIC);
+    return search_MPIX_Comm_failure_get_acked(comm, result);
+}
+
+EXPORT int PMPIX_Comm_failure_get_acked(handle comm, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return search_MPIX_Comm_failure_get_acked(comm, result);
 }
 
 static __attribute__((noinline)) int handle_Init(void *argc, void *argv) {
@@ -20632,6 +22981,171 @@ EXPORT int MPI_File_seek_shared(handle file, int64_t offset, int mode) {
 EXPORT int PMPI_File_seek_shared(handle file, int64_t offset, int mode) {
     NOTE_ORIGIN(PROFILING);
     return handle_File_seek_shared(file, offset, mode);
+}
+
+static __attribute__((noinline)) int handle_File_set_info(handle file, handle info) {
+    struct way way;
+    way_find(&way, FN_File_set_info, 0);
+    File_set_info_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_set_info, 0);
+    if (unlikely(!way.is_handled))
+        return next(file, info);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_File_set_info, 0, way.caller);
+    struct frame frame = frame_enter(FN_File_set_info);
+    struct timer started = site_enter(site, false);
+    int error = next(file, info);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_File_set_info(handle file, handle info) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_set_info(file, info);
+}
+
+EXPORT int PMPI_File_set_info(handle file, handle info) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_set_info(file, info);
+}
+
+static __attribute__((noinline)) int handle_File_set_atomicity(handle file, int mode) {
+    struct way way;
+    way_find(&way, FN_File_set_atomicity, 0);
+    File_set_atomicity_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_set_atomicity, 0);
+    if (unlikely(!way.is_handled))
+        return next(file, mode);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_File_set_atomicity, 0, way.caller);
+    struct frame frame = frame_enter(FN_File_set_atomicity);
+    struct timer started = site_enter(site, false);
+    int error = next(file, mode);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_File_set_atomicity(handle file, int mode) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_set_atomicity(file, mode);
+}
+
+EXPORT int PMPI_File_set_atomicity(handle file, int mode) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_set_atomicity(file, mode);
+}
+
+static __attribute__((noinline)) int handle_File_seek(handle file, int64_t offset, int mode) {
+    struct way way;
+    way_find(&way, FN_File_seek, 0);
+    File_seek_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_seek, 0);
+    if (unlikely(!way.is_handled))
+        return next(file, offset, mode);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_File_seek, 0, way.caller);
+    struct frame frame = frame_enter(FN_File_seek);
+    struct timer started = site_enter(site, false);
+    int error = next(file, offset, mode);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_File_seek(handle file, int64_t offset, int mode) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_seek(file, offset, mode);
+}
+
+EXPORT int PMPI_File_seek(handle file, int64_t offset, int mode) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_seek(file, offset, mode);
+}
+
+static __attribute__((noinline)) int handle_File_get_size(handle file, void *result) {
+    struct way way;
+    way_find(&way, FN_File_get_size, 0);
+    File_get_size_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_get_size, 0);
+    if (unlikely(!way.is_handled))
+        return next(file, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_File_get_size, 0, way.caller);
+    struct frame frame = frame_enter(FN_File_get_size);
+    struct timer started = site_enter(site, false);
+    int error = next(file, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_File_get_size(handle file, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_get_size(file, result);
+}
+
+EXPORT int PMPI_File_get_size(handle file, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_get_size(file, result);
+}
+
+static __attribute__((noinline)) int handle_File_get_position_shared(handle file, void *result) {
+    struct way way;
+    way_find(&way, FN_File_get_position_shared, 0);
+    File_get_position_shared_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_get_position_shared, 0);
+    if (unlikely(!way.is_handled))
+        return next(file, result);
+    struct site *site = way.site;
+    struct relay relay = relay_begin(way.entry, FN_File_get_position_shared, 0, way.caller);
+    struct frame frame = frame_enter(FN_File_get_position_shared);
+    struct timer started = site_enter(site, false);
+    int error = next(file, result);
+    site_leave(site, started);
+    frame_leave(frame);
+    if (!relay_end(relay)) {
+        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        return error;
+    }
+    site_count(site, 0);
+    return error;
+}
+
+EXPORT int MPI_File_get_position_shared(handle file, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_get_position_shared(file, result);
+}
+
+EXPORT int PMPI_File_get_position_shared(handle file, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_get_position_shared(file, result);
 }
 
 static __attribute__((noinline)) int handle_File_read(handle file, void *buf, int count, handle type, void *status) {

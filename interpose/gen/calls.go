@@ -79,12 +79,31 @@ var table = append([]row{
 	{"Testany", 0, "n requests index flag status", timed(""), noMemo, "any n requests status index"},
 	{"Testsome", 0, "n requests result indices status", timed(""), noMemo, "some n requests status result indices"},
 	{"Request_get_status", 0, "pending flag status", timed(""), noMemo, alone},
+	{"Request_get_status_all", 0, "n requests flag status", timed(""), noMemo, alone},
+	{"Request_get_status_any", 0, "n requests index flag status", timed(""), noMemo, alone},
+	{"Request_get_status_some", polls, "n requests result indices status", timed(""), noMemo, alone},
 	{"Parrived", 0, "pending n flag", timed(""), noMemo, alone},
-	{"Buffer_detach", large, "buf length", timed(""), noMemo, alone},
 	{"Grequest_start", 0, "query freed cancel object request", after(anyone, "request_generalized request"), noMemo, untimed},
 	{"Cancel", 0, "request", after(anyone, "request_cancelled"), noMemo, untimed},
 	{"Errhandler_set", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
 	{"Comm_set_errhandler", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
+
+	// Partitions. These calls move the data, but a partitioned send counts whole, at its start.
+	{"Pready", 0, "n pending", timed(""), noMemo, alone},
+	{"Pready_range", 0, "low high pending", timed(""), noMemo, alone},
+	{"Pready_list", 0, "n indices pending", timed(""), noMemo, alone},
+
+	// Buffers, which wait for the receivers of what they hold. Open MPI's do so even in the nonblocking flush.
+	{"Buffer_detach", large, "buf length", timed(""), noMemo, alone},
+	{"Buffer_flush", 0, "", timed(""), noMemo, alone},
+	// A request that is the only parameter gets no note of its own, and must not keep that of its handle's last use.
+	{"Buffer_iflush", 0, "request", after(application, "request_generalized request"), noMemo, alone},
+	{"Comm_detach_buffer", large, "comm buf length", timed(""), noMemo, alone},
+	{"Comm_flush_buffer", 0, "comm", timed(""), noMemo, alone},
+	{"Comm_iflush_buffer", 0, "comm request", timed(""), noMemo, alone},
+	{"Session_detach_buffer", large, "session buf length", timed(""), noMemo, alone},
+	{"Session_flush_buffer", 0, "session", timed(""), noMemo, alone},
+	{"Session_iflush_buffer", 0, "session request", timed(""), noMemo, alone},
 
 	// The synchronisation of windows.
 	{"Win_fence", 0, "mode win", timed(""), noMemo, "window_members win"},
@@ -140,6 +159,8 @@ var table = append([]row{
 	{"Comm_spawn", 0, "name argv n info root comm newcomm errors", joined, noMemo, alone},
 	{"Comm_spawn_multiple", 0, "n names argv sizes infos root comm newcomm errors", joined, noMemo, alone},
 	{"Comm_set_name", 0, "comm name", after(application, "comm_named comm name"), noMemo, untimed},
+	// Few hints make the members wait. A program may well set the others on some ranks only, so this has no place among the collectives.
+	{"Comm_set_info", 0, "comm info", timed(""), noMemo, alone},
 	{"Comm_free", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
 	{"Comm_disconnect", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
 
@@ -149,6 +170,30 @@ var table = append([]row{
 	{"Win_allocate_shared", large, "size unit info comm buf newwin", windowMade, noMemo, members},
 	{"Win_create_dynamic", 0, "info comm newwin", windowMade, noMemo, members},
 	{"Win_free", 0, "freed", around(anyone, "Win_free"), noMemo, alone},
+	{"Win_set_info", 0, "win info", timed(""), noMemo, alone},
+	// Open MPI takes a lock that other ranks can hold, and under a hint MPICH makes these collective.
+	{"Win_attach", 0, "win buf size", timed(""), noMemo, alone},
+	{"Win_detach", 0, "win buf", timed(""), noMemo, alone},
+
+	// Calls that may ask the launcher or a name server. MPICH closes a port by turning away those that wait at it.
+	{"Publish_name", 0, "name info text", timed(""), noMemo, alone},
+	{"Unpublish_name", 0, "name info text", timed(""), noMemo, alone},
+	{"Lookup_name", polls, "name info text", timed(""), noMemo, alone},
+	{"Close_port", 0, "name", timed(""), noMemo, alone},
+	{"Session_get_num_psets", polls, "session info result", timed(""), noMemo, alone},
+	{"Session_get_nth_pset", polls, "session info n name_length name", timed(""), noMemo, alone},
+	{"Session_get_pset_info", polls, "session name result", timed(""), noMemo, alone},
+	{"Group_from_session_pset", 0, "session name result", timed(""), noMemo, alone},
+
+	// Fault tolerance. Its collectives end without the members that have died, so they prove nothing about who is missing.
+	// MPICH asks the launcher who has failed.
+	{"Comm_agree", isExtension, "comm result", timed(""), noMemo, alone},
+	{"Comm_iagree", isExtension, "comm result request", timed(""), noMemo, alone},
+	{"Comm_shrink", isExtension, "comm newcomm", timed(""), noMemo, alone},
+	{"Comm_ishrink", isExtension, "comm newcomm request", timed(""), noMemo, alone},
+	{"Comm_get_failed", isExtension | polls, "comm result", timed(""), noMemo, alone},
+	{"Comm_failure_ack", isExtension | polls, "comm", timed(""), noMemo, alone},
+	{"Comm_failure_get_acked", isExtension | polls, "comm result", timed(""), noMemo, alone},
 
 	// The start and end of MPI.
 	{"Init", 0, "argc argv", around(always, "Init"), noMemo, untimed},

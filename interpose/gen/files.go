@@ -14,6 +14,12 @@ func fileRows() []row {
 		file("preallocate", 0, "file size", "", alone),
 		file("set_view", 0, "file offset type target_type name info", "", alone),
 		file("seek_shared", 0, "file offset mode", "", alone),
+		file("set_info", 0, "file info", "", alone),
+		file("set_atomicity", 0, "file mode", "", alone),
+		// These ask the file system: a seek, if it is from the end.
+		file("seek", polls, "file offset mode", "", alone),
+		file("get_size", polls, "file result", "", alone),
+		file("get_position_shared", polls, "file result", "", alone),
 	}
 	const asked = "written count type"
 	for _, way := range []struct{ verb, bytes, wait string }{{"read", "read count type status", "file status"}, {"write", asked, alone}} {

@@ -25,6 +25,8 @@ const (
 	isCollective
 	isPersistent // the call itself makes a persistent request
 	publicOnly   // it has no PMPI_ wrapper
+	isExtension  // its name starts with MPIX_
+	polls        // a program may repeat it until the answer changes, so it is no progress; a parameter "flag" says so too
 )
 
 // audience says whose calls a handler sees.
@@ -81,7 +83,7 @@ type function struct {
 	params     []param
 	memo       string
 	wait       []string // the rule and its parameters; empty if the call is not timed
-	forms      forms    // isCollective, isPersistent and publicOnly carry over; large marks a _c form
+	forms      forms    // those of its row, but large marks a _c form
 	substitute string   // the function that serves where the library lacks this one
 	// alsoInternal marks the kinds of call that a library makes by the MPI_ name.
 	alsoInternal bool
@@ -113,6 +115,9 @@ func (f function) derive(symbol, extra string) function {
 
 func (r row) expand() []function {
 	base := function{handler: r.handler, symbol: "MPI_" + r.name, params: parseParams(r.params), memo: r.memo, wait: strings.Fields(r.wait), forms: r.forms &^ large}
+	if r.forms&isExtension != 0 {
+		base.symbol = "MPIX_" + r.name
+	}
 	base.alsoInternal = base.has("win") || base.has("newwin") || strings.HasPrefix(r.name, "Type_") || base.style == onlyTimed
 	lower := strings.ToLower(r.name[:1]) + r.name[1:]
 	list := []function{base}

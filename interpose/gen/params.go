@@ -43,7 +43,7 @@ var kindsByTag = map[string]kind{
 
 // namesByKind gives each usual parameter name its kind.
 var namesByKind = map[kind]string{
-	integer: "class color dest fd high indegree key leader level mode n outdegree partitions recvtag remote_leader reorder " +
+	integer: "class color dest fd high indegree key leader level low mode n outdegree partitions recvtag remote_leader reorder " +
 		"required root sendtag source tag target",
 	wide:     "offset size",
 	count:    "count recvcount result_count sendcount target_count unit",

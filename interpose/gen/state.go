@@ -37,7 +37,7 @@ func (f function) Awaits() string {
 	switch {
 	case f.Posts():
 		return "MAKES_REQUEST"
-	case f.has("flag"), strings.HasPrefix(f.id(), "Test"), f.id() == "Win_sync":
+	case f.forms&polls != 0, f.has("flag"), strings.HasPrefix(f.id(), "Test"), f.id() == "Win_sync":
 		return f.await() + " | POLLS"
 	}
 	return f.await()

@@ -62,7 +62,7 @@ func fitting(f function, p param) *regexp.Regexp {
 	const narrow, wide = `int`, `(MPI_Aint|MPI_Count|MPI_Offset)`
 	pattern := map[string]string{
 		"int ": narrow, "int64_t ": wide, "void *": `.*\*\)?`,
-		"handle ": `MPI_(Comm|Errhandler|File|Group|Info|Op|Request|Win|T_pvar_handle|T_pvar_session)`,
+		"handle ": `MPI_(Comm|Errhandler|File|Group|Info|Op|Request|Session|Win|T_pvar_handle|T_pvar_session)`,
 	}[strings.TrimSuffix(f.declare(p), p.name)]
 	switch {
 	case p.isDatatype:
@@ -93,17 +93,30 @@ func TestParametersMatchHeaders(t *testing.T) {
 	})
 }
 
-// Between them, Debian's headers leave no wrapper unchecked.
+// Between them, the headers leave no wrapper unchecked.
 func TestEveryWrapperIsDeclared(t *testing.T) {
+	newer := map[*mpitest.MPI]string{
+		launch.OpenMPI5: `MPIX_Comm_iagree`,
+		launch.MPICH5:   `Request_get_status_* Buffer_*flush *flush_buffer *_detach_buffer MPIX_Comm_get_failed`,
+	}
+	// These are newer than any release here. They have the parameters of the plain calls, which are checked, and the last a request too.
+	unreleased := []string{"MPI_Psend_init_c", "MPI_Precv_init_c", "MPIX_Comm_ishrink"}
+
 	openMPI, mpich := declarations(t, launch.OpenMPI), declarations(t, launch.MPICH)
 	for symbol := range wrappers() {
-		if symbol == "MPI_Psend_init_c" || symbol == "MPI_Precv_init_c" {
-			continue // newer than any release here; they have the plain calls' parameters, which are checked
-		}
-		if cmp.Or(len(openMPI[symbol]), len(mpich[symbol])) == 0 {
+		isNewer := slices.Contains(unreleased, symbol) || matches(newer[launch.OpenMPI5], symbol) || matches(newer[launch.MPICH5], symbol)
+		if !isNewer && cmp.Or(len(openMPI[symbol]), len(mpich[symbol])) == 0 {
 			t.Errorf("no header declares %s", symbol)
 		}
 	}
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI5, launch.MPICH5), func(t *testing.T, mpi *mpitest.MPI) {
+		declared := declarations(t, mpi)
+		for symbol := range wrappers() {
+			if matches(newer[mpi], symbol) && declared[symbol] == nil {
+				t.Errorf("the header does not declare %s", symbol)
+			}
+		}
+	})
 }
 
 // A library's call by an MPI_ name would count as the application's, unless the

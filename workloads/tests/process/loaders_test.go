@@ -124,10 +124,11 @@ func TestProbesFindOnlyWhatCanBeServed(t *testing.T) {
 		}
 	}
 	t.Run("no MPI", func(t *testing.T) {
-		expect(t, nil, "MPI_Init; PMPI_Send; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c; ")
+		expect(t, nil, "MPI_Init; PMPI_Send; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c; MPI_Comm_detach_buffer_c; MPIX_Comm_agree; ")
 	})
 	t.Run("MPI-3", func(t *testing.T) {
-		expect(t, launch.OpenMPI, "MPI_Init weak dlsym; PMPI_Send weak dlsym; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c dlsym; ")
+		expect(t, launch.OpenMPI, "MPI_Init weak dlsym; PMPI_Send weak dlsym; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c dlsym; "+
+			"MPI_Comm_detach_buffer_c; MPIX_Comm_agree; ")
 	})
 }
 

@@ -1,4 +1,4 @@
-/* Sends on communicators that come from calls with no wrapper. Each may get the
+/* Sends on communicators that come from calls whose result gomon does not note. Each may get the
  * handle of one that was just freed, whose ranks ran the other way. */
 #include <mpi.h>
 #include <stddef.h>

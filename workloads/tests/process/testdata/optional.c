@@ -14,5 +14,7 @@ int main(void) {
     PROBE(MPI_Session_init);
     PROBE(MPI_Psend_init_c);
     PROBE(MPI_Send_c);
+    PROBE(MPI_Comm_detach_buffer_c);
+    PROBE(MPIX_Comm_agree);
     return 0;
 }

@@ -1,0 +1,34 @@
+package hangs
+
+import (
+	"slices"
+	"testing"
+
+	"gomon/workloads/launch"
+	"gomon/workloads/mpitest"
+)
+
+// A call whose partners are unknown proves no deadlock, is no collective that others have skipped, and in a loop is no progress.
+func TestCallsWithUnnamedPartners(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.MPICH5), func(t *testing.T, mpi *mpitest.MPI) {
+		program := mpitest.Compile(t, mpi, "testdata/unnamed.c")
+		cases := []string{"atomicity", "size_loop", "lone_hint"}
+		if mpi == launch.MPICH5 {
+			cases = append(cases, "iflush")
+		}
+		for _, name := range cases {
+			t.Run(name, func(t *testing.T) {
+				job := start(t, mpi, 2, program, name)
+				defer job.kill()
+				a := job.askUntilStill(t)
+				t.Log(a.Causes, a.Suspects)
+				isUnfounded := func(cause struct{ Kind string }) bool {
+					return !slices.Contains([]string{"long-call", "outside", "polling"}, cause.Kind)
+				}
+				if a.Verdict != "stalled" || slices.ContainsFunc(a.Causes, isUnfounded) {
+					t.Errorf("want a job that is stalled, with no fault named; got %s", a.text)
+				}
+			})
+		}
+	})
+}
