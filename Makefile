@@ -85,8 +85,11 @@ deps:
 
 # Go's test cache cannot see the MPI libraries change, hence -count=1.
 # The shim comes first, or several suites would compile it at once.
+TEST_ALONE = go test -count=1 -tags alone ./workloads/tests/busy
+
 test: deps shim
 	go test -count=1 ./...
+	$(TEST_ALONE)
 
 deps-matrix:
 	@.ci/install-packages test matrix
@@ -94,6 +97,7 @@ deps-matrix:
 
 test-matrix: deps-matrix shim
 	GOMON_TEST_MPI=all GOMON_TEST_MPI_DIR='$(abspath $(GOMON_TEST_MPI_DIR))' go test -count=1 -timeout 30m -tags matrix ./...
+	$(TEST_ALONE)
 
 # The cluster has no way out, so modules come first. Its tests mostly wait, side by side.
 test-slurm:

@@ -441,18 +441,17 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -470,6 +469,10 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Send(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    return repeat_Send(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Send(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
@@ -530,8 +533,10 @@ static __attribute__((noinline)) int search_Send(void *buf, int count, handle ty
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Send(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Send(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Send(buf, count, type, dest, tag, comm);
 }
@@ -544,6 +549,10 @@ EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Send(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send(buf, count, type, dest, tag, comm);
@@ -558,13 +567,12 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -580,6 +588,10 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Isend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Isend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -637,8 +649,10 @@ static __attribute__((noinline)) int search_Isend(void *buf, int count, handle t
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isend(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isend(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Isend(buf, count, type, dest, tag, comm, request);
 }
@@ -651,6 +665,10 @@ EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isend(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend(buf, count, type, dest, tag, comm, request);
@@ -710,18 +728,17 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -739,6 +756,10 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    return repeat_Send_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Send_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
@@ -806,8 +827,10 @@ static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, han
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Send_c(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Send_c(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Send_c(buf, count, type, dest, tag, comm);
 }
@@ -820,6 +843,10 @@ EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, 
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Send_c(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Send_c(buf, count, type, dest, tag, comm);
@@ -834,13 +861,12 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -856,6 +882,10 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Isend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Isend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -920,8 +950,10 @@ static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, ha
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Isend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -934,6 +966,10 @@ EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isend_c(buf, count, type, dest, tag, comm, request);
@@ -1000,11 +1036,10 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Bsend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1018,6 +1053,10 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Bsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    return repeat_Bsend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Bsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
@@ -1071,8 +1110,10 @@ static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle t
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Bsend(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bsend(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Bsend(buf, count, type, dest, tag, comm);
 }
@@ -1085,6 +1126,10 @@ EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bsend(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend(buf, count, type, dest, tag, comm);
@@ -1099,11 +1144,10 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Ibsend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1119,6 +1163,10 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
     struct envelope envelope = {0};
     request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ibsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Ibsend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Ibsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1176,8 +1224,10 @@ static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle 
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ibsend(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibsend(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Ibsend(buf, count, type, dest, tag, comm, request);
 }
@@ -1190,6 +1240,10 @@ EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibsend(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend(buf, count, type, dest, tag, comm, request);
@@ -1249,11 +1303,10 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Bsend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1267,6 +1320,10 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    return repeat_Bsend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Bsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
@@ -1327,8 +1384,10 @@ static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, ha
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Bsend_c(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bsend_c(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Bsend_c(buf, count, type, dest, tag, comm);
 }
@@ -1341,6 +1400,10 @@ EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bsend_c(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bsend_c(buf, count, type, dest, tag, comm);
@@ -1355,11 +1418,10 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Ibsend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1375,6 +1437,10 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
     struct envelope envelope = {0};
     request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Ibsend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Ibsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1439,8 +1505,10 @@ static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, h
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ibsend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Ibsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -1453,6 +1521,10 @@ EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibsend_c(buf, count, type, dest, tag, comm, request);
@@ -1519,18 +1591,17 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1548,6 +1619,10 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ssend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    return repeat_Ssend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Ssend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
@@ -1608,8 +1683,10 @@ static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle t
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Ssend(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ssend(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Ssend(buf, count, type, dest, tag, comm);
 }
@@ -1622,6 +1699,10 @@ EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ssend(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend(buf, count, type, dest, tag, comm);
@@ -1636,13 +1717,12 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1658,6 +1738,10 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Issend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Issend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Issend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1715,8 +1799,10 @@ static __attribute__((noinline)) int search_Issend(void *buf, int count, handle 
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Issend(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Issend(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Issend(buf, count, type, dest, tag, comm, request);
 }
@@ -1729,6 +1815,10 @@ EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Issend(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend(buf, count, type, dest, tag, comm, request);
@@ -1788,18 +1878,17 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1817,6 +1906,10 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    return repeat_Ssend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Ssend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
@@ -1884,8 +1977,10 @@ static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, ha
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Ssend_c(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ssend_c(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Ssend_c(buf, count, type, dest, tag, comm);
 }
@@ -1898,6 +1993,10 @@ EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ssend_c(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ssend_c(buf, count, type, dest, tag, comm);
@@ -1912,13 +2011,12 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1934,6 +2032,10 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Issend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Issend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -1998,8 +2100,10 @@ static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, h
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Issend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Issend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Issend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -2012,6 +2116,10 @@ EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Issend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Issend_c(buf, count, type, dest, tag, comm, request);
@@ -2078,18 +2186,17 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2107,6 +2214,10 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Rsend(void *buf, int count, handle type, int dest, int tag, handle comm) {
+    return repeat_Rsend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Rsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
@@ -2167,8 +2278,10 @@ static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle t
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Rsend(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rsend(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Rsend(buf, count, type, dest, tag, comm);
 }
@@ -2181,6 +2294,10 @@ EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rsend(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend(buf, count, type, dest, tag, comm);
@@ -2195,13 +2312,12 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2217,6 +2333,10 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Irsend(void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Irsend(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Irsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
@@ -2274,8 +2394,10 @@ static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle 
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Irsend(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irsend(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Irsend(buf, count, type, dest, tag, comm, request);
 }
@@ -2288,6 +2410,10 @@ EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irsend(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend(buf, count, type, dest, tag, comm, request);
@@ -2347,18 +2473,17 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2376,6 +2501,10 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
+    return repeat_Rsend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm);
 }
 
 INLINE int repeat_untimed_Rsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
@@ -2443,8 +2572,10 @@ static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, ha
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed))
-            return repeat_Rsend_c(true, site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rsend_c(buf, count, type, dest, tag, comm);
+        }
     }
     return handle_Rsend_c(buf, count, type, dest, tag, comm);
 }
@@ -2457,6 +2588,10 @@ EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rsend_c(buf, count, type, dest, tag, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rsend_c(buf, count, type, dest, tag, comm);
@@ -2471,13 +2606,12 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2493,6 +2627,10 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
+    return repeat_Irsend_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, tag, comm, request);
 }
 
 INLINE int repeat_untimed_Irsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
@@ -2557,8 +2695,10 @@ static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, h
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Irsend_c(true, site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     return handle_Irsend_c(buf, count, type, dest, tag, comm, request);
 }
@@ -2571,6 +2711,10 @@ EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irsend_c(buf, count, type, dest, tag, comm, request);
@@ -2637,11 +2781,11 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -2651,8 +2795,7 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2676,6 +2819,10 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     TAKE_BACK(source);
     state_receive(site, comm, source, recvtag);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    return repeat_Sendrecv(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 INLINE int repeat_untimed_Sendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
@@ -2740,8 +2887,10 @@ static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcoun
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Sendrecv(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        }
     }
     return handle_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -2754,6 +2903,10 @@ EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest,
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2768,16 +2921,15 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2797,6 +2949,10 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
     request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     request_note_source(envelope.peer);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    return repeat_Isendrecv(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 INLINE int repeat_untimed_Isendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
@@ -2857,8 +3013,10 @@ static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcou
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isendrecv(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        }
     }
     return handle_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -2871,6 +3029,10 @@ EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2885,11 +3047,11 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -2899,8 +3061,7 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2924,6 +3085,10 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     TAKE_BACK(source);
     state_receive(site, comm, source, recvtag);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
+    return repeat_Sendrecv_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
 
 INLINE int repeat_untimed_Sendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
@@ -2996,8 +3161,10 @@ static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t se
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Sendrecv_c(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        }
     }
     return handle_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
 }
@@ -3010,6 +3177,10 @@ EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -3024,16 +3195,15 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3053,6 +3223,10 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
     request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     request_note_source(envelope.peer);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
+    return repeat_Isendrecv_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
 
 INLINE int repeat_untimed_Isendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
@@ -3121,8 +3295,10 @@ static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t s
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isendrecv_c(true, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        }
     }
     return handle_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
 }
@@ -3135,6 +3311,10 @@ EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -3149,11 +3329,11 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -3163,8 +3343,7 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3188,6 +3367,10 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     TAKE_BACK(source);
     state_receive(site, comm, source, recvtag);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Sendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    return repeat_Sendrecv_replace(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 INLINE int repeat_untimed_Sendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
@@ -3252,8 +3435,10 @@ static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int coun
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Sendrecv_replace(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        }
     }
     return handle_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -3266,6 +3451,10 @@ EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3280,16 +3469,15 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3309,6 +3497,10 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
     request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     request_note_source(envelope.peer);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isendrecv_replace(void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    return repeat_Isendrecv_replace(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 INLINE int repeat_untimed_Isendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
@@ -3369,8 +3561,10 @@ static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int cou
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isendrecv_replace(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        }
     }
     return handle_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -3383,6 +3577,10 @@ EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, in
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3397,11 +3595,11 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_exchange(&waiting, comm, source, &status, dest);
@@ -3411,8 +3609,7 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3436,6 +3633,10 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     TAKE_BACK(source);
     state_receive(site, comm, source, recvtag);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
+    return repeat_Sendrecv_replace_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
 
 INLINE int repeat_untimed_Sendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
@@ -3507,8 +3708,10 @@ static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Sendrecv_replace_c(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        }
     }
     return handle_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
 }
@@ -3521,6 +3724,10 @@ EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int des
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3535,16 +3742,15 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_also_send(site, envelope_of(cell, sendtag));
     struct envelope envelope = state_expect(site, comm, source, recvtag);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3564,6 +3770,10 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
     request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     request_note_source(envelope.peer);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
+    return repeat_Isendrecv_replace_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
 
 INLINE int repeat_untimed_Isendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
@@ -3631,8 +3841,10 @@ static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Isendrecv_replace_c(true, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        }
     }
     return handle_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
 }
@@ -3645,6 +3857,10 @@ EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int de
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3749,18 +3965,17 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3778,6 +3993,10 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Put(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
+    return repeat_Put(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, win);
 }
 
 INLINE int repeat_untimed_Put(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
@@ -3838,8 +4057,10 @@ static __attribute__((noinline)) int search_Put(void *buf, int count, handle typ
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed))
-            return repeat_Put(true, site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
+        }
     }
     return handle_Put(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -3852,6 +4073,10 @@ EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put(buf, count, type, target, offset, target_count, target_type, win);
@@ -3866,13 +4091,12 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3888,6 +4112,10 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
     TAKE_BACK(win);
     request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Rput(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
+    return repeat_Rput(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 INLINE int repeat_untimed_Rput(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
@@ -3945,8 +4173,10 @@ static __attribute__((noinline)) int search_Rput(void *buf, int count, handle ty
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed))
-            return repeat_Rput(true, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
+        }
     }
     return handle_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -3959,6 +4189,10 @@ EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offse
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -3973,18 +4207,17 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4002,6 +4235,10 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
+    return repeat_Put_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, win);
 }
 
 INLINE int repeat_untimed_Put_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
@@ -4070,8 +4307,10 @@ static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, hand
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed))
-            return repeat_Put_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
+        }
     }
     return handle_Put_c(buf, count, type, target, offset, target_count, target_type, win);
 }
@@ -4084,6 +4323,10 @@ EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t 
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Put_c(buf, count, type, target, offset, target_count, target_type, win);
@@ -4098,13 +4341,12 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4120,6 +4362,10 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
     TAKE_BACK(win);
     request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
+    return repeat_Rput_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
 INLINE int repeat_untimed_Rput_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
@@ -4185,8 +4431,10 @@ static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, han
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed))
-            return repeat_Rput_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
+        }
     }
     return handle_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
 }
@@ -4199,6 +4447,10 @@ EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -4213,18 +4465,17 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4242,6 +4493,10 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Accumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
+    return repeat_Accumulate(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 INLINE int repeat_untimed_Accumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
@@ -4302,8 +4557,10 @@ static __attribute__((noinline)) int search_Accumulate(void *buf, int count, han
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed))
-            return repeat_Accumulate(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
+        }
     }
     return handle_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -4316,6 +4573,10 @@ EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4330,13 +4591,12 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4352,6 +4612,10 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
     TAKE_BACK(win);
     request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Raccumulate(void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
+    return repeat_Raccumulate(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 INLINE int repeat_untimed_Raccumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
@@ -4409,8 +4673,10 @@ static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, ha
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed))
-            return repeat_Raccumulate(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
+        }
     }
     return handle_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -4423,6 +4689,10 @@ EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -4437,18 +4707,17 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4466,6 +4735,10 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
+    return repeat_Accumulate_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, op, win);
 }
 
 INLINE int repeat_untimed_Accumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
@@ -4534,8 +4807,10 @@ static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t coun
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed))
-            return repeat_Accumulate_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
+        }
     }
     return handle_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
 }
@@ -4548,6 +4823,10 @@ EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, i
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4562,13 +4841,12 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4584,6 +4862,10 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
     TAKE_BACK(win);
     request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
+    return repeat_Raccumulate_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
 
 INLINE int repeat_untimed_Raccumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
@@ -4649,8 +4931,10 @@ static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t cou
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed))
-            return repeat_Raccumulate_c(true, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
+        }
     }
     return handle_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
 }
@@ -4663,6 +4947,10 @@ EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, 
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -5364,18 +5652,17 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5392,6 +5679,10 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Bcast(void *buf, int count, handle type, int root, handle comm) {
+    return repeat_Bcast(true, to_clock.memo->site, to_clock.memo, buf, count, type, root, comm);
 }
 
 INLINE int repeat_untimed_Bcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
@@ -5462,8 +5753,10 @@ static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle t
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Bcast(true, site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bcast(buf, count, type, root, comm);
+        }
     }
     return handle_Bcast(buf, count, type, root, comm);
 }
@@ -5476,6 +5769,10 @@ EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bcast(buf, count, type, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast(buf, count, type, root, comm);
@@ -5490,13 +5787,12 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5512,6 +5808,10 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ibcast(void *buf, int count, handle type, int root, handle comm, void *request) {
+    return repeat_Ibcast(true, to_clock.memo->site, to_clock.memo, buf, count, type, root, comm, request);
 }
 
 INLINE int repeat_untimed_Ibcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
@@ -5571,8 +5871,10 @@ static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ibcast(true, site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibcast(buf, count, type, root, comm, request);
+        }
     }
     return handle_Ibcast(buf, count, type, root, comm, request);
 }
@@ -5585,6 +5887,10 @@ EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibcast(buf, count, type, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast(buf, count, type, root, comm, request);
@@ -5645,18 +5951,17 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5673,6 +5978,10 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
+    return repeat_Bcast_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, root, comm);
 }
 
 INLINE int repeat_untimed_Bcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
@@ -5750,8 +6059,10 @@ static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, ha
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Bcast_c(true, site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bcast_c(buf, count, type, root, comm);
+        }
     }
     return handle_Bcast_c(buf, count, type, root, comm);
 }
@@ -5764,6 +6075,10 @@ EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle c
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Bcast_c(buf, count, type, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Bcast_c(buf, count, type, root, comm);
@@ -5778,13 +6093,12 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5800,6 +6114,10 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
+    return repeat_Ibcast_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, root, comm, request);
 }
 
 INLINE int repeat_untimed_Ibcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
@@ -5866,8 +6184,10 @@ static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, h
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ibcast_c(true, site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibcast_c(buf, count, type, root, comm, request);
+        }
     }
     return handle_Ibcast_c(buf, count, type, root, comm, request);
 }
@@ -5880,6 +6200,10 @@ EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle 
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ibcast_c(buf, count, type, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ibcast_c(buf, count, type, root, comm, request);
@@ -5993,18 +6317,17 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6021,6 +6344,10 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    return repeat_Scatter(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 INLINE int repeat_untimed_Scatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
@@ -6091,8 +6418,10 @@ static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Scatter(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     return handle_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6105,6 +6434,10 @@ EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6119,13 +6452,12 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6141,6 +6473,10 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    return repeat_Iscatter(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 INLINE int repeat_untimed_Iscatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
@@ -6200,8 +6536,10 @@ static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcoun
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iscatter(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     return handle_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6214,6 +6552,10 @@ EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *rec
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6274,18 +6616,17 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6302,6 +6643,10 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    return repeat_Scatter_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 INLINE int repeat_untimed_Scatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
@@ -6380,8 +6725,10 @@ static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sen
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Scatter_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     return handle_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -6394,6 +6741,10 @@ EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6408,13 +6759,12 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6430,6 +6780,10 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    return repeat_Iscatter_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 INLINE int repeat_untimed_Iscatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
@@ -6497,8 +6851,10 @@ static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t se
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iscatter_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     return handle_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -6511,6 +6867,10 @@ EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6996,18 +7356,17 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7024,6 +7383,10 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
+    return repeat_Gather(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 INLINE int repeat_untimed_Gather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
@@ -7094,8 +7457,10 @@ static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount,
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Gather(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     return handle_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -7108,6 +7473,10 @@ EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvb
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -7122,13 +7491,12 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7144,6 +7512,10 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Igather(void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
+    return repeat_Igather(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 INLINE int repeat_untimed_Igather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
@@ -7203,8 +7575,10 @@ static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Igather(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     return handle_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -7217,6 +7591,10 @@ EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -7277,18 +7655,17 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7305,6 +7682,10 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
+    return repeat_Gather_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
 INLINE int repeat_untimed_Gather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
@@ -7383,8 +7764,10 @@ static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t send
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Gather_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     return handle_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
@@ -7397,6 +7780,10 @@ EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void 
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -7411,13 +7798,12 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7433,6 +7819,10 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
+    return repeat_Igather_c(true, to_clock.memo->site, to_clock.memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
 INLINE int repeat_untimed_Igather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
@@ -7500,8 +7890,10 @@ static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sen
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Igather_c(true, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     return handle_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
@@ -7514,6 +7906,10 @@ EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -7999,18 +8395,17 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8027,6 +8422,10 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Reduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
+    return repeat_Reduce(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 INLINE int repeat_untimed_Reduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
@@ -8097,8 +8496,10 @@ static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf,
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Reduce(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
+        }
     }
     return handle_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -8111,6 +8512,10 @@ EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
@@ -8125,13 +8530,12 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8147,6 +8551,10 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
+    return repeat_Ireduce(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 INLINE int repeat_untimed_Ireduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
@@ -8206,8 +8614,10 @@ static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ireduce(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
+        }
     }
     return handle_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -8220,6 +8630,10 @@ EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -8280,18 +8694,17 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, root);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8308,6 +8721,10 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
+    return repeat_Reduce_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, root, comm);
 }
 
 INLINE int repeat_untimed_Reduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
@@ -8385,8 +8802,10 @@ static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbu
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Reduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
+        }
     }
     return handle_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
 }
@@ -8399,6 +8818,10 @@ EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
@@ -8413,13 +8836,12 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8435,6 +8857,10 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
+    return repeat_Ireduce_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
 INLINE int repeat_untimed_Ireduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
@@ -8501,8 +8927,10 @@ static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvb
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Ireduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
+        }
     }
     return handle_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
@@ -8515,6 +8943,10 @@ EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -9381,18 +9813,17 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -9409,6 +9840,10 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    return repeat_Allreduce(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Allreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
@@ -9479,8 +9914,10 @@ static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvb
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Allreduce(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Allreduce(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -9493,6 +9930,10 @@ EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, h
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce(sendbuf, recvbuf, count, type, op, comm);
@@ -9507,13 +9948,12 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -9529,6 +9969,10 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iallreduce(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iallreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
@@ -9588,8 +10032,10 @@ static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recv
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iallreduce(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -9602,6 +10048,10 @@ EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, 
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
@@ -9662,18 +10112,17 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -9690,6 +10139,10 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    return repeat_Allreduce_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Allreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
@@ -9767,8 +10220,10 @@ static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *rec
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Allreduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -9781,6 +10236,10 @@ EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle t
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
@@ -9795,13 +10254,12 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -9817,6 +10275,10 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iallreduce_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iallreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
@@ -9883,8 +10345,10 @@ static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *re
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iallreduce_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -9897,6 +10361,10 @@ EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -11877,18 +12345,17 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -11905,6 +12372,10 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    return repeat_Scan(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Scan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
@@ -11975,8 +12446,10 @@ static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, i
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Scan(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Scan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -11989,6 +12462,10 @@ EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan(sendbuf, recvbuf, count, type, op, comm);
@@ -12003,13 +12480,12 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12025,6 +12501,10 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iscan(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
@@ -12084,8 +12564,10 @@ static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, 
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12098,6 +12580,10 @@ EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handl
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12158,18 +12644,17 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12186,6 +12671,10 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    return repeat_Scan_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Scan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
@@ -12263,8 +12752,10 @@ static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf,
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Scan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Scan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12277,6 +12768,10 @@ EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, 
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Scan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -12291,13 +12786,12 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12313,6 +12807,10 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iscan_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
@@ -12379,8 +12877,10 @@ static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12393,6 +12893,10 @@ EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12506,18 +13010,17 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12534,6 +13037,10 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Exscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
+    return repeat_Exscan(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Exscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
@@ -12604,8 +13111,10 @@ static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf,
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Exscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Exscan(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12618,6 +13127,10 @@ EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan(sendbuf, recvbuf, count, type, op, comm);
@@ -12632,13 +13145,12 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12654,6 +13166,10 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iexscan(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iexscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
@@ -12713,8 +13229,10 @@ static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iexscan(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -12727,6 +13245,10 @@ EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12787,18 +13309,17 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     memo->identity->collectives++;
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12815,6 +13336,10 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
     }
     cell_add_volume(cell, message);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
+    return repeat_Exscan_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm);
 }
 
 INLINE int repeat_untimed_Exscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
@@ -12892,8 +13417,10 @@ static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbu
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed))
-            return repeat_Exscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     return handle_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
 }
@@ -12906,6 +13433,10 @@ EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
+        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
@@ -12920,13 +13451,12 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
     struct thread_record *thread = tally_shard.thread;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12942,6 +13472,10 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
     TAKE_BACK(comm);
     request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
+    return repeat_Iexscan_c(true, to_clock.memo->site, to_clock.memo, sendbuf, recvbuf, count, type, op, comm, request);
 }
 
 INLINE int repeat_untimed_Iexscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
@@ -13008,8 +13542,10 @@ static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvb
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Iexscan_c(true, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     return handle_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
@@ -13022,6 +13558,10 @@ EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
@@ -14991,10 +15531,10 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = envelope_of(cell, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15003,8 +15543,7 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15023,6 +15562,10 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
         state_receive_again(cell, tag);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Recv(void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
+    return repeat_Recv(true, to_clock.memo->site, to_clock.memo, buf, count, type, source, tag, comm, status);
 }
 
 static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle type, int source, int tag, handle comm, void *status) {
@@ -15066,8 +15609,10 @@ static __attribute__((noinline)) int search_Recv(void *buf, int count, handle ty
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Recv(true, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Recv(buf, count, type, source, tag, comm, status);
+        }
     }
     return handle_Recv(buf, count, type, source, tag, comm, status);
 }
@@ -15078,6 +15623,10 @@ EXPORT int MPI_Recv(void *buf, int count, handle type, int source, int tag, hand
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Recv(buf, count, type, source, tag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Recv(buf, count, type, source, tag, comm, status);
@@ -15092,13 +15641,12 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15114,6 +15662,10 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Irecv(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
+    return repeat_Irecv(true, to_clock.memo->site, to_clock.memo, buf, count, type, source, tag, comm, request);
 }
 
 static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle type, int source, int tag, handle comm, void *request) {
@@ -15152,8 +15704,10 @@ static __attribute__((noinline)) int search_Irecv(void *buf, int count, handle t
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Irecv(true, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irecv(buf, count, type, source, tag, comm, request);
+        }
     }
     return handle_Irecv(buf, count, type, source, tag, comm, request);
 }
@@ -15164,6 +15718,10 @@ EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irecv(buf, count, type, source, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irecv(buf, count, type, source, tag, comm, request);
@@ -15178,10 +15736,10 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = envelope_of(cell, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15190,8 +15748,7 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15210,6 +15767,10 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
         state_receive_again(cell, tag);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
+    return repeat_Recv_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, source, tag, comm, status);
 }
 
 static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *status) {
@@ -15253,8 +15814,10 @@ static __attribute__((noinline)) int search_Recv_c(void *buf, int64_t count, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Recv_c(true, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Recv_c(buf, count, type, source, tag, comm, status);
+        }
     }
     return handle_Recv_c(buf, count, type, source, tag, comm, status);
 }
@@ -15265,6 +15828,10 @@ EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Recv_c(buf, count, type, source, tag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Recv_c(buf, count, type, source, tag, comm, status);
@@ -15279,13 +15846,12 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
     struct cell *cell = memo->cell;
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv_c);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15301,6 +15867,10 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
+    return repeat_Irecv_c(true, to_clock.memo->site, to_clock.memo, buf, count, type, source, tag, comm, request);
 }
 
 static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
@@ -15339,8 +15909,10 @@ static __attribute__((noinline)) int search_Irecv_c(void *buf, int64_t count, ha
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Irecv_c(true, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irecv_c(buf, count, type, source, tag, comm, request);
+        }
     }
     return handle_Irecv_c(buf, count, type, source, tag, comm, request);
 }
@@ -15351,6 +15923,10 @@ EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int ta
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.memo = memo;
+            return clock_Irecv_c(buf, count, type, source, tag, comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Irecv_c(buf, count, type, source, tag, comm, request);
@@ -15364,11 +15940,10 @@ EXPORT int PMPI_Irecv_c(void *buf, int64_t count, handle type, int source, int t
 INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count, handle type, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Mrecv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15378,6 +15953,10 @@ INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Mrecv(void *buf, int count, handle type, void *message, void *status) {
+    return repeat_Mrecv(true, to_clock.site, buf, count, type, message, status);
 }
 
 static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle type, void *message, void *status) {
@@ -15408,8 +15987,10 @@ static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle t
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
-        if (likely(site->is_timed))
-            return repeat_Mrecv(true, site, buf, count, type, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Mrecv(buf, count, type, message, status);
+        }
     }
     return handle_Mrecv(buf, count, type, message, status);
 }
@@ -15419,6 +16000,10 @@ EXPORT int MPI_Mrecv(void *buf, int count, handle type, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Mrecv(buf, count, type, message, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Mrecv(buf, count, type, message, status);
@@ -15432,11 +16017,10 @@ EXPORT int PMPI_Mrecv(void *buf, int count, handle type, void *message, void *st
 INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int count, handle type, void *message, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Imrecv);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15450,6 +16034,10 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Imrecv(void *buf, int count, handle type, void *message, void *request) {
+    return repeat_Imrecv(true, to_clock.site, buf, count, type, message, request);
 }
 
 static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle type, void *message, void *request) {
@@ -15484,8 +16072,10 @@ static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
-        if (likely(site->is_timed))
-            return repeat_Imrecv(true, site, buf, count, type, message, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Imrecv(buf, count, type, message, request);
+        }
     }
     return handle_Imrecv(buf, count, type, message, request);
 }
@@ -15495,6 +16085,10 @@ EXPORT int MPI_Imrecv(void *buf, int count, handle type, void *message, void *re
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Imrecv(buf, count, type, message, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Imrecv(buf, count, type, message, request);
@@ -15578,10 +16172,10 @@ EXPORT int PMPI_Imrecv_c(void *buf, int64_t count, handle type, void *message, v
 INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15589,8 +16183,7 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Probe);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Probe_fn *)site->next)(source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15605,6 +16198,10 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Probe(int source, int tag, handle comm, void *status) {
+    return repeat_Probe(true, to_clock.site, source, tag, comm, status);
 }
 
 static __attribute__((noinline)) int handle_Probe(int source, int tag, handle comm, void *status) {
@@ -15642,8 +16239,10 @@ static __attribute__((noinline)) int search_Probe(int source, int tag, handle co
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
-        if (likely(site->is_timed))
-            return repeat_Probe(true, site, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Probe(source, tag, comm, status);
+        }
     }
     return handle_Probe(source, tag, comm, status);
 }
@@ -15653,6 +16252,10 @@ EXPORT int MPI_Probe(int source, int tag, handle comm, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Probe(source, tag, comm, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Probe(source, tag, comm, status);
@@ -15666,10 +16269,10 @@ EXPORT int PMPI_Probe(int source, int tag, handle comm, void *status) {
 INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_source(&waiting, comm, source, &status);
@@ -15678,8 +16281,7 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Mprobe);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15700,6 +16302,10 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
         state_receive(site, comm, source, tag);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Mprobe(int source, int tag, handle comm, void *message, void *status) {
+    return repeat_Mprobe(true, to_clock.site, source, tag, comm, message, status);
 }
 
 static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle comm, void *message, void *status) {
@@ -15740,8 +16346,10 @@ static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
-        if (likely(site->is_timed))
-            return repeat_Mprobe(true, site, source, tag, comm, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Mprobe(source, tag, comm, message, status);
+        }
     }
     return handle_Mprobe(source, tag, comm, message, status);
 }
@@ -15751,6 +16359,10 @@ EXPORT int MPI_Mprobe(int source, int tag, handle comm, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Mprobe(source, tag, comm, message, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Mprobe(source, tag, comm, message, status);
@@ -15764,10 +16376,10 @@ EXPORT int PMPI_Mprobe(int source, int tag, handle comm, void *message, void *st
 INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
@@ -15776,8 +16388,7 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Iprobe);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15793,6 +16404,10 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Iprobe(int source, int tag, handle comm, void *flag, void *status) {
+    return repeat_Iprobe(true, to_clock.site, source, tag, comm, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle comm, void *flag, void *status) {
@@ -15830,8 +16445,10 @@ static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Iprobe(true, site, source, tag, comm, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Iprobe(source, tag, comm, flag, status);
+        }
     }
     return handle_Iprobe(source, tag, comm, flag, status);
 }
@@ -15841,6 +16458,10 @@ EXPORT int MPI_Iprobe(int source, int tag, handle comm, void *flag, void *status
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Iprobe(source, tag, comm, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Iprobe(source, tag, comm, flag, status);
@@ -15854,10 +16475,10 @@ EXPORT int PMPI_Iprobe(int source, int tag, handle comm, void *flag, void *statu
 INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int tag, handle comm, void *flag, void *message, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_expect(site, comm, source, tag);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_probe(&waiting, comm, source, &status, flag);
@@ -15867,8 +16488,7 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Improbe);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15891,6 +16511,10 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
         if (*(int *)flag) state_receive(site, comm, source, tag);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Improbe(int source, int tag, handle comm, void *flag, void *message, void *status) {
+    return repeat_Improbe(true, to_clock.site, source, tag, comm, flag, message, status);
 }
 
 static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle comm, void *flag, void *message, void *status) {
@@ -15931,8 +16555,10 @@ static __attribute__((noinline)) int search_Improbe(int source, int tag, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
-        if (likely(site->is_timed))
-            return repeat_Improbe(true, site, source, tag, comm, flag, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Improbe(source, tag, comm, flag, message, status);
+        }
     }
     return handle_Improbe(source, tag, comm, flag, message, status);
 }
@@ -15942,6 +16568,10 @@ EXPORT int MPI_Improbe(int source, int tag, handle comm, void *flag, void *messa
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Improbe(source, tag, comm, flag, message, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Improbe(source, tag, comm, flag, message, status);
@@ -15955,16 +16585,15 @@ EXPORT int PMPI_Improbe(int source, int tag, handle comm, void *flag, void *mess
 INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_request(&waiting, request, &status);
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Wait);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Wait_fn *)site->next)(request, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15978,6 +16607,10 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Wait(void *request, void *status) {
+    return repeat_Wait(true, to_clock.site, request, status);
 }
 
 static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
@@ -16013,8 +16646,10 @@ static __attribute__((noinline)) int search_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
-        if (likely(site->is_timed))
-            return repeat_Wait(true, site, request, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Wait(request, status);
+        }
     }
     return handle_Wait(request, status);
 }
@@ -16024,6 +16659,10 @@ EXPORT int MPI_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Wait(request, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Wait(request, status);
@@ -16037,9 +16676,9 @@ EXPORT int PMPI_Wait(void *request, void *status) {
 INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *requests, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_all(&waiting, n, requests, &status);
@@ -16047,8 +16686,7 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitall);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Waitall_fn *)site->next)(n, requests, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16064,6 +16702,10 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Waitall(int n, void *requests, void *status) {
+    return repeat_Waitall(true, to_clock.site, n, requests, status);
 }
 
 static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void *status) {
@@ -16102,8 +16744,10 @@ static __attribute__((noinline)) int search_Waitall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
-        if (likely(site->is_timed))
-            return repeat_Waitall(true, site, n, requests, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitall(n, requests, status);
+        }
     }
     return handle_Waitall(n, requests, status);
 }
@@ -16113,6 +16757,10 @@ EXPORT int MPI_Waitall(int n, void *requests, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitall(n, requests, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitall(n, requests, status);
@@ -16126,9 +16774,9 @@ EXPORT int PMPI_Waitall(int n, void *requests, void *status) {
 INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *requests, void *index, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
@@ -16137,8 +16785,7 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitany);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Waitany_fn *)site->next)(n, requests, index, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16155,6 +16802,10 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Waitany(int n, void *requests, void *index, void *status) {
+    return repeat_Waitany(true, to_clock.site, n, requests, index, status);
 }
 
 static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void *index, void *status) {
@@ -16193,8 +16844,10 @@ static __attribute__((noinline)) int search_Waitany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
-        if (likely(site->is_timed))
-            return repeat_Waitany(true, site, n, requests, index, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitany(n, requests, index, status);
+        }
     }
     return handle_Waitany(n, requests, index, status);
 }
@@ -16204,6 +16857,10 @@ EXPORT int MPI_Waitany(int n, void *requests, void *index, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitany(n, requests, index, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitany(n, requests, index, status);
@@ -16217,9 +16874,9 @@ EXPORT int PMPI_Waitany(int n, void *requests, void *index, void *status) {
 INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
@@ -16229,8 +16886,7 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitsome);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16248,6 +16904,10 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Waitsome(int n, void *requests, void *result, void *indices, void *status) {
+    return repeat_Waitsome(true, to_clock.site, n, requests, result, indices, status);
 }
 
 static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void *result, void *indices, void *status) {
@@ -16286,8 +16946,10 @@ static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed))
-            return repeat_Waitsome(true, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitsome(n, requests, result, indices, status);
+        }
     }
     return handle_Waitsome(n, requests, result, indices, status);
 }
@@ -16297,6 +16959,10 @@ EXPORT int MPI_Waitsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Waitsome(n, requests, result, indices, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Waitsome(n, requests, result, indices, status);
@@ -16310,8 +16976,8 @@ EXPORT int PMPI_Waitsome(int n, void *requests, void *result, void *indices, voi
 INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test(&waiting, request, &status, flag);
@@ -16319,8 +16985,7 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Test);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Test_fn *)site->next)(request, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16335,6 +17000,10 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Test(void *request, void *flag, void *status) {
+    return repeat_Test(true, to_clock.site, request, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Test(void *request, void *flag, void *status) {
@@ -16370,8 +17039,10 @@ static __attribute__((noinline)) int search_Test(void *request, void *flag, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Test(true, site, request, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Test(request, flag, status);
+        }
     }
     return handle_Test(request, flag, status);
 }
@@ -16381,6 +17052,10 @@ EXPORT int MPI_Test(void *request, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Test(request, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Test(request, flag, status);
@@ -16394,9 +17069,9 @@ EXPORT int PMPI_Test(void *request, void *flag, void *status) {
 INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *requests, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_test_all(&waiting, n, requests, &status, flag);
@@ -16405,8 +17080,7 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testall);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Testall_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16423,6 +17097,10 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Testall(int n, void *requests, void *flag, void *status) {
+    return repeat_Testall(true, to_clock.site, n, requests, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Testall(int n, void *requests, void *flag, void *status) {
@@ -16461,8 +17139,10 @@ static __attribute__((noinline)) int search_Testall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Testall(true, site, n, requests, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testall(n, requests, flag, status);
+        }
     }
     return handle_Testall(n, requests, flag, status);
 }
@@ -16472,6 +17152,10 @@ EXPORT int MPI_Testall(int n, void *requests, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testall(n, requests, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testall(n, requests, flag, status);
@@ -16485,9 +17169,9 @@ EXPORT int PMPI_Testall(int n, void *requests, void *flag, void *status) {
 INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *requests, void *index, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_any(&waiting, n, requests, &status, index);
@@ -16496,8 +17180,7 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testany);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16514,6 +17197,10 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Testany(int n, void *requests, void *index, void *flag, void *status) {
+    return repeat_Testany(true, to_clock.site, n, requests, index, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Testany(int n, void *requests, void *index, void *flag, void *status) {
@@ -16552,8 +17239,10 @@ static __attribute__((noinline)) int search_Testany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Testany(true, site, n, requests, index, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testany(n, requests, index, flag, status);
+        }
     }
     return handle_Testany(n, requests, index, flag, status);
 }
@@ -16563,6 +17252,10 @@ EXPORT int MPI_Testany(int n, void *requests, void *index, void *flag, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testany(n, requests, index, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testany(n, requests, index, flag, status);
@@ -16576,9 +17269,9 @@ EXPORT int PMPI_Testany(int n, void *requests, void *index, void *flag, void *st
 INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     state_await_requests(site, n, requests);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_some(&waiting, n, requests, &status, result, indices);
@@ -16588,8 +17281,7 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Testsome);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16607,6 +17299,10 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Testsome(int n, void *requests, void *result, void *indices, void *status) {
+    return repeat_Testsome(true, to_clock.site, n, requests, result, indices, status);
 }
 
 static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void *result, void *indices, void *status) {
@@ -16645,8 +17341,10 @@ static __attribute__((noinline)) int search_Testsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed))
-            return repeat_Testsome(true, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testsome(n, requests, result, indices, status);
+        }
     }
     return handle_Testsome(n, requests, result, indices, status);
 }
@@ -16656,6 +17354,10 @@ EXPORT int MPI_Testsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Testsome(n, requests, result, indices, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Testsome(n, requests, result, indices, status);
@@ -16669,11 +17371,10 @@ EXPORT int PMPI_Testsome(int n, void *requests, void *result, void *indices, voi
 INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle pending, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Request_get_status);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16683,6 +17384,10 @@ INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle 
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Request_get_status(handle pending, void *flag, void *status) {
+    return repeat_Request_get_status(true, to_clock.site, pending, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Request_get_status(handle pending, void *flag, void *status) {
@@ -16713,8 +17418,10 @@ static __attribute__((noinline)) int search_Request_get_status(handle pending, v
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Request_get_status(true, site, pending, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status(pending, flag, status);
+        }
     }
     return handle_Request_get_status(pending, flag, status);
 }
@@ -16724,6 +17431,10 @@ EXPORT int MPI_Request_get_status(handle pending, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status(pending, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Request_get_status(pending, flag, status);
@@ -16737,11 +17448,10 @@ EXPORT int PMPI_Request_get_status(handle pending, void *flag, void *status) {
 INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int n, void *requests, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_all);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Request_get_status_all_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16751,6 +17461,10 @@ INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Request_get_status_all(int n, void *requests, void *flag, void *status) {
+    return repeat_Request_get_status_all(true, to_clock.site, n, requests, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Request_get_status_all(int n, void *requests, void *flag, void *status) {
@@ -16781,8 +17495,10 @@ static __attribute__((noinline)) int search_Request_get_status_all(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Request_get_status_all(true, site, n, requests, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_all(n, requests, flag, status);
+        }
     }
     return handle_Request_get_status_all(n, requests, flag, status);
 }
@@ -16792,6 +17508,10 @@ EXPORT int MPI_Request_get_status_all(int n, void *requests, void *flag, void *s
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_all(n, requests, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Request_get_status_all(n, requests, flag, status);
@@ -16805,11 +17525,10 @@ EXPORT int PMPI_Request_get_status_all(int n, void *requests, void *flag, void *
 INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int n, void *requests, void *index, void *flag, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_any);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Request_get_status_any_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16819,6 +17538,10 @@ INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
+    return repeat_Request_get_status_any(true, to_clock.site, n, requests, index, flag, status);
 }
 
 static __attribute__((noinline)) int handle_Request_get_status_any(int n, void *requests, void *index, void *flag, void *status) {
@@ -16849,8 +17572,10 @@ static __attribute__((noinline)) int search_Request_get_status_any(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed))
-            return repeat_Request_get_status_any(true, site, n, requests, index, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_any(n, requests, index, flag, status);
+        }
     }
     return handle_Request_get_status_any(n, requests, index, flag, status);
 }
@@ -16860,6 +17585,10 @@ EXPORT int MPI_Request_get_status_any(int n, void *requests, void *index, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_any(n, requests, index, flag, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Request_get_status_any(n, requests, index, flag, status);
@@ -16873,11 +17602,10 @@ EXPORT int PMPI_Request_get_status_any(int n, void *requests, void *index, void 
 INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, int n, void *requests, void *result, void *indices, void *status) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_some);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Request_get_status_some_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16887,6 +17615,10 @@ INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, in
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
+    return repeat_Request_get_status_some(true, to_clock.site, n, requests, result, indices, status);
 }
 
 static __attribute__((noinline)) int handle_Request_get_status_some(int n, void *requests, void *result, void *indices, void *status) {
@@ -16917,8 +17649,10 @@ static __attribute__((noinline)) int search_Request_get_status_some(int n, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed))
-            return repeat_Request_get_status_some(true, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_some(n, requests, result, indices, status);
+        }
     }
     return handle_Request_get_status_some(n, requests, result, indices, status);
 }
@@ -16928,6 +17662,10 @@ EXPORT int MPI_Request_get_status_some(int n, void *requests, void *result, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Request_get_status_some(n, requests, result, indices, status);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Request_get_status_some(n, requests, result, indices, status);
@@ -16941,11 +17679,10 @@ EXPORT int PMPI_Request_get_status_some(int n, void *requests, void *result, voi
 INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, int n, void *flag) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Parrived);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Parrived_fn *)site->next)(pending, n, flag);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16955,6 +17692,10 @@ INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, i
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Parrived(handle pending, int n, void *flag) {
+    return repeat_Parrived(true, to_clock.site, pending, n, flag);
 }
 
 static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void *flag) {
@@ -16985,8 +17726,10 @@ static __attribute__((noinline)) int search_Parrived(handle pending, int n, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
-        if (likely(site->is_timed))
-            return repeat_Parrived(true, site, pending, n, flag);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Parrived(pending, n, flag);
+        }
     }
     return handle_Parrived(pending, n, flag);
 }
@@ -16996,6 +17739,10 @@ EXPORT int MPI_Parrived(handle pending, int n, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Parrived(pending, n, flag);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Parrived(pending, n, flag);
@@ -17113,11 +17860,10 @@ EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
 INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pending) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Pready);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Pready_fn *)site->next)(n, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17127,6 +17873,10 @@ INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pendi
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Pready(int n, handle pending) {
+    return repeat_Pready(true, to_clock.site, n, pending);
 }
 
 static __attribute__((noinline)) int handle_Pready(int n, handle pending) {
@@ -17157,8 +17907,10 @@ static __attribute__((noinline)) int search_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
-        if (likely(site->is_timed))
-            return repeat_Pready(true, site, n, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready(n, pending);
+        }
     }
     return handle_Pready(n, pending);
 }
@@ -17168,6 +17920,10 @@ EXPORT int MPI_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready(n, pending);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Pready(n, pending);
@@ -17181,11 +17937,10 @@ EXPORT int PMPI_Pready(int n, handle pending) {
 INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int high, handle pending) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Pready_range);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Pready_range_fn *)site->next)(low, high, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17195,6 +17950,10 @@ INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int 
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Pready_range(int low, int high, handle pending) {
+    return repeat_Pready_range(true, to_clock.site, low, high, pending);
 }
 
 static __attribute__((noinline)) int handle_Pready_range(int low, int high, handle pending) {
@@ -17225,8 +17984,10 @@ static __attribute__((noinline)) int search_Pready_range(int low, int high, hand
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
-        if (likely(site->is_timed))
-            return repeat_Pready_range(true, site, low, high, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready_range(low, high, pending);
+        }
     }
     return handle_Pready_range(low, high, pending);
 }
@@ -17236,6 +17997,10 @@ EXPORT int MPI_Pready_range(int low, int high, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready_range(low, high, pending);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Pready_range(low, high, pending);
@@ -17249,11 +18014,10 @@ EXPORT int PMPI_Pready_range(int low, int high, handle pending) {
 INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *indices, handle pending) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Pready_list);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Pready_list_fn *)site->next)(n, indices, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17263,6 +18027,10 @@ INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *i
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Pready_list(int n, void *indices, handle pending) {
+    return repeat_Pready_list(true, to_clock.site, n, indices, pending);
 }
 
 static __attribute__((noinline)) int handle_Pready_list(int n, void *indices, handle pending) {
@@ -17293,8 +18061,10 @@ static __attribute__((noinline)) int search_Pready_list(int n, void *indices, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
-        if (likely(site->is_timed))
-            return repeat_Pready_list(true, site, n, indices, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready_list(n, indices, pending);
+        }
     }
     return handle_Pready_list(n, indices, pending);
 }
@@ -17304,6 +18074,10 @@ EXPORT int MPI_Pready_list(int n, void *indices, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Pready_list(n, indices, pending);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Pready_list(n, indices, pending);
@@ -17317,11 +18091,10 @@ EXPORT int PMPI_Pready_list(int n, void *indices, handle pending) {
 INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, void *length) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Buffer_detach);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Buffer_detach_fn *)site->next)(buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17331,6 +18104,10 @@ INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, v
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Buffer_detach(void *buf, void *length) {
+    return repeat_Buffer_detach(true, to_clock.site, buf, length);
 }
 
 static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *length) {
@@ -17361,8 +18138,10 @@ static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *lengt
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(site->is_timed))
-            return repeat_Buffer_detach(true, site, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Buffer_detach(buf, length);
+        }
     }
     return handle_Buffer_detach(buf, length);
 }
@@ -17372,6 +18151,10 @@ EXPORT int MPI_Buffer_detach(void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Buffer_detach(buf, length);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Buffer_detach(buf, length);
@@ -17418,11 +18201,10 @@ EXPORT int PMPI_Buffer_detach_c(void *buf, void *length) {
 INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Buffer_flush);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Buffer_flush_fn *)site->next)();
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17432,6 +18214,10 @@ INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Buffer_flush(void) {
+    return repeat_Buffer_flush(true, to_clock.site);
 }
 
 static __attribute__((noinline)) int handle_Buffer_flush(void) {
@@ -17462,8 +18248,10 @@ static __attribute__((noinline)) int search_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
-        if (likely(site->is_timed))
-            return repeat_Buffer_flush(true, site);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Buffer_flush();
+        }
     }
     return handle_Buffer_flush();
 }
@@ -17473,6 +18261,10 @@ EXPORT int MPI_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Buffer_flush();
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Buffer_flush();
@@ -17521,11 +18313,10 @@ EXPORT int PMPI_Buffer_iflush(void *request) {
 INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle comm, void *buf, void *length) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Comm_detach_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Comm_detach_buffer_fn *)site->next)(comm, buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17535,6 +18326,10 @@ INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle 
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Comm_detach_buffer(handle comm, void *buf, void *length) {
+    return repeat_Comm_detach_buffer(true, to_clock.site, comm, buf, length);
 }
 
 static __attribute__((noinline)) int handle_Comm_detach_buffer(handle comm, void *buf, void *length) {
@@ -17565,8 +18360,10 @@ static __attribute__((noinline)) int search_Comm_detach_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
-        if (likely(site->is_timed))
-            return repeat_Comm_detach_buffer(true, site, comm, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_detach_buffer(comm, buf, length);
+        }
     }
     return handle_Comm_detach_buffer(comm, buf, length);
 }
@@ -17576,6 +18373,10 @@ EXPORT int MPI_Comm_detach_buffer(handle comm, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_detach_buffer(comm, buf, length);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Comm_detach_buffer(comm, buf, length);
@@ -17622,11 +18423,10 @@ EXPORT int PMPI_Comm_detach_buffer_c(handle comm, void *buf, void *length) {
 INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle comm) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Comm_flush_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Comm_flush_buffer_fn *)site->next)(comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17636,6 +18436,10 @@ INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle c
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Comm_flush_buffer(handle comm) {
+    return repeat_Comm_flush_buffer(true, to_clock.site, comm);
 }
 
 static __attribute__((noinline)) int handle_Comm_flush_buffer(handle comm) {
@@ -17666,8 +18470,10 @@ static __attribute__((noinline)) int search_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
-        if (likely(site->is_timed))
-            return repeat_Comm_flush_buffer(true, site, comm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_flush_buffer(comm);
+        }
     }
     return handle_Comm_flush_buffer(comm);
 }
@@ -17677,6 +18483,10 @@ EXPORT int MPI_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_flush_buffer(comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Comm_flush_buffer(comm);
@@ -17690,11 +18500,10 @@ EXPORT int PMPI_Comm_flush_buffer(handle comm) {
 INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle comm, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Comm_iflush_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Comm_iflush_buffer_fn *)site->next)(comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17708,6 +18517,10 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Comm_iflush_buffer(handle comm, void *request) {
+    return repeat_Comm_iflush_buffer(true, to_clock.site, comm, request);
 }
 
 static __attribute__((noinline)) int handle_Comm_iflush_buffer(handle comm, void *request) {
@@ -17742,8 +18555,10 @@ static __attribute__((noinline)) int search_Comm_iflush_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
-        if (likely(site->is_timed))
-            return repeat_Comm_iflush_buffer(true, site, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_iflush_buffer(comm, request);
+        }
     }
     return handle_Comm_iflush_buffer(comm, request);
 }
@@ -17753,6 +18568,10 @@ EXPORT int MPI_Comm_iflush_buffer(handle comm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_iflush_buffer(comm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Comm_iflush_buffer(comm, request);
@@ -17766,11 +18585,10 @@ EXPORT int PMPI_Comm_iflush_buffer(handle comm, void *request) {
 INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, handle session, void *buf, void *length) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_detach_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_detach_buffer_fn *)site->next)(session, buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17780,6 +18598,10 @@ INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, hand
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_detach_buffer(handle session, void *buf, void *length) {
+    return repeat_Session_detach_buffer(true, to_clock.site, session, buf, length);
 }
 
 static __attribute__((noinline)) int handle_Session_detach_buffer(handle session, void *buf, void *length) {
@@ -17810,8 +18632,10 @@ static __attribute__((noinline)) int search_Session_detach_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
-        if (likely(site->is_timed))
-            return repeat_Session_detach_buffer(true, site, session, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_detach_buffer(session, buf, length);
+        }
     }
     return handle_Session_detach_buffer(session, buf, length);
 }
@@ -17821,6 +18645,10 @@ EXPORT int MPI_Session_detach_buffer(handle session, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_detach_buffer(session, buf, length);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_detach_buffer(session, buf, length);
@@ -17867,11 +18695,10 @@ EXPORT int PMPI_Session_detach_buffer_c(handle session, void *buf, void *length)
 INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handle session) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_flush_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_flush_buffer_fn *)site->next)(session);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17881,6 +18708,10 @@ INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handl
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_flush_buffer(handle session) {
+    return repeat_Session_flush_buffer(true, to_clock.site, session);
 }
 
 static __attribute__((noinline)) int handle_Session_flush_buffer(handle session) {
@@ -17911,8 +18742,10 @@ static __attribute__((noinline)) int search_Session_flush_buffer(handle session)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
-        if (likely(site->is_timed))
-            return repeat_Session_flush_buffer(true, site, session);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_flush_buffer(session);
+        }
     }
     return handle_Session_flush_buffer(session);
 }
@@ -17922,6 +18755,10 @@ EXPORT int MPI_Session_flush_buffer(handle session) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_flush_buffer(session);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_flush_buffer(session);
@@ -17935,11 +18772,10 @@ EXPORT int PMPI_Session_flush_buffer(handle session) {
 INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, handle session, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_iflush_buffer);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_iflush_buffer_fn *)site->next)(session, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17953,6 +18789,10 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_iflush_buffer(handle session, void *request) {
+    return repeat_Session_iflush_buffer(true, to_clock.site, session, request);
 }
 
 static __attribute__((noinline)) int handle_Session_iflush_buffer(handle session, void *request) {
@@ -17987,8 +18827,10 @@ static __attribute__((noinline)) int search_Session_iflush_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
-        if (likely(site->is_timed))
-            return repeat_Session_iflush_buffer(true, site, session, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_iflush_buffer(session, request);
+        }
     }
     return handle_Session_iflush_buffer(session, request);
 }
@@ -17998,6 +18840,10 @@ EXPORT int MPI_Session_iflush_buffer(handle session, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_iflush_buffer(session, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_iflush_buffer(session, request);
@@ -18011,17 +18857,16 @@ EXPORT int PMPI_Session_iflush_buffer(handle session, void *request) {
 INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = state_fence(win);
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window_members(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_fence);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_fence_fn *)site->next)(mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18034,6 +18879,10 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_fence(int mode, handle win) {
+    return repeat_Win_fence(true, to_clock.site, mode, win);
 }
 
 static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
@@ -18071,8 +18920,10 @@ static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
-        if (likely(site->is_timed))
-            return repeat_Win_fence(true, site, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_fence(mode, win);
+        }
     }
     return handle_Win_fence(mode, win);
 }
@@ -18082,6 +18933,10 @@ EXPORT int MPI_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_fence(mode, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_fence(mode, win);
@@ -18095,17 +18950,16 @@ EXPORT int PMPI_Win_fence(int mode, handle win) {
 INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_post);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_post_fn *)site->next)(group, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18118,6 +18972,10 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_post(handle group, int mode, handle win) {
+    return repeat_Win_post(true, to_clock.site, group, mode, win);
 }
 
 static __attribute__((noinline)) int handle_Win_post(handle group, int mode, handle win) {
@@ -18155,8 +19013,10 @@ static __attribute__((noinline)) int search_Win_post(handle group, int mode, han
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
-        if (likely(site->is_timed))
-            return repeat_Win_post(true, site, group, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_post(group, mode, win);
+        }
     }
     return handle_Win_post(group, mode, win);
 }
@@ -18166,6 +19026,10 @@ EXPORT int MPI_Win_post(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_post(group, mode, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_post(group, mode, win);
@@ -18179,17 +19043,16 @@ EXPORT int PMPI_Win_post(handle group, int mode, handle win) {
 INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_start);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_start_fn *)site->next)(group, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18202,6 +19065,10 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_start(handle group, int mode, handle win) {
+    return repeat_Win_start(true, to_clock.site, group, mode, win);
 }
 
 static __attribute__((noinline)) int handle_Win_start(handle group, int mode, handle win) {
@@ -18239,8 +19106,10 @@ static __attribute__((noinline)) int search_Win_start(handle group, int mode, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
-        if (likely(site->is_timed))
-            return repeat_Win_start(true, site, group, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_start(group, mode, win);
+        }
     }
     return handle_Win_start(group, mode, win);
 }
@@ -18250,6 +19119,10 @@ EXPORT int MPI_Win_start(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_start(group, mode, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_start(group, mode, win);
@@ -18263,17 +19136,16 @@ EXPORT int PMPI_Win_start(handle group, int mode, handle win) {
 INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_complete);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_complete_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18286,6 +19158,10 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_complete(handle win) {
+    return repeat_Win_complete(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_complete(handle win) {
@@ -18323,8 +19199,10 @@ static __attribute__((noinline)) int search_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_complete(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_complete(win);
+        }
     }
     return handle_Win_complete(win);
 }
@@ -18334,6 +19212,10 @@ EXPORT int MPI_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_complete(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_complete(win);
@@ -18347,17 +19229,16 @@ EXPORT int PMPI_Win_complete(handle win) {
 INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_wait);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_wait_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18370,6 +19251,10 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_wait(handle win) {
+    return repeat_Win_wait(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_wait(handle win) {
@@ -18407,8 +19292,10 @@ static __attribute__((noinline)) int search_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_wait(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_wait(win);
+        }
     }
     return handle_Win_wait(win);
 }
@@ -18418,6 +19305,10 @@ EXPORT int MPI_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_wait(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_wait(win);
@@ -18431,17 +19322,16 @@ EXPORT int PMPI_Win_wait(handle win) {
 INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void *flag) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_test);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_test_fn *)site->next)(win, flag);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18454,6 +19344,10 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_test(handle win, void *flag) {
+    return repeat_Win_test(true, to_clock.site, win, flag);
 }
 
 static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
@@ -18491,8 +19385,10 @@ static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
-        if (likely(site->is_timed))
-            return repeat_Win_test(true, site, win, flag);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_test(win, flag);
+        }
     }
     return handle_Win_test(win, flag);
 }
@@ -18502,6 +19398,10 @@ EXPORT int MPI_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_test(win, flag);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_test(win, flag);
@@ -18515,18 +19415,17 @@ EXPORT int PMPI_Win_test(handle win, void *flag) {
 INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int target, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_lock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18545,6 +19444,10 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
         state_count_lock(site, win, target, LOCKED);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_lock(int class, int target, int mode, handle win) {
+    return repeat_Win_lock(true, to_clock.site, class, target, mode, win);
 }
 
 static __attribute__((noinline)) int handle_Win_lock(int class, int target, int mode, handle win) {
@@ -18585,8 +19488,10 @@ static __attribute__((noinline)) int search_Win_lock(int class, int target, int 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
-        if (likely(site->is_timed))
-            return repeat_Win_lock(true, site, class, target, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_lock(class, target, mode, win);
+        }
     }
     return handle_Win_lock(class, target, mode, win);
 }
@@ -18596,6 +19501,10 @@ EXPORT int MPI_Win_lock(int class, int target, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_lock(class, target, mode, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_lock(class, target, mode, win);
@@ -18609,18 +19518,17 @@ EXPORT int PMPI_Win_lock(int class, int target, int mode, handle win) {
 INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_unlock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_unlock_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18639,6 +19547,10 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
         state_count_lock(site, win, target, UNLOCKED);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_unlock(int target, handle win) {
+    return repeat_Win_unlock(true, to_clock.site, target, win);
 }
 
 static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
@@ -18679,8 +19591,10 @@ static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
-        if (likely(site->is_timed))
-            return repeat_Win_unlock(true, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_unlock(target, win);
+        }
     }
     return handle_Win_unlock(target, win);
 }
@@ -18690,6 +19604,10 @@ EXPORT int MPI_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_unlock(target, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_unlock(target, win);
@@ -18703,18 +19621,17 @@ EXPORT int PMPI_Win_unlock(int target, handle win) {
 INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_flush_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18728,6 +19645,10 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_flush(int target, handle win) {
+    return repeat_Win_flush(true, to_clock.site, target, win);
 }
 
 static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
@@ -18765,8 +19686,10 @@ static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
-        if (likely(site->is_timed))
-            return repeat_Win_flush(true, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush(target, win);
+        }
     }
     return handle_Win_flush(target, win);
 }
@@ -18776,6 +19699,10 @@ EXPORT int MPI_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush(target, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush(target, win);
@@ -18789,18 +19716,17 @@ EXPORT int PMPI_Win_flush(int target, handle win) {
 INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), target, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_flush_local_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18814,6 +19740,10 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_flush_local(int target, handle win) {
+    return repeat_Win_flush_local(true, to_clock.site, target, win);
 }
 
 static __attribute__((noinline)) int handle_Win_flush_local(int target, handle win) {
@@ -18851,8 +19781,10 @@ static __attribute__((noinline)) int search_Win_flush_local(int target, handle w
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
-        if (likely(site->is_timed))
-            return repeat_Win_flush_local(true, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_local(target, win);
+        }
     }
     return handle_Win_flush_local(target, win);
 }
@@ -18862,6 +19794,10 @@ EXPORT int MPI_Win_flush_local(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_local(target, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_local(target, win);
@@ -18875,17 +19811,16 @@ EXPORT int PMPI_Win_flush_local(int target, handle win) {
 INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock_all);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_lock_all_fn *)site->next)(mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18898,6 +19833,10 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_lock_all(int mode, handle win) {
+    return repeat_Win_lock_all(true, to_clock.site, mode, win);
 }
 
 static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
@@ -18935,8 +19874,10 @@ static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
-        if (likely(site->is_timed))
-            return repeat_Win_lock_all(true, site, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_lock_all(mode, win);
+        }
     }
     return handle_Win_lock_all(mode, win);
 }
@@ -18946,6 +19887,10 @@ EXPORT int MPI_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_lock_all(mode, win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_lock_all(mode, win);
@@ -18959,17 +19904,16 @@ EXPORT int PMPI_Win_lock_all(int mode, handle win) {
 INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock_all);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_unlock_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18982,6 +19926,10 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_unlock_all(handle win) {
+    return repeat_Win_unlock_all(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
@@ -19019,8 +19967,10 @@ static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_unlock_all(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_unlock_all(win);
+        }
     }
     return handle_Win_unlock_all(win);
 }
@@ -19030,6 +19980,10 @@ EXPORT int MPI_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_unlock_all(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_unlock_all(win);
@@ -19043,17 +19997,16 @@ EXPORT int PMPI_Win_unlock_all(handle win) {
 INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_all);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_flush_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19066,6 +20019,10 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_flush_all(handle win) {
+    return repeat_Win_flush_all(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
@@ -19103,8 +20060,10 @@ static __attribute__((noinline)) int search_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_flush_all(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_all(win);
+        }
     }
     return handle_Win_flush_all(win);
 }
@@ -19114,6 +20073,10 @@ EXPORT int MPI_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_all(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_all(win);
@@ -19127,17 +20090,16 @@ EXPORT int PMPI_Win_flush_all(handle win) {
 INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
+    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){state_window_number(win), PEER_ALL, 0};
     state_await(site, envelope);
-    struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     struct any_status spare;
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local_all);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_flush_local_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19150,6 +20112,10 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_flush_local_all(handle win) {
+    return repeat_Win_flush_local_all(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
@@ -19187,8 +20153,10 @@ static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_flush_local_all(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_local_all(win);
+        }
     }
     return handle_Win_flush_local_all(win);
 }
@@ -19198,6 +20166,10 @@ EXPORT int MPI_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_flush_local_all(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_flush_local_all(win);
@@ -19211,11 +20183,10 @@ EXPORT int PMPI_Win_flush_local_all(handle win) {
 INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Win_sync);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_sync_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19225,6 +20196,10 @@ INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_sync(handle win) {
+    return repeat_Win_sync(true, to_clock.site, win);
 }
 
 static __attribute__((noinline)) int handle_Win_sync(handle win) {
@@ -19255,8 +20230,10 @@ static __attribute__((noinline)) int search_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
-        if (likely(site->is_timed))
-            return repeat_Win_sync(true, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_sync(win);
+        }
     }
     return handle_Win_sync(win);
 }
@@ -19266,6 +20243,10 @@ EXPORT int MPI_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_sync(win);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_sync(win);
@@ -20510,11 +21491,10 @@ EXPORT int PMPI_Comm_set_name(handle comm, void *name) {
 INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm, handle info) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Comm_set_info);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Comm_set_info_fn *)site->next)(comm, info);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -20524,6 +21504,10 @@ INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm,
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Comm_set_info(handle comm, handle info) {
+    return repeat_Comm_set_info(true, to_clock.site, comm, info);
 }
 
 static __attribute__((noinline)) int handle_Comm_set_info(handle comm, handle info) {
@@ -20554,8 +21538,10 @@ static __attribute__((noinline)) int search_Comm_set_info(handle comm, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
-        if (likely(site->is_timed))
-            return repeat_Comm_set_info(true, site, comm, info);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_set_info(comm, info);
+        }
     }
     return handle_Comm_set_info(comm, info);
 }
@@ -20565,6 +21551,10 @@ EXPORT int MPI_Comm_set_info(handle comm, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Comm_set_info(comm, info);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Comm_set_info(comm, info);
@@ -20998,11 +21988,10 @@ EXPORT int PMPI_Win_free(void *freed) {
 INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, handle info) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Win_set_info);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_set_info_fn *)site->next)(win, info);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21012,6 +22001,10 @@ INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, h
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_set_info(handle win, handle info) {
+    return repeat_Win_set_info(true, to_clock.site, win, info);
 }
 
 static __attribute__((noinline)) int handle_Win_set_info(handle win, handle info) {
@@ -21042,8 +22035,10 @@ static __attribute__((noinline)) int search_Win_set_info(handle win, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
-        if (likely(site->is_timed))
-            return repeat_Win_set_info(true, site, win, info);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_set_info(win, info);
+        }
     }
     return handle_Win_set_info(win, info);
 }
@@ -21053,6 +22048,10 @@ EXPORT int MPI_Win_set_info(handle win, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_set_info(win, info);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_set_info(win, info);
@@ -21066,11 +22065,10 @@ EXPORT int PMPI_Win_set_info(handle win, handle info) {
 INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, void *buf, int64_t size) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Win_attach);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_attach_fn *)site->next)(win, buf, size);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21080,6 +22078,10 @@ INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, voi
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_attach(handle win, void *buf, int64_t size) {
+    return repeat_Win_attach(true, to_clock.site, win, buf, size);
 }
 
 static __attribute__((noinline)) int handle_Win_attach(handle win, void *buf, int64_t size) {
@@ -21110,8 +22112,10 @@ static __attribute__((noinline)) int search_Win_attach(handle win, void *buf, in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
-        if (likely(site->is_timed))
-            return repeat_Win_attach(true, site, win, buf, size);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_attach(win, buf, size);
+        }
     }
     return handle_Win_attach(win, buf, size);
 }
@@ -21121,6 +22125,10 @@ EXPORT int MPI_Win_attach(handle win, void *buf, int64_t size) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_attach(win, buf, size);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_attach(win, buf, size);
@@ -21134,11 +22142,10 @@ EXPORT int PMPI_Win_attach(handle win, void *buf, int64_t size) {
 INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, void *buf) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Win_detach);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Win_detach_fn *)site->next)(win, buf);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21148,6 +22155,10 @@ INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, voi
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Win_detach(handle win, void *buf) {
+    return repeat_Win_detach(true, to_clock.site, win, buf);
 }
 
 static __attribute__((noinline)) int handle_Win_detach(handle win, void *buf) {
@@ -21178,8 +22189,10 @@ static __attribute__((noinline)) int search_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
-        if (likely(site->is_timed))
-            return repeat_Win_detach(true, site, win, buf);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_detach(win, buf);
+        }
     }
     return handle_Win_detach(win, buf);
 }
@@ -21189,6 +22202,10 @@ EXPORT int MPI_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Win_detach(win, buf);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Win_detach(win, buf);
@@ -21202,11 +22219,10 @@ EXPORT int PMPI_Win_detach(handle win, void *buf) {
 INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Publish_name);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Publish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21216,6 +22232,10 @@ INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, h
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Publish_name(void *name, handle info, void *text) {
+    return repeat_Publish_name(true, to_clock.site, name, info, text);
 }
 
 static __attribute__((noinline)) int handle_Publish_name(void *name, handle info, void *text) {
@@ -21246,8 +22266,10 @@ static __attribute__((noinline)) int search_Publish_name(void *name, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
-        if (likely(site->is_timed))
-            return repeat_Publish_name(true, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Publish_name(name, info, text);
+        }
     }
     return handle_Publish_name(name, info, text);
 }
@@ -21257,6 +22279,10 @@ EXPORT int MPI_Publish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Publish_name(name, info, text);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Publish_name(name, info, text);
@@ -21270,11 +22296,10 @@ EXPORT int PMPI_Publish_name(void *name, handle info, void *text) {
 INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Unpublish_name);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Unpublish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21284,6 +22309,10 @@ INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name,
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Unpublish_name(void *name, handle info, void *text) {
+    return repeat_Unpublish_name(true, to_clock.site, name, info, text);
 }
 
 static __attribute__((noinline)) int handle_Unpublish_name(void *name, handle info, void *text) {
@@ -21314,8 +22343,10 @@ static __attribute__((noinline)) int search_Unpublish_name(void *name, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
-        if (likely(site->is_timed))
-            return repeat_Unpublish_name(true, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Unpublish_name(name, info, text);
+        }
     }
     return handle_Unpublish_name(name, info, text);
 }
@@ -21325,6 +22356,10 @@ EXPORT int MPI_Unpublish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Unpublish_name(name, info, text);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Unpublish_name(name, info, text);
@@ -21338,11 +22373,10 @@ EXPORT int PMPI_Unpublish_name(void *name, handle info, void *text) {
 INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, handle info, void *text) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Lookup_name);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Lookup_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21352,6 +22386,10 @@ INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, ha
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Lookup_name(void *name, handle info, void *text) {
+    return repeat_Lookup_name(true, to_clock.site, name, info, text);
 }
 
 static __attribute__((noinline)) int handle_Lookup_name(void *name, handle info, void *text) {
@@ -21382,8 +22420,10 @@ static __attribute__((noinline)) int search_Lookup_name(void *name, handle info,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
-        if (likely(site->is_timed))
-            return repeat_Lookup_name(true, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Lookup_name(name, info, text);
+        }
     }
     return handle_Lookup_name(name, info, text);
 }
@@ -21393,6 +22433,10 @@ EXPORT int MPI_Lookup_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Lookup_name(name, info, text);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Lookup_name(name, info, text);
@@ -21406,11 +22450,10 @@ EXPORT int PMPI_Lookup_name(void *name, handle info, void *text) {
 INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Close_port);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Close_port_fn *)site->next)(name);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21420,6 +22463,10 @@ INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Close_port(void *name) {
+    return repeat_Close_port(true, to_clock.site, name);
 }
 
 static __attribute__((noinline)) int handle_Close_port(void *name) {
@@ -21450,8 +22497,10 @@ static __attribute__((noinline)) int search_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
-        if (likely(site->is_timed))
-            return repeat_Close_port(true, site, name);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Close_port(name);
+        }
     }
     return handle_Close_port(name);
 }
@@ -21461,6 +22510,10 @@ EXPORT int MPI_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Close_port(name);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Close_port(name);
@@ -21474,11 +22527,10 @@ EXPORT int PMPI_Close_port(void *name) {
 INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, handle session, handle info, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_get_num_psets);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_get_num_psets_fn *)site->next)(session, info, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21488,6 +22540,10 @@ INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, hand
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_get_num_psets(handle session, handle info, void *result) {
+    return repeat_Session_get_num_psets(true, to_clock.site, session, info, result);
 }
 
 static __attribute__((noinline)) int handle_Session_get_num_psets(handle session, handle info, void *result) {
@@ -21518,8 +22574,10 @@ static __attribute__((noinline)) int search_Session_get_num_psets(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
-        if (likely(site->is_timed))
-            return repeat_Session_get_num_psets(true, site, session, info, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_num_psets(session, info, result);
+        }
     }
     return handle_Session_get_num_psets(session, info, result);
 }
@@ -21529,6 +22587,10 @@ EXPORT int MPI_Session_get_num_psets(handle session, handle info, void *result) 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_num_psets(session, info, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_get_num_psets(session, info, result);
@@ -21542,11 +22604,10 @@ EXPORT int PMPI_Session_get_num_psets(handle session, handle info, void *result)
 INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handle session, handle info, int n, void *name_length, void *name) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_get_nth_pset);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_get_nth_pset_fn *)site->next)(session, info, n, name_length, name);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21556,6 +22617,10 @@ INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handl
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
+    return repeat_Session_get_nth_pset(true, to_clock.site, session, info, n, name_length, name);
 }
 
 static __attribute__((noinline)) int handle_Session_get_nth_pset(handle session, handle info, int n, void *name_length, void *name) {
@@ -21586,8 +22651,10 @@ static __attribute__((noinline)) int search_Session_get_nth_pset(handle session,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
-        if (likely(site->is_timed))
-            return repeat_Session_get_nth_pset(true, site, session, info, n, name_length, name);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_nth_pset(session, info, n, name_length, name);
+        }
     }
     return handle_Session_get_nth_pset(session, info, n, name_length, name);
 }
@@ -21597,6 +22664,10 @@ EXPORT int MPI_Session_get_nth_pset(handle session, handle info, int n, void *na
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_nth_pset(session, info, n, name_length, name);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_get_nth_pset(session, info, n, name_length, name);
@@ -21610,11 +22681,10 @@ EXPORT int PMPI_Session_get_nth_pset(handle session, handle info, int n, void *n
 INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, handle session, void *name, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Session_get_pset_info);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Session_get_pset_info_fn *)site->next)(session, name, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21624,6 +22694,10 @@ INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, hand
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Session_get_pset_info(handle session, void *name, void *result) {
+    return repeat_Session_get_pset_info(true, to_clock.site, session, name, result);
 }
 
 static __attribute__((noinline)) int handle_Session_get_pset_info(handle session, void *name, void *result) {
@@ -21654,8 +22728,10 @@ static __attribute__((noinline)) int search_Session_get_pset_info(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
-        if (likely(site->is_timed))
-            return repeat_Session_get_pset_info(true, site, session, name, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_pset_info(session, name, result);
+        }
     }
     return handle_Session_get_pset_info(session, name, result);
 }
@@ -21665,6 +22741,10 @@ EXPORT int MPI_Session_get_pset_info(handle session, void *name, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Session_get_pset_info(session, name, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Session_get_pset_info(session, name, result);
@@ -21678,11 +22758,10 @@ EXPORT int PMPI_Session_get_pset_info(handle session, void *name, void *result) 
 INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, handle session, void *name, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_Group_from_session_pset);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((Group_from_session_pset_fn *)site->next)(session, name, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21692,6 +22771,10 @@ INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, ha
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_Group_from_session_pset(handle session, void *name, void *result) {
+    return repeat_Group_from_session_pset(true, to_clock.site, session, name, result);
 }
 
 static __attribute__((noinline)) int handle_Group_from_session_pset(handle session, void *name, void *result) {
@@ -21722,8 +22805,10 @@ static __attribute__((noinline)) int search_Group_from_session_pset(handle sessi
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
-        if (likely(site->is_timed))
-            return repeat_Group_from_session_pset(true, site, session, name, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Group_from_session_pset(session, name, result);
+        }
     }
     return handle_Group_from_session_pset(session, name, result);
 }
@@ -21733,6 +22818,10 @@ EXPORT int MPI_Group_from_session_pset(handle session, void *name, void *result)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_Group_from_session_pset(session, name, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_Group_from_session_pset(session, name, result);
@@ -21746,11 +22835,10 @@ EXPORT int PMPI_Group_from_session_pset(handle session, void *name, void *result
 INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle comm, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_agree);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_agree_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21760,6 +22848,10 @@ INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle com
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_agree(handle comm, void *result) {
+    return repeat_MPIX_Comm_agree(true, to_clock.site, comm, result);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_agree(handle comm, void *result) {
@@ -21790,8 +22882,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_agree(handle comm, void *r
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_agree(true, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_agree(comm, result);
+        }
     }
     return handle_MPIX_Comm_agree(comm, result);
 }
@@ -21801,6 +22895,10 @@ EXPORT int MPIX_Comm_agree(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_agree(comm, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_agree(comm, result);
@@ -21814,11 +22912,10 @@ EXPORT int PMPIX_Comm_agree(handle comm, void *result) {
 INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle comm, void *result, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_iagree);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_iagree_fn *)site->next)(comm, result, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21832,6 +22929,10 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_iagree(handle comm, void *result, void *request) {
+    return repeat_MPIX_Comm_iagree(true, to_clock.site, comm, result, request);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_iagree(handle comm, void *result, void *request) {
@@ -21866,8 +22967,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_iagree(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_iagree(true, site, comm, result, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_iagree(comm, result, request);
+        }
     }
     return handle_MPIX_Comm_iagree(comm, result, request);
 }
@@ -21877,6 +22980,10 @@ EXPORT int MPIX_Comm_iagree(handle comm, void *result, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_iagree(comm, result, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_iagree(comm, result, request);
@@ -21890,11 +22997,10 @@ EXPORT int PMPIX_Comm_iagree(handle comm, void *result, void *request) {
 INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle comm, void *newcomm) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_shrink);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_shrink_fn *)site->next)(comm, newcomm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21904,6 +23010,10 @@ INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle co
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_shrink(handle comm, void *newcomm) {
+    return repeat_MPIX_Comm_shrink(true, to_clock.site, comm, newcomm);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_shrink(handle comm, void *newcomm) {
@@ -21934,8 +23044,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_shrink(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_shrink(true, site, comm, newcomm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_shrink(comm, newcomm);
+        }
     }
     return handle_MPIX_Comm_shrink(comm, newcomm);
 }
@@ -21945,6 +23057,10 @@ EXPORT int MPIX_Comm_shrink(handle comm, void *newcomm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_shrink(comm, newcomm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_shrink(comm, newcomm);
@@ -21958,11 +23074,10 @@ EXPORT int PMPIX_Comm_shrink(handle comm, void *newcomm) {
 INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle comm, void *newcomm, void *request) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_ishrink);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_ishrink_fn *)site->next)(comm, newcomm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21976,6 +23091,10 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
+    return repeat_MPIX_Comm_ishrink(true, to_clock.site, comm, newcomm, request);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
@@ -22010,8 +23129,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_ishrink(handle comm, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_ishrink(true, site, comm, newcomm, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_ishrink(comm, newcomm, request);
+        }
     }
     return handle_MPIX_Comm_ishrink(comm, newcomm, request);
 }
@@ -22021,6 +23142,10 @@ EXPORT int MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_ishrink(comm, newcomm, request);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_ishrink(comm, newcomm, request);
@@ -22034,11 +23159,10 @@ EXPORT int PMPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
 INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handle comm, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_get_failed);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_get_failed_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22048,6 +23172,10 @@ INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handl
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_get_failed(handle comm, void *result) {
+    return repeat_MPIX_Comm_get_failed(true, to_clock.site, comm, result);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_get_failed(handle comm, void *result) {
@@ -22078,8 +23206,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_get_failed(handle comm, vo
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_get_failed(true, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_get_failed(comm, result);
+        }
     }
     return handle_MPIX_Comm_get_failed(comm, result);
 }
@@ -22089,6 +23219,10 @@ EXPORT int MPIX_Comm_get_failed(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_get_failed(comm, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_get_failed(comm, result);
@@ -22102,11 +23236,10 @@ EXPORT int PMPIX_Comm_get_failed(handle comm, void *result) {
 INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, handle comm) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_failure_ack);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_failure_ack_fn *)site->next)(comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22116,6 +23249,10 @@ INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, hand
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_failure_ack(handle comm) {
+    return repeat_MPIX_Comm_failure_ack(true, to_clock.site, comm);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_failure_ack(handle comm) {
@@ -22146,8 +23283,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_failure_ack(true, site, comm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_failure_ack(comm);
+        }
     }
     return handle_MPIX_Comm_failure_ack(comm);
 }
@@ -22157,6 +23296,10 @@ EXPORT int MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_failure_ack(comm);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_failure_ack(comm);
@@ -22170,11 +23313,10 @@ EXPORT int PMPIX_Comm_failure_ack(handle comm) {
 INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site, handle comm, void *result) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
-    site_assume_timed(site);
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
+    site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_failure_get_acked);
-    if (!is_clocked)
-        timer_enter(site);
+    timer_enter(site);
     int error = ((MPIX_Comm_failure_get_acked_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22184,6 +23326,10 @@ INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site
     }
     cell_count(calls);
     return error;
+}
+
+static __attribute__((noinline)) int clock_MPIX_Comm_failure_get_acked(handle comm, void *result) {
+    return repeat_MPIX_Comm_failure_get_acked(true, to_clock.site, comm, result);
 }
 
 static __attribute__((noinline)) int handle_MPIX_Comm_failure_get_acked(handle comm, void *result) {
@@ -22214,8 +23360,10 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_get_acked(handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
-        if (likely(site->is_timed))
-            return repeat_MPIX_Comm_failure_get_acked(true, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_failure_get_acked(comm, result);
+        }
     }
     return handle_MPIX_Comm_failure_get_acked(comm, result);
 }
@@ -22225,6 +23373,10 @@ EXPORT int MPIX_Comm_failure_get_acked(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
+        if (likely(site->is_timed)) {
+            to_clock.site = site;
+            return clock_MPIX_Comm_failure_get_acked(comm, result);
+        }
     }
     NOTE_ORIGIN(PUBLIC);
     return search_MPIX_Comm_failure_get_acked(comm, result);

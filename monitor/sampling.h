@@ -7,7 +7,7 @@
 #include "stopwatch.h"
 
 /* The wall time that pays for one clocked call: 100 times its two readings and its bookkeeping. */
-INLINE int64_t sampling_price(void) { return 100 * (2 * stopwatch_cost + 25); }
+INLINE int64_t sampling_price(void) { return 100 * (2 * stopwatch_cost + 35); }
 
 /* Takes the price of some clocked calls from the thread's budget. */
 INLINE void sampling_charge(int calls) { tally_shard.paid_until += calls * sampling_price(); }

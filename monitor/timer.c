@@ -56,30 +56,31 @@ INLINE void note_reading(const struct site *site, int64_t time) {
         tally_shard.thread->progress = time + stopwatch.stopped;
 }
 
+/* The reading comes first. A rank that is held up before it would wait that much less for its partner. */
 struct timer timer_start(struct site *site) {
-    int weight = site->skip < 0 ? sampling_weight(site) : 1;
-    if (is_sampling())
-        ticks_release(stopwatch_read());
-    if (unlikely(clock_keeper_died()))
-        replace_keeper();
     int64_t time = stopwatch_read();
+    if (is_sampling())
+        ticks_release(time);
+    if (unlikely(clock_keeper_died())) {
+        replace_keeper();
+        time = stopwatch_read();
+    }
     note_reading(site, time);
-    timer_enter(site);
-    return (struct timer){time - tally_shard.booked, weight};
+    return (struct timer){time - tally_shard.booked, site->skip < 0 ? sampling_weight(site) : 1};
 }
 
 static void note_variance(const struct site *site, uint64_t square_microseconds) {
     tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), square_microseconds);
 }
 
-/* The part of a sample up to SHORT_CALL stands for the calls that were skipped. They had no reading in them. */
-static int64_t time_of_skipped(const struct site *site, int64_t took, int weight) {
-    uint64_t each = took > SHORT_CALL ? SHORT_CALL : took > stopwatch_cost ? took - stopwatch_cost : 0;
+/* The part of a sample up to SHORT_CALL stands for the calls that were skipped. */
+static __attribute__((noinline)) int64_t time_of_skipped(const struct site *site, int64_t took, int weight) {
+    uint64_t each = took < SHORT_CALL ? took : SHORT_CALL;
     note_variance(site, each * weight * each * (weight - 1) / 1000000);
     return each * (weight - 1);
 }
 
-static int64_t time_by_ticks(const struct site *site, int64_t end) {
+static __attribute__((noinline)) int64_t time_by_ticks(const struct site *site, int64_t end) {
     if (!is_sampling()) /* a callback has ended that, or the call began on another thread */
         return 0;
     struct estimate estimate = ticks_estimate(end);
@@ -91,7 +92,7 @@ static int64_t time_by_ticks(const struct site *site, int64_t end) {
 }
 
 /* A long call pays for clocking the next. The calls of a callback would hide the ticks from the call around them. */
-static void plan_beyond_budget(struct site *site, int64_t took, int64_t end) {
+static __attribute__((noinline)) void plan_beyond_budget(struct site *site, int64_t took, int64_t end) {
     if (pin.site || !ticks_rely_on(end) || took >= sampling_price() || site->calls_back)
         sampling_clock_next(site);
     else

@@ -36,7 +36,7 @@ INLINE bool timer_has_news(void) { return unlikely(tally_shard.clock_word != kee
 /* Whether a call goes without being clocked; if so, it is counted off. True only for a site that is timed. */
 INLINE bool timer_skips(struct site *site) { return !timer_has_news() && likely(--site->skip >= 0); }
 
-/* Starts to clock a call of a timed site. */
+/* Starts to clock a call of a timed site, before it is entered. */
 struct timer timer_start(struct site *site);
 
 /* Every call of a timed site lies between these. */

@@ -198,9 +198,9 @@ func (s *sums) listSites(t *prof.Timing, open []*site) {
 	}
 }
 
-// maxCallError is by how much a sample may misjudge each call that it stands for: clocking a call
-// changes it a little, and its edges are no sharper than a reading of the clock.
-const maxCallError = 60 * time.Nanosecond
+// The edges of a call are blurred by gomon's own code and by the clock. A sample is also slower
+// or faster than the calls that it stands for. These bound the error for one call.
+const clockedError, skippedError = 150 * time.Nanosecond, 80 * time.Nanosecond
 
 // deviation is 0 if every call of the site was clocked. Errors that are not random enter as a third of their bound.
 func (s *sums) deviation(site *site) time.Duration {
@@ -211,8 +211,8 @@ func (s *sums) deviation(site *site) time.Duration {
 		if skipped <= 1 && variance == 0 {
 			return 0
 		}
-		misjudged := min(float64(skipped)*float64(maxCallError), float64(site.Time)/4)
-		variance += math.Pow(misjudged/3, 2) + math.Pow(float64(s.timing.unseen)/3, 2)
+		blurred := min(float64(site.clocked)*float64(clockedError)+float64(skipped)*float64(skippedError), float64(site.Time)/2)
+		variance += math.Pow(blurred/3, 2) + math.Pow(float64(s.timing.unseen)/3, 2)
 	} else if skipped == 0 && variance == 0 {
 		return 0
 	}

@@ -117,7 +117,7 @@ struct site *site_learn(enum entry entry, enum function function, const void *ca
 
 /* Programs wrap MPI in a layer of their own, so a site's time is also shared out among its stacks. They are
  * taken at random points of that time, fewer as it grows, and each stands for the time since the point before. */
-static void sample_stack(struct site *site) {
+static __attribute__((noinline)) void sample_stack(struct site *site) {
     enum { SHORTEST_GAP = 500000, LONGEST_GAP = 40000000, GAPS_IN_TIME = 500 };
     int64_t total = site->time->volume[BYTES], gap = total / GAPS_IN_TIME;
     gap = gap < SHORTEST_GAP ? SHORTEST_GAP : gap < LONGEST_GAP ? gap : LONGEST_GAP;
@@ -148,10 +148,9 @@ int64_t site_book(struct site *site, struct timer started) {
 struct timer site_enter(struct site *site, bool must_clock) {
     if (!site->is_timed)
         return (struct timer){.weight = NOT_TIMED};
-    if (must_clock || !timer_skips(site))
-        return timer_start(site);
+    struct timer started = must_clock || !timer_skips(site) ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     timer_enter(site);
-    return (struct timer){.weight = NOT_CLOCKED};
+    return started;
 }
 
 int64_t site_leave(struct site *site, struct timer started) {

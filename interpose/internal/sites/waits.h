@@ -17,8 +17,16 @@ struct waiting {
     struct any_status *spare; /* for a caller that ignores its own */
 };
 
+void wait_book_anew(struct site *site, enum cell_kind kind, handle object, int peer, int64_t time);
+
 /* A peer that is no rank of the object, such as MPI_PROC_NULL, is unknown. */
-void wait_book(const struct site *site, enum cell_kind kind, handle object, int peer, int64_t time);
+INLINE void wait_book(struct site *site, enum cell_kind kind, handle object, int peer, int64_t time) {
+    if (likely(site->waited.object == object && site->waited.peer == peer && site->waited.kind == (int)kind &&
+               site->waited.changes == relaxed(memo_changes)))
+        cell_add(site->waited.cell, time);
+    else
+        wait_book_anew(site, kind, object, peer, time);
+}
 
 INLINE bool status_is_ignored(const void *status) { return (intptr_t)status == mpi.abi.status_ignore; }
 
@@ -94,7 +102,7 @@ INLINE void waited_exchange(struct waiting *waiting, int64_t time, handle comm, 
 #define waited_file(waiting, time, status) ((void)(time))
 
 /* The statuses may be ignored. */
-void wait_book_request(const struct site *site, struct request_note note, const void *statuses, int index, int64_t time);
+void wait_book_request(struct site *site, struct request_note note, const void *statuses, int index, int64_t time);
 
 /* The call clears the handle. */
 INLINE void before_request(struct waiting *waiting, const void *request, void **status) {

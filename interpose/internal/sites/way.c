@@ -7,6 +7,7 @@
 #include "tools.h"
 
 THREAD_LOCAL struct origin call_origin;
+THREAD_LOCAL union to_clock to_clock;
 
 static __attribute__((noinline)) void work_out(struct way *way, enum entry entry, enum function function, uintptr_t buffer, const void *caller) {
     unsigned traits = function_traits[function];

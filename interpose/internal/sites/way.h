@@ -13,6 +13,12 @@ struct origin {
 
 extern HIDDEN THREAD_LOCAL struct origin call_origin;
 
+/* The same for a repeat that is to be clocked. */
+extern HIDDEN THREAD_LOCAL union to_clock {
+    const struct memo *memo;
+    struct site *site;
+} to_clock;
+
 #define NOTE_ORIGIN(entry) (call_origin = (struct origin){CALLER, __builtin_dwarf_cfa(), entry})
 
 INLINE struct site *origin_site(enum function function) {

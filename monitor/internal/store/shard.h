@@ -23,6 +23,16 @@ struct site {
     int64_t skip;                 /* calls to let pass before the next is clocked, while the thread samples */
     struct cell *calls, *time;
     bool is_timed, is_poll, calls_back;
+    int32_t range, drawn;          /* how skip was drawn: see sampling.c */
+    int64_t since_walk, next_walk; /* ns in its calls since its stack was last due, and at which it is due again */
+
+    /* Whom its last call waited for, as of a number of memo_changes, and the cell of that wait. */
+    struct {
+        uintptr_t object;
+        int peer, kind;
+        uint64_t changes;
+        struct cell *cell;
+    } waited;
 
     /* The communicator and source of its last receive, as of a number of memo_changes, and their cell. */
     int source;
@@ -31,11 +41,7 @@ struct site {
     struct cell *posted;
     struct cell nowhere; /* stands in where there is no such cell */
 
-    /* How skip was drawn: see sampling.c. */
-    int32_t range, drawn;
-    int64_t drawn_at;
-
-    int64_t since_walk, next_walk; /* ns in its calls since its stack was last due, and at which it is due again */
+    int64_t drawn_at; /* the time at which skip was drawn */
 
     uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
 };

@@ -26,8 +26,9 @@ var (
 		}
 		return []string{s.dir + "/calls"}
 	}, parseNamed}
-	callsOnTwo = job{2, func(s *setup) []string { return []string{s.dir + "/calls"} }, parseNamed}
-	besideStub = job{1, func(s *setup) []string {
+	spacedCalls = job{1, func(s *setup) []string { return []string{s.dir + "/calls", "spaced"} }, parseNamed}
+	callsOnTwo  = job{2, func(s *setup) []string { return []string{s.dir + "/calls"} }, parseNamed}
+	besideStub  = job{1, func(s *setup) []string {
 		return []string{s.dir + "/stub_host", s.dir + "/parallel.so", s.dir + "/serial.so"}
 	}, parseNamed}
 	simulated = job{1, func(s *setup) []string { return []string{s.dir + "/simulated"} }, parseNamed}

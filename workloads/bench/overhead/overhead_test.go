@@ -13,7 +13,7 @@ func TestReportPairsTimesByRound(t *testing.T) {
 	}
 	all := results([]*setup{timed(noMonitor, 100, 130, 110, 120), timed(ompiMonitor, 120, 150, 130, 140), timed(gomon, 108, 132, 114, 126)})
 	got := strings.Join(strings.Fields(strings.ReplaceAll(report(all), "│", "")), " ")
-	const want = "openmpi put, ns 115.0 Open MPI's 20.0 (20.0 to 20.0) 0.25 gomon 5.0 (3.5 to 6.5)"
+	const want = "openmpi put, ns 115.0 Open MPI's 20.0 (20.0 to 20.0) 17.39% 0.25 gomon 5.0 (3.5 to 6.5) 4.35%"
 	if !strings.Contains(got, want) || !strings.Contains(plot(all), ">5.0 ns, gomon<") {
 		t.Errorf("report is %q, want it to hold %q; the plot is\n%s", got, want, plot(all))
 	}

@@ -16,6 +16,7 @@ var probeTitles = [][2]string{
 	{"rotation", "the same, 64 handles in turn, ns"},
 	{"shuffle", "the same, 64 handles at random, ns"},
 	{"churn", "the same, a datatype freed every 16, ns"},
+	{"spaced", "a call and 10 µs of work, ns"},
 	{"put", "put, ns"},
 	{"allreduce", "allreduce, ns"},
 	{"allreduce-2", "allreduce on 2 ranks, ns"},
@@ -75,20 +76,28 @@ func report(results []result) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header = text.FormatDefault
-	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Monitor", "Adds", "Adds to the mean", "gomon's ratio", "With GOMON_TIME=0"})
+	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Monitor", "Adds", "Adds to the mean", "Of bare", "gomon's ratio", "With GOMON_TIME=0"})
 	for _, r := range results {
 		head := table.Row{r.mpi, r.title, ""}
 		if r.bare > 0 {
 			head[2] = fmt.Sprintf("%.1f", r.bare)
 		}
 		for _, monitor := range r.monitors {
-			t.AppendRow(append(head, monitor, spread(r.added[monitor]), spread(r.addedToMean[monitor]), r.ratio(gomon, monitor), r.ratio(gomonUntimed, monitor)))
+			t.AppendRow(append(head, monitor, spread(r.added[monitor]), spread(r.addedToMean[monitor]), r.share(monitor),
+				r.ratio(gomon, monitor), r.ratio(gomonUntimed, monitor)))
 			head = table.Row{"", "", ""}
 		}
 		t.AppendSeparator()
 	}
 	t.SetCaption("Medians over the rounds, with quartiles. A call's time is that of its best trial, or else of their mean.")
 	return t.Render()
+}
+
+func (r result) share(monitor string) string {
+	if r.bare == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2f%%", 100*r.added[monitor].Percentile(50)/r.bare)
 }
 
 // ratio means nothing unless the other monitor's cost stands out from the noise.

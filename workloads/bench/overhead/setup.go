@@ -59,7 +59,7 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		// No job has more ranks than cores, so none need yield.
 		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}}
 		if o.calls {
-			model.jobs = []job{calls, callsOnTwo, besideStub}
+			model.jobs = []job{calls, spacedCalls, callsOnTwo, besideStub}
 		}
 		if o.applications && mpi == launch.OpenMPI {
 			model.jobs = append(model.jobs, netpipe, lammps, gromacs)
@@ -80,7 +80,7 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		if !o.calls {
 			return setups, nil
 		}
-		model.jobs, model.isPeer = []job{calls}, true
+		model.jobs, model.isPeer = []job{calls, spacedCalls}, true
 		add(model, emptyWrappers, "LD_PRELOAD="+dir+"/empty.so")
 		for _, name := range slices.Sorted(maps.Keys(o.peers)) {
 			library, err := filepath.Abs(o.peers[name])

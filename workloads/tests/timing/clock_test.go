@@ -33,64 +33,65 @@ func runToProfiles(t *testing.T, job mpitest.Job) *mpitest.Result {
 	return result
 }
 
-// timeLongCalls runs a job, and checks rank 0's time in a function to within 5% of its own clock.
-// A rank that loses its core between that clock and gomon's makes the time fall short by chance,
-// so such a run is tried again. A fault falls short every time.
+// expectOwnTime checks one of rank 0's times to within 5% of its own clock. It may also fall short
+// by the rank's wait for a core, which can lie between that clock and gomon's, but never by half.
+func expectOwnTime(t *testing.T, result *mpitest.Result, what string, got, want time.Duration) {
+	t.Helper()
+	tolerance := want / 20
+	if got < want {
+		tolerance = min(tolerance+ownClock(result)["without-core"], want/2)
+	}
+	expectNear(t, what, got, want, tolerance)
+}
+
+// timeLongCalls runs a job, and checks that rank 0's time in a function is exact.
 func timeLongCalls(t *testing.T, job mpitest.Job, function string) *mpitest.Result {
 	t.Helper()
-	for attempt := 1; ; attempt++ {
-		result := runToProfiles(t, job)
-		got, want := byFunction(firstRank(t, result))[function].time, ownClock(result)[function]
-		if got >= want-want/50 || attempt == 3 {
-			expectNear(t, function, got, want, want/20)
-			return result
-		}
-		t.Logf("%s is only %v of %v; trying again", function, got, want)
-		job.Dir = t.TempDir()
+	result := runToProfiles(t, job)
+	got := byFunction(firstRank(t, result))[function]
+	expectOwnTime(t, result, function, got.time, ownClock(result)[function])
+	if got.variance != 0 {
+		t.Errorf("the time in %s is an estimate", function)
 	}
+	return result
 }
 
 func TestLongCalls(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
 		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "long", keeper), "MPI_Recv")
 		timing, own := firstRank(t, result), ownClock(result)
-		expectNear(t, "time in MPI", timing.MPI, own["MPI_Recv"], own["MPI_Recv"]/20)
+		expectOwnTime(t, result, "time in MPI", timing.MPI, own["MPI_Recv"])
 		expectNear(t, "wall time", timing.Wall, own["wall"], 10*slack) // it includes the keeper's start
 	})
 }
 
-// expectEstimate checks that a function's time is given as an estimate, and that its margin holds.
-func expectEstimate(t *testing.T, result *mpitest.Result, function string, unseen time.Duration) {
+// expectWithinMargin checks a function's time on rank 0, and returns whether it is an estimate.
+// The program's clock also holds gomon's wrappers, and any wait for a core that falls in them.
+func expectWithinMargin(t *testing.T, result *mpitest.Result, function string) (isEstimate bool) {
 	t.Helper()
-	timing := firstRank(t, result)
+	const wrapper = 150 * time.Nanosecond
+	timing, own := firstRank(t, result), ownClock(result)
 	got := byFunction(timing)[function]
-	margin := prof.Margin(got.variance, timing.Wall)
-	off := got.time - ownClock(result)[function]
-	t.Logf("off by %v, margin %v, wall %v, %d calls", off, margin, timing.Wall, got.calls)
-	if margin == 0 || off > margin || off < -margin-unseen {
+	margin, off := prof.Margin(got.variance, timing.Wall), got.time-own[function]
+	t.Logf("%v is off by %v, margin %v, wall %v, %d calls", got.time, off, margin, timing.Wall, got.calls)
+	if off > margin || off < -margin-time.Duration(got.calls)*wrapper-min(own["without-core"], own[function]/2) {
 		t.Errorf("%s is off by %v, with a margin of %v", function, off, margin)
 	}
+	return margin > 0
 }
 
+// A thread that calls this fast gets an estimate. That needs a keeper, so without one it clocks every call.
 func TestShortCalls(t *testing.T) {
 	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
-		result := runToProfiles(t, newJob(t, mpi, 1, "clock", "short", keeper))
-		own, got := ownClock(result), byFunction(firstRank(t, result))["MPI_Allreduce"]
-		// The program's clock also has the wrapper's own time, which is longer without a keeper.
-		wrapper := 150 * time.Nanosecond
-		if keeper == "GOMON_KEEPER=1" {
-			wrapper = 30 * time.Nanosecond
-			// On a crowded machine few ticks stand for much time, and the margin says so.
-			expectNear(t, "MPI_Allreduce", got.time, own["MPI_Allreduce"], max(own["wall"]*3/100, prof.Margin(got.variance, own["wall"])))
+		for _, c := range []struct {
+			how, function string
+			ranks         int
+		}{{"short", "MPI_Allreduce", 1}, {"rare", "MPI_Recv", 2}} {
+			result := runToProfiles(t, newJob(t, mpi, c.ranks, "clock", c.how, keeper))
+			if isEstimate := expectWithinMargin(t, result, c.function); isEstimate != (keeper == "GOMON_KEEPER=1") {
+				t.Errorf("%s: that the time is an estimate is %v", c.how, isEstimate)
+			}
 		}
-		expectEstimate(t, result, "MPI_Allreduce", time.Duration(got.calls)*wrapper)
-	})
-}
-
-func TestRareLongCallsAmongShortOnes(t *testing.T) {
-	withAndWithoutKeeper(t, func(t *testing.T, mpi *mpitest.MPI, keeper string) {
-		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "rare", keeper), "MPI_Recv")
-		expectEstimate(t, result, "MPI_Recv", 0)
 	})
 }
 
@@ -98,7 +99,7 @@ func TestThreads(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "threads"), "MPI_Recv")
 		timing, most := firstRank(t, result), ownClock(result)["most"]
-		expectNear(t, "time in MPI", timing.MPI, most, most/20)
+		expectOwnTime(t, result, "time in MPI", timing.MPI, most)
 		if calls := byFunction(timing)["MPI_Recv"].calls; timing.Threads < 2 || calls != 40 {
 			t.Errorf("%d threads made %d receives, want at least 2 and 40", timing.Threads, calls)
 		}
@@ -109,7 +110,7 @@ func TestCallbackIsCountedOnce(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		result := timeLongCalls(t, newJob(t, mpi, 2, "clock", "callback"), "MPI_Wait")
 		own := ownClock(result)
-		expectNear(t, "time in MPI", firstRank(t, result).MPI, own["MPI_Wait"]+own["MPI_Recv"], own["wall"]/20)
+		expectOwnTime(t, result, "time in MPI", firstRank(t, result).MPI, own["MPI_Wait"]+own["MPI_Recv"])
 	})
 }
 

@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/keepers"
+	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
 
@@ -40,7 +42,7 @@ func keeperOf(t *testing.T, dir string) int {
 	return found[0]
 }
 
-// interrupt runs a job, and calls the functions while its ranks are outside MPI: after some calls, and after all.
+// interrupt runs a job, and calls the functions once its ranks say that they are ready, and done.
 func interrupt(t *testing.T, job mpitest.Job, midway, atEnd func()) *mpitest.Result {
 	t.Helper()
 	mpitest.Shim(t)
@@ -104,12 +106,41 @@ func TestKilledInsideACall(t *testing.T) {
 	})
 }
 
-// ticks reports whether a keeper has a clock, which it advances for as long as it lives.
-func ticks(t *testing.T, keeper int) bool {
-	t.Helper()
-	mappings, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", keeper))
-	must.Succeed(t, err)
-	return strings.Contains(string(mappings), "gomon-clock")
+// clockPage returns how often a keeper has ticked, and whether it will again. Without a clock, it returns an error.
+func clockPage(keeper int) (ticks uint32, isTicking bool, err error) {
+	for _, path := range glob(fmt.Sprint("/proc/", keeper), "fd/*") {
+		if target, _ := os.Readlink(path); strings.Contains(target, "gomon-clock") { // others may have been closed
+			page, err := os.ReadFile(path)
+			if err != nil {
+				return 0, false, err
+			}
+			return binary.LittleEndian.Uint32(page[4:]), binary.LittleEndian.Uint64(page[8:]) != 0, nil
+		}
+	}
+	return 0, false, os.ErrNotExist
+}
+
+func TestKeeperTicksOnlyWhileAThreadNeedsIt(t *testing.T) {
+	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI), func(t *testing.T, mpi *mpitest.MPI) {
+		job := newJob(t, mpi, 2, "clock", "interrupted-burst")
+		interrupt(t, job, func() {
+			if ticks, _, err := clockPage(keeperOf(t, job.Dir)); ticks != 0 || err != nil {
+				t.Errorf("%d ticks beside ordinary calls (%v)", ticks, err)
+			}
+		}, func() {
+			for end := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+				ticks, isTicking, err := clockPage(keeperOf(t, job.Dir))
+				must.Succeed(t, err)
+				if ticks > 0 && !isTicking {
+					break
+				}
+				if time.Now().After(end) {
+					t.Errorf("a minute after a burst of calls there were %d ticks, and that more will come is %v", ticks, isTicking)
+					break
+				}
+			}
+		})
+	})
 }
 
 func TestTimeOff(t *testing.T) {
@@ -117,8 +148,8 @@ func TestTimeOff(t *testing.T) {
 		for setting, isOn := range map[string]bool{"GOMON_TIME=0": false, "GOMON_TIME=1": true} {
 			job := newJob(t, mpi, 2, "clock", "interrupted", setting)
 			result := interrupt(t, job, func() {}, func() {
-				if got := ticks(t, keeperOf(t, job.Dir)); got != isOn {
-					t.Errorf("with %s, that the keeper ticks is %v", setting, got)
+				if _, _, err := clockPage(keeperOf(t, job.Dir)); (err == nil) != isOn {
+					t.Errorf("with %s, the keeper's clock gives the error %v", setting, err)
 				}
 			})
 			phase := result.Phase(t, "prof/output")

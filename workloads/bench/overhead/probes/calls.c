@@ -3,8 +3,10 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
-enum { TRIALS = 1500, CALLS = 640, HANDLES = 64, FLUSHES = 21 };
+enum { TRIALS = 1500, SPACED_TRIALS = 100, CALLS = 640, HANDLES = 64, FLUSHES = 21 };
 
 static MPI_Comm comms[HANDLES];
 static MPI_Datatype types[HANDLES];
@@ -39,6 +41,28 @@ static void shuffle(void) {
         MPI_Irecv(&in, 1, types[pick], 0, 0, comms[pick], &request);
         MPI_Send(&out, 1, types[pick], 0, 0, comms[pick]);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+static long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void work(void) {
+    for (long until = now() + 10000; now() < until;)
+        ;
+}
+
+/* A monitor has the time to clock each of these calls. */
+static void spaced(void) {
+    for (int i = 0; i < CALLS / 4; i++) {
+        MPI_Request requests[2];
+        work(), MPI_Irecv(&in, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &requests[0]);
+        work(), MPI_Isend(&out, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &requests[1]);
+        work(), MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        work(), MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
     }
 }
 
@@ -77,8 +101,8 @@ struct probe {
 };
 
 /* The probes take turns for a second or so, in which each should find the machine quiet. */
-static void report(struct probe *probes, int count, int rank) {
-    for (int trial = 0; trial < TRIALS; trial++)
+static void report(struct probe *probes, int count, int trials, int rank) {
+    for (int trial = 0; trial < trials; trial++)
         for (struct probe *p = probes; p < probes + count; p++) {
             double start = MPI_Wtime();
             p->calls();
@@ -87,7 +111,7 @@ static void report(struct probe *probes, int count, int rank) {
             p->sum += time;
         }
     for (struct probe *p = probes; p < probes + count && rank == 0; p++)
-        printf("%s %f\n%s-mean %f\n", p->name, p->best * 1e9 / CALLS, p->name, p->sum / TRIALS * 1e9 / CALLS);
+        printf("%s %f\n%s-mean %f\n", p->name, p->best * 1e9 / CALLS, p->name, p->sum / trials * 1e9 / CALLS);
 }
 
 static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
@@ -122,7 +146,13 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size > 1) {
-        report(&(struct probe){"allreduce-2", allreduce, 0, 0}, 1, rank);
+        report(&(struct probe){"allreduce-2", allreduce, 0, 0}, 1, TRIALS, rank);
+        return MPI_Finalize();
+    }
+    /* In a job of its own, since the other probes use up gomon's budget for timing. */
+    if (argc > 1 && !strcmp(argv[1], "spaced")) {
+        report(&(struct probe){"spaced", spaced, 0, 0}, 1, SPACED_TRIALS, rank);
+        printf("sent %d\n", SPACED_TRIALS * CALLS / 4);
         return MPI_Finalize();
     }
 
@@ -136,7 +166,7 @@ int main(int argc, char **argv) {
     MPI_Win_lock_all(0, window);
     struct probe probes[] = {{"message", message, 0, 0}, {"allreduce", allreduce, 0, 0}, {"rotation", rotate, 0, 0}, {"shuffle", shuffle, 0, 0},
                              {"put", put, 0, 0}, {"churn", churn, 0, 0}};
-    report(probes, sizeof probes / sizeof *probes, rank);
+    report(probes, sizeof probes / sizeof *probes, TRIALS, rank);
     printf("sent %d\n", 4 * TRIALS * CALLS + (argc > 1 ? FLUSHES * CALLS : 0));
     MPI_Win_unlock_all(window);
     MPI_Win_free(&window);

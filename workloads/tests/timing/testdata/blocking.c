@@ -29,14 +29,6 @@ int MPI_Request_get_status_some(int, const MPI_Request *, int *, int *, MPI_Stat
 
 enum { LATE_MS = 200, LARGE = 4 << 20 };
 
-static int64_t time_without_core(void) {
-    long long waited;
-    FILE *file = fopen("/proc/thread-self/schedstat", "r");
-    assert(file && fscanf(file, "%*s %lld", &waited) == 1);
-    fclose(file);
-    return waited;
-}
-
 static int64_t without_core_before;
 
 /* Rank 0 starts to sleep only once rank 1 is on its way to the call. */

@@ -20,7 +20,11 @@ static int64_t long_calls(int tag) {
     return sum;
 }
 
-static void *thread(void *tag) { return (void *)long_calls((intptr_t)tag); }
+static void *thread(void *tag) {
+    int64_t sum = long_calls((intptr_t)tag);
+    others_without_core += time_without_core();
+    return (void *)sum;
+}
 
 static void threads(void) {
     pthread_t others[2];
@@ -48,26 +52,32 @@ static void short_calls(void) {
             int64_t time = TIME(for (int i = 0; i < BATCH; i++) MPI_Reduce(in, out, size, MPI_BYTE, MPI_BOR, 0, MPI_COMM_SELF));
             best = !attempt || time < best ? time : best;
         }
-    /* The gaps vary, since without a keeper the ticks are regular, and a steady rhythm can fall into step. */
     int64_t sum = 0;
-    for (int64_t end = now() + 4000 * MS; now() < end;) {
+    for (int64_t end = now() + 3000 * MS; now() < end;) {
         sum += TIME(for (int i = 0; i < BATCH; i++) MPI_Allreduce(in, out, size, MPI_BYTE, MPI_BOR, MPI_COMM_SELF));
-        for (int64_t until = now() + rand() % 400000; now() < until;)
+        for (int64_t until = now() + rand() % 50000; now() < until;)
             ;
     }
     report("MPI_Allreduce", sum);
 }
 
-/* One site has thousands of calls that return at once for each that waits. */
+/* One site has more calls that return at once than gomon will clock, and now and then one that waits. */
 static void rare_long_calls(void) {
-    int64_t sum = 0;
-    for (int i = 1; i <= 15000; i++) {
-        if (rank == 1 && i % 5000 == 0)
+    enum { EVERY = 500000 };
+    if (rank == 1) {
+        for (int i = 0; i < 3; i++) {
+            PMPI_Barrier(MPI_COMM_WORLD);
             long_call(250, 0);
-        if (rank == 0)
-            sum += TIME(MPI_Recv(NULL, 0, MPI_INT, i % 5000 ? MPI_PROC_NULL : 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+        }
+        return;
     }
-    report("MPI_Recv", sum);
+    int64_t began = now(), in_barrier = 0;
+    for (int i = 1; i <= 3 * EVERY; i++) {
+        if (i % EVERY == 0)
+            in_barrier += TIME(PMPI_Barrier(MPI_COMM_WORLD));
+        MPI_Recv(NULL, 0, MPI_INT, i % EVERY ? MPI_PROC_NULL : 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    report("MPI_Recv", now() - began - in_barrier);
 }
 
 static int64_t in_callback;
@@ -148,19 +158,24 @@ static void killed(void) {
     MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-/* The test does something while the ranks are outside MPI. */
-static void interrupted(void) {
+/* The test does something while the ranks are outside MPI. A burst of calls may follow. */
+static void interrupted_before(int burst) {
     int64_t before = long_calls(0);
-    fclose(fopen(rank ? "ready.1" : "ready.0", "w"));
+    announce("ready");
     while (access("go-on", F_OK))
         nap(1);
     for (int i = 0; i < 3; i++)
         before += long_calls(0);
     report("MPI_Recv", before);
-    fclose(fopen(rank ? "done.1" : "done.0", "w"));
+    for (int i = 0; i < burst; i++)
+        MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    announce("done");
     while (access("finish", F_OK))
         nap(1);
 }
+
+static void interrupted(void) { interrupted_before(0); }
+static void interrupted_burst(void) { interrupted_before(10000000); }
 
 static int free_comm(MPI_Comm self, int key, void *comm, void *state) { return (void)self, (void)key, (void)state, MPI_Comm_free(comm); }
 
@@ -190,7 +205,7 @@ static void run(const char *how) {
         const char *name;
         void (*run)(void);
     } ways[] = {{"threads", threads},  {"short", short_calls}, {"rare", rare_long_calls},   {"callback", callback},
-                {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted},
+                {"pause", with_pause}, {"killed", killed},     {"interrupted", interrupted}, {"interrupted-burst", interrupted_burst},
                 {"callback-at-end", callback_at_end}, {"paused-at-end", paused_at_end}, {"pause-from-threads", pause_from_threads}};
     for (int i = 0; i < LENGTH(ways); i++)
         if (!strcmp(how, ways[i].name))

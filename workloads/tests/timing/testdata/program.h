@@ -12,6 +12,7 @@
 #define LENGTH(array) (int)(sizeof(array) / sizeof *(array))
 
 static int rank;
+static _Atomic int64_t others_without_core; /* of threads that have ended */
 
 static inline int64_t now(void) {
     struct timespec time;
@@ -19,11 +20,29 @@ static inline int64_t now(void) {
     return time.tv_sec * 1000 * MS + time.tv_nsec;
 }
 
+/* How long this thread has waited for a core. */
+static inline int64_t time_without_core(void) {
+    long long waited;
+    FILE *file = fopen("/proc/thread-self/schedstat", "r");
+    assert(file && fscanf(file, "%*s %lld", &waited) == 1);
+    fclose(file);
+    return waited;
+}
+
 static inline void nap(int milliseconds) { usleep(1000 * milliseconds); }
 
 static inline void report(const char *name, int64_t value) {
     printf("%d %s %lld\n", rank, name, (long long)value);
     fflush(stdout);
+}
+
+/* Makes the file WHAT.RANK, which holds the process id. */
+static inline void announce(const char *what) {
+    char name[32], draft[32];
+    sprintf(name, "%s.%d", what, rank);
+    sprintf(draft, "draft.%d", rank);
+    FILE *file = fopen(draft, "w");
+    assert(file && fprintf(file, "%d", getpid()) > 0 && !fclose(file) && !rename(draft, name));
 }
 
 /* The ns that a statement takes. */
@@ -36,6 +55,8 @@ int main(int argc, char **argv) {
     int provided;
     MPI_Init_thread(NULL, NULL, strstr(how, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int64_t before = time_without_core();
     run(how);
+    report("without-core", time_without_core() - before + others_without_core);
     return MPI_Finalize();
 }
