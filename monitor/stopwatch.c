@@ -47,7 +47,7 @@ static int64_t last_reading(void) { return __atomic_load_n(&timer_record->last_r
 /* A rank that has run since the keeper fell silent was not stopped with it. */
 static bool may_have_been_suspended(int64_t time) {
     int64_t due = __atomic_load_n(&keepers_clock.page.look_due, __ATOMIC_ACQUIRE);
-    return time > due + MAX_LOOK_DELAY && last_reading() < due + MAX_LOOK_DELAY && clock_keeper_lives();
+    return time > due + MAX_LOOK_DELAY && last_reading() < due + MAX_STOP_DELAY && clock_keeper_lives();
 }
 
 /* Takes the monotonic clock's reading, and returns a later one if it has waited. */

@@ -18,7 +18,10 @@ const (
 	// The pauses between looks: while the ranks run, and while they are stopped.
 	runningInterval, stoppedInterval = 500 * time.Millisecond, 100 * time.Millisecond
 
-	maxLookDelay = time.Duration(C.MAX_LOOK_DELAY)
+	// freshLook is how old a look may be to still say whether the ranks are stopped.
+	freshLook = 20 * time.Millisecond
+
+	maxLookDelay, maxStopDelay = time.Duration(C.MAX_LOOK_DELAY), time.Duration(C.MAX_STOP_DELAY)
 
 	// maxWitnesses bounds the cost of a look on a host with many ranks.
 	maxWitnesses = 4
@@ -63,11 +66,14 @@ func (s *suspension) lookIfDue() time.Duration {
 	return s.due
 }
 
-// lasts reports whether the ranks are stopped. Any suspension before now is then in their files.
+// lasts reports whether the ranks are stopped. Any suspension before now is then in their
+// files, and no later one will reach back beyond now.
 func (s *suspension) lasts() bool {
-	s.lookIfDue()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if now := uptime(); s.ranks != nil && now-s.last > freshLook {
+		s.look(now)
+	}
 	return s.isStopped
 }
 
@@ -93,7 +99,7 @@ func (s *suspension) look(now time.Duration) {
 		for _, r := range ranks {
 			ranUntil = max(ranUntil, r.live.lastReading())
 		}
-		if s.isStopped || !isOverdue || evidence.showsStop() && ranUntil < s.due+maxLookDelay {
+		if s.isStopped || !isOverdue || evidence.showsStop(wasStopped) && ranUntil < s.due+maxStopDelay {
 			for _, r := range ranks {
 				r.live.addStopped(max(now-ranUntil, 0))
 			}

@@ -50,5 +50,7 @@ func (t *testimony) add(before, now witness) {
 	t.someoneBroke = t.someoneBroke || !napsOn
 }
 
-// showsStop leaves it to the caller to judge the longest run.
-func (t *testimony) showsStop() bool { return t.someoneBroke && !t.someoneSlept }
+// showsStop leaves it to the caller to judge the longest run. A rank that was stopped already is not woken by a stop.
+func (t *testimony) showsStop(wasStopped bool) bool {
+	return t.someoneBroke && (wasStopped || !t.someoneSlept)
+}

@@ -70,8 +70,9 @@ struct clock_page {
 };
 enum { KEEPER_DIED = 0x40000000 };
 
-/* A look that is later than this, in ns, may mean that the job was suspended. */
-enum { MAX_LOOK_DELAY = 400000000 };
+/* In ns after a look was due. One that is later than the first may mean that the job
+ * was suspended, but not if a rank ran beyond the second. */
+enum { MAX_LOOK_DELAY = 400000000, MAX_STOP_DELAY = 200000000 };
 
 /* A timed cut that is later than this skips the numbers that it missed. Within it, they are made up for. */
 enum { MAX_TICK_DELAY = 250000000 };

@@ -20,9 +20,11 @@ static int64_t long_calls(int tag) {
     return sum;
 }
 
+static _Atomic int64_t threads_without_core;
+
 static void *thread(void *tag) {
     int64_t sum = long_calls((intptr_t)tag);
-    others_without_core += time_without_core();
+    threads_without_core += time_without_core();
     return (void *)sum;
 }
 
@@ -194,7 +196,7 @@ static void paused_at_end(void) {
 }
 
 static void run(const char *how) {
-    int64_t began = now();
+    int64_t without_core = time_without_core(), began = now();
     if (!strcmp(how, "long"))
         report("MPI_Recv", long_calls(0));
     if (!strcmp(how, "one")) { /* rank 0 then waits in MPI_Finalize */
@@ -211,4 +213,5 @@ static void run(const char *how) {
         if (!strcmp(how, ways[i].name))
             ways[i].run();
     report("wall", now() - began);
+    report("without-core", time_without_core() - without_core + threads_without_core);
 }

@@ -12,7 +12,6 @@
 #define LENGTH(array) (int)(sizeof(array) / sizeof *(array))
 
 static int rank;
-static _Atomic int64_t others_without_core; /* of threads that have ended */
 
 static inline int64_t now(void) {
     struct timespec time;
@@ -55,8 +54,6 @@ int main(int argc, char **argv) {
     int provided;
     MPI_Init_thread(NULL, NULL, strstr(how, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    int64_t before = time_without_core();
     run(how);
-    report("without-core", time_without_core() - before + others_without_core);
     return MPI_Finalize();
 }

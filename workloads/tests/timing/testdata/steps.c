@@ -22,10 +22,11 @@ static int64_t steps_for(int64_t length, int is_fast) {
 
 static void run(const char *how) {
     int is_fast = !strcmp(how, "fast");
-    int64_t began = now(), in_receive = steps_for(700 * MS, is_fast);
+    int64_t without_core = time_without_core(), began = now(), in_receive = steps_for(700 * MS, is_fast);
     announce("ready");
     in_receive += steps_for(0, is_fast);
     report("MPI_Recv", in_receive + steps_for(300 * MS, is_fast));
     report("wall", now() - began);
+    report("without-core", time_without_core() - without_core);
     announce("done");
 }
