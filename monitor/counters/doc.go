@@ -63,9 +63,13 @@
 //     below it a return address there.
 //   - Type 12, thread, in live files only. From offset 8: u32 number; u32 the site that it
 //     is in, as in a cell, or 0 outside MPI; i64 the start of that call, or of its latest,
-//     on the monotonic clock and up to a tick early; then what that call waits for
+//     on the monotonic clock less the time stopped, and up to a tick early if the thread
+//     samples; then what that call waits for
 //   - Type 13, 14, requests, and a communicator's state, in live files only. From offset 8:
 //     what the rank waits for, as monitor/internal/store/layout.h has it
+//   - Type 15, timer. From offset 8: 2 × i64: ns for which the job was suspended; ns for
+//     which a thread sampled and no tick came. Without this record the times are those of
+//     the first timer: see [prof.Timing.Bias].
 //
 // A reader skips a record whose type it does not know, so types can be added without a new
 // version, as long as the numbers here keep their meaning. What it skips is in no profile
@@ -98,10 +102,10 @@
 // messages and bytes. Those that need no communicator name the first.
 //
 //   - Kind 9 calls. First: calls that no cell of traffic counts. Second: their bytes.
-//   - Kind 10 time. First: calls that were timed exactly. Second: ns of all calls. Peer:
+//   - Kind 10 time. First: calls that were clocked. Second: ns of all calls. Peer:
 //     the thread.
-//   - Kind 11 variance. First: calls whose time was taken from ticks. Second: the variance
-//     of that time, in µs².
+//   - Kind 11 variance. First: estimates that went into that time. Second: their
+//     variance, in µs².
 //   - Kind 12 stack. First: samples. Second: ns.
 //   - Kind 13, 14, 15 wait: p2p, RMA, collective. First: calls that were measured. Second:
 //     ns. Peer: a rank, or for 15, -2; -6 if unknown.

@@ -55,6 +55,27 @@ func TestVersion2(t *testing.T) {
 	}
 }
 
+func TestTimerRecord(t *testing.T) {
+	data := load(t, timedDeadRank)
+	before, err := Decode(data)
+	must.Succeed(t, err)
+
+	timer := make([]byte, 64)
+	le.PutUint32(timer, recordTimer)
+	le.PutUint32(timer[4:], 64)
+	le.PutUint64(timer[8:], uint64(time.Minute))
+	data = append(data[:le.Uint64(data[40:])], timer...)
+	le.PutUint64(data[40:], uint64(len(data)))
+	after, err := Decode(data)
+	must.Succeed(t, err)
+
+	// The thread's last reading is by the stopwatch, so the rank lived a minute longer and worked no more.
+	if got := after.Timing; !before.Timing.TickSampled || got.TickSampled || got.Stopped != time.Minute ||
+		got.Wall != before.Timing.Wall || after.Phase.End.Sub(before.Phase.End) != time.Minute {
+		t.Errorf("with a suspension of a minute, %+v until %v became %+v until %v", before.Timing, before.Phase.End, got, after.Phase.End)
+	}
+}
+
 func TestVersion1HasNoTimes(t *testing.T) {
 	p, err := Decode(load(t, deadRank))
 	if must.Succeed(t, err); p.Timing != nil {

@@ -1,13 +1,10 @@
 // Package sites knows where each call comes from, times it, and works out whom it
 // waited for.
 //
-// A thread keeps a site for each return address and function. It holds the wrapper's
-// verdict on that caller, and its number takes the function's place in the keys of cells,
-// so a site's calls and bytes cost no further counting. A site is armed while the
-// keeper's clock word is the one that it last saw: a call then only notes the site in the
-// thread's record, and compares the word again. All else, from exact timing to the walk of
-// the stack, happens when that comparison fails. The word's low half is a robust futex, so
-// the keeper's death changes it too. docs/time.md has the rules.
+// A thread keeps a site for each return address and function. The site caches whether calls
+// from that address are counted. Cells are keyed by site number, so counting by site costs
+// nothing extra. monitor/timer.h decides which calls are clocked. Only those, and a call that
+// a tick falls in, go on to book a time, a wait and perhaps a stack.
 //
 // Stacks are walked by gomon's own reader of .eh_frame. libgcc's would have to be loaded
 // into the program, and follows a bad frame into a crash; this one reads only within the

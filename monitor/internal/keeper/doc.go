@@ -20,6 +20,11 @@
 //     containers. The keeper sends a byte every second while it works.
 //   - Death. A rank is dead when the lock on its counter file is free. The keeper looks
 //     when a pidfd tells of an exit, and every 2 s; without pidfds, every 50 ms.
+//   - Ticks. A thread of its own advances a word of shared memory at random moments, while
+//     a rank asks for that (monitor/ticks.h). The word's low half is a robust futex, so the
+//     keeper's death changes it too.
+//   - Suspension. It looks twice a second whether all ranks are or were stopped, and tells
+//     their stopwatches for how long.
 //   - Other hosts. The host file is the only channel: written whole and renamed, with no
 //     lock or mapping. A goroutine of its own writes it, and nothing waits for that longer
 //     than 0.5 s. To notice a stall it looks at ranks in random order, for 1 ms in each
