@@ -23,7 +23,8 @@ type Phase struct {
 	Missing      prof.Group    // ranks that should have a profile and do not
 	Observed     prof.Kinds    // on every rank
 	Flags        prof.Flags    // on any rank
-	Duration     time.Duration // the longest on any rank
+	Duration     time.Duration // the longest [Profile.Wall] of any rank
+	Stopped      time.Duration // how long all ranks were suspended, which Duration leaves out
 
 	bypass     string     // the evidence for Bypassed
 	unfinished prof.Group // of a run's total; see Run.Unfinished
@@ -158,8 +159,8 @@ func (p *Phase) describe() {
 		p.Name = cmp.Or(p.Name, profile.Phase.Name)
 		p.Observed &= profile.Observed
 		p.Flags |= profile.Phase.Flags
-		p.Duration = max(p.Duration, profile.Phase.End.Sub(profile.Phase.Begin))
 	}
+	p.measure()
 	if p.Origin == OpenMPI {
 		p.Observed |= prof.KindsOf(prof.Internal) // a rank without I rows sent nothing
 	}
@@ -177,8 +178,8 @@ func Sum(phases []*Phase) *Phase {
 		total.Profiles = append(total.Profiles, p.Profiles...)
 		total.Observed &= p.Observed
 		total.Flags |= p.Flags
-		total.Duration += p.Duration
 	}
+	total.measure()
 	total.Parts, total.Missing = slices.Compact(total.Parts), missingFromAny(phases)
 	total.excuseSkips(first.Index, phases[len(phases)-1].Index)
 	return total

@@ -18,6 +18,7 @@ type Root struct {
 // A rank that waited 2 s can have passed on only 2 s of a 5 s wait for it; the other 3 s are its own
 // doing. So each rank's waiting is cut into layers, and a layer goes back along the waits to the
 // nearest rank that waited less than that. Waiting that all share, as around a ring, has no root.
+// What the bias of an older timer could explain is taken off each root.
 func (p *Phase) Roots() []Root {
 	waits := p.waitTable()
 	g := p.waitGraph(waits.rows)
@@ -37,8 +38,9 @@ func (p *Phase) Roots() []Root {
 		}
 	}
 	var roots []Root
+	bias := p.Spent().Bias / 1e9
 	for i, seconds := range caused {
-		if seconds > 0 {
+		if seconds -= bias; seconds > 0 {
 			roots = append(roots, Root{Rank: g[i].rank, Seconds: seconds, Site: waits.heaviestSite(g[i].rows)})
 		}
 	}

@@ -53,6 +53,10 @@ type RankTime struct {
 	Rank      int
 	Wall, MPI time.Duration
 	Margin    time.Duration // how far MPI may be off; 0 if every call was timed
+	Bias      time.Duration // how much of MPI may be an artefact: see [prof.Timing.Bias]
+	Stopped   time.Duration // not part of Wall
+	// ThreadTime bounds the time of the rank's sites. It is Wall, unless threads together were in MPI for longer.
+	ThreadTime time.Duration
 }
 
 func (p *Phase) sumRankTimes() []RankTime {
@@ -64,16 +68,28 @@ func (p *Phase) sumRankTimes() []RankTime {
 		t := RankTime{Rank: own[0].Rank}
 		var variance float64
 		for _, profile := range own {
-			t.Wall += profile.Timing.Wall
-			t.MPI += profile.Timing.MPI
-			for i := range profile.Timing.Sites {
-				variance += varianceOf(&profile.Timing.Sites[i])
+			timing := profile.Timing
+			var inSites time.Duration
+			for i := range timing.Sites {
+				s := &timing.Sites[i]
+				variance, inSites, t.Bias = variance+varianceOf(s), inSites+s.Time, t.Bias+timing.Bias(s)
+			}
+			t.Wall, t.MPI, t.Stopped = t.Wall+timing.Wall, t.MPI+timing.MPI, t.Stopped+timing.Stopped
+			if t.ThreadTime += timing.Wall; timing.Threads > 1 {
+				t.ThreadTime += max(0, inSites-timing.Wall)
 			}
 		}
-		t.MPI, t.Margin = min(t.MPI, t.Wall), prof.Margin(variance, age(own[len(own)-1]))
+		t.MPI, t.Margin = Bounded(t.MPI, prof.Margin(variance, age(own[len(own)-1])), t.Wall)
+		t.Bias = min(t.Bias, t.MPI)
 		times = append(times, t)
 	}
 	return times
+}
+
+// Bounded cuts an estimated time down to a limit, and its margin to what reaches both 0 and the limit.
+func Bounded[T ~int64 | ~float64](estimate, margin, limit T) (T, T) {
+	estimate = min(estimate, limit)
+	return estimate, min(margin, max(estimate, limit-estimate))
 }
 
 func varianceOf(s *prof.Site) float64 { return float64(s.Deviation) * float64(s.Deviation) }
@@ -89,8 +105,8 @@ func (p *Phase) byRank() iter.Seq[[]Profile] {
 // SiteTime is the use of some sites, summed over the ranks.
 type SiteTime struct {
 	Site
-	Total                // Msgs counts the calls
-	Time, Margin float64 // ns, since those of a large job overflow a Duration
+	Total                      // Msgs counts the calls
+	Time, Margin, Bias float64 // ns, since those of a large job overflow a Duration
 }
 
 func (p *Phase) sumSites() []SiteTime { return p.SiteTimes(func(s Site) Site { return s }) }
@@ -118,6 +134,7 @@ func (p *Phase) SiteTimes(key func(Site) Site) []SiteTime {
 				s := &profile.Timing.Sites[i]
 				sums[at].Include(prof.Volume{Bytes: s.Bytes, Msgs: s.Calls}, 1)
 				sums[at].Time += float64(s.Time)
+				sums[at].Bias += float64(profile.Timing.Bias(s))
 				if variances[at] == 0 {
 					used = append(used, at)
 				}

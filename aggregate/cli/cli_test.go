@@ -351,7 +351,7 @@ func TestManyPhases(t *testing.T) {
 	}
 	text := monagg(t, "-o out prof", 0, "the sum of phases 1-202 is incomplete: no profile of rank 2")
 	contains(t, text, "longest 5 of 202 phases", "== Whole run", "--details")
-	contains(t, quietly(t, "--top 10 prof"), "each of 202 phases", " 202    phase_202 [incomplete]  1.5s   84 B  2.00 KiB  16 B")
+	contains(t, quietly(t, "--top 10 prof"), "each of 202 phases", " 202    phase_202 [incomplete]  1.50 s   84 B  2.00 KiB  16 B")
 	equal(t, fmt.Sprint(strings.Count(text, "from row to column"), len(take(t, "out/*"))), "1 203")
 	equal(t, fmt.Sprint(strings.Count(quietly(t, "--details prof"), "from row to column")), "203")
 	equal(t, monagg(t, "matrix --format csv --phase 1-2 prof", 0), sumCSV)

@@ -38,13 +38,13 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 		a.warnOfKinds(phase, aggregate.App.Kinds())
 		d := diagnosis.Of(phase, diagnosis.Options{Locate: siteWords{sources(a)}.Locate})
 		if asJSON == 1 {
-			return json.NewEncoder(a.Stdout).Encode(findingsJSON(d))
+			return json.NewEncoder(a.Stdout).Encode(findingsJSON(d, phase))
 		}
 		screen, _ := screenOf(a.Stdout)
 		if len(d.Findings) == 0 {
 			return a.print(summary.Paragraphs(d.Verdict(), screen.Width))
 		}
-		text := summary.Paragraphs(d.Verdict()[:1], screen.Width)
+		text := summary.Paragraphs(d.Time(), screen.Width)
 		for _, f := range d.Findings {
 			text += "\n" + summary.Paragraphs(f.Lines(), screen.Width)
 		}
@@ -52,7 +52,7 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
-func findingsJSON(d *diagnosis.Diagnosis) any {
+func findingsJSON(d *diagnosis.Diagnosis, phase *aggregate.Phase) any {
 	type finding struct {
 		Kind     diagnosis.Kind `json:"kind"`
 		Ranks    []int          `json:"ranks"`
@@ -69,10 +69,12 @@ func findingsJSON(d *diagnosis.Diagnosis) any {
 			nullUnless(d.Timed, f.Seconds), nullUnless(d.Timed, f.Share), f.Cause, f.Evidence, f.Advice})
 	}
 	return struct {
-		Seconds    *float64  `json:"seconds"`
-		MPISeconds *float64  `json:"mpi_seconds"`
-		Findings   []finding `json:"findings"`
-	}{nullUnless(d.Timed, d.Seconds), nullUnless(d.Timed, d.MPISeconds), list}
+		Seconds        *float64  `json:"seconds"`
+		MPISeconds     *float64  `json:"mpi_seconds"`
+		Findings       []finding `json:"findings"`
+		StoppedSeconds float64   `json:"stopped_seconds,omitzero"`
+		Inconclusive   string    `json:"inconclusive,omitzero"`
+	}{nullUnless(d.Timed, d.Seconds), nullUnless(d.Timed, d.MPISeconds), list, phase.Stopped.Seconds(), d.Inconclusive()}
 }
 
 func nullUnless[T any](known bool, value T) *T {

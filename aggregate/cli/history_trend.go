@@ -105,13 +105,13 @@ func trendTable(points []history.Point, metric aggregate.Metric, style summary.S
 	return summary.Listing(slices.Concat([]string{"Name", "Started (UTC)", "Ranks", "Time", "In MPI"}, titles, []string{"Change", ""}), rows, 2)
 }
 
-// timeCells gives the mean wall time of a rank, and the share of it in MPI.
+// timeCells gives the run's duration, and the ranks' share in MPI.
 func timeCells(p history.Point) []string {
 	t := p.Time
 	if t == nil || t.Wall == 0 {
 		return []string{"?", "?"}
 	}
-	return []string{units.Time(t.Wall * 1e9 / float64(max(1, p.Ranks))), units.PercentWithin(t.MPI/t.Wall, t.Margin/t.Wall)}
+	return []string{units.Time(p.Seconds * 1e9), units.PercentWithin(t.MPI/t.Wall, t.Margin/t.Wall)}
 }
 
 // changeText never rounds a change to none.

@@ -116,9 +116,9 @@ func TestDeadRankLastsAsLongAsItsPhases(t *testing.T) {
 	must.Succeed(t, os.Chtimes(deadFile, p.Run.Start, p.Run.Start))
 	p.Phase = prof.Phase{Index: 1, Prefix: "prof/phase_1", Begin: p.Run.Start, End: p.Run.Start.Add(90 * time.Second)}
 	writeFile(t, "prof/phase_1.1.prof", string(prof.Marshal(p)))
-	contains(t, monagg(t, "prof", 0, "in the whole run only"), "(prof/output), at least 1m30s")
+	contains(t, monagg(t, "prof", 0, "in the whole run only"), "(prof/output), at least 90.0 s")
 	monagg(t, "recover prof", 0)
-	contains(t, monagg(t, "prof/output", 0, "cut-short"), "at least 1m30s")
+	contains(t, monagg(t, "prof/output", 0, "cut-short"), "at least 90.0 s")
 }
 
 func TestRecoverAtOnce(t *testing.T) {

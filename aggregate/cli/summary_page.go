@@ -25,9 +25,10 @@ func roomForRemarks(run *aggregate.Run) int {
 // lead returns the header, and the verdict on a phase.
 func (c *summaryCommand) lead(a *App, header string, phase *aggregate.Phase) string {
 	screen, _ := screenOf(a.Stdout)
-	verdict := diagnosis.Of(phase, diagnosis.Options{Locate: c.style.Sites.Locate}).Verdict()
+	d := diagnosis.Of(phase, diagnosis.Options{Locate: c.style.Sites.Locate})
+	verdict := d.Verdict()
 	if c.hung { // the header has the cause
-		verdict = verdict[:1]
+		verdict = d.Time()
 	}
 	return summary.Lead(header, verdict, screen.Width)
 }

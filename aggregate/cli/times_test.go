@@ -87,7 +87,7 @@ func TestSummaryHasOneDuration(t *testing.T) {
 	enterJob(t, 3, timed, func(p *prof.Profile) { p.Phase.End = p.Phase.Begin.Add(10400 * time.Millisecond) }) // 0.4 s in MPI_Finalize
 	for _, flags := range []string{"--exact", "--details"} {
 		text, _ := outcome(flags, "prof")
-		if contains(t, text, "Time           10.0 s,", ", 10s ==\n"); strings.Contains(text, "10.4") {
+		if contains(t, text, "Time           10.0 s,", ", 10.0 s ==\n"); strings.Contains(text, "10.4") {
 			t.Errorf("a second duration:\n%s", text)
 		}
 	}

@@ -46,7 +46,7 @@ func TestDiffStartsWithTheVerdict(t *testing.T) {
 		"B is slower: 10.0 s against 8.00 s (+25.0%), because communication takes more time, although the load is now spread more evenly.": {oneBusy, working(10000, 0, 2000)},
 		"B is slower: 3.50 s against 2.50 s (+40.0%).":                                                                                     {even, working(3500, 500, 2000)}, // the margins hide the cause
 		"No clear change in time: 2.60 s against 2.50 s (+4.0%).":                                                                          {even, working(2600, 0, 2000)},
-		"No clear change in time: 6.00 ms against 2.00 ms.":                                                                                {working(2, 0, 1), working(6, 0, 1)},
+		"The runs are too short to judge: 60.0 ms against 20.0 ms (+200.0%).":                                                              {working(20, 0, 10), working(60, 0, 10)},
 		"Whether B is faster is unknown: time was not measured in B.":                                                                      {even, func(*prof.Profile) {}},
 	} {
 		enterTimedRuns(t, runs[0], runs[1])

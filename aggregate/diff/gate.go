@@ -100,14 +100,17 @@ func (r *Report) judgeTime(percent *big.Rat) *TimeVerdict {
 	}
 	t := r.Time.MPI
 	excess, allowed := t.B.Seconds-t.A.Seconds*(1+limit/100), limitText(limit)
+	margin := t.B.Margin + t.A.Margin*(1+limit/100)
 	figures := fmt.Sprintf(" (from %s to %s per rank)", t.A, t.B)
 	switch {
 	case excess <= 1e-9: // a rise of just the limit passes, however it was rounded
 		return &TimeVerdict{limit, Pass, "no rise in time in MPI of more than " + allowed + figures}
-	case t.rise() < leastSeconds:
+	case t.rise() < leastSeconds, r.Time.tooShort():
 		return &TimeVerdict{limit, Pass, "time in MPI rose by too little to judge" + figures}
-	case excess <= t.B.Margin+t.A.Margin*(1+limit/100):
+	case excess <= margin:
 		return &TimeVerdict{limit, Inconclusive, "time in MPI is over the limit of " + allowed + ", but within its margins" + figures}
+	case excess <= margin+t.B.bias:
+		return &TimeVerdict{limit, Inconclusive, "time in MPI is over the limit of " + allowed + ", but the older gomon that timed B may have overstated it" + figures}
 	}
 	return &TimeVerdict{limit, Fail, "time in MPI rose by more than " + allowed + figures}
 }

@@ -51,12 +51,14 @@ func buildOf(object prof.Object) string {
 }
 
 func (c *comparison) placeSites(phase *aggregate.Phase, ranks float64) (sites []placed) {
-	for _, s := range phase.SiteTimes(func(s aggregate.Site) aggregate.Site { return s }) {
+	mean := func(ns float64) float64 { return ns / 1e9 / ranks }
+	limit := mean(phase.Spent().ThreadTime)
+	for _, s := range phase.Sites() {
 		place := Place{Text: fmt.Sprintf("%s+%#x", path.Base(cmp.Or(s.Object.Path, "?")), s.Offset)}
 		if c.Sites != nil {
 			place = c.Sites.Place(s.Site)
 		}
-		sites = append(sites, placed{place, Estimate{s.Time / 1e9 / ranks, s.Margin / 1e9 / ranks}, s.Function, buildOf(s.Object), s.Offset})
+		sites = append(sites, placed{place, estimate(mean(s.Time), mean(s.Margin), mean(s.Bias), limit), s.Function, buildOf(s.Object), s.Offset})
 	}
 	slices.SortStableFunc(sites, placed.compare)
 	return sites

@@ -8,6 +8,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/pop"
+	"gomon/aggregate/units"
 )
 
 // Two runs of one program differ too, so a smaller change in time is not called one.
@@ -19,7 +20,7 @@ const (
 // Speed says how B's wall time compares with A's.
 type Speed string
 
-// The speeds. It is unknown where there are doubts, since a run that ends early is not faster.
+// The speeds. It is unknown where there are doubts, since a run that ends early is not faster, and for runs that are too short.
 const (
 	Faster       Speed = "faster"
 	Slower       Speed = "slower"
@@ -39,16 +40,31 @@ type Times struct {
 	// These hold the changes beyond their margins, largest first.
 	Sites []SiteChange `json:"sites"`
 	Waits []WaitChange `json:"waits"`
+
+	stopped TimeChange // the part of Communication in which some hosts were suspended
+}
+
+// tooShort reports whether both runs lasted less than a busy machine can delay one.
+func (t *Times) tooShort() bool {
+	return max(t.Wall.A.Seconds, t.Wall.B.Seconds) < aggregate.LeastLoss.Seconds()
 }
 
 // Estimate is a time, and how far it may be off.
 type Estimate struct {
 	Seconds float64 `json:"seconds"`
 	Margin  float64 `json:"margin"`
+
+	bias  float64 // how much further an older timer may have put it off
+	limit float64 // the most that it can be
+}
+
+func estimate(seconds, margin, bias, limit float64) Estimate {
+	seconds, margin = aggregate.Bounded(seconds, margin, limit)
+	return Estimate{seconds, margin, bias, limit}
 }
 
 func (e Estimate) plus(other Estimate) Estimate {
-	return Estimate{e.Seconds + other.Seconds, e.Margin + other.Margin}
+	return estimate(e.Seconds+other.Seconds, e.Margin+other.Margin, e.bias+other.bias, max(e.limit, other.limit))
 }
 
 // TimeChange is the same time in both runs.
@@ -62,7 +78,7 @@ func (t *TimeChange) side(side int) *Estimate { return [2]*Estimate{&t.A, &t.B}[
 func (t TimeChange) rise() float64   { return t.B.Seconds - t.A.Seconds }
 func (t TimeChange) size() float64   { return math.Abs(t.rise()) }
 func (t TimeChange) margin() float64 { return t.A.Margin + t.B.Margin }
-func (t TimeChange) isClear() bool   { return t.size() > t.margin() }
+func (t TimeChange) isClear() bool   { return t.size() > t.margin()+t.A.bias+t.B.bias }
 
 // WaitChange is the waiting that a rank caused, directly or through a chain of waits.
 type WaitChange struct {
@@ -83,12 +99,18 @@ func (c *comparison) compareTimes(pair phasePair) *Times {
 	t := &Times{Speed: Unchanged, Waits: []WaitChange{}}
 	var ranks [2]float64
 	for side, phase := range pair {
-		times := phase.RankTimes()
-		ranks[side] = float64(len(times))
-		t.split(side, times)
+		spent := phase.Spent()
+		ranks[side] = float64(spent.Ranks)
+		t.split(side, phase)
+		if warning := spent.BiasWarning(); warning != "" {
+			c.note("%s: %s", sideNames[side], warning)
+		}
+		if phase.Stopped > 0 {
+			c.note("%s was stopped for %s, which its times leave out", sideNames[side], units.Time(float64(phase.Stopped)))
+		}
 	}
 	switch {
-	case len(c.Doubts) > 0:
+	case len(c.Doubts) > 0, t.tooShort():
 		t.Speed = UnknownSpeed
 	case t.Wall.size() < max(leastShare*t.Wall.A.Seconds, leastSeconds):
 	case t.Wall.rise() < 0:
@@ -104,26 +126,34 @@ func (c *comparison) compareTimes(pair phasePair) *Times {
 }
 
 // split divides one side's wall time as the POP efficiencies do.
-func (t *Times) split(side int, ranks []aggregate.RankTime) {
-	var sums pop.Sums
-	for _, r := range ranks {
+func (t *Times) split(side int, phase *aggregate.Phase) {
+	var sums, unbiased pop.Sums
+	for _, r := range phase.RankTimes() {
 		sums.Add(r.Wall, r.MPI, r.Margin)
+		unbiased.Add(r.Wall, r.MPI-r.Bias, 0)
 	}
+	wall := sums.Wall()
 	inMPI, inMPIMargin := sums.MeanMPI()
 	work, workMargin := sums.MeanWork()
 	most, mostMargin := sums.LongestWork()
-	*t.Wall.side(side), *t.MPI.side(side) = Estimate{sums.Wall(), 0}, Estimate{inMPI, inMPIMargin}
-	*t.Work.side(side) = Estimate{work, workMargin}
-	*t.Imbalance.side(side) = Estimate{max(0, most-work), mostMargin + workMargin}
-	*t.Communication.side(side) = Estimate{sums.Wall() - most, mostMargin}
+	unbiasedWork, _ := unbiased.MeanWork()
+	unbiasedMost, _ := unbiased.LongestWork()
+	bias, mostBias := unbiasedWork-work, unbiasedMost-most
+	*t.Wall.side(side), *t.MPI.side(side) = estimate(wall, 0, 0, wall), estimate(inMPI, inMPIMargin, bias, wall)
+	*t.Work.side(side) = estimate(work, workMargin, bias, wall)
+	*t.Imbalance.side(side) = estimate(max(0, most-work), mostMargin+workMargin, max(bias, mostBias), wall)
+	*t.Communication.side(side) = estimate(wall-most, mostMargin, mostBias, wall)
+	if stop := phase.PartialStop(); stop.Waited > 0 {
+		t.stopped.side(side).Seconds = min(stop.Longer.Seconds(), wall-most)
+	}
 }
 
 func changedWaits(pair phasePair, ranks [2]float64, inMPI TimeChange) []WaitChange {
 	byRank := map[int]TimeChange{}
 	for side, phase := range pair {
 		for _, root := range phase.Roots() {
-			change := byRank[root.Rank]
-			*change.side(side) = Estimate{root.Seconds / ranks[side], inMPI.side(side).Margin}
+			change, all := byRank[root.Rank], inMPI.side(side)
+			*change.side(side) = estimate(root.Seconds/ranks[side], all.Margin, all.bias, all.limit)
 			byRank[root.Rank] = change
 		}
 	}

@@ -22,10 +22,12 @@ func (r *Report) headline() string {
 	if t.Wall.A.Seconds >= leastSeconds && t.Wall.size() > 0 {
 		took += " (" + percentText(100*t.Wall.rise()/t.Wall.A.Seconds, "%+.1f%%") + ")"
 	}
-	switch t.Speed {
-	case UnknownSpeed:
+	switch {
+	case t.tooShort() && len(r.Doubts) == 0:
+		return "The runs are too short to judge: " + took + "."
+	case t.Speed == UnknownSpeed:
 		return "Whether B is faster is unknown: the runs cannot be compared in full, as the warnings say."
-	case Unchanged:
+	case t.Speed == Unchanged:
 		return "No clear change in time: " + took + "."
 	}
 	return fmt.Sprintf("B is %s: %s%s.", t.Speed, took, t.causes())
@@ -37,10 +39,14 @@ func (t *Times) causes() (text string) {
 		TimeChange
 		fell, rose string
 	}
+	communication := t.Communication
+	communication.A.Seconds -= t.stopped.A.Seconds
+	communication.B.Seconds -= t.stopped.B.Seconds
 	parts := []part{
 		{t.Imbalance, "the load is now spread more evenly", "the load is now spread less evenly"},
 		{t.Work, "the ranks spend less time outside MPI", "the ranks spend more time outside MPI"},
-		{t.Communication, "communication takes less time", "communication takes more time"},
+		{communication, "communication takes less time", "communication takes more time"},
+		{t.stopped, "some of A's hosts were stopped", "some of B's hosts were stopped"},
 	}
 	slices.SortStableFunc(parts, func(x, y part) int { return cmp.Compare(y.size(), x.size()) })
 	var with, against []string
@@ -67,17 +73,20 @@ func (t *Times) causes() (text string) {
 }
 
 // String shows the margin, if there is one.
-func (e Estimate) String() string { return units.TimeWithin(e.Seconds*1e9, e.Margin*1e9) }
+func (e Estimate) String() string {
+	return units.TimeWithin(e.Seconds*1e9, e.Margin*1e9, e.limit*1e9)
+}
 
 func (t TimeChange) row(label string) table.Row {
 	change := "unclear"
-	switch size := (Estimate{t.size(), t.margin()}); {
-	case size == Estimate{}:
+	switch size := estimate(t.size(), t.margin(), 0, max(t.A.limit, t.B.limit)).String(); {
+	case t.size() == 0 && t.margin() == 0:
 		change = "="
-	case t.isClear() && t.rise() > 0:
-		change = "+" + size.String()
-	case t.isClear():
-		change = "-" + size.String()
+	case !t.isClear() || size == units.Unknown:
+	case t.rise() > 0:
+		change = "+" + size
+	default:
+		change = "-" + size
 	}
 	return table.Row{label, t.A.String(), t.B.String(), change}
 }

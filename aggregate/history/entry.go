@@ -62,11 +62,8 @@ func timeOf(total *aggregate.Phase) *Time {
 	if !total.Timed() {
 		return nil
 	}
-	t := &Time{Waits: map[string]float64{}}
-	for _, rank := range total.RankTimes() {
-		t.Wall, t.MPI = t.Wall+rank.Wall.Seconds(), t.MPI+rank.MPI.Seconds()
-		t.Margin += rank.Margin.Seconds()
-	}
+	spent := total.Spent()
+	t := &Time{Wall: spent.Wall / 1e9, MPI: spent.MPI / 1e9, Margin: spent.Margin / 1e9, Waits: map[string]float64{}}
 	for kind, waits := range total.WaitTotals() {
 		if kind := prof.Kind(kind); aggregate.App.Kinds().Has(kind) {
 			t.Waits[kind.String()] = aggregate.Seconds(waits)

@@ -15,7 +15,8 @@ type Point struct {
 	Ranks int               `json:"ranks"`
 	Flags []string          `json:"flags"`
 	Volume
-	Time *Time `json:"time,omitempty"` // nil if unknown
+	Seconds float64 `json:"-"`              // the run's duration
+	Time    *Time   `json:"time,omitempty"` // nil if unknown
 	// Waited is in seconds. It is given for the metric wait, where known.
 	Waited *float64 `json:"wait_seconds,omitempty"`
 	Value  float64  `json:"-"` // the metric
@@ -30,7 +31,7 @@ func Trend(entries []Entry, traffic []string, metric aggregate.Metric) []Point {
 	for i, e := range entries {
 		volume, known := e.Sum(traffic)
 		p := &points[i]
-		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume, Time: e.Time}
+		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume, Seconds: e.Seconds, Time: e.Time}
 		var value *big.Rat
 		if metric == aggregate.Wait {
 			if p.Waited = e.Time.waited(traffic); p.Waited != nil {

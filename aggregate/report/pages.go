@@ -8,6 +8,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
 	"gomon/aggregate/internal/diagnosis"
+	"gomon/aggregate/summary"
 	"gomon/monitor/prof"
 )
 
@@ -39,7 +40,7 @@ type bar struct {
 
 // facts is all of a page but its grids.
 type facts struct {
-	Seconds  float64               `json:"seconds"`
+	Duration string                `json:"duration"` // empty if unknown
 	Warnings []string              `json:"warnings"`
 	Missing  prof.Group            `json:"missing"`
 	Views    map[string]prof.Kinds `json:"views"`
@@ -164,7 +165,7 @@ func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase
 
 func factsOf(phase *aggregate.Phase, t *traffic) facts {
 	f := facts{
-		Seconds: phase.Duration.Seconds(), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
+		Duration: summary.Duration(phase), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
 		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Uniform: t.uniformColumns(),
 		OneHistogram: phase.Origin != aggregate.Gomon,
 	}

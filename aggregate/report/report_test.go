@@ -103,7 +103,7 @@ func TestUnknownIsNotZero(t *testing.T) {
 	})))
 	b.choose("phase", "phase 2")
 	b.expect(b.text("#remarks"), "incomplete: no profile of rank 6", "did not reach MPI_Finalize")
-	b.expect(b.text("#totals-title"), "[incomplete, cut-short], at least 1 s")
+	b.expect(b.text("#totals-title"), "[incomplete, cut-short], at least 1.00 s")
 	b.expect(b.text("#totals"), "internal (not chosen)\tnot observed")
 	b.expect(b.cell(6, 1, 8), "unknown: no profile")
 	b.expect(b.hover("#sent canvas", middle(6, 8), 0.5), "1,000 bytes", "a lower bound")

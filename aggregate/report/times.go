@@ -8,33 +8,30 @@ import (
 	"gomon/aggregate/units"
 )
 
-// spent is nanoseconds, summed over some ranks.
+// spent is the time of the mean of some ranks: nanoseconds for a bar, and words for its tip.
 type spent struct {
-	Ranks  int     `json:"ranks"`
-	Wall   float64 `json:"wall"`
-	MPI    float64 `json:"mpi"`
-	Margin float64 `json:"margin"` // how far MPI may be off
+	Ranks   int     `json:"ranks"` // 0 if the time is unknown
+	Wall    float64 `json:"wall"`
+	MPI     float64 `json:"mpi"`
+	Inside  string  `json:"inside"`
+	Outside string  `json:"outside"`
+	Share   string  `json:"share"`
 }
 
-func (s *spent) add(t aggregate.RankTime) {
-	s.Ranks++
-	s.Wall += float64(t.Wall)
-	s.MPI += float64(t.MPI)
-	s.Margin += float64(t.Margin)
-}
-
-// spentIn returns the sum over the ranks, which has none if the time is unknown.
-func spentIn(phase *aggregate.Phase) (sum spent) {
-	if phase.Timed() {
-		for _, t := range phase.RankTimes() {
-			sum.add(t)
-		}
+func meanOf(sum aggregate.Spent) spent {
+	if sum.Ranks == 0 {
+		return spent{}
 	}
-	return sum
+	n := float64(sum.Ranks)
+	wall, inMPI, margin := math.Round(sum.Wall/n), math.Round(sum.MPI/n), sum.Margin/n
+	return spent{sum.Ranks, wall, inMPI, units.TimeWithin(inMPI, margin, wall), units.TimeWithin(wall-inMPI, margin, wall), sum.Share()}
 }
 
-func (s spent) share(ns, margin float64) string {
-	return units.PercentWithin(ns/max(1, s.Wall), margin/max(1, s.Wall))
+func spentIn(phase *aggregate.Phase) spent {
+	if !phase.Timed() {
+		return spent{}
+	}
+	return meanOf(phase.Spent())
 }
 
 // times is where the time of a phase went.
@@ -56,19 +53,20 @@ type site struct {
 }
 
 func (b *builder) timesOf(phase *aggregate.Phase) *times {
-	t := &times{Bin: 1, Efficiency: efficiency(phase)}
+	t := &times{Total: spentIn(phase), Bin: 1, Efficiency: efficiency(phase), Sites: b.sitesOf(phase)}
 	for divideUp(b.Ranks, t.Bin) > b.limits.side {
 		t.Bin *= 2
 	}
 	if t.Bin > 1 {
 		b.shorten("each bar of the time by rank is the mean of %d ranks; monagg export --table ranks gives single ones", t.Bin)
 	}
-	t.ByRank = make([]spent, divideUp(b.Ranks, t.Bin))
+	bins := make([]aggregate.Spent, divideUp(b.Ranks, t.Bin))
 	for _, rank := range phase.RankTimes() {
-		t.Total.add(rank)
-		t.ByRank[rank.Rank/t.Bin].add(rank)
+		bins[rank.Rank/t.Bin].Add(rank)
 	}
-	t.Sites = b.sitesOf(phase, t.Total)
+	for _, bin := range bins {
+		t.ByRank = append(t.ByRank, meanOf(bin))
+	}
 	return t
 }
 
@@ -83,11 +81,11 @@ func efficiency(phase *aggregate.Phase) string {
 }
 
 // sitesOf lists the longest sites, and then the others as one.
-func (b *builder) sitesOf(phase *aggregate.Phase, all spent) []site {
-	sums := phase.SiteTimes(func(s aggregate.Site) aggregate.Site { return s })
+func (b *builder) sitesOf(phase *aggregate.Phase) []site {
+	all, sums := phase.Spent(), phase.Sites()
 	row := func(function, place string, t aggregate.SiteTime) site {
 		weight := math.Round(100*t.Time/max(1, sums[0].Time)) / 100
-		return site{text(function), text(place), units.TimeWithin(t.Time, t.Margin), all.share(t.Time, t.Margin), min(1, weight), totalOf(t.Total)}
+		return site{text(function), text(place), all.SiteTime(t), all.SiteShare(t), min(1, weight), totalOf(t.Total)}
 	}
 	sites := []site{}
 	var rest aggregate.SiteTime

@@ -45,7 +45,7 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 		}
 	}
 	if phases[0].Origin == aggregate.Gomon {
-		column("Time", func(i int) string { return duration(elapsed(phases[i])) })
+		column("Time", func(i int) string { return units.Time(float64(phases[i].Duration)) })
 	}
 	if slices.ContainsFunc(phases, (*aggregate.Phase).Timed) {
 		ratings := make([][len(ratingTitles)]string, len(phases))

@@ -14,6 +14,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
+	"gomon/aggregate/units"
 	"gomon/monitor/prof"
 )
 
@@ -94,25 +95,26 @@ func labelled(label, paragraph string, width int) (lines string) {
 	return lines
 }
 
-// elapsed is the time that the verdict and all shares go by: where it was measured,
-// that of the slowest rank, without MPI_Finalize.
-func elapsed(phase *aggregate.Phase) (longest time.Duration) {
-	if !phase.Timed() {
-		return phase.Duration
+// Duration says how long a phase ran, and how long it was stopped. It is empty if the files do not tell.
+func Duration(phase *aggregate.Phase) string {
+	if phase.Duration == 0 {
+		return ""
 	}
-	for _, r := range phase.RankTimes() {
-		longest = max(longest, r.Wall)
+	text := units.Time(float64(phase.Duration))
+	if phase.Flags&prof.CutShort != 0 {
+		text = "at least " + text
 	}
-	return longest
+	if phase.Stopped > 0 {
+		text += ", and stopped for " + units.Time(float64(phase.Stopped))
+	}
+	return text
 }
 
 func heading(phase *aggregate.Phase) string {
 	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
 	title = strings.ToUpper(title[:1]) + title[1:]
-	if took := elapsed(phase); took > 0 && phase.Flags&prof.CutShort != 0 {
-		title += ", at least " + duration(took)
-	} else if took > 0 {
-		title += ", " + duration(took)
+	if took := Duration(phase); took != "" {
+		title += ", " + took
 	}
 	if labels := phase.Labels(); len(labels) > 0 {
 		title += " [" + strings.Join(labels, ", ") + "]"

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -72,14 +71,6 @@ func BucketLabel(bucket int) string {
 	}
 	low := float64(uint64(1)<<(bucket-2)) * 2
 	return fmt.Sprintf("%s to <%s", units.Bytes(low), units.Bytes(2*low))
-}
-
-func duration(d time.Duration) string {
-	unit := time.Microsecond
-	for d/unit >= 1000 && unit < time.Second {
-		unit *= 10
-	}
-	return d.Round(unit).String()
 }
 
 // Counted writes a number and its noun.

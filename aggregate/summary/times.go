@@ -18,16 +18,12 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 	if !phase.Timed() {
 		return labelled("Time in MPI", "unknown: it was not measured", width)
 	}
-	var wall, inMPI, margin float64
-	ranks := phase.RankTimes()
-	for _, r := range ranks {
-		wall, inMPI, margin = wall+float64(r.Wall), inMPI+float64(r.MPI), margin+float64(r.Margin)
-	}
-	if inMPI == 0 && margin == 0 {
+	spent := phase.Spent()
+	if spent.MPI == 0 && spent.Margin == 0 {
 		return labelled("Time in MPI", "none was seen", width)
 	}
-	share := shareOf(wall)
-	text := labelled("Time in MPI", share(inMPI, margin)+" of the ranks' "+strings.TrimSuffix(units.Time(wall)+"; "+extremes(ranks), "; "), width)
+	text := labelled("Time in MPI", strings.TrimSuffix(
+		partOf(spent.Share(), "the ranks' "+units.Time(spent.Wall))+"; "+extremes(phase.RankTimes()), "; "), width)
 	isIO := func(site aggregate.Site) aggregate.Site {
 		if site.IsIO() {
 			return aggregate.Site{Function: "MPI_File_"}
@@ -36,23 +32,26 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 	}
 	for _, io := range phase.SiteTimes(isIO) {
 		if io.IsIO() {
-			text += labelled("MPI-IO", fmt.Sprintf("%s of the ranks' time, for %s; it counts as time in MPI",
-				share(io.Time, io.Margin), units.Bytes(io.Bytes.Float())), width)
+			text += labelled("MPI-IO", fmt.Sprintf("%s, for %s; it counts as time in MPI",
+				partOf(spent.SiteShare(io), "the ranks' time"), units.Bytes(io.Bytes.Float())), width)
 		}
 	}
 	text += labelled("Efficiency", efficiency(phase), width)
 	label := "Waiting for"
-	for _, line := range s.roots(phase, ranks, wall) {
+	for _, line := range s.roots(phase, spent) {
 		text, label = text+labelled(label, line, width), ""
 	}
 	return text + "\n" + s.heaviest(phase)
 }
 
-func shareOf(wall float64) func(ns, margin float64) string {
-	return func(ns, margin float64) string { return units.PercentWithin(ns/max(1, wall), margin/max(1, wall)) }
+func partOf(share, whole string) string {
+	if share == units.Unknown {
+		share = "an unknown part"
+	}
+	return share + " of " + whole
 }
 
-// extremes names the ranks with the least and the most of their time in MPI.
+// extremes names the ranks with the least and the most of their time in MPI, if both shares are known.
 func extremes(ranks []aggregate.RankTime) string {
 	share := func(r aggregate.RankTime) float64 { return float64(r.MPI) / float64(max(1, r.Wall)) }
 	least, most := ranks[0], ranks[0]
@@ -63,13 +62,16 @@ func extremes(ranks []aggregate.RankTime) string {
 			most = r
 		}
 	}
-	if least == most {
+	written := func(r aggregate.RankTime) string {
+		var own aggregate.Spent
+		own.Add(r)
+		return own.Share()
+	}
+	from, to := written(least), written(most)
+	if least == most || from == units.Unknown || to == units.Unknown {
 		return ""
 	}
-	on := func(r aggregate.RankTime) string {
-		return fmt.Sprintf("%s on rank %d", units.PercentWithin(share(r), float64(r.Margin)/float64(max(1, r.Wall))), r.Rank)
-	}
-	return "from " + on(least) + " to " + on(most)
+	return fmt.Sprintf("from %s on rank %d to %s on rank %d", from, least.Rank, to, most.Rank)
 }
 
 var ratingTitles = [...]string{"load balance", "communication", "parallel"}
@@ -96,7 +98,7 @@ func efficiency(phase *aggregate.Phase) string {
 }
 
 // roots describes the gravest roots of the waiting, if together they cost a noticeable part of the time.
-func (s Style) roots(phase *aggregate.Phase, ranks []aggregate.RankTime, wall float64) (lines []string) {
+func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []string) {
 	const noticeable, shown = 0.05, 3
 	roots := phase.Roots()
 	if len(roots) == 0 {
@@ -104,14 +106,12 @@ func (s Style) roots(phase *aggregate.Phase, ranks []aggregate.RankTime, wall fl
 	}
 	gravest := roots[0].Seconds
 	roots = slices.DeleteFunc(roots, func(r aggregate.Root) bool { return r.Seconds < gravest/4 })
-	var margin float64
-	for _, r := range ranks {
-		margin += float64(r.Margin)
-	}
-	if caused := nanoseconds(roots); caused < max(noticeable*wall, margin) {
+	if nanoseconds(roots) < max(noticeable*spent.Wall, spent.Margin, float64(spent.Ranks)*float64(aggregate.LeastLoss)) {
 		return nil
 	}
-	about := func(ns float64) string { return fmt.Sprintf("about %.2g%% of the ranks' time", min(99, 100*ns/wall)) }
+	about := func(ns float64) string {
+		return fmt.Sprintf("about %.2g%% of the ranks' time", min(99, 100*ns/spent.Wall))
+	}
 	for i, root := range roots[:min(shown, len(roots))] {
 		lines = append(lines, fmt.Sprintf("rank %d costs %s; others wait for it in %s at %s",
 			root.Rank, about(nanoseconds(roots[i:i+1])), clip(root.Site.Function, 40), s.place(root.Site)))
@@ -149,11 +149,7 @@ func (s Style) heaviest(phase *aggregate.Phase) string {
 	if !phase.Timed() {
 		return ""
 	}
-	var wall float64
-	for _, r := range phase.RankTimes() {
-		wall += float64(r.Wall)
-	}
-	share := shareOf(wall)
+	spent := phase.Spent()
 	const shown, least = 5, 0.01
 	functions := phase.SiteTimes(func(site aggregate.Site) aggregate.Site { return aggregate.Site{Function: site.Function} })
 	sites := phase.Sites()
@@ -165,7 +161,7 @@ func (s Style) heaviest(phase *aggregate.Phase) string {
 	}
 	var rows []table.Row
 	add := func(function, place string, t aggregate.SiteTime) {
-		rows = append(rows, table.Row{clip(function, 40), place, Digits(t.Msgs), units.TimeWithin(t.Time, t.Margin), share(t.Time, t.Margin)})
+		rows = append(rows, table.Row{clip(function, 40), place, Digits(t.Msgs), spent.SiteTime(t), spent.SiteShare(t)})
 	}
 	listed := matters(slices.Clone(sites))
 	for _, f := range matters(functions) {

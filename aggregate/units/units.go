@@ -57,11 +57,14 @@ func Surge(percent float64) string {
 // Time writes nanoseconds with about three digits.
 func Time(ns float64) string {
 	unit := timeUnit(ns)
-	decimals := max(0, 2-int(math.Floor(math.Log10(max(1, ns/unit.ns*1.0005)))))
 	if ns == 0 || unit.ns == 1 {
-		decimals = 0
+		return fixed(ns, 0) + " " + unit.name
 	}
-	return fmt.Sprintf("%s %s", fixed(ns/unit.ns, decimals), unit.name)
+	return threeDigits(ns/unit.ns) + " " + unit.name
+}
+
+func threeDigits(value float64) string {
+	return fixed(value, max(0, 2-int(math.Floor(math.Log10(max(1, value*1.0005))))))
 }
 
 type unitOfTime struct {
@@ -76,30 +79,6 @@ func timeUnit(ns float64) unitOfTime {
 		}
 	}
 	return unitOfTime{"s", 1e9}
-}
-
-// TimeWithin writes nanoseconds and how far they may be off, with no more digits than that allows.
-func TimeWithin(ns, margin float64) string {
-	if margin == 0 {
-		return Time(ns)
-	}
-	unit := timeUnit(max(ns, margin))
-	return within(ns/unit.ns, margin/unit.ns) + " " + unit.name
-}
-
-// PercentWithin does so for a share.
-func PercentWithin(share, margin float64) string {
-	if margin == 0 {
-		return Percent(share)
-	}
-	return within(100*share, max(100*margin, 0.1)) + "%"
-}
-
-// within rounds the margin up to one digit, and the value to the same place, or to three digits if those are fewer.
-func within(value, margin float64) string {
-	place := math.Floor(math.Log10(max(margin, value/100)))
-	step, decimals := math.Pow(10, place), max(0, -int(place))
-	return fixed(math.Round(value/step)*step, decimals) + " ± " + fixed(math.Ceil(margin/step-1e-9)*step, decimals)
 }
 
 func fixed(value float64, decimals int) string {

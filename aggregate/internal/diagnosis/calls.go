@@ -34,8 +34,8 @@ func (e *evidence) frequent(s site) bool {
 	return s.manySmall() && (all/s.calls <= quickCall || all/float64(s.callers) > 2*e.longestWork)
 }
 
-// ownPart is the part of the time in MPI that is not waiting for ranks with more work.
-func (e *evidence) ownPart() float64 { return max(0, 1-e.uneven/max(e.inMPI, 1e-9)) }
+// ownPart is the part of the time in MPI that is not waiting for ranks that were stopped or have more work.
+func (e *evidence) ownPart() float64 { return max(0, 1-e.explained()/max(e.inMPI-e.bias, 1e-9)) }
 
 func (e *evidence) smallCalls() (found []Finding) {
 	var direct, margin float64
@@ -120,7 +120,7 @@ func (e *evidence) io() []Finding {
 		return nil
 	}
 	late, _, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.IsIO() })
-	f := Finding{Kind: IO, Ranks: longest.ranks, Site: longest.Site, Seconds: seconds - min(late, e.uneven) + e.waitForIO,
+	f := Finding{Kind: IO, Ranks: longest.ranks, Site: longest.Site, Seconds: seconds - min(late, e.explained()) + e.waitForIO,
 		Evidence: fmt.Sprintf("%s a rank for %s in all; the longest line has %s", duration(seconds), units.Bytes(bytes), e.rate(longest)),
 		Advice:   "read and write less often, in larger pieces, with collective calls such as MPI_File_write_at_all"}
 	if f.Cause = "time in MPI-IO"; e.waitForIO > 0 {

@@ -18,6 +18,7 @@ const (
 	Imbalance        Kind = "imbalance"
 	LateSender       Kind = "late-sender"
 	SlowHost         Kind = "slow-host"
+	StoppedHost      Kind = "stopped-host"
 	Serialisation    Kind = "serialisation"
 	SmallMessages    Kind = "small-messages"
 	SmallCollectives Kind = "small-collectives"
@@ -55,8 +56,8 @@ type Diagnosis struct {
 	*evidence
 }
 
-// A finding costs at least so much of the run, and so many seconds.
-const leastShare, leastSeconds = 0.05, 0.1
+// A finding costs at least so much of the run.
+const leastShare = 0.05
 
 // Of diagnoses a phase.
 func Of(phase *aggregate.Phase, o Options) *Diagnosis {
@@ -68,7 +69,8 @@ func Of(phase *aggregate.Phase, o Options) *Diagnosis {
 	}
 	lateness := e.lateness() // first, since the other rules leave out the waiting that it explains
 	for _, f := range slices.Concat(e.polling(), e.smallCalls(), lateness, e.io(), e.placement()) {
-		f.Share, f.Where = min(1, f.Seconds/e.run), e.where(f.Site)
+		f.Seconds = min(f.Seconds, e.run) // the sites add up all threads
+		f.Share, f.Where = f.Seconds/e.run, e.where(f.Site)
 		d.Findings = append(d.Findings, f)
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -77,7 +79,8 @@ func Of(phase *aggregate.Phase, o Options) *Diagnosis {
 
 // matters reports whether a loss of the mean rank is worth a finding.
 func (e *evidence) matters(seconds, margin float64) bool {
-	return seconds >= max(leastSeconds, leastShare*e.run) && seconds > margin
+	seconds = min(seconds, e.run)
+	return seconds >= max(aggregate.LeastLoss.Seconds(), leastShare*e.run) && seconds > margin
 }
 
 func (e *evidence) where(site aggregate.Site) string {

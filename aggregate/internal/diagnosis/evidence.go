@@ -15,27 +15,34 @@ import (
 // evidence holds the sums that the rules share. Times are seconds; unless they are a rank's own, those of the mean rank.
 type evidence struct {
 	Options
-	phase               *aggregate.Phase
-	ranks               []rank // those with a profile, in order
-	sites               []site // longest first
-	wall, inMPI, margin float64
-	run, longestWork    float64 // the longest time of a rank: in all, and at work
+	phase                     *aggregate.Phase
+	ranks                     []rank // those with a profile, in order
+	sites                     []site // longest first
+	spent                     aggregate.Spent
+	wall, inMPI, margin, bias float64
+	biased                    map[rankSite]biasedTime
+	run, longestWork          float64 // the longest time of a rank: in all, and at work
 
 	// What lateness has found, for the rules that follow it.
+	stopped    float64    // the waiting that stopped hosts explain
 	uneven     float64    // the waiting that uneven work explains
 	waitForIO  float64    // the part of that which is due to MPI-IO
 	heldUpByIO prof.Group // the ranks that do it
 }
 
+// explained is the waiting that lateness has found a cause for.
+func (e *evidence) explained() float64 { return e.stopped + e.uneven }
+
 type rank struct {
 	number           int
 	host             string
 	work, io, margin float64 // work is time outside MPI, and io: that in MPI-IO without waiting for others
+	bias             float64 // work may be so much more
 }
 
 type site struct {
 	aggregate.Site
-	seconds, margin float64
+	seconds, margin float64 // without the bias
 	calls, bytes    float64 // of all ranks
 	messages        float64 // that the bytes are in
 	ranks           prof.Group
@@ -46,23 +53,23 @@ type site struct {
 func (s site) callsEach() float64 { return s.calls / float64(s.callers) }
 
 func gather(phase *aggregate.Phase, o Options) *evidence {
-	e := &evidence{Options: o, phase: phase}
+	e := &evidence{Options: o, phase: phase, biased: map[rankSite]biasedTime{}}
 	if !phase.Timed() {
 		return e
 	}
 	times := phase.RankTimes()
-	n := float64(len(times))
+	mean := func(ns float64) float64 { return ns / 1e9 / float64(len(times)) }
+	e.spent, e.run = phase.Spent(), phase.Duration.Seconds()
+	e.wall, e.inMPI, e.margin, e.bias = mean(e.spent.Wall), mean(e.spent.MPI), mean(e.spent.Margin), mean(e.spent.Bias)
 	e.ranks = make([]rank, len(times))
 	for i, t := range times {
-		e.run = max(e.run, t.Wall.Seconds())
-		e.ranks[i] = rank{number: t.Rank, work: (t.Wall - t.MPI).Seconds(), margin: t.Margin.Seconds()}
-		e.wall, e.inMPI, e.margin = e.wall+t.Wall.Seconds()/n, e.inMPI+t.MPI.Seconds()/n, e.margin+t.Margin.Seconds()/n
+		e.ranks[i] = rank{number: t.Rank, work: (t.Wall - t.MPI).Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
 	}
 	index := map[aggregate.Site]*site{}
 	sums := phase.Sites()
 	e.sites = make([]site, len(sums))
 	for i, s := range sums {
-		e.sites[i] = site{Site: s.Site, seconds: s.Time / 1e9 / n, margin: s.Margin / 1e9 / n, calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
+		e.sites[i] = site{Site: s.Site, seconds: mean(s.Time - s.Bias), margin: mean(s.Margin), calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
 		index[s.Site] = &e.sites[i]
 	}
 	profiles := slices.Clone(phase.Profiles)
@@ -101,8 +108,12 @@ func (e *evidence) add(p aggregate.Profile, sites []*site) {
 		} else if own.Bytes > 0 {
 			s.messages += float64(own.Calls) * float64(max(1, peers[i]))
 		}
+		bias := t.Bias(own).Seconds()
+		if use := (rankSite{p.Rank, s.Site}); r.bias > 0 {
+			e.biased[use] = biasedTime{e.biased[use].seconds + own.Time.Seconds(), e.biased[use].bias + bias}
+		}
 		if s.IsIO() {
-			io := max(0, own.Time.Seconds()-waited[i])
+			io := max(0, own.Time.Seconds()-waited[i]-bias)
 			r.io, r.work = r.io+io, r.work+io
 		}
 	}
@@ -128,14 +139,15 @@ func (e *evidence) rank(number int) *rank {
 	return nil
 }
 
-// waiting sums the waits for other ranks that pass a test. It returns the site with the most, and its part of them.
+// waiting sums the certain waits for other ranks that pass a test. It returns the site with the most, and its part of them.
 func (e *evidence) waiting(test func(*aggregate.Waiting) bool) (seconds float64, longest aggregate.Site, part float64) {
 	sums := map[aggregate.Site]float64{}
 	var most float64
 	for w := range e.phase.EachWait() {
 		if w.Peer >= 0 && w.Peer != w.Rank && test(w) {
-			sum := sums[w.Site] + w.Time.Seconds()
-			if sums[w.Site], seconds = sum, seconds+w.Time.Seconds(); sum > most {
+			waited := e.certain(w)
+			sum := sums[w.Site] + waited
+			if sums[w.Site], seconds = sum, seconds+waited; sum > most {
 				most, longest = sum, w.Site
 			}
 		}

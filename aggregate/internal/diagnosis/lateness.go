@@ -14,18 +14,43 @@ func (e *evidence) lateness() []Finding {
 	if e.phase.Flags&(prof.Paused|prof.Lossy) != 0 { // uncounted time in MPI would look like work
 		return nil
 	}
-	found := e.unevenWork()
+	found := append(e.stoppedHosts(), e.unevenWork()...)
 	if late := e.lateSenders(); late != nil {
 		return append(found, late...)
 	}
 	return append(found, e.movingImbalance()...)
 }
 
+// stoppedHosts costs the waiting for hosts that were suspended while the others ran.
+func (e *evidence) stoppedHosts() []Finding {
+	stop := e.phase.PartialStop()
+	if stop.Ranks == nil {
+		// Hosts that differ about the length of one suspension have booked the difference as work or waiting.
+		e.margin += stop.Longer.Seconds()
+		return nil
+	}
+	if e.stopped = stop.Waited.Seconds(); !e.matters(e.stopped, e.margin) {
+		return nil
+	}
+	var hosts []string
+	for _, number := range stop.Ranks {
+		hosts = append(hosts, e.rank(number).host)
+	}
+	slices.Sort(hosts)
+	ranks := prof.GroupOf(stop.Ranks...)
+	isStopped := among(ranks)
+	_, longest, _ := e.waiting(func(w *aggregate.Waiting) bool { return isStopped(w.Peer) && !isStopped(w.Rank) })
+	return []Finding{{Kind: StoppedHost, Ranks: ranks, Site: longest, Seconds: e.stopped,
+		Cause:    fmt.Sprintf("all ranks on %s were stopped, and the others waited", aggregate.Abridge(slices.Compact(hosts))),
+		Evidence: fmt.Sprintf("%s stopped for up to %s while the others ran", subject(ranks, "was", "were"), duration(stop.Longer.Seconds())),
+		Advice:   "find what suspended them, such as the batch system, a debugger or a paused virtual machine; the program is not at fault"}}
+}
+
 // unevenWork costs what the busiest rank works beyond the mean.
 func (e *evidence) unevenWork() []Finding {
 	var all, margin float64
 	for _, r := range e.ranks {
-		if all += r.work; r.work == e.longestWork {
+		if all += e.evenWork(r); r.work == e.longestWork {
 			margin = r.margin
 		}
 	}
@@ -57,7 +82,7 @@ func (e *evidence) unevenWork() []Finding {
 	}
 	hub := e.hub()
 	if hub.answers && !isBusy(hub.rank) && 2*busy >= n { // a manager is meant to wait for its workers
-		if f.Seconds -= (e.longestWork - e.rank(hub.rank).work) / n; !e.matters(f.Seconds, margin+e.margin) {
+		if f.Seconds -= (e.longestWork - e.evenWork(*e.rank(hub.rank))) / n; !e.matters(f.Seconds, margin+e.margin) {
 			return nil
 		}
 	}
@@ -157,14 +182,19 @@ func (e *evidence) lateSenders() []Finding {
 	if e.phase.Missing.Size() > aggregate.MaxMissing {
 		return nil
 	}
+	counts := func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && e.rank(w.Peer) != nil }
 	excess := make([]float64, e.phase.Size)
 	for w := range e.phase.EachWait() {
-		if peer := e.rank(w.Peer); w.Kind == prof.P2P && peer != nil {
-			excess[w.Peer] += min(w.Time.Seconds(), peer.work)
-			excess[w.Rank] -= w.Time.Seconds()
+		if counts(w) {
+			peer, waited := e.rank(w.Peer), e.certain(w)
+			excess[w.Peer] += min(waited, peer.work+peer.bias)
+			excess[w.Rank] -= waited
 		}
 	}
-	f, late := Finding{Seconds: -e.uneven}, map[int]float64{}
+	for number, seconds := range e.mutualWaits(counts) {
+		excess[number] -= seconds
+	}
+	f, late := Finding{Seconds: -e.explained()}, map[int]float64{}
 	for number, seconds := range excess {
 		if seconds > 0 {
 			late[number], f.Seconds = seconds, f.Seconds+seconds/float64(len(e.ranks))
@@ -196,11 +226,11 @@ func (e *evidence) movingImbalance() []Finding {
 	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool {
 		counts := w.Kind == prof.Coll && !small[w.Site]
 		if counts {
-			late[w.Peer] += w.Time.Seconds()
+			late[w.Peer] += e.certain(w)
 		}
 		return counts
 	})
-	seconds := min(waited, e.longestWork*float64(len(late))) - e.uneven
+	seconds := min(waited, (e.longestWork+e.bias)*float64(len(late))) - e.explained()
 	if !e.matters(seconds, e.margin) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gomon/aggregate"
 	"gomon/aggregate/findings"
@@ -15,9 +16,9 @@ type Line = findings.Finding
 
 func line(topic, text string) Line { return Line{Topic: topic, Text: text} }
 
-// Verdict says in up to six lines where the time went, the likely cause, its ranks and line, and what to try.
+// Verdict says where the time went, the likely cause, its ranks and line, and what to try.
 func (d *Diagnosis) Verdict() []Line {
-	lines := []Line{line("Time", d.Time())}
+	lines := d.Time()
 	if len(d.Findings) == 0 {
 		return append(lines, d.allClear()...)
 	}
@@ -34,30 +35,59 @@ func (d *Diagnosis) Verdict() []Line {
 	return lines
 }
 
-// Time says where the time went.
-func (d *Diagnosis) Time() string {
+// Time says where the time went, and why to distrust that if there is a reason.
+func (d *Diagnosis) Time() []Line {
+	if !d.Timed {
+		return []Line{line("Time", "in MPI is unknown: it was not measured")}
+	}
+	text := duration(d.run)
+	if stopped := d.phase.Stopped; stopped > 0 {
+		text += " (and stopped for " + duration(stopped.Seconds()) + ")"
+	}
+	switch share := d.spent.Share(); {
+	case d.spent.MPI == 0 && d.spent.Margin == 0:
+		text += ", and none was seen in MPI"
+	case share == units.Unknown:
+		text += ", of which the part in MPI is unknown: the estimate is too uncertain"
+	case len(d.sites) > 0:
+		text += ", " + share + " in MPI, longest in " + d.where(d.sites[0].Site)
+	default:
+		text += ", " + share + " in MPI"
+	}
+	lines := []Line{line("Time", text)}
+	if warning := d.spent.BiasWarning(); warning != "" {
+		lines = append(lines, line("Caution", warning))
+	}
+	return lines
+}
+
+// shortRun is the duration below which a cause could take over a tenth of the run, and still be too small to find.
+const shortRun = time.Second
+
+// Inconclusive says why the lack of findings proves nothing, or is empty.
+func (d *Diagnosis) Inconclusive() string {
 	switch {
-	case !d.Timed:
-		return "in MPI is unknown: it was not measured"
-	case d.inMPI == 0 && d.margin == 0:
-		return duration(d.run) + ", and none was seen in MPI"
+	case !d.Timed || len(d.Findings) > 0:
+		return ""
+	case d.phase.Duration < shortRun:
+		return "the run is too short to judge"
+	case d.margin+d.bias >= leastShare*d.wall:
+		return "the times are too uncertain to judge"
 	}
-	wall := max(d.wall, 1e-9)
-	text := fmt.Sprintf("%s, %s in MPI", duration(d.run), units.PercentWithin(d.inMPI/wall, d.margin/wall))
-	if len(d.sites) > 0 {
-		text += ", longest in " + d.where(d.sites[0].Site)
-	}
-	return text
+	return ""
 }
 
 func (d *Diagnosis) allClear() []Line {
-	switch {
+	cause := fmt.Sprintf("none found that costs %.0f%% of the run and %g s", 100*leastShare, aggregate.LeastLoss.Seconds())
+	switch why := d.Inconclusive(); {
 	case !d.Timed:
 		return []Line{line("Cause", "none that bytes can prove")}
+	case why != "":
+		cause = "unknown: " + why
 	case d.inMPI < leastShare*d.wall:
 		return []Line{line("Cause", "none in MPI: the time goes to the program's own work")}
 	}
-	lines := []Line{line("Cause", fmt.Sprintf("none found that costs %.0f%% of the run and %g s", 100*leastShare, leastSeconds))}
+	lines := []Line{line("Cause", cause)}
 	// A run that is too short for a finding may be a trial of a longer one.
 	if i := slices.IndexFunc(d.sites, func(s site) bool { return s.bytes > 0 && s.manySmall() && s.seconds >= leastShare*d.wall }); i >= 0 {
 		lines = append(lines, line("Small calls", d.where(d.sites[i].Site)+" has "+d.rate(d.sites[i])))

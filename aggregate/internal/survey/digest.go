@@ -78,7 +78,7 @@ func digestOf(run *aggregate.Run) (*digest, error) {
 		P2P:   stats.Kinds[prof.P2P].Bytes, RMA: stats.Kinds[prof.RMA].Bytes, Logical: stats.Kinds[prof.Coll].Bytes,
 	}
 	for _, p := range phase.Profiles {
-		d.Seconds += wall(p).Seconds()
+		d.Seconds += p.Wall().Seconds()
 	}
 	for bucket := range uint8(prof.NumBuckets) {
 		direct, logical := stats.Sizes[prof.P2P][bucket].Plus(stats.Sizes[prof.RMA][bucket]), stats.Sizes[prof.Coll][bucket]
@@ -110,10 +110,10 @@ func digestOfHeader(h jobfile.Header) (*digest, error) {
 func checkPlausible(phase *aggregate.Phase) error {
 	lasted := map[int]time.Duration{}
 	for _, p := range phase.Profiles {
-		if wall(p) > maxDuration-lasted[p.Rank] {
+		if p.Wall() > maxDuration-lasted[p.Rank] {
 			return fmt.Errorf("rank %d claims to have run for more than a year, which is the limit", p.Rank)
 		}
-		lasted[p.Rank] += wall(p)
+		lasted[p.Rank] += p.Wall()
 		if !isDate(p.Run.Start) {
 			return fmt.Errorf("rank %d claims to have started in the year %d", p.Rank, p.Run.Start.UTC().Year())
 		}
@@ -128,13 +128,6 @@ func checkPlausible(phase *aggregate.Phase) error {
 }
 
 func isDate(t time.Time) bool { return t.Unix() >= 0 && t.UTC().Year() <= 9999 }
-
-func wall(p aggregate.Profile) time.Duration {
-	if p.Timing != nil {
-		return p.Timing.Wall
-	}
-	return max(0, p.Phase.End.Sub(p.Phase.Begin))
-}
 
 // functionsOf prefers the sites, which also know the calls that send nothing.
 func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
@@ -151,18 +144,15 @@ func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
 }
 
 func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
-	times := phase.RankTimes()
-	for _, t := range times {
-		d.MPI += t.MPI.Seconds()
-		d.Margin += max(0, min(t.Margin, t.Wall)).Seconds()
-	}
-	if 2*len(times) < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
+	spent := phase.Spent()
+	d.MPI, d.Margin = spent.MPI/1e9, spent.Margin/1e9
+	if 2*spent.Ranks < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
 		return
 	}
 	findings := diagnosis.Of(phase, diagnosis.Options{Quick: true}).Findings
 	if len(findings) > 0 { // findings can overlap, so their costs do not add up
 		f := findings[0]
-		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(len(times))), string(f.Kind), clip(f.Cause)
+		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(spent.Ranks)), string(f.Kind), clip(f.Cause)
 	}
 	if len(hosts) > 1 {
 		d.Hosts = distinct(hosts)

@@ -20,7 +20,7 @@ import (
 )
 
 // indexFormat changes with the fields of a record and with their meaning.
-const indexFormat = 2
+const indexFormat = 3
 
 // index keeps a record for each file of one spool. It is only a cache.
 //

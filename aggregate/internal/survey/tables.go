@@ -161,7 +161,7 @@ func tableRow(cells []string) (r table.Row) {
 
 func (g *Group) share() string {
 	if g.MPIShare == nil {
-		return "unknown"
+		return units.Unknown
 	}
 	return units.PercentWithin(*g.MPIShare, *g.MPIShareMargin)
 }

@@ -29,7 +29,7 @@ var Tables = []Table{
 	{Name: "pairs", HasKinds: true, rows: pairs, check: checkPairs,
 		columns: "phase_name comm kind src dst src_host dst_host bytes msgs comm_name"},
 	{Name: "ranks", rows: ranks,
-		columns: "rank host seconds mpi_seconds mpi_seconds_error"},
+		columns: "rank host seconds mpi_seconds mpi_seconds_error stopped_seconds"},
 	{Name: "functions", rows: functions,
 		columns: "rank function calls bytes seconds seconds_error"},
 	{Name: "sites", NeedsTime: true, rows: sites,

@@ -13,26 +13,42 @@ import (
 	"gomon/monitor/prof"
 )
 
-func ranks(w *writer, phase *aggregate.Phase) {
+func timesByRank(phase *aggregate.Phase) map[int]aggregate.RankTime {
 	times := map[int]aggregate.RankTime{}
 	for _, t := range phase.RankTimes() {
 		times[t.Rank] = t
 	}
+	return times
+}
+
+// secondsOf returns the cells for the time of some of a rank's calls, and for its error.
+func secondsOf(c usage.Cost, rank aggregate.RankTime) (seconds, margin any) {
+	took, off := c.Time, c.Margin()
+	if rank.ThreadTime > 0 {
+		took, off = aggregate.Bounded(took, off, rank.ThreadTime)
+	}
+	return known(took, c.Timed), known(off, c.Timed)
+}
+
+func ranks(w *writer, phase *aggregate.Phase) {
+	times := timesByRank(phase)
 	for rank, profiles := range usage.Ranks(phase) {
 		t, timed := times[rank]
 		if !timed {
 			for _, p := range profiles {
-				t.Wall += p.Phase.End.Sub(p.Phase.Begin)
+				t.Wall += p.Wall()
 			}
 		}
-		w.row(rank, profiles[0].Run.Host, known(t.Wall, timed || t.Wall > 0), known(t.MPI, timed), known(t.Margin, timed))
+		w.row(rank, profiles[0].Run.Host, known(t.Wall, timed || t.Wall > 0), known(t.MPI, timed), known(t.Margin, timed), known(t.Stopped, timed))
 	}
 }
 
 func functions(w *writer, phase *aggregate.Phase) {
+	times := timesByRank(phase)
 	for rank, profiles := range usage.Ranks(phase) {
 		for _, f := range profiles.Functions() {
-			w.row(rank, f.Name, f.Calls, f.Bytes, known(f.Time, f.Timed), known(f.Margin(), f.Timed))
+			seconds, margin := secondsOf(f.Cost, times[rank])
+			w.row(rank, f.Name, f.Calls, f.Bytes, seconds, margin)
 		}
 	}
 }
@@ -42,12 +58,14 @@ func lineOf(f source.Frame) any { return known(f.Line, f.Line > 0) }
 func offsetOf(l source.Location) any { return known(fmt.Sprintf("%#x", l.Offset), l.Object != "") }
 
 func sites(w *writer, phase *aggregate.Phase) {
+	times := timesByRank(phase)
 	for rank, profiles := range usage.Ranks(phase) {
 		for _, s := range profiles.Sites() {
 			l := w.Source.Locate(s.Object, s.Offset)
 			caller := l.Caller()
+			seconds, margin := secondsOf(s.Cost, times[rank])
 			w.row(rank, s.Function, caller.Function, caller.File, lineOf(caller),
-				s.Calls, s.Bytes, known(s.Time, s.Timed), known(s.Margin(), s.Timed), l.Object, offsetOf(l), l.String())
+				s.Calls, s.Bytes, seconds, margin, l.Object, offsetOf(l), l.String())
 		}
 	}
 }

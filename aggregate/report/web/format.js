@@ -19,20 +19,6 @@ const roundCount = n => scaled(Number(n), 1000, ['', ' k', ' M', ' G', ' T', ' P
 
 const roundTime = ns => ns ? scaled(Number(ns), 1000, [' ns', ' µs', ' ms', ' s']) : '0 s';
 
-// within rounds a margin up to one digit, and the value to the same place, or to three digits if those are fewer.
-function within(value, margin) {
-  const place = Math.floor(Math.log10(Math.max(margin, value / 100))), step = 10 ** place;
-  return [Math.round(value / step), Math.ceil(margin / step - 1e-9)].map(steps => (steps * step).toFixed(Math.max(0, -place))).join(' ± ');
-}
-
-function timeWithin(ns, margin) {
-  if (!margin) return roundTime(ns);
-  const [unit, name] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([unit]) => Math.max(ns, margin) >= unit) ?? [1, 'ns'];
-  return `${within(ns / unit, margin / unit)} ${name}`;
-}
-
-const percentWithin = (share, margin) => `${margin ? within(100 * share, Math.max(100 * margin, 0.1)) : (100 * share).toFixed(1)}%`;
-
 // A metric has the words for its map, and the field by which pairs are heavy.
 const TRAFFIC = {
   title: 'Who sends to whom', row: 'sending', column: 'receiving', joiner: '→', rows: 'sent by', columns: 'received by', party: 'sender',

@@ -32,8 +32,7 @@ function showFindings({page, facts}) {
 }
 
 function showTotals({index, page, facts, kinds, comm}) {
-  const time = facts.seconds ? `, ${page.labels.includes('cut-short') ? 'at least ' : ''}${Number(facts.seconds.toPrecision(4))} s` : '';
-  $('totals-title').textContent = labelled(page) + time + (comm === ALL_COMMS ? '' : `, in ${index.comms[comm].name} (${index.comms[comm].members})`);
+  $('totals-title').textContent = labelled(page) + (facts.duration && `, ${facts.duration}`) + (comm === ALL_COMMS ? '' : `, in ${index.comms[comm].name} (${index.comms[comm].members})`);
   const rows = index.kinds.map((name, kind) => {
     const sum = sumOf(facts.layers.filter(layer => layer.kind === kind && inComm(layer, comm)), 'total');
     const absent = facts.unknown[kind] ? 'not observed: unknown, not zero' : kind === INTERNAL && comm !== ALL_COMMS ? 'belongs to no communicator' : '';

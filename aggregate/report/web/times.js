@@ -1,19 +1,15 @@
-// Where the time went. A sum has the ranks that it covers, and their wall, mpi and margin in nanoseconds.
+// Where the time went. A mean has the ranks that it covers, their wall and mpi in nanoseconds, and the estimates in words.
 
 const OUTSIDE_MPI = '#b4c3d6', IN_MPI = '#c8452f';
 const TIME_KEYS = [[IN_MPI, 'in MPI'], [OUTSIDE_MPI, 'outside MPI'], [cssColour(NO_PROFILE), 'unknown, in whole or part']];
 
-const mpiShare = ({wall, mpi, margin}) => percentWithin(mpi / Math.max(1, wall), margin / Math.max(1, wall));
-
-// timeBar shows the mean of a sum's ranks.
-function timeBar(sum, title, partial) {
-  const [wall, mpi, margin] = [sum.wall, sum.mpi, sum.margin].map(ns => ns / Math.max(1, sum.ranks));
+function timeBar({ranks, wall, mpi, inside, outside, share}, title, partial) {
   return {
     parts: [[wall - mpi, OUTSIDE_MPI], [mpi, IN_MPI]],
-    backdrop: (partial || !sum.ranks) && cssColour(NO_PROFILE),
-    tip: () => !sum.ranks ? [title(), 'time unknown'] : [
-      title(), `in MPI: ${timeWithin(mpi, margin)} (${mpiShare(sum)})`, `outside MPI: ${timeWithin(wall - mpi, margin)}`,
-      `wall time: ${roundTime(wall)}`, ...sum.ranks > 1 ? [`the mean of ${counted(sum.ranks, 'rank')}`] : [],
+    backdrop: (partial || !ranks) && cssColour(NO_PROFILE),
+    tip: () => !ranks ? [title(), 'time unknown'] : [
+      title(), `in MPI: ${inside}${share === 'unknown' ? '' : ` (${share})`}`, `outside MPI: ${outside}`,
+      `wall time: ${roundTime(wall)}`, ...ranks > 1 ? [`the mean of ${counted(ranks, 'rank')}`] : [],
     ],
   };
 }
@@ -23,10 +19,11 @@ function showTimes({index, facts: {times, untimed}}) {
   for (const part of document.querySelectorAll('.timed')) part.hidden = !times;
   if (!times) return;
   const axis = rankAxis(index, times.bin), ranksAt = place => Math.min(times.bin, index.ranks - place * times.bin);
-  const bars = times.byRank.map((sum, place) => ({label: axis.label(place), ...timeBar(sum, () => axis.name(place, place), sum.ranks < ranksAt(place))}));
+  const bars = times.byRank.map((mean, place) => ({label: axis.label(place), ...timeBar(mean, () => axis.name(place, place), mean.ranks < ranksAt(place))}));
   drawBars($('rank-times'), bars, roundTime, 40, TIME_KEYS);
   const whose = times.total.ranks < index.ranks ? 'ranks with a profile' : 'ranks';
-  $('times-note').textContent = `The ${whose} spent ${mpiShare(times.total)} of their time in MPI. ${sentence(times.efficiency)}`;
+  const share = times.total.share === 'unknown' ? 'an unknown part' : times.total.share;
+  $('times-note').textContent = `The ${whose} spent ${share} of their time in MPI. ${sentence(times.efficiency)}`;
 }
 
 function showPhaseTimes(scene, choosePage) {
