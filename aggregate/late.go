@@ -192,7 +192,7 @@ func (c *collectives) add(own []Profile) {
 			}
 			return s
 		}
-		for _, w := range t.Waits {
+		for _, w := range profile.Waits() {
 			if w.Peer == prof.AllPeers {
 				s, site := stayAt(w.Site, w.Comm), &t.Sites[w.Site]
 				s.kind, s.total = w.Kind, s.total+w.Time

@@ -21,6 +21,8 @@ type Profile struct {
 	Picked bool
 	// Published is set if File is a host file.
 	Published *Publication
+
+	waits []prof.Wait // if not nil, in place of Timing.Waits; see Waits
 }
 
 // Loader reads profiles from the paths that a user gives.

@@ -26,9 +26,10 @@ type Phase struct {
 	Duration     time.Duration // the longest [Profile.Wall] of any rank
 	Stopped      time.Duration // how long all ranks were suspended, which Duration leaves out
 
-	bypass     string     // the evidence for Bypassed
-	unfinished prof.Group // of a run's total; see Run.Unfinished
-	cache      *cache     // see Cached
+	bypass      string       // the evidence for Bypassed
+	unfinished  prof.Group   // of a run's total; see Run.Unfinished
+	cache       *cache       // see Cached
+	sharedBlame func() blame // nil if the phase is blamed by itself
 }
 
 // Title names the phase in running text.
@@ -172,7 +173,7 @@ func Sum(phases []*Phase) *Phase {
 	if len(phases) == 1 {
 		return first
 	}
-	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed, bypass: first.bypass}
+	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed, bypass: first.bypass, sharedBlame: blameOfSum(phases)}
 	for _, p := range phases {
 		total.Parts = append(total.Parts, p.Index)
 		total.Profiles = append(total.Profiles, p.Profiles...)

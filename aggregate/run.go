@@ -191,6 +191,8 @@ func (r *Run) complete(warn func(string, ...any)) error {
 	}
 	r.findUnfinished(lastPhase)
 	r.findBypass()
+	spreadWaits(r.Phases)
+	r.shareBlame()
 	return r.checkRange()
 }
 

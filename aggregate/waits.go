@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"gomon/monitor/prof"
@@ -76,9 +77,9 @@ func (p *Phase) EachWait() iter.Seq[*Waiting] {
 // sumWaits shares out each collective's time among the members that were late.
 // What is left, the transfer itself included, has an unknown peer.
 func (p *Phase) sumWaits() *waitTable {
-	table := &waitTable{}
+	blame := p.blame()
+	table, stays := &waitTable{sites: slices.Clip(blame.sites)}, blame.stays
 	ranks, sites := p.byRank(), NewSiteMemo(table.list)
-	stays := findLate(ranks, sites)
 	rows := make([]waitRow, 0, p.expectedWaits(stays))
 	index := map[waitKey]int{}
 	for own := range ranks {
@@ -98,7 +99,7 @@ func (p *Phase) sumWaits() *waitTable {
 				continue
 			}
 			siteOf := sites.Of(profile.Timing)
-			for _, w := range profile.Timing.Waits {
+			for _, w := range profile.Waits() {
 				if w.Peer != prof.AllPeers {
 					add(waitKey{site: siteOf[w.Site].index, comm: w.Comm, kind: int32(w.Kind)}, w.Peer, w.Time)
 				}
@@ -139,7 +140,7 @@ func (p *Phase) expectedWaits(stays []*stay) (rows int) {
 func (p *Phase) WaitTotals() (kinds [prof.NumKinds]Total) {
 	for _, profile := range p.Profiles {
 		if !untimed(profile) {
-			for _, w := range profile.Timing.Waits {
+			for _, w := range profile.Waits() {
 				kinds[w.Kind].Include(waitVolume(w.Time), 1)
 			}
 		}

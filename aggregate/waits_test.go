@@ -25,11 +25,17 @@ type simulation struct {
 	numbers  map[prof.CommID]uint64
 	next     map[prof.CommID]uint64 // to be sampled
 	density  uint64                 // the longest gap is the number over this
+	log      map[int][]loggedCall   // by rank
+}
+
+type loggedCall struct {
+	prof.Wait
+	begin, end time.Duration
 }
 
 // simulate puts two ranks on each of several hosts if their clocks are to differ.
 func simulate(r *rand.Rand, size int, skewed bool) *simulation {
-	s := &simulation{Rand: r, density: 8, now: make([]time.Duration, size), truth: map[[2]int]time.Duration{},
+	s := &simulation{Rand: r, density: 8, log: map[int][]loggedCall{}, now: make([]time.Duration, size), truth: map[[2]int]time.Duration{},
 		numbers: map[prof.CommID]uint64{}, next: map[prof.CommID]uint64{}}
 	var skew time.Duration
 	for rank := range size {
@@ -62,6 +68,7 @@ func (s *simulation) spend(rank int, function string, w prof.Wait, until time.Du
 		at, t.Waits = len(t.Waits), append(t.Waits, w)
 	}
 	t.Sites[w.Site].Calls++
+	s.log[rank] = append(s.log[rank], loggedCall{w, s.now[rank], until})
 	t.Sites[w.Site].Time += took
 	t.Waits[at].Time += took
 	t.MPI, s.now[rank] = t.MPI+took, until

@@ -88,7 +88,7 @@ func (e *evidence) add(p aggregate.Profile, sites []*site) {
 	r, t := e.rank(p.Rank), p.Timing
 	r.host = p.Run.Host
 	peers, waited := make([]int, len(t.Sites)), make([]float64, len(t.Sites))
-	for _, w := range t.Waits {
+	for _, w := range p.Waits() {
 		waited[w.Site] += w.Time.Seconds()
 		if w.Peer == prof.AllPeers && peers[w.Site] == 0 {
 			if i := slices.IndexFunc(p.Comms, func(c prof.Comm) bool { return c.ID == w.Comm }); i >= 0 {

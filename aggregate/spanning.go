@@ -1,0 +1,88 @@
+package aggregate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gomon/monitor/prof"
+)
+
+// A timed cut divides the time of an open call between two phases, but the rank
+// books the whole wait when the call ends, since only then does it know the peer.
+
+// Waits returns the waiting that lies within a timed profile's phase.
+func (p Profile) Waits() []prof.Wait {
+	if p.waits != nil {
+		return p.waits
+	}
+	return p.Timing.Waits
+}
+
+// spreadWaits moves the part of a wait that exceeds its site's time in a phase back to the phases before.
+func spreadWaits(phases []*Phase) {
+	byRank := map[int][]*Profile{}
+	for _, phase := range phases {
+		for i, p := range phase.Profiles {
+			if !untimed(p) {
+				byRank[p.Rank] = append(byRank[p.Rank], &phase.Profiles[i])
+			}
+		}
+	}
+	for _, own := range byRank {
+		var carried []prof.Wait
+		for i, p := range slices.Backward(own) {
+			var before *prof.Timing
+			if i > 0 && own[i-1].Phase.End.Equal(p.Phase.Begin) {
+				before = own[i-1].Timing
+			}
+			carried = p.fitWaits(carried, before)
+		}
+	}
+}
+
+// fitWaits takes in the waits of calls that ended in a later phase. It returns the
+// excess over the sites' times, with the site numbers of the phase before, which may be nil.
+func (p *Profile) fitWaits(carried []prof.Wait, before *prof.Timing) (excess []prof.Wait) {
+	t := p.Timing
+	room := make([]time.Duration, len(t.Sites))
+	for i := range room {
+		room[i] = t.Sites[i].Time
+	}
+	for _, w := range t.Waits {
+		room[w.Site] -= w.Time
+	}
+	if carried == nil && !slices.ContainsFunc(room, func(d time.Duration) bool { return d < 0 }) {
+		return nil
+	}
+	// The longest wait at a site is the likeliest to have begun before the phase.
+	waits := slices.Concat(slices.SortedStableFunc(slices.Values(t.Waits), func(a, b prof.Wait) int { return cmp.Compare(b.Time, a.Time) }), carried)
+	for _, w := range carried {
+		room[w.Site] -= w.Time
+	}
+	for i, w := range waits {
+		over := min(w.Time, -room[w.Site])
+		if over <= 0 {
+			continue
+		}
+		switch site := indexOfSite(before, SiteOf(t, w.Site)); {
+		case site >= 0:
+			excess = append(excess, prof.Wait{Site: site, Kind: w.Kind, Comm: w.Comm, Peer: w.Peer, Time: over})
+		case before != nil || p.Phase.Index <= 1: // the call was not open at a cut
+			continue
+		} // otherwise the excess belongs to a phase that was not loaded
+		waits[i].Time, room[w.Site] = w.Time-over, room[w.Site]+over
+	}
+	p.waits = waits
+	return excess
+}
+
+// indexOfSite returns -1 if t is nil or lacks the site.
+func indexOfSite(t *prof.Timing, site Site) int {
+	for i := 0; t != nil && i < len(t.Sites); i++ {
+		if SiteOf(t, i) == site {
+			return i
+		}
+	}
+	return -1
+}
