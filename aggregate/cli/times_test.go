@@ -93,6 +93,22 @@ func TestSummaryHasOneDuration(t *testing.T) {
 	}
 }
 
+// Ranks take turns to be the slowest, so the longest times of the phases add up to more than any rank ran.
+func TestViewsAgreeOnTheDuration(t *testing.T) {
+	enterHistory(t)
+	writeJob(t, 3, func(p *prof.Profile) {
+		wall := 2000
+		if p.Rank == p.Phase.Index {
+			wall = 3000
+		}
+		working(wall, 0, 1000)(p)
+	})
+	contains(t, monagg(t, "--phase 1-2 prof", 0), "Time           5.00 s,", ", 5.00 s ==")
+	monagg(t, "history add prof/phase", 0)
+	contains(t, monagg(t, "history list --format json", 0), `"seconds": 5,`)
+	contains(t, monagg(t, "history trend", 0), " 5.00 s ")
+}
+
 func TestUnknownTimeIsNotZero(t *testing.T) {
 	enterJob(t, 3, timed, func(p *prof.Profile) {
 		if p.Rank == 1 {

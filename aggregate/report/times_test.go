@@ -2,6 +2,7 @@ package report
 
 import (
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -39,6 +40,22 @@ func TestTimes(t *testing.T) {
 	b.expect(b.hover("#rank-times canvas", middle(3, 4), 0.5), "time unknown")
 	b.expect(b.text("#times-note"), "ranks with a profile", "not rated")
 	b.expect(b.text("#sites"), "others\n1 more", "6,000")
+
+	b.open(render(t, standard, makeRun(t, 8, 1, func(p *prof.Profile) bool {
+		timedJob(p)
+		p.Timing.Stopped = 6 * time.Second
+		switch p.Rank {
+		case 0:
+			p.Timing.MPI = p.Timing.Wall
+		case 1:
+			p.Timing.Sites[0].Deviation = time.Second
+		}
+		return true
+	})))
+	b.expect(b.text("#verdict"), "1.00 s (and stopped for 6.00 s)")
+	b.expect(b.text("#totals-title"), "1.00 s, and stopped for 6.00 s")
+	b.expect(b.hover("#rank-times canvas", middle(0, 8), 0.5), "in MPI: 0.98–1.00 s (98–100%)", "outside MPI: 0–20 ms")
+	b.expect(b.hover("#rank-times canvas", middle(1, 8), 0.5), "in MPI: unknown", "outside MPI: unknown")
 
 	b.open(render(t, standard, makeRun(t, 8, 2, smallJob)))
 	b.choose("metric", "time waited")
