@@ -21,7 +21,7 @@ type member struct {
 	age        time.Duration
 }
 
-// stay is a member's time at one site, in the collectives of one communicator.
+// stay is a member's time at one site, in the collectives of one communicator or in calls on many requests.
 type stay struct {
 	*member
 	*listedSite
@@ -29,9 +29,10 @@ type stay struct {
 	comm             prof.CommID
 	total            time.Duration
 	variance         float64
-	calls            float64 // about how many the total is of
-	covered, sampled float64 // the calls that the samples stand for, and their time by the samples
-	blame            []fault // by rank
+	calls            float64   // about how many the total is of
+	covered, sampled float64   // the calls that the samples stand for, and their time by the samples
+	blame            []fault   // by rank
+	suspects         []suspect // only of a wait on many requests
 }
 
 // fault is the waiting that is laid to a late rank.

@@ -13,7 +13,7 @@ import (
 // Who was late is an estimate, and estimates of the parts need not add up to one of the whole.
 // So a run's phases are blamed once, together, and a sum of them or the whole run adds up the result.
 
-// blame is who was late in the collectives of some phases.
+// blame is who was late in the collectives of some phases, and in their calls on many requests.
 type blame struct {
 	sites []Site  // by listedSite.index
 	stays []*stay // in the order of the ranks
@@ -26,9 +26,6 @@ func blameEach(phases ...*Phase) []blame {
 	for i, p := range phases {
 		blames[i].stays = findLate(p.byRank(), sites)
 	}
-	for i := range blames {
-		blames[i].sites = table.sites
-	}
 	if len(phases) > 1 {
 		type place struct {
 			rank int
@@ -38,6 +35,14 @@ func blameEach(phases ...*Phase) []blame {
 		for _, stays := range groupBy(sumBlames(blames).stays, func(s *stay) place { return place{s.rank, s.listedSite, s.comm} }) {
 			lendSamples(stays)
 		}
+	}
+	for i, p := range phases {
+		if among := findLatePeers(p, sites); among != nil {
+			blames[i].stays = sortedBy(append(blames[i].stays, among...), func(s *stay) int { return s.rank }, cmp.Compare)
+		}
+	}
+	for i := range blames {
+		blames[i].sites = table.sites
 	}
 	return blames
 }

@@ -32,7 +32,7 @@ func (s *simulation) finishInPhases(t *testing.T, interval time.Duration) *Run {
 				timing.Sites[c.Site].Time += inside
 				if timing.MPI += inside; c.end > from && c.end <= to {
 					timing.Sites[c.Site].Calls++
-					at := slices.IndexFunc(timing.Waits, func(w prof.Wait) bool { w.Time = 0; return w == c.Wait })
+					at := slices.IndexFunc(timing.Waits, isLike(c.Wait))
 					if at < 0 {
 						at, timing.Waits = len(timing.Waits), append(timing.Waits, c.Wait)
 					}

@@ -67,7 +67,7 @@ func (p *Profile) fitWaits(carried []prof.Wait, before *prof.Timing) (excess []p
 		}
 		switch site := indexOfSite(before, SiteOf(t, w.Site)); {
 		case site >= 0:
-			excess = append(excess, prof.Wait{Site: site, Kind: w.Kind, Comm: w.Comm, Peer: w.Peer, Time: over})
+			excess = append(excess, prof.Wait{Site: site, Kind: w.Kind, Comm: w.Comm, Peer: w.Peer, Time: over, Candidates: w.Candidates})
 		case before != nil || p.Phase.Index <= 1: // the call was not open at a cut
 			continue
 		} // otherwise the excess belongs to a phase that was not loaded

@@ -19,12 +19,16 @@ type Waiting struct {
 	Comm prof.CommID // of a collective; otherwise prof.NoComm
 	Site
 	Time time.Duration
+	// Candidates are the ranks that a wait for prof.UnknownPeer may have been for. It is nil if they are not all known.
+	Candidates prof.Group
 }
 
 // waitTable holds each Waiting in a third of the room and without pointers, as a large job has millions.
 type waitTable struct {
 	rows  []waitRow
 	sites []Site
+	// unexplained has the calls on many requests that are in a row for an unknown peer.
+	unexplained map[waitKey][]*stay
 }
 
 type waitRow struct {
@@ -67,6 +71,9 @@ func (p *Phase) EachWait() iter.Seq[*Waiting] {
 		table := p.waitTable()
 		for _, row := range table.rows {
 			w.Rank, w.Peer, w.Kind, w.Comm, w.Site, w.Time = int(row.rank), int(row.peer), prof.Kind(row.kind), row.comm, table.sites[row.site], row.time
+			if w.Candidates = nil; w.Peer == prof.UnknownPeer {
+				w.Candidates = candidatesOf(table.unexplained[row.waitKey])
+			}
 			if !yield(&w) {
 				return
 			}
@@ -74,11 +81,11 @@ func (p *Phase) EachWait() iter.Seq[*Waiting] {
 	}
 }
 
-// sumWaits shares out each collective's time among the members that were late.
+// sumWaits shares out the time of collectives, and of calls on many requests, among the ranks that were late.
 // What is left, the transfer itself included, has an unknown peer.
 func (p *Phase) sumWaits() *waitTable {
 	blame := p.blame()
-	table, stays := &waitTable{sites: slices.Clip(blame.sites)}, blame.stays
+	table, stays := &waitTable{sites: slices.Clip(blame.sites), unexplained: map[waitKey][]*stay{}}, blame.stays
 	ranks, sites := p.byRank(), NewSiteMemo(table.list)
 	rows := make([]waitRow, 0, p.expectedWaits(stays))
 	index := map[waitKey]int{}
@@ -100,7 +107,7 @@ func (p *Phase) sumWaits() *waitTable {
 			}
 			siteOf := sites.Of(profile.Timing)
 			for _, w := range profile.Waits() {
-				if w.Peer != prof.AllPeers {
+				if w.Peer != prof.AllPeers && w.Candidates == nil {
 					add(waitKey{site: siteOf[w.Site].index, comm: w.Comm, kind: int32(w.Kind)}, w.Peer, w.Time)
 				}
 			}
@@ -113,7 +120,10 @@ func (p *Phase) sumWaits() *waitTable {
 				add(key, late.rank, waited)
 				rest -= waited
 			}
-			add(key, prof.UnknownPeer, rest)
+			if add(key, prof.UnknownPeer, rest); rest > 0 && s.suspects != nil {
+				key.rank, key.peer = int32(rank), prof.UnknownPeer
+				table.unexplained[key] = append(table.unexplained[key], s)
+			}
 		}
 		for _, row := range rows[from:] { // unlike clear, in proportion to this rank's rows
 			delete(index, row.waitKey)

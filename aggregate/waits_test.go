@@ -57,13 +57,19 @@ func (s *simulation) jitter(most time.Duration) time.Duration {
 	return time.Duration(s.Int64N(int64(most)))
 }
 
+func isLike(w prof.Wait) func(prof.Wait) bool {
+	return func(old prof.Wait) bool {
+		return old.Site == w.Site && old.Kind == w.Kind && old.Comm == w.Comm && old.Peer == w.Peer
+	}
+}
+
 // spend keeps a rank in a function until a time, and returns the site.
 func (s *simulation) spend(rank int, function string, w prof.Wait, until time.Duration) int {
 	t, took := s.profiles[rank].Timing, until-s.now[rank]
 	if w.Site = slices.IndexFunc(t.Sites, func(s prof.Site) bool { return s.Function == function }); w.Site < 0 {
 		w.Site, t.Sites = len(t.Sites), append(t.Sites, prof.Site{Function: function, Address: prof.Address{Object: prof.NoObject}})
 	}
-	at := slices.IndexFunc(t.Waits, func(old prof.Wait) bool { old.Time = 0; return old == w })
+	at := slices.IndexFunc(t.Waits, isLike(w))
 	if at < 0 {
 		at, t.Waits = len(t.Waits), append(t.Waits, w)
 	}

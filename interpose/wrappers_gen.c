@@ -3,11 +3,11 @@
 #include "files.h"
 #include "handlers_gen.h"
 #include "instances.h"
+#include "many.h"
 #include "messages.h"
 #include "narrow.h"
 #include "settings.h"
 #include "state.h"
-#include "watch.h"
 #include "way.h"
 
 const char *const function_names[FUNCTION_COUNT] = {
@@ -242,8 +242,6 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPI_Parrived",
     "MPI_Grequest_start",
     "MPI_Cancel",
-    "MPI_Errhandler_set",
-    "MPI_Comm_set_errhandler",
     "MPI_Pready",
     "MPI_Pready_range",
     "MPI_Pready_list",
@@ -451,7 +449,7 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -533,7 +531,7 @@ static __attribute__((noinline)) int search_Send(void *buf, int count, handle ty
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Send(buf, count, type, dest, tag, comm);
         }
@@ -549,7 +547,7 @@ EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Send(buf, count, type, dest, tag, comm);
         }
@@ -572,7 +570,7 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -649,7 +647,7 @@ static __attribute__((noinline)) int search_Isend(void *buf, int count, handle t
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isend(buf, count, type, dest, tag, comm, request);
         }
@@ -665,7 +663,7 @@ EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isend(buf, count, type, dest, tag, comm, request);
         }
@@ -738,7 +736,7 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Send_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -827,7 +825,7 @@ static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, han
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Send_c(buf, count, type, dest, tag, comm);
         }
@@ -843,7 +841,7 @@ EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, 
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Send_c(buf, count, type, dest, tag, comm);
         }
@@ -866,7 +864,7 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Isend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -950,7 +948,7 @@ static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, ha
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -966,7 +964,7 @@ EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1039,7 +1037,7 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Bsend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1110,7 +1108,7 @@ static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle t
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bsend(buf, count, type, dest, tag, comm);
         }
@@ -1126,7 +1124,7 @@ EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bsend(buf, count, type, dest, tag, comm);
         }
@@ -1147,7 +1145,7 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Ibsend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1224,7 +1222,7 @@ static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle 
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibsend(buf, count, type, dest, tag, comm, request);
         }
@@ -1240,7 +1238,7 @@ EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibsend(buf, count, type, dest, tag, comm, request);
         }
@@ -1306,7 +1304,7 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Bsend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1384,7 +1382,7 @@ static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, ha
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bsend_c(buf, count, type, dest, tag, comm);
         }
@@ -1400,7 +1398,7 @@ EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bsend_c(buf, count, type, dest, tag, comm);
         }
@@ -1421,7 +1419,7 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Ibsend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1505,7 +1503,7 @@ static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, h
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1521,7 +1519,7 @@ EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1601,7 +1599,7 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1683,7 +1681,7 @@ static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle t
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ssend(buf, count, type, dest, tag, comm);
         }
@@ -1699,7 +1697,7 @@ EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ssend(buf, count, type, dest, tag, comm);
         }
@@ -1722,7 +1720,7 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1799,7 +1797,7 @@ static __attribute__((noinline)) int search_Issend(void *buf, int count, handle 
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Issend(buf, count, type, dest, tag, comm, request);
         }
@@ -1815,7 +1813,7 @@ EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Issend(buf, count, type, dest, tag, comm, request);
         }
@@ -1888,7 +1886,7 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Ssend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -1977,7 +1975,7 @@ static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, ha
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ssend_c(buf, count, type, dest, tag, comm);
         }
@@ -1993,7 +1991,7 @@ EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ssend_c(buf, count, type, dest, tag, comm);
         }
@@ -2016,7 +2014,7 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Issend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2100,7 +2098,7 @@ static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, h
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Issend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2116,7 +2114,7 @@ EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Issend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2196,7 +2194,7 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2278,7 +2276,7 @@ static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle t
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rsend(buf, count, type, dest, tag, comm);
         }
@@ -2294,7 +2292,7 @@ EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rsend(buf, count, type, dest, tag, comm);
         }
@@ -2317,7 +2315,7 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2394,7 +2392,7 @@ static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle 
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irsend(buf, count, type, dest, tag, comm, request);
         }
@@ -2410,7 +2408,7 @@ EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irsend(buf, count, type, dest, tag, comm, request);
         }
@@ -2483,7 +2481,7 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
     SET_ASIDE(comm);
     SET_ASIDE(dest);
     frame_enter_again(FN_Rsend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2572,7 +2570,7 @@ static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, ha
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rsend_c(buf, count, type, dest, tag, comm);
         }
@@ -2588,7 +2586,7 @@ EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rsend_c(buf, count, type, dest, tag, comm);
         }
@@ -2611,7 +2609,7 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
     frame_enter_again(FN_Irsend_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2695,7 +2693,7 @@ static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, h
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2711,7 +2709,7 @@ EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2795,7 +2793,7 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -2887,7 +2885,7 @@ static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcoun
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -2903,7 +2901,7 @@ EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest,
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -2929,7 +2927,7 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3013,7 +3011,7 @@ static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcou
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3029,7 +3027,7 @@ EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3061,7 +3059,7 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3161,7 +3159,7 @@ static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t se
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -3177,7 +3175,7 @@ EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -3203,7 +3201,7 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3295,7 +3293,7 @@ static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t s
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3311,7 +3309,7 @@ EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3343,7 +3341,7 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3435,7 +3433,7 @@ static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int coun
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3451,7 +3449,7 @@ EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3477,7 +3475,7 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3561,7 +3559,7 @@ static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int cou
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3577,7 +3575,7 @@ EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, in
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3609,7 +3607,7 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Sendrecv_replace_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3708,7 +3706,7 @@ static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3724,7 +3722,7 @@ EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int des
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3750,7 +3748,7 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     frame_enter_again(FN_Isendrecv_replace_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -3841,7 +3839,7 @@ static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3857,7 +3855,7 @@ EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int de
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3975,7 +3973,7 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4057,7 +4055,7 @@ static __attribute__((noinline)) int search_Put(void *buf, int count, handle typ
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4073,7 +4071,7 @@ EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4096,7 +4094,7 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4173,7 +4171,7 @@ static __attribute__((noinline)) int search_Rput(void *buf, int count, handle ty
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4189,7 +4187,7 @@ EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offse
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4217,7 +4215,7 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Put_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4307,7 +4305,7 @@ static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, hand
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4323,7 +4321,7 @@ EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t 
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4346,7 +4344,7 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
     frame_enter_again(FN_Rput_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4431,7 +4429,7 @@ static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, han
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4447,7 +4445,7 @@ EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4475,7 +4473,7 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4557,7 +4555,7 @@ static __attribute__((noinline)) int search_Accumulate(void *buf, int count, han
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4573,7 +4571,7 @@ EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4596,7 +4594,7 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4673,7 +4671,7 @@ static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, ha
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -4689,7 +4687,7 @@ EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -4717,7 +4715,7 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Accumulate_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4807,7 +4805,7 @@ static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t coun
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4823,7 +4821,7 @@ EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, i
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4846,7 +4844,7 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
     frame_enter_again(FN_Raccumulate_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -4931,7 +4929,7 @@ static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t cou
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -4947,7 +4945,7 @@ EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, 
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -5662,7 +5660,7 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5753,7 +5751,7 @@ static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle t
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bcast(buf, count, type, root, comm);
         }
@@ -5769,7 +5767,7 @@ EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bcast(buf, count, type, root, comm);
         }
@@ -5792,7 +5790,7 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -5871,7 +5869,7 @@ static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibcast(buf, count, type, root, comm, request);
         }
@@ -5887,7 +5885,7 @@ EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibcast(buf, count, type, root, comm, request);
         }
@@ -5961,7 +5959,7 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Bcast_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6059,7 +6057,7 @@ static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, ha
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bcast_c(buf, count, type, root, comm);
         }
@@ -6075,7 +6073,7 @@ EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle c
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Bcast_c(buf, count, type, root, comm);
         }
@@ -6098,7 +6096,7 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Ibcast_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6184,7 +6182,7 @@ static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, h
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibcast_c(buf, count, type, root, comm, request);
         }
@@ -6200,7 +6198,7 @@ EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle 
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ibcast_c(buf, count, type, root, comm, request);
         }
@@ -6327,7 +6325,7 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6418,7 +6416,7 @@ static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6434,7 +6432,7 @@ EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6457,7 +6455,7 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6536,7 +6534,7 @@ static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcoun
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6552,7 +6550,7 @@ EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *rec
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6626,7 +6624,7 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scatter_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6725,7 +6723,7 @@ static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sen
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6741,7 +6739,7 @@ EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6764,7 +6762,7 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscatter_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -6851,7 +6849,7 @@ static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t se
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6867,7 +6865,7 @@ EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7366,7 +7364,7 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7457,7 +7455,7 @@ static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount,
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7473,7 +7471,7 @@ EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvb
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7496,7 +7494,7 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7575,7 +7573,7 @@ static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7591,7 +7589,7 @@ EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7665,7 +7663,7 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Gather_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7764,7 +7762,7 @@ static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t send
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7780,7 +7778,7 @@ EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void 
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7803,7 +7801,7 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Igather_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -7890,7 +7888,7 @@ static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sen
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7906,7 +7904,7 @@ EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -8405,7 +8403,7 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8496,7 +8494,7 @@ static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf,
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8512,7 +8510,7 @@ EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8535,7 +8533,7 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8614,7 +8612,7 @@ static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8630,7 +8628,7 @@ EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8704,7 +8702,7 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Reduce_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8802,7 +8800,7 @@ static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbu
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8818,7 +8816,7 @@ EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8841,7 +8839,7 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
     frame_enter_again(FN_Ireduce_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -8927,7 +8925,7 @@ static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvb
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8943,7 +8941,7 @@ EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -9823,7 +9821,7 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -9914,7 +9912,7 @@ static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvb
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -9930,7 +9928,7 @@ EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, h
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -9953,7 +9951,7 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -10032,7 +10030,7 @@ static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recv
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10048,7 +10046,7 @@ EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, 
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10122,7 +10120,7 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Allreduce_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -10220,7 +10218,7 @@ static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *rec
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -10236,7 +10234,7 @@ EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle t
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -10259,7 +10257,7 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iallreduce_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -10345,7 +10343,7 @@ static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *re
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10361,7 +10359,7 @@ EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12355,7 +12353,7 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12446,7 +12444,7 @@ static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, i
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12462,7 +12460,7 @@ EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12485,7 +12483,7 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12564,7 +12562,7 @@ static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, 
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12580,7 +12578,7 @@ EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handl
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12654,7 +12652,7 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Scan_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12752,7 +12750,7 @@ static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf,
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12768,7 +12766,7 @@ EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, 
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12791,7 +12789,7 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iscan_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -12877,7 +12875,7 @@ static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12893,7 +12891,7 @@ EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13020,7 +13018,7 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -13111,7 +13109,7 @@ static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf,
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13127,7 +13125,7 @@ EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13150,7 +13148,7 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -13229,7 +13227,7 @@ static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13245,7 +13243,7 @@ EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13319,7 +13317,7 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
     before_members(&waiting, comm);
     SET_ASIDE(comm);
     frame_enter_again(FN_Exscan_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -13417,7 +13415,7 @@ static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbu
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13433,7 +13431,7 @@ EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(site->is_timed)) {
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13456,7 +13454,7 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
     frame_enter_again(FN_Iexscan_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -13542,7 +13540,7 @@ static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvb
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13558,7 +13556,7 @@ EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -15543,7 +15541,7 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15609,7 +15607,7 @@ static __attribute__((noinline)) int search_Recv(void *buf, int count, handle ty
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Recv(buf, count, type, source, tag, comm, status);
         }
@@ -15623,7 +15621,7 @@ EXPORT int MPI_Recv(void *buf, int count, handle type, int source, int tag, hand
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Recv(buf, count, type, source, tag, comm, status);
         }
@@ -15646,7 +15644,7 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15704,7 +15702,7 @@ static __attribute__((noinline)) int search_Irecv(void *buf, int count, handle t
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irecv(buf, count, type, source, tag, comm, request);
         }
@@ -15718,7 +15716,7 @@ EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irecv(buf, count, type, source, tag, comm, request);
         }
@@ -15748,7 +15746,7 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Recv_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15814,7 +15812,7 @@ static __attribute__((noinline)) int search_Recv_c(void *buf, int64_t count, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Recv_c(buf, count, type, source, tag, comm, status);
         }
@@ -15828,7 +15826,7 @@ EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Recv_c(buf, count, type, source, tag, comm, status);
         }
@@ -15851,7 +15849,7 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
     SET_ASIDE(comm);
     SET_ASIDE(tag);
     frame_enter_again(FN_Irecv_c);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15909,7 +15907,7 @@ static __attribute__((noinline)) int search_Irecv_c(void *buf, int64_t count, ha
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irecv_c(buf, count, type, source, tag, comm, request);
         }
@@ -15923,7 +15921,7 @@ EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int ta
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.memo = memo;
             return clock_Irecv_c(buf, count, type, source, tag, comm, request);
         }
@@ -15943,7 +15941,7 @@ INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Mrecv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -15987,7 +15985,7 @@ static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle t
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Mrecv(buf, count, type, message, status);
         }
@@ -16000,7 +15998,7 @@ EXPORT int MPI_Mrecv(void *buf, int count, handle type, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Mrecv(buf, count, type, message, status);
         }
@@ -16020,7 +16018,7 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Imrecv);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16072,7 +16070,7 @@ static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Imrecv(buf, count, type, message, request);
         }
@@ -16085,7 +16083,7 @@ EXPORT int MPI_Imrecv(void *buf, int count, handle type, void *message, void *re
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Imrecv(buf, count, type, message, request);
         }
@@ -16183,7 +16181,7 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Probe);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Probe_fn *)site->next)(source, tag, comm, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16239,7 +16237,7 @@ static __attribute__((noinline)) int search_Probe(int source, int tag, handle co
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Probe(source, tag, comm, status);
         }
@@ -16252,7 +16250,7 @@ EXPORT int MPI_Probe(int source, int tag, handle comm, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Probe(source, tag, comm, status);
         }
@@ -16281,7 +16279,7 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Mprobe);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16346,7 +16344,7 @@ static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Mprobe(source, tag, comm, message, status);
         }
@@ -16359,7 +16357,7 @@ EXPORT int MPI_Mprobe(int source, int tag, handle comm, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Mprobe(source, tag, comm, message, status);
         }
@@ -16388,7 +16386,7 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(source);
     SET_ASIDE(status);
     frame_enter_again(FN_Iprobe);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16445,7 +16443,7 @@ static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Iprobe(source, tag, comm, flag, status);
         }
@@ -16458,7 +16456,7 @@ EXPORT int MPI_Iprobe(int source, int tag, handle comm, void *flag, void *status
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Iprobe(source, tag, comm, flag, status);
         }
@@ -16488,7 +16486,7 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
     SET_ASIDE(status);
     SET_ASIDE(tag);
     frame_enter_again(FN_Improbe);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16555,7 +16553,7 @@ static __attribute__((noinline)) int search_Improbe(int source, int tag, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Improbe(source, tag, comm, flag, message, status);
         }
@@ -16568,7 +16566,7 @@ EXPORT int MPI_Improbe(int source, int tag, handle comm, void *flag, void *messa
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Improbe(source, tag, comm, flag, message, status);
         }
@@ -16593,7 +16591,7 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Wait);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Wait_fn *)site->next)(request, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16646,7 +16644,7 @@ static __attribute__((noinline)) int search_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Wait(request, status);
         }
@@ -16659,7 +16657,7 @@ EXPORT int MPI_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Wait(request, status);
         }
@@ -16686,7 +16684,7 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitall);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Waitall_fn *)site->next)(n, requests, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16744,7 +16742,7 @@ static __attribute__((noinline)) int search_Waitall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitall(n, requests, status);
         }
@@ -16757,7 +16755,7 @@ EXPORT int MPI_Waitall(int n, void *requests, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitall(n, requests, status);
         }
@@ -16785,7 +16783,7 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitany);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Waitany_fn *)site->next)(n, requests, index, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16844,7 +16842,7 @@ static __attribute__((noinline)) int search_Waitany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitany(n, requests, index, status);
         }
@@ -16857,7 +16855,7 @@ EXPORT int MPI_Waitany(int n, void *requests, void *index, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitany(n, requests, index, status);
         }
@@ -16886,7 +16884,7 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Waitsome);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -16946,7 +16944,7 @@ static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitsome(n, requests, result, indices, status);
         }
@@ -16959,7 +16957,7 @@ EXPORT int MPI_Waitsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Waitsome(n, requests, result, indices, status);
         }
@@ -16985,7 +16983,7 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
     SET_ASIDE(request);
     SET_ASIDE(status);
     frame_enter_again(FN_Test);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Test_fn *)site->next)(request, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17039,7 +17037,7 @@ static __attribute__((noinline)) int search_Test(void *request, void *flag, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Test(request, flag, status);
         }
@@ -17052,7 +17050,7 @@ EXPORT int MPI_Test(void *request, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Test(request, flag, status);
         }
@@ -17080,7 +17078,7 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testall);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Testall_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17139,7 +17137,7 @@ static __attribute__((noinline)) int search_Testall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testall(n, requests, flag, status);
         }
@@ -17152,7 +17150,7 @@ EXPORT int MPI_Testall(int n, void *requests, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testall(n, requests, flag, status);
         }
@@ -17180,7 +17178,7 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(requests);
     SET_ASIDE(status);
     frame_enter_again(FN_Testany);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17239,7 +17237,7 @@ static __attribute__((noinline)) int search_Testany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testany(n, requests, index, flag, status);
         }
@@ -17252,7 +17250,7 @@ EXPORT int MPI_Testany(int n, void *requests, void *index, void *flag, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testany(n, requests, index, flag, status);
         }
@@ -17281,7 +17279,7 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(result);
     SET_ASIDE(status);
     frame_enter_again(FN_Testsome);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17341,7 +17339,7 @@ static __attribute__((noinline)) int search_Testsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testsome(n, requests, result, indices, status);
         }
@@ -17354,7 +17352,7 @@ EXPORT int MPI_Testsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Testsome(n, requests, result, indices, status);
         }
@@ -17374,7 +17372,7 @@ INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle 
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Request_get_status);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17418,7 +17416,7 @@ static __attribute__((noinline)) int search_Request_get_status(handle pending, v
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status(pending, flag, status);
         }
@@ -17431,7 +17429,7 @@ EXPORT int MPI_Request_get_status(handle pending, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status(pending, flag, status);
         }
@@ -17451,7 +17449,7 @@ INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_all);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Request_get_status_all_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17495,7 +17493,7 @@ static __attribute__((noinline)) int search_Request_get_status_all(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_all(n, requests, flag, status);
         }
@@ -17508,7 +17506,7 @@ EXPORT int MPI_Request_get_status_all(int n, void *requests, void *flag, void *s
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_all(n, requests, flag, status);
         }
@@ -17528,7 +17526,7 @@ INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_any);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Request_get_status_any_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17572,7 +17570,7 @@ static __attribute__((noinline)) int search_Request_get_status_any(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_any(n, requests, index, flag, status);
         }
@@ -17585,7 +17583,7 @@ EXPORT int MPI_Request_get_status_any(int n, void *requests, void *index, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_any(n, requests, index, flag, status);
         }
@@ -17605,7 +17603,7 @@ INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, in
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Request_get_status_some);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Request_get_status_some_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17649,7 +17647,7 @@ static __attribute__((noinline)) int search_Request_get_status_some(int n, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_some(n, requests, result, indices, status);
         }
@@ -17662,7 +17660,7 @@ EXPORT int MPI_Request_get_status_some(int n, void *requests, void *result, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Request_get_status_some(n, requests, result, indices, status);
         }
@@ -17682,7 +17680,7 @@ INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, i
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Parrived);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Parrived_fn *)site->next)(pending, n, flag);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17726,7 +17724,7 @@ static __attribute__((noinline)) int search_Parrived(handle pending, int n, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Parrived(pending, n, flag);
         }
@@ -17739,7 +17737,7 @@ EXPORT int MPI_Parrived(handle pending, int n, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Parrived(pending, n, flag);
         }
@@ -17805,65 +17803,13 @@ EXPORT int PMPI_Cancel(void *request) {
     return handle_Cancel(request);
 }
 
-static __attribute__((noinline)) int handle_Errhandler_set(handle comm, handle errhandler) {
-    struct way way;
-    way_find(&way, FN_Errhandler_set, 0);
-    Errhandler_set_fn *next = way.next;
-    if (unlikely(!next))
-        return library_lacks(FN_Errhandler_set, comm);
-    if (unlikely(!way.is_handled))
-        return next(comm, errhandler);
-    struct frame frame = frame_enter(FN_Errhandler_set);
-    int error = next(comm, errhandler);
-    frame_leave(frame);
-    if (!error)
-        after_errors_handled();
-    return error;
-}
-
-EXPORT int MPI_Errhandler_set(handle comm, handle errhandler) {
-    NOTE_ORIGIN(PUBLIC);
-    return handle_Errhandler_set(comm, errhandler);
-}
-
-EXPORT int PMPI_Errhandler_set(handle comm, handle errhandler) {
-    NOTE_ORIGIN(PROFILING);
-    return handle_Errhandler_set(comm, errhandler);
-}
-
-static __attribute__((noinline)) int handle_Comm_set_errhandler(handle comm, handle errhandler) {
-    struct way way;
-    way_find(&way, FN_Comm_set_errhandler, 0);
-    Comm_set_errhandler_fn *next = way.next;
-    if (unlikely(!next))
-        return library_lacks(FN_Comm_set_errhandler, comm);
-    if (unlikely(!way.is_handled))
-        return next(comm, errhandler);
-    struct frame frame = frame_enter(FN_Comm_set_errhandler);
-    int error = next(comm, errhandler);
-    frame_leave(frame);
-    if (!error)
-        after_errors_handled();
-    return error;
-}
-
-EXPORT int MPI_Comm_set_errhandler(handle comm, handle errhandler) {
-    NOTE_ORIGIN(PUBLIC);
-    return handle_Comm_set_errhandler(comm, errhandler);
-}
-
-EXPORT int PMPI_Comm_set_errhandler(handle comm, handle errhandler) {
-    NOTE_ORIGIN(PROFILING);
-    return handle_Comm_set_errhandler(comm, errhandler);
-}
-
 INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pending) {
     struct thread_record *thread = tally_shard.thread;
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Pready);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Pready_fn *)site->next)(n, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17907,7 +17853,7 @@ static __attribute__((noinline)) int search_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready(n, pending);
         }
@@ -17920,7 +17866,7 @@ EXPORT int MPI_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready(n, pending);
         }
@@ -17940,7 +17886,7 @@ INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int 
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Pready_range);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Pready_range_fn *)site->next)(low, high, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -17984,7 +17930,7 @@ static __attribute__((noinline)) int search_Pready_range(int low, int high, hand
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready_range(low, high, pending);
         }
@@ -17997,7 +17943,7 @@ EXPORT int MPI_Pready_range(int low, int high, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready_range(low, high, pending);
         }
@@ -18017,7 +17963,7 @@ INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *i
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Pready_list);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Pready_list_fn *)site->next)(n, indices, pending);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18061,7 +18007,7 @@ static __attribute__((noinline)) int search_Pready_list(int n, void *indices, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready_list(n, indices, pending);
         }
@@ -18074,7 +18020,7 @@ EXPORT int MPI_Pready_list(int n, void *indices, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Pready_list(n, indices, pending);
         }
@@ -18094,7 +18040,7 @@ INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, v
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Buffer_detach);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Buffer_detach_fn *)site->next)(buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18138,7 +18084,7 @@ static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *lengt
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Buffer_detach(buf, length);
         }
@@ -18151,7 +18097,7 @@ EXPORT int MPI_Buffer_detach(void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Buffer_detach(buf, length);
         }
@@ -18204,7 +18150,7 @@ INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Buffer_flush);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Buffer_flush_fn *)site->next)();
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18248,7 +18194,7 @@ static __attribute__((noinline)) int search_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Buffer_flush();
         }
@@ -18261,7 +18207,7 @@ EXPORT int MPI_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Buffer_flush();
         }
@@ -18316,7 +18262,7 @@ INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle 
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Comm_detach_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Comm_detach_buffer_fn *)site->next)(comm, buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18360,7 +18306,7 @@ static __attribute__((noinline)) int search_Comm_detach_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_detach_buffer(comm, buf, length);
         }
@@ -18373,7 +18319,7 @@ EXPORT int MPI_Comm_detach_buffer(handle comm, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_detach_buffer(comm, buf, length);
         }
@@ -18426,7 +18372,7 @@ INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle c
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Comm_flush_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Comm_flush_buffer_fn *)site->next)(comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18470,7 +18416,7 @@ static __attribute__((noinline)) int search_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_flush_buffer(comm);
         }
@@ -18483,7 +18429,7 @@ EXPORT int MPI_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_flush_buffer(comm);
         }
@@ -18503,7 +18449,7 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Comm_iflush_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Comm_iflush_buffer_fn *)site->next)(comm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18555,7 +18501,7 @@ static __attribute__((noinline)) int search_Comm_iflush_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_iflush_buffer(comm, request);
         }
@@ -18568,7 +18514,7 @@ EXPORT int MPI_Comm_iflush_buffer(handle comm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_iflush_buffer(comm, request);
         }
@@ -18588,7 +18534,7 @@ INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, hand
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_detach_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_detach_buffer_fn *)site->next)(session, buf, length);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18632,7 +18578,7 @@ static __attribute__((noinline)) int search_Session_detach_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_detach_buffer(session, buf, length);
         }
@@ -18645,7 +18591,7 @@ EXPORT int MPI_Session_detach_buffer(handle session, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_detach_buffer(session, buf, length);
         }
@@ -18698,7 +18644,7 @@ INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handl
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_flush_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_flush_buffer_fn *)site->next)(session);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18742,7 +18688,7 @@ static __attribute__((noinline)) int search_Session_flush_buffer(handle session)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_flush_buffer(session);
         }
@@ -18755,7 +18701,7 @@ EXPORT int MPI_Session_flush_buffer(handle session) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_flush_buffer(session);
         }
@@ -18775,7 +18721,7 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_iflush_buffer);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_iflush_buffer_fn *)site->next)(session, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18827,7 +18773,7 @@ static __attribute__((noinline)) int search_Session_iflush_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_iflush_buffer(session, request);
         }
@@ -18840,7 +18786,7 @@ EXPORT int MPI_Session_iflush_buffer(handle session, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_iflush_buffer(session, request);
         }
@@ -18866,7 +18812,7 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
     before_window_members(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_fence);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_fence_fn *)site->next)(mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -18920,7 +18866,7 @@ static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_fence(mode, win);
         }
@@ -18933,7 +18879,7 @@ EXPORT int MPI_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_fence(mode, win);
         }
@@ -18959,7 +18905,7 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_post);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_post_fn *)site->next)(group, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19013,7 +18959,7 @@ static __attribute__((noinline)) int search_Win_post(handle group, int mode, han
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_post(group, mode, win);
         }
@@ -19026,7 +18972,7 @@ EXPORT int MPI_Win_post(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_post(group, mode, win);
         }
@@ -19052,7 +18998,7 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_start);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_start_fn *)site->next)(group, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19106,7 +19052,7 @@ static __attribute__((noinline)) int search_Win_start(handle group, int mode, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_start(group, mode, win);
         }
@@ -19119,7 +19065,7 @@ EXPORT int MPI_Win_start(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_start(group, mode, win);
         }
@@ -19145,7 +19091,7 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_complete);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_complete_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19199,7 +19145,7 @@ static __attribute__((noinline)) int search_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_complete(win);
         }
@@ -19212,7 +19158,7 @@ EXPORT int MPI_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_complete(win);
         }
@@ -19238,7 +19184,7 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_wait);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_wait_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19292,7 +19238,7 @@ static __attribute__((noinline)) int search_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_wait(win);
         }
@@ -19305,7 +19251,7 @@ EXPORT int MPI_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_wait(win);
         }
@@ -19331,7 +19277,7 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_test);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_test_fn *)site->next)(win, flag);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19385,7 +19331,7 @@ static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_test(win, flag);
         }
@@ -19398,7 +19344,7 @@ EXPORT int MPI_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_test(win, flag);
         }
@@ -19425,7 +19371,7 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19488,7 +19434,7 @@ static __attribute__((noinline)) int search_Win_lock(int class, int target, int 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_lock(class, target, mode, win);
         }
@@ -19501,7 +19447,7 @@ EXPORT int MPI_Win_lock(int class, int target, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_lock(class, target, mode, win);
         }
@@ -19528,7 +19474,7 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_unlock_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19591,7 +19537,7 @@ static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_unlock(target, win);
         }
@@ -19604,7 +19550,7 @@ EXPORT int MPI_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_unlock(target, win);
         }
@@ -19631,7 +19577,7 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_flush_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19686,7 +19632,7 @@ static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush(target, win);
         }
@@ -19699,7 +19645,7 @@ EXPORT int MPI_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush(target, win);
         }
@@ -19726,7 +19672,7 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
     SET_ASIDE(target);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_flush_local_fn *)site->next)(target, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19781,7 +19727,7 @@ static __attribute__((noinline)) int search_Win_flush_local(int target, handle w
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_local(target, win);
         }
@@ -19794,7 +19740,7 @@ EXPORT int MPI_Win_flush_local(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_local(target, win);
         }
@@ -19820,7 +19766,7 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_lock_all);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_lock_all_fn *)site->next)(mode, win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19874,7 +19820,7 @@ static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_lock_all(mode, win);
         }
@@ -19887,7 +19833,7 @@ EXPORT int MPI_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_lock_all(mode, win);
         }
@@ -19913,7 +19859,7 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_unlock_all);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_unlock_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -19967,7 +19913,7 @@ static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_unlock_all(win);
         }
@@ -19980,7 +19926,7 @@ EXPORT int MPI_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_unlock_all(win);
         }
@@ -20006,7 +19952,7 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_all);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_flush_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -20060,7 +20006,7 @@ static __attribute__((noinline)) int search_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_all(win);
         }
@@ -20073,7 +20019,7 @@ EXPORT int MPI_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_all(win);
         }
@@ -20099,7 +20045,7 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
     before_window(&waiting, win);
     SET_ASIDE(win);
     frame_enter_again(FN_Win_flush_local_all);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_flush_local_all_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -20153,7 +20099,7 @@ static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_local_all(win);
         }
@@ -20166,7 +20112,7 @@ EXPORT int MPI_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_flush_local_all(win);
         }
@@ -20186,7 +20132,7 @@ INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Win_sync);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_sync_fn *)site->next)(win);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -20230,7 +20176,7 @@ static __attribute__((noinline)) int search_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_sync(win);
         }
@@ -20243,7 +20189,7 @@ EXPORT int MPI_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_sync(win);
         }
@@ -21494,7 +21440,7 @@ INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm,
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Comm_set_info);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Comm_set_info_fn *)site->next)(comm, info);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -21538,7 +21484,7 @@ static __attribute__((noinline)) int search_Comm_set_info(handle comm, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_set_info(comm, info);
         }
@@ -21551,7 +21497,7 @@ EXPORT int MPI_Comm_set_info(handle comm, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Comm_set_info(comm, info);
         }
@@ -21991,7 +21937,7 @@ INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, h
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Win_set_info);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_set_info_fn *)site->next)(win, info);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22035,7 +21981,7 @@ static __attribute__((noinline)) int search_Win_set_info(handle win, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_set_info(win, info);
         }
@@ -22048,7 +21994,7 @@ EXPORT int MPI_Win_set_info(handle win, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_set_info(win, info);
         }
@@ -22068,7 +22014,7 @@ INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, voi
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Win_attach);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_attach_fn *)site->next)(win, buf, size);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22112,7 +22058,7 @@ static __attribute__((noinline)) int search_Win_attach(handle win, void *buf, in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_attach(win, buf, size);
         }
@@ -22125,7 +22071,7 @@ EXPORT int MPI_Win_attach(handle win, void *buf, int64_t size) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_attach(win, buf, size);
         }
@@ -22145,7 +22091,7 @@ INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, voi
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Win_detach);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Win_detach_fn *)site->next)(win, buf);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22189,7 +22135,7 @@ static __attribute__((noinline)) int search_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_detach(win, buf);
         }
@@ -22202,7 +22148,7 @@ EXPORT int MPI_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Win_detach(win, buf);
         }
@@ -22222,7 +22168,7 @@ INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, h
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Publish_name);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Publish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22266,7 +22212,7 @@ static __attribute__((noinline)) int search_Publish_name(void *name, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Publish_name(name, info, text);
         }
@@ -22279,7 +22225,7 @@ EXPORT int MPI_Publish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Publish_name(name, info, text);
         }
@@ -22299,7 +22245,7 @@ INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name,
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Unpublish_name);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Unpublish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22343,7 +22289,7 @@ static __attribute__((noinline)) int search_Unpublish_name(void *name, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Unpublish_name(name, info, text);
         }
@@ -22356,7 +22302,7 @@ EXPORT int MPI_Unpublish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Unpublish_name(name, info, text);
         }
@@ -22376,7 +22322,7 @@ INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, ha
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Lookup_name);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Lookup_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22420,7 +22366,7 @@ static __attribute__((noinline)) int search_Lookup_name(void *name, handle info,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Lookup_name(name, info, text);
         }
@@ -22433,7 +22379,7 @@ EXPORT int MPI_Lookup_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Lookup_name(name, info, text);
         }
@@ -22453,7 +22399,7 @@ INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Close_port);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Close_port_fn *)site->next)(name);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22497,7 +22443,7 @@ static __attribute__((noinline)) int search_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Close_port(name);
         }
@@ -22510,7 +22456,7 @@ EXPORT int MPI_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Close_port(name);
         }
@@ -22530,7 +22476,7 @@ INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, hand
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_get_num_psets);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_get_num_psets_fn *)site->next)(session, info, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22574,7 +22520,7 @@ static __attribute__((noinline)) int search_Session_get_num_psets(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_num_psets(session, info, result);
         }
@@ -22587,7 +22533,7 @@ EXPORT int MPI_Session_get_num_psets(handle session, handle info, void *result) 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_num_psets(session, info, result);
         }
@@ -22607,7 +22553,7 @@ INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handl
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_get_nth_pset);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_get_nth_pset_fn *)site->next)(session, info, n, name_length, name);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22651,7 +22597,7 @@ static __attribute__((noinline)) int search_Session_get_nth_pset(handle session,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_nth_pset(session, info, n, name_length, name);
         }
@@ -22664,7 +22610,7 @@ EXPORT int MPI_Session_get_nth_pset(handle session, handle info, int n, void *na
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_nth_pset(session, info, n, name_length, name);
         }
@@ -22684,7 +22630,7 @@ INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, hand
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Session_get_pset_info);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Session_get_pset_info_fn *)site->next)(session, name, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22728,7 +22674,7 @@ static __attribute__((noinline)) int search_Session_get_pset_info(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_pset_info(session, name, result);
         }
@@ -22741,7 +22687,7 @@ EXPORT int MPI_Session_get_pset_info(handle session, void *name, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Session_get_pset_info(session, name, result);
         }
@@ -22761,7 +22707,7 @@ INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, ha
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_Group_from_session_pset);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((Group_from_session_pset_fn *)site->next)(session, name, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22805,7 +22751,7 @@ static __attribute__((noinline)) int search_Group_from_session_pset(handle sessi
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Group_from_session_pset(session, name, result);
         }
@@ -22818,7 +22764,7 @@ EXPORT int MPI_Group_from_session_pset(handle session, void *name, void *result)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_Group_from_session_pset(session, name, result);
         }
@@ -22838,7 +22784,7 @@ INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle com
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_agree);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_agree_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22882,7 +22828,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_agree(handle comm, void *r
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_agree(comm, result);
         }
@@ -22895,7 +22841,7 @@ EXPORT int MPIX_Comm_agree(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_agree(comm, result);
         }
@@ -22915,7 +22861,7 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_iagree);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_iagree_fn *)site->next)(comm, result, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -22967,7 +22913,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_iagree(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_iagree(comm, result, request);
         }
@@ -22980,7 +22926,7 @@ EXPORT int MPIX_Comm_iagree(handle comm, void *result, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_iagree(comm, result, request);
         }
@@ -23000,7 +22946,7 @@ INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle co
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_shrink);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_shrink_fn *)site->next)(comm, newcomm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -23044,7 +22990,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_shrink(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_shrink(comm, newcomm);
         }
@@ -23057,7 +23003,7 @@ EXPORT int MPIX_Comm_shrink(handle comm, void *newcomm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_shrink(comm, newcomm);
         }
@@ -23077,7 +23023,7 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_ishrink);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_ishrink_fn *)site->next)(comm, newcomm, request);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -23129,7 +23075,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_ishrink(handle comm, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_ishrink(comm, newcomm, request);
         }
@@ -23142,7 +23088,7 @@ EXPORT int MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_ishrink(comm, newcomm, request);
         }
@@ -23162,7 +23108,7 @@ INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handl
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_get_failed);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_get_failed_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -23206,7 +23152,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_get_failed(handle comm, vo
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_get_failed(comm, result);
         }
@@ -23219,7 +23165,7 @@ EXPORT int MPIX_Comm_get_failed(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_get_failed(comm, result);
         }
@@ -23239,7 +23185,7 @@ INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, hand
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_failure_ack);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_ack_fn *)site->next)(comm);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -23283,7 +23229,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_ack(comm);
         }
@@ -23296,7 +23242,7 @@ EXPORT int MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_ack(comm);
         }
@@ -23316,7 +23262,7 @@ INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
     frame_enter_again(FN_MPIX_Comm_failure_get_acked);
-    timer_enter(site);
+    timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_get_acked_fn *)site->next)(comm, result);
     timer_leave(thread);
     if (is_clocked || timer_has_news()) {
@@ -23360,7 +23306,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_get_acked(handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_get_acked(comm, result);
         }
@@ -23373,7 +23319,7 @@ EXPORT int MPIX_Comm_failure_get_acked(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
-        if (likely(site->is_timed)) {
+        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_get_acked(comm, result);
         }

@@ -40,8 +40,7 @@ INLINE bool timer_skips(struct site *site) { return !timer_has_news() && likely(
 struct timer timer_start(struct site *site);
 
 /* Every call of a timed site lies between these. */
-INLINE void timer_enter(const struct site *site) {
-    struct thread_record *thread = tally_shard.thread;
+INLINE void timer_enter(struct thread_record *thread, const struct site *site) {
     thread->last = site->mark;
     thread->site = site->number;
 }

@@ -206,7 +206,7 @@ func TestExportTime(t *testing.T) {
 	wantRows("ranks", "phase,rank,host,seconds,mpi_seconds,mpi_seconds_error,stopped_seconds", "1,0,node7,4,1,0.015,0\n1,1,node7,4,2,0.015,0")
 	wantRows("functions", "phase,rank,function,calls,bytes,seconds,seconds_error", "1,0,MPI_Send,10,40,1,0.015")
 	wantRows("sites", sites, "1,0,MPI_Send,layer,/src/app.c,3,10,40,1,0.015,app,OFFSET,layer (app.c:3)")
-	wantRows("waits --phase 1-2", "phase,rank,waits_for,kind,seconds", "1-2,0,,p2p,0.5\n1-2,0,1,p2p,1\n1-2,1,,p2p,1\n1-2,1,2,p2p,2")
+	wantRows("waits --phase 1-2", "phase,rank,waits_for,kind,seconds,candidates", "1-2,0,,p2p,0.5,\n1-2,0,1,p2p,1,\n1-2,1,,p2p,1,\n1-2,1,2,p2p,2,")
 	wantRows("stacks --phase 1-2", "phase,rank,function,caller,file,line,outer_caller,outer_file,outer_line,estimated_seconds,object,offset,stack",
 		"1-2,0,MPI_Send,layer,/src/app.c,3,solve,/src/app.c,4,1.5,app,OFFSET,layer (app.c:3) < solve (app.c:4) < main (app.c:5)\n"+
 			"1-2,0,MPI_Send,layer,/src/app.c,3,main,/src/app.c,5,0.5,app,OFFSET,layer (app.c:3) < main (app.c:5)")

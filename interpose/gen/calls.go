@@ -85,8 +85,6 @@ var table = append([]row{
 	{"Parrived", 0, "pending n flag", timed(""), noMemo, alone},
 	{"Grequest_start", 0, "query freed cancel object request", after(anyone, "request_generalized request"), noMemo, untimed},
 	{"Cancel", 0, "request", after(anyone, "request_cancelled"), noMemo, untimed},
-	{"Errhandler_set", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
-	{"Comm_set_errhandler", 0, "comm errhandler", after(knownLibrary, "errors_handled"), noMemo, untimed},
 
 	// Partitions. These calls move the data, but a partitioned send counts whole, at its start.
 	{"Pready", 0, "n pending", timed(""), noMemo, alone},

@@ -26,7 +26,7 @@ func (f function) await() string {
 		return "AWAIT_LOCK"
 	case rule == "target", rule == "unlock", rule == "window":
 		return "AWAIT_WINDOW"
-	case rule == "request", rule == "test", f.Watches():
+	case rule == "request", rule == "test", f.TakesMany():
 		return "AWAIT_REQUESTS"
 	}
 	return "AWAIT_UNKNOWN"
@@ -96,7 +96,7 @@ func (f function) StateBefore(isRepeat bool) (lines []string) {
 	case "AWAIT_LOCK", "AWAIT_WINDOW":
 		envelope = fmt.Sprintf("(struct envelope){%s, %s, 0}", number, f.first("target"))
 	case "AWAIT_REQUESTS":
-		if f.Watches() {
+		if f.TakesMany() {
 			return []string{"state_await_requests(site, n, requests);"}
 		}
 		return nil // before_request has it

@@ -76,8 +76,8 @@ func applyEach(macro string, names []string) (lines []string) {
 	return lines
 }
 
-// Watches marks the rules of watch.h, which have something to free.
-func (f function) Watches() bool { return slices.Contains(f.wait, "requests") }
+// TakesMany marks the rules of many.h, which may have something to free.
+func (f function) TakesMany() bool { return slices.Contains(f.wait, "requests") }
 
 // Bytes gives the bytes of a call that is only timed.
 func (f function) Bytes() string {

@@ -68,7 +68,7 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 			s.state.cells = append(s.state.cells, data[:cellSize])
 			continue
 		}
-		if kind >= cellCalls && kind <= cellInstance {
+		if kind >= cellCalls && kind <= cellCandidate {
 			if err := s.addTimeCell(kind, data); err != nil {
 				return err
 			}

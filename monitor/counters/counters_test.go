@@ -80,7 +80,7 @@ func TestDamage(t *testing.T) {
 		value  int32
 		want   string
 	}{
-		{0, 0, "not a gomon counter file"}, {8, 3, "of version 3"}, {12, 1 << 9, "impossible"}, {16, -1, "impossible"},
+		{0, 0, "not a gomon counter file"}, {8, 4, "of version 4"}, {12, 1 << 9, "impossible"}, {16, -1, "impossible"},
 		{20, 3, "rank 3 of 3"}, {20, -1, "rank -1"}, {24, 1 << 30, "of 1073741824"}, {28, -1, "impossible"},
 		{40, 0, "claims 0"}, {40, 100, "claims 100"}, {44, -1, "truncated"},
 		{at(recordRun), 0, "byte 64: a record has no type"}, {at(recordRun), recordPad, "does not describe its run"},

@@ -13,11 +13,8 @@ import (
 // Magic is how every counter file starts.
 const Magic = "GOMONCTR"
 
-// Version is the first layout. Decode also knows every later one up to this release's.
-const Version = 1
-
-// newestVersion adds time to Version, which keeps its released value.
-const newestVersion = 2
+// Version is the newest layout. Decode also knows every earlier one.
+const Version = 3
 
 const (
 	headerSize    = 64
@@ -111,8 +108,8 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
-	if version := le.Uint32(data[8:]); version < Version || version > newestVersion {
-		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", version, newestVersion)
+	if version := le.Uint32(data[8:]); version < 1 || version > Version {
+		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", version, Version)
 	}
 	p := &d.profile
 	p.Version = prof.FormatVersion

@@ -12,8 +12,8 @@
 //
 // A rank's live counters are a mapped file, <name>.<rank>.<pid>-<time>.counters. A snapshot
 // of a phase has the same layout, and is stored as <prefix>.<rank>.counters when there is
-// no keeper. This comment specifies versions 1 and 2, which every later gomon will read.
-// Version 2 adds time.
+// no keeper. This comment specifies versions 1 to 3, which every later gomon will read.
+// Version 2 adds time, and version 3 the cells of candidates.
 //
 // A file is empty until its first 8 bytes are set. While the rank lives it holds an
 // exclusive flock on its file, so a reader that cannot get a shared lock knows that the job
@@ -83,10 +83,10 @@
 //   - Offset 16, u32: communicator
 //   - Offset 20, i32: peer, as a rank in the communicator's group, or in its remote group
 //     if it has one
-//   - Offset 24, u32: function; in version 2, with the top bit set, the number of a site,
+//   - Offset 24, u32: function; from version 2, with the top bit set, the number of a site,
 //     which names the function
 //   - Offset 28, u16: kind: 1 p2p, 2 RMA out, 3 RMA in, 4 internal, 5 O2A, 6 A2O, 7 A2A, 8
-//     A2A recorded by the receiver; 9 to 16 time; in live files, with no site, 17 receives
+//     A2A recorded by the receiver; 9 to 16 and 19 time; in live files, with no site, 17 receives
 //     posted and 18 locks and unlocks
 //   - Offset 30, u16: histogram bucket
 //
@@ -111,6 +111,8 @@
 //     ns. Peer: a rank, or for 15, -2; -6 if unknown.
 //   - Kind 16 one collective. First: its start, in ns after the run's. Second: ns. Peer:
 //     its number on the communicator.
+//   - Kind 19 candidate. First: any number but 0. Second: ns of the site's unknown p2p waits
+//     that may have been for the peer: a rank; -2, a collective; -7, any sender; -6, unknown.
 //
 // In a live file, a call that a thread is still in is in no cell: a reader adds the time
 // from its start. A snapshot's cells include it, and a snapshot has only the sites that

@@ -23,6 +23,7 @@ const (
 	cellInstance
 	cellPosted // these two have no site
 	cellLocks
+	cellCandidate
 )
 
 // maxTime is 18 years, as in a profile.
@@ -44,15 +45,17 @@ type waitKey struct {
 
 // times gathers the cells of time. Its keys name sites by their numbers in the file.
 type times struct {
-	sites     map[uint32]*site
-	byThread  map[int]time.Duration
-	waits     map[waitKey]time.Duration
-	instances map[waitKey][]prof.Instance
-	total     uint64
+	sites      map[uint32]*site
+	byThread   map[int]time.Duration
+	waits      map[waitKey]time.Duration
+	candidates map[uint32]map[prof.Candidate]time.Duration // by site; the keys have no time
+	instances  map[waitKey][]prof.Instance
+	total      uint64
 }
 
 func newTimes() times {
-	return times{sites: map[uint32]*site{}, byThread: map[int]time.Duration{}, waits: map[waitKey]time.Duration{}, instances: map[waitKey][]prof.Instance{}}
+	return times{sites: map[uint32]*site{}, byThread: map[int]time.Duration{}, waits: map[waitKey]time.Duration{},
+		candidates: map[uint32]map[prof.Candidate]time.Duration{}, instances: map[waitKey][]prof.Instance{}}
 }
 
 func (s *sums) addTimeCell(kind uint16, data []byte) error {
@@ -63,6 +66,9 @@ func (s *sums) addTimeCell(kind uint16, data []byte) error {
 	}
 	if (kind == cellStack) != (len(site.outer) > 0) {
 		return errors.New("a stack is taken for a site")
+	}
+	if kind == cellCandidate {
+		return s.addCandidate(number, int32At(data, 16), peer, time.Duration(min(amount, maxTime)))
 	}
 	if kind != cellCalls && kind != cellVariance {
 		if s.total += min(amount, maxTime); s.total >= maxTime || count >= maxTime {
@@ -155,7 +161,11 @@ func (s *sums) finishTiming() {
 	t.MPI = min(t.MPI, t.Wall) // an estimate can be more
 	for _, key := range slices.SortedFunc(maps.Keys(s.waits), compareWaits) {
 		if index := s.sites[key.site].index; index >= 0 {
-			t.Waits = append(t.Waits, prof.Wait{Site: index, Kind: key.kind, Comm: key.comm, Peer: key.peer, Time: s.waits[key]})
+			wait := prof.Wait{Site: index, Kind: key.kind, Comm: key.comm, Peer: key.peer, Time: s.waits[key]}
+			if key.kind == prof.P2P && key.peer == prof.UnknownPeer {
+				wait.Candidates = s.listCandidates(key.site, wait.Time)
+			}
+			t.Waits = append(t.Waits, wait)
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(s.instances), compareWaits) {

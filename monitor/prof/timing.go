@@ -73,6 +73,16 @@ type Wait struct {
 	// AllPeers: only the profiles of all members show who was late.
 	Peer int
 	Time time.Duration
+	// Candidates are those that a P2P wait for UnknownPeer may have been for, if it was in calls on many requests.
+	Candidates []Candidate
+}
+
+// Candidate is the peer of one of the requests that a call waited for together.
+type Candidate struct {
+	Comm CommID // of a collective; otherwise NoComm
+	// Peer is as in Wait, or AnyPeer for a receive from any source whose status was ignored.
+	Peer int
+	Time time.Duration // of the calls that it had a part in
 }
 
 // Arrivals are some of the blocking collectives that a site made on a communicator.

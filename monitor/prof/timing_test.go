@@ -32,8 +32,8 @@ func timed() *Profile {
 			},
 			Stacks: []Stack{{1, []Address{{0, 0x1300}, {NoObject, 0}}, 14e8}},
 			Waits: []Wait{
-				{0, Coll, pair, AllPeers, 5e8}, {1, P2P, NoComm, UnknownPeer, 1e8}, {1, P2P, NoComm, Foreign, 2e8},
-				{1, P2P, NoComm, 2, 12e8}, {2, RMA, NoComm, 0, 900},
+				{0, Coll, pair, AllPeers, 5e8, nil}, {1, P2P, NoComm, UnknownPeer, 1e8, nil}, {1, P2P, NoComm, Foreign, 2e8, nil},
+				{1, P2P, NoComm, 2, 12e8, nil}, {2, RMA, NoComm, 0, 900, nil},
 			},
 			Arrivals: []Arrivals{{0, pair, []Instance{{1, 1000, 50}, {2, 3000, 60}, {19, 2e9, 4e8}}}},
 			Open:     []int{1},
@@ -75,6 +75,8 @@ func TestDamageToTimesIsLocated(t *testing.T) {
 		{"p2p\t-\t2", "p2p\tworld\tall", "only a collective"},
 		{"9f3a6c01d2e47b58\tall", "9f3a6c01d2e47b58\t2", "only a collective"},
 		{"9f3a6c01d2e47b58\tall", "00000000000000ab\tall", "communicator 00000000000000ab has no #:comm record"},
+		{"#:open\t1\t1", "#:candidate\t1\t0\t-\t2\t5", "site 0 has no #:wait record for an unknown peer"},
+		{"#:open\t1\t1", "#:candidate\t1\t1\t-\t3\t5", "peer 3 is out of range"},
 		{"1:2000:60", "1:2000", "the line is truncated"},
 		{"1:2000:60", "0:2000:60", "expected a later call"},
 		{"#:open\t1\t1", "#:open\t1\t3", "site 3 has no #:site record"},
@@ -101,7 +103,11 @@ func randomTiming(r *rand.Rand, p *Profile) *Timing {
 		comm := p.Comms[r.IntN(len(p.Comms))].ID
 		t.Stacks = append(t.Stacks, Stack{site, []Address{address(), address(), address()}[r.IntN(3):], length()})
 		peer := []int{r.IntN(p.Run.Size), Foreign, UnknownPeer}[r.IntN(3)]
-		t.Waits = append(t.Waits, Wait{site, Kind(r.IntN(2)), NoComm, peer, length()}, Wait{site, Coll, comm, AllPeers, length()})
+		wait := Wait{site, Kind(r.IntN(2)), NoComm, peer, length(), nil}
+		if wait.Kind == P2P && peer == UnknownPeer {
+			wait.Candidates = []Candidate{{NoComm, r.IntN(p.Run.Size), length()}, {NoComm, AnyPeer, length()}, {NoComm, UnknownPeer, 1}, {comm, AllPeers, 2}}
+		}
+		t.Waits = append(t.Waits, wait, Wait{site, Coll, comm, AllPeers, length(), nil})
 		arrivals, last := Arrivals{Site: site, Comm: comm}, Instance{}
 		for range r.IntN(5) {
 			last = Instance{last.Number + 1 + r.Uint64N(1e6), last.Begin + length()/8, length()}

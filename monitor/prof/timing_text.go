@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-var waitPeerNames = map[int]string{Foreign: "foreign", AllPeers: "all", UnknownPeer: "unknown"}
+var waitPeerNames = map[int]string{Foreign: "foreign", AllPeers: "all", UnknownPeer: "unknown", AnyPeer: "any"}
 
 func (a Address) appendTo(text []byte) []byte {
 	if a.Object == NoObject {
@@ -41,6 +41,9 @@ func (w *writer) timing(t *Timing) {
 	}
 	for _, wait := range t.Waits {
 		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, named(wait.Peer, waitPeerNames), wait.Time)
+		for _, c := range wait.Candidates {
+			w.record("candidate", "%d\t%s\t%s\t%d", wait.Site, c.Comm, named(c.Peer, waitPeerNames), c.Time)
+		}
 	}
 	for _, a := range t.Arrivals {
 		var list []byte
@@ -61,7 +64,7 @@ func (w *writer) timing(t *Timing) {
 // timingReaders read the records that follow #:time.
 var timingReaders = map[string]func(*draft, *fields){
 	"object": (*draft).readObject, "site": (*draft).readSite, "stack": (*draft).readStack,
-	"wait": (*draft).readWait, "arrivals": (*draft).readArrivals, "open": (*draft).readOpen,
+	"wait": (*draft).readWait, "candidate": (*draft).readCandidate, "arrivals": (*draft).readArrivals, "open": (*draft).readOpen,
 }
 
 // maxTime leaves room to add up the times of a million ranks in a float, and a few in a Duration.
@@ -159,25 +162,45 @@ func (d *draft) readStack(f *fields) {
 	}
 }
 
+func (d *draft) waitPeer(f *fields, comm CommID, word []byte) int {
+	switch string(word) {
+	case "foreign":
+		return Foreign
+	case "unknown":
+		return UnknownPeer
+	case "all":
+		d.declared(comm, f)
+		return AllPeers
+	}
+	return f.toRank("peer", word, d.Run.Size)
+}
+
 func (d *draft) readWait(f *fields) {
 	w := Wait{Site: d.site(f), Kind: Kind(f.oneOf("p2p, rma or coll", kindNames[:Internal])), Comm: f.commID()}
-	switch peer := f.word(); string(peer) {
-	case "foreign":
-		w.Peer = Foreign
-	case "unknown":
-		w.Peer = UnknownPeer
-	case "all":
-		w.Peer = AllPeers
-		d.declared(w.Comm, f)
-	default:
-		w.Peer = f.toRank("peer", peer, d.Run.Size)
-	}
+	w.Peer = d.waitPeer(f, w.Comm, f.word())
 	if isCollective := w.Kind == Coll && w.Peer != UnknownPeer; f.err == nil && isCollective != (w.Peer == AllPeers) {
 		f.fail("only a collective waits for all, and it waits for no single rank")
 	}
 	if w.Time = f.duration("time"); f.err == nil {
 		d.Timing.Waits = appendExpecting(d.Timing.Waits, w, d.work.waits)
 	}
+}
+
+func (d *draft) readCandidate(f *fields) {
+	site, c := d.site(f), Candidate{Comm: f.commID(), Peer: AnyPeer}
+	if peer := f.word(); string(peer) != "any" {
+		c.Peer = d.waitPeer(f, c.Comm, peer)
+	}
+	if c.Time = f.duration("time"); f.err != nil {
+		return
+	}
+	for i := len(d.Timing.Waits) - 1; i >= 0; i-- {
+		if w := &d.Timing.Waits[i]; w.Site == site && w.Kind == P2P && w.Peer == UnknownPeer {
+			w.Candidates = appendExpecting(w.Candidates, c, 8)
+			return
+		}
+	}
+	f.fail("site %d has no #:wait record for an unknown peer before this line", site)
 }
 
 func (d *draft) readArrivals(f *fields) {

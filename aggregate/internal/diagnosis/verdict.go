@@ -87,12 +87,30 @@ func (d *Diagnosis) allClear() []Line {
 	case d.inMPI < leastShare*d.wall:
 		return []Line{line("Cause", "none in MPI: the time goes to the program's own work")}
 	}
-	lines := []Line{line("Cause", cause)}
+	lines := append([]Line{line("Cause", cause)}, d.candidates()...)
 	// A run that is too short for a finding may be a trial of a longer one.
 	if i := slices.IndexFunc(d.sites, func(s site) bool { return s.bytes > 0 && s.manySmall() && s.seconds >= leastShare*d.wall }); i >= 0 {
 		lines = append(lines, line("Small calls", d.where(d.sites[i].Site)+" has "+d.rate(d.sites[i])))
 	}
 	return lines
+}
+
+// candidates names the peers of the longest wait that cannot be laid to one of them, if such waits matter.
+func (d *Diagnosis) candidates() []Line {
+	var longest aggregate.Waiting
+	var seconds float64
+	for w := range d.phase.EachWait() {
+		if w.Candidates.Size() > 1 {
+			if seconds += w.Time.Seconds(); w.Time > longest.Time {
+				longest = *w
+			}
+		}
+	}
+	if !d.matters(seconds/float64(len(d.ranks)), d.margin) {
+		return nil
+	}
+	return []Line{line("Waiting", fmt.Sprintf("rank %d spends %s in %s on one of %s, of which none is steadily late",
+		longest.Rank, duration(longest.Time.Seconds()), d.where(longest.Site), aggregate.RankList(longest.Candidates)))}
 }
 
 // Cost is the loss in words, or empty if time is unknown.

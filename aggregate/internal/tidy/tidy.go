@@ -35,7 +35,7 @@ var Tables = []Table{
 	{Name: "sites", NeedsTime: true, rows: sites,
 		columns: "rank function caller file line calls bytes seconds seconds_error object offset site"},
 	{Name: "waits", HasKinds: true, NeedsTime: true, rows: waits,
-		columns: "rank waits_for kind seconds"},
+		columns: "rank waits_for kind seconds candidates"},
 	{Name: "sizes", HasKinds: true, rows: sizes,
 		columns: "rank kind min_bytes max_bytes msgs"},
 	{Name: "stacks", NeedsTime: true, rows: stacks,

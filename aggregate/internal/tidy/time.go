@@ -120,15 +120,20 @@ func waits(w *writer, phase *aggregate.Phase) {
 		rank, peer int
 		kind       prof.Kind
 	}
-	sums := map[key]time.Duration{}
+	sums, candidates := map[key]time.Duration{}, map[key][]int{}
 	for wait := range phase.EachWait() {
 		if w.admits(wait.Kind) {
-			sums[key{wait.Rank, max(wait.Peer, prof.Foreign), wait.Kind}] += wait.Time // all that are no world rank share a row
+			k := key{wait.Rank, max(wait.Peer, prof.Foreign), wait.Kind} // all that are no world rank share a row
+			if sums[k] += wait.Time; wait.Candidates != nil {
+				candidates[k] = slices.AppendSeq(candidates[k], wait.Candidates.Ranks())
+			}
 		}
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b key) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.peer, b.peer), cmp.Compare(a.kind, b.kind))
 	}) {
-		w.row(k.rank, known(k.peer, k.peer >= 0), k.kind.String(), sums[k])
+		slices.Sort(candidates[k])
+		among := prof.GroupOf(slices.Compact(candidates[k])...)
+		w.row(k.rank, known(k.peer, k.peer >= 0), k.kind.String(), sums[k], known(among.String(), among != nil))
 	}
 }

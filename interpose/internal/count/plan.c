@@ -63,7 +63,6 @@ void plan_keep(struct plan *plan, const void *request) { assign(plan, handle_at(
 /* A request that failed is freed by the library, which leaves its plan behind. */
 void after_receive_prepared(handle comm, int source, void *request) {
     map_remove(&plans, handle_at(request, 0), 0);
-    request_note_persistent_receive(request);
     /* Each start posts a receive. */
     const struct comm *identity = settings.time && (source >= 0 || source == mpi.abi.any_source) ? comm_find(comm) : NULL;
     struct plan *plan = identity ? plan_new(NULL) : NULL;

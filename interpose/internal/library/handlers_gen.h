@@ -234,8 +234,6 @@ typedef int Request_get_status_some_fn(int n, void *requests, void *result, void
 typedef int Parrived_fn(handle pending, int n, void *flag);
 typedef int Grequest_start_fn(void *query, void *freed, void *cancel, void *object, void *request);
 typedef int Cancel_fn(void *request);
-typedef int Errhandler_set_fn(handle comm, handle errhandler);
-typedef int Comm_set_errhandler_fn(handle comm, handle errhandler);
 typedef int Pready_fn(int n, handle pending);
 typedef int Pready_range_fn(int low, int high, handle pending);
 typedef int Pready_list_fn(int n, void *indices, handle pending);
@@ -429,7 +427,6 @@ typedef int File_write_ordered_end_fn(handle file, void *buf, void *status);
 
 void after_request_generalized(void *request);
 void after_request_cancelled(void);
-void after_errors_handled(void);
 int around_Start(Start_fn *next, void *request);
 int around_Startall(Startall_fn *next, int n, void *requests);
 int around_Request_free(Request_free_fn *next, void *request);

@@ -134,7 +134,6 @@ static bool fill_in(void) {
 #undef BIND
     mpi.Group_from_session_pset = symbol_address(library, "PMPI_Group_from_session_pset");
     resolve(&abi->request_null);
-    mpi.Request_get_status = symbol_address(library, "PMPI_Request_get_status");
     mpi.Get_elements_x = symbol_address(library, "PMPI_Get_elements_x");
     mpi.Comm_test_threadcomm = symbol_address(library, "PMPIX_Comm_test_threadcomm");
     return whole;

@@ -49,8 +49,7 @@ struct library {
     QUERIES(DECLARE)
 #undef DECLARE
     int (*Group_from_session_pset)(handle, const char *, handle *); /* NULL before MPI-4 */
-    int (*Request_get_status)(handle, int *, void *);               /* these two only refine a figure, so may be NULL */
-    int (*Get_elements_x)(const void *, handle, int64_t *);
+    int (*Get_elements_x)(const void *, handle, int64_t *);         /* it only refines a figure, so may be NULL */
     int (*Comm_test_threadcomm)(handle, int *);                     /* NULL outside MPICH */
 };
 

@@ -5,22 +5,7 @@
 
 static struct request_note unpublished[1 << REQUEST_BITS];
 struct request_note *_Atomic request_notes = unpublished;
-atomic_bool requests_need_status, handles_errors;
-
-static atomic_bool has_persistent_receives;
-
-void request_note_persistent_receive(const void *made) {
-    request_slot(request_id_at(made))->is_persistent_receive = true;
-    has_persistent_receives = true;
-}
-
-void after_errors_handled(void) { handles_errors = true; }
-
-bool request_may_be_persistent_receive(struct request_note note) { return note.kind ? note.is_persistent_receive : relaxed(has_persistent_receives); }
-
-bool request_may_lose_error(struct request_note note) {
-    return handles_errors || (mpi.family == &abi_open_mpi && request_may_be_persistent_receive(note));
-}
+atomic_bool requests_need_status;
 
 void after_request_generalized(void *request) { request_note(request, 0, AWAIT_UNKNOWN, 0, 0, (struct envelope){0}); }
 

@@ -12,8 +12,8 @@ INLINE request_id request_id_at(const void *request) {
     return id;
 }
 
-/* The peer of a collective. It is no rank that MPI gives a meaning. */
-enum { ALL_MEMBERS = INT32_MIN };
+/* The peer of a collective, and of a request that is null or goes to no process. MPI gives these ranks no meaning. */
+enum { ALL_MEMBERS = INT32_MIN, NOBODY };
 
 /* In the counter file from the first request on, so that others can tell what a wait is for. */
 extern HIDDEN struct request_note *_Atomic request_notes;
@@ -32,15 +32,14 @@ INLINE void envelope_store(struct envelope *to, struct envelope envelope) {
     *(volatile int32_t *)&to->tag = envelope.tag;
 }
 
+/* The fields go in pairs, to save stores. */
 INLINE void request_note(const void *made, uint32_t site, enum await await, enum cell_kind kind, handle object, struct envelope envelope) {
+    typedef volatile uint64_t __attribute__((may_alias)) pair;
     request_id request = request_id_at(made);
     struct request_note *note = request_slot(request);
-    *(volatile request_id *)&note->request = request;
-    note->site = site;
-    envelope_store(&note->envelope, envelope);
-    note->await = await;
-    note->kind = kind;
-    note->is_persistent_receive = false;
+    *(pair *)&note->request = request | (uint64_t)site << 32;
+    *(pair *)&note->envelope = envelope.comm | (uint64_t)(uint32_t)envelope.peer << 32;
+    *(pair *)&note->envelope.tag = (uint32_t)envelope.tag | (uint64_t)(await | kind << 8) << 32;
     note->object = object;
 }
 
@@ -49,18 +48,6 @@ INLINE void request_note_source(int source) {
     if (unlikely(source < 0) && !relaxed(requests_need_status))
         requests_need_status = true;
 }
-
-/* Follows request_note. */
-void request_note_persistent_receive(const void *made);
-
-/* Set once the program has set an error handler. */
-extern HIDDEN atomic_bool handles_errors;
-
-bool request_may_be_persistent_receive(struct request_note note);
-
-/* Whether statuses that the program did not ask for may change what MPI_Waitall and MPI_Testall make of this
- * request's error. Open MPI's then lose that of a persistent one, and newer libraries return others. */
-bool request_may_lose_error(struct request_note note);
 
 /* Its kind is 0 if the note is lost. */
 INLINE struct request_note request_find(request_id request) {

@@ -149,7 +149,7 @@ struct timer site_enter(struct site *site, bool must_clock) {
     if (!site->is_timed)
         return (struct timer){.weight = NOT_TIMED};
     struct timer started = must_clock || !timer_skips(site) ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
-    timer_enter(site);
+    timer_enter(tally_shard.thread, site);
     return started;
 }
 

@@ -9,15 +9,6 @@
 // Stacks are walked by gomon's own reader of .eh_frame. libgcc's would have to be loaded
 // into the program, and follows a bad frame into a crash; this one reads only within the
 // thread's stack. The rank resolves no symbol: it stores object, build id and offset.
-//
-// To see which requests are open, gomon polls them with MPI_Request_get_status until one
-// peer is left, or for 25 ms, and then makes the real call; peers that are still awaited by
-// then share the rest evenly. It polls only requests that it saw being made. On MPICH that
-// call would report a failed request to the world's error handler, so there gomon stops
-// polling once the program sets any communicator's handler. Open MPI's MPI_Waitall loses
-// the error of a persistent receive that failed before the call, if it has statuses to fill
-// in. So with such a receive gomon polls only if the program ignores the statuses, and does
-// not learn the sender of a receive from any source.
 package sites
 
 /*

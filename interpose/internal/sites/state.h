@@ -79,11 +79,6 @@ INLINE void state_await_requests(const struct site *site, int count, const void 
         thread->requests[i] = request_id_at((const char *)requests + (i ? i * mpi.abi.handle_size : 0));
 }
 
-INLINE void state_complete(const struct site *site, int index) {
-    if (site->is_timed && index < MAX_AWAITED)
-        tally_shard.thread->requests[index] = 0;
-}
-
 /* Counts a collective as begun. */
 INLINE struct envelope state_collective(const struct site *site, const struct comm *comm, int root) {
     struct comm_state_record *state = likely(comm) ? comm->state : NULL;

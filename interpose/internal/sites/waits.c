@@ -2,24 +2,48 @@
 
 #include "comms.h"
 
-void wait_book_anew(struct site *site, enum cell_kind kind, handle object, int peer, int64_t time) {
-    uint64_t changes = acquired(memo_changes);
-    /* Not comm_find: a request can outlive its communicator. */
-    const struct comm *comm = (const struct comm *)map_get(kind == CELL_WAIT_RMA ? &comms_by_window : &comms_by_handle, object & mpi.mask);
-    bool is_collective = peer == ALL_MEMBERS;
-    tally_shard.last = NULL;
-    if (comm && (is_collective || (peer >= 0 && peer < comm_peer_count(comm))))
-        tally(cell_key(relaxed(comm->number), is_collective ? PEER_ALL : peer, site->number, is_collective ? CELL_WAIT_COLL : kind, 0), time);
-    else
-        tally(cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, kind, 0), time);
-    /* The discovery of a communicator is no change to memos. */
-    if (tally_shard.last && (comm || !object))
-        site->waited = (typeof(site->waited)){object, peer, kind, changes, tally_shard.last};
+/* NULL if the communicator is unknown. Not comm_find: a request can outlive its communicator. */
+static const struct comm *comm_of(struct awaited awaited) {
+    return (const struct comm *)map_get(awaited.kind == CELL_WAIT_RMA ? &comms_by_window : &comms_by_handle, awaited.object & mpi.mask);
 }
 
-void wait_book_request(struct site *site, struct request_note note, const void *statuses, int index, int64_t time) {
-    int peer = note.kind == CELL_WAIT_COLL ? ALL_MEMBERS : note.envelope.peer;
-    if (note.await == AWAIT_RECEIVE && peer < 0 && !status_is_ignored(statuses))
-        peer = status_source(statuses, index);
-    wait_book(site, note.kind ? note.kind : CELL_WAIT_P2P, note.object, note.kind ? peer : PEER_UNKNOWN, time);
+static union cell_key key_of(const struct site *site, const struct comm *comm, int peer, enum cell_kind kind) {
+    if (comm && (peer == ALL_MEMBERS || (peer >= 0 && peer < comm_peer_count(comm))))
+        return cell_key(relaxed(comm->number), peer < 0 ? PEER_ALL : peer, site->number, kind, 0);
+    return cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, kind, 0);
+}
+
+void wait_book_anew(struct site *site, struct awaited awaited, int64_t time) {
+    uint64_t changes = acquired(memo_changes);
+    const struct comm *comm = comm_of(awaited);
+    tally_shard.last = NULL;
+    tally(key_of(site, comm, awaited.peer, comm && awaited.peer == ALL_MEMBERS ? CELL_WAIT_COLL : awaited.kind), time);
+    /* The discovery of a communicator is no change to memos. */
+    if (tally_shard.last && (comm || !awaited.object))
+        site->waited = (typeof(site->waited)){awaited.object, awaited.peer, awaited.kind, changes, tally_shard.last};
+}
+
+void wait_book_candidate(const struct site *site, struct awaited awaited, int64_t time) {
+    union cell_key key = awaited.peer == PEER_ANY ? cell_key(WORLD_NUMBER, PEER_ANY, site->number, CELL_CANDIDATE, 0)
+                                                  : key_of(site, comm_of(awaited), awaited.peer, CELL_CANDIDATE);
+    struct cell *cell = relaxed(tally_paused) ? NULL : tally_cell(key);
+    /* What the thread has booked tells its calls apart, so a peer with several requests gets the time once. */
+    if (cell && cell->volume[MSGS] != (uint64_t)tally_shard.booked)
+        *(volatile volume *)&cell->volume = (volume){tally_shard.booked, cell->volume[BYTES] + time};
+}
+
+struct awaited awaited_by(request_id request, const void *statuses, int index) {
+    if (request == (request_id)mpi.abi.request_null.value)
+        return NOBODY_AWAITED;
+    struct request_note note = request_find(request);
+    if (!note.kind)
+        return (struct awaited){0, PEER_UNKNOWN, CELL_WAIT_P2P};
+    int peer = note.envelope.peer;
+    if (note.kind == CELL_WAIT_COLL)
+        peer = ALL_MEMBERS;
+    else if (note.await == AWAIT_RECEIVE && (peer == mpi.abi.any_source || (peer == PEER_ALL && note.envelope.comm)))
+        peer = status_is_ignored(statuses) ? PEER_ANY : status_source(statuses, index);
+    else if (peer < 0)
+        peer = NOBODY;
+    return (struct awaited){note.object, peer, note.kind};
 }

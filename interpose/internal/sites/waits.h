@@ -13,22 +13,38 @@ struct waiting {
     struct site *site;
     struct timer started;
     request_id request;
-    struct watch *watch;
+    request_id *ids;         /* see many.h */
     struct any_status *spare; /* for a caller that ignores its own */
 };
 
-void wait_book_anew(struct site *site, enum cell_kind kind, handle object, int peer, int64_t time);
+/* A rank of a communicator or window, ALL_MEMBERS, PEER_ANY, or else unknown. */
+struct awaited {
+    handle object;
+    int peer;
+    enum cell_kind kind;
+};
 
-/* A peer that is no rank of the object, such as MPI_PROC_NULL, is unknown. */
-INLINE void wait_book(struct site *site, enum cell_kind kind, handle object, int peer, int64_t time) {
-    if (likely(site->waited.object == object && site->waited.peer == peer && site->waited.kind == (int)kind &&
+#define NOBODY_AWAITED ((struct awaited){0, NOBODY, CELL_WAIT_P2P})
+
+/* Whom a request waits for. The statuses may be ignored. */
+struct awaited awaited_by(request_id request, const void *statuses, int index);
+
+void wait_book_anew(struct site *site, struct awaited awaited, int64_t time);
+
+INLINE void wait_book(struct site *site, struct awaited awaited, int64_t time) {
+    if (likely(site->waited.object == awaited.object && site->waited.peer == awaited.peer && site->waited.kind == (int)awaited.kind &&
                site->waited.changes == relaxed(memo_changes)))
         cell_add(site->waited.cell, time);
     else
-        wait_book_anew(site, kind, object, peer, time);
+        wait_book_anew(site, awaited, time);
 }
 
-INLINE bool status_is_ignored(const void *status) { return (intptr_t)status == mpi.abi.status_ignore; }
+/* Follows the booking of a wait for nobody known: it may have been for this one. */
+void wait_book_candidate(const struct site *site, struct awaited awaited, int64_t time);
+
+INLINE const void *no_statuses(void) { return (const void *)mpi.abi.status_ignore; }
+
+INLINE bool status_is_ignored(const void *status) { return status == no_statuses(); }
 
 INLINE int status_source(const void *statuses, int index) {
     return *(const int *)((const char *)statuses + index * mpi.abi.status_size + mpi.abi.status_source);
@@ -44,13 +60,13 @@ INLINE void need_status(struct waiting *waiting, void **status) {
 #define before_peer NOTHING_BEFORE
 INLINE void waited_peer(struct waiting *waiting, int64_t time, handle comm, int peer) {
     if (time)
-        wait_book(waiting->site, CELL_WAIT_P2P, comm, peer, time);
+        wait_book(waiting->site, (struct awaited){comm, peer, CELL_WAIT_P2P}, time);
 }
 
 #define before_target NOTHING_BEFORE
 INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, int target) {
     if (time)
-        wait_book(waiting->site, CELL_WAIT_RMA, window, target, time);
+        wait_book(waiting->site, (struct awaited){window, target, CELL_WAIT_RMA}, time);
 }
 
 #define before_lock NOTHING_BEFORE
@@ -64,13 +80,13 @@ INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, 
 #define before_members NOTHING_BEFORE
 INLINE void waited_members(struct waiting *waiting, int64_t time, handle comm) {
     if (time)
-        wait_book(waiting->site, CELL_WAIT_COLL, comm, ALL_MEMBERS, time);
+        wait_book(waiting->site, (struct awaited){comm, ALL_MEMBERS, CELL_WAIT_COLL}, time);
 }
 
 #define before_window_members NOTHING_BEFORE
 INLINE void waited_window_members(struct waiting *waiting, int64_t time, handle window) {
     if (time)
-        wait_book(waiting->site, CELL_WAIT_RMA, window, ALL_MEMBERS, time);
+        wait_book(waiting->site, (struct awaited){window, ALL_MEMBERS, CELL_WAIT_RMA}, time);
 }
 
 INLINE void before_source(struct waiting *waiting, handle comm, int source, void **status) {
@@ -101,9 +117,6 @@ INLINE void waited_exchange(struct waiting *waiting, int64_t time, handle comm, 
 #define before_file(waiting, status) need_status(waiting, status)
 #define waited_file(waiting, time, status) ((void)(time))
 
-/* The statuses may be ignored. */
-void wait_book_request(struct site *site, struct request_note note, const void *statuses, int index, int64_t time);
-
 /* The call clears the handle. */
 INLINE void before_request(struct waiting *waiting, const void *request, void **status) {
     waiting->request = likely(request) ? request_id_at(request) : 0;
@@ -114,13 +127,13 @@ INLINE void before_request(struct waiting *waiting, const void *request, void **
 
 INLINE void waited_request(struct waiting *waiting, int64_t time, const void *request, void **status) {
     if ((void)request, time)
-        wait_book_request(waiting->site, request_find(waiting->request), *status, 0, time);
+        wait_book(waiting->site, awaited_by(waiting->request, *status, 0), time);
 }
 
 #define before_test(waiting, request, status, flag) before_request(waiting, request, status)
 INLINE void waited_test(struct waiting *waiting, int64_t time, const void *request, void **status, const int *flag) {
-    if (time)
-        waited_request(waiting, time, request, *flag ? status : &(void *){(void *)mpi.abi.status_ignore});
+    if ((void)request, time)
+        wait_book(waiting->site, awaited_by(waiting->request, *flag ? *status : no_statuses(), 0), time);
 }
 
 #endif

@@ -55,7 +55,8 @@ static bool read_gain(const struct cell *live, volume baseline, struct cell *gai
     if (gain->volume[BYTES] < baseline[BYTES])
         gain->volume[BYTES] = baseline[BYTES];
     gain->volume -= baseline;
-    return (gain->volume[MSGS] && gain->key.kind < CELL_POSTED) || (is_time && gain->volume[BYTES]);
+    bool is_state = gain->key.kind == CELL_POSTED || gain->key.kind == CELL_LOCKS;
+    return (gain->volume[MSGS] && !is_state) || (is_time && gain->volume[BYTES]);
 }
 
 static void copy_block(struct copy *copy, const struct block *block, int slot) {

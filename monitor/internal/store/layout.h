@@ -1,4 +1,4 @@
-/* The layout of a counter file, version 2: a header, then a log of records.
+/* The layout of a counter file, version 3: a header, then a log of records.
  * The live counters and the snapshot of a phase both have it. Package counters
  * reads it, and its doc.go specifies it. */
 #ifndef GOMON_LAYOUT_H
@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define LAYOUT_MAGIC "GOMONCTR"
-enum { LAYOUT_VERSION = 2, RECORD_ALIGN = 64, NAME_SIZE = 128, CELLS_PER_BLOCK = 127 };
+enum { LAYOUT_VERSION = 3, RECORD_ALIGN = 64, NAME_SIZE = 128, CELLS_PER_BLOCK = 127 };
 
 /* The bits of prof.Flags. */
 enum {
@@ -147,7 +147,6 @@ struct request_note {
     struct envelope envelope;
     uint8_t await;
     uint8_t kind; /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
-    uint16_t is_persistent_receive;
     uintptr_t object; /* the handle of the communicator or window */
 };
 
@@ -187,6 +186,9 @@ enum cell_kind {
     /* These have no site, and are only in live counters. */
     CELL_POSTED, /* receives; the peer of those from any source is PEER_ALL */
     CELL_LOCKS,  /* locks of the peer's windows, and unlocks */
+
+    /* Of a site: a mark of its latest call, and the ns of its unknown waits that may have been for the peer. */
+    CELL_CANDIDATE,
 };
 
 /* Peers of collective cells that are not ranks. Each of these cells counts
@@ -197,6 +199,7 @@ enum {
     PEER_SUM = -4,    /* the call's total; other cells have its share per peer */
     PEER_NONE = -5,   /* the call was made, but the root records its traffic */
     PEER_UNKNOWN = -6, /* of a wait */
+    PEER_ANY = -7,     /* of a candidate: the sender of a receive from any source */
 };
 
 /* Messages, then bytes. One store updates both, so that neither a kill nor a

@@ -122,13 +122,14 @@ func timing(p *prof.Profile) *prof.Timing {
 	for i := range 3 {
 		t.Waits = append(t.Waits, prof.Wait{Site: i, Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Time: t.Sites[i].Time})
 	}
-	var forNeighbours time.Duration
+	halo := prof.Wait{Site: waitall, Peer: prof.UnknownPeer, Time: about(6 * time.Second)}
 	for _, f := range p.Flows {
-		if waited := about(time.Second); f.Kind == prof.P2P {
-			t.Waits, forNeighbours = append(t.Waits, prof.Wait{Site: waitall, Peer: f.Peer, Time: waited}), forNeighbours+waited
+		if f.Kind == prof.P2P {
+			halo.Candidates = append(halo.Candidates, prof.Candidate{Peer: f.Peer, Time: halo.Time})
 		}
 	}
-	site("MPI_Waitall", steps, 0, forNeighbours)
+	t.Waits = append(t.Waits, halo)
+	site("MPI_Waitall", steps, 0, halo.Time)
 	for _, i := range []int{allreduce, waitall - 3, waitall - 2, waitall - 1, waitall} {
 		t.Stacks = append(t.Stacks, prof.Stack{Site: i, Time: t.Sites[i].Time,
 			Frames: []prof.Address{{Offset: 0x1a40}, {Offset: 0x1c88}, {Object: 1, Offset: 0x2724a}, {Object: 1, Offset: 0x27305}, {Offset: 0x10f1}}})

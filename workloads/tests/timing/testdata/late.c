@@ -13,8 +13,12 @@ static int64_t delay; /* how late a busy machine has made the punctual rank */
 
 #define WAIT(call) (waited += TIME(call))
 
-/* The others start only when rank 0 is about to wait, and sleep until then to leave it the cores. */
+static void end_phase(const char *name);
+
+/* The others start only when rank 0 is about to wait. Until then they sleep, in a phase of its own, to leave it the cores. */
 static void start(void) {
+    if (rank == 0)
+        end_phase("-");
     int64_t began = now();
     for (int other = LATE; rank == 0 && other > 0; other--)
         MPI_Send(&began, 1, MPI_INT64_T, other, GO, MPI_COMM_WORLD);
@@ -22,6 +26,8 @@ static void start(void) {
         MPI_Iprobe(0, GO, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     if (rank)
         MPI_Recv(&began, 1, MPI_INT64_T, 0, GO, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank)
+        end_phase("-");
     if (rank == PUNCTUAL)
         delay += now() - began;
     if (rank == LATE)
@@ -86,13 +92,6 @@ static void persistent(void) {
         WAIT(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
     for (int i = 0; rank == 0 && i < 2; i++)
         MPI_Request_free(&requests[i]);
-}
-
-/* A site that seldom waits has to have waited once before gomon looks into its calls. */
-static __attribute__((noinline)) void seldom(void) {
-    for (volatile int i = 0; i <= 100; i++)
-        if (i < 100 ? rank == 0 : posted(0))
-            WAIT(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
 }
 
 static void synchronous_send(void) {
@@ -166,9 +165,6 @@ static void run(const char *how) {
         end_phase(names[i / 2][i % 2]);
     }
     PHASE(persistent());
-    seldom();
-    end_phase("-");
-    PHASE(seldom());
     PHASE(synchronous_send());
     PHASE(allreduce());
     PHASE(barrier());
