@@ -117,6 +117,27 @@ func TestWhatSpoilsAProof(t *testing.T) {
 	}
 }
 
+// Ranks 0 and 1 wait for each other, and rank 0 also for rank 2, which computes.
+func TestWaitallIsProvenOnlyByAReceiveThatIsSurelyOpen(t *testing.T) {
+	for _, c := range []struct {
+		function string
+		earlier  uint64 // messages that rank 0 has had from rank 1, so that the open receive may be another one
+		want     Verdict
+	}{{"MPI_Waitall", 0, Deadlocked}, {"MPI_Waitall", 1, Stalled}, {"MPI_Waitany", 0, Stalled}} {
+		profiles := ring(3)
+		profiles[1].State.Threads[0].Awaits[0].Peer, profiles[2] = 0, idleRank(2, 3)
+		profiles[1].Flows = []prof.Flow{{Comm: prof.WorldComm, Peer: 0, Volume: prof.Volume{Msgs: c.earlier}}}
+		first := profiles[0]
+		first.Timing.Sites[siteOf("MPI_Waitall")].Function = c.function
+		first.State.Threads[0] = prof.Thread{Site: siteOf("MPI_Waitall"), Inside: true, Awaits: []prof.Await{
+			{Kind: prof.Receive, Comm: prof.WorldComm, Peer: 1}, {Kind: prof.Receive, Comm: prof.WorldComm, Peer: 2}}}
+		first.State.Posted = []prof.Posted{{Comm: prof.WorldComm, Peer: 1, Count: c.earlier + 1}, {Comm: prof.WorldComm, Peer: 2, Count: 1}}
+		if report := judged(t, runOf(profiles), runOf(profiles)); report.Verdict != c.want {
+			t.Errorf("%+v:\n%s", c, report.Text())
+		}
+	}
+}
+
 func TestRanksThatAreEndedOneAfterAnother(t *testing.T) {
 	profiles := ring(3)
 	for i := range profiles {

@@ -49,14 +49,18 @@ func (j *judge) draw() (stuck []int) {
 }
 
 // connect draws a rank's edges, and reports whether only those it points to can release it.
-// Any request of a call may be complete, so a proof needs all its peers to be stuck.
+// Any request of a call may be complete, so a proof needs all its peers to be stuck, unless some are surely open.
 func (j *judge) connect(r *rank) (blocked bool) {
 	blocked = true
 	links := make([]link, 0, 16)
 	for _, t := range r.calls {
 		links = links[:0]
 		best := underWay
-		for _, a := range t.Awaits {
+		awaits, isPartial := t.Awaits, t.Partial
+		if open := j.surelyOpen(r, t); open != nil {
+			awaits, isPartial = open, false
+		}
+		for _, a := range awaits {
 			l := j.linkOf(r, t, a)
 			l.call, best = t, max(best, l.evidence)
 			blocked = blocked && l.evidence != underWay && !l.doubtful
@@ -64,7 +68,7 @@ func (j *judge) connect(r *rank) (blocked bool) {
 				j.possible[r.Rank], links = append(j.possible[r.Rank], l.node), append(links, l)
 			}
 		}
-		blocked = blocked && best > unsure && !t.Partial
+		blocked = blocked && best > unsure && !isPartial
 		r.links = append(r.links, slices.DeleteFunc(links, func(l link) bool {
 			needsPeer := best < open && l.node < len(j.ranks) && j.ranks[l.node].state == outside // a transfer may need both ends in MPI
 			return !needsPeer && (l.evidence < best || best == underWay)
@@ -74,6 +78,24 @@ func (j *judge) connect(r *rank) (blocked bool) {
 		j.likely[r.Rank] = append(j.likely[r.Rank], l.node)
 	}
 	return blocked
+}
+
+// surelyOpen returns the receives of an MPI_Waitall that outnumber all that their peer has sent, if that peer waits
+// too. The call cannot end without those, whatever becomes of its other requests.
+func (j *judge) surelyOpen(r *rank, t *prof.Thread) (receives []prof.Await) {
+	if r.function(t.Site) != "MPI_Waitall" {
+		return nil
+	}
+	for _, a := range t.Awaits {
+		if a.Kind != prof.Receive || a.Peer < 0 || a.Peer >= len(j.ranks) || j.ranks[a.Peer].state != waiting && j.ranks[a.Peer].state != finished {
+			continue
+		}
+		c, l := j.ledger.channel(pairOf(r.Rank, a), a.Comm), j.linkOf(r, t, a)
+		if l.evidence == open && !l.doubtful && len(r.calls) == 1 && uint64(len(c.receives)) > c.sent {
+			receives = append(receives, a)
+		}
+	}
+	return receives
 }
 
 func (j *judge) linkOf(r *rank, t *prof.Thread, a prof.Await) link {

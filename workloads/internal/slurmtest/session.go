@@ -116,6 +116,14 @@ func (s *Session) Wait(job string) string {
 		squeue --noheader --jobs %[1]s --states all --format %%T | sort -u`, job)).Stdout)
 }
 
+// Suspend has the cluster's operator suspend a job, and resume it after a while.
+func (s *Session) Suspend(job string, length time.Duration) {
+	s.t.Helper()
+	must.Succeed(s.t, run("scontrol suspend "+job))
+	time.Sleep(length)
+	must.Succeed(s.t, run("scontrol resume "+job))
+}
+
 // Write makes a file in the session's folder.
 func (s *Session) Write(name, text string) {
 	s.t.Helper()

@@ -41,6 +41,26 @@ func TestCountsOutlastTheTimeLimit(t *testing.T) {
 	})
 }
 
+// Slurm takes 2 s to stop a step for good, and the keepers know its start to half a second.
+func TestSuspensionIsLeftOut(t *testing.T) {
+	const length, doubt = 8 * time.Second, 3 * time.Second
+	slurmtest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+		s := withRounds(t, mpi)
+		job := s.Submit(sixRanks, preload+"$SRUN ./app")
+		s.Await("log", "round", 2)
+		began := time.Now()
+		s.Suspend(job, length)
+		s.Await("log", "round", strings.Count(s.Read("log"), "round")+2)
+		atMost := time.Since(began)
+		for _, p := range profilesIn(t, s.Dir+"/prof") {
+			if stopped := p.Timing.Stopped; stopped < length-doubt || stopped > atMost {
+				t.Errorf("rank %d was stopped for %v, want %v", p.Rank, stopped, length)
+			}
+		}
+		contains(t, s.Run("monagg prof").Stdout, "and stopped for")
+	})
+}
+
 func hostsOf(processes []slurmtest.Process) map[string]bool {
 	hosts := map[string]bool{}
 	for _, p := range processes {
