@@ -1,6 +1,7 @@
 /* Where the library begins when the loader runs it as a program. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +15,18 @@
 /* cmd/libgomon/link.sh takes the start of Go's runtime out of the constructors, and
  * puts it here. It is weak so that a plain `go build` links. */
 extern void (*const __start_gomon_go_start[])(int argc, char **argv, char **envp) __attribute__((weak));
+
+static bool is_keeper;
+
+/* The linker sends the library's calls of pthread_create here. Go dies for want of a thread in any case,
+ * but takes seconds over it, while ranks wait for a reply. */
+__typeof__(pthread_create) __real_pthread_create;
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    int error = __real_pthread_create(thread, attributes, run, argument);
+    if (error && is_keeper)
+        _exit(1);
+    return error;
+}
 
 /* Descriptor 0 is the listening socket. */
 static void drop_descriptors(void) {
@@ -48,6 +61,7 @@ static void unbind(void) {
 __attribute__((force_align_arg_pointer)) /* no return address has been pushed */
 #endif
 _Noreturn void keeper_entry(void) {
+    is_keeper = true;
     drop_descriptors();
     outlast_signals();
     unbind();

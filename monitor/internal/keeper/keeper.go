@@ -3,6 +3,7 @@ package keeper
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
 #cgo CFLAGS: -I${SRCDIR}/../base -I${SRCDIR}/../store -I${SRCDIR}/../output
+#cgo LDFLAGS: -Wl,--wrap=pthread_create
 */
 import "C"
 

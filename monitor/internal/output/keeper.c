@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "arena.h"
@@ -13,6 +14,7 @@
 #include "open_phase.h"
 #include "self.h"
 #include "settings.h"
+#include "spawn.h"
 #include "warn.h"
 
 /* A keeper that is just leaving looks like one that died. */
@@ -27,12 +29,24 @@ bool keeper_watches(void) { return __atomic_load_n(&open_phase->kept, __ATOMIC_S
 
 static void set_watched(bool watched) { __atomic_store_n(&open_phase->kept, watched, __ATOMIC_SEQ_CST); }
 
+/* Twice the keeper's usual need, since each further thread takes some. */
+static bool has_little_address_space(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < (rlim_t)4 << 30;
+}
+
 static const char *explain(enum outcome outcome) {
     switch (outcome) {
     case NO_ROOM: return "there are too few descriptors or too little memory to reach the keeper (see ulimit -n)";
-    case NOT_STARTED: return formatted("the keeper cannot be started: %m") ?: "the keeper cannot be started";
+    case NOT_STARTED:
+        if (errno == ENOTHREADS)
+            return "there is no room for the keeper's threads (see ulimit -u)";
+        return formatted("the keeper cannot be started: %m") ?: "the keeper cannot be started";
     case SILENT: return "the keeper has been silent for 5 s";
-    default: return "the keeper dies again and again (it needs 2 GB of address space: see ulimit -v)";
+    default:
+        if (has_little_address_space())
+            return "the keeper dies again and again (it needs 2 GB of address space: see ulimit -v)";
+        return "the keeper dies again and again (it may lack threads: see ulimit -u, and pids.max of the job's cgroup)";
     }
 }
 

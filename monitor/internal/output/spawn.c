@@ -15,13 +15,14 @@
 
 #include "system.h"
 
-enum { STACK_SIZE = 64 << 10, KEEPER_STACK_LIMIT = 8 << 20 };
+enum { STACK_SIZE = 64 << 10, KEEPER_STACK_LIMIT = 8 << 20, KEEPER_THREADS = 32 };
 
 struct launch {
     const char *loader;
     char *const *arguments, *const *environment;
     int listener;
     char *stack_top;
+    struct rlimit processes;
     int error;
 };
 
@@ -36,6 +37,7 @@ static __attribute__((no_sanitize_address)) int become_keeper(void *argument) {
     syscall(SYS_close, 2);
     /* Each thread takes this much address space, and programs set it very high. */
     syscall(SYS_prlimit64, 0, RLIMIT_STACK, &(struct rlimit){KEEPER_STACK_LIMIT, KEEPER_STACK_LIMIT}, NULL);
+    syscall(SYS_prlimit64, 0, RLIMIT_NPROC, &launch->processes, NULL);
     syscall(SYS_execve, launch->loader, launch->arguments, launch->environment);
     launch->error = errno;
     return 1;
@@ -44,6 +46,11 @@ static __attribute__((no_sanitize_address)) int become_keeper(void *argument) {
 /* It ends at once, which leaves the keeper to init. */
 static __attribute__((no_sanitize_address)) int start_grandchild(void *argument) {
     struct launch *launch = argument;
+    /* Under a limit that is lower by the keeper's threads, the clone fails unless there is room for them all.
+     * To try them one by one would take the last ones from the program. */
+    struct rlimit lowered = launch->processes;
+    lowered.rlim_cur = lowered.rlim_cur > KEEPER_THREADS ? lowered.rlim_cur - KEEPER_THREADS : 0;
+    syscall(SYS_prlimit64, 0, RLIMIT_NPROC, &lowered, NULL);
     if (clone(become_keeper, launch->stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, launch) < 0)
         launch->error = errno;
     return 0;
@@ -78,7 +85,8 @@ bool spawn_keeper(int listener) {
         return false;
     struct launch launch = {loader, (char *[]){"gomon-keeper", library, NULL}, (char *[]){search, "GOMAXPROCS=4", limit, NULL},
                             .listener = listener};
+    getrlimit(RLIMIT_NPROC, &launch.processes);
     run_detached(&launch, stacks);
-    errno = launch.error;
+    errno = launch.error == EAGAIN ? ENOTHREADS : launch.error;
     return !launch.error;
 }
