@@ -66,7 +66,7 @@ static void keep_time(void) {
 
 static void store(struct cut ended) {
     if (ended.snapshot && *ended.path) {
-        keeper_spool(ended.snapshot);
+        keeper_spool(ended.snapshot, false);
         if (ended.is_asked_for)
             output_write(ended.snapshot, ended.path, false);
     }
@@ -182,7 +182,7 @@ bool phase_end_run(void) {
     lock_release(&lock);
     ticker_stop();
     store(last);
-    keeper_spool(snapshot);
+    keeper_spool(snapshot, true);
     bool stored = settings.spool_only || (settings.stream && output_print(snapshot, settings.stream)) ||
                   output_write(snapshot, settings.output_path, true);
     free(snapshot);

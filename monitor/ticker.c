@@ -1,15 +1,11 @@
 #include "ticker.h"
 
 #include <errno.h>
-#include <link.h>
-#include <pthread.h>
 #include <time.h>
 
 #include "protocol.h"
-#include "shield.h"
+#include "thread.h"
 #include "warn.h"
-
-enum { STACK_SIZE = 256 << 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stopping;
@@ -35,26 +31,6 @@ static void *run(void *tick) {
     return NULL;
 }
 
-static int add_thread_data(struct dl_phdr_info *object, size_t size, void *total) {
-    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-        if (segment->p_type == PT_TLS)
-            *(size_t *)total += segment->p_memsz + segment->p_align;
-    return (void)size, 0;
-}
-
-static bool start_thread(void (*tick)(void)) {
-    SHIELDED; /* the thread inherits the mask, and so takes none of the program's signals */
-    /* glibc takes the program's thread-local data out of the stack. */
-    size_t stack_size = STACK_SIZE;
-    dl_iterate_phdr(add_thread_data, &stack_size);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_size);
-    int error = pthread_create(&thread, &attributes, run, tick);
-    pthread_attr_destroy(&attributes);
-    return !error;
-}
-
 void ticker_start(int64_t origin, int64_t interval, void (*tick)(void)) {
     if (running)
         return;
@@ -66,7 +42,7 @@ void ticker_start(int64_t origin, int64_t interval, void (*tick)(void)) {
     deadline = origin;
     period = interval;
     running = true;
-    if (!start_thread(tick)) {
+    if (!thread_start(&thread, run, tick)) {
         running = false;
         warn(CAUSE_NO_TICKER, "cannot start the thread for GOMON_INTERVAL (see ulimit -u), so phases are not timed");
     }

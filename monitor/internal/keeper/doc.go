@@ -12,6 +12,11 @@
 //   - Starting. Two nested clone(CLONE_VM | CLONE_VFORK) calls leave the rank no child and
 //     no SIGCHLD, run no atfork handler and copy no memory. The keeper drops the
 //     descriptors, environment, session, folder and core binding that it inherits.
+//   - Threads. The second clone runs under a lower RLIMIT_NPROC, and so fails unless there is
+//     room for 32. A keeper that is refused one later exits at once.
+//   - Reapers. Where a rank could adopt the keeper (output/reaper.h), the rank that needs one
+//     starts a brief keeper for that request (output/brief.h). The first clone, which has no
+//     exit signal, stays as its parent, and both are reaped before the request returns.
 //   - Meeting. An abstract Unix socket named by user and job. Whoever binds it starts the
 //     keeper. Both sides check the other's user; a rank that finds a stranger there, or has
 //     no job id, takes a keeper of its own.
@@ -41,8 +46,7 @@
 // The keeper has the limits and the umask of the rank that started it, and holds one
 // descriptor for each folder and rank, and a pidfd for each rank if its limit is 8,016 or more.
 // A rank does without it once it has died five times over one request or been silent for 5 s,
-// and for one flush if the rank has fewer than two descriptors free. A rank that is process 1
-// of its container, or a subreaper, inherits the keeper as it does any orphan.
+// and for one flush if the rank has fewer than two descriptors free.
 //
 // # When a host is published
 //

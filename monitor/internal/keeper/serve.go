@@ -25,7 +25,12 @@ func (k *keeper) serve(conn *os.File, pid int) {
 				result.clock = k.clock()
 			}
 			return result
-		case kindStore, kindRender, kindSpool:
+		case kindSpool:
+			if len(r.strings) > 1 && k.find(r.from) == nil {
+				_ = k.join(r, pid) // only descriptors make it fail
+			}
+			return k.format(r)
+		case kindStore, kindRender:
 			return k.format(r)
 		}
 		return reply{err: syscall.EPROTO}

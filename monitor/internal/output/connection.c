@@ -9,7 +9,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "brief.h"
 #include "clock.h"
+#include "reaper.h"
 #include "self.h"
 #include "shield.h"
 #include "spawn.h"
@@ -22,9 +24,10 @@ enum { MAX_RETRIES = 200 };
 /* Set if something else has the job's address. */
 static atomic_bool needs_own_keeper;
 
+static uint64_t own_tag(void) { return hash_add(self.start, getpid()); }
+
 /* The name is abstract: it needs no folder, and goes with the keeper. */
-static socklen_t keeper_address(struct sockaddr_un *address) {
-    uint64_t job = *self.job && !needs_own_keeper ? hash_text(self.job) : hash_add(self.start, getpid());
+static socklen_t keeper_address(struct sockaddr_un *address, uint64_t job) {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "gomon-%u-%d-%016llx", (unsigned)geteuid(),
                           PROTOCOL_VERSION, (unsigned long long)job);
@@ -38,17 +41,22 @@ static bool is_own_user(int fd) {
     return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 && peer.uid == geteuid();
 }
 
+static bool listen_and_connect(int listener, int fd, struct sockaddr_un *address, socklen_t length) {
+    return listener >= 0 && bind(listener, address, length) == 0 && listen(listener, 1 << 16) == 0 && connect(fd, address, length) == 0;
+}
+
 /* Whoever binds the address starts the keeper. Requests queue up while it does. */
 static bool connect_or_start(int fd) {
     struct sockaddr_un address;
-    socklen_t length = keeper_address(&address);
+    socklen_t length = keeper_address(&address, *self.job && !needs_own_keeper ? hash_text(self.job) : own_tag());
     if (connect(fd, &address, length) == 0)
         return true;
     if (errno != ECONNREFUSED)
         return false;
+    if (reaper_may_be_rank())
+        return (errno = ECHILD), false;
     CLOSED_AT_END int listener = new_socket();
-    return listener >= 0 && bind(listener, &address, length) == 0 && listen(listener, 1 << 16) == 0 &&
-           connect(fd, &address, length) == 0 && spawn_keeper(listener);
+    return listen_and_connect(listener, fd, &address, length) && spawn_keeper(listener);
 }
 
 /* Returns a connection, or -1 with errno set. A keeper whose queue is full may be
@@ -158,11 +166,31 @@ static bool receive_reply(int fd, struct exchange *exchange) {
     return true;
 }
 
-enum outcome connection_exchange(struct exchange *exchange) {
-    CLOSED_AT_END int fd = reach_keeper();
-    if (fd >= 0 && send_request(fd, exchange) && receive_reply(fd, exchange))
-        return ANSWERED;
+static enum outcome failure(bool was_started) {
     if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS || errno == ETOOMANYREFS)
         return NO_ROOM;
-    return errno == ETIMEDOUT ? SILENT : fd < 0 ? NOT_STARTED : DIED;
+    return errno == ETIMEDOUT ? SILENT : was_started ? DIED : errno == ECHILD ? MAY_NOT_START : NOT_STARTED;
+}
+
+static enum outcome converse(int fd, struct exchange *exchange) {
+    return send_request(fd, exchange) && receive_reply(fd, exchange) ? ANSWERED : failure(true);
+}
+
+enum outcome connection_exchange(struct exchange *exchange) {
+    CLOSED_AT_END int fd = reach_keeper();
+    return fd >= 0 ? converse(fd, exchange) : failure(false);
+}
+
+enum outcome connection_exchange_briefly(struct exchange *exchange) {
+    struct sockaddr_un address;
+    socklen_t length = keeper_address(&address, hash_add(own_tag(), uptime()));
+    CLOSED_AT_END int fd = new_socket();
+    int listener = fd >= 0 ? new_socket() : -1;
+    if (!listen_and_connect(listener, fd, &address, length))
+        return close_quietly(&listener), failure(false);
+    struct brief_keeper *keeper = brief_keeper_start(listener, fd);
+    if (!keeper)
+        return failure(false);
+    enum outcome outcome = converse(fd, exchange);
+    return brief_keeper_end(keeper) ? outcome : failure(false);
 }

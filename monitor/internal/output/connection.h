@@ -18,12 +18,16 @@ struct exchange {
 
 enum outcome {
     ANSWERED,
-    NO_ROOM,     /* this process lacks a descriptor or memory just now */
-    NOT_STARTED, /* errno says why */
+    NO_ROOM,       /* this process lacks a descriptor or memory just now */
+    MAY_NOT_START, /* none runs, and a rank could adopt a new one */
+    NOT_STARTED,   /* errno says why */
     DIED,
     SILENT,
 };
 
 enum outcome connection_exchange(struct exchange *exchange);
+
+/* The same with a brief keeper, which any rank may start. */
+enum outcome connection_exchange_briefly(struct exchange *exchange);
 
 #endif

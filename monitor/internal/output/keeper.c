@@ -50,6 +50,13 @@ static const char *explain(enum outcome outcome) {
     }
 }
 
+/* A brief keeper can serve a request that needs no earlier one, and no later. */
+static enum outcome ask_once(struct exchange *exchange) {
+    enum outcome outcome = connection_exchange(exchange);
+    bool stands_alone = exchange->request.kind == REQUEST_SPOOL ? exchange->request.strings_size > 0 : exchange->request.kind != REQUEST_JOIN;
+    return outcome == MAY_NOT_START && stands_alone ? connection_exchange_briefly(exchange) : outcome;
+}
+
 static bool ask(struct exchange *exchange, enum request_kind kind, const char *const *strings, size_t count) {
     if (!settings.keeper || given_up)
         return false;
@@ -62,15 +69,22 @@ static bool ask(struct exchange *exchange, enum request_kind kind, const char *c
                                          uptime() - origin, settings.time, joined.size, snapshot ? snapshot->used : 0};
     enum outcome outcome = joined.failed ? NO_ROOM : DIED;
     for (int attempt = 0; outcome == DIED && attempt < MAX_ATTEMPTS; attempt++)
-        outcome = connection_exchange(exchange);
-    if (outcome != ANSWERED)
+        outcome = ask_once(exchange);
+    if (outcome != ANSWERED && outcome != MAY_NOT_START)
         absence = explain(outcome);
-    if (outcome != ANSWERED && outcome != NO_ROOM) {
+    if (outcome == NOT_STARTED || outcome == DIED || outcome == SILENT) {
         given_up = true;
         set_watched(false);
     }
     free(joined.data);
     return outcome == ANSWERED;
+}
+
+static bool introduce(struct exchange *exchange, enum request_kind kind, const char *counter_file, const char *output) {
+    char limit[24];
+    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
+    const char *strings[] = {counter_file, output, world_suffix(), settings.spool ?: "", settings.executable ?: "", limit};
+    return ask(exchange, kind, strings, LENGTH(strings));
 }
 
 static void join(void) {
@@ -86,11 +100,7 @@ static void join(void) {
     struct exchange exchange = {.descriptors = (int[]){output, file, folder}, .descriptor_count = output < 0 ? 0 : folder < 0 ? 1 : 3};
     /* Set first: the keeper drops a rank that does not count on it. */
     set_watched(exchange.descriptor_count == 3);
-    char limit[24];
-    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
-    const char *strings[] = {path ? file_name(path) : "", settings.spool_only ? "" : settings.output_path, world_suffix(),
-                             settings.spool ?: "", settings.executable ?: "", limit};
-    if (!ask(&exchange, REQUEST_JOIN, strings, LENGTH(strings)) || exchange.reply.error)
+    if (!introduce(&exchange, REQUEST_JOIN, path ? file_name(path) : "", settings.spool_only ? "" : settings.output_path) || exchange.reply.error)
         set_watched(false);
     free(exchange.text);
 }
@@ -129,17 +139,18 @@ bool keeper_store(const struct header *snapshot, const char *prefix, int *error)
     return true;
 }
 
-static bool ask_spool(const struct header *snapshot) {
+/* Returns false if no keeper knows this rank. */
+static bool ask_spool(const struct header *snapshot, bool introduces) {
     struct exchange exchange = {.snapshot = snapshot};
-    bool is_unknown = ask(&exchange, REQUEST_SPOOL, NULL, 0) && !exchange.reply.watched;
+    bool answered = introduces ? introduce(&exchange, REQUEST_SPOOL, "", "") : ask(&exchange, REQUEST_SPOOL, NULL, 0);
     free(exchange.text);
-    return !is_unknown;
+    return answered && exchange.reply.watched;
 }
 
-void keeper_spool(const struct header *snapshot) {
-    /* The second time is for a keeper that has taken the place of one that died. */
-    if (settings.spool && snapshot && !ask_spool(snapshot))
-        join(), ask_spool(snapshot);
+void keeper_spool(const struct header *snapshot, bool is_whole_run) {
+    /* The second time is for a keeper that has taken the place of one that died, or for a brief one. */
+    if (settings.spool && snapshot && !ask_spool(snapshot, false))
+        join(), ask_spool(snapshot, is_whole_run);
 }
 
 char *keeper_render(const struct header *snapshot, size_t *size) {

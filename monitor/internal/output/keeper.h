@@ -20,7 +20,7 @@ bool keeper_watches(void);
 bool keeper_store(const struct header *snapshot, const char *prefix, int *error);
 
 /* Hands a snapshot over for the spool, if there is one. A failure is nobody's concern. */
-void keeper_spool(const struct header *snapshot);
+void keeper_spool(const struct header *snapshot, bool is_whole_run);
 
 /* Returns the text of a snapshot, to be freed, or NULL. */
 char *keeper_render(const struct header *snapshot, size_t *size);

@@ -7,7 +7,7 @@
 
 /* Raise it with any change here, or to what the keeper reads of layout.h: the
  * library can be replaced while a job runs. */
-enum { PROTOCOL_VERSION = 3 };
+enum { PROTOCOL_VERSION = 4 };
 
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the
@@ -19,7 +19,8 @@ enum request_kind {
     REQUEST_STORE,
     /* Reply with the snapshot's text. */
     REQUEST_RENDER,
-    /* Keep the snapshot's profile for the job's record in the spool. Only a rank that has joined can ask it. */
+    /* Keep the snapshot's profile for the job's record in the spool. Only a rank that has joined can ask it,
+     * or one that joins hereby, with the strings for that and the snapshot of its whole run. */
     REQUEST_SPOOL,
 };
 

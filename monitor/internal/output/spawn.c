@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -17,16 +19,21 @@
 
 enum { STACK_SIZE = 64 << 10, KEEPER_STACK_LIMIT = 8 << 20, KEEPER_THREADS = 32 };
 
+/* How long a keeper that is waited for may outlast its connection. */
+enum { GRACE_MILLISECONDS = 1000 };
+
 struct launch {
     const char *loader;
     char *const *arguments, *const *environment;
     int listener;
+    int connection; /* -1 if the keeper is to be an orphan */
+    pid_t rank;
     char *stack_top;
     struct rlimit processes;
     int error;
 };
 
-/* These two share the rank's memory, so they make system calls and nothing else. */
+/* These three share the rank's memory, so they make system calls and nothing else. */
 static __attribute__((no_sanitize_address)) int become_keeper(void *argument) {
     struct launch *launch = argument;
     syscall(SYS_setsid);
@@ -43,7 +50,20 @@ static __attribute__((no_sanitize_address)) int become_keeper(void *argument) {
     return 1;
 }
 
-/* It ends at once, which leaves the keeper to init. */
+/* An exec gives any child SIGCHLD as its exit signal, so the rank cannot be the keeper's parent itself. */
+static __attribute__((no_sanitize_address)) void await_keeper(struct launch *launch, pid_t keeper) {
+    /* This process has copies of the rank's descriptors, which must not outlast the rank. */
+    syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+    if (syscall(SYS_getppid) != launch->rank)
+        return;
+    for (int overdue = 0; syscall(SYS_wait4, keeper, NULL, WNOHANG, NULL) == 0;) {
+        bool has_hung_up = syscall(SYS_ppoll, &(struct pollfd){.fd = launch->connection}, 1, &(struct timespec){0}, NULL, 0) > 0;
+        if (has_hung_up && ++overdue == GRACE_MILLISECONDS)
+            syscall(SYS_kill, keeper, SIGKILL);
+        syscall(SYS_nanosleep, &(struct timespec){0, SECOND / 1000}, NULL);
+    }
+}
+
 static __attribute__((no_sanitize_address)) int start_grandchild(void *argument) {
     struct launch *launch = argument;
     /* Under a limit that is lower by the keeper's threads, the clone fails unless there is room for them all.
@@ -51,9 +71,21 @@ static __attribute__((no_sanitize_address)) int start_grandchild(void *argument)
     struct rlimit lowered = launch->processes;
     lowered.rlim_cur = lowered.rlim_cur > KEEPER_THREADS ? lowered.rlim_cur - KEEPER_THREADS : 0;
     syscall(SYS_prlimit64, 0, RLIMIT_NPROC, &lowered, NULL);
-    if (clone(become_keeper, launch->stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, launch) < 0)
+    pid_t keeper = clone(become_keeper, launch->stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
+    if (keeper < 0)
         launch->error = errno;
+    else if (launch->connection >= 0)
+        await_keeper(launch, keeper);
     return 0;
+}
+
+static __attribute__((no_sanitize_address)) int set_flag(void *flag) { return *(bool *)flag = true; }
+
+/* Valgrind gives a child a copy of the memory, and holds up all threads for a vfork: also the one that the keeper waits for. */
+static bool can_share_memory(char *stack_top) {
+    bool is_shared = false;
+    pid_t child = clone(set_flag, stack_top, CLONE_VM | CLONE_VFORK, &is_shared);
+    return child < 0 || (waitpid(child, NULL, __WALL), is_shared);
 }
 
 /* Unlike fork, this copies no memory and runs no atfork handler. With no exit signal, the
@@ -63,7 +95,8 @@ static void run_detached(struct launch *launch, char *stacks) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     launch->stack_top = stacks + STACK_SIZE;
-    pid_t child = clone(start_grandchild, stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK, launch);
+    int flags = launch->connection < 0 || can_share_memory(launch->stack_top) ? CLONE_VM | CLONE_VFORK : 0;
+    pid_t child = clone(start_grandchild, stacks + 2 * STACK_SIZE, flags, launch);
     if (child < 0)
         launch->error = errno;
     else
@@ -71,7 +104,7 @@ static void run_detached(struct launch *launch, char *stacks) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-bool spawn_keeper(int listener) {
+static bool spawn(int listener, int connection) {
     /* It runs under the rank's own loader and C library, which may not be the system's.
      * After an upgrade the new library serves, if it speaks the same protocol. */
     errno = ENOENT;
@@ -84,9 +117,12 @@ bool spawn_keeper(int listener) {
     if (!loader || !library || !search || !stacks)
         return false;
     struct launch launch = {loader, (char *[]){"gomon-keeper", library, NULL}, (char *[]){search, "GOMAXPROCS=4", limit, NULL},
-                            .listener = listener};
+                            .listener = listener, .connection = connection, .rank = getpid()};
     getrlimit(RLIMIT_NPROC, &launch.processes);
     run_detached(&launch, stacks);
     errno = launch.error == EAGAIN ? ENOTHREADS : launch.error;
     return !launch.error;
 }
+
+bool spawn_keeper(int listener) { return spawn(listener, -1); }
+bool spawn_keeper_and_wait(int listener, int connection) { return spawn(listener, connection); }
