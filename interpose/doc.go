@@ -23,6 +23,7 @@
 // the communicator and the datatype in lock-free maps, and after a success adds to a
 // cell. The lookups come first because another thread may free a handle as soon as the
 // message has arrived. They never call MPI, so a wrong or ignored argument is harmless.
+// A call in which the program's error handler has run is no success, whatever it returns (errhandlers.c).
 //
 // A cell holds messages and bytes for one communicator, peer, function and size class;
 // totals and histograms are sums of cells. Each thread has its own cells, so counting takes

@@ -4,6 +4,7 @@
 #include "arena.h"
 #include "comms.h"
 #include "flags.h"
+#include "frame.h"
 #include "handlers_gen.h"
 #include "lock.h"
 #include "ompi_monitor.h"
@@ -110,7 +111,7 @@ int around_Finalize(Finalize_fn *next) {
 int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
     ompi_monitor_hide();
     int error = ompi_monitor_restore(next(info, errhandler, made));
-    if (!error) {
+    if (!has_failed(error)) {
         unseen_note_start();
         world_add_session(handle_at(made, 0));
         follow_mpi();
@@ -124,7 +125,7 @@ int around_Session_finalize(Session_finalize_fn *next, void *session) {
     timer_pin();
     int error = next(session);
     timer_unpin();
-    if (!error) {
+    if (!has_failed(error)) {
         world_remove_session(ended);
         follow_mpi();
     }

@@ -334,6 +334,15 @@ const char *const function_names[FUNCTION_COUNT] = {
     "MPIX_Comm_get_failed",
     "MPIX_Comm_failure_ack",
     "MPIX_Comm_failure_get_acked",
+    "MPI_Comm_create_errhandler",
+    "MPI_Errhandler_create",
+    "MPI_Win_create_errhandler",
+    "MPI_File_create_errhandler",
+    "MPI_Session_create_errhandler",
+    "MPIX_Comm_create_errhandler_x",
+    "MPIX_Win_create_errhandler_x",
+    "MPIX_File_create_errhandler_x",
+    "MPIX_Session_create_errhandler_x",
     "MPI_Init",
     "MPI_Init_thread",
     "MPI_Finalize",
@@ -457,11 +466,11 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -478,7 +487,7 @@ INLINE int repeat_untimed_Send(const struct site *site, const struct memo *memo,
     volatile volume message = memo->message;
     frame_enter_again(FN_Send);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -511,10 +520,10 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Send, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -578,7 +587,7 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -597,7 +606,7 @@ INLINE int repeat_untimed_Isend(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Isend);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -626,11 +635,11 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Isend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -699,11 +708,11 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -744,11 +753,11 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -765,7 +774,7 @@ INLINE int repeat_untimed_Send_c(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Send_c);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -805,10 +814,10 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Send_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -872,7 +881,7 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -891,7 +900,7 @@ INLINE int repeat_untimed_Isend_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Isend_c);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -927,11 +936,11 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Isend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1007,11 +1016,11 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -1045,7 +1054,7 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1062,7 +1071,7 @@ INLINE int repeat_untimed_Bsend(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Bsend);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1091,7 +1100,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
         return error;
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Bsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1153,7 +1162,7 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1172,7 +1181,7 @@ INLINE int repeat_untimed_Ibsend(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Ibsend);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1200,12 +1209,12 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Ibsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1273,12 +1282,12 @@ static __attribute__((noinline)) int handle_Bsend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -1312,7 +1321,7 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1329,7 +1338,7 @@ INLINE int repeat_untimed_Bsend_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Bsend_c);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1365,7 +1374,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
         return error;
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Bsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1427,7 +1436,7 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1446,7 +1455,7 @@ INLINE int repeat_untimed_Ibsend_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Ibsend_c);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1481,12 +1490,12 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Ibsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1561,12 +1570,12 @@ static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -1607,11 +1616,11 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1628,7 +1637,7 @@ INLINE int repeat_untimed_Ssend(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Ssend);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1661,10 +1670,10 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Ssend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1728,7 +1737,7 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1747,7 +1756,7 @@ INLINE int repeat_untimed_Issend(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Issend);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1776,11 +1785,11 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Issend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -1849,11 +1858,11 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -1894,11 +1903,11 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1915,7 +1924,7 @@ INLINE int repeat_untimed_Ssend_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Ssend_c);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -1955,10 +1964,10 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Ssend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2022,7 +2031,7 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2041,7 +2050,7 @@ INLINE int repeat_untimed_Issend_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Issend_c);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2077,11 +2086,11 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Issend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2157,11 +2166,11 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -2202,11 +2211,11 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2223,7 +2232,7 @@ INLINE int repeat_untimed_Rsend(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Rsend);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2256,10 +2265,10 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Rsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2323,7 +2332,7 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2342,7 +2351,7 @@ INLINE int repeat_untimed_Irsend(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Irsend);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2371,11 +2380,11 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Irsend, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2444,11 +2453,11 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -2489,11 +2498,11 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2510,7 +2519,7 @@ INLINE int repeat_untimed_Rsend_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Rsend_c);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2550,10 +2559,10 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_peer(&waiting, time, comm, dest);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Rsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2617,7 +2626,7 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2636,7 +2645,7 @@ INLINE int repeat_untimed_Irsend_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Irsend_c);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2672,11 +2681,11 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Irsend_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -2752,11 +2761,11 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_send(&call, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -2803,11 +2812,11 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2828,7 +2837,7 @@ INLINE int repeat_untimed_Sendrecv(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Sendrecv);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2862,13 +2871,13 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
         call_memorize(&call, call_key(way.entry, FN_Sendrecv, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
@@ -2935,7 +2944,7 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2958,7 +2967,7 @@ INLINE int repeat_untimed_Isendrecv(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Isendrecv);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -2988,13 +2997,13 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
         call_memorize(&call, call_key(way.entry, FN_Isendrecv, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
@@ -3069,11 +3078,11 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3094,7 +3103,7 @@ INLINE int repeat_untimed_Sendrecv_c(const struct site *site, const struct memo 
     volatile volume message = memo->message;
     frame_enter_again(FN_Sendrecv_c);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3136,13 +3145,13 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
         call_memorize(&call, call_key(way.entry, FN_Sendrecv_c, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
@@ -3209,7 +3218,7 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3232,7 +3241,7 @@ INLINE int repeat_untimed_Isendrecv_c(const struct site *site, const struct memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Isendrecv_c);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3270,13 +3279,13 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, sendcount, peeked_sendtype, dest);
         call_memorize(&call, call_key(way.entry, FN_Isendrecv_c, comm, sendcount, sendtype, dest, site->caller), changes, peeked_sendtype, false);
     }
@@ -3351,11 +3360,11 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3376,7 +3385,7 @@ INLINE int repeat_untimed_Sendrecv_replace(const struct site *site, const struct
     volatile volume message = memo->message;
     frame_enter_again(FN_Sendrecv_replace);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3410,13 +3419,13 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -3483,7 +3492,7 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3506,7 +3515,7 @@ INLINE int repeat_untimed_Isendrecv_replace(const struct site *site, const struc
     volatile volume message = memo->message;
     frame_enter_again(FN_Isendrecv_replace);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3536,13 +3545,13 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -3617,11 +3626,11 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(dest);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3642,7 +3651,7 @@ INLINE int repeat_untimed_Sendrecv_replace_c(const struct site *site, const stru
     volatile volume message = memo->message;
     frame_enter_again(FN_Sendrecv_replace_c);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3683,13 +3692,13 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_exchange(&waiting, time, comm, source, &status, dest);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Sendrecv_replace_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -3756,7 +3765,7 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3779,7 +3788,7 @@ INLINE int repeat_untimed_Isendrecv_replace_c(const struct site *site, const str
     volatile volume message = memo->message;
     frame_enter_again(FN_Isendrecv_replace_c);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -3816,13 +3825,13 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, recvtag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_send(&call, count, peeked_type, dest);
         call_memorize(&call, call_key(way.entry, FN_Isendrecv_replace_c, comm, count, type, dest, site->caller), changes, peeked_type, false);
     }
@@ -3891,11 +3900,11 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_partitioned_send(&call, partitions, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -3936,11 +3945,11 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_SEND, CELL_WAIT_P2P, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(NULL))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(NULL))) {
         count_partitioned_send(&call, partitions, count, peeked_type, dest);
         plan_keep(call.plan, request);
     }
@@ -3981,11 +3990,11 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4002,7 +4011,7 @@ INLINE int repeat_untimed_Put(const struct site *site, const struct memo *memo, 
     volatile volume message = memo->message;
     frame_enter_again(FN_Put);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4035,10 +4044,10 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Put, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4102,7 +4111,7 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4121,7 +4130,7 @@ INLINE int repeat_untimed_Rput(const struct site *site, const struct memo *memo,
     volatile volume message = memo->message;
     frame_enter_again(FN_Rput);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4150,11 +4159,11 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Rput, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4223,11 +4232,11 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4244,7 +4253,7 @@ INLINE int repeat_untimed_Put_c(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Put_c);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4285,10 +4294,10 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Put_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4352,7 +4361,7 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4371,7 +4380,7 @@ INLINE int repeat_untimed_Rput_c(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Rput_c);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4408,11 +4417,11 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Rput_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4481,11 +4490,11 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4502,7 +4511,7 @@ INLINE int repeat_untimed_Accumulate(const struct site *site, const struct memo 
     volatile volume message = memo->message;
     frame_enter_again(FN_Accumulate);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4535,10 +4544,10 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Accumulate, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4602,7 +4611,7 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4621,7 +4630,7 @@ INLINE int repeat_untimed_Raccumulate(const struct site *site, const struct memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Raccumulate);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4650,11 +4659,11 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Raccumulate, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4723,11 +4732,11 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4744,7 +4753,7 @@ INLINE int repeat_untimed_Accumulate_c(const struct site *site, const struct mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Accumulate_c);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4785,10 +4794,10 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Accumulate_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4852,7 +4861,7 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4871,7 +4880,7 @@ INLINE int repeat_untimed_Raccumulate_c(const struct site *site, const struct me
     volatile volume message = memo->message;
     frame_enter_again(FN_Raccumulate_c);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -4908,11 +4917,11 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_put(&call, count, peeked_type, target);
         call_memorize(&call, call_key(way.entry, FN_Raccumulate_c, win, count, type, target, site->caller), changes, peeked_type, false);
     }
@@ -4985,10 +4994,10 @@ static __attribute__((noinline)) int handle_Get(void *buf, int count, handle typ
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get(&call, count, peeked_type, target);
     }
     if (!tally_shard.last)
@@ -5028,11 +5037,11 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get(&call, count, peeked_type, target);
     }
     if (!tally_shard.last)
@@ -5084,10 +5093,10 @@ static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get(&call, count, peeked_type, target);
     }
     if (!tally_shard.last)
@@ -5135,11 +5144,11 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get(&call, count, peeked_type, target);
     }
     if (!tally_shard.last)
@@ -5184,10 +5193,10 @@ static __attribute__((noinline)) int handle_Get_accumulate(void *buf, int count,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     }
     if (!tally_shard.last)
@@ -5228,11 +5237,11 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     }
     if (!tally_shard.last)
@@ -5286,10 +5295,10 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     }
     if (!tally_shard.last)
@@ -5339,11 +5348,11 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_WINDOW, CELL_WAIT_RMA, win, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_get_accumulate(&call, count, peeked_type, result_count, peeked_result_type, target, op);
     }
     if (!tally_shard.last)
@@ -5387,10 +5396,10 @@ static __attribute__((noinline)) int handle_Fetch_and_op(void *buf, void *result
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_fetch_and_op(&call, peeked_type, target, op);
     }
     if (!tally_shard.last)
@@ -5434,10 +5443,10 @@ static __attribute__((noinline)) int handle_Compare_and_swap(void *buf, void *co
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, window_discover)) {
+    if (call_counts(&call, has_failed(error), window_discover)) {
         count_compare_and_swap(&call, peeked_type, target);
     }
     if (!tally_shard.last)
@@ -5482,15 +5491,15 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_barrier(&call);
@@ -5532,12 +5541,12 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_barrier(&call);
         collective_done(call.comm);
     }
@@ -5577,12 +5586,12 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_barrier(&call);
         plan_keep(call.plan, request);
     }
@@ -5622,12 +5631,12 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_barrier(&call);
         plan_keep(call.plan, request);
     }
@@ -5667,11 +5676,11 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5688,7 +5697,7 @@ INLINE int repeat_untimed_Bcast(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Bcast);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -5723,15 +5732,15 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, count, peeked_type, root);
@@ -5798,7 +5807,7 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5817,7 +5826,7 @@ INLINE int repeat_untimed_Ibcast(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Ibcast);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -5846,12 +5855,12 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
         call_memorize(&call, call_key(way.entry, FN_Ibcast, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -5921,12 +5930,12 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -5966,11 +5975,11 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5987,7 +5996,7 @@ INLINE int repeat_untimed_Bcast_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Bcast_c);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6029,15 +6038,15 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, count, peeked_type, root);
@@ -6104,7 +6113,7 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6123,7 +6132,7 @@ INLINE int repeat_untimed_Ibcast_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Ibcast_c);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6159,12 +6168,12 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatter(&call, count, peeked_type, root);
         call_memorize(&call, call_key(way.entry, FN_Ibcast_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -6241,12 +6250,12 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -6287,12 +6296,12 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -6332,11 +6341,11 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6353,7 +6362,7 @@ INLINE int repeat_untimed_Scatter(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Scatter);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6388,15 +6397,15 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -6463,7 +6472,7 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6482,7 +6491,7 @@ INLINE int repeat_untimed_Iscatter(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Iscatter);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6511,12 +6520,12 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
         call_memorize(&call, call_key(way.entry, FN_Iscatter, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
@@ -6586,12 +6595,12 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -6631,11 +6640,11 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6652,7 +6661,7 @@ INLINE int repeat_untimed_Scatter_c(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Scatter_c);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6695,15 +6704,15 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatter(&call, sendcount, peeked_sendtype, root);
@@ -6770,7 +6779,7 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6789,7 +6798,7 @@ INLINE int repeat_untimed_Iscatter_c(const struct site *site, const struct memo 
     volatile volume message = memo->message;
     frame_enter_again(FN_Iscatter_c);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -6826,12 +6835,12 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
         call_memorize(&call, call_key(way.entry, FN_Iscatter_c, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
@@ -6909,12 +6918,12 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -6955,12 +6964,12 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatter(&call, sendcount, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -7007,15 +7016,15 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
@@ -7058,12 +7067,12 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
         collective_done(call.comm);
     }
@@ -7104,12 +7113,12 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -7165,15 +7174,15 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
@@ -7225,12 +7234,12 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
         collective_done(call.comm);
     }
@@ -7280,12 +7289,12 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -7326,12 +7335,12 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
         plan_keep(call.plan, request);
     }
@@ -7371,11 +7380,11 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7392,7 +7401,7 @@ INLINE int repeat_untimed_Gather(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Gather);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -7427,15 +7436,15 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -7502,7 +7511,7 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7521,7 +7530,7 @@ INLINE int repeat_untimed_Igather(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Igather);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -7550,12 +7559,12 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
         call_memorize(&call, call_key(way.entry, FN_Igather, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
@@ -7625,12 +7634,12 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -7670,11 +7679,11 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7691,7 +7700,7 @@ INLINE int repeat_untimed_Gather_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Gather_c);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -7734,15 +7743,15 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, recvcount, peeked_recvtype, root);
@@ -7809,7 +7818,7 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7828,7 +7837,7 @@ INLINE int repeat_untimed_Igather_c(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Igather_c);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -7865,12 +7874,12 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gather(&call, recvcount, peeked_recvtype, root);
         call_memorize(&call, call_key(way.entry, FN_Igather_c, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
@@ -7948,12 +7957,12 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -7994,12 +8003,12 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, recvcount, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -8046,15 +8055,15 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
@@ -8097,12 +8106,12 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
         collective_done(call.comm);
     }
@@ -8143,12 +8152,12 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -8204,15 +8213,15 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
@@ -8264,12 +8273,12 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
         collective_done(call.comm);
     }
@@ -8319,12 +8328,12 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -8365,12 +8374,12 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
         plan_keep(call.plan, request);
     }
@@ -8410,11 +8419,11 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8431,7 +8440,7 @@ INLINE int repeat_untimed_Reduce(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Reduce);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -8466,15 +8475,15 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, count, peeked_type, root);
@@ -8541,7 +8550,7 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8560,7 +8569,7 @@ INLINE int repeat_untimed_Ireduce(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Ireduce);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -8589,12 +8598,12 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gather(&call, count, peeked_type, root);
         call_memorize(&call, call_key(way.entry, FN_Ireduce, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -8664,12 +8673,12 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -8709,11 +8718,11 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8730,7 +8739,7 @@ INLINE int repeat_untimed_Reduce_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Reduce_c);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -8772,15 +8781,15 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_gather(&call, count, peeked_type, root);
@@ -8847,7 +8856,7 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8866,7 +8875,7 @@ INLINE int repeat_untimed_Ireduce_c(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Ireduce_c);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -8902,12 +8911,12 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_gather(&call, count, peeked_type, root);
         call_memorize(&call, call_key(way.entry, FN_Ireduce_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -8984,12 +8993,12 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -9030,12 +9039,12 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_gather(&call, count, peeked_type, root);
         plan_keep(call.plan, request);
     }
@@ -9083,15 +9092,15 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -9135,12 +9144,12 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9182,12 +9191,12 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9243,15 +9252,15 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -9303,12 +9312,12 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9358,12 +9367,12 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9405,12 +9414,12 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9458,15 +9467,15 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -9510,12 +9519,12 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9557,12 +9566,12 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9619,15 +9628,15 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -9680,12 +9689,12 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9736,12 +9745,12 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9783,12 +9792,12 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -9828,11 +9837,11 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -9849,7 +9858,7 @@ INLINE int repeat_untimed_Allreduce(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Allreduce);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -9884,15 +9893,15 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allreduce(&call, count, peeked_type);
@@ -9959,7 +9968,7 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -9978,7 +9987,7 @@ INLINE int repeat_untimed_Iallreduce(const struct site *site, const struct memo 
     volatile volume message = memo->message;
     frame_enter_again(FN_Iallreduce);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -10007,12 +10016,12 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_allreduce(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iallreduce, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -10082,12 +10091,12 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -10127,11 +10136,11 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -10148,7 +10157,7 @@ INLINE int repeat_untimed_Allreduce_c(const struct site *site, const struct memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Allreduce_c);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -10190,15 +10199,15 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_allreduce(&call, count, peeked_type);
@@ -10265,7 +10274,7 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -10284,7 +10293,7 @@ INLINE int repeat_untimed_Iallreduce_c(const struct site *site, const struct mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Iallreduce_c);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -10320,12 +10329,12 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_allreduce(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iallreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -10402,12 +10411,12 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -10448,12 +10457,12 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_allreduce(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -10501,15 +10510,15 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -10553,12 +10562,12 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10600,12 +10609,12 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -10661,15 +10670,15 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
@@ -10721,12 +10730,12 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10776,12 +10785,12 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -10823,12 +10832,12 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -10876,15 +10885,15 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
@@ -10928,12 +10937,12 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10975,12 +10984,12 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -11038,15 +11047,15 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
@@ -11100,12 +11109,12 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -11157,12 +11166,12 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -11204,12 +11213,12 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         plan_keep(call.plan, request);
     }
@@ -11257,15 +11266,15 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
@@ -11309,12 +11318,12 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
         collective_done(call.comm);
     }
@@ -11356,12 +11365,12 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
         plan_keep(call.plan, request);
     }
@@ -11419,15 +11428,15 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
@@ -11481,12 +11490,12 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
         collective_done(call.comm);
     }
@@ -11538,12 +11547,12 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
         plan_keep(call.plan, request);
     }
@@ -11585,12 +11594,12 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
         plan_keep(call.plan, request);
     }
@@ -11637,15 +11646,15 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
@@ -11688,12 +11697,12 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
         collective_done(call.comm);
     }
@@ -11734,12 +11743,12 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -11793,15 +11802,15 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
@@ -11851,12 +11860,12 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
         collective_done(call.comm);
     }
@@ -11904,12 +11913,12 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -11950,12 +11959,12 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12002,15 +12011,15 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -12053,12 +12062,12 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_reduce_scatter_block(&call, count, peeked_type);
         collective_done(call.comm);
     }
@@ -12099,12 +12108,12 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12158,15 +12167,15 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_reduce_scatter_block(&call, count, peeked_type);
@@ -12216,12 +12225,12 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_reduce_scatter_block(&call, count, peeked_type);
         collective_done(call.comm);
     }
@@ -12269,12 +12278,12 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12315,12 +12324,12 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_reduce_scatter_block(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12360,11 +12369,11 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12381,7 +12390,7 @@ INLINE int repeat_untimed_Scan(const struct site *site, const struct memo *memo,
     volatile volume message = memo->message;
     frame_enter_again(FN_Scan);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -12416,15 +12425,15 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
@@ -12491,7 +12500,7 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12510,7 +12519,7 @@ INLINE int repeat_untimed_Iscan(const struct site *site, const struct memo *memo
     volatile volume message = memo->message;
     frame_enter_again(FN_Iscan);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -12539,12 +12548,12 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -12614,12 +12623,12 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12659,11 +12668,11 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12680,7 +12689,7 @@ INLINE int repeat_untimed_Scan_c(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Scan_c);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -12722,15 +12731,15 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
@@ -12797,7 +12806,7 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12816,7 +12825,7 @@ INLINE int repeat_untimed_Iscan_c(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Iscan_c);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -12852,12 +12861,12 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -12934,12 +12943,12 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -12980,12 +12989,12 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -13025,11 +13034,11 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13046,7 +13055,7 @@ INLINE int repeat_untimed_Exscan(const struct site *site, const struct memo *mem
     volatile volume message = memo->message;
     frame_enter_again(FN_Exscan);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -13081,15 +13090,15 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
@@ -13156,7 +13165,7 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13175,7 +13184,7 @@ INLINE int repeat_untimed_Iexscan(const struct site *site, const struct memo *me
     volatile volume message = memo->message;
     frame_enter_again(FN_Iexscan);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -13204,12 +13213,12 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iexscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -13279,12 +13288,12 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -13324,11 +13333,11 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(comm);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13345,7 +13354,7 @@ INLINE int repeat_untimed_Exscan_c(const struct site *site, const struct memo *m
     volatile volume message = memo->message;
     frame_enter_again(FN_Exscan_c);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -13387,15 +13396,15 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_scan(&call, count, peeked_type);
@@ -13462,7 +13471,7 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
         site_book(site, started);
         TAKE_BACK(error);
     }
-    if (unlikely(error)) {
+    if (has_failed(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13481,7 +13490,7 @@ INLINE int repeat_untimed_Iexscan_c(const struct site *site, const struct memo *
     volatile volume message = memo->message;
     frame_enter_again(FN_Iexscan_c);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
-    if (unlikely(error))
+    if (has_failed(error))
         return frame_fail(error);
     cell_add_volume(cell, message);
     return error;
@@ -13517,12 +13526,12 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(way.entry, FN_Iexscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -13599,12 +13608,12 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -13645,12 +13654,12 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_scan(&call, count, peeked_type);
         plan_keep(call.plan, request);
     }
@@ -13697,15 +13706,15 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -13748,12 +13757,12 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -13794,12 +13803,12 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -13854,15 +13863,15 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -13913,12 +13922,12 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -13967,12 +13976,12 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14013,12 +14022,12 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14065,15 +14074,15 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -14116,12 +14125,12 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14162,12 +14171,12 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14223,15 +14232,15 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -14283,12 +14292,12 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14338,12 +14347,12 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14384,12 +14393,12 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14436,15 +14445,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -14487,12 +14496,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14533,12 +14542,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14593,15 +14602,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
@@ -14652,12 +14661,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14706,12 +14715,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14752,12 +14761,12 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14804,15 +14813,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
@@ -14855,12 +14864,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14901,12 +14910,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -14963,15 +14972,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
@@ -15024,12 +15033,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -15080,12 +15089,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -15126,12 +15135,12 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
         plan_keep(call.plan, request);
     }
@@ -15179,15 +15188,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
@@ -15231,12 +15240,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
         collective_done(call.comm);
     }
@@ -15278,12 +15287,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
         plan_keep(call.plan, request);
     }
@@ -15339,15 +15348,15 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
-    if (unlikely(instance) && !error)
+    if (unlikely(instance) && !has_failed(error))
         instance_keep(identity, instance, site, started, time);
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
             instance_begin(call.comm); /* the other members may have known it before */
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
@@ -15399,12 +15408,12 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover)) {
+    if (call_counts(&call, has_failed(error), comm_discover)) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
         collective_done(call.comm);
     }
@@ -15454,12 +15463,12 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
         plan_keep(call.plan, request);
     }
@@ -15501,12 +15510,12 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     tally_shard.last = NULL;
-    if (call_counts(&call, error, comm_discover) && (call.plan = plan_new(call.comm))) {
+    if (call_counts(&call, has_failed(error), comm_discover) && (call.plan = plan_new(call.comm))) {
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
         plan_keep(call.plan, request);
     }
@@ -15550,12 +15559,12 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(tag);
         state_receive_again(cell, tag);
     }
@@ -15590,13 +15599,13 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_source(&waiting, time, comm, source, &status);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
-    if (likely(!error) && is_free_of_tools(FN_Recv))
+    if (!has_failed(error) && is_free_of_tools(FN_Recv))
         state_memorize_source(site, source_key(way.entry, FN_Recv, comm, source, site->caller));
     return error;
 }
@@ -15653,7 +15662,7 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(comm);
         TAKE_BACK(tag);
         struct envelope envelope = state_receive_again(cell, tag);
@@ -15685,13 +15694,13 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = state_receive(site, comm, source, tag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (likely(!error) && is_free_of_tools(FN_Irecv))
+    if (!has_failed(error) && is_free_of_tools(FN_Irecv))
         state_memorize_source(site, source_key(way.entry, FN_Irecv, comm, source, site->caller));
     return error;
 }
@@ -15755,12 +15764,12 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(tag);
         state_receive_again(cell, tag);
     }
@@ -15795,13 +15804,13 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_source(&waiting, time, comm, source, &status);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
-    if (likely(!error) && is_free_of_tools(FN_Recv_c))
+    if (!has_failed(error) && is_free_of_tools(FN_Recv_c))
         state_memorize_source(site, source_key(way.entry, FN_Recv_c, comm, source, site->caller));
     return error;
 }
@@ -15858,7 +15867,7 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(comm);
         TAKE_BACK(tag);
         struct envelope envelope = state_receive_again(cell, tag);
@@ -15890,13 +15899,13 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = state_receive(site, comm, source, tag);
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (likely(!error) && is_free_of_tools(FN_Irecv_c))
+    if (!has_failed(error) && is_free_of_tools(FN_Irecv_c))
         state_memorize_source(site, source_key(way.entry, FN_Irecv_c, comm, source, site->caller));
     return error;
 }
@@ -16027,7 +16036,7 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -16057,7 +16066,7 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -16149,7 +16158,7 @@ static __attribute__((noinline)) int handle_Imrecv_c(void *buf, int64_t count, h
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -16190,7 +16199,7 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
     }
@@ -16226,7 +16235,7 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_source(&waiting, time, comm, source, &status);
     site_count(site, 0);
     return error;
@@ -16288,12 +16297,12 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(comm);
         TAKE_BACK(source);
         TAKE_BACK(tag);
@@ -16330,9 +16339,9 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_source(&waiting, time, comm, source, &status);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
@@ -16396,7 +16405,7 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(flag);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_probe(&waiting, time, comm, source, &status, flag);
         TAKE_BACK(error);
     }
@@ -16432,7 +16441,7 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_probe(&waiting, time, comm, source, &status, flag);
     site_count(site, 0);
     return error;
@@ -16496,12 +16505,12 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
         TAKE_BACK(source);
         TAKE_BACK(status);
         TAKE_BACK(flag);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_probe(&waiting, time, comm, source, &status, flag);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(comm);
         TAKE_BACK(flag);
         TAKE_BACK(source);
@@ -16539,9 +16548,9 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_probe(&waiting, time, comm, source, &status, flag);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (*(int *)flag) state_receive(site, comm, source, tag);
     }
     site_count(site, 0);
@@ -16599,7 +16608,7 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
         int64_t time = site_book(site, started);
         TAKE_BACK(request);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_request(&waiting, time, request, &status);
         TAKE_BACK(error);
     }
@@ -16633,7 +16642,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_request(&waiting, time, request, &status);
     site_count(site, 0);
     return error;
@@ -16693,7 +16702,7 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
         TAKE_BACK(n);
         TAKE_BACK(requests);
         TAKE_BACK(status);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_all(&waiting, time, n, requests, &status);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -16730,7 +16739,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_all(&waiting, time, n, requests, &status);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -16793,7 +16802,7 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(index);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_any(&waiting, time, n, requests, &status, index);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -16830,7 +16839,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_any(&waiting, time, n, requests, &status, index);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -16895,7 +16904,7 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
         TAKE_BACK(status);
         TAKE_BACK(result);
         TAKE_BACK(indices);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_some(&waiting, time, n, requests, &status, result, indices);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -16932,7 +16941,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_some(&waiting, time, n, requests, &status, result, indices);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -16992,7 +17001,7 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
         TAKE_BACK(request);
         TAKE_BACK(status);
         TAKE_BACK(flag);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_test(&waiting, time, request, &status, flag);
         TAKE_BACK(error);
     }
@@ -17026,7 +17035,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_test(&waiting, time, request, &status, flag);
     site_count(site, 0);
     return error;
@@ -17088,7 +17097,7 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(flag);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_test_all(&waiting, time, n, requests, &status, flag);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -17125,7 +17134,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_test_all(&waiting, time, n, requests, &status, flag);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -17188,7 +17197,7 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
         TAKE_BACK(requests);
         TAKE_BACK(status);
         TAKE_BACK(index);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_any(&waiting, time, n, requests, &status, index);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -17225,7 +17234,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_any(&waiting, time, n, requests, &status, index);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -17290,7 +17299,7 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
         TAKE_BACK(status);
         TAKE_BACK(result);
         TAKE_BACK(indices);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_some(&waiting, time, n, requests, &status, result, indices);
         waiting_end(&waiting);
         TAKE_BACK(error);
@@ -17327,7 +17336,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
         waiting_end(&waiting);
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_some(&waiting, time, n, requests, &status, result, indices);
     waiting_end(&waiting);
     site_count(site, 0);
@@ -17762,7 +17771,7 @@ static __attribute__((noinline)) int handle_Grequest_start(void *query, void *fr
     struct frame frame = frame_enter(FN_Grequest_start);
     int error = next(query, freed, cancel, object, request);
     frame_leave(frame);
-    if (!error)
+    if (!has_failed(error))
         after_request_generalized(request);
     return error;
 }
@@ -17788,7 +17797,7 @@ static __attribute__((noinline)) int handle_Cancel(void *request) {
     struct frame frame = frame_enter(FN_Cancel);
     int error = next(request);
     frame_leave(frame);
-    if (!error)
+    if (!has_failed(error))
         after_request_cancelled();
     return error;
 }
@@ -18241,7 +18250,7 @@ static __attribute__((noinline)) int handle_Buffer_iflush(void *request) {
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_request_generalized(request);
     return error;
 }
@@ -18458,7 +18467,7 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -18488,7 +18497,7 @@ static __attribute__((noinline)) int handle_Comm_iflush_buffer(handle comm, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -18730,7 +18739,7 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -18760,7 +18769,7 @@ static __attribute__((noinline)) int handle_Session_iflush_buffer(handle session
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -18819,7 +18828,7 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window_members(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -18855,7 +18864,7 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window_members(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -18912,7 +18921,7 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -18948,7 +18957,7 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19005,7 +19014,7 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19041,7 +19050,7 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19098,7 +19107,7 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19134,7 +19143,7 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19191,7 +19200,7 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19227,7 +19236,7 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19284,7 +19293,7 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19320,7 +19329,7 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19379,12 +19388,12 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_lock(&waiting, time, win, target);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(target);
         TAKE_BACK(win);
         state_count_lock(site, win, target, LOCKED);
@@ -19420,9 +19429,9 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_lock(&waiting, time, win, target);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_count_lock(site, win, target, LOCKED);
     }
     site_count(site, 0);
@@ -19482,12 +19491,12 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_unlock(&waiting, time, win, target);
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         TAKE_BACK(target);
         TAKE_BACK(win);
         state_count_lock(site, win, target, UNLOCKED);
@@ -19523,9 +19532,9 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_unlock(&waiting, time, win, target);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         state_count_lock(site, win, target, UNLOCKED);
     }
     site_count(site, 0);
@@ -19585,7 +19594,7 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
@@ -19621,7 +19630,7 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     site_count(site, 0);
     return error;
@@ -19680,7 +19689,7 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
         TAKE_BACK(target);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
     }
@@ -19716,7 +19725,7 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_target(&waiting, time, win, target);
     site_count(site, 0);
     return error;
@@ -19773,7 +19782,7 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19809,7 +19818,7 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19866,7 +19875,7 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19902,7 +19911,7 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -19959,7 +19968,7 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -19995,7 +20004,7 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -20052,7 +20061,7 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
         SET_ASIDE(error);
         int64_t time = site_book(site, started);
         TAKE_BACK(win);
-        if (!error_aside)
+        if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
     }
@@ -20088,7 +20097,7 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_window(&waiting, time, win);
     site_count(site, 0);
     return error;
@@ -20298,12 +20307,12 @@ static __attribute__((noinline)) int handle_Recv_init(void *buf, int count, hand
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_receive_prepared(comm, source, request);
     return error;
 }
@@ -20340,12 +20349,12 @@ static __attribute__((noinline)) int handle_Recv_init_c(void *buf, int64_t count
     int error = next(buf, count, type, source, tag, comm, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_receive_prepared(comm, source, request);
     return error;
 }
@@ -20375,12 +20384,12 @@ static __attribute__((noinline)) int handle_Precv_init(void *buf, int partitions
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_receive_prepared(comm, source, request);
     return error;
 }
@@ -20410,12 +20419,12 @@ static __attribute__((noinline)) int handle_Precv_init_c(void *buf, int partitio
     int error = next(buf, partitions, count, type, source, tag, comm, info, request);
     site_leave(site, started);
     frame_leave(frame);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
         request_note_source(envelope.peer);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_receive_prepared(comm, source, request);
     return error;
 }
@@ -20445,7 +20454,7 @@ static __attribute__((noinline)) int handle_Type_commit(void *newtype) {
     if (!relay_end(relay)) {
         return error;
     }
-    if (!error)
+    if (!has_failed(error))
         after_type_made(newtype);
     return error;
 }
@@ -20475,7 +20484,7 @@ static __attribute__((noinline)) int handle_Type_dup(handle type, void *newtype)
     if (!relay_end(relay)) {
         return error;
     }
-    if (!error)
+    if (!has_failed(error))
         after_type_made(newtype);
     return error;
 }
@@ -20538,13 +20547,13 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_duplicated(comm, newcomm);
     return error;
 }
@@ -20583,13 +20592,13 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_duplicated(comm, newcomm);
     return error;
 }
@@ -20624,12 +20633,12 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_duplicated(comm, newcomm);
     return error;
 }
@@ -20664,12 +20673,12 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
         request_note(request, site->number, AWAIT_COLLECTIVE, CELL_WAIT_COLL, comm, envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_duplicated(comm, newcomm);
     return error;
 }
@@ -20708,13 +20717,13 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20749,7 +20758,7 @@ static __attribute__((noinline)) int handle_Comm_create_group(handle comm, handl
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20788,13 +20797,13 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20833,13 +20842,13 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20878,13 +20887,13 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20923,13 +20932,13 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -20968,13 +20977,13 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -21013,13 +21022,13 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -21058,13 +21067,13 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -21103,13 +21112,13 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_derived(comm, newcomm);
     return error;
 }
@@ -21144,7 +21153,7 @@ static __attribute__((noinline)) int handle_Intercomm_create(handle comm, int le
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21179,7 +21188,7 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(handle 
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21214,7 +21223,7 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(handle group,
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21249,7 +21258,7 @@ static __attribute__((noinline)) int handle_Comm_accept(void *name, handle info,
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21284,7 +21293,7 @@ static __attribute__((noinline)) int handle_Comm_connect(void *name, handle info
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21319,7 +21328,7 @@ static __attribute__((noinline)) int handle_Comm_join(int fd, void *newcomm) {
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21354,7 +21363,7 @@ static __attribute__((noinline)) int handle_Comm_spawn(void *name, void *argv, i
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21389,7 +21398,7 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(int n, void *nam
         return error;
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_comm_joined(newcomm);
     return error;
 }
@@ -21419,7 +21428,7 @@ static __attribute__((noinline)) int handle_Comm_set_name(handle comm, void *nam
     if (!relay_end(relay)) {
         return error;
     }
-    if (!error)
+    if (!has_failed(error))
         after_comm_named(comm, name);
     return error;
 }
@@ -21591,13 +21600,13 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21643,13 +21652,13 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21688,13 +21697,13 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21740,13 +21749,13 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21785,13 +21794,13 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21837,13 +21846,13 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -21882,13 +21891,13 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
-    if (!error)
+    if (!has_failed(error))
         after_window_made(comm, newwin);
     return error;
 }
@@ -22870,7 +22879,7 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -22900,7 +22909,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_iagree(handle comm, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -23032,7 +23041,7 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
         TAKE_BACK(error);
     }
     cell_count(calls);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -23062,7 +23071,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_ishrink(handle comm, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -23333,6 +23342,222 @@ EXPORT int PMPIX_Comm_failure_get_acked(handle comm, void *result) {
     return search_MPIX_Comm_failure_get_acked(comm, result);
 }
 
+static __attribute__((noinline)) int handle_Comm_create_errhandler(void *function, void *result) {
+    struct way way;
+    way_find(&way, FN_Comm_create_errhandler, 0);
+    Comm_create_errhandler_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Comm_create_errhandler, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, result);
+    struct frame frame = frame_enter(FN_Comm_create_errhandler);
+    int error = around_Comm_create_errhandler(next, function, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPI_Comm_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Comm_create_errhandler(function, result);
+}
+
+EXPORT int PMPI_Comm_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Comm_create_errhandler(function, result);
+}
+
+static __attribute__((noinline)) int handle_Errhandler_create(void *function, void *result) {
+    struct way way;
+    way_find(&way, FN_Errhandler_create, 0);
+    Errhandler_create_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Errhandler_create, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, result);
+    struct frame frame = frame_enter(FN_Errhandler_create);
+    int error = around_Comm_create_errhandler(next, function, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPI_Errhandler_create(void *function, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Errhandler_create(function, result);
+}
+
+EXPORT int PMPI_Errhandler_create(void *function, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Errhandler_create(function, result);
+}
+
+static __attribute__((noinline)) int handle_Win_create_errhandler(void *function, void *result) {
+    struct way way;
+    way_find(&way, FN_Win_create_errhandler, 0);
+    Win_create_errhandler_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Win_create_errhandler, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, result);
+    struct frame frame = frame_enter(FN_Win_create_errhandler);
+    int error = around_Comm_create_errhandler(next, function, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPI_Win_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Win_create_errhandler(function, result);
+}
+
+EXPORT int PMPI_Win_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Win_create_errhandler(function, result);
+}
+
+static __attribute__((noinline)) int handle_File_create_errhandler(void *function, void *result) {
+    struct way way;
+    way_find(&way, FN_File_create_errhandler, 0);
+    File_create_errhandler_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_File_create_errhandler, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, result);
+    struct frame frame = frame_enter(FN_File_create_errhandler);
+    int error = around_Comm_create_errhandler(next, function, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPI_File_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_File_create_errhandler(function, result);
+}
+
+EXPORT int PMPI_File_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_File_create_errhandler(function, result);
+}
+
+static __attribute__((noinline)) int handle_Session_create_errhandler(void *function, void *result) {
+    struct way way;
+    way_find(&way, FN_Session_create_errhandler, 0);
+    Session_create_errhandler_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_Session_create_errhandler, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, result);
+    struct frame frame = frame_enter(FN_Session_create_errhandler);
+    int error = around_Comm_create_errhandler(next, function, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPI_Session_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_Session_create_errhandler(function, result);
+}
+
+EXPORT int PMPI_Session_create_errhandler(void *function, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_Session_create_errhandler(function, result);
+}
+
+static __attribute__((noinline)) int handle_MPIX_Comm_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Comm_create_errhandler_x, 0);
+    MPIX_Comm_create_errhandler_x_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Comm_create_errhandler_x, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, freed, object, result);
+    struct frame frame = frame_enter(FN_MPIX_Comm_create_errhandler_x);
+    int error = around_MPIX_Comm_create_errhandler_x(next, function, freed, object, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPIX_Comm_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_MPIX_Comm_create_errhandler_x(function, freed, object, result);
+}
+
+EXPORT int PMPIX_Comm_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_MPIX_Comm_create_errhandler_x(function, freed, object, result);
+}
+
+static __attribute__((noinline)) int handle_MPIX_Win_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Win_create_errhandler_x, 0);
+    MPIX_Win_create_errhandler_x_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Win_create_errhandler_x, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, freed, object, result);
+    struct frame frame = frame_enter(FN_MPIX_Win_create_errhandler_x);
+    int error = around_MPIX_Comm_create_errhandler_x(next, function, freed, object, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPIX_Win_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_MPIX_Win_create_errhandler_x(function, freed, object, result);
+}
+
+EXPORT int PMPIX_Win_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_MPIX_Win_create_errhandler_x(function, freed, object, result);
+}
+
+static __attribute__((noinline)) int handle_MPIX_File_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_File_create_errhandler_x, 0);
+    MPIX_File_create_errhandler_x_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_File_create_errhandler_x, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, freed, object, result);
+    struct frame frame = frame_enter(FN_MPIX_File_create_errhandler_x);
+    int error = around_MPIX_Comm_create_errhandler_x(next, function, freed, object, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPIX_File_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_MPIX_File_create_errhandler_x(function, freed, object, result);
+}
+
+EXPORT int PMPIX_File_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_MPIX_File_create_errhandler_x(function, freed, object, result);
+}
+
+static __attribute__((noinline)) int handle_MPIX_Session_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    struct way way;
+    way_find(&way, FN_MPIX_Session_create_errhandler_x, 0);
+    MPIX_Session_create_errhandler_x_fn *next = way.next;
+    if (unlikely(!next))
+        return library_lacks(FN_MPIX_Session_create_errhandler_x, 0);
+    if (unlikely(!way.is_handled))
+        return next(function, freed, object, result);
+    struct frame frame = frame_enter(FN_MPIX_Session_create_errhandler_x);
+    int error = around_MPIX_Comm_create_errhandler_x(next, function, freed, object, result);
+    frame_leave(frame);
+    return error;
+}
+
+EXPORT int MPIX_Session_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PUBLIC);
+    return handle_MPIX_Session_create_errhandler_x(function, freed, object, result);
+}
+
+EXPORT int PMPIX_Session_create_errhandler_x(void *function, void *freed, void *object, void *result) {
+    NOTE_ORIGIN(PROFILING);
+    return handle_MPIX_Session_create_errhandler_x(function, freed, object, result);
+}
+
 static __attribute__((noinline)) int handle_Init(void *argc, void *argv) {
     struct way way;
     way_find(&way, FN_Init, 0);
@@ -23472,7 +23697,7 @@ static __attribute__((noinline)) int handle_Comm_rank(handle comm, void *result)
     struct frame frame = frame_enter(FN_Comm_rank);
     int error = next(comm, result);
     frame_leave(frame);
-    if (!error)
+    if (!has_failed(error))
         after_rank_told(comm, result);
     return error;
 }
@@ -23493,7 +23718,7 @@ static __attribute__((noinline)) int handle_Comm_size(handle comm, void *result)
     struct frame frame = frame_enter(FN_Comm_size);
     int error = next(comm, result);
     frame_leave(frame);
-    if (!error)
+    if (!has_failed(error))
         after_size_told(comm, result);
     return error;
 }
@@ -23831,9 +24056,9 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_members(&waiting, time, comm);
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         if (!envelope.comm) state_catch_up(site, comm, &envelope);
     }
     site_count(site, 0);
@@ -24268,7 +24493,7 @@ static __attribute__((noinline)) int handle_File_read(handle file, void *buf, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24306,7 +24531,7 @@ static __attribute__((noinline)) int handle_File_read_c(handle file, void *buf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24341,7 +24566,7 @@ static __attribute__((noinline)) int handle_File_iread(handle file, void *buf, i
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24378,7 +24603,7 @@ static __attribute__((noinline)) int handle_File_iread_c(handle file, void *buf,
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24418,7 +24643,7 @@ static __attribute__((noinline)) int handle_File_read_all(handle file, void *buf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24456,7 +24681,7 @@ static __attribute__((noinline)) int handle_File_read_all_c(handle file, void *b
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24491,7 +24716,7 @@ static __attribute__((noinline)) int handle_File_iread_all(handle file, void *bu
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24528,7 +24753,7 @@ static __attribute__((noinline)) int handle_File_iread_all_c(handle file, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24667,7 +24892,7 @@ static __attribute__((noinline)) int handle_File_read_at(handle file, int64_t of
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24705,7 +24930,7 @@ static __attribute__((noinline)) int handle_File_read_at_c(handle file, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24740,7 +24965,7 @@ static __attribute__((noinline)) int handle_File_iread_at(handle file, int64_t o
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24777,7 +25002,7 @@ static __attribute__((noinline)) int handle_File_iread_at_c(handle file, int64_t
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24817,7 +25042,7 @@ static __attribute__((noinline)) int handle_File_read_at_all(handle file, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24855,7 +25080,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_c(handle file, int6
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -24890,7 +25115,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all(handle file, int64
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -24927,7 +25152,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all_c(handle file, int
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25066,7 +25291,7 @@ static __attribute__((noinline)) int handle_File_read_shared(handle file, void *
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -25104,7 +25329,7 @@ static __attribute__((noinline)) int handle_File_read_shared_c(handle file, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -25139,7 +25364,7 @@ static __attribute__((noinline)) int handle_File_iread_shared(handle file, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25176,7 +25401,7 @@ static __attribute__((noinline)) int handle_File_iread_shared_c(handle file, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25216,7 +25441,7 @@ static __attribute__((noinline)) int handle_File_read_ordered(handle file, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -25254,7 +25479,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_c(handle file, voi
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error))
+    if (!has_failed(error))
         waited_file(&waiting, time, &status);
     site_count(site, error ? 0 : bytes_read(count, type, status));
     return error;
@@ -25454,7 +25679,7 @@ static __attribute__((noinline)) int handle_File_iwrite(handle file, void *buf, 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25491,7 +25716,7 @@ static __attribute__((noinline)) int handle_File_iwrite_c(handle file, void *buf
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25594,7 +25819,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all(handle file, void *b
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25631,7 +25856,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all_c(handle file, void 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25833,7 +26058,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at(handle file, int64_t 
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25870,7 +26095,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_c(handle file, int64_
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -25973,7 +26198,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all(handle file, int6
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -26010,7 +26235,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all_c(handle file, in
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -26212,7 +26437,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared(handle file, void
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }
@@ -26249,7 +26474,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared_c(handle file, vo
         timer_unequip(site); /* the call is timed where it comes out of the tool */
         return error;
     }
-    if (likely(!error)) {
+    if (!has_failed(error)) {
         struct envelope envelope = {0};
         request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     }

@@ -193,6 +193,17 @@ var table = append([]row{
 	{"Comm_failure_ack", isExtension | polls, "comm", timed(""), noMemo, alone},
 	{"Comm_failure_get_acked", isExtension | polls, "comm result", timed(""), noMemo, alone},
 
+	// Error handlers. MPICH's Fortran and C++ bindings use the extensions.
+	{"Comm_create_errhandler", 0, "function result", handlerMade, noMemo, untimed},
+	{"Errhandler_create", 0, "function result", handlerMade, noMemo, untimed},
+	{"Win_create_errhandler", 0, "function result", handlerMade, noMemo, untimed},
+	{"File_create_errhandler", 0, "function result", handlerMade, noMemo, untimed},
+	{"Session_create_errhandler", 0, "function result", handlerMade, noMemo, untimed},
+	{"Comm_create_errhandler_x", isExtension, "function freed object result", closureMade, noMemo, untimed},
+	{"Win_create_errhandler_x", isExtension, "function freed object result", closureMade, noMemo, untimed},
+	{"File_create_errhandler_x", isExtension, "function freed object result", closureMade, noMemo, untimed},
+	{"Session_create_errhandler_x", isExtension, "function freed object result", closureMade, noMemo, untimed},
+
 	// The start and end of MPI.
 	{"Init", 0, "argc argv", around(always, "Init"), noMemo, untimed},
 	{"Init_thread", 0, "argc argv required provided", around(always, "Init_thread"), noMemo, untimed},
@@ -247,4 +258,7 @@ var (
 	derived    = after(application, "comm_derived comm newcomm")
 	joined     = after(application, "comm_joined newcomm")
 	windowMade = after(application, "window_made comm newwin")
+
+	handlerMade = around(knownLibrary, "Comm_create_errhandler")
+	closureMade = around(knownLibrary, "MPIX_Comm_create_errhandler_x")
 )

@@ -49,7 +49,7 @@ var namesByKind = map[kind]string{
 	count:    "count recvcount result_count sendcount target_count unit",
 	opaque:   "bridge comm errhandler file group info op pending pvar remote_group session win",
 	datatype: "recvtype result_type sendtype target_type type",
-	pointer: "argc argv atomic bind buf cancel compare continuous datatype degrees destinations dims edges enumtype errors flag freed " +
+	pointer: "argc argv atomic bind buf cancel compare continuous datatype degrees destinations dims edges enumtype errors flag freed function " +
 		"index indices infos length message name name_length names newcomm newsession newtype newwin object periods provided query " +
 		"rdispls readonly recvbuf recvtypes request requests result sdispls sendbuf sendtypes sizes source_weights " +
 		"sources status text text_length verbosity weights",

@@ -97,7 +97,7 @@ func TestParametersMatchHeaders(t *testing.T) {
 func TestEveryWrapperIsDeclared(t *testing.T) {
 	newer := map[*mpitest.MPI]string{
 		launch.OpenMPI5: `MPIX_Comm_iagree`,
-		launch.MPICH5:   `Request_get_status_* Buffer_*flush *flush_buffer *_detach_buffer MPIX_Comm_get_failed`,
+		launch.MPICH5:   `Request_get_status_* Buffer_*flush *flush_buffer *_detach_buffer MPIX_Comm_get_failed *_errhandler_x`,
 	}
 	// These are newer than any release here. They have the parameters of the plain calls, which are checked, and the last a request too.
 	unreleased := []string{"MPI_Psend_init_c", "MPI_Precv_init_c", "MPIX_Comm_ishrink"}

@@ -27,7 +27,7 @@ var unwrapped = map[string]string{
 
 	"makes a name from the rank's own address": `Open_port`,
 	"does not return":                          `Abort`,
-	"local": `Abi_* Address Aint_* Alloc_mem Free_mem Attr_* Keyval_* *_keyval *_attr *_errhandler *_errhandler_x Errhandler_*
+	"local": `Abi_* Address Aint_* Alloc_mem Free_mem Attr_* Keyval_* *_keyval *_attr *_errhandler Errhandler_*
 		Error_* *_error_class *_error_code *_error_string *_c2f *_f2c *_toint *_fromint *_get_info Session_set_info *_get_name
 		Buffer_attach *_attach_buffer Cart_coords Cart_get Cart_map Cart_rank Cart_shift
 		Cartdim_get Dims_create Graph_get Graph_map Graphdims_get Graph_neighbors* Dist_graph_neighbors* Topo_test

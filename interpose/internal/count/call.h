@@ -30,8 +30,8 @@ INLINE struct call call_on(enum function function, struct site *site, struct map
 }
 
 /* Returns whether the call is to be counted. */
-INLINE bool call_counts(struct call *call, int error, struct comm *(*discover)(handle)) {
-    return likely(!error) && (likely(call->comm) || (call->comm = discover(call->handle)));
+INLINE bool call_counts(struct call *call, bool failed, struct comm *(*discover)(handle)) {
+    return likely(!failed) && (likely(call->comm) || (call->comm = discover(call->handle)));
 }
 
 INLINE void call_count(const struct call *call, union cell_key key, uint64_t bytes) {

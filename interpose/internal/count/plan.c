@@ -4,6 +4,7 @@
 
 #include "comms.h"
 #include "flags.h"
+#include "frame.h"
 #include "handlers_gen.h"
 #include "map.h"
 #include "requests.h"
@@ -81,7 +82,7 @@ int around_Request_free(Request_free_fn *next, void *request) {
         return next(request);
     map_remove(&plans, freed, 0);
     int error = next(request);
-    if (error)
+    if (has_failed(error))
         assign(plan, freed);
     else
         discard(plan);
@@ -118,7 +119,7 @@ int around_Start(Start_fn *next, void *request) {
         return next(request);
     struct start start = before_start(request, 0);
     int error = next(request);
-    if (!error)
+    if (!has_failed(error))
         count_start(start, handle_at(request, 0));
     return error;
 }
@@ -132,7 +133,7 @@ int around_Startall(Startall_fn *next, int count, void *requests) {
     for (int i = 0; starts && i < count; i++)
         starts[i] = before_start(requests, i);
     int error = next(count, requests);
-    for (int i = 0; starts && !error && i < count; i++)
+    for (int i = 0; starts && !has_failed(error) && i < count; i++)
         count_start(starts[i], handle_at(requests, i));
     if (starts != few)
         free(starts);

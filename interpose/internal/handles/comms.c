@@ -1,6 +1,7 @@
 #include "comms.h"
 
 #include "flags.h"
+#include "frame.h"
 #include "handlers_gen.h"
 #include "lock.h"
 #include "memo.h"
@@ -144,7 +145,7 @@ int around_Comm_free(Comm_free_fn *next, void *comm) {
     being_freed = comm;
     int error = next(comm);
     being_freed = outer;
-    if (!error) {
+    if (!has_failed(error)) {
         map_remove(&comms_by_handle, freed, (uintptr_t)identity);
         if (identity)
             release(identity);
@@ -163,7 +164,7 @@ int around_Win_free(Win_free_fn *next, void *window) {
     uintptr_t identity = map_get(&comms_by_window, freed);
     map_remove(&comms_by_window, freed, 0);
     int error = next(window);
-    if (error && identity)
+    if (has_failed(error) && identity)
         map_put(&comms_by_window, freed, identity);
     else if (identity)
         release((struct comm *)identity);

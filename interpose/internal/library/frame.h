@@ -12,6 +12,12 @@ extern HIDDEN THREAD_LOCAL enum function current_function;
 /* Set in a send until the PML hook has seen its message. */
 extern HIDDEN THREAD_LOCAL bool send_is_pending;
 
+/* Set if an error handler of the program's has run since the last call was entered. */
+extern HIDDEN THREAD_LOCAL bool errhandler_has_run;
+
+/* Whether the call that has just returned has failed, which its code may not tell: see errhandlers.c. */
+INLINE bool has_failed(int error) { return unlikely(error | errhandler_has_run); }
+
 struct frame {
     enum function outer;
     bool was_sending;
@@ -22,6 +28,7 @@ INLINE bool is_send(enum function function) { return function != NO_FUNCTION && 
 INLINE struct frame frame_enter(enum function function) {
     struct frame frame = {current_function, send_is_pending};
     current_function = function;
+    errhandler_has_run = false;
     send_is_pending = is_send(function);
     return frame;
 }
@@ -34,6 +41,7 @@ INLINE void frame_leave(struct frame frame) {
 /* For a repeat from the memo. Only the PML hook can then ask, and only about a send. It will
  * see the message unless the call fails, so only then is there a frame to leave. */
 INLINE void frame_enter_again(enum function function) {
+    errhandler_has_run = false;
     if (is_send(function))
         send_is_pending = true;
 }
