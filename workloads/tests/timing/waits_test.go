@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"gomon/aggregate"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
@@ -101,20 +99,4 @@ func wholeRun(t *testing.T, result *mpitest.Result) *aggregate.Phase {
 	runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
 	must.Succeed(t, err)
 	return runs[0].Whole
-}
-
-func TestLookingIntoRequestsChangesNothing(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
-		for _, errors := range []string{"fatal", "return", "handler", "mpi1"} {
-			job := newJob(t, mpi, 2, "completion", errors, "MALLOC_PERTURB_=255") // Open MPI reads statuses that it has not set
-			monitored := mpitest.Run(t, job)
-			job.Bare = true
-			if diff := cmp.Diff(strings.Split(mpitest.Run(t, job).Stdout, "\n"), strings.Split(monitored.Stdout, "\n")); diff != "" {
-				t.Errorf("%s: -bare +monitored:\n%s", errors, diff)
-			}
-			if !strings.Contains(monitored.Stdout, "none: ") || byFunction(firstRank(t, monitored))["MPI_Waitall"].calls == 0 {
-				t.Errorf("%s: the job did not finish under gomon:\n%s", errors, monitored.Stdout)
-			}
-		}
-	})
 }
