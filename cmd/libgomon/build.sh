@@ -24,3 +24,4 @@ export GOMON_CC GOMON_VERSION
 go build -buildmode=c-shared -trimpath -o "$output" \
 	-ldflags "-w -X 'main.version=$GOMON_VERSION' -extld '$here/link.sh'" ./cmd/libgomon
 rm -f "${output%.so}.h"
+GOARCH=$(go env GOHOSTARCH) CGO_ENABLED=0 go run ./cmd/libgomon/loosen "$output"

@@ -52,8 +52,7 @@ func TestShimNeedsNoMPIAndExportsOnlyMPI(t *testing.T) {
 	ours := regexp.MustCompile(`^(P?MPIX?_|__asan_default_options$|__gmon_start__$)`) // the last is how it hears of loads
 	for _, symbol := range symbols {
 		defined := symbol.Section != elf.SHN_UNDEF
-		optional := !defined && elf.ST_BIND(symbol.Info) == elf.STB_WEAK // asked for, but not needed
-		if !optional && defined != ours.MatchString(symbol.Name) {
+		if defined != ours.MatchString(symbol.Name) {
 			t.Errorf("%s: defined is %t", symbol.Name, defined)
 		}
 	}
