@@ -136,6 +136,7 @@ func TestInstall(t *testing.T) {
 	})
 	t.Run("man", func(t *testing.T) { checkPages(t, unpacked) })
 	t.Run("module", func(t *testing.T) { checkModule(t, unpacked) })
+	t.Run("site module", func(t *testing.T) { checkSiteModule(t, unpacked) })
 }
 
 // checkMainJob monitors the token ring and a deadlock with what is in root, and no Go.
@@ -203,6 +204,25 @@ func checkPages(t *testing.T, root string) {
 	settings := strings.Fields(shell(t, mpitest.Root(t), `grep -rohE --include='*.c' '"GOMON_[A-Z_]+"' monitor interpose | tr -d '"'`))
 	contains(t, show("libgomon"), append(settings, "gomon "+tag)...)
 	contains(t, strings.Join(settings, " "), "GOMON_OUTPUT")
+}
+
+// A program's own defaults replace the shim's, and a user's options must stay.
+func checkSiteModule(t *testing.T, root string) {
+	program := mpitest.Compile(t, nil, "testdata/asan_defaults.c", "-fsanitize=address")
+	got := shell(t, t.TempDir(), `
+		export MODULEPATH=$1/share/modulefiles
+		unset ASAN_OPTIONS
+		(eval "$(modulecmd bash load gomon-site)"; "$2" || echo "by default $?")
+		export ASAN_OPTIONS=exitcode=43
+		eval "$(modulecmd bash load gomon-site)"
+		grep -q libgomon.so /proc/self/maps
+		"$2" || echo "by option $?"
+		eval "$(modulecmd bash unload gomon-site)"
+		echo "afterwards: $ASAN_OPTIONS."`, root, program)
+	contains(t, got, "by default 42\n", "by option 43\n", "afterwards: exitcode=43.\n")
+	if strings.Count(got, "ERROR: AddressSanitizer: heap-buffer-overflow") != 2 {
+		t.Errorf("the program did not reach its fault twice:\n%s", got)
+	}
 }
 
 // The module must find its tree directly, and through a link from a site's own folder.
