@@ -115,7 +115,7 @@ SANITIZED = exact e2e process timing
 
 # These watch the process itself, which the sanitizer changes, preload or load in their
 # own way, need freed memory to be reused at once, or compare times.
-UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles|Routing|Sum|Binding|Probes|Unseen|Quiet|(Long|Short)Call|Blamed
+UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|CheckFinds|ReusedHandles|Routing|Sum|Binding|Probes|Unseen|Untouched|Starts|UnknownLoader|Quiet|(Long|Short)Call|Blamed|Suspension|Stopped
 
 # A few of these kills are in "make test".
 test-kills: deps

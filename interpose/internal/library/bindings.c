@@ -1,11 +1,12 @@
 #include "bindings.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
 
 #include "deferrals.h"
 #include "exports.h"
 #include "memo.h"
-#include "settings.h"
 #include "symbols.h"
 #include "thunks.h"
 #include "tools.h"
@@ -42,8 +43,8 @@ static void *past_wrapper(const struct slot *slot, struct export export, void *t
              "are not counted; put that tool first in LD_PRELOAD", slot->holder->l_name);
     if (!definer || is_library(definer) || !symbol_entry(definer, slot->name) || library_for(slot->holder) != library_current())
         return target;
-    SCOPE global = scope_of(_r_debug.r_map);
-    if (definer == _r_debug.r_map || definer != scope_definer(scope_ahead(global), slot->name)) {
+    SCOPE global = scope_of(object_program());
+    if (definer == object_program() || definer != scope_definer(scope_ahead(global), slot->name)) {
         if (calls_profiling_names(definer))
             tools_ahead[export.function] = UNANNOUNCED_TOOL;
         return target;
@@ -56,7 +57,7 @@ static void *past_wrapper(const struct slot *slot, struct export export, void *t
 
 static void *way_to(const struct slot *slot, struct export export, void *target) {
     void *wrapper = wrapper_named(slot->name);
-    if (function_traits[export.function] & ONLY_TIMED && settings_decline_time())
+    if (export_is_idle(export))
         return target == wrapper ? next_definitions[export.entry][export.function] : target;
     return target == wrapper || target == next_definitions[export.entry][export.function] ? wrapper : past_wrapper(slot, export, target);
 }
@@ -65,7 +66,13 @@ static void *way_to(const struct slot *slot, struct export export, void *target)
 static bool must_wait(const struct slot *slot, enum function function, void *target, void *way) {
     if (slot->is_unbound)
         return way == target || !scope_is_global(object_at(target));
-    return way == target && starts_mpi(function) && (!library_current() || library_for(slot->holder) != library_current());
+    return way == target && starts_mpi(function) && library_current() && library_for(slot->holder) != library_current();
+}
+
+/* What gomon offers for a global library lasts, so the loader's answer will be the same at the first call. */
+static bool is_left_to_loader(const struct slot *slot, struct scope scope, void *way) {
+    return slot->is_unbound && scope_is_global(library_current()) && library_for(slot->holder) == library_current() &&
+           way == scope_lookup(scope, slot->name);
 }
 
 /* In a switch, former is what the wrappers led to before. */
@@ -75,6 +82,8 @@ static bool mend_slot(const struct slot *slot, struct scope scope, void *(*forme
         return true;
     void *target = *slot->address;
     bool is_wrapped = target == wrapper_named(slot->name);
+    if (!is_wrapped && !library_current())
+        return true;
     if (is_wrapped && former && former[export.entry][export.function])
         target = former[export.entry][export.function];
     else if (is_wrapped || slot->is_unbound)
@@ -83,6 +92,8 @@ static bool mend_slot(const struct slot *slot, struct scope scope, void *(*forme
     if (!target && !slot->is_unbound)
         return !is_wrapped || !slot->is_weak || slot_bind(slot, NULL);
     void *way = target ? way_to(slot, export, target) : NULL;
+    if (is_left_to_loader(slot, scope, way))
+        return true;
     if (must_wait(slot, export.function, target, way)) {
         void *thunk = deferral_add((struct deferral){*slot, slot->is_unbound ? *slot->address : target}, starts_mpi(export.function));
         way = thunk ? thunk : way;
@@ -115,10 +126,10 @@ bool bindings_are_mended(object holder) {
 }
 
 static void find_tools_ahead(void) {
-    SCOPE global = scope_of(_r_debug.r_map);
+    SCOPE global = scope_of(object_program());
     for (enum function function = NO_FUNCTION + 1; function < FUNCTION_COUNT; function++) {
         object first = scope_definer(scope_ahead(global), function_names[function]);
-        tools_ahead[function] = !first || is_library(first) ? NO_TOOL_AHEAD : first == _r_debug.r_map ? UNANNOUNCED_TOOL : ANNOUNCED_TOOL;
+        tools_ahead[function] = !first || is_library(first) ? NO_TOOL_AHEAD : first == object_program() ? UNANNOUNCED_TOOL : ANNOUNCED_TOOL;
     }
 }
 
@@ -135,13 +146,13 @@ static void switch_library(object library) {
     memcpy(former, (void *)next_definitions, sizeof former);
     library_choose(library);
     find_tools_ahead();
-    exports_offer();
     has_lent_address = false;
     forget_callers();
     /* Not the others: another thread's dlopen may be halfway through them. */
     EACH_OBJECT(holder)
         if (library && map_get(&mended, (uintptr_t)holder))
             mend(holder, former);
+    exports_offer(); /* only now, or a stub's user could be bound to a wrapper meanwhile */
 }
 
 static bool uses_mpi(object holder) { return slot_next(&(struct slot_cursor){.holder = holder}) || is_library(holder); }
@@ -169,8 +180,6 @@ void bindings_notice_unloads(uint64_t unloads) {
 
 /* For a call that starts a library, past the wrappers. */
 static void follow_start(object library, enum function function) {
-    if (!library && !library_current())
-        library_warn_unknown();
     if (!library || library == library_current())
         return;
     if (!library_started && !has_lent_address)
@@ -179,9 +188,23 @@ static void follow_start(object library, enum function function) {
         warn(CAUSE_UNSEEN, "a second MPI library, %s, is being started; only the first is monitored", library->l_name);
 }
 
+const char *bindings_lender(const struct slot *slot) {
+    SCOPE scope = scope_of(slot->holder);
+    object definer = scope_definer(scope, slot->name);
+    return definer && !scope_keeps(slot->holder, definer) ? definer->l_name : NULL;
+}
+
+void bindings_keep(const char *lender) {
+    int error = errno;
+    if (lender)
+        dlopen(lender, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    errno = error;
+}
+
 struct first_call {
     size_t thunk;
     void *way;
+    const char *lender;
 };
 
 static void settle(void *context, uint64_t unloads) {
@@ -199,6 +222,7 @@ static void settle(void *context, uint64_t unloads) {
     void *target = slot->is_unbound ? scope_find(scope, slot->name) : deferral.target;
     if (target) /* or else the loader is left to say that there is none */
         call->way = way_to(slot, export, target);
+    call->lender = slot->is_unbound ? bindings_lender(slot) : NULL;
     if (*slot->address == thunk_address(call->thunk))
         slot_bind(slot, call->way);
 }
@@ -208,7 +232,8 @@ static void *resolve_thunk(size_t number, uintptr_t argument, const void *caller
         tools_announce(number, argument, caller);
         return tool_functions[number];
     }
-    struct first_call call = {number, NULL};
+    struct first_call call = {.thunk = number};
     objects_hold(settle, &call);
+    bindings_keep(call.lender); /* the loader, too, takes its lock for such a binding */
     return call.way;
 }

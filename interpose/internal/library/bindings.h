@@ -4,6 +4,7 @@
 #define GOMON_BINDINGS_H
 
 #include "caller.h"
+#include "slots.h"
 
 /* Returns false if a slot could not be set. */
 bool bindings_mend(object holder);
@@ -12,6 +13,13 @@ bool bindings_are_mended(object holder);
 
 /* If the wrappers lead to no library yet, makes them lead to the object's, until another is started. */
 void bindings_admit(object holder);
+
+/* The loader keeps a global object for as long as another is bound to it, but does not know of gomon's
+ * bindings. Returns the name of the one that the slot leads to, if nothing else keeps it, or NULL. */
+const char *bindings_lender(const struct slot *slot);
+
+/* Keeps that object loaded. The objects must not be held. */
+void bindings_keep(const char *lender);
 
 /* Call first, with what objects_hold tells. */
 void bindings_notice_unloads(uint64_t unloads);

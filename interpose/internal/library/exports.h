@@ -13,10 +13,16 @@ struct export export_named(const char *name);
 
 void *wrapper_named(const char *name);
 
+/* Whether the wrapper only times its calls, and timing is off. */
+bool export_is_idle(struct export export);
+
 /* Shows and hides gomon's names, so that a search finds a wrapper only where it would have found the library. */
 void exports_offer(void);
 
-/* Makes the library's own MPI_ names stand for the wrappers, so that a search through its handle finds them too.
+/* Hides them all. */
+void exports_withdraw(void);
+
+/* Makes the MPI_ names of a local library stand for the wrappers, whose own names are then hidden.
  * It is for a library that has been started, since an address that was handed out cannot be taken back. */
 void exports_redirect(void);
 

@@ -66,7 +66,7 @@ void library_choose(object chosen) {
     library_known = learned = false;
     library = chosen;
     library_dynamic = chosen ? chosen->l_ld : NULL;
-    SCOPE global = scope_of(_r_debug.r_map);
+    SCOPE global = scope_of(object_program());
     for (enum entry entry = PUBLIC; entry <= PROFILING; entry++) {
         for (enum function function = NO_FUNCTION + 1; function < FUNCTION_COUNT; function++) {
             const char *name = entry_name(entry, function, (char[MAX_FUNCTION_NAME]){0});

@@ -12,18 +12,22 @@
 //     calls before its constructors. A definition that would be found first (gprof's) is
 //     hidden, and called afterwards. An object loaded without that code is mended at the
 //     next load or at its first call. A second copy of gomon hides all its names.
+//   - Stepping aside. Under GOMON_DISABLE=1, under musl, or if glibc's private data fails
+//     its checks, gomon hides its names, gives back the slots that the loader has already
+//     bound to them, and ignores later loads.
 //   - Finding the loader's choice. scope.c reads the object's own search list from glibc.
 //     No dlsym or dladdr is called, so gomon never waits for a constructor or clears a
-//     dlerror. Its one dlopen, inside the program's, keeps a global library loaded for a
-//     module that uses it without being linked with it.
-//   - Mending. A slot that would have reached the monitored library gets the wrapper, even
-//     under RTLD_DEEPBIND. Any other gets its own target, so a stub's calls cost nothing. A
-//     weak reference to a function that does not exist gets null. A slot that is bound
-//     lazily gets a thunk, which decides at the first call.
-//   - Offering. gomon's symbols are hidden from the loader until a library is loaded, and
-//     afterwards those of functions that it cannot serve. If the library is not global,
-//     they are hidden again once it is started or has a rival. From its start, its own MPI_
-//     symbols stand for the wrappers, so a lookup through any handle is counted.
+//     dlerror. Its one dlopen keeps a global library loaded, until exit, for a module that
+//     uses it without being linked with it.
+//   - Offering. gomon's symbols are visible only while the library is global, and only for
+//     the functions that it has. Once a local library is started, its own MPI_ symbols
+//     stand for the wrappers instead.
+//   - Mending. A slot is left alone where the loader binds it rightly, as it does all in a
+//     program that is linked with one MPI. With no library, only slots that hold a wrapper
+//     are set. Otherwise a slot that would have reached the monitored library gets the
+//     wrapper, even under RTLD_DEEPBIND. Any other gets its own target, so a stub's calls
+//     cost nothing. A weak reference to a function that does not exist gets null. A slot
+//     that is bound lazily gets a thunk, which decides at the first call.
 //   - Two libraries. The wrappers go to the first that is loaded, and move to another if
 //     that is started first, unless the program can have copied a wrapper's address.
 //   - Tools. The application's call is announced before a tool gets it, by a thunk or by
@@ -35,10 +39,6 @@
 //
 // docs/compatibility.md has those that users are likely to meet.
 //
-//   - The program probes for a function. With no MPI loaded it finds none. A weak
-//     reference, as in mpi4py, is null if the library lacks the function. dlsym also finds
-//     those that gomon serves from others: large-count forms, and persistent collectives
-//     from Open MPI 4's MPIX_ ones.
 //   - With a tool ahead of gomon, the program calls that tool's functions through dlsym.
 //     They are not counted, and nothing says so. Put gomon first.
 //   - A RTLD_DEEPBIND module goes around a tool behind gomon. Its calls of that tool's
@@ -50,15 +50,9 @@
 //     RTLD_NEXT. Its calls are not counted, with a warning and the lossy flag. Put that
 //     tool first. gomon notices when MPI_Comm_rank or MPI_Comm_size gives another answer
 //     than the library's.
-//   - Before MPI starts, dlsym(RTLD_DEFAULT) looks for the functions of a library that was
-//     loaded locally. It finds them, as it would not without gomon. Such an address leads
-//     to the wrong library if a second one is then loaded and started first.
 //   - A module on a stub is linked with -nostartfiles, and loaded before a local MPI
 //     starts. Until the next load its calls are told by their return address, with a
 //     warning, so a tail call can reach the real library.
-//   - The program looks with dlsym for a large-count function that its library lacks. It
-//     finds gomon's, which calls the classic function. A count over INT_MAX warns and fails
-//     with MPI_ERR_UNSUPPORTED_OPERATION.
 //
 // MPICH's MPIX_Stream_send, MPIX_Stream_isend and MPIX_*_enqueue, and Intel's
 // MPIX_Put_notify and MPIX_Get_notify, are not wrapped: they are experimental, and a

@@ -1,11 +1,12 @@
 /* Hears of each object that is loaded, before its constructors run, and has its bindings mended. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "aside.h"
 #include "bindings.h"
 #include "exports.h"
-#include "slots.h"
+#include "policy.h"
 #include "symbols.h"
 
 #define LOAD_HOOK "__gmon_start__"
@@ -17,7 +18,7 @@ static void *hide_all(const char *name, void *address) { return (void)name, (voi
 static void *hide_hook(const char *name, void *address) { return strcmp(name, LOAD_HOOK) ? address : NULL; }
 
 static bool is_gomon(object candidate) {
-    return candidate != _r_debug.r_map && symbol_entry(candidate, LOAD_HOOK) && symbol_entry(candidate, "PMPI_Init");
+    return candidate != object_program() && symbol_entry(candidate, LOAD_HOOK) && symbol_entry(candidate, "PMPI_Init");
 }
 
 /* A site and a user may each preload a copy. The first does the work, and is returned. */
@@ -43,16 +44,27 @@ static void take_hook(void) {
     }
 }
 
-/* The loader keeps a global object for as long as another is bound to it, but does not know of gomon's
- * bindings. Returns the name of one that the user needs and that nothing else keeps, or NULL. */
 static const char *lender_to(object user) {
-    for (struct slot_cursor cursor = {.holder = user}; slot_next(&cursor);) {
-        SCOPE scope = scope_of(user);
-        object definer = scope_definer(scope, cursor.slot.name);
-        if (definer && definer != _r_debug.r_map)
-            return scope_is_local(user, definer) ? NULL : definer->l_name;
-    }
-    return NULL;
+    const char *lender = NULL;
+    for (struct slot_cursor cursor = {.holder = user}; !lender && slot_next(&cursor);)
+        lender = bindings_lender(&cursor.slot);
+    return lender;
+}
+
+/* An object that does not need the C library can be started before it, when there is no environment yet. */
+static void consider_stepping_aside(void) {
+    static bool is_decided;
+    if (is_decided)
+        return;
+    is_decided = environ;
+    if (retire_copies() != object_shim())
+        aside = ASIDE_SECOND_COPY;
+    else if (user_opts_out())
+        aside_step(ASIDE_DISABLED);
+    else if (!scopes_are_readable())
+        aside_step(ASIDE_UNKNOWN_LOADER);
+    if (aside && !next_hook)
+        next_hook = symbol_after(object_shim(), LOAD_HOOK);
 }
 
 struct load {
@@ -62,22 +74,24 @@ struct load {
 
 static void notice_load(void *context, uint64_t unloads) {
     struct load *load = context;
-    static object working_copy;
-    bool is_start = !working_copy && scope_is_global(object_shim());
-    if (!working_copy)
-        working_copy = retire_copies();
-    object loaded = object_at(load->inside);
-    if (working_copy != object_shim() || !loaded)
+    consider_stepping_aside();
+    object loaded = aside ? NULL : object_at(load->inside);
+    if (!loaded)
         return;
-    if (is_start)
+    static bool has_begun;
+    bool is_start = !has_begun && scope_is_global(object_shim());
+    has_begun = true;
+    if (is_start) {
+        objects_note_start();
         take_hook();
+    }
     bindings_notice_unloads(unloads);
 
     object library = library_current();
     EACH_OBJECT(holder)
         if (is_start || holder == loaded)
             bindings_admit(holder);
-    if (is_start || (library && symbol_address(loaded, "MPI_Init")))
+    if (is_start)
         exports_offer();
 
     /* Within a dlopen no other can be under way, so every object is relocated. Some may not call the hook. */
@@ -86,7 +100,7 @@ static void notice_load(void *context, uint64_t unloads) {
     EACH_OBJECT(holder)
         if (holder == loaded || (mends_all && !bindings_are_mended(holder)))
             bindings_mend(holder);
-    load->lender = is_opened ? lender_to(loaded) : NULL;
+    load->lender = is_opened && library_current() ? lender_to(loaded) : NULL;
 }
 
 /* The start-up code of every object calls this name, if anything defines it. It is meant for gprof. */
@@ -99,8 +113,7 @@ EXPORT __attribute__((no_sanitize_address)) void __gmon_start__(void) {
     int error = errno;
     struct load load = {CALLER, NULL};
     objects_hold(notice_load, &load);
-    if (load.lender) /* this thread is in dlopen, so it has the loader's lock and no dlerror to lose */
-        dlopen(load.lender, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    bindings_keep(load.lender); /* this thread is in dlopen, so it has the loader's lock and no dlerror to lose */
     errno = error;
     if (next_hook)
         next_hook();

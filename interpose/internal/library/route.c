@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "aside.h"
 #include "exports.h"
-#include "slots.h"
 #include "symbols.h"
 #include "warn.h"
 
@@ -29,6 +29,10 @@ static void *own_target(object holder, const struct detour *detour, const char *
 static void find_detour(void *context, uint64_t unloads) {
     struct detour *detour = context;
     const char *name = entry_name(detour->entry, detour->function, (char[MAX_FUNCTION_NAME]){0});
+    if (aside) { /* the address was taken before, or its slot could not be set */
+        detour->target = symbol_after(object_shim(), name);
+        return;
+    }
     bindings_notice_unloads(unloads);
     object holder = object_at(detour->caller);
     bool is_mended = !holder || bindings_are_mended(holder);
@@ -44,8 +48,8 @@ static void find_detour(void *context, uint64_t unloads) {
         /* The call came through a pointer, or as the last act of a function. */
         EACH_OBJECT(loaded)
             bindings_admit(loaded);
-        for (object later = object_shim()->l_next; later && !library_current() && !detour->target; later = later->l_next)
-            detour->target = symbol_address(later, name);
+        if (!library_current())
+            detour->target = symbol_after(object_shim(), name);
     }
     library_learn();
     if (is_mended && library_current())

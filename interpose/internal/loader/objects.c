@@ -1,7 +1,10 @@
 #include "objects.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#pragma weak _r_debug
 
 struct hold {
     void (*work)(void *, uint64_t);
@@ -17,9 +20,28 @@ static int run_once(struct dl_phdr_info *info, size_t size, void *context) {
 /* The loader keeps its list locked during the callback, with a lock that dlopen holds only to change the list. */
 void objects_hold(void (*work)(void *, uint64_t), void *context) { dl_iterate_phdr(run_once, &(struct hold){work, context}); }
 
+bool loader_is_glibc(void) { return &_r_debug; }
+
+/* musl's handles are link maps, and it gives this one without a lock. */
+object object_program(void) { return loader_is_glibc() ? _r_debug.r_map : dlopen(NULL, RTLD_LAZY); }
+
 object object_shim(void) {
     static object shim;
     return shim ? shim : (shim = object_at(object_shim));
+}
+
+static object last_permanent;
+
+void objects_note_start(void) {
+    EACH_OBJECT(loaded)
+        last_permanent = loaded;
+}
+
+bool object_is_permanent(object candidate) {
+    for (object loaded = last_permanent; loaded; loaded = loaded->l_prev)
+        if (loaded == candidate)
+            return true;
+    return false;
 }
 
 bool object_is_loaded(object candidate) {
@@ -70,10 +92,12 @@ uintptr_t object_value(object holder, int64_t tag) {
     return 0;
 }
 
-/* The loader has added the object's base to such an address, unless the section is read-only. */
+/* glibc has added the load bias to such an address, unless the section is read-only, as the vDSO's is; musl never does.
+ * Both numbers are signed: an old vDSO is linked at 0xffffffffff700000, and an object can lie below where it was linked. */
 const void *object_table(object holder, int64_t tag) {
     uintptr_t address = object_value(holder, tag);
-    return (const void *)(address && address < holder->l_addr ? address + holder->l_addr : address);
+    bool lacks_bias = !loader_is_glibc() || (intptr_t)address < (intptr_t)holder->l_addr;
+    return (const void *)(address && lacks_bias ? address + holder->l_addr : address);
 }
 
 bool object_unprotect(object holder, const void *address, size_t size, bool writable) {

@@ -13,10 +13,18 @@ typedef const struct link_map *object;
  * It is told how many have been unloaded so far. The rest of this layer needs that. */
 void objects_hold(void (*work)(void *context, uint64_t unloads), void *context);
 
-#define EACH_OBJECT(name) for (object name = _r_debug.r_map; name; name = name->l_next)
+#define EACH_OBJECT(name) for (object name = object_program(); name; name = name->l_next)
 
-/* gomon's own. */
+/* The executable, and gomon's own. */
+object object_program(void);
 object object_shim(void);
+
+/* False under musl, where the names that only glibc has are null. */
+bool loader_is_glibc(void);
+
+/* For the first load that is heard of: the objects that are there came with the program, and are never unloaded. */
+void objects_note_start(void);
+bool object_is_permanent(object candidate);
 
 bool object_is_loaded(object candidate);
 

@@ -15,12 +15,12 @@ struct search_list {
  * in the program's own: four words of room for the list, the number 4, the pointer, and the local scope. */
 static size_t find_scope_word(void) {
     enum { ROOM = 4, FIRST = 64, LAST = 144 };
-    const uintptr_t *words = (const uintptr_t *)_r_debug.r_map;
+    const uintptr_t *words = (const uintptr_t *)object_program();
     for (size_t i = FIRST; i < LAST; i++) {
         const uintptr_t *room = &words[i - 1 - ROOM];
         bool is_inside = *room - (uintptr_t)words < i * sizeof *words;
         if (words[i] == (uintptr_t)room && words[i - 1] == ROOM && words[i + 1] == *room && is_inside &&
-            ((const struct search_list *)*room)->objects[0] == _r_debug.r_map)
+            ((const struct search_list *)*room)->objects[0] == object_program())
             return i;
     }
     return 0;
@@ -35,12 +35,16 @@ static void add(struct scope *scope, object member) {
         scope->objects[scope->count++] = member;
 }
 
-/* NULL under another loader, where all is taken to be global. */
-static struct search_list *const *lists_of(object user) {
-    static size_t scope_word;
-    if (!scope_word)
+static size_t scope_word;
+
+bool scopes_are_readable(void) {
+    if (!scope_word && loader_is_glibc())
         scope_word = find_scope_word();
-    return scope_word ? ((struct search_list *const *const *)user)[scope_word] : NULL;
+    return scope_word;
+}
+
+static struct search_list *const *lists_of(object user) {
+    return scopes_are_readable() ? ((struct search_list *const *const *)user)[scope_word] : NULL;
 }
 
 static bool has(const struct search_list *list, object member) {
@@ -51,16 +55,18 @@ static bool has(const struct search_list *list, object member) {
 }
 
 bool scope_is_global(object member) {
-    struct search_list *const *lists = lists_of(_r_debug.r_map);
-    return !lists || has(*lists, member);
+    struct search_list *const *lists = lists_of(object_program());
+    return lists && has(*lists, member);
 }
 
-bool scope_is_local(object user, object member) {
+static bool is_local(object user, object member) {
     for (struct search_list *const *lists = lists_of(user); lists && *lists; lists++)
-        if (*lists != *lists_of(_r_debug.r_map) && has(*lists, member))
+        if (*lists != *lists_of(object_program()) && has(*lists, member))
             return true;
     return false;
 }
+
+bool scope_keeps(object user, object member) { return object_is_permanent(member) || is_local(user, member); }
 
 struct scope scope_of(object user) {
     size_t loaded_count = 0;
@@ -69,11 +75,7 @@ struct scope scope_of(object user) {
     struct scope scope = {malloc(loaded_count * sizeof(object)), 0};
     if (!scope.objects)
         return scope;
-    struct search_list *const *lists = lists_of(user);
-    if (!lists)
-        EACH_OBJECT(loaded)
-            add(&scope, loaded);
-    for (; lists && *lists; lists++)
+    for (struct search_list *const *lists = lists_of(user); lists && *lists; lists++)
         for (unsigned i = 0; i < (*lists)->count; i++)
             add(&scope, (*lists)->objects[i]);
     return scope;
@@ -103,4 +105,11 @@ object scope_definer(struct scope scope, const char *name) {
 void *scope_find(struct scope scope, const char *name) {
     object definer = scope_definer(scope, name);
     return definer ? symbol_address(definer, name) : NULL;
+}
+
+void *scope_lookup(struct scope scope, const char *name) {
+    void *address = NULL;
+    for (size_t i = 0; !address && i < scope.count; i++)
+        address = symbol_address(scope.objects[i], name);
+    return address;
 }

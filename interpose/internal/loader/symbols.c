@@ -70,6 +70,13 @@ void *symbol_address(object holder, const char *name) {
     return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(uint64_t))address)(getauxval(AT_HWCAP)) : address;
 }
 
+void *symbol_after(object holder, const char *name) {
+    void *address = NULL;
+    for (object later = holder->l_next; later && !address; later = later->l_next)
+        address = symbol_address(later, name);
+    return address;
+}
+
 static uint32_t symbol_count(const struct gnu_hash *hashes) {
     uint32_t last = 0;
     for (uint32_t i = 0; i < hashes->bucket_count; i++)

@@ -1,3 +1,5 @@
+#undef _FORTIFY_SOURCE /* this runs under musl too, which lacks the checked forms of printf */
+
 #include "warn.h"
 
 #include <stdarg.h>

@@ -29,18 +29,16 @@ func TestSecondToolKeepsWorking(t *testing.T) {
 }
 
 func TestUnknownLibraryPassesThrough(t *testing.T) {
-	user := mpitest.Compile(t, nil, "testdata/stub_user.c", "-ldl")
-	stub := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC")
 	unknown := mpitest.Compile(t, nil, "testdata/stub.c", "-shared", "-fPIC", "-DPROFILED")
-	linked := func(library string) []string {
-		return []string{mpitest.Compile(t, nil, "testdata/stub_user.c", "-DLINKED", library, "-ldl")}
-	}
-	for _, args := range [][]string{linked(stub), linked(unknown), {user, unknown}} {
+	for warning, args := range map[string][]string{
+		"not one that gomon knows": {mpitest.Compile(t, nil, "testdata/stub_user.c", "-DLINKED", unknown, "-ldl")},
+		"out of gomon's sight":     {mpitest.Compile(t, nil, "testdata/stub_user.c", "-ldl"), unknown},
+	} {
 		result := mpitest.Run(t, mpitest.Job{Args: args})
 		if want := "text 1 200000003 4 5 600000007\n0 42 0 clean\n"; result.Stdout != want {
 			t.Errorf("%q printed %q, want %q", args, result.Stdout, want)
 		}
-		result.ExpectWarning(t, "not one that gomon knows")
+		result.ExpectWarning(t, warning)
 		result.ExpectFiles(t, "")
 	}
 }
@@ -105,16 +103,16 @@ func TestAddressOfAFunctionIsNoTool(t *testing.T) {
 func TestFunctionsFoundByProbingWork(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		result := run(t, mpitest.Job{MPI: mpi, Ranks: 2}, "probe.c")
-		// A broadcast of 3 and a gather of 2 at rank 0; three exchanges of 4; a barrier.
-		result.Phase(t, "prof/output").ExpectRows(t, "C 0 1 17 6; C 1 0 12 4")
-		want := "sent"
-		if mpi.Family == launch.OpenMPIFamily {
-			want = "refused"
-			result.ExpectWarning(t, "MPI_Send_c")
+		want := "absent"
+		if mpi.Family != launch.OpenMPIFamily {
+			want = "sent"
+			// A broadcast of 3 and a gather of 2 at rank 0; three exchanges of 4; a barrier.
+			result.Phase(t, "prof/output").ExpectRows(t, "C 0 1 17 6; C 1 0 12 4")
 		}
 		if strings.TrimSpace(result.Stdout) != want {
-			t.Errorf("a count of over 32 bits: %q, want %q", result.Stdout, want)
+			t.Errorf("the program printed %q, want %q", result.Stdout, want)
 		}
+		expectQuiet(t, result)
 	})
 }
 

@@ -109,7 +109,7 @@ func TestFirstCallsLeaveALoaderErrorPending(t *testing.T) {
 	})
 }
 
-func TestProbesFindOnlyWhatCanBeServed(t *testing.T) {
+func TestProbesFindOnlyWhatTheLibraryHas(t *testing.T) {
 	expect := func(t *testing.T, mpi *mpitest.MPI, want string) {
 		t.Helper()
 		for _, command := range [][]string{
@@ -127,7 +127,7 @@ func TestProbesFindOnlyWhatCanBeServed(t *testing.T) {
 		expect(t, nil, "MPI_Init; PMPI_Send; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c; MPI_Comm_detach_buffer_c; MPIX_Comm_agree; ")
 	})
 	t.Run("MPI-3", func(t *testing.T) {
-		expect(t, launch.OpenMPI, "MPI_Init weak dlsym; PMPI_Send weak dlsym; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c dlsym; "+
+		expect(t, launch.OpenMPI, "MPI_Init weak dlsym; PMPI_Send weak dlsym; MPI_Isendrecv; MPI_Session_init; MPI_Psend_init_c; MPI_Send_c; "+
 			"MPI_Comm_detach_buffer_c; MPIX_Comm_agree; ")
 	})
 }

@@ -1,5 +1,6 @@
 /* Does as its arguments say, as an interpreter would:
  *   now:PATH lazy:PATH global:PATH deep:PATH   load a module
+ *   apart:PATH                                 load one into a new namespace
  *   N:NAME                                     call a function of the Nth module, and print any total
  *   fail, error                                make a dlopen fail; say whether its error is still pending */
 #define _GNU_SOURCE
@@ -28,7 +29,7 @@ int main(int argc, char **argv) {
         } else if (!strcmp(verb, "error")) {
             end += sprintf(end, "%s ", dlerror() ? "pending" : "cleared");
         } else if (!atoi(verb)) {
-            if (!(*next++ = dlopen(object, mode_named(verb))))
+            if (!(*next++ = !strcmp(verb, "apart") ? dlmopen(LM_ID_NEWLM, object, RTLD_NOW) : dlopen(object, mode_named(verb))))
                 return puts(dlerror()), 1;
         } else {
             int (*function)(struct problem *) = dlsym(modules[atoi(verb) - 1], object);

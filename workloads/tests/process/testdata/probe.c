@@ -1,5 +1,4 @@
-/* Finds MPI-4 functions by dlsym. With the preload it finds these even on a
- * library that lacks them, since gomon can serve them from others. On 2 ranks. */
+/* Finds MPI-4 functions by dlsym, and calls them if the library has them. On 2 ranks. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
@@ -28,6 +27,11 @@ int main(void) {
     MPI_Comm world = MPI_COMM_WORLD;
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(world, &rank);
+    if (!bcast) {
+        if (rank == 0)
+            puts("absent");
+        return MPI_Finalize();
+    }
 
     char text[16] = "", gathered[16] = "";
     strcpy(text, rank ? "..." : "abc");
@@ -51,7 +55,7 @@ int main(void) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
 
-    /* Too large to narrow: it must fail, and never go out cut to 32 bits. */
+    /* A count of over 32 bits. */
     MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
     if (rank == 0)
         puts(send(text, (1LL << 32) + 1, MPI_CHAR, MPI_PROC_NULL, 0, world) ? "refused" : "sent");

@@ -17,4 +17,5 @@ int MPI_Allreduce(const int *own, int *total, int count, long type, long op, lon
 
 #ifdef PROFILED
 int PMPI_Comm_rank(long comm, int *rank) { return *rank = !comm; }
+int PMPI_Initialized(int *flag) { return *flag = 1, 0; }
 #endif

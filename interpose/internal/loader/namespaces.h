@@ -1,0 +1,10 @@
+/* The objects that dlmopen has put into other namespaces, which no preload enters. */
+#ifndef GOMON_NAMESPACES_H
+#define GOMON_NAMESPACES_H
+
+#include "objects.h"
+
+/* Runs work on each, with the objects held. The caller must not hold them: this takes dlopen's lock. */
+void namespaces_visit(void (*work)(object));
+
+#endif
