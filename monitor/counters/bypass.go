@@ -6,7 +6,7 @@ import "gomon/monitor/prof"
 // internal traffic, what only it could give. Unlike the sum over all ranks that package
 // aggregate checks, this holds at any moment of a run, and needs no other rank's file.
 func sentTooLittle(p *prof.Profile) bool {
-	if !p.Observed.Has(prof.Internal) || p.Phase.Flags&prof.Lossy != 0 {
+	if !p.Observed.Has(prof.Internal) || p.Phase.Flags&prof.Lossy != 0 || p.Comm(prof.SharedComm) != nil {
 		return false
 	}
 	mostPeers := 1

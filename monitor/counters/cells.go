@@ -13,6 +13,9 @@ const (
 	peerNone = -5
 )
 
+// noFunction is that of a cell whose call another cell counts.
+const noFunction = 0
+
 // cellKind is what the kind of a cell means.
 type cellKind struct {
 	kind  prof.Kind
@@ -121,7 +124,8 @@ func (s *sums) parse(data []byte) (cell, error) {
 		return c, errUnknownComm
 	}
 	c.bucket = uint8(bucket)
-	special := c.kind == prof.Coll && c.peer >= peerNone && c.peer <= prof.AllPeers
+	special := c.kind == prof.Coll && c.peer >= peerNone && c.peer <= prof.AllPeers ||
+		c.peer == peerSum && c.kind != prof.Internal || c.peer == prof.Foreign && c.function == noFunction
 	if !special && (c.peer < 0 || c.peer >= c.comm.peers.size()) {
 		return c, fmt.Errorf("a counter for rank %d of %d", c.peer, c.comm.peers.size())
 	}
@@ -137,6 +141,9 @@ func (s *sums) comm(number int) (*comm, error) {
 
 func (s *sums) add(c *cell) {
 	call := s.addTraffic(c)
+	if c.function == noFunction {
+		return
+	}
 	s.calls[c.function].Add(call)
 	if c.site != nil {
 		c.site.addTraffic(call)
@@ -148,10 +155,14 @@ func (s *sums) addTraffic(c *cell) (call prof.Volume) {
 	switch {
 	case c.peer == peerNone:
 		call.Msgs += c.Msgs
-	case c.peer < 0:
+	case c.peer == prof.Foreign:
+		s.addFlow(c, prof.Foreign)
+	case c.peer < 0 && c.kind == prof.Coll:
 		s.addCollective(c, &call)
 	default:
-		s.addFlow(c, c.comm.peers.worldRank(c.peer))
+		if c.peer != peerSum {
+			s.addFlow(c, c.comm.peers.worldRank(c.peer))
+		}
 		if c.kind == prof.P2P || c.kind == prof.RMA {
 			call.Bytes += c.Bytes
 			// Every one-sided call has one outgoing message, and some a reply.

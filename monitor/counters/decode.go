@@ -121,7 +121,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {
 		return 0, fmt.Errorf("damaged counter file: rank %d of %d", p.Rank, p.Run.Size)
 	}
-	if p.Run.PID < 0 || p.Phase.Flags >= prof.Numbered<<1 || p.Observed >= 1<<prof.NumKinds {
+	if p.Run.PID < 0 || p.Phase.Flags&^prof.Overflow >= prof.Numbered<<1 || p.Observed >= 1<<prof.NumKinds {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
 	}
 	if p.Run.Size > maxFullSize {

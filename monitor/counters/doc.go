@@ -27,7 +27,7 @@
 //   - Offset 0, 8 bytes: GOMONCTR
 //   - Offset 8, u32: version
 //   - Offset 12, u32: the flags of docs/format.md, from bit 0: last, cut-short, paused,
-//     lossy, folded, compact, numbered
+//     lossy, folded, compact, numbered; and as bit 8, overflow
 //   - Offset 16, u32: the kinds observed, from bit 0: p2p, rma, coll, internal
 //   - Offset 20, 3 × i32: rank, world size, pid
 //   - Offset 32, i64: start of the run
@@ -94,6 +94,12 @@
 // negative peer counts calls: -2, the bytes went to each peer; -3, to each higher member;
 // -4, they are the call's total, and other cells have each peer's share; -5, this rank was
 // not the root.
+//
+// Past the limits of docs/counting.md, a message of any kind can be in two cells.
+// One has function 0 and the peer, which is -1 for a foreign process. The other
+// has the function and the peer -4. The communicator with the id 2 is the shared
+// entry, whose group is the world. A thread or request that names it, or a number
+// with bit 30 set, waits on a communicator that has no record.
 //
 // # Time
 //

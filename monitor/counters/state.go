@@ -73,9 +73,10 @@ func (s *sums) siteIndex(number uint32) int {
 }
 
 // peerOf lists a communicator in the profile, and gives its id and a peer's world rank.
+// The shared entry stands for no communicator that is known.
 func (s *sums) peerOf(number, peer int) (id prof.CommID, rank int, ok bool) {
 	c, err := s.comm(number)
-	if err != nil || c.ID == prof.NoComm || peer >= c.peers.size() {
+	if err != nil || c.ID == prof.NoComm || c.ID == prof.SharedComm || peer >= c.peers.size() {
 		return 0, 0, false
 	}
 	if c.listed = true; peer < 0 {
@@ -84,9 +85,14 @@ func (s *sums) peerOf(number, peer int) (id prof.CommID, rank int, ok bool) {
 	return c.ID, c.peers.worldRank(peer), true
 }
 
-// appendAwait adds nothing for a message to or from no process.
+// isForNobody reports whether an envelope is that of a message to or from no process.
+func isForNobody(kind prof.AwaitKind, envelope []byte) bool {
+	return int32At(envelope, 0) == 0 || kind == prof.Send && int32At(envelope, 4) < 0
+}
+
+// appendAwait adds nothing for such a message, nor for one on a communicator that has no record.
 func (s *sums) appendAwait(list []prof.Await, kind prof.AwaitKind, envelope []byte, site int) []prof.Await {
-	if kind == prof.Send && int32At(envelope, 4) < 0 {
+	if isForNobody(kind, envelope) {
 		return list
 	}
 	if id, peer, ok := s.peerOf(int32At(envelope, 0), int32At(envelope, 4)); ok {
@@ -114,7 +120,9 @@ func (s *sums) addRequests(t *prof.Thread, thread []byte) {
 		if note == nil || le.Uint32(note) != id {
 			t.Partial = true
 		} else if kind, known := awaitKind(uint32(note[noteAwait])); known {
-			t.Awaits = s.appendAwait(t.Awaits, kind, note[noteEnvelope:], s.siteIndex(le.Uint32(note[noteSite:])))
+			before, envelope := len(t.Awaits), note[noteEnvelope:]
+			t.Awaits = s.appendAwait(t.Awaits, kind, envelope, s.siteIndex(le.Uint32(note[noteSite:])))
+			t.Partial = t.Partial || len(t.Awaits) == before && !isForNobody(kind, envelope)
 		} else {
 			t.Partial = true
 		}
@@ -136,7 +144,7 @@ func (s *sums) threadState(thread []byte) prof.Thread {
 		t.Partial = t.Awaits == nil
 	case code == awaitExchange:
 		t.Awaits = s.appendAwait(s.appendAwait(nil, prof.Receive, thread[threadAwaited:], prof.NoSite), prof.Send, thread[threadAlsoSent:], prof.NoSite)
-		t.Partial = t.Awaits == nil
+		t.Partial = t.Awaits == nil || len(t.Awaits) == 1 && s.profile.Phase.Flags&prof.Overflow != 0
 	case code == awaitRequests:
 		s.addRequests(&t, thread)
 	default:

@@ -13,6 +13,9 @@ type CommID uint64
 const (
 	NoComm    CommID = 0 // traffic that belongs to no known communicator
 	WorldComm CommID = 1
+	// SharedComm holds what a rank with the flag [Overflow] could not book to its own communicator.
+	// Its Members are the world, whoever took part.
+	SharedComm CommID = 2
 )
 
 func (id CommID) String() string {

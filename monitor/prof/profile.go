@@ -73,9 +73,10 @@ const (
 	Compact                          // the standard C and D lines are left out
 	Numbered                         // gomon numbered the phase, so the rank ends with one that is Last
 	WireIncomplete                   // collectives sent data that is not in the internal traffic
+	Overflow                         // the rank passed a limit, so its numbers by communicator and by site are lower bounds
 )
 
-var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact", "numbered", "wire-incomplete"}
+var flagNames = []string{"last", "cut-short", "paused", "lossy", "folded", "compact", "numbered", "wire-incomplete", "overflow"}
 
 // Call sums up the calls of one MPI function.
 type Call struct {
