@@ -59,7 +59,8 @@ func (r *Run) hasEveryPhase() bool {
 func shortfall(profiles []Profile) string {
 	var seen, least Total
 	for _, p := range profiles {
-		if slices.ContainsFunc(p.Comms, hasForeign) { // their messages are in another run's files
+		// Foreign members have their messages in another run's files, and those of the shared entry are unknown.
+		if slices.ContainsFunc(p.Comms, hasForeign) || p.Comm(prof.SharedComm) != nil {
 			return ""
 		}
 		for _, f := range p.FlowsOf(prof.Internal) {

@@ -136,7 +136,7 @@ func (p *party) shapeOf(function string) shape {
 
 // findLate returns the stays in the order of the ranks, with the blame filled in.
 func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*listedSite]) []*stay {
-	c := collectives{sites: sites, parties: map[prof.CommID]*party{}, hosts: map[string]int{}}
+	c := collectives{sites: sites, parties: map[prof.CommID]*party{}, hosts: map[string]int{}, overflowed: map[int]bool{}}
 	for own := range ranks {
 		if slices.ContainsFunc(own, untimed) {
 			own = slices.DeleteFunc(slices.Clone(own), untimed)
@@ -148,6 +148,9 @@ func findLate(ranks iter.Seq[[]Profile], sites *SiteMemo[*listedSite]) []*stay {
 		worldFixes = world.clockFixes()
 	}
 	for id, p := range c.parties {
+		if id != prof.WorldComm && c.overflowsIn(p) {
+			continue
+		}
 		ownFixes := worldFixes
 		if id != prof.WorldComm {
 			ownFixes = p.clockFixes()
@@ -164,6 +167,21 @@ type collectives struct {
 	sites   *SiteMemo[*listedSite]
 	stays   []*stay
 	hosts   map[string]int
+
+	overflowed map[int]bool // by rank
+}
+
+// overflowsIn reports whether a member may have booked its waits elsewhere, and so would seem to have come last.
+func (c *collectives) overflowsIn(p *party) bool {
+	if len(c.overflowed) == 0 {
+		return false
+	}
+	for rank := range slices.Concat(p.Members, p.Remote).Ranks() {
+		if c.overflowed[rank] {
+			return true
+		}
+	}
+	return false
 }
 
 // add takes the profiles of one rank.
@@ -180,7 +198,9 @@ func (c *collectives) add(own []Profile) {
 	for _, profile := range own {
 		t, sites := profile.Timing, c.sites.Of(profile.Timing)
 		m.outside, m.age = m.outside+float64(t.Wall-t.MPI), age(profile)
-		c.join(m, profile)
+		if c.join(m, profile); profile.Phase.Flags&prof.Overflow != 0 {
+			c.overflowed[m.rank] = true
+		}
 		stayAt := func(site int, comm prof.CommID) *stay {
 			key := place{sites[site], comm}
 			s := stays[key]

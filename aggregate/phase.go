@@ -64,6 +64,8 @@ var caveats = []struct {
 	{func(p Profile) bool { return p.CutShort() && !p.Live }, CutShortLabel, "did not reach MPI_Finalize"},
 	{flagged(prof.Paused), "paused", "turned counting off for part of the time"},
 	{flagged(prof.Lossy), "lossy", "lost counts, in the job or to a damaged file, so these are lower bounds"},
+	{flagged(prof.Overflow), "overflow", "passed a limit on communicators, call sites or counters, so the numbers of each " +
+		"communicator and site are lower bounds, and some waits are for an unknown peer; totals by peer and function are exact"},
 }
 
 func flagged(flag prof.Flags) func(Profile) bool {

@@ -55,7 +55,7 @@ func TestDiffStartsWithTheVerdict(t *testing.T) {
 
 	enterTimedRuns(t, oneBusy, even, during(1, func(p *prof.Profile) { p.Run.Host = "far" }, 0, 1, 2))
 	contains(t, squeezed(monagg(t, "diff --kind p2p prof b", 0)), "Time outside MPI 2.00 s 2.00 s =", "Lost to uneven load 6.00 s 0 s -6.00 s",
-		"MPI_Recv at code in no file 6.00 s 500 ms -5.50 s", "waiting for rank 0 6.00 s 375 ms -5.62 s", "off its node 0 B 21 B from 0")
+		"MPI_Recv at an unknown place 6.00 s 500 ms -5.50 s", "waiting for rank 0 6.00 s 375 ms -5.62 s", "off its node 0 B 21 B from 0")
 	var report struct{ Time *diff.Times }
 	must.Succeed(t, json.Unmarshal([]byte(monagg(t, "diff --format json prof b", 0)), &report))
 	if got := report.Time; got.Speed != diff.Faster || math.Abs(got.Work.B.Seconds+got.Imbalance.B.Seconds+got.Communication.B.Seconds-2.5) > 1e-9 {

@@ -290,7 +290,7 @@ func (j *judge) explainOrder(ranks []int, edges []edge) {
 	}
 	odd, _ := minority(camps)
 	messages := !slices.ContainsFunc(edges, func(e edge) bool { return !isMessage(e.Await) })
-	if messages && len(ranks) <= 3 {
+	if messages && len(ranks) <= 3 || j.overflow { // past a limit, ranks can differ in the site of one call
 		odd = ranks
 	}
 	first := edge{odd[0], &j.ranks[odd[0]].links[0]}

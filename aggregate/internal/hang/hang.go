@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"gomon/aggregate"
@@ -56,6 +57,8 @@ type judge struct {
 	live    bool
 	end     time.Time // of the latest state
 	hasGaps bool      // some rank's counts of messages are incomplete
+	// overflow is set if some rank has passed a limit. Only the world's counts can then be compared.
+	overflow bool
 
 	// The first nodes of each graph are the ranks.
 	possible, likely graph
@@ -78,6 +81,7 @@ func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
 		return nil, err
 	}
 	j := &judge{ranks: ranksOf(run)}
+	j.overflow = slices.ContainsFunc(total.Profiles, func(p aggregate.Profile) bool { return p.Phase.Flags&prof.Overflow != 0 })
 	var before []rank
 	if earlier != nil {
 		before = ranksOf(earlier)

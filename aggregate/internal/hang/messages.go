@@ -53,6 +53,7 @@ type inbox struct {
 type ledger struct {
 	channels map[pair][]channel
 	inboxes  map[mailbox]*inbox
+	overflow bool // as in judge
 }
 
 func isMessage(a prof.Await) bool { return a.Kind <= prof.Probe }
@@ -88,8 +89,8 @@ func (l *ledger) each(p pair, comm prof.CommID, visit func(*channel)) {
 	}
 }
 
-func newLedger(ranks []rank) *ledger {
-	l := &ledger{map[pair][]channel{}, map[mailbox]*inbox{}}
+func newLedger(ranks []rank, overflow bool) *ledger {
+	l := &ledger{map[pair][]channel{}, map[mailbox]*inbox{}, overflow}
 	for i := range ranks {
 		if r := &ranks[i]; r.hasState() {
 			l.open(r)
@@ -241,7 +242,7 @@ func (l *ledger) otherComm(self int, a prof.Await) (prof.CommID, bool) {
 	p := pairOf(self, a)
 	for _, c := range l.channels[p] {
 		surplus := c.sent > c.posted && l.inboxes[mailbox{c.comm, p.to}] == nil
-		if c.comm != a.Comm && (a.Kind != prof.Send && surplus || a.Kind == prof.Send && c.posted > c.sent) {
+		if !l.overflow && c.comm != a.Comm && (a.Kind != prof.Send && surplus || a.Kind == prof.Send && c.posted > c.sent) {
 			return c.comm, true
 		}
 	}

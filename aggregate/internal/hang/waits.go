@@ -27,7 +27,7 @@ func (j *judge) addNode(possible, likely []int) int {
 // draw makes the graphs, and returns the ranks that are proven to be stuck.
 func (j *judge) draw() (stuck []int) {
 	j.possible, j.likely = make(graph, len(j.ranks)), make(graph, len(j.ranks))
-	j.ledger, j.sequences, j.anyone = newLedger(j.ranks), map[sequence]*progress{}, map[prof.CommID]int{}
+	j.ledger, j.sequences, j.anyone = newLedger(j.ranks, j.overflow), map[sequence]*progress{}, map[prof.CommID]int{}
 	j.findHolders()
 	mayAct := make([]bool, len(j.ranks))
 	for i := range j.ranks {
@@ -101,6 +101,11 @@ func (j *judge) surelyOpen(r *rank, t *prof.Thread) (receives []prof.Await) {
 func (j *judge) linkOf(r *rank, t *prof.Thread, a prof.Await) link {
 	l := link{Await: a, node: a.Peer, evidence: unsure, doubtful: !r.countsHold()}
 	switch {
+	case j.overflow && a.Comm != prof.WorldComm: // the other side may be in a shared entry
+		if l.evidence = underWay; !isMessage(a) || a.Peer < 0 || a.Peer >= len(j.ranks) {
+			l.node = noNode
+		}
+		return l
 	case a.Kind == prof.Collectively || a.Kind == prof.Fence:
 		return j.linkCollective(r, a)
 	case a.Peer == prof.AnyPeer:

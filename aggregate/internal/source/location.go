@@ -90,7 +90,7 @@ func (l Location) String() string {
 	case l.Object != "":
 		text = fmt.Sprintf("%s+%#x", path.Base(l.Object), l.Offset)
 	default:
-		text = "code in no file"
+		text = "an unknown place"
 	}
 	return printable(text)
 }

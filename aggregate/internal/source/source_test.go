@@ -209,7 +209,7 @@ func TestText(t *testing.T) {
 		"inside mpi4py":             {Object: "/lib/python3/mpi4py/MPI.so", Frames: []Frame{{"PyMPI_send", "MPI.c", 9}}},
 		"inside MPI's C++ bindings": {Object: "/app", Frames: []Frame{{"MPI::Comm::Send", "comm_inln.h", 9}}},
 		"a\ufffd[2J (b\ufffd.c:9)":  {Object: "/app", Frames: []Frame{{"a\x1b[2J", "b\n.c", 9}}},
-		"code in no file":           {Offset: 16},
+		"an unknown place":          {Offset: 16},
 	} {
 		if l.String() != want {
 			t.Errorf("got %q, want %q", l, want)
