@@ -18,6 +18,7 @@ struct call {
     struct site *site;
     handle handle; /* the communicator or window */
     struct comm *comm;
+    uint32_t number; /* the communicator's, from before the call: another thread may free it meanwhile */
     bool is_relayed; /* to a tool behind gomon */
     struct plan *plan; /* for a persistent request: what each start will count */
     const uint64_t *type_sizes; /* of an array of types, as type_peek gave them before the call */
@@ -26,12 +27,15 @@ struct call {
 /* Like type_peek, this looks the handle up before the call and without MPI. */
 INLINE struct call call_on(enum function function, struct site *site, struct map *handles, handle key, struct relay relay) {
     key &= mpi.mask;
-    return (struct call){function, site, key, (struct comm *)map_get(handles, key), relay.is_on, NULL, NULL};
+    struct comm *comm = (struct comm *)map_get(handles, key);
+    return (struct call){function, site, key, comm, likely(comm) ? relaxed(comm->number) : 0, relay.is_on, NULL, NULL};
 }
 
 /* Returns whether the call is to be counted. */
 INLINE bool call_counts(struct call *call, bool failed, struct comm *(*discover)(handle)) {
-    return likely(!failed) && (likely(call->comm) || (call->comm = discover(call->handle)));
+    if (likely(!failed) && unlikely(!call->comm) && (call->comm = discover(call->handle)))
+        call->number = relaxed(call->comm->number);
+    return likely(!failed) && likely(call->comm);
 }
 
 INLINE void call_count(const struct call *call, union cell_key key, uint64_t bytes) {
@@ -43,7 +47,7 @@ INLINE void call_count(const struct call *call, union cell_key key, uint64_t byt
 
 /* Counts a message to or from a peer of the call's communicator. */
 INLINE void call_message(const struct call *call, enum cell_kind kind, int peer, uint64_t bytes) {
-    call_count(call, cell_key(relaxed(call->comm->number), peer, call->site->number, kind, bytes), bytes);
+    call_count(call, cell_key(call->number, peer, call->site->number, kind, bytes), bytes);
 }
 
 /* A call that is one message, of a count of one type, can go in the memo. */
@@ -58,6 +62,8 @@ INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t
                           bool is_collective) {
     struct cell *cell = tally_shard.last;
     if (!cell || !call->site->caller || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
+        return;
+    if (cell->key.peer == PEER_SUM) /* past the limits, the message took more than one cell */
         return;
     if (cell->key.peer == PEER_NONE)
         memo_note(&key, changes, cell, 0, call->site, call->comm);

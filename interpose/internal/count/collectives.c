@@ -30,17 +30,16 @@ static bool is_self(const struct comm *comm, int peer) { return !comm->shape.rem
 
 /* Block i goes to peers[i], or with no list to rank i. */
 static void count_blocks(const struct call *call, enum cell_kind kind, struct blocks blocks, const int *peers, int count) {
-    uint32_t comm = relaxed(call->comm->number);
     uint64_t total = 0;
     for (int i = 0; i < count; i++) {
         int peer = peers ? peers[i] : i;
         if (peer < 0 || is_self(call->comm, peer))
             continue;
         uint64_t bytes = block_bytes(call, &blocks, i);
-        call_count(call, cell_key(comm, peer, NO_FUNCTION, kind, bytes), bytes);
+        call_count(call, cell_key(call->number, peer, NO_FUNCTION, kind, bytes), bytes);
         total += bytes;
     }
-    call_count(call, cell_key(comm, PEER_SUM, call->site->number, kind, 0), total);
+    call_count(call, cell_key(call->number, PEER_SUM, call->site->number, kind, 0), total);
 }
 
 static void count_each_peer(const struct call *call, enum cell_kind kind, struct blocks blocks) {

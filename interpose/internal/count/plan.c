@@ -10,6 +10,7 @@
 #include "requests.h"
 #include "settings.h"
 #include "tally.h"
+#include "unlisted.h"
 #include "world.h"
 
 struct step {
@@ -44,10 +45,14 @@ void plan_add(struct plan *plan, union cell_key key, uint64_t bytes) {
         plan->steps = steps;
         plan->capacity = 2 * plan->capacity + 1;
     }
+    if (!plan->count) /* the request can outlive its communicator */
+        comm_hold(key.comm);
     plan->steps[plan->count++] = (struct step){key, bytes};
 }
 
 static void discard(struct plan *plan) {
+    if (plan->count)
+        comm_release(plan->steps->key.comm);
     free(plan->steps);
     free(plan);
 }

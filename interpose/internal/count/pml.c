@@ -9,6 +9,7 @@
 #include "frame.h"
 #include "self.h"
 #include "tally.h"
+#include "unlisted.h"
 #include "warn.h"
 #include "world.h"
 
@@ -59,9 +60,14 @@ static COLD uint32_t learn_rank_map(handle comm) {
     if (!peers && word(comm, peers_word) == world_group)
         peers = world->shape.members;
     int finalized = false;
+    const struct group *translated = NULL;
     if (!peers && mpi.Finalized(&finalized) == 0 && !finalized)
-        peers = world_translate(word(comm, peers_word));
+        peers = translated = world_translate(word(comm, peers_word));
     uint32_t number = peers ? comm_rank_map(peers) : 0;
+    const struct comm *unlisted = peers && !number ? unlisted_open((struct shape){.members = peers}, 0) : NULL;
+    if (unlisted)
+        number = unlisted->number;
+    group_free(translated);
     if (number)
         map_put(&rank_maps, comm, number);
     else
@@ -177,8 +183,10 @@ static int hook_start(size_t count, handle *requests) {
 }
 
 static int hook_del_comm(handle comm) {
-    if (run_active)
+    if (run_active) {
+        unlisted_close(map_get(&rank_maps, comm));
         map_remove(&rank_maps, comm, 0);
+    }
     return real_del_comm(comm);
 }
 

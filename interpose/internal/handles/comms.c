@@ -20,14 +20,17 @@ static struct shape group_shape(handle group) {
     return shape;
 }
 
+/* Frees the group too. */
 static const struct group *first_members(const struct group *group, int count) {
     struct group_builder builder = {0};
     for (struct group_cursor cursor = group_seek(group, 0); count > 0; count--)
         group_append(&builder, group_next(&cursor));
+    group_free(group);
     return group_finish(&builder);
 }
 
-struct shape comm_shape(handle comm) {
+/* Asks MPI who is in a valid communicator. The members are NULL on failure. */
+static struct shape comm_shape(handle comm) {
     handle local = 0, remote = 0;
     int is_inter = false, size = 0;
     if (mpi.Comm_test_inter(comm, &is_inter) || mpi.Comm_size(comm, &size) || mpi.Comm_group(comm, &local))
@@ -36,8 +39,10 @@ struct shape comm_shape(handle comm) {
     /* MPICH 5 gives a topology that is smaller than its parent the parent's whole group. */
     if (shape.members && shape.members->size > size)
         shape.members = first_members(shape.members, size);
-    if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = group_shape(remote).members)))
-        shape.members = NULL;
+    if (is_inter && (mpi.Comm_remote_group(comm, &remote) || !(shape.remote = group_shape(remote).members))) {
+        shape_free(shape);
+        return (struct shape){0};
+    }
     return shape;
 }
 
@@ -51,7 +56,7 @@ static struct comm *adopt(struct map *map, handle key, const struct comm *parent
     return comm;
 }
 
-/* Two threads can come upon the same handle at once, and must agree. */
+/* Two threads can come upon the same handle at once, and must agree. Frees the shape. */
 static struct comm *adopt_once(struct map *map, handle key, struct shape shape, const char *name) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     lock_take(&lock);
@@ -59,6 +64,7 @@ static struct comm *adopt_once(struct map *map, handle key, struct shape shape, 
     if (!comm && (comm = adopt(map, key, NULL, shape)))
         comm_name(comm, name);
     lock_release(&lock);
+    shape_free(shape);
     return comm;
 }
 
@@ -85,8 +91,11 @@ struct comm *window_discover(handle window) {
 
 static void adopt_made(const struct comm *parent, void *made) {
     handle comm = handle_at(made, 0);
-    if (comm != mpi.abi.comm_null.value)
-        adopt(&comms_by_handle, comm, parent, comm_shape(comm));
+    if (comm == mpi.abi.comm_null.value)
+        return;
+    struct shape shape = comm_shape(comm);
+    adopt(&comms_by_handle, comm, parent, shape);
+    shape_free(shape);
 }
 
 void after_comm_derived(handle parent, void *made) { adopt_made(comm_find(parent), made); }

@@ -21,7 +21,4 @@ static inline struct comm *comm_find(handle comm) {
     return known ? known : comm_discover(comm & mpi.mask);
 }
 
-/* Asks MPI who is in a valid communicator. The members are NULL on failure. */
-struct shape comm_shape(handle comm);
-
 #endif

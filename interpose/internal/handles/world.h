@@ -22,7 +22,7 @@ bool world_in_use(void);
 /* This process's rank and the world's size; false if MPI is not in use. */
 bool world_position(int *rank, int *size);
 
-/* Returns an MPI group in world ranks, or NULL. */
+/* Returns an MPI group in world ranks, to be freed, or NULL. */
 const struct group *world_translate(handle group);
 
 /* Follows each collective, for GOMON_EVERY. */

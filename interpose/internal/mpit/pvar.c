@@ -7,6 +7,7 @@
 #include "flags.h"
 #include "phase.h"
 #include "query.h"
+#include "unlisted.h"
 
 #define A2A (KIND(CELL_A2A) | KIND(CELL_A2A_IN))
 #define COLLECTIVES (KIND(CELL_O2A) | KIND(CELL_A2O) | A2A)
@@ -39,10 +40,13 @@ bool pvar_open(struct pvar_handle *state, const struct pvar *pvar, const struct 
         return (state->prefix = calloc(MAX_PREFIX, 1));
     }
     state->count = pvar->class == PVAR_SIZE ? comm_peer_count(comm) : 1;
-    return (state->values = calloc(state->count, sizeof *state->values));
+    state->values = calloc(state->count, sizeof *state->values);
+    return state->values && comm_hold(comm->number); /* the handle may outlive the communicator */
 }
 
 void pvar_close(struct pvar_handle *state) {
+    if (state->values)
+        comm_release(state->comm->number);
     free(state->values);
     free(state->prefix);
 }
@@ -55,9 +59,7 @@ static volume *measure(const struct pvar_handle *state, bool started) {
     volume *totals = calloc(state->count, sizeof *totals);
     if (!totals || !started)
         return totals;
-    if (state->pvar->class != PVAR_SIZE) {
-        *totals = query_class(state->comm, kinds);
-    } else if (!query_peers(state->comm, kinds, totals)) {
+    if (!(state->pvar->class == PVAR_SIZE ? query_peers : query_class)(state->comm, kinds, totals)) {
         free(totals);
         return NULL;
     }

@@ -10,7 +10,10 @@
 #include "site_record.h"
 #include "system.h"
 
-enum { MAX_ID = 160, NO_PLACE = 1, NO_RULE = 1 };
+enum { MAX_ID = 160, NO_RULE = 1 };
+
+/* A JIT compiler has ever new addresses, so the maps start afresh at this size. */
+enum { MAX_ADDRESSES = 16000 };
 
 static struct map places = MAP_INIT, rules = MAP_INIT, object_numbers = MAP_INIT;
 
@@ -66,15 +69,16 @@ static uint64_t look_up(struct map *map, void (*learn)(void *, uint64_t), const 
         return known;
     lock_take(&lock);
     uint64_t current = objects_epoch;
-    if (epoch != current) {
+    if (epoch != current || map->count >= MAX_ADDRESSES) {
         map_remove_if(&places, NULL);
         map_remove_if(&rules, NULL);
         map_remove_if(&object_numbers, NULL);
         epoch = current;
     }
     objects_hold(learn, (void *)address);
+    known = map_get(map, (uintptr_t)address);
     lock_release(&lock);
-    return map_get(map, (uintptr_t)address);
+    return known;
 }
 
 place place_of(const void *address) { return look_up(&places, learn_place, address); }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "bounds.h"
 #include "flags.h"
 #include "places.h"
 #include "requests.h"
@@ -45,12 +46,15 @@ static bool equip_thread(void) {
     return true;
 }
 
+/* With no caller it is the site that all share once the thread has MAX_SITES. For any other it is then NULL. */
 static struct site *own_site(unsigned call, const void *caller) {
     if (!tally_shard.sites && !equip_thread())
         return NULL;
     uint64_t key = hash_add((uintptr_t)caller, call) | 1;
     struct site *site = (struct site *)map_get(tally_shard.sites, key);
-    if (site || ((site = calloc(1, sizeof *site)) && map_put(tally_shard.sites, key, (uintptr_t)site)))
+    if (site || (caller && tally_shard.sites->count >= MAX_SITES))
+        return site;
+    if ((site = calloc(1, sizeof *site)) && map_put(tally_shard.sites, key, (uintptr_t)site))
         return site;
     free(site);
     return NULL;
@@ -77,14 +81,23 @@ static const void *beyond_bindings(unsigned call, const void *caller, uint64_t s
     return count ? frames[count - 1] : caller;
 }
 
-static void fill_in(struct site *site, enum function function) {
-    place where = settings.time && (!tally_paused || is_ending(function)) ? place_of(site->caller) : 0;
+static uint32_t number_of(const struct site *site, enum function function, bool is_shared) {
+    place where = is_shared ? 0 : place_of(site->caller);
+    uint32_t number = where ? site_record(function, &where, 1) : 0;
+    if (number)
+        return number;
+    run_set_flag(FLAG_OVERFLOW);
+    return site_record(function, &(place){NO_PLACE}, 1);
+}
+
+static void fill_in(struct site *site, enum function function, bool is_shared) {
+    bool is_to_be_timed = settings.time && (!tally_paused || is_ending(function));
     timer_unequip(site);
-    if (where && (site->number = site_record(function, &where, 1)))
+    if (is_to_be_timed && (site->number = number_of(site, function, is_shared)))
         timer_equip(site);
     else
         site->number = function;
-    if (where && !site->is_timed)
+    if (is_to_be_timed && !site->is_timed)
         run_lose_counts();
     site->mark = (site->number & ~SITE_BIT) | (uint32_t)(function_awaits[function] & AWAIT_MASK) << AWAIT_SHIFT;
     site->is_poll = function_awaits[function] & POLLS;
@@ -99,15 +112,20 @@ struct site *site_learn(enum entry entry, enum function function, const void *ca
     if (caller && settings.time)
         caller = beyond_bindings(call, caller, stamp);
     struct site *site = caller ? own_site(call, caller) : NULL;
+    bool is_shared = caller && !site;
+    if (is_shared)
+        site = own_site(call, NULL);
     if (!site) {
         __atomic_store_n(&untimed[function].number, function, __ATOMIC_RELAXED);
         return &untimed[function];
     }
-    if (site->stamp != stamp) {
+    if (site->stamp != stamp || is_shared) {
         site->caller = caller;
-        site->stamp = stamp;
         site->next = next;
-        fill_in(site, function);
+    }
+    if (site->stamp != stamp) {
+        site->stamp = stamp;
+        fill_in(site, function, is_shared);
     }
     /* The run may have ended since the wrapper looked, and before the epoch was read. */
     if (is_free_of_tools(function) && run_active && !is_ending(function))
@@ -124,6 +142,7 @@ static __attribute__((noinline)) void sample_stack(struct site *site) {
     int64_t rest = (site->since_walk - site->next_walk) % (gap / 2), time = site->since_walk - rest;
     site->since_walk = rest;
     site->next_walk = rest + 1 + hash_add(site->number, total) % gap;
+    const struct site_record *record = site_record_by_number(site->number);
     if (!time)
         return;
     const void *addresses[MAX_FRAMES];
@@ -131,8 +150,9 @@ static __attribute__((noinline)) void sample_stack(struct site *site) {
     size_t count = stack_walk(site->caller, addresses, MAX_FRAMES, NULL);
     for (size_t i = 0; i < count; i++)
         frames[i] = place_of(addresses[i]);
-    uint32_t stack = site_record(site_record_by_number(site->number)->function, frames, count);
-    if (stack && count > 1)
+    frames[0] = record->frames[0]; /* a shared site has no place of its own */
+    uint32_t stack = count > 1 ? site_record(record->function, frames, count) : 0;
+    if (stack)
         tally(cell_key(WORLD_NUMBER, 0, stack, CELL_STACK, 0), time);
 }
 

@@ -1,6 +1,7 @@
 #include "state.h"
 
 #include "comms.h"
+#include "overflow.h"
 #include "settings.h"
 
 static const struct comm *known(struct map *handles, handle key) { return (const struct comm *)map_get(handles, key & mpi.mask); }
@@ -19,7 +20,7 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
     const struct comm *identity = is_valid ? comm_find(comm) : known(&comms_by_handle, comm);
     int peer = source == mpi.abi.any_source ? PEER_ALL : source;
     bool is_process = identity && (source == mpi.abi.any_source || (source >= 0 && source < comm_peer_count(identity)));
-    struct cell *cell = is_process ? tally_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : &site->nowhere;
+    struct cell *cell = is_process ? overflow_state_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : &site->nowhere;
     /* Of the sources that are no process, only MPI_PROC_NULL is worth remembering. */
     if (!cell || !(is_process || (identity && is_valid)))
         return &site->nowhere;
@@ -50,7 +51,7 @@ struct envelope state_fence(handle window) {
 
 void state_count_lock(const struct site *site, handle window, int target, int what) {
     uint32_t comm = site->is_timed && target >= 0 ? state_window_number(window) : 0;
-    struct cell *cell = comm ? tally_cell(cell_key(comm, target, NO_FUNCTION, CELL_LOCKS, 0)) : NULL;
+    struct cell *cell = comm ? overflow_state_cell(cell_key(comm, target, NO_FUNCTION, CELL_LOCKS, 0)) : NULL;
     if (cell)
         cell->volume[what]++;
 }

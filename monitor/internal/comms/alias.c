@@ -30,13 +30,14 @@ uint32_t alias_switch(struct aliases *aliases, uint64_t id, const struct shape *
     struct alias *alias = aliases->all;
     for (; alias && strncmp(alias->record->name, name, NAME_SIZE - 1); alias = alias->next)
         count++;
+    bool has_room = count < MAX_ALIASES && (id == WORLD_ID || !comm_records_are_full());
     if (alias) {
         aliases->current_is_new &= alias == aliases->current;
     } else if (aliases->current_is_new) {
         set_name((alias = aliases->current)->record, name);
-    } else if (count < MAX_ALIASES || !*name) {
+    } else if (has_room || !*name) {
         alias = new_alias(aliases, count ? comm_derive_id(id, count) : id, shape, name);
-        aliases->current_is_new = alias && count < MAX_ALIASES;
+        aliases->current_is_new = alias && has_room;
     }
     return alias ? (aliases->current = alias)->number : 0;
 }

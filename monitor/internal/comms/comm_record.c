@@ -1,8 +1,10 @@
 #include "comm_record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "arena.h"
+#include "bounds.h"
 #include "map.h"
 
 /* All guarded by the arena's lock. */
@@ -26,14 +28,41 @@ struct comm_record *comm_record_add(uint64_t id, const struct shape *shape, uint
     return record;
 }
 
+bool comm_records_are_full(void) { return record_count - rank_maps.count >= MAX_COMMS; }
+
+static uint32_t add_rank_map(const struct group *peers) {
+    uint32_t number = 0;
+    struct shape *shape = malloc(sizeof *shape);
+    if (shape)
+        *shape = (struct shape){.members = peers};
+    if (shape && comm_record_add(0, shape, &number))
+        map_put(&rank_maps, peers->number, number);
+    else
+        free(shape);
+    return number;
+}
+
 uint32_t comm_rank_map(const struct group *peers) {
     arena_lock();
-    uint32_t number = map_get(&rank_maps, peers->number);
-    struct shape *shape = number ? NULL : malloc(sizeof *shape);
-    if (shape) {
-        *shape = (struct shape){.members = peers};
-        if (comm_record_add(0, shape, &number))
-            map_put(&rank_maps, peers->number, number);
+    /* The world's takes the traffic of those that find no room. */
+    bool has_room = rank_maps.count < MAX_COMMS || peers == comm_shape_by_number(WORLD_NUMBER)->members;
+    const struct group *listed = has_room ? group_list(peers) : group_find(peers);
+    uint32_t number = listed ? map_get(&rank_maps, listed->number) : 0;
+    if (!number && listed && has_room)
+        number = add_rank_map(listed);
+    arena_unlock();
+    return number;
+}
+
+uint32_t comm_shared_entry(void) {
+    static struct shape shape;
+    static uint32_t number;
+    arena_lock();
+    if (!number) {
+        shape = *comm_shape_by_number(WORLD_NUMBER);
+        struct comm_record *record = comm_record_add(SHARED_ID, &shape, &number);
+        if (record)
+            strcpy(record->name, "(other communicators)");
     }
     arena_unlock();
     return number;

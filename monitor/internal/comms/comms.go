@@ -1,5 +1,5 @@
 // Package comms gives groups and communicators their records, and an identity that
-// all members share.
+// all members share. It also counts the traffic that the limits leave without a cell.
 package comms
 
 /*

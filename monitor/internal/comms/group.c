@@ -4,10 +4,13 @@
 #include <string.h>
 
 #include "arena.h"
+#include "bounds.h"
 #include "map.h"
 
+/* All guarded by the arena's lock. */
 static struct map groups_by_hash = MAP_INIT;
 static uint32_t group_count;
+static size_t listed_bytes;
 
 static bool extend(struct span *span, int rank) {
     if ((span->first == FOREIGN) != (rank == FOREIGN))
@@ -33,39 +36,70 @@ void group_append(struct group_builder *builder, int rank) {
     builder->spans[builder->count++] = (struct span){rank, 1, 0};
 }
 
-static struct group *store(const struct span *spans, size_t count, struct group shape) {
-    struct group *group = malloc(sizeof *group);
-    struct group_record *record = group ? arena_append(RECORD_GROUP, sizeof *record + count * sizeof *spans) : NULL;
+static size_t size_of_record(size_t span_count) { return sizeof(struct group_record) + span_count * sizeof(struct span); }
+
+/* The record of a group that is not listed lies behind it, in the same block. */
+static struct group *make(const struct span *spans, size_t count, bool is_listed) {
+    struct group *group = calloc(1, sizeof *group + count * sizeof *group->starts + (is_listed ? 0 : size_of_record(count)));
+    struct group_record *record = !group ? NULL : is_listed ? arena_append(RECORD_GROUP, size_of_record(count)) : (void *)&group->starts[count];
     if (!record) {
         free(group);
         return NULL;
     }
     record->span_count = count;
     memcpy(record->spans, spans, count * sizeof *spans);
-    *group = (struct group){record, ++group_count, shape.size, shape.hash};
-    map_put(&groups_by_hash, group->hash, (uintptr_t)group);
-    return group;
-}
-
-static const struct group *intern(const struct span *spans, size_t count) {
-    struct group shape = {0};
-    for (const struct span *span = spans; span < spans + count; span++) {
-        shape.size += span->count;
-        shape.hash = hash_add(hash_add(hash_add(shape.hash, span->first), span->count), span->step);
+    group->record = record;
+    for (size_t i = 0; i < count; i++) {
+        group->starts[i] = group->size;
+        group->size += spans[i].count;
+        group->has_foreign |= spans[i].first == FOREIGN;
+        group->hash = hash_add(hash_add(hash_add(group->hash, spans[i].first), spans[i].count), spans[i].step);
     }
-    shape.hash |= 1;
-    arena_lock();
-    struct group *group = (struct group *)map_get(&groups_by_hash, shape.hash);
-    if (!group || group->record->span_count != count || memcmp(group->record->spans, spans, count * sizeof *spans))
-        group = store(spans, count, shape);
-    arena_unlock();
+    group->hash |= 1;
     return group;
 }
 
 const struct group *group_finish(struct group_builder *builder) {
-    const struct group *group = builder->failed || !builder->count ? NULL : intern(builder->spans, builder->count);
+    const struct group *group = builder->failed || !builder->count ? NULL : make(builder->spans, builder->count, false);
     free(builder->spans);
     return group;
 }
 
-const struct group *group_of_world(int size) { return intern(&(struct span){0, size, size > 1}, 1); }
+const struct group *group_of_world(int size) { return make(&(struct span){0, size, size > 1}, 1, false); }
+
+const struct group *group_copy(const struct group *group) {
+    return group->number ? group : make(group->record->spans, group->record->span_count, false);
+}
+
+void group_free(const struct group *group) {
+    if (group && !group->number)
+        free((void *)group);
+}
+
+const struct group *group_find(const struct group *group) {
+    const struct group *listed = group->number ? group : (const struct group *)map_get(&groups_by_hash, group->hash);
+    size_t count = group->record->span_count;
+    return listed && listed->record->span_count == count && !memcmp(listed->record->spans, group->record->spans, count * sizeof(struct span)) ? listed : NULL;
+}
+
+const struct group *group_list(const struct group *group) {
+    const struct group *known = group_find(group);
+    if (known || listed_bytes >= MAX_GROUP_BYTES)
+        return known;
+    struct group *listed = make(group->record->spans, group->record->span_count, true);
+    if (listed) {
+        listed->number = ++group_count;
+        listed_bytes += listed->record->record.size;
+        map_put(&groups_by_hash, listed->hash, (uintptr_t)listed);
+    }
+    return listed;
+}
+
+struct group_cursor group_seek(const struct group *group, int rank) {
+    size_t low = 0;
+    for (size_t high = group->record->span_count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(group->starts[middle] <= rank ? &low : &high) = middle;
+    }
+    return (struct group_cursor){&group->record->spans[low], rank - group->starts[low]};
+}

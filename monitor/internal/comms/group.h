@@ -1,4 +1,4 @@
-/* Ordered sets of world ranks, stored once however many communicators have them. */
+/* Ordered sets of world ranks. One that is listed has a record, once however many communicators have it, and is never freed. */
 #ifndef GOMON_GROUP_H
 #define GOMON_GROUP_H
 
@@ -7,9 +7,11 @@
 
 struct group {
     const struct group_record *record;
-    uint32_t number;
+    uint32_t number; /* 0 unless it is listed */
     int size;
+    bool has_foreign;
     uint64_t hash; /* of the members, so equal on every rank */
+    int starts[];  /* the rank at which each span begins */
 };
 
 /* A group in the making. Starts zeroed. */
@@ -22,11 +24,19 @@ struct group_builder {
 /* Appends a world rank, or FOREIGN. */
 void group_append(struct group_builder *builder, int rank);
 
-/* Ends the builder. Like the next function, returns NULL when memory runs out. */
+/* Ends the builder. Like the next two functions, returns a group to free, or NULL when memory runs out. */
 const struct group *group_finish(struct group_builder *builder);
 
 /* Ranks 0 to size-1. */
 const struct group *group_of_world(int size);
+
+const struct group *group_copy(const struct group *group);
+void group_free(const struct group *group);
+
+/* These return the listed group with the same members, or NULL. The second lists it if there is room.
+ * They need the arena's lock. */
+const struct group *group_find(const struct group *group);
+const struct group *group_list(const struct group *group);
 
 /* Walks through the members of a group. */
 struct group_cursor {
@@ -34,9 +44,7 @@ struct group_cursor {
     int offset;
 };
 
-static inline struct group_cursor group_seek(const struct group *group, int rank) {
-    return (struct group_cursor){group->record->spans, rank};
-}
+struct group_cursor group_seek(const struct group *group, int rank);
 
 /* Returns the next member's world rank, or FOREIGN. There must be one. */
 static inline int group_next(struct group_cursor *cursor) {

@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 #include "arena.h"
+#include "flags.h"
 #include "map.h"
 #include "memo.h"
+#include "overflow.h"
 #include "settings.h"
+#include "unlisted.h"
 
 /* Deeper than this the parent is ignored, or an endless chain of
  * duplicates would never return to a family it has been in. */
@@ -40,12 +43,23 @@ static struct family *find_family(uint64_t key) {
     return NULL;
 }
 
-static struct comm *free_place(struct family *family, struct comm model) {
+static struct comm *free_place(struct family *family) {
     while (family->first_free < family->count && family->places[family->first_free]->alive)
         family->first_free++;
-    if (family->first_free < family->count)
-        return family->places[family->first_free];
+    return family->first_free < family->count ? family->places[family->first_free] : NULL;
+}
 
+static bool list_groups(struct shape *shape) {
+    return (shape->members = group_list(shape->members)) && (!shape->remote || (shape->remote = group_list(shape->remote)));
+}
+
+static struct comm *new_place(struct comm model) {
+    /* For good, or the child of an unlisted communicator could get an id that the other members do not know. */
+    static bool is_full;
+    is_full = is_full || comm_records_are_full() || !list_groups(&model.shape);
+    struct family *family = is_full ? NULL : find_family(model.id);
+    if (!family)
+        return NULL;
     struct comm **places = realloc(family->places, (family->count + 1) * sizeof *places);
     if (!places)
         return NULL;
@@ -64,8 +78,8 @@ static struct comm *free_place(struct family *family, struct comm model) {
 /* The model's id is the key of the family. */
 static struct comm *open_like(struct comm model, const char *name) {
     arena_lock();
-    struct family *family = find_family(model.id);
-    struct comm *comm = family ? free_place(family, model) : NULL;
+    struct family *family = (struct family *)map_get(&families, model.id);
+    struct comm *comm = (family ? free_place(family) : NULL) ?: new_place(model);
     if (comm) {
         free(atomic_exchange(&comm->neighbors, NULL));
         comm->aliases.current_is_new = false;
@@ -79,7 +93,10 @@ static struct comm *open_like(struct comm model, const char *name) {
 
 struct comm *comm_open_world(int rank, int size) {
     struct shape shape = {group_of_world(size), NULL, rank};
-    return shape.members ? open_like((struct comm){.shape = shape, .id = WORLD_ID}, "MPI_COMM_WORLD") : NULL;
+    struct comm *world = shape.members ? open_like((struct comm){.shape = shape, .id = WORLD_ID}, "MPI_COMM_WORLD") : NULL;
+    shape_free(shape);
+    tally_overflow = overflow_count;
+    return world;
 }
 
 struct comm *comm_open(const struct comm *parent, struct shape shape) {
@@ -87,18 +104,31 @@ struct comm *comm_open(const struct comm *parent, struct shape shape) {
     uint64_t lineage = parent && depth < MAX_DEPTH ? parent->id : (uint64_t)depth;
     /* A sum, because the two sides of an intercommunicator see its groups swapped. */
     uint64_t groups = shape.members->hash + (shape.remote ? shape.remote->hash : 0);
-    return open_like((struct comm){.shape = shape, .id = comm_derive_id(lineage, groups), .depth = depth}, "");
+    struct comm *comm = open_like((struct comm){.shape = shape, .id = comm_derive_id(lineage, groups), .depth = depth}, "");
+    if (comm)
+        return comm;
+    run_set_flag(FLAG_OVERFLOW);
+    return unlisted_open(shape, depth);
 }
 
 void comm_name(struct comm *comm, const char *name) {
+    if (!comm->family)
+        return;
     arena_lock();
-    if (!switch_alias(comm, name))
+    bool is_named = switch_alias(comm, name), overflows = !is_named && comm_records_are_full();
+    if (!is_named)
         switch_alias(comm, "");
     memo_forget_all();
     arena_unlock();
+    if (overflows)
+        run_set_flag(FLAG_OVERFLOW);
 }
 
 void comm_close(struct comm *comm) {
+    if (!comm->family) {
+        unlisted_close(comm->number);
+        return;
+    }
     arena_lock();
     comm->alive = false;
     if (comm->place < comm->family->first_free)

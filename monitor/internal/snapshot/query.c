@@ -5,6 +5,7 @@
 #include "arena.h"
 #include "block.h"
 #include "self.h"
+#include "tally.h"
 
 struct query {
     unsigned kinds;
@@ -23,20 +24,9 @@ static void run_query(struct query query) {
     arena_unlock();
 }
 
-/* The ranks, in the peer group, that a cell stands for. */
-struct range {
-    int from, to;
-};
-
-static struct range range_of(const struct shape *shape, int peer) {
-    if (peer == PEER_ALL || peer == PEER_HIGHER)
-        return (struct range){peer == PEER_ALL ? 0 : shape->rank + 1, shape_peers(shape)->size};
-    return (struct range){peer, peer < 0 ? peer : peer + 1};
-}
-
 static void add_to_world_ranks(struct query *query, const struct cell *cell) {
     const struct shape *shape = comm_shape_by_number(cell->key.comm);
-    struct range range = range_of(shape, cell->key.peer);
+    struct range range = shape_range(shape, cell->key.peer);
     struct group_cursor cursor = group_seek(shape_peers(shape), range.from);
     for (int i = range.from; i < range.to; i++) {
         int rank = group_next(&cursor);
@@ -64,13 +54,13 @@ static void add_to_class(struct query *query, const struct cell *cell) {
     int peer = cell->key.peer;
     if (shape != &query->comm->shape || peer >= 0 || peer == PEER_NONE)
         return;
-    struct range range = range_of(shape, peer);
+    struct range range = shape_range(shape, peer);
     uint64_t copies = peer == PEER_SUM ? 1 : range.to - range.from - (peer == PEER_ALL && !shape->remote);
     *query->totals += cell->volume * (volume){1, copies};
 }
 
-volume query_class(const struct comm *comm, unsigned kinds) {
-    volume total = {0};
-    run_query((struct query){kinds, add_to_class, comm, &total});
-    return total;
+bool query_class(const struct comm *comm, unsigned kinds, volume *total) {
+    *total = (volume){0};
+    run_query((struct query){kinds, add_to_class, comm, total});
+    return comm->id == WORLD_ID || (comm->id != SHARED_ID && !tally_is_full());
 }

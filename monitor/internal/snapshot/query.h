@@ -11,7 +11,8 @@
  * communicator carried it. False when memory runs out. */
 bool query_peers(const struct comm *comm, unsigned kinds, volume *totals);
 
-/* This rank's calls of a class of collectives on the communicator, and their bytes. */
-volume query_class(const struct comm *comm, unsigned kinds);
+/* This rank's calls of a class of collectives on the communicator, and their bytes.
+ * False if some may be in the shared entry. */
+bool query_class(const struct comm *comm, unsigned kinds, volume *total);
 
 #endif

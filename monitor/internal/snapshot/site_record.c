@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "arena.h"
+#include "bounds.h"
 #include "description.h"
+#include "flags.h"
 #include "map.h"
 #include "open_phase.h"
 #include "system.h"
-
-/* A program with deep recursion has ever new stacks. */
-enum { MAX_STACKS = 4096, MAX_OBJECTS = 65535 };
 
 static struct map objects = MAP_INIT, sites = MAP_INIT; /* from a hash of the content to the number */
 static struct map site_records = MAP_INIT, threads = MAP_INIT;
@@ -21,14 +20,18 @@ uint32_t object_record(const char *path, const char *id) {
     if (!map_get(&objects, hash) && count < MAX_OBJECTS && description_add(RECORD_OBJECT, (const char *[]){path, id}, 2))
         map_put(&objects, hash, ++count);
     arena_unlock();
-    return map_get(&objects, hash);
+    uint32_t number = map_get(&objects, hash);
+    if (!number)
+        run_set_flag(FLAG_OVERFLOW);
+    return number;
 }
 
 static uint32_t add_site(uint64_t hash, uint32_t function, const place *frames, size_t count) {
     static uint32_t record_count, stack_count;
     uint32_t number = SITE_BIT | (record_count + 1);
+    bool has_room = count > 1 ? stack_count < MAX_STACKS : record_count - stack_count < MAX_SITES || *frames == NO_PLACE;
     /* Room in the map comes first: a record cannot be taken back. */
-    bool fits = (count == 1 || stack_count < MAX_STACKS) && map_put(&site_records, number, true);
+    bool fits = has_room && map_put(&site_records, number, true);
     struct site_record *record = fits ? arena_append(RECORD_SITE, sizeof *record + count * sizeof *frames) : NULL;
     if (!record)
         return 0;

@@ -18,6 +18,7 @@ enum {
     FLAG_FOLDED = 16,
     FLAG_COMPACT = 32,
     FLAG_NUMBERED = 64,
+    FLAG_OVERFLOW = 256,
 };
 
 /* The bits of prof.Kinds. */
@@ -68,6 +69,9 @@ enum { FOREIGN = -1 };
 /* The record of MPI_COMM_WORLD comes first. Cells that need no communicator name that. */
 enum { WORLD_NUMBER = 1 };
 
+/* It marks the number of a communicator that has no record. No cell has such a number. */
+enum { UNLISTED_BIT = 1 << 30 };
+
 /* World ranks in arithmetic progression; {FOREIGN, n, 0} for other worlds. */
 struct span {
     int32_t first, count, step;
@@ -89,7 +93,7 @@ struct comm_record {
 
 /* An object's number, from 1 in the order of the log or 0 for none, and below it an offset there. */
 typedef uint64_t place;
-enum { PLACE_OFFSET_BITS = 48, MAX_FRAMES = 22 };
+enum { PLACE_OFFSET_BITS = 48, MAX_FRAMES = 22, NO_PLACE = 1 /* outside any object, or past the limits */ };
 
 /* With one frame it is a call site, and with more a way to one. A cell names it in place of a
  * function: by SITE_BIT and its number, from 1 in the order of the log. */

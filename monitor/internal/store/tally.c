@@ -4,12 +4,17 @@
 
 #include "arena.h"
 #include "block.h"
+#include "bounds.h"
 #include "flags.h"
+#include "self.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "64-bit little-endian only");
 
 atomic_bool tally_paused;
 const volume one_empty_message = {1, 0};
+void (*tally_overflow)(union cell_key key, uint64_t bytes);
+
+static _Atomic size_t cells_taken;
 
 static size_t capacity(const struct shard *shard) { return (size_t)1 << (64 - shard->shift); }
 
@@ -53,23 +58,36 @@ static COLD struct cell *new_cell(struct shard *shard, union cell_key key) {
         cell = *find(shard, key) = shard->unused++;
         cell->key = key;
         shard->count++;
+        cells_taken++;
     }
     arena_unlock();
     return cell;
 }
 
-struct cell *tally_cell(union cell_key key) {
-    struct shard *shard = &tally_shard;
-    if (unlikely(shard->slots == shard_no_slots))
+static struct cell *existing_cell(union cell_key key) {
+    if (unlikely(tally_shard.slots == shard_no_slots))
         shard_adopt();
-    struct cell *cell = *find(shard, key);
-    if (unlikely(!cell) && !(cell = new_cell(shard, key)))
+    return *find(&tally_shard, key);
+}
+
+struct cell *tally_cell(union cell_key key) {
+    struct cell *cell = existing_cell(key);
+    if (unlikely(!cell) && !(cell = new_cell(&tally_shard, key)))
         run_lose_counts();
     return cell;
 }
 
+bool tally_is_full(void) { return relaxed(cells_taken) >= MAX_CELLS + (size_t)MORE_CELLS_PER_RANK * self.size; }
+
+struct cell *tally_bounded_cell(union cell_key key) {
+    struct cell *cell = existing_cell(key);
+    return likely(cell) || key.comm & UNLISTED_BIT || tally_is_full() ? cell : tally_cell(key);
+}
+
 void tally_elsewhere(union cell_key key, uint64_t bytes) {
-    struct cell *cell = tally_cell(key);
-    if (cell)
+    struct cell *cell = tally_bounded_cell(key);
+    if (likely(cell))
         cell_add(tally_shard.last = cell, bytes);
+    else
+        tally_overflow(key, bytes);
 }

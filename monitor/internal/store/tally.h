@@ -38,6 +38,13 @@ INLINE void cell_count(struct cell *cell) { cell->volume[MSGS]++; }
 /* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
 struct cell *tally_cell(union cell_key key);
 
+/* The same within the limits: NULL too for an unlisted communicator, and for a new key once the cells are full. */
+struct cell *tally_bounded_cell(union cell_key key);
+bool tally_is_full(void);
+
+/* Counts a message that has no such cell. The layer that knows communicators sets it. */
+extern HIDDEN void (*tally_overflow)(union cell_key key, uint64_t bytes);
+
 void tally_elsewhere(union cell_key key, uint64_t bytes);
 
 /* Counts one message. */
