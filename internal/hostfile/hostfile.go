@@ -26,6 +26,7 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -83,25 +84,32 @@ func (h *Header) Line() ([]byte, error) {
 
 var errTooLarge = fmt.Errorf("its profiles take more than %d MiB, which is the limit", MaxText>>20)
 
+// Entry returns a profile as it goes into the file of a host with so many ranks.
+func Entry(p *prof.Profile, ranks int) *packed.Profile {
+	text := prof.Marshal(p)
+	if len(text) > leanText/ranks && p.Timing != nil {
+		lean, timing := *p, *p.Timing
+		lean.Timing, timing.Stacks, timing.Arrivals = &timing, nil, nil
+		text = prof.Marshal(&lean)
+	}
+	return packed.OfText(p, text)
+}
+
 // Pack returns the rest of a file.
-func Pack(profiles []*prof.Profile) ([]byte, error) {
-	var packed bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // only a wrong level fails
+func Pack(entries []*packed.Profile) ([]byte, error) {
+	var rest bytes.Buffer
+	z, _ := gzip.NewWriterLevel(&rest, gzip.BestSpeed) // only a wrong level fails
 	size := 0
-	for _, p := range profiles {
-		text := prof.Marshal(p)
-		if len(text) > leanText/len(profiles) && p.Timing != nil {
-			lean, timing := *p, *p.Timing
-			lean.Timing, timing.Stacks, timing.Arrivals = &timing, nil, nil
-			text = prof.Marshal(&lean)
-		}
-		if size += len(text); size > MaxText {
+	for _, entry := range entries {
+		if size += entry.Size; size > MaxText {
 			return nil, errTooLarge
 		}
-		_, _ = z.Write(text) // to memory
+		if _, err := io.Copy(z, entry.Text()); err != nil {
+			return nil, err
+		}
 	}
 	err := z.Close()
-	return packed.Bytes(), err
+	return rest.Bytes(), err
 }
 
 // ReadFile opens the file again if NFS has lost it to a newer one meanwhile.

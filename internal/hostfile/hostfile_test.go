@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/internal/fuzztest"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -56,19 +57,23 @@ func TestDamageIsNamed(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	line, packed, _ := bytes.Cut(fixture(f), []byte("\n"))
+	line, body, _ := bytes.Cut(fixture(f), []byte("\n"))
 	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
 		t.Helper()
 		if bytes.IndexByte(data, '\n') < 0 { // a header alone is mutated as text
-			data = slices.Concat(data, []byte("\n"), packed)
+			data = slices.Concat(data, []byte("\n"), body)
 		}
 		read, err := Read(bytes.NewReader(data), "f")
 		if err != nil {
 			return
 		}
 		line, _ := read.Line()
-		packed, _ := Pack(read.Profiles)
-		again, err := Read(bytes.NewReader(append(line, packed...)), "f")
+		var entries []*packed.Profile
+		for _, p := range read.Profiles {
+			entries = append(entries, Entry(p, len(read.Profiles)))
+		}
+		rest, _ := Pack(entries)
+		again, err := Read(bytes.NewReader(append(line, rest...)), "f")
 		if err != nil || len(read.Profiles) == 0 || len(again.Profiles) != len(read.Profiles) {
 			t.Errorf("it does not read back: %v", err)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -43,7 +44,7 @@ func NewDeposit(spool, keeper string, p *prof.Profile) *Deposit {
 
 // Inherit takes over the part of a keeper that died in this one's place, and returns
 // its profiles. It knows that part by a process that both have had.
-func (d *Deposit) Inherit(isOwn func(prof.Process) bool) []*prof.Profile {
+func (d *Deposit) Inherit(isOwn func(prof.Process) bool) []*packed.Profile {
 	home, err := openHome(d.spool)
 	if err != nil {
 		return nil
@@ -57,9 +58,9 @@ func (d *Deposit) Inherit(isOwn func(prof.Process) bool) []*prof.Profile {
 	names, _ := namesIn(dir) // what cannot be listed cannot be read
 	for _, name := range names {
 		if left, ok := parsePart(name); ok && left.keeper == d.part.keeper && left.ended == 0 {
-			var profiles []*prof.Profile
-			_, err := readAt(dir, name, EachProfile(name, func(p *prof.Profile) { profiles = append(profiles, p) }))
-			if err == nil && slices.ContainsFunc(profiles, func(p *prof.Profile) bool { return isOwn(p.Process()) }) {
+			var profiles []*packed.Profile
+			_, err := readAt(dir, name, EachProfile(name, func(p *prof.Profile) { profiles = append(profiles, packed.Of(p)) }))
+			if err == nil && slices.ContainsFunc(profiles, func(p *packed.Profile) bool { return isOwn(p.Head.Process()) }) {
 				d.part, d.written = left, true
 				return profiles
 			}

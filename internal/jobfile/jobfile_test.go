@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/internal/must"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -133,6 +134,13 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func packAll(profiles []*prof.Profile) (all []*packed.Profile) {
+	for _, p := range profiles {
+		all = append(all, packed.Of(p))
+	}
+	return all
+}
+
 func TestPackLeavesOutTheLeastItCan(t *testing.T) {
 	runs, phases := ranksOf(0, 20, 20, noon), ranksOf(0, 20, 20, noon.Add(time.Second))
 	for _, p := range phases {
@@ -140,7 +148,7 @@ func TestPackLeavesOutTheLeastItCan(t *testing.T) {
 	}
 	limit := 1 << 20
 	for _, want := range []string{"40 []", "40 [details]", "20 [details phases]", "0 [details phases profiles]"} {
-		file := Pack(runs, phases, limit)
+		file := Pack(packAll(runs), packAll(phases), limit)
 		h, profiles, err := readAll(file)
 		if got := fmt.Sprint(len(profiles), h.Omitted); err != nil || got != want || len(file) > limit || !h.Complete() {
 			t.Fatalf("within %d bytes: %s in %d (%v), want %s", limit, got, len(file), err, want)
@@ -154,7 +162,7 @@ func BenchmarkStencilOf100000Ranks(b *testing.B) {
 	profiles := ranksOf(0, size, size, noon)
 	var file []byte
 	for b.Loop() {
-		file = Pack(profiles, nil, 1<<30)
+		file = Pack(packAll(profiles), nil, 1<<30)
 	}
 	if b.ReportMetric(float64(len(file))/size, "bytes/rank"); len(file) >= 500*size {
 		b.Error("a rank takes 500 bytes or more")

@@ -33,13 +33,15 @@ func Describe(profiles []*prof.Profile) (h Header) {
 func WriteProfiles(out io.Writer, h Header, profiles []*prof.Profile) error {
 	return Write(out, h, func(add func(Member) error) error {
 		for _, p := range profiles {
-			if err := add(Text(fmt.Sprintf("%s.%d.prof", stemOf(p), p.Rank), prof.Marshal(p))); err != nil {
+			if err := add(Text(nameOf(p), prof.Marshal(p))); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 }
+
+func nameOf(p *prof.Profile) string { return fmt.Sprintf("%s.%d.prof", stemOf(p), p.Rank) }
 
 func stemOf(p *prof.Profile) string {
 	if p.Phase.Index == 0 {

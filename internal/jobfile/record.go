@@ -2,9 +2,11 @@ package jobfile
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"slices"
 
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -39,22 +41,23 @@ func withoutDetails(p *prof.Profile) *prof.Profile {
 // Pack returns a job file of profiles from [ForSpool], which have already lost what
 // omitted says. To stay within limit bytes it leaves out details, then phases, and at
 // last all but the header.
-func Pack(wholeRuns, phases []*prof.Profile, limit int, omitted ...string) []byte {
-	h, profiles := Describe(wholeRuns), slices.Concat(wholeRuns, phases)
+func Pack(wholeRuns, phases []*packed.Profile, limit int, omitted ...string) []byte {
+	h, profiles := Describe(packed.Heads(wholeRuns)), slices.Concat(wholeRuns, phases)
 	if h.Omitted = slices.Clone(omitted); h.Size > maxDetailedRanks {
 		h.Omitted = append(h.Omitted, Details)
 	}
 	for step := 0; ; step++ {
-		var file bytes.Buffer
 		slices.Sort(h.Omitted)
 		h.Omitted = slices.Compact(h.Omitted)
-		if err := WriteProfiles(&file, h, profiles); err == nil && file.Len() <= limit || len(profiles) == 0 {
-			return file.Bytes()
+		if file, fits := writeWithin(limit, h, profiles); fits || len(profiles) == 0 {
+			return file
 		}
 		switch {
 		case step == 0:
 			for i, p := range profiles {
-				profiles[i] = withoutDetails(p)
+				if whole, err := p.Open(); err == nil { // or else it keeps them
+					profiles[i] = packed.Of(withoutDetails(whole))
+				}
 			}
 			h.Omitted = append(h.Omitted, Details)
 		case len(profiles) > len(wholeRuns):
@@ -63,4 +66,23 @@ func Pack(wholeRuns, phases []*prof.Profile, limit int, omitted ...string) []byt
 			profiles, h.Omitted = nil, append(h.Omitted, Profiles)
 		}
 	}
+}
+
+var errPastLimit = errors.New("past the limit")
+
+// writeWithin gives up soon after it has passed the limit.
+func writeWithin(limit int, h Header, profiles []*packed.Profile) (data []byte, fits bool) {
+	var file bytes.Buffer
+	err := Write(&file, h, func(add func(Member) error) error {
+		for _, p := range profiles {
+			if file.Len() > limit {
+				return errPastLimit
+			}
+			if err := add(Member{Name: nameOf(p.Head), Size: int64(p.Size), Reader: p.Text()}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return file.Bytes(), err == nil && file.Len() <= limit
 }

@@ -26,7 +26,7 @@ type keeper struct {
 func keepersOf(spool string, hosts int, start time.Time) (keepers []keeper) {
 	for host := range hosts {
 		ranks := ranksOf(2*host, 2, 2*hosts, start.Add(time.Duration(host)*time.Second))
-		keepers = append(keepers, keeper{NewDeposit(spool, fmt.Sprint(host), ranks[0]), Pack(ranks, nil, 1<<20)})
+		keepers = append(keepers, keeper{NewDeposit(spool, fmt.Sprint(host), ranks[0]), Pack(packAll(ranks), nil, 1<<20)})
 	}
 	return keepers
 }

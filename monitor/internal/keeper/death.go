@@ -87,42 +87,42 @@ func (k *keeper) bury(r *rank) {
 	if r.live == nil || !r.live.isKept() {
 		return
 	}
-	p, err := k.lastProfile(r)
-	if err != nil {
+	died := time.Now().Add(-k.suspension.blindFor()) // or later, if its own calls show that
+	// One file for all ranks comes first, as the keeper may have only moments left.
+	if k.withLastProfile(r, died, func(p *prof.Profile) error { r.conclude(p); return nil }) != nil {
 		r.keepHostFile()
 		return
 	}
-	// One file for all ranks comes first, as the keeper may have only moments left.
-	r.conclude(p)
 	var published []<-chan struct{}
 	for _, post := range r.posts {
 		published = append(published, post.host.hurry())
 	}
 	await(published...)
-	if r.wantsFiles() {
-		defer k.writing()()
-		if _, err := k.storeUnasked(r, r.wholeStem(), p); err != nil {
-			r.keepHostFile()
-			return
-		}
+	store := func(p *prof.Profile) error {
+		_, err := k.storeUnasked(r, r.wholeStem(), p)
+		return err
+	}
+	if r.wantsFiles() && k.withLastProfile(r, died, store) != nil {
+		r.keepHostFile()
+		return
 	}
 	_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
 }
 
-func (k *keeper) lastProfile(r *rank) (*prof.Profile, error) {
-	died := time.Now().Add(-k.suspension.blindFor()) // or later, if its own calls show that
-	defer k.writing()()
+// withLastProfile decodes the counters for each use: all ranks may die at once, and wait in between.
+func (k *keeper) withLastProfile(r *rank, died time.Time, use func(*prof.Profile) error) error {
+	defer k.turns.take(r.live.size())()
 	data, err := r.live.read()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p, err := counters.Decode(data)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.LastedUntil(died.UTC().Truncate(time.Microsecond))
 	if p.State != nil {
 		p.State.Condition = prof.Dead
 	}
-	return p, nil
+	return use(p)
 }

@@ -36,6 +36,9 @@
 //     second, and decodes those that show no recent progress.
 //   - Descriptors. Ranks share those of their folders. Half the limit is for the ranks;
 //     requests that the rest has no room for wait in the socket's queue.
+//   - Memory. It decodes 8 MB of counters at a time, or one larger rank's, and leaves the
+//     other snapshots with their ranks meanwhile (turns.go). What it keeps of a rank for
+//     a host file or a spool is compressed text.
 //   - Timed phases. The keeper reads the mapped file. The baseline of the open phase is in
 //     that file too, in slots that each have one writer, so either side can cut without
 //     waiting for the other, and a new keeper goes on where a dead one stopped.

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"gomon/internal/hostfile"
+	"gomon/internal/jobfile"
 	"gomon/internal/outdir"
+	"gomon/internal/packed"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -50,10 +52,11 @@ type member struct {
 	executable string
 
 	// Under the host's lock.
-	final *prof.Profile // once it has finished or died
+	final *packed.Profile // once it has finished or died
 
 	// The publisher's own.
-	latest    *prof.Profile
+	latest    *packed.Profile // as of the last publication
+	seen      glimpse
 	dead      bool
 	progress  time.Time // when it was last known to make any
 	published sighting
@@ -77,7 +80,9 @@ type post struct {
 
 // enlist adds a rank that has a counter file to its hosts.
 func (k *keeper) enlist(r *rank) {
+	k.joining.Lock()
 	f, err := counters.ReadFile(pathOf(r.live.file))
+	k.joining.Unlock()
 	if err != nil {
 		return
 	}
@@ -124,11 +129,32 @@ func (k *keeper) post(r *rank, key hostKey, size int) {
 	h.present++
 }
 
+// pack returns a member's profile as the host's file has it.
+func (h *host) pack(m *member, p *prof.Profile) *packed.Profile {
+	if h.spool != nil {
+		return packed.Of(jobfile.ForSpool(p, m.executable))
+	}
+	h.mu.Lock()
+	ranks := max(len(h.members), 1)
+	h.mu.Unlock()
+	return hostfile.Entry(p, ranks)
+}
+
+func (h *host) finalOf(m *member) *packed.Profile {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return m.final
+}
+
 // conclude takes note of a rank's last profile.
 func (r *rank) conclude(p *prof.Profile) {
 	for _, post := range r.posts {
+		if post.host.finalOf(post.member) != nil && !p.CutShort() { // it comes for the spool, and again to be stored
+			continue
+		}
+		final := post.host.pack(post.member, p)
 		post.host.mu.Lock()
-		post.member.final = p
+		post.member.final = final
 		post.host.mu.Unlock()
 	}
 }

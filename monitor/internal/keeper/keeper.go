@@ -19,17 +19,15 @@ import (
 	_ "gomon/monitor/internal/base" // for the C
 )
 
-// maxWriters bounds the threads and the memory that a burst of flushes takes.
-const maxWriters = 16
-
 type keeper struct {
 	writer      outdir.Writer
 	folders     folders
 	maxRanks    int             // that it has descriptors for
 	connections chan struct{}   // holds a token for each
 	clock       func() *os.File // starts it when first asked
-	writers     chan struct{}   // holds a token for each profile that is being made
-	alarm       chan struct{}   // has the ranks looked at now
+	turns       turns
+	joining     sync.Mutex    // is held while a new rank's counter file is read, which for a second keeper can be large
+	alarm       chan struct{} // has the ranks looked at now
 	suspension  suspension
 
 	affordsPidfds bool // a second descriptor for each rank
@@ -43,7 +41,7 @@ type keeper struct {
 
 //export gomonKeep
 func gomonKeep() {
-	k := &keeper{writers: make(chan struct{}, maxWriters), ranks: map[process]*rank{}, idle: make(chan struct{})}
+	k := &keeper{turns: turns{seats: make(chan struct{}, maxWriters)}, ranks: map[process]*rank{}, idle: make(chan struct{})}
 	k.hosts, k.alarm = map[hostKey]*host{}, make(chan struct{}, 1)
 	k.clock = sync.OnceValue(k.startClock)
 	k.budgetDescriptors()
@@ -129,10 +127,4 @@ func (k *keeper) admit(fd int) {
 		defer conn.Close() //nolint:errcheck // the rank notices a lost reply
 		k.serve(conn, int(peer.Pid))
 	}()
-}
-
-// writing waits for a turn to make a profile, and returns the function that ends it.
-func (k *keeper) writing() func() {
-	k.writers <- struct{}{}
-	return func() { <-k.writers }
 }

@@ -94,6 +94,13 @@ func (f *liveFile) close() {
 	closeAll([]*os.File{f.file})
 }
 
+// size is 0 if it cannot be told; read then says why.
+func (f *liveFile) size() int64 {
+	var header C.struct_header
+	_, _ = f.file.ReadAt(bytesOf(&header), 0)
+	return int64(min(header.used, counters.MaxSize))
+}
+
 // read takes the header first, since all that it counts as used is complete.
 func (f *liveFile) read() ([]byte, error) {
 	var header C.struct_header

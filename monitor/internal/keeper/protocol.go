@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ const (
 	kindSpool  = C.REQUEST_SPOOL
 
 	maxTickDelay = time.Duration(C.MAX_TICK_DELAY)
+	sipInterval  = 2 * time.Second // well within the silence that a rank bears
 )
 
 // process is one life of a rank, by its own account.
@@ -38,8 +40,10 @@ type request struct {
 	origin     time.Time // of the timed phases
 	wantsClock bool
 	strings    []string
-	snapshot   []byte
 	files      []*os.File
+
+	snapshotSize int64
+	snapshot     bytes.Buffer // as much of it as has been read
 }
 
 type reply struct {
@@ -53,7 +57,7 @@ func bytesOf[T any](value *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
 }
 
-// receive reads a request. Its files are to be closed, even if there is an error.
+// receive reads a request up to its snapshot. Its files are to be closed, even if there is an error.
 func receive(conn *os.File) (*request, error) {
 	var first [unsafe.Sizeof(C.struct_request{})]byte
 	n, files, err := receiveFiles(conn, first[:])
@@ -91,7 +95,6 @@ func receiveFiles(conn *os.File, data []byte) (n int, files []*os.File, err erro
 	return n, files, err
 }
 
-// read takes no more memory than the bytes that really come.
 func (r *request) read(in io.Reader) error {
 	var head C.struct_request
 	if _, err := io.ReadFull(in, bytesOf(&head)); err != nil {
@@ -103,14 +106,48 @@ func (r *request) read(in io.Reader) error {
 	r.kind, r.from = uint32(head.kind), process{int64(head.rank), int64(head.pid), int64(head.start)}
 	r.interval, r.origin = time.Duration(head.interval), time.Now().Add(-time.Duration(head.age))
 	r.wantsClock = head.wants_clock != 0
-	size := int64(head.strings_size + head.snapshot_size)
-	body := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
-	if _, err := io.CopyN(body, in, size); err != nil {
-		return err
+	r.snapshotSize = int64(head.snapshot_size)
+	text := make([]byte, head.strings_size)
+	_, err := io.ReadFull(in, text)
+	r.strings = strings.Split(string(text), "\x00")
+	return err
+}
+
+func (r *request) missing() int64 { return r.snapshotSize - int64(r.snapshot.Len()) }
+
+// readSnapshot reads up to size more bytes. It takes no more memory than those that really come.
+func (r *request) readSnapshot(in io.Reader, size int64) error {
+	size = min(size, r.missing())
+	r.snapshot.Grow(int(min(size, 1<<20)) + bytes.MinRead)
+	_, err := io.CopyN(&r.snapshot, in, size)
+	return err
+}
+
+// receiveSnapshot leaves most of it with the rank until the turn has come. A rank that is
+// sending hears no heartbeat, so meanwhile the socket is emptied now and then.
+func (r *request) receiveSnapshot(conn *os.File, turn <-chan struct{}) (err error) {
+	for err == nil && r.missing() > 0 {
+		select {
+		case <-turn:
+			err = r.readSnapshot(conn, r.missing())
+		case <-time.After(sipInterval):
+			err = r.readSnapshot(conn, queuedIn(conn))
+		}
 	}
-	r.strings = strings.Split(string(body.Next(int(head.strings_size))), "\x00")
-	r.snapshot = body.Bytes()
-	return nil
+	return err
+}
+
+// queuedIn returns the bytes that wait in a socket, or if that cannot be told, any number.
+func queuedIn(conn *os.File) int64 {
+	queued := int64(math.MaxInt64)
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			if n, err := unix.IoctlGetInt(int(fd), unix.SIOCINQ); err == nil {
+				queued = int64(n)
+			}
+		})
+	}
+	return queued
 }
 
 // text returns one of the request's strings, or "" if there are fewer.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"io"
 	"runtime"
 	"syscall"
 	"testing"
@@ -26,22 +27,29 @@ func (h head) with(body string) []byte {
 	return append(data, body...)
 }
 
+func (r *request) readWhole(in io.Reader) error {
+	if err := r.read(in); err != nil {
+		return err
+	}
+	return r.readSnapshot(in, r.missing())
+}
+
 var wellFormed = head{3, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 5, 4}.with("a\x00bc\x00data")
 
 func TestRequestIsRead(t *testing.T) {
 	var r request
-	if err := r.read(bytes.NewReader(wellFormed)); err != nil {
+	if err := r.readWhole(bytes.NewReader(wellFormed)); err != nil {
 		t.Fatal(err)
 	}
 	if r.kind != kindStore || r.from != (process{3, 4, 5}) || r.interval != time.Second || time.Since(r.origin).Truncate(time.Hour) != time.Hour ||
-		r.text(0) != "a" || r.text(1) != "bc" || r.text(7) != "" || string(r.snapshot) != "data" {
+		r.text(0) != "a" || r.text(1) != "bc" || r.text(7) != "" || r.snapshot.String() != "data" {
 		t.Errorf("read %+v", r)
 	}
 }
 
 func TestRequestOfARankKilledWhileSendingIsRefused(t *testing.T) {
 	for size := range wellFormed {
-		if new(request).read(bytes.NewReader(wellFormed[:size])) == nil {
+		if new(request).readWhole(bytes.NewReader(wellFormed[:size])) == nil {
 			t.Errorf("%d bytes of %d pass for a request", size, len(wellFormed))
 		}
 	}
@@ -52,7 +60,7 @@ func TestRequestPastTheLimitsIsRefused(t *testing.T) {
 		{Version: 4}, {Version: 3, Interval: -1}, {Version: 3, StringsSize: 16385},
 		{Version: 3, SnapshotSize: counters.MaxSize + 1}, {Version: 3, StringsSize: 1, SnapshotSize: 1<<64 - 1},
 	} {
-		if err := new(request).read(bytes.NewReader(h.with(""))); !errors.Is(err, syscall.EPROTO) {
+		if err := new(request).readWhole(bytes.NewReader(h.with(""))); !errors.Is(err, syscall.EPROTO) {
 			t.Errorf("%+v gives %v", h, err)
 		}
 	}
@@ -61,7 +69,7 @@ func TestRequestPastTheLimitsIsRefused(t *testing.T) {
 func TestPromisedBytesTakeNoMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	err := new(request).read(bytes.NewReader(head{Version: 3, SnapshotSize: counters.MaxSize}.with("little")))
+	err := new(request).readWhole(bytes.NewReader(head{Version: 3, SnapshotSize: counters.MaxSize}.with("little")))
 	runtime.ReadMemStats(&after)
 	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 4<<20 {
 		t.Errorf("it took %d bytes, and gave %v", taken, err)
@@ -72,7 +80,7 @@ func FuzzRequest(f *testing.F) {
 	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
 		t.Helper()
 		var r request
-		if r.read(bytes.NewReader(data)) != nil {
+		if r.readWhole(bytes.NewReader(data)) != nil {
 			return
 		}
 		var h head
@@ -80,8 +88,8 @@ func FuzzRequest(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%d bytes pass for a request", len(data))
 		}
-		if want := data[size:][h.StringsSize:][:h.SnapshotSize]; !bytes.Equal(r.snapshot, want) {
-			t.Errorf("the snapshot is %q, want %q", r.snapshot, want)
+		if want := data[size:][h.StringsSize:][:h.SnapshotSize]; !bytes.Equal(r.snapshot.Bytes(), want) {
+			t.Errorf("the snapshot is %q, want %q", r.snapshot.Bytes(), want)
 		}
 	}, wellFormed)
 }

@@ -14,6 +14,7 @@ import (
 
 	"gomon/internal/hostfile"
 	"gomon/internal/outdir"
+	"gomon/internal/packed"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -48,6 +49,13 @@ type publisher struct {
 	// on, or a job with long steps would publish at each, and shrinks again with time.
 	stall time.Duration
 	turns []*member // those that are yet to be looked at, in this round
+}
+
+// glimpse is what is kept of the latest look at a rank that has not ended. Its profile would take too much room.
+type glimpse struct {
+	isValid, hasState bool
+	condition         prof.Condition
+	activity          uint64
 }
 
 // sighting is what makes news if it changes.
@@ -114,7 +122,7 @@ func (p *publisher) run() {
 func (p *publisher) deposit(members []*member, last bool) {
 	start := time.Now()
 	for _, m := range members {
-		p.look(m)
+		p.update(m)
 	}
 	p.spool.write(members, last)
 	p.due = start.Add(jitter(max(p.spool.interval(), min(costFactor*time.Since(start), maxSpoolInterval))))
@@ -130,20 +138,17 @@ func (p *publisher) leave(unsaved bool) {
 	}
 }
 
-// look reads a rank as it is now. If that fails, the reading before stands.
-func (p *publisher) look(m *member) {
-	p.mu.Lock()
-	final := m.final
-	p.mu.Unlock()
-	if final != nil {
-		m.latest, m.dead = final, final.CutShort()
-		return
+// look reads a rank as it is now. If that fails, the reading before stands. It returns only a new profile.
+func (p *publisher) look(m *member) *prof.Profile {
+	if final := p.finalOf(m); final != nil {
+		m.latest, m.seen, m.dead = final, glimpse{}, final.Head.CutShort()
+		return nil
 	}
 	f, err := counters.ReadFile(m.path)
 	if err != nil || int64(f.Rank) != m.rank || int64(f.Run.PID) != m.pid { // it has just left, and its descriptor is another's
-		return
+		return nil
 	}
-	now := time.Now()
+	now, seen := time.Now(), glimpse{isValid: true, activity: f.Activity()}
 	switch {
 	case f.State != nil:
 		f.LastedUntil(now.UTC().Truncate(time.Microsecond))
@@ -151,20 +156,29 @@ func (p *publisher) look(m *member) {
 		if f.Live {
 			f.State.Condition = hostfile.ConditionOf(m.hostPID)
 		}
-	case m.latest == nil || f.Supersedes(m.latest):
+		seen.hasState, seen.condition = true, f.State.Condition
+	case !m.seen.isValid || seen.activity > m.seen.activity:
 		m.progress = now
 	}
-	m.latest, m.dead = f.Profile, !f.Live
+	m.seen, m.dead = seen, !f.Live
+	return f.Profile
+}
+
+// update is a look for a publication.
+func (p *publisher) update(m *member) {
+	if profile := p.look(m); profile != nil {
+		m.latest = p.pack(m, profile)
+	}
 }
 
 func (p *publisher) sight(m *member) sighting {
-	if m.latest == nil || m.dead || !m.latest.CutShort() {
+	if !m.seen.isValid || m.dead {
 		return sighting{}
 	}
 	s := sighting{progress: m.progress, idle: time.Since(m.progress)}
 	// A healthy rank is in disk sleep now and then.
-	if state := m.latest.State; state != nil && (state.Condition == prof.Stopped || state.Condition == prof.DiskSleep && s.idle >= p.stall) {
-		s.halted = state.Condition
+	if condition := m.seen.condition; condition == prof.Stopped || condition == prof.DiskSleep && s.idle >= p.stall {
+		s.halted = condition
 	}
 	return s
 }
@@ -200,7 +214,7 @@ func (p *publisher) hasNews(members []*member) bool {
 
 // getsOnAsBefore is a quick proof that a rank has no news.
 func (p *publisher) getsOnAsBefore(m *member) bool {
-	wasWell := m.latest != nil && m.latest.State != nil && m.published.idle < p.stall && m.published.halted == prof.Unobserved
+	wasWell := m.seen.hasState && m.published.idle < p.stall && m.published.halted == prof.Unobserved
 	return wasWell && m.glance.seesProgress(m.path, minStall/8)
 }
 
@@ -222,9 +236,9 @@ func (p *publisher) isNews(before, now sighting) bool {
 func (p *publisher) publish(members []*member) {
 	start := time.Now()
 	var header hostfile.Header
-	var profiles []*prof.Profile
+	var profiles []*packed.Profile
 	for _, m := range members {
-		p.look(m)
+		p.update(m)
 		if m.published = p.sight(m); m.latest != nil {
 			profiles = append(profiles, m.latest)
 		}
@@ -232,7 +246,7 @@ func (p *publisher) publish(members []*member) {
 			header.Dead = append(header.Dead, int(m.rank))
 		}
 	}
-	packed, err := hostfile.Pack(profiles)
+	body, err := hostfile.Pack(profiles)
 	hosts := p.size / max(len(members), 1)
 	header.Next = min(max(minInterval, time.Duration(hosts)*intervalPerHost, costFactor*time.Since(start)), maxInterval)
 	p.mu.Lock()
@@ -249,7 +263,7 @@ func (p *publisher) publish(members []*member) {
 		return
 	}
 	if p.dir = dir; !p.written {
-		outdir.Vacate(pathOf(dir), p.name, profiles)
+		outdir.Vacate(pathOf(dir), p.name, packed.Heads(profiles))
 	}
-	p.written = outdir.Publish(pathOf(dir), p.name, header, packed) == nil || p.written
+	p.written = outdir.Publish(pathOf(dir), p.name, header, body) == nil || p.written
 }

@@ -51,7 +51,10 @@ func (k *keeper) join(r *request, pid int) (err error) {
 		if k.isFull() {
 			return syscall.EMFILE
 		}
-		if joined.live, err = openLive(r.files[1]); err != nil {
+		k.joining.Lock()
+		joined.live, err = openLive(r.files[1])
+		k.joining.Unlock()
+		if err != nil {
 			return err
 		}
 		joined.liveDir = k.folders.share(r.files[2])

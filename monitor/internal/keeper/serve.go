@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"syscall"
@@ -29,19 +30,21 @@ func (k *keeper) serve(conn *os.File, pid int) {
 			if len(r.strings) > 1 && k.find(r.from) == nil {
 				_ = k.join(r, pid) // only descriptors make it fail
 			}
-			return k.format(r)
+			return k.format(r, conn)
 		case kindStore, kindRender:
-			return k.format(r)
+			return k.format(r, conn)
 		}
 		return reply{err: syscall.EPROTO}
 	})
 }
 
-func (k *keeper) format(r *request) (result reply) {
+func (k *keeper) format(r *request, conn *os.File) (result reply) {
 	from := k.find(r.from)
 	if result.watched = from != nil; from == nil {
 		from = &rank{}
 	}
+	turn, received := make(chan struct{}), make(chan error, 1)
+	go func() { received <- r.receiveSnapshot(conn, turn) }()
 	from.mu.Lock()
 	defer from.mu.Unlock()
 	ended := false
@@ -50,12 +53,17 @@ func (k *keeper) format(r *request) (result reply) {
 			k.drop(from)
 		}
 	}()
-	defer k.writing()()
+	end, err := k.turns.takeToReceive(r.snapshotSize, turn, received)
+	defer end()
+	if result.err = err; err != nil {
+		return result
+	}
 	if r.kind != kindSpool {
 		result.timedErr, from.timedErr = from.timedErr, nil
 	}
 
-	p, err := counters.Decode(r.snapshot)
+	p, err := counters.Decode(r.snapshot.Bytes())
+	r.snapshot = bytes.Buffer{}
 	if err != nil {
 		result.err = err
 		return result

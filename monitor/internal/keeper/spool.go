@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gomon/internal/jobfile"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 
@@ -45,36 +46,35 @@ type spool struct {
 
 	// The publisher's own.
 	deposit   *jobfile.Deposit
-	inherited []*prof.Profile // whole runs, from a keeper before this one
+	inherited []*packed.Profile // whole runs, from a keeper before this one
 
 	mu        sync.Mutex
-	phases    map[phaseKey]*prof.Profile // nil once they are too many
+	phases    map[phaseKey]*packed.Profile // nil once they are too many
 	phaseText int
 }
 
 type phaseKey struct{ rank, index int }
 
 func newSpool(s spooling) *spool {
-	return &spool{spooling: s, start: time.Now(), phases: map[phaseKey]*prof.Profile{}}
+	return &spool{spooling: s, start: time.Now(), phases: map[phaseKey]*packed.Profile{}}
 }
 
 // spoolPhase keeps a phase for the job's record, if the rank has one.
 func (r *rank) spoolPhase(p *prof.Profile) {
 	for _, post := range r.posts {
 		if s := post.host.spool; s != nil {
-			s.keep(jobfile.ForSpool(p, r.spooling.executable))
+			s.keep(post.host.pack(post.member, p))
 		}
 	}
 }
 
-func (s *spool) keep(phase *prof.Profile) {
-	size := len(prof.Marshal(phase))
+func (s *spool) keep(phase *packed.Profile) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.phaseText += size; s.phaseText > maxPhaseText {
+	if s.phaseText += phase.Size; s.phaseText > maxPhaseText {
 		s.phases = nil
 	} else {
-		s.phases[phaseKey{phase.Rank, phase.Phase.Index}] = phase
+		s.phases[phaseKey{phase.Head.Rank, phase.Head.Phase.Index}] = phase
 	}
 }
 
@@ -93,27 +93,27 @@ func dropUmask() {
 
 // write leaves what is known of the members. Nobody is told of a failure: the user has not asked for this.
 func (s *spool) write(members []*member, last bool) {
-	var runs []*prof.Profile
+	var runs []*packed.Profile
 	own := map[prof.Process]bool{}
 	for _, m := range members {
 		if m.latest != nil {
-			runs, own[m.latest.Process()] = append(runs, jobfile.ForSpool(m.latest, m.executable)), true
+			runs, own[m.latest.Head.Process()] = append(runs, m.latest), true
 		}
 	}
 	if runs == nil {
 		return
 	}
 	if s.deposit == nil {
-		s.deposit = jobfile.NewDeposit(s.folder, keeperName(), runs[0])
+		s.deposit = jobfile.NewDeposit(s.folder, keeperName(), runs[0].Head)
 		s.inherit(own)
 	}
 	for _, p := range s.inherited {
-		if !own[p.Process()] {
+		if !own[p.Head.Process()] {
 			runs = append(runs, p)
 		}
 	}
 	phases, omitted := s.keptPhases()
-	file := jobfile.Pack(runs, phases, int(s.limit*int64(len(runs))/int64(runs[0].Run.Size)), omitted...)
+	file := jobfile.Pack(runs, phases, int(s.limit*int64(len(runs))/int64(runs[0].Head.Run.Size)), omitted...)
 	if last {
 		_ = s.deposit.Finish(file, len(runs))
 	} else {
@@ -123,7 +123,7 @@ func (s *spool) write(members []*member, last bool) {
 
 func (s *spool) inherit(own map[prof.Process]bool) {
 	for _, p := range s.deposit.Inherit(func(p prof.Process) bool { return own[p] }) {
-		if p.Phase.Index == 0 {
+		if p.Head.Phase.Index == 0 {
 			s.inherited = append(s.inherited, p)
 		} else {
 			s.keep(p)
@@ -131,13 +131,13 @@ func (s *spool) inherit(own map[prof.Process]bool) {
 	}
 }
 
-func (s *spool) keptPhases() (phases []*prof.Profile, omitted []string) {
+func (s *spool) keptPhases() (phases []*packed.Profile, omitted []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.phases == nil {
 		return nil, []string{jobfile.Phases}
 	}
-	return slices.SortedFunc(maps.Values(s.phases), func(a, b *prof.Profile) int {
-		return cmp.Or(cmp.Compare(a.Phase.Index, b.Phase.Index), cmp.Compare(a.Rank, b.Rank))
+	return slices.SortedFunc(maps.Values(s.phases), func(a, b *packed.Profile) int {
+		return cmp.Or(cmp.Compare(a.Head.Phase.Index, b.Head.Phase.Index), cmp.Compare(a.Head.Rank, b.Head.Rank))
 	}), nil
 }

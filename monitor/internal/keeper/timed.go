@@ -57,7 +57,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 		steps += uint64(late / interval)
 	}
 
-	defer k.writing()()
+	defer k.turns.take(live.size())()
 	var open openPhase
 	data, err := live.read()
 	live.touch(func(mapped *openPhase) { open = *mapped })
