@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 
 	"gomon/internal/outdir"
@@ -72,7 +73,9 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 		k.enlistInSpool(from, p)
 	}
 	if p.Phase.Index == 0 {
-		from.conclude(p)
+		var concluding sync.WaitGroup // beside the store, which waits for the disk
+		concluding.Go(func() { from.conclude(p) })
+		defer concluding.Wait()
 		ended = r.kind != kindSpool || !from.wantsFiles()
 	}
 	switch {

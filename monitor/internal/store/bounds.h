@@ -3,7 +3,7 @@
 #define GOMON_BOUNDS_H
 
 enum {
-    MAX_COMMS = 8192,          /* records of communicators, and as many rank maps */
+    MAX_COMMS = 4096,          /* records of communicators, and as many rank maps */
     MAX_GROUP_BYTES = 8 << 20, /* of all groups' records */
     MAX_SITES = 8192,
     MAX_STACKS = 4096, /* a program with deep recursion has ever new ones */

@@ -15,7 +15,7 @@ import (
 )
 
 // The limits of docs/counting.md.
-const maxComms, maxSites = 8192, 8192
+const maxComms, maxSites = 4096, 8192
 
 func runPastLimit(t *testing.T, mpi *mpitest.MPI, limit string, ranks int) *mpitest.Result {
 	t.Helper()
