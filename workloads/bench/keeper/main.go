@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -24,16 +25,21 @@ type trial struct {
 	ranks   int
 	args    []string
 	figures [][2]string // name and title
+	isOnce  bool        // it runs once under each library
 	isLong  bool        // it runs once, and only under gomon
 }
 
 var startAndEnd = [][2]string{{"init", "MPI_Init, ms"}, {"end", "from MPI_Finalize to the launcher's return, ms"}}
+
+var memory = [][2]string{{"rank", "a rank's peak memory, MB"}, {"keeper", "the keeper's peak memory, MB"}, startAndEnd[1]}
 
 var trials = []trial{
 	{mpi: launch.OpenMPI, ranks: 2, figures: startAndEnd},
 	{mpi: launch.MPICH, ranks: 2, figures: startAndEnd},
 	{mpi: launch.OpenMPI, ranks: 64, args: []string{"flush"}, figures: [][2]string{{"flush", "a flush on all ranks at once, ms"}, {"keeper", "the keeper's peak memory, MB"}}},
 	{mpi: launch.OpenMPI, ranks: 1, args: []string{"idle", "60000"}, figures: [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
+	{mpi: launch.OpenMPI, ranks: 10, args: []string{"shuffle", "30000"}, figures: memory, isOnce: true},
+	{mpi: launch.OpenMPI, ranks: 10, args: []string{"shuffle", "300000"}, figures: memory, isLong: true},
 	{mpi: launch.OpenMPI, ranks: 2, args: []string{"busy", "100"}, isLong: true,
 		figures: [][2]string{{"early", "the keeper's share of a core in the first minute, per mille"}, {"late", "the same from then on"}}},
 }
@@ -42,7 +48,11 @@ func main() {
 	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
 	against := pflag.String("against", "", "also measure this `LIBRARY`, such as an earlier release's")
 	rounds := pflag.Uint("rounds", 7, "how many times to run each set-up")
+	only := pflag.String("only", "", "run just the probes with these arguments, such as `'shuffle 30000'`")
 	pflag.Parse()
+	if *only != "" {
+		trials = slices.DeleteFunc(trials, func(t trial) bool { return strings.Join(t.args, " ") != *only })
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *build, *against, max(*rounds, 1))
@@ -59,7 +69,7 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 		return err
 	}
 	libraries := []string{"", filepath.Join(build, "lib", "libgomon.so")}
-	header := table.Row{"MPI", "Ranks", "What", "Bare", "gomon"}
+	header := table.Row{"MPI", "Ranks", "Probe", "What", "Bare", "gomon"}
 	if against != "" {
 		if against, err = filepath.Abs(against); err != nil {
 			return err
@@ -74,12 +84,15 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 		if trial.isLong {
 			libraries, rounds, skipped = libraries[1:2], 1, table.Row{""}
 		}
+		if trial.isOnce {
+			rounds = 1
+		}
 		samples, err := trial.repeat(ctx, build, libraries, rounds)
 		if err != nil {
 			return err
 		}
 		for _, figure := range trial.figures {
-			row := append(table.Row{trial.mpi.Name, trial.ranks, figure[1]}, skipped...)
+			row := append(table.Row{trial.mpi.Name, trial.ranks, strings.Join(trial.args, " "), figure[1]}, skipped...)
 			for _, byName := range samples {
 				row = append(row, median(byName[figure[0]]))
 			}

@@ -19,7 +19,7 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	job.Dir, job.Env = dir, append(job.Env, "LD_PRELOAD="+library)
+	job.Dir, job.Env, job.Limit = dir, append(job.Env, "LD_PRELOAD="+library), 30*time.Minute
 
 	watching, stop := context.WithCancel(ctx)
 	used := make(chan map[string]float64, 1)
@@ -41,7 +41,7 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 		if _, err := fmt.Sscan(line, &name, &value); err != nil {
 			return nil, fmt.Errorf("%s printed %q: %w", job, line, err)
 		}
-		figures[name] = value
+		figures[name] = max(figures[name], value)
 	}
 	figures["end"] = returned - figures["end"]
 	return figures, nil
@@ -63,7 +63,7 @@ func cpuTime(process string) (sum time.Duration) {
 func keeperUsage(ctx context.Context, dir string) map[string]float64 {
 	figures := map[string]float64{}
 	var earlyCPU, earlyAge time.Duration
-	for began, look := time.Now(), time.Tick(250*time.Millisecond); ; {
+	for began, look := time.Now(), time.Tick(50*time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
 			return figures

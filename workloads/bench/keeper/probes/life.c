@@ -2,11 +2,13 @@
  *   life            MPI_Init on the slowest rank, and the time of day just before MPI_Finalize
  *   life flush      a round of flushes by all ranks at once
  *   life busy S     nothing: the ranks reduce for S seconds
- *   life idle N     a flush beside N communicators that are no longer used */
+ *   life idle N     a flush beside N communicators that are no longer used
+ *   life shuffle N  after N communicators with the ranks in ever new orders: that time of day, and the peak memory in MB */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -53,6 +55,26 @@ static double time_flushes(double pause) {
     return time / FLUSHES;
 }
 
+static void shuffle(int times) {
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    srandom(rank + 1);
+    while (times--) {
+        MPI_Comm shuffled;
+        MPI_Comm_split(MPI_COMM_WORLD, 0, random(), &shuffled);
+        MPI_Allreduce(MPI_IN_PLACE, &times, 1, MPI_INT, MPI_MIN, shuffled);
+        MPI_Comm_free(&shuffled);
+    }
+    report_longest("end", milliseconds());
+}
+
+/* Each rank prints its own, since the peak comes in MPI_Finalize. */
+static void report_memory(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("rank %f\n", usage.ru_maxrss / 1e3);
+}
+
 int main(int argc, char **argv) {
     double start = milliseconds();
     MPI_Init(&argc, &argv);
@@ -61,6 +83,9 @@ int main(int argc, char **argv) {
         report_longest("end", milliseconds());
     } else if (!strcmp(argv[1], "flush")) {
         report_longest("flush", time_flushes(300));
+    } else if (!strcmp(argv[1], "shuffle")) {
+        shuffle(atoi(argv[2]));
+        atexit(report_memory);
     } else if (!strcmp(argv[1], "busy")) {
         for (int goes_on = 1; goes_on; MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD))
             goes_on = milliseconds() < start + 1e3 * atoi(argv[2]);
