@@ -14,6 +14,7 @@
 #include "self.h"
 #include "settings.h"
 #include "shield.h"
+#include "snapshot.h"
 #include "stopwatch.h"
 #include "system.h"
 #include "ticker.h"

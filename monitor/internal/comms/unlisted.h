@@ -3,7 +3,7 @@
 #ifndef GOMON_UNLISTED_H
 #define GOMON_UNLISTED_H
 
-#include "identity.h"
+#include "comm.h"
 
 /* Copies the groups. Returns NULL when memory runs out. */
 struct comm *unlisted_open(struct shape shape, int depth);

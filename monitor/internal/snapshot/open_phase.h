@@ -2,7 +2,8 @@
 #ifndef GOMON_OPEN_PHASE_H
 #define GOMON_OPEN_PHASE_H
 
-#include "snapshot.h"
+#include "base.h"
+#include "layout.h"
 
 extern HIDDEN struct open_phase_record *open_phase;
 extern HIDDEN struct timer_record *timer_record;
