@@ -26,7 +26,9 @@ void wait_book_anew(struct site *site, struct awaited awaited, int64_t time) {
 void wait_book_candidate(const struct site *site, struct awaited awaited, int64_t time) {
     union cell_key key = awaited.peer == PEER_ANY ? cell_key(WORLD_NUMBER, PEER_ANY, site->number, CELL_CANDIDATE, 0)
                                                   : key_of(site, comm_of(awaited), awaited.peer, CELL_CANDIDATE);
-    struct cell *cell = relaxed(tally_paused) ? NULL : tally_cell(key);
+    if (relaxed(tally_paused))
+        return;
+    struct cell *cell = tally_bounded_cell(key) ?: tally_cell(cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, CELL_CANDIDATE, 0));
     /* What the thread has booked tells its calls apart, so a peer with several requests gets the time once. */
     if (cell && cell->volume[MSGS] != (uint64_t)tally_shard.booked)
         *(volatile volume *)&cell->volume = (volume){tally_shard.booked, cell->volume[BYTES] + time};
