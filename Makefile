@@ -5,7 +5,7 @@
 # make test         the tests, on Debian's Open MPI and MPICH
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
 # make test-slurm   the tests under a private Slurm of three nodes; needs root
-# make test-sanitize, test-kills  the shim under ASan and UBSan; 200 random kills
+# make test-sanitize, test-kills  the shim under ASan and UBSan; random kills and ends of jobs
 # make test-fuzz    every reader, on seeded mutants of its files
 # make bench        the time that monitoring adds to a message
 # make bench-keeper the start, flushes and end of a monitored job
@@ -120,6 +120,7 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|Che
 # A few of these kills are in "make test".
 test-kills: deps
 	go test -count=1 -timeout 30m -v ./workloads/tests/survival -run RandomKills -kills 100
+	go test -count=1 -timeout 30m ./workloads/tests/spool -run RandomEnds -jobs 200
 
 # A tenth of these mutants are in "make test". Go's own -fuzz takes the same targets.
 test-fuzz:

@@ -67,7 +67,7 @@ static void keep_time(void) {
 
 static void store(struct cut ended) {
     if (ended.snapshot && *ended.path) {
-        keeper_spool(ended.snapshot, false);
+        keeper_spool_phase(ended.snapshot);
         if (ended.is_asked_for)
             output_write(ended.snapshot, ended.path, false);
     }
@@ -183,9 +183,9 @@ bool phase_end_run(void) {
     lock_release(&lock);
     ticker_stop();
     store(last);
-    keeper_spool(snapshot, true);
-    bool stored = settings.spool_only || (settings.stream && output_print(snapshot, settings.stream)) ||
-                  output_write(snapshot, settings.output_path, true);
+    bool stored = keeper_spool_run(snapshot);
+    if (!settings.spool_only)
+        stored = (settings.stream && output_print(snapshot, settings.stream)) || output_write(snapshot, settings.output_path, true);
     free(snapshot);
     /* The keeper may not know: the rank can have stored raw counters for want of a descriptor. */
     if (stored)

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,6 +25,14 @@ extern const char gomon_version[] __attribute__((weak));
 
 enum { MAX_COMMAND = 4096 };
 
+/* With this, whoever finds the counters can deposit them. */
+static bool describe_spool(void) {
+    char limit[24];
+    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
+    const char *strings[] = {settings.spool, settings.executable, limit, settings.spool_only ? "only" : ""};
+    return !settings.spool || description_add(RECORD_SPOOL, strings, LENGTH(strings));
+}
+
 static bool describe(const struct run_description *about) {
     char host[HOST_NAME_MAX + 1] = "", command[MAX_COMMAND];
     gethostname(host, sizeof host - 1);
@@ -34,7 +43,8 @@ static bool describe(const struct run_description *about) {
     const char *strings[] = {self.job, host, command, about->library, gomon_version ?: "unknown", settings.output,
                              env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
     arena_lock();
-    bool added = description_add(RECORD_RUN, strings, LENGTH(strings)) && description_add(RECORD_FUNCTIONS, about->functions, about->function_count);
+    bool added = description_add(RECORD_RUN, strings, LENGTH(strings)) && describe_spool() &&
+                 description_add(RECORD_FUNCTIONS, about->functions, about->function_count);
     arena_unlock();
     return added;
 }

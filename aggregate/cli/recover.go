@@ -26,6 +26,8 @@ GOMON_OUTPUT), GOMON_LIVE_DIR, /tmp/gomon-UID and /dev/shm/gomon-UID.`}
 const recoverExamples = `
   monagg recover prof                               writes prof/output.0.prof, ...
   srun --ntasks-per-node 1 monagg recover -o prof   collects from every node of a cluster
+  monagg recover /shared/gomon                      deposits what jobs left for that spool
+  monagg recover -o prof run.job                    writes the profiles of a job file
 `
 
 func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
@@ -35,16 +37,20 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 	return func(a *App, dirs []string) error {
 		r.Note = a.say
 		named := len(dirs) > 0
+		var unpacking []error
+		jobFiles := 0
 		dirs = slices.DeleteFunc(orDefaultFolders(dirs), func(path string) bool {
-			packed := jobfile.Is(path)
-			if packed {
-				a.say("%[1]s is a job file, which needs no recovery: monagg summary %[1]s reads it as it is, "+
-					"and monagg archive --unpack %[1]s gives its files", path)
+			if !named {
+				return false
 			}
-			return packed
+			isPacked, err := a.recoverJobFiles(&r, path)
+			if unpacking = append(unpacking, err); isPacked {
+				jobFiles++
+			}
+			return jobfile.Is(path)
 		})
 		if named && len(dirs) == 0 {
-			return nil
+			return errors.Join(unpacking...)
 		}
 		var others []string
 		files, errs := recovery.AfterKills(func() ([]*counters.File, []error) {
@@ -61,11 +67,19 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		for _, dir := range append(dirs, r.Dir) {
 			outdir.Sweep(dir)
 		}
-		found := len(files) + len(errs)
+		left, err := a.depositLeftovers(dirs, r.Keep)
+		r.Deposited = left.deposited
+		found := len(files) + len(errs) + left.jobs + jobFiles
+		errs = append(slices.Concat(errs, unpacking), err)
+		others = slices.DeleteFunc(others, func(path string) bool { return left.sole[path] })
 		var live []string
 		for _, f := range files {
 			if f.Live {
 				live = append(live, f.Path)
+				continue
+			}
+			// With -o the user wants profiles of the ranks that died, even if their jobs asked for none.
+			if left.sole[f.Path] && (r.Dir == "" || !f.CutShort()) {
 				continue
 			}
 			path, err := r.Recover(f)

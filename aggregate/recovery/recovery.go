@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gomon/internal/leftover"
 	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
@@ -18,7 +19,9 @@ import (
 type Recovery struct {
 	Dir  string // if empty, each profile goes beside its counter file
 	Keep bool   // leave the counter files
-	Note func(format string, args ...any)
+	// Deposited has the counter files of site mode that their spool has got. Any other of those stays.
+	Deposited map[string]bool
+	Note      func(format string, args ...any)
 
 	newest map[string]map[int]string // by folder and rank, the profile that changed last
 }
@@ -39,7 +42,7 @@ func (r *Recovery) Recover(f *counters.File) (string, error) {
 		return "", fmt.Errorf("%s stays, as its profile cannot be stored: %w", f.Path, err)
 	}
 	path := filepath.Join(dir, name)
-	if !r.Keep {
+	if !r.Keep && (r.Deposited[f.Path] || !leftover.IsOfSiteMode(f.Path)) {
 		if err := os.Remove(f.Path); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return path, err
 		}

@@ -7,12 +7,8 @@ import (
 	"hash/crc32"
 	"hash/fnv"
 	"io"
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -24,12 +20,21 @@ import (
 type Deposit struct {
 	spool, key string
 	size       int
+	progress   *Progress
 	part       part
 	written    bool
+	hasLooked  bool              // for a part to take over
+	inherited  []*packed.Profile // from that
 }
 
-// NewDeposit touches no file. The profile is of any of the keeper's ranks, and keeper tells it from the job's others.
-func NewDeposit(spool, keeper string, p *prof.Profile) *Deposit {
+// NewDeposit touches no file. The profile is of any of the keeper's ranks.
+func NewDeposit(spool string, p *prof.Profile, progress *Progress) *Deposit {
+	return &Deposit{spool: spool, key: KeyOf(p), size: p.Run.Size, progress: progress,
+		part: part{start: p.Run.Start.UnixMilli(), host: crc32.ChecksumIEEE([]byte(p.Run.Host)), rank: p.Rank}}
+}
+
+// KeyOf returns what the ranks of a job have in common, as a spool's names have it.
+func KeyOf(p *prof.Profile) string {
 	identity := fmt.Sprintf("%q %q %d", p.Run.Job, p.Run.SlurmJob, p.Run.Size)
 	if p.Run.Size == 1 {
 		identity += fmt.Sprint(p.Process())
@@ -38,40 +43,36 @@ func NewDeposit(spool, keeper string, p *prof.Profile) *Deposit {
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(identity))
-	return &Deposit{spool: spool, key: fmt.Sprintf("%x", hash.Sum(nil)), size: p.Run.Size,
-		part: part{start: p.Run.Start.UnixMilli(), keeper: crc32.ChecksumIEEE([]byte(keeper)), rank: p.Rank}}
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// Inherit takes over the part of a keeper that died in this one's place, and returns
-// its profiles. It knows that part by a process that both have had.
-func (d *Deposit) Inherit(isOwn func(prof.Process) bool) []*packed.Profile {
-	home, err := openHome(d.spool)
-	if err != nil {
-		return nil
-	}
-	defer release(home.File)
-	dir, err := home.open(false, partsFolder, d.key)
-	if err != nil {
-		return nil
-	}
-	defer release(dir)
-	names, _ := namesIn(dir) // what cannot be listed cannot be read
-	for _, name := range names {
-		if left, ok := parsePart(name); ok && left.keeper == d.part.keeper && left.ended == 0 {
-			var profiles []*packed.Profile
-			_, err := readAt(dir, name, EachProfile(name, func(p *prof.Profile) { profiles = append(profiles, packed.Of(p)) }))
-			if err == nil && slices.ContainsFunc(profiles, func(p *packed.Profile) bool { return isOwn(p.Head.Process()) }) {
-				d.part, d.written = left, true
-				return profiles
-			}
-		}
-	}
-	return nil
+// Share is what a host knows of a job. Its profiles are from [ForSpool].
+type Share struct {
+	Runs, Phases []*packed.Profile
+	Omitted      []string
+	Limit        int64 // in bytes, for the whole job
 }
 
-// Update replaces the keeper's part, a job file, while its ranks run.
-func (d *Deposit) Update(file []byte) error {
-	home, err := openHome(d.spool)
+// Put writes a share, and with it what a keeper that died in this one's place knew of other ranks and phases.
+// After the last the part is closed, unless some rank's end is still unknown.
+func (d *Deposit) Put(s Share, isLast bool) error {
+	defer d.progress.rest()
+	if !d.hasLooked {
+		d.hasLooked = true
+		d.inherit(s.Runs)
+	}
+	d.progress.rest()
+	runs, phases := d.withInherited(s)
+	file := Pack(runs, phases, int(s.Limit*int64(len(runs))/int64(d.size)), s.Omitted...)
+	if isLast && !slices.ContainsFunc(runs, func(p *packed.Profile) bool { return !p.HasEnded }) {
+		return d.finish(file, len(runs))
+	}
+	return d.update(file)
+}
+
+// update replaces the keeper's part, a job file, while its ranks run.
+func (d *Deposit) update(file []byte) error {
+	home, err := openHome(d.spool, d.progress)
 	if err != nil {
 		return err
 	}
@@ -80,9 +81,9 @@ func (d *Deposit) Update(file []byte) error {
 	return home.put(d.part.String(), copyOf(file), partsFolder, d.key)
 }
 
-// Finish leaves the last part, of so many ranks. If that completes the job, it joins the parts.
-func (d *Deposit) Finish(file []byte, ranks int) error {
-	home, err := openHome(d.spool)
+// finish leaves the last part, of so many ranks. If that completes the job, it joins the parts.
+func (d *Deposit) finish(file []byte, ranks int) error {
+	home, err := openHome(d.spool, d.progress)
 	if err != nil {
 		return err
 	}
@@ -100,12 +101,19 @@ func (d *Deposit) Finish(file []byte, ranks int) error {
 	if err != nil {
 		return err
 	}
+	return d.tidy(home, last)
+}
+
+// tidy follows the writing of a part's last form. It removes the open one, and joins the parts if all have ended.
+func (d *Deposit) tidy(home home, last part) error {
 	dir, err := home.open(false, partsFolder, d.key)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) { // another keeper has joined them
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer release(dir)
-	remove(dir, d.part)
+	remove(dir, last.open())
 	err = d.join(home, dir, last)
 	if parts, err := home.open(false, partsFolder); err == nil {
 		_ = unix.Unlinkat(int(parts.Fd()), d.key, unix.AT_REMOVEDIR) // only if it is empty
@@ -126,21 +134,25 @@ func (d *Deposit) join(home home, dir *os.File, own part) error {
 			continue
 		}
 		day, name := parts[0].joined(d.key)
-		if err := home.put(name, func(out io.Writer) error { return concatenate(out, dir, parts) }, day); err != nil {
+		if err := home.put(name, func(out io.Writer) error { return concatenate(out, dir, parts, home.progress) }, day); errors.Is(err, os.ErrNotExist) {
+			return nil // the other was quicker
+		} else if err != nil {
 			return err
 		}
 		// The earliest goes last: by its name a walk knows that what remains has been joined.
 		for _, p := range slices.Backward(parts) {
-			remove(dir, part{p.start, p.keeper, p.rank, 0})
+			home.progress.step()
+			remove(dir, p.open())
 			remove(dir, p)
 		}
 	}
 	return err
 }
 
-func concatenate(out io.Writer, dir *os.File, parts []part) error {
+func concatenate(out io.Writer, dir *os.File, parts []part, progress *Progress) error {
 	var all Header
 	for _, p := range parts {
+		progress.step()
 		h, err := readAt(dir, p.String(), nil)
 		if err != nil {
 			return err
@@ -175,86 +187,3 @@ func copyOf(data []byte) func(io.Writer) error {
 		return err
 	}
 }
-
-// home is a user's own folder in a spool, in which nobody else can write.
-type home struct {
-	*os.File
-	mode uint32 // of its folders
-}
-
-// openHome takes the folder that has the user's number for a name. If someone
-// else has taken that name, it takes one with an ending that nobody can foresee.
-func openHome(path string) (home, error) {
-	spool, err := openSpool(path)
-	if err != nil {
-		return home{}, err
-	}
-	defer release(spool)
-	h, own := home{mode: 0o700}, strconv.Itoa(os.Geteuid())
-	// Only then is the group the site's choice, and not the user's own.
-	if info, err := spool.Stat(); err == nil && info.Mode()&fs.ModeSetgid != 0 {
-		h.mode = 0o750
-	}
-	if h.File, err = h.enter(spool, own, true); err == nil {
-		return h, nil
-	}
-	names, _ := namesIn(spool) // without them, parts may lie apart; they still read as one job
-	for _, name := range names {
-		if strings.HasPrefix(name, own+"-") {
-			if h.File, err = h.enter(spool, name, false); err == nil {
-				return h, nil
-			}
-		}
-	}
-	h.File, err = h.enter(spool, own+"-"+randomName(), true)
-	return h, err
-}
-
-// enter opens a folder that is the user's own, and closed to other writers.
-func (h home) enter(parent *os.File, name string, create bool) (*os.File, error) {
-	if create {
-		_ = unix.Mkdirat(int(parent.Fd()), name, h.mode) // opening it says what is wrong
-	}
-	dir, err := openFolder(parent, name)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := dir.Stat(); err != nil || ownerOf(info) != os.Geteuid() || info.Mode()&0o022 != 0 {
-		release(dir)
-		return nil, &fs.PathError{Op: "open", Path: dir.Name(), Err: fs.ErrPermission}
-	}
-	return dir, nil
-}
-
-func (h home) open(create bool, names ...string) (*os.File, error) {
-	dir, err := h.enter(h.File, names[0], create)
-	if err != nil || len(names) == 1 {
-		return dir, err
-	}
-	defer release(dir)
-	return home{dir, h.mode}.open(create, names[1:]...)
-}
-
-// put writes a file under another name and renames it. It does not wait for the disk.
-func (h home) put(name string, write func(io.Writer) error, folders ...string) error {
-	dir, err := h.open(true, folders...)
-	if err != nil {
-		return err
-	}
-	defer release(dir)
-	draft, at := "."+randomName()+".tmp", int(dir.Fd())
-	file, err := openAt(dir, draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, h.mode&0o640)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(write(file), file.Close()); err == nil {
-		err = unix.Renameat(at, draft, at, name)
-	}
-	if err != nil {
-		_ = unix.Unlinkat(at, draft, 0) // a walk passes over it
-	}
-	return err
-}
-
-// The crypto packages would add 32 MB of address space to every process that has the shim.
-func randomName() string { return fmt.Sprintf("%016x", rand.Uint64()) }

@@ -15,18 +15,21 @@ const (
 
 // part is the name of the file that one keeper writes, in the folder parts/<key>.
 type part struct {
-	start  int64  // in ms since 1970
-	keeper uint32 // a hash
-	rank   int    // one of its own
-	ended  int    // the number of its ranks once all have ended, and 0 until then
+	start int64  // in ms since 1970
+	host  uint32 // a hash
+	rank  int    // one of its own
+	ended int    // the number of its ranks once all have ended, and 0 until then
 }
 
 const partLayout = "%d-%x-%d-%d" + Extension
 
-func (p part) String() string { return fmt.Sprintf(partLayout, p.start, p.keeper, p.rank, p.ended) }
+func (p part) String() string { return fmt.Sprintf(partLayout, p.start, p.host, p.rank, p.ended) }
+
+// open returns the name that the part has while its ranks run.
+func (p part) open() part { return part{p.start, p.host, p.rank, 0} }
 
 func parsePart(name string) (p part, ok bool) {
-	_, _ = fmt.Sscanf(name, partLayout, &p.start, &p.keeper, &p.rank, &p.ended) // the comparison decides
+	_, _ = fmt.Sscanf(name, partLayout, &p.start, &p.host, &p.rank, &p.ended) // the comparison decides
 	return p, p.String() == name
 }
 

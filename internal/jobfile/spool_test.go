@@ -26,7 +26,7 @@ type keeper struct {
 func keepersOf(spool string, hosts int, start time.Time) (keepers []keeper) {
 	for host := range hosts {
 		ranks := ranksOf(2*host, 2, 2*hosts, start.Add(time.Duration(host)*time.Second))
-		keepers = append(keepers, keeper{NewDeposit(spool, fmt.Sprint(host), ranks[0]), Pack(packAll(ranks), nil, 1<<20)})
+		keepers = append(keepers, keeper{NewDeposit(spool, ranks[0], new(Progress)), Pack(packAll(ranks), nil, 1<<20)})
 	}
 	return keepers
 }
@@ -66,9 +66,9 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 		var all sync.WaitGroup
 		for _, k := range keepers {
 			if r.IntN(2) == 0 {
-				must.Succeed(t, k.Update(k.file))
+				must.Succeed(t, k.update(k.file))
 			}
-			all.Go(func() { _ = k.Finish(k.file, 2) }) // one may find that another has joined the parts
+			all.Go(func() { _ = k.finish(k.file, 2) }) // one may find that another has joined the parts
 		}
 		all.Wait()
 		expectJobs(t, spool, fmt.Sprintf("%d of %[1]d", 2*len(keepers)))
@@ -81,37 +81,62 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 func TestPartsReadAsOneJobWhereverTheKeepersDie(t *testing.T) {
 	spool := t.TempDir()
 	k := keepersOf(spool, 3, noon)
-	must.Succeed(t, k[0].Update(k[0].file))
-	must.Succeed(t, k[1].Update(k[1].file))
-	must.Succeed(t, k[1].Finish(k[1].file, 2))
+	must.Succeed(t, k[0].update(k[0].file))
+	must.Succeed(t, k[1].update(k[1].file))
+	must.Succeed(t, k[1].finish(k[1].file, 2))
 	expectJobs(t, spool, "4 of 6")
-	must.Succeed(t, k[2].Finish(k[2].file, 2))
+	must.Succeed(t, k[2].finish(k[2].file, 2))
 	expectJobs(t, spool, "6 of 6")
 
 	// The parts are back, as if their joiner had died before it removed them.
 	before := t.TempDir()
 	must.Succeed(t, os.CopyFS(before, os.DirFS(spool)))
-	must.Succeed(t, k[0].Finish(k[0].file, 2))
+	must.Succeed(t, k[0].finish(k[0].file, 2))
 	must.Succeed(t, os.CopyFS(spool, os.DirFS(before)))
 	expectJobs(t, spool, "6 of 6")
 
 	for _, again := range keepersOf(spool, 3, noon.Add(time.Minute)) { // the launcher gives the same id
-		must.Succeed(t, again.Update(again.file))
+		must.Succeed(t, again.update(again.file))
 	}
 	expectJobs(t, spool, "6 of 6", "6 of 6")
 }
 
+func shareOf(ranks ...*prof.Profile) Share { return Share{Runs: packAll(ranks), Limit: 1 << 20} }
+
 func TestAKeeperTakesOverThePartOfOneThatDied(t *testing.T) {
-	spool := t.TempDir()
-	first := keepersOf(spool, 1, noon)[0]
-	must.Succeed(t, first.Update(first.file))
-	survivor := stencil(1, 2, noon)
-	second := NewDeposit(spool, "0", survivor)
-	if left := second.Inherit(func(p prof.Process) bool { return p == survivor.Process() }); len(left) != 2 {
-		t.Errorf("it inherits %d profiles", len(left))
+	spool, ranks := t.TempDir(), ranksOf(0, 2, 2, noon)
+	must.Succeed(t, NewDeposit(spool, ranks[0], new(Progress)).Put(shareOf(ranks...), false))
+	must.Succeed(t, NewDeposit(spool, ranks[1], new(Progress)).Put(shareOf(ranks[1]), true))
+	if expectJobs(t, spool, "2 of 2"); len(filesIn(t, spool)) != 1 {
+		t.Errorf("the spool has %v", filesIn(t, spool))
 	}
-	must.Succeed(t, second.Finish(first.file, 2))
-	expectJobs(t, spool, "2 of 2")
+}
+
+// Each host's keeper has come some way, and may have removed some counters. What is left is deposited twice.
+func TestLeftoversCountOnce(t *testing.T) {
+	for seed := range uint64(100) {
+		spool, r := t.TempDir(), rand.New(rand.NewPCG(seed, 3))
+		hosts := 1 + r.IntN(3)
+		var left [][]*prof.Profile
+		for _, host := range r.Perm(hosts) {
+			ranks := ranksOf(2*host, 2, 2*hosts, noon.Add(12*time.Hour-time.Second).Add(time.Duration(host)*time.Second))
+			first, steps := ranks[r.IntN(2)], r.IntN(4)
+			d := NewDeposit(spool, first, new(Progress))
+			if steps > 0 {
+				must.Succeed(t, d.Put(shareOf(first), false))
+			}
+			if steps > 1 {
+				must.Succeed(t, d.Put(shareOf(ranks...), true))
+			}
+			left = append(left, ranks[max(steps-2, 0):])
+		}
+		for _, ranks := range slices.Concat(left, left) {
+			must.Succeed(t, NewDeposit(spool, ranks[0], new(Progress)).PutLeftover(shareOf(ranks...)))
+		}
+		if expectJobs(t, spool, fmt.Sprintf("%d of %[1]d", 2*hosts)); len(filesIn(t, spool)) != 1 {
+			t.Fatalf("seed %d: the spool has %v", seed, filesIn(t, spool))
+		}
+	}
 }
 
 func TestNoLinkIsFollowed(t *testing.T) {
@@ -121,7 +146,7 @@ func TestNoLinkIsFollowed(t *testing.T) {
 	must.Succeed(t, os.Symlink(elsewhere+"/other.job", spool+"/link.job"))
 	must.Succeed(t, syscall.Mkfifo(spool+"/pipe.job", 0o600))
 	for _, k := range keepersOf(spool, 2, noon) {
-		must.Succeed(t, k.Finish(k.file, 2))
+		must.Succeed(t, k.finish(k.file, 2))
 	}
 	expectJobs(t, spool, "4 of 4")
 	if files := filesIn(t, elsewhere); len(files) != 1 {

@@ -18,7 +18,9 @@ const maxPlain = 32 << 10
 type Profile struct {
 	Head *prof.Profile // with only its version, rank, run and phase
 	Size int           // of the text
-	data []byte
+	// HasEnded is true of a rank that has finished, or is known to be dead.
+	HasEnded bool
+	data     []byte
 }
 
 // Of packs a normalized profile.
@@ -27,6 +29,7 @@ func Of(p *prof.Profile) *Profile { return OfText(p, prof.Marshal(p)) }
 // OfText is Of for a caller that has the text already.
 func OfText(p *prof.Profile, text []byte) *Profile {
 	packed := &Profile{Head: &prof.Profile{Version: p.Version, Rank: p.Rank, Run: p.Run, Phase: p.Phase}, Size: len(text)}
+	packed.HasEnded = !p.CutShort() || p.State != nil && p.State.Condition == prof.Dead
 	if len(text) > maxPlain {
 		var deflated bytes.Buffer
 		z, _ := flate.NewWriter(&deflated, flate.BestSpeed) // only a wrong level fails

@@ -44,6 +44,7 @@ const (
 	recordRequests
 	recordCommState
 	recordTimer
+	recordSpool
 )
 
 var le = binary.LittleEndian
@@ -153,7 +154,7 @@ func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error
 func (d *decoder) describe(kind uint32, record []byte) error {
 	p := &d.profile
 	switch kind {
-	case recordPad, recordCells:
+	case recordPad, recordCells, recordSpool:
 	case recordRun:
 		s := firstStrings(record[recordHeader:], runStrings)
 		p.Run.Job, p.Run.Host, p.Run.Command, p.Run.Library, p.Run.Tool, p.Phase.Prefix = s[0], s[1], s[2], s[3], s[4], s[5]

@@ -70,6 +70,8 @@
 //   - Type 15, timer. From offset 8: 2 × i64: ns for which the job was suspended; ns for
 //     which a thread sampled and no tick came. Without this record the times are those of
 //     the first timer: see [prof.Timing.Bias].
+//   - Type 16, spool, in site mode only and right after the run. From offset 8: strings: the
+//     spool, the executable, the job's limit in bytes; "only" if no output was asked for
 //
 // A reader skips a record whose type it does not know, so types can be added without a new
 // version, as long as the numbers here keep their meaning. What it skips is in no profile

@@ -27,7 +27,7 @@ func isEmptyFile(file *os.File) bool {
 func RemoveEmpty(paths []string) error {
 	var errs []error
 	for _, path := range paths {
-		names, _ := list(path) // ReadAll reports what cannot be read
+		names, _ := List(path) // ReadAll reports what cannot be read
 		for _, name := range names {
 			if _, _, ok := SplitName(name); ok {
 				errs = append(errs, removeIfEmpty(name))

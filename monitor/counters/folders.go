@@ -36,8 +36,8 @@ func Folders(output string) []string {
 	return folders
 }
 
-// list returns the counter files in a folder. Any other path stands for itself.
-func list(path string) ([]string, error) {
+// List returns the counter files in a folder. Any other path stands for itself.
+func List(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func list(path string) ([]string, error) {
 func ReadAll(paths []string) (files []*File, errs []error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
-		names, err := list(path)
+		names, err := List(path)
 		if err != nil {
 			errs = append(errs, err)
 		}

@@ -106,7 +106,9 @@ func (k *keeper) bury(r *rank) {
 		r.keepHostFile()
 		return
 	}
-	_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
+	if !r.pledgeCounterFile() {
+		_ = os.Remove(filepath.Join(pathOf(r.liveDir), r.liveName)) // monagg recover may have been quicker
+	}
 }
 
 // withLastProfile decodes the counters for each use: all ranks may die at once, and wait in between.

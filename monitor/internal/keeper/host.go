@@ -43,13 +43,14 @@ type hostKey struct {
 	dir         *os.File
 	spoolFolder string // instead of dir
 	name        hostfile.Name
+	run         int // from 0, among those with the same id
 }
 
 type member struct {
 	process
-	path       string // of its counter file, while it is present
-	hostPID    int
-	executable string
+	path              string // of its counter file, while it is present
+	hostPID, launcher int
+	executable        string
 
 	// Under the host's lock.
 	final *packed.Profile // once it has finished or died
@@ -87,25 +88,27 @@ func (k *keeper) enlist(r *rank) {
 		return
 	}
 	if r.wantsFiles() {
-		k.post(r, hostKey{dir: r.outputDir, name: outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}, f.Run.Size)
+		k.post(r, hostKey{dir: r.outputDir, name: outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}, f.Profile)
 	}
 	k.enlistInSpool(r, f.Profile)
 }
 
 func (k *keeper) enlistInSpool(r *rank, p *prof.Profile) {
 	if r.spooling.folder != "" {
-		k.post(r, hostKey{spoolFolder: r.spooling.folder, name: outdir.HostName("", keeperName(), p)}, p.Run.Size)
+		k.post(r, hostKey{spoolFolder: r.spooling.folder, name: outdir.HostName("", keeperName(), p)}, p)
 	}
 }
 
 // post adds a rank to a host, which it starts if need be.
-func (k *keeper) post(r *rank, key hostKey, size int) {
-	m := &member{process: r.process, hostPID: r.hostPID, executable: r.spooling.executable, progress: time.Now()}
+func (k *keeper) post(r *rank, key hostKey, p *prof.Profile) {
+	size := p.Run.Size
+	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spooling.executable, progress: time.Now()}
 	if r.live != nil {
 		m.path = pathOf(r.live.file)
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	key = k.keyOfRun(key, m)
 	h := k.hosts[key]
 	if h == nil {
 		h = &host{key: key, outputPath: r.outputPath, wake: make(chan struct{}, 1), left: make(chan struct{}), members: map[process]*member{}}
@@ -122,11 +125,12 @@ func (k *keeper) post(r *rank, key hostKey, size int) {
 		}()
 	}
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	// An earlier life of the rank is of a run before, with the same id.
-	maps.DeleteFunc(h.members, func(p process, old *member) bool { return p.rank == r.rank && old.final != nil })
 	h.members[r.process], r.posts = m, append(r.posts, post{h, m})
 	h.present++
+	h.mu.Unlock()
+	if h.spool != nil && r.rank == 0 && r.live != nil { // so that a job that vanishes has left a trace
+		h.hurry()
+	}
 }
 
 // pack returns a member's profile as the host's file has it.
@@ -153,6 +157,7 @@ func (r *rank) conclude(p *prof.Profile) {
 			continue
 		}
 		final := post.host.pack(post.member, p)
+		final.HasEnded = true
 		post.host.mu.Lock()
 		post.member.final = final
 		post.host.mu.Unlock()
@@ -171,17 +176,21 @@ func (r *rank) keepHostFile() {
 // discharge takes a rank from its hosts. After the last it waits for the host file
 // to go and for the spool's to come: the keeper may be killed as soon as the rank has gone.
 func (k *keeper) discharge(r *rank) {
-	var leaving []<-chan struct{}
+	var leaving []*host
 	for _, post := range r.posts {
-		if h := post.host; k.vacate(post) {
-			nudge(h.wake)
-			leaving = append(leaving, h.left)
-			if h.spool != nil {
-				time.AfterFunc(spoolPatience, h.end)
-			}
+		if k.vacate(post) {
+			nudge(post.host.wake)
+			leaving = append(leaving, post.host)
 		}
 	}
-	await(leaving...)
+	for _, h := range leaving {
+		if h.spool == nil {
+			await(h.left)
+		} else {
+			time.AfterFunc(spoolPatience, h.end)
+			h.spool.await(h.left)
+		}
+	}
 }
 
 // vacate reports whether the post was the last of its host.
@@ -230,7 +239,7 @@ func await(all ...<-chan struct{}) {
 	}
 }
 
-// heedSIGTERM publishes at once: a batch system's SIGKILL follows the last rank's death.
+// heedSIGTERM publishes at once, since SIGKILL may follow the last rank's death. By default Slurm sends the keeper none.
 func (k *keeper) heedSIGTERM() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM)

@@ -119,6 +119,16 @@ func (f *liveFile) read() ([]byte, error) {
 	return data, err
 }
 
+// duplicate returns another descriptor that holds the same shared lock, or nil.
+func (f *liveFile) duplicate() *os.File {
+	fd, err := syscall.Dup(int(f.file.Fd()))
+	if err != nil {
+		return nil
+	}
+	_ = syscall.Flock(fd, syscall.LOCK_SH|syscall.LOCK_NB) // a rank that has finished may still hold its own
+	return os.NewFile(uintptr(fd), f.file.Name())
+}
+
 func (f *liveFile) isLocked() (bool, error) {
 	err := syscall.Flock(int(f.file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {

@@ -44,6 +44,7 @@ type request struct {
 
 	snapshotSize int64
 	snapshot     bytes.Buffer // as much of it as has been read
+	pledge       *pledge      // the file of a whole run for the spool, until a rank has it
 }
 
 type reply struct {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gomon/internal/hostfile"
+	"gomon/internal/jobfile"
 	"gomon/internal/outdir"
 	"gomon/internal/packed"
 	"gomon/monitor/counters"
@@ -76,7 +77,7 @@ func jitter(d time.Duration) time.Duration { return d - rand.N(d/5) }
 
 func (p *publisher) run() {
 	if p.spool != nil {
-		dropUmask()
+		jobfile.DropUmask()
 	}
 	p.stall, p.due = minStall, time.Now().Add(quietStart+rand.N(lookInterval))
 	for limit := timeLimit(); ; {
@@ -125,7 +126,9 @@ func (p *publisher) deposit(members []*member, last bool) {
 		p.update(m)
 	}
 	p.spool.write(members, last)
-	p.due = start.Add(jitter(max(p.spool.interval(), min(costFactor*time.Since(start), maxSpoolInterval))))
+	if !start.Before(p.due) {
+		p.due = start.Add(jitter(max(p.spool.interval(), min(costFactor*time.Since(start), maxSpoolInterval))))
+	}
 }
 
 func (p *publisher) leave(unsaved bool) {

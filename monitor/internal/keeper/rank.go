@@ -45,7 +45,7 @@ type rank struct {
 // join takes over the request's files.
 func (k *keeper) join(r *request, pid int) (err error) {
 	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
-	joined.spooling = spoolingOf(r.text(3), r.text(4), r.text(5))
+	joined.spooling = spoolingOf(r)
 	joined.scheduleAtJoin, _ = readSchedule(pid) // a rank without one is no witness
 	if len(r.files) == 3 {
 		if k.isFull() {

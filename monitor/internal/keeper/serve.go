@@ -15,7 +15,11 @@ import (
 // serve answers the one request of a connection.
 func (k *keeper) serve(conn *os.File, pid int) {
 	r, err := receive(conn)
-	defer func() { closeAll(r.files) }()
+	defer func() {
+		if closeAll(r.files); r.pledge != nil {
+			closeAll([]*os.File{r.pledge.locked})
+		}
+	}()
 	if err != nil {
 		return
 	}
@@ -28,6 +32,9 @@ func (k *keeper) serve(conn *os.File, pid int) {
 			}
 			return result
 		case kindSpool:
+			if len(r.files) == 2 {
+				r.pledge, r.files = &pledge{r.files[0], k.folders.share(r.files[1]), r.text(0)}, nil
+			}
 			if len(r.strings) > 1 && k.find(r.from) == nil {
 				_ = k.join(r, pid) // only descriptors make it fail
 			}
@@ -77,6 +84,12 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 		concluding.Go(func() { from.conclude(p) })
 		defer concluding.Wait()
 		ended = r.kind != kindSpool || !from.wantsFiles()
+		if r.pledge != nil {
+			from.pledge(*r.pledge)
+			r.pledge = nil
+		} else if r.kind == kindSpool && ended && from.live != nil { // the rank had no room for a snapshot
+			from.pledgeCounterFile()
+		}
 	}
 	switch {
 	case r.kind == kindSpool:

@@ -10,6 +10,7 @@
 #include "arena.h"
 #include "buffer.h"
 #include "connection.h"
+#include "live.h"
 #include "names.h"
 #include "open_phase.h"
 #include "self.h"
@@ -83,7 +84,7 @@ static bool ask(struct exchange *exchange, enum request_kind kind, const char *c
 static bool introduce(struct exchange *exchange, enum request_kind kind, const char *counter_file, const char *output) {
     char limit[24];
     snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
-    const char *strings[] = {counter_file, output, world_suffix(), settings.spool ?: "", settings.executable ?: "", limit};
+    const char *strings[] = {counter_file, output, world_suffix(), settings.spool ?: "", settings.executable ?: "", limit, settings.live_dir ?: ""};
     return ask(exchange, kind, strings, LENGTH(strings));
 }
 
@@ -140,17 +141,29 @@ bool keeper_store(const struct header *snapshot, const char *prefix, int *error)
 }
 
 /* Returns false if no keeper knows this rank. */
-static bool ask_spool(const struct header *snapshot, bool introduces) {
+static bool ask_spool(const struct header *snapshot) {
     struct exchange exchange = {.snapshot = snapshot};
-    bool answered = introduces ? introduce(&exchange, REQUEST_SPOOL, "", "") : ask(&exchange, REQUEST_SPOOL, NULL, 0);
+    bool answered = ask(&exchange, REQUEST_SPOOL, NULL, 0);
     free(exchange.text);
     return answered && exchange.reply.watched;
 }
 
-void keeper_spool(const struct header *snapshot, bool is_whole_run) {
-    /* The second time is for a keeper that has taken the place of one that died, or for a brief one. */
-    if (settings.spool && snapshot && !ask_spool(snapshot, false))
-        join(), ask_spool(snapshot, is_whole_run);
+void keeper_spool_phase(const struct header *snapshot) {
+    /* The second time is for a keeper that has taken the place of one that died. */
+    if (settings.spool && !ask_spool(snapshot))
+        join(), ask_spool(snapshot);
+}
+
+bool keeper_spool_run(const struct header *snapshot) {
+    if (!settings.spool || !settings.keeper || !snapshot)
+        return false;
+    FREED_AT_END char *path = NULL;
+    CLOSED_AT_END int file = live_leave_for_spool(snapshot, &path);
+    CLOSED_AT_END int folder = file >= 0 ? open_folder_of(path) : -1;
+    struct exchange exchange = {.snapshot = snapshot, .descriptors = (int[]){file, folder}, .descriptor_count = folder < 0 ? 0 : 2};
+    introduce(&exchange, REQUEST_SPOOL, folder < 0 ? "" : file_name(path), "");
+    free(exchange.text);
+    return file >= 0;
 }
 
 char *keeper_render(const struct header *snapshot, size_t *size) {

@@ -19,8 +19,10 @@ bool keeper_watches(void);
  * keeper, and otherwise sets the errno of the storing. */
 bool keeper_store(const struct header *snapshot, const char *prefix, int *error);
 
-/* Hands a snapshot over for the spool, if there is one. A failure is nobody's concern. */
-void keeper_spool(const struct header *snapshot, bool is_whole_run);
+/* These hand a snapshot over for the spool, if there is one. A failure is nobody's concern.
+ * The second returns whether the run's counts will now outlast the counter file. */
+void keeper_spool_phase(const struct header *snapshot);
+bool keeper_spool_run(const struct header *snapshot);
 
 /* Returns the text of a snapshot, to be freed, or NULL. */
 char *keeper_render(const struct header *snapshot, size_t *size);

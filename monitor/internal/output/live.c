@@ -3,10 +3,12 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -30,12 +32,13 @@ static bool suits_mapping(const char *directory) {
 }
 
 /* The start time keeps a rerun from meeting the file of a job that died. */
+static char *path_in(const char *directory, const char *stem) {
+    return formatted("%s/%s.%d.%d-%llx.counters", directory, stem, self.rank, (int)getpid(), (long long)(self.start / 1000000));
+}
+
 static bool create_in(const char *directory) {
-    char *path = formatted("%s/%s.%d.%d-%llx.counters", directory, file_name(settings.output), self.rank, (int)getpid(),
-                           (long long)(self.start / 1000000));
-    bool created = path && arena_move_to_file(path);
-    free(path);
-    return created;
+    FREED_AT_END char *path = path_in(directory, file_name(settings.output));
+    return path && arena_move_to_file(path);
 }
 
 static bool create_beside_output(void) {
@@ -47,13 +50,33 @@ static bool create_beside_output(void) {
 }
 
 /* Anyone can write to the parent, so the folder must prove to be the user's own. */
-static bool create_on_node(const char *parent) {
+static char *folder_on_node(const char *parent) {
     char *directory = suits_mapping(parent) ? formatted("%s/gomon-%d", parent, (int)geteuid()) : NULL;
     struct stat info;
-    bool created = directory && (mkdir(directory, 0700) == 0 || errno == EEXIST) && lstat(directory, &info) == 0 &&
-                   S_ISDIR(info.st_mode) && info.st_uid == geteuid() && create_in(directory);
+    if (directory && (mkdir(directory, 0700) == 0 || errno == EEXIST) && lstat(directory, &info) == 0 && S_ISDIR(info.st_mode) &&
+        info.st_uid == geteuid())
+        return directory;
     free(directory);
-    return created;
+    return NULL;
+}
+
+static bool create_on_node(const char *parent) {
+    FREED_AT_END char *directory = folder_on_node(parent);
+    return directory && create_in(directory);
+}
+
+int live_leave_for_spool(const struct header *snapshot, char **path) {
+    FREED_AT_END char *directory = settings.live_dir ? strdup(settings.live_dir) : folder_on_node("/tmp") ?: folder_on_node("/dev/shm");
+    *path = directory ? path_in(directory, "gomon-spool") : NULL;
+    int fd = *path ? open(*path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0400) : -1;
+    if (fd < 0)
+        return -1;
+    flock(fd, LOCK_SH | LOCK_NB);
+    if (!write_all(fd, snapshot, snapshot->used)) {
+        unlink(*path);
+        close_quietly(&fd);
+    }
+    return fd;
 }
 
 void live_file_create(void) {

@@ -12,15 +12,16 @@ enum { PROTOCOL_VERSION = 4 };
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the
      * counter file and its folder. Strings: the counter file's name, the output's path, the names' suffix;
-     * then the spool, the executable and the job's limit there. The output's path or the spool is empty if there is none. */
+     * then the spool, the executable, the job's limit there and GOMON_LIVE_DIR. What the rank does not have is empty. */
     REQUEST_JOIN = 1,
     /* Store the snapshot's profile. Descriptor: its folder. String: the file's prefix there.
      * The reply has the file's name if another job has the usual one. */
     REQUEST_STORE,
     /* Reply with the snapshot's text. */
     REQUEST_RENDER,
-    /* Keep the snapshot's profile for the job's record in the spool. Only a rank that has joined can ask it,
-     * or one that joins hereby, with the strings for that and the snapshot of its whole run. */
+    /* Keep the snapshot's profile for the job's record in the spool. For a phase, the rank must have joined. The whole run
+     * comes with the strings for joining. Its descriptors, if any, and its first string are those of a file with the same
+     * snapshot, which the keeper removes once the record is safe. */
     REQUEST_SPOOL,
 };
 

@@ -51,6 +51,7 @@ enum record_type {
     RECORD_REQUESTS,
     RECORD_COMM_STATE,
     RECORD_TIMER,
+    RECORD_SPOOL, /* strings: the spool, the executable, the job's limit there; "only" if the user has asked for no output */
 };
 
 struct record {

@@ -58,7 +58,7 @@ type record struct {
 	phases     map[int]mpitest.Phase
 }
 
-// record waits for the job's one file: a rank gives the spool only a moment, and the keeper then goes on alone.
+// record waits for the job's one file, which comes after the launcher's return if the job was aborted.
 func (s site) record(t *testing.T) record {
 	t.Helper()
 	var files []string
@@ -187,7 +187,6 @@ func TestJobsThatAreLeftOut(t *testing.T) {
 		fmt.Sprint("GOMON_SPOOL_SKIP_USERS=carol,", os.Geteuid()),
 		"GOMON_SPOOL_MIN_RANKS=3",
 		"GOMON_KEEPER=0",
-		"GOMON_SPOOL=/dev/null/missing",
 	} {
 		t.Run(env, func(t *testing.T) {
 			onOpenMPI(t, func(t *testing.T, mpi *mpitest.MPI) {
@@ -200,6 +199,20 @@ func TestJobsThatAreLeftOut(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAMissingSpoolGetsItsRecordLater(t *testing.T) {
+	onOpenMPI(t, func(t *testing.T, mpi *mpitest.MPI) {
+		spool := filepath.Join(t.TempDir(), "later")
+		s := run(t, mpi, "", "GOMON_SPOOL="+spool)
+		s.expectUnseen(t)
+		if err := os.Mkdir(spool, 0o777); err != nil {
+			t.Fatal(err)
+		}
+		s.Monagg(t, "recover", s.live)
+		s.spool = spool
+		s.record(t).phases[0].ExpectRows(t, wholeRun)
+	})
 }
 
 func TestAPolicyTakesTheJobsThatItDoesNotName(t *testing.T) {

@@ -34,6 +34,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"gomon/internal/packed", "gomon/monitor/prof"},
 		{"gomon/internal/hostfile", "gomon/internal/packed", "gomon/monitor/prof"},
 		{"gomon/internal/jobfile", "gomon/internal/packed", "gomon/monitor/prof", libraries},
+		{"gomon/internal/leftover", "gomon/internal/jobfile", "gomon/internal/packed", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
 		{"gomon/internal/fuzztest"},
 		{"gomon/internal/must"},
 		{"gomon/internal/outdir", "gomon/internal/hostfile", "gomon/internal/packed", "gomon/monitor/prof", "gomon/monitor/counters", libraries},
