@@ -7,7 +7,8 @@
 /* No kind of handler gets more than four words. */
 typedef void errhandler_fn(uintptr_t, uintptr_t, ...);
 
-/* A handler is not told which it is, so each of the program's functions needs a stand-in of its own. */
+/* A handler is not told which it is, so each of the program's functions needs a stand-in of its own.
+ * Those beyond the last go without. */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define EACH_STAND_IN(X) EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03)
 enum { STAND_INS = 32 };
