@@ -64,7 +64,7 @@ func glibcFloor(library string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	symbols, err := file.ImportedSymbols()
+	symbols, err := file.DynamicSymbols() // ImportedSymbols leaves out weak ones
 	floor := []int{2, 0}
 	for _, symbol := range symbols {
 		version := make([]int, 2)
