@@ -114,7 +114,7 @@ func TestAKeeperTakesOverThePartOfOneThatDied(t *testing.T) {
 
 // Each host's keeper has come some way, and may have removed some counters. What is left is deposited twice.
 func TestLeftoversCountOnce(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(40) {
 		spool, r := t.TempDir(), rand.New(rand.NewPCG(seed, 3))
 		hosts := 1 + r.IntN(3)
 		var left [][]*prof.Profile

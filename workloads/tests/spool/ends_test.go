@@ -13,6 +13,7 @@ import (
 	"gomon/internal/jobfile"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -38,6 +39,8 @@ const (
 	lacksAKeeper = `ulimit -v 700000; "$@"`
 )
 
+const forever = time.Hour
+
 type step struct {
 	ranks, rounds int
 	delay         time.Duration // of each rename
@@ -57,6 +60,9 @@ func (n *node) run(t *testing.T, s step, env ...string) {
 	args := []string{"strace", "-f", "-qq", "--seccomp-bpf", "-o", os.DevNull, "-e", "trace=/^renameat",
 		"-e", fmt.Sprintf("inject=/^renameat:delay_enter=%dus", 1+s.delay.Microseconds()),
 		"unshare", "--map-current-user", "--pid", "--kill-child", "sh", "-c", s.script, "sh"}
+	if s.delay == forever { // strace would sit out the delay. Without it, the calls that it traces fail.
+		args = append([]string{"sh", "-c", `"$@" & until [ -e ended ]; do sleep 0.01; done; kill -KILL $!`, "sh"}, args...)
+	}
 	mpitest.Run(t, mpitest.Job{Args: append(args, launcher.Args...), Env: env, Limit: time.Minute})
 	n.want = append(n.want, describe(s.ranks, uint64(8*s.ranks*s.rounds), s.script != isKilled))
 }
@@ -105,7 +111,8 @@ func TestTheLastRankWaitsForASlowSpool(t *testing.T) {
 
 func TestAJobEndsThoughTheSpoolNeverAnswers(t *testing.T) {
 	n := newNode(t)
-	n.run(t, step{2, 10, time.Hour, finishes})
+	n.run(t, step{2, 10, forever, `"$@" && touch ended`})
+	keepers.Outlast(t, n.live)
 	if jobs, left := n.jobs(t), n.counters(); jobs != nil || len(left) != 2 {
 		t.Errorf("the spool has %v, and the host %v; want the counters of both ranks", jobs, left)
 	}
