@@ -3,6 +3,7 @@
  * the handler and notes that it has. */
 #include "frame.h"
 #include "handlers_gen.h"
+#include "timer.h"
 
 /* No kind of handler gets more than four words. */
 typedef void errhandler_fn(uintptr_t, uintptr_t, ...);
@@ -15,10 +16,16 @@ enum { STAND_INS = 32 };
 
 static void *_Atomic functions[STAND_INS];
 
+/* A call that is not clocked looks at the note only if the timer has news. */
+static void note_run(void) {
+    errhandler_has_run = true;
+    timer_interrupt();
+}
+
 #define DEFINE(n)                                                                                   \
     static void stand_in_##n(uintptr_t object, uintptr_t code, uintptr_t third, uintptr_t fourth) { \
         ((errhandler_fn *)functions[n])(object, code, third, fourth);                               \
-        errhandler_has_run = true;                                                                  \
+        note_run();                                                                                 \
     }
 EACH_STAND_IN(DEFINE)
 

@@ -457,6 +457,8 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Send);
     timer_enter(thread, site);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -469,8 +471,12 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -485,6 +491,7 @@ static __attribute__((noinline)) int clock_Send(void *buf, int count, handle typ
 INLINE int repeat_untimed_Send(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Send);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -578,6 +585,8 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isend);
     timer_enter(thread, site);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -586,8 +595,12 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -604,6 +617,7 @@ static __attribute__((noinline)) int clock_Isend(void *buf, int count, handle ty
 INLINE int repeat_untimed_Isend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isend);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -744,6 +758,8 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Send_c);
     timer_enter(thread, site);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -756,8 +772,12 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -772,6 +792,7 @@ static __attribute__((noinline)) int clock_Send_c(void *buf, int64_t count, hand
 INLINE int repeat_untimed_Send_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Send_c);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -872,6 +893,8 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isend_c);
     timer_enter(thread, site);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -880,8 +903,12 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -898,6 +925,7 @@ static __attribute__((noinline)) int clock_Isend_c(void *buf, int64_t count, han
 INLINE int repeat_untimed_Isend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isend_c);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -1045,6 +1073,8 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
     struct thread_record *thread = tally_shard.thread;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Bsend);
     timer_enter(thread, site);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -1053,8 +1083,12 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1069,6 +1103,7 @@ static __attribute__((noinline)) int clock_Bsend(void *buf, int count, handle ty
 INLINE int repeat_untimed_Bsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Bsend);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -1153,6 +1188,8 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
     struct thread_record *thread = tally_shard.thread;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ibsend);
     timer_enter(thread, site);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -1161,8 +1198,12 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1179,6 +1220,7 @@ static __attribute__((noinline)) int clock_Ibsend(void *buf, int count, handle t
 INLINE int repeat_untimed_Ibsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ibsend);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -1312,6 +1354,8 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
     struct thread_record *thread = tally_shard.thread;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Bsend_c);
     timer_enter(thread, site);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -1320,8 +1364,12 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1336,6 +1384,7 @@ static __attribute__((noinline)) int clock_Bsend_c(void *buf, int64_t count, han
 INLINE int repeat_untimed_Bsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Bsend_c);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -1427,6 +1476,8 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
     struct thread_record *thread = tally_shard.thread;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ibsend_c);
     timer_enter(thread, site);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -1435,8 +1486,12 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1453,6 +1508,7 @@ static __attribute__((noinline)) int clock_Ibsend_c(void *buf, int64_t count, ha
 INLINE int repeat_untimed_Ibsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ibsend_c);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -1607,6 +1663,8 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ssend);
     timer_enter(thread, site);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -1619,8 +1677,12 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1635,6 +1697,7 @@ static __attribute__((noinline)) int clock_Ssend(void *buf, int count, handle ty
 INLINE int repeat_untimed_Ssend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ssend);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -1728,6 +1791,8 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Issend);
     timer_enter(thread, site);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -1736,8 +1801,12 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1754,6 +1823,7 @@ static __attribute__((noinline)) int clock_Issend(void *buf, int count, handle t
 INLINE int repeat_untimed_Issend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Issend);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -1894,6 +1964,8 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ssend_c);
     timer_enter(thread, site);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -1906,8 +1978,12 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -1922,6 +1998,7 @@ static __attribute__((noinline)) int clock_Ssend_c(void *buf, int64_t count, han
 INLINE int repeat_untimed_Ssend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ssend_c);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -2022,6 +2099,8 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Issend_c);
     timer_enter(thread, site);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -2030,8 +2109,12 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2048,6 +2131,7 @@ static __attribute__((noinline)) int clock_Issend_c(void *buf, int64_t count, ha
 INLINE int repeat_untimed_Issend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Issend_c);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -2202,6 +2286,8 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Rsend);
     timer_enter(thread, site);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -2214,8 +2300,12 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2230,6 +2320,7 @@ static __attribute__((noinline)) int clock_Rsend(void *buf, int count, handle ty
 INLINE int repeat_untimed_Rsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Rsend);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -2323,6 +2414,8 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Irsend);
     timer_enter(thread, site);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -2331,8 +2424,12 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2349,6 +2446,7 @@ static __attribute__((noinline)) int clock_Irsend(void *buf, int count, handle t
 INLINE int repeat_untimed_Irsend(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Irsend);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -2489,6 +2587,8 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
     before_peer(&waiting, comm, dest);
     SET_ASIDE(comm);
     SET_ASIDE(dest);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Rsend_c);
     timer_enter(thread, site);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
@@ -2501,8 +2601,12 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
         if (!has_failed(error_aside))
             waited_peer(&waiting, time, comm, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2517,6 +2621,7 @@ static __attribute__((noinline)) int clock_Rsend_c(void *buf, int64_t count, han
 INLINE int repeat_untimed_Rsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Rsend_c);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     if (has_failed(error))
@@ -2617,6 +2722,8 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
     site_assume_timed(site);
     struct envelope envelope = state_send(site, dest, envelope_of(cell, tag));
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Irsend_c);
     timer_enter(thread, site);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
@@ -2625,8 +2732,12 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2643,6 +2754,7 @@ static __attribute__((noinline)) int clock_Irsend_c(void *buf, int64_t count, ha
 INLINE int repeat_untimed_Irsend_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Irsend_c);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     if (has_failed(error))
@@ -2801,6 +2913,8 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv);
     timer_enter(thread, site);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -2815,8 +2929,12 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
         if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2835,6 +2953,7 @@ static __attribute__((noinline)) int clock_Sendrecv(void *sendbuf, int sendcount
 INLINE int repeat_untimed_Sendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     if (has_failed(error))
@@ -2935,6 +3054,8 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv);
     timer_enter(thread, site);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -2943,8 +3064,12 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -2965,6 +3090,7 @@ static __attribute__((noinline)) int clock_Isendrecv(void *sendbuf, int sendcoun
 INLINE int repeat_untimed_Isendrecv(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     if (has_failed(error))
@@ -3067,6 +3193,8 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_c);
     timer_enter(thread, site);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
@@ -3081,8 +3209,12 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
         if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3101,6 +3233,7 @@ static __attribute__((noinline)) int clock_Sendrecv_c(void *sendbuf, int64_t sen
 INLINE int repeat_untimed_Sendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_c);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     if (has_failed(error))
@@ -3209,6 +3342,8 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_c);
     timer_enter(thread, site);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
@@ -3217,8 +3352,12 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3239,6 +3378,7 @@ static __attribute__((noinline)) int clock_Isendrecv_c(void *sendbuf, int64_t se
 INLINE int repeat_untimed_Isendrecv_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_c);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     if (has_failed(error))
@@ -3349,6 +3489,8 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_replace);
     timer_enter(thread, site);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3363,8 +3505,12 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
         if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3383,6 +3529,7 @@ static __attribute__((noinline)) int clock_Sendrecv_replace(void *buf, int count
 INLINE int repeat_untimed_Sendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_replace);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     if (has_failed(error))
@@ -3483,6 +3630,8 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_replace);
     timer_enter(thread, site);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3491,8 +3640,12 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3513,6 +3666,7 @@ static __attribute__((noinline)) int clock_Isendrecv_replace(void *buf, int coun
 INLINE int repeat_untimed_Isendrecv_replace(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_replace);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     if (has_failed(error))
@@ -3615,6 +3769,8 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_replace_c);
     timer_enter(thread, site);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
@@ -3629,8 +3785,12 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
         if (!has_failed(error_aside))
             waited_exchange(&waiting, time, comm, source, &status, dest);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3649,6 +3809,7 @@ static __attribute__((noinline)) int clock_Sendrecv_replace_c(void *buf, int64_t
 INLINE int repeat_untimed_Sendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Sendrecv_replace_c);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     if (has_failed(error))
@@ -3756,6 +3917,8 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
     SET_ASIDE(comm);
     SET_ASIDE(recvtag);
     SET_ASIDE(source);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_replace_c);
     timer_enter(thread, site);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
@@ -3764,8 +3927,12 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -3786,6 +3953,7 @@ static __attribute__((noinline)) int clock_Isendrecv_replace_c(void *buf, int64_
 INLINE int repeat_untimed_Isendrecv_replace_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Isendrecv_replace_c);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     if (has_failed(error))
@@ -3981,6 +4149,8 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Put);
     timer_enter(thread, site);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
@@ -3993,8 +4163,12 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4009,6 +4183,7 @@ static __attribute__((noinline)) int clock_Put(void *buf, int count, handle type
 INLINE int repeat_untimed_Put(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Put);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     if (has_failed(error))
@@ -4102,6 +4277,8 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Rput);
     timer_enter(thread, site);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -4110,8 +4287,12 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4128,6 +4309,7 @@ static __attribute__((noinline)) int clock_Rput(void *buf, int count, handle typ
 INLINE int repeat_untimed_Rput(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Rput);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     if (has_failed(error))
@@ -4223,6 +4405,8 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Put_c);
     timer_enter(thread, site);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
@@ -4235,8 +4419,12 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4251,6 +4439,7 @@ static __attribute__((noinline)) int clock_Put_c(void *buf, int64_t count, handl
 INLINE int repeat_untimed_Put_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Put_c);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     if (has_failed(error))
@@ -4352,6 +4541,8 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Rput_c);
     timer_enter(thread, site);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
@@ -4360,8 +4551,12 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4378,6 +4573,7 @@ static __attribute__((noinline)) int clock_Rput_c(void *buf, int64_t count, hand
 INLINE int repeat_untimed_Rput_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Rput_c);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     if (has_failed(error))
@@ -4481,6 +4677,8 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Accumulate);
     timer_enter(thread, site);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4493,8 +4691,12 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4509,6 +4711,7 @@ static __attribute__((noinline)) int clock_Accumulate(void *buf, int count, hand
 INLINE int repeat_untimed_Accumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Accumulate);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     if (has_failed(error))
@@ -4602,6 +4805,8 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Raccumulate);
     timer_enter(thread, site);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -4610,8 +4815,12 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4628,6 +4837,7 @@ static __attribute__((noinline)) int clock_Raccumulate(void *buf, int count, han
 INLINE int repeat_untimed_Raccumulate(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int target, int64_t offset, int target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Raccumulate);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     if (has_failed(error))
@@ -4723,6 +4933,8 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Accumulate_c);
     timer_enter(thread, site);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
@@ -4735,8 +4947,12 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4751,6 +4967,7 @@ static __attribute__((noinline)) int clock_Accumulate_c(void *buf, int64_t count
 INLINE int repeat_untimed_Accumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Accumulate_c);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     if (has_failed(error))
@@ -4852,6 +5069,8 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
     site_assume_timed(site);
     struct envelope envelope = (struct envelope){cell->key.comm, target, 0};
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Raccumulate_c);
     timer_enter(thread, site);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
@@ -4860,8 +5079,12 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -4878,6 +5101,7 @@ static __attribute__((noinline)) int clock_Raccumulate_c(void *buf, int64_t coun
 INLINE int repeat_untimed_Raccumulate_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Raccumulate_c);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     if (has_failed(error))
@@ -5668,6 +5892,8 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Bcast);
     timer_enter(thread, site);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
@@ -5679,8 +5905,12 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5695,6 +5925,7 @@ static __attribute__((noinline)) int clock_Bcast(void *buf, int count, handle ty
 INLINE int repeat_untimed_Bcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Bcast);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
     if (has_failed(error))
@@ -5798,6 +6029,8 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ibcast);
     timer_enter(thread, site);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
@@ -5806,8 +6039,12 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5824,6 +6061,7 @@ static __attribute__((noinline)) int clock_Ibcast(void *buf, int count, handle t
 INLINE int repeat_untimed_Ibcast(const struct site *site, const struct memo *memo, void *buf, int count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ibcast);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
     if (has_failed(error))
@@ -5967,6 +6205,8 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Bcast_c);
     timer_enter(thread, site);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
@@ -5978,8 +6218,12 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -5994,6 +6238,7 @@ static __attribute__((noinline)) int clock_Bcast_c(void *buf, int64_t count, han
 INLINE int repeat_untimed_Bcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Bcast_c);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
     if (has_failed(error))
@@ -6104,6 +6349,8 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ibcast_c);
     timer_enter(thread, site);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
@@ -6112,8 +6359,12 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6130,6 +6381,7 @@ static __attribute__((noinline)) int clock_Ibcast_c(void *buf, int64_t count, ha
 INLINE int repeat_untimed_Ibcast_c(const struct site *site, const struct memo *memo, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ibcast_c);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
     if (has_failed(error))
@@ -6333,6 +6585,8 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Scatter);
     timer_enter(thread, site);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6344,8 +6598,12 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6360,6 +6618,7 @@ static __attribute__((noinline)) int clock_Scatter(void *sendbuf, int sendcount,
 INLINE int repeat_untimed_Scatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Scatter);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (has_failed(error))
@@ -6463,6 +6722,8 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iscatter);
     timer_enter(thread, site);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6471,8 +6732,12 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6489,6 +6754,7 @@ static __attribute__((noinline)) int clock_Iscatter(void *sendbuf, int sendcount
 INLINE int repeat_untimed_Iscatter(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iscatter);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (has_failed(error))
@@ -6632,6 +6898,8 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Scatter_c);
     timer_enter(thread, site);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -6643,8 +6911,12 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6659,6 +6931,7 @@ static __attribute__((noinline)) int clock_Scatter_c(void *sendbuf, int64_t send
 INLINE int repeat_untimed_Scatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Scatter_c);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (has_failed(error))
@@ -6770,6 +7043,8 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iscatter_c);
     timer_enter(thread, site);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -6778,8 +7053,12 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -6796,6 +7075,7 @@ static __attribute__((noinline)) int clock_Iscatter_c(void *sendbuf, int64_t sen
 INLINE int repeat_untimed_Iscatter_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iscatter_c);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (has_failed(error))
@@ -7372,6 +7652,8 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Gather);
     timer_enter(thread, site);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -7383,8 +7665,12 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7399,6 +7685,7 @@ static __attribute__((noinline)) int clock_Gather(void *sendbuf, int sendcount, 
 INLINE int repeat_untimed_Gather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Gather);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (has_failed(error))
@@ -7502,6 +7789,8 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Igather);
     timer_enter(thread, site);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -7510,8 +7799,12 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7528,6 +7821,7 @@ static __attribute__((noinline)) int clock_Igather(void *sendbuf, int sendcount,
 INLINE int repeat_untimed_Igather(const struct site *site, const struct memo *memo, void *sendbuf, int sendcount, handle sendtype, void *recvbuf, int recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Igather);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (has_failed(error))
@@ -7671,6 +7965,8 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Gather_c);
     timer_enter(thread, site);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
@@ -7682,8 +7978,12 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7698,6 +7998,7 @@ static __attribute__((noinline)) int clock_Gather_c(void *sendbuf, int64_t sendc
 INLINE int repeat_untimed_Gather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Gather_c);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     if (has_failed(error))
@@ -7809,6 +8110,8 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Igather_c);
     timer_enter(thread, site);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
@@ -7817,8 +8120,12 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -7835,6 +8142,7 @@ static __attribute__((noinline)) int clock_Igather_c(void *sendbuf, int64_t send
 INLINE int repeat_untimed_Igather_c(const struct site *site, const struct memo *memo, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Igather_c);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     if (has_failed(error))
@@ -8411,6 +8719,8 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Reduce);
     timer_enter(thread, site);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
@@ -8422,8 +8732,12 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8438,6 +8752,7 @@ static __attribute__((noinline)) int clock_Reduce(void *sendbuf, void *recvbuf, 
 INLINE int repeat_untimed_Reduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Reduce);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     if (has_failed(error))
@@ -8541,6 +8856,8 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ireduce);
     timer_enter(thread, site);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -8549,8 +8866,12 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8567,6 +8888,7 @@ static __attribute__((noinline)) int clock_Ireduce(void *sendbuf, void *recvbuf,
 INLINE int repeat_untimed_Ireduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ireduce);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (has_failed(error))
@@ -8710,6 +9032,8 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Reduce_c);
     timer_enter(thread, site);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
@@ -8721,8 +9045,12 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8737,6 +9065,7 @@ static __attribute__((noinline)) int clock_Reduce_c(void *sendbuf, void *recvbuf
 INLINE int repeat_untimed_Reduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Reduce_c);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     if (has_failed(error))
@@ -8847,6 +9176,8 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, root);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Ireduce_c);
     timer_enter(thread, site);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
@@ -8855,8 +9186,12 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -8873,6 +9208,7 @@ static __attribute__((noinline)) int clock_Ireduce_c(void *sendbuf, void *recvbu
 INLINE int repeat_untimed_Ireduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Ireduce_c);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     if (has_failed(error))
@@ -9829,6 +10165,8 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Allreduce);
     timer_enter(thread, site);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -9840,8 +10178,12 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -9856,6 +10198,7 @@ static __attribute__((noinline)) int clock_Allreduce(void *sendbuf, void *recvbu
 INLINE int repeat_untimed_Allreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Allreduce);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -9959,6 +10302,8 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iallreduce);
     timer_enter(thread, site);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -9967,8 +10312,12 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -9985,6 +10334,7 @@ static __attribute__((noinline)) int clock_Iallreduce(void *sendbuf, void *recvb
 INLINE int repeat_untimed_Iallreduce(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iallreduce);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -10128,6 +10478,8 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Allreduce_c);
     timer_enter(thread, site);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -10139,8 +10491,12 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -10155,6 +10511,7 @@ static __attribute__((noinline)) int clock_Allreduce_c(void *sendbuf, void *recv
 INLINE int repeat_untimed_Allreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Allreduce_c);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -10265,6 +10622,8 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iallreduce_c);
     timer_enter(thread, site);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -10273,8 +10632,12 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -10291,6 +10654,7 @@ static __attribute__((noinline)) int clock_Iallreduce_c(void *sendbuf, void *rec
 INLINE int repeat_untimed_Iallreduce_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iallreduce_c);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -12361,6 +12725,8 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Scan);
     timer_enter(thread, site);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -12372,8 +12738,12 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12388,6 +12758,7 @@ static __attribute__((noinline)) int clock_Scan(void *sendbuf, void *recvbuf, in
 INLINE int repeat_untimed_Scan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Scan);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -12491,6 +12862,8 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iscan);
     timer_enter(thread, site);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12499,8 +12872,12 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12517,6 +12894,7 @@ static __attribute__((noinline)) int clock_Iscan(void *sendbuf, void *recvbuf, i
 INLINE int repeat_untimed_Iscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iscan);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -12660,6 +13038,8 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Scan_c);
     timer_enter(thread, site);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -12671,8 +13051,12 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12687,6 +13071,7 @@ static __attribute__((noinline)) int clock_Scan_c(void *sendbuf, void *recvbuf, 
 INLINE int repeat_untimed_Scan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Scan_c);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -12797,6 +13182,8 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iscan_c);
     timer_enter(thread, site);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -12805,8 +13192,12 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -12823,6 +13214,7 @@ static __attribute__((noinline)) int clock_Iscan_c(void *sendbuf, void *recvbuf,
 INLINE int repeat_untimed_Iscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iscan_c);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -13026,6 +13418,8 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Exscan);
     timer_enter(thread, site);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -13037,8 +13431,12 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13053,6 +13451,7 @@ static __attribute__((noinline)) int clock_Exscan(void *sendbuf, void *recvbuf, 
 INLINE int repeat_untimed_Exscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Exscan);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -13156,6 +13555,8 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iexscan);
     timer_enter(thread, site);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -13164,8 +13565,12 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13182,6 +13587,7 @@ static __attribute__((noinline)) int clock_Iexscan(void *sendbuf, void *recvbuf,
 INLINE int repeat_untimed_Iexscan(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iexscan);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -13325,6 +13731,8 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
     struct waiting waiting = {site, started, .spare = &spare};
     before_members(&waiting, comm);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Exscan_c);
     timer_enter(thread, site);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
@@ -13336,8 +13744,12 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
         if (!has_failed(error_aside))
             waited_members(&waiting, time, comm);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13352,6 +13764,7 @@ static __attribute__((noinline)) int clock_Exscan_c(void *sendbuf, void *recvbuf
 INLINE int repeat_untimed_Exscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Exscan_c);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     if (has_failed(error))
@@ -13462,6 +13875,8 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
     site_assume_timed(site);
     struct envelope envelope = state_collective(site, memo->identity, PEER_ALL);
     SET_ASIDE(comm);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iexscan_c);
     timer_enter(thread, site);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
@@ -13470,8 +13885,12 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
-    if (has_failed(error)) {
+    if (unlikely(error)) {
         site_count(site, 0);
         return frame_fail(error);
     }
@@ -13488,6 +13907,7 @@ static __attribute__((noinline)) int clock_Iexscan_c(void *sendbuf, void *recvbu
 INLINE int repeat_untimed_Iexscan_c(const struct site *site, const struct memo *memo, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct cell *cell = memo->cell;
     volatile volume message = memo->message;
+    errhandler_has_run = false;
     frame_enter_again(FN_Iexscan_c);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     if (has_failed(error))
@@ -15549,6 +15969,8 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Recv);
     timer_enter(thread, site);
     int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
@@ -15562,12 +15984,16 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
         if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(tag);
-        state_receive_again(cell, tag);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(tag);
+    state_receive_again(cell, tag);
     return error;
 }
 
@@ -15652,6 +16078,8 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
     site_assume_timed(site);
     SET_ASIDE(comm);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Irecv);
     timer_enter(thread, site);
     int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
@@ -15660,14 +16088,18 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(tag);
-        struct envelope envelope = state_receive_again(cell, tag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(comm);
+    TAKE_BACK(tag);
+    struct envelope envelope = state_receive_again(cell, tag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -15754,6 +16186,8 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Recv_c);
     timer_enter(thread, site);
     int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
@@ -15767,12 +16201,16 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
         if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(tag);
-        state_receive_again(cell, tag);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(tag);
+    state_receive_again(cell, tag);
     return error;
 }
 
@@ -15857,6 +16295,8 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
     site_assume_timed(site);
     SET_ASIDE(comm);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Irecv_c);
     timer_enter(thread, site);
     int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
@@ -15865,14 +16305,18 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(tag);
-        struct envelope envelope = state_receive_again(cell, tag);
-        request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(comm);
+    TAKE_BACK(tag);
+    struct envelope envelope = state_receive_again(cell, tag);
+    request_note(request, site->number, AWAIT_RECEIVE, CELL_WAIT_P2P, comm, envelope);
     return error;
 }
 
@@ -15949,6 +16393,8 @@ INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Mrecv);
     timer_enter(thread, site);
     int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
@@ -15957,6 +16403,10 @@ INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16026,6 +16476,8 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Imrecv);
     timer_enter(thread, site);
     int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
@@ -16034,12 +16486,16 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -16189,6 +16645,8 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
     SET_ASIDE(comm);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Probe);
     timer_enter(thread, site);
     int error = ((Probe_fn *)site->next)(source, tag, comm, status);
@@ -16202,6 +16660,10 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
         if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16287,6 +16749,8 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Mprobe);
     timer_enter(thread, site);
     int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
@@ -16300,14 +16764,18 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
         if (!has_failed(error_aside))
             waited_source(&waiting, time, comm, source, &status);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(source);
-        TAKE_BACK(tag);
-        state_receive(site, comm, source, tag);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(comm);
+    TAKE_BACK(source);
+    TAKE_BACK(tag);
+    state_receive(site, comm, source, tag);
     return error;
 }
 
@@ -16394,6 +16862,8 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
     SET_ASIDE(flag);
     SET_ASIDE(source);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Iprobe);
     timer_enter(thread, site);
     int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
@@ -16408,6 +16878,10 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
         if (!has_failed(error_aside))
             waited_probe(&waiting, time, comm, source, &status, flag);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16494,6 +16968,8 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
     SET_ASIDE(source);
     SET_ASIDE(status);
     SET_ASIDE(tag);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Improbe);
     timer_enter(thread, site);
     int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
@@ -16508,15 +16984,19 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
         if (!has_failed(error_aside))
             waited_probe(&waiting, time, comm, source, &status, flag);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(comm);
-        TAKE_BACK(flag);
-        TAKE_BACK(source);
-        TAKE_BACK(tag);
-        if (*(int *)flag) state_receive(site, comm, source, tag);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(comm);
+    TAKE_BACK(flag);
+    TAKE_BACK(source);
+    TAKE_BACK(tag);
+    if (*(int *)flag) state_receive(site, comm, source, tag);
     return error;
 }
 
@@ -16599,6 +17079,8 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
     before_request(&waiting, request, &status);
     SET_ASIDE(request);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Wait);
     timer_enter(thread, site);
     int error = ((Wait_fn *)site->next)(request, status);
@@ -16611,6 +17093,10 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
         if (!has_failed(error_aside))
             waited_request(&waiting, time, request, &status);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16692,6 +17178,8 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Waitall);
     timer_enter(thread, site);
     int error = ((Waitall_fn *)site->next)(n, requests, status);
@@ -16706,6 +17194,10 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
             waited_all(&waiting, time, n, requests, &status);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16791,6 +17283,8 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Waitany);
     timer_enter(thread, site);
     int error = ((Waitany_fn *)site->next)(n, requests, index, status);
@@ -16806,6 +17300,10 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
             waited_any(&waiting, time, n, requests, &status, index);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16892,6 +17390,8 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(requests);
     SET_ASIDE(result);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Waitsome);
     timer_enter(thread, site);
     int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
@@ -16908,6 +17408,10 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
             waited_some(&waiting, time, n, requests, &status, result, indices);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -16991,6 +17495,8 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
     SET_ASIDE(flag);
     SET_ASIDE(request);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Test);
     timer_enter(thread, site);
     int error = ((Test_fn *)site->next)(request, flag, status);
@@ -17004,6 +17510,10 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
         if (!has_failed(error_aside))
             waited_test(&waiting, time, request, &status, flag);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17086,6 +17596,8 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Testall);
     timer_enter(thread, site);
     int error = ((Testall_fn *)site->next)(n, requests, flag, status);
@@ -17101,6 +17613,10 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
             waited_test_all(&waiting, time, n, requests, &status, flag);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17186,6 +17702,8 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
     SET_ASIDE(n);
     SET_ASIDE(requests);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Testany);
     timer_enter(thread, site);
     int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
@@ -17201,6 +17719,10 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
             waited_any(&waiting, time, n, requests, &status, index);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17287,6 +17809,8 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
     SET_ASIDE(requests);
     SET_ASIDE(result);
     SET_ASIDE(status);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Testsome);
     timer_enter(thread, site);
     int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
@@ -17303,6 +17827,10 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
             waited_some(&waiting, time, n, requests, &status, result, indices);
         waiting_end(&waiting);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17380,6 +17908,8 @@ INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle 
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Request_get_status);
     timer_enter(thread, site);
     int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
@@ -17388,6 +17918,10 @@ INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17457,6 +17991,8 @@ INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Request_get_status_all);
     timer_enter(thread, site);
     int error = ((Request_get_status_all_fn *)site->next)(n, requests, flag, status);
@@ -17465,6 +18001,10 @@ INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17534,6 +18074,8 @@ INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Request_get_status_any);
     timer_enter(thread, site);
     int error = ((Request_get_status_any_fn *)site->next)(n, requests, index, flag, status);
@@ -17542,6 +18084,10 @@ INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17611,6 +18157,8 @@ INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, in
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Request_get_status_some);
     timer_enter(thread, site);
     int error = ((Request_get_status_some_fn *)site->next)(n, requests, result, indices, status);
@@ -17619,6 +18167,10 @@ INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, in
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17688,6 +18240,8 @@ INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, i
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Parrived);
     timer_enter(thread, site);
     int error = ((Parrived_fn *)site->next)(pending, n, flag);
@@ -17696,6 +18250,10 @@ INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, i
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17817,6 +18375,8 @@ INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pendi
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Pready);
     timer_enter(thread, site);
     int error = ((Pready_fn *)site->next)(n, pending);
@@ -17825,6 +18385,10 @@ INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pendi
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17894,6 +18458,8 @@ INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int 
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Pready_range);
     timer_enter(thread, site);
     int error = ((Pready_range_fn *)site->next)(low, high, pending);
@@ -17902,6 +18468,10 @@ INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -17971,6 +18541,8 @@ INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *i
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Pready_list);
     timer_enter(thread, site);
     int error = ((Pready_list_fn *)site->next)(n, indices, pending);
@@ -17979,6 +18551,10 @@ INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *i
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18048,6 +18624,8 @@ INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, v
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Buffer_detach);
     timer_enter(thread, site);
     int error = ((Buffer_detach_fn *)site->next)(buf, length);
@@ -18056,6 +18634,10 @@ INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, v
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18158,6 +18740,8 @@ INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Buffer_flush);
     timer_enter(thread, site);
     int error = ((Buffer_flush_fn *)site->next)();
@@ -18166,6 +18750,10 @@ INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18270,6 +18858,8 @@ INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle 
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Comm_detach_buffer);
     timer_enter(thread, site);
     int error = ((Comm_detach_buffer_fn *)site->next)(comm, buf, length);
@@ -18278,6 +18868,10 @@ INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18380,6 +18974,8 @@ INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle c
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Comm_flush_buffer);
     timer_enter(thread, site);
     int error = ((Comm_flush_buffer_fn *)site->next)(comm);
@@ -18388,6 +18984,10 @@ INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle c
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18457,6 +19057,8 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Comm_iflush_buffer);
     timer_enter(thread, site);
     int error = ((Comm_iflush_buffer_fn *)site->next)(comm, request);
@@ -18465,12 +19067,16 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -18542,6 +19148,8 @@ INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, hand
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_detach_buffer);
     timer_enter(thread, site);
     int error = ((Session_detach_buffer_fn *)site->next)(session, buf, length);
@@ -18550,6 +19158,10 @@ INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, hand
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18652,6 +19264,8 @@ INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handl
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_flush_buffer);
     timer_enter(thread, site);
     int error = ((Session_flush_buffer_fn *)site->next)(session);
@@ -18660,6 +19274,10 @@ INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handl
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18729,6 +19347,8 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_iflush_buffer);
     timer_enter(thread, site);
     int error = ((Session_iflush_buffer_fn *)site->next)(session, request);
@@ -18737,12 +19357,16 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -18820,6 +19444,8 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
     struct waiting waiting = {site, started, .spare = &spare};
     before_window_members(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_fence);
     timer_enter(thread, site);
     int error = ((Win_fence_fn *)site->next)(mode, win);
@@ -18831,6 +19457,10 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
         if (!has_failed(error_aside))
             waited_window_members(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -18913,6 +19543,8 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_post);
     timer_enter(thread, site);
     int error = ((Win_post_fn *)site->next)(group, mode, win);
@@ -18924,6 +19556,10 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19006,6 +19642,8 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_start);
     timer_enter(thread, site);
     int error = ((Win_start_fn *)site->next)(group, mode, win);
@@ -19017,6 +19655,10 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19099,6 +19741,8 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_complete);
     timer_enter(thread, site);
     int error = ((Win_complete_fn *)site->next)(win);
@@ -19110,6 +19754,10 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19192,6 +19840,8 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_wait);
     timer_enter(thread, site);
     int error = ((Win_wait_fn *)site->next)(win);
@@ -19203,6 +19853,10 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19285,6 +19939,8 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_test);
     timer_enter(thread, site);
     int error = ((Win_test_fn *)site->next)(win, flag);
@@ -19296,6 +19952,10 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19379,6 +20039,8 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
     before_lock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_lock);
     timer_enter(thread, site);
     int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
@@ -19391,13 +20053,17 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
         if (!has_failed(error_aside))
             waited_lock(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(target);
-        TAKE_BACK(win);
-        state_count_lock(site, win, target, LOCKED);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(target);
+    TAKE_BACK(win);
+    state_count_lock(site, win, target, LOCKED);
     return error;
 }
 
@@ -19482,6 +20148,8 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
     before_unlock(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_unlock);
     timer_enter(thread, site);
     int error = ((Win_unlock_fn *)site->next)(target, win);
@@ -19494,13 +20162,17 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
         if (!has_failed(error_aside))
             waited_unlock(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        TAKE_BACK(target);
-        TAKE_BACK(win);
-        state_count_lock(site, win, target, UNLOCKED);
-    }
+    if (unlikely(error))
+        return error;
+    TAKE_BACK(target);
+    TAKE_BACK(win);
+    state_count_lock(site, win, target, UNLOCKED);
     return error;
 }
 
@@ -19585,6 +20257,8 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_flush);
     timer_enter(thread, site);
     int error = ((Win_flush_fn *)site->next)(target, win);
@@ -19597,6 +20271,10 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19680,6 +20358,8 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
     before_target(&waiting, win, target);
     SET_ASIDE(target);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_flush_local);
     timer_enter(thread, site);
     int error = ((Win_flush_local_fn *)site->next)(target, win);
@@ -19692,6 +20372,10 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
         if (!has_failed(error_aside))
             waited_target(&waiting, time, win, target);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19774,6 +20458,8 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_lock_all);
     timer_enter(thread, site);
     int error = ((Win_lock_all_fn *)site->next)(mode, win);
@@ -19785,6 +20471,10 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19867,6 +20557,8 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_unlock_all);
     timer_enter(thread, site);
     int error = ((Win_unlock_all_fn *)site->next)(win);
@@ -19878,6 +20570,10 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -19960,6 +20656,8 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_flush_all);
     timer_enter(thread, site);
     int error = ((Win_flush_all_fn *)site->next)(win);
@@ -19971,6 +20669,10 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -20053,6 +20755,8 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
     struct waiting waiting = {site, started, .spare = &spare};
     before_window(&waiting, win);
     SET_ASIDE(win);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_flush_local_all);
     timer_enter(thread, site);
     int error = ((Win_flush_local_all_fn *)site->next)(win);
@@ -20064,6 +20768,10 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
         if (!has_failed(error_aside))
             waited_window(&waiting, time, win);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -20140,6 +20848,8 @@ INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_sync);
     timer_enter(thread, site);
     int error = ((Win_sync_fn *)site->next)(win);
@@ -20148,6 +20858,10 @@ INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -21448,6 +22162,8 @@ INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm,
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Comm_set_info);
     timer_enter(thread, site);
     int error = ((Comm_set_info_fn *)site->next)(comm, info);
@@ -21456,6 +22172,10 @@ INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm,
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -21945,6 +22665,8 @@ INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, h
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_set_info);
     timer_enter(thread, site);
     int error = ((Win_set_info_fn *)site->next)(win, info);
@@ -21953,6 +22675,10 @@ INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, h
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22022,6 +22748,8 @@ INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, voi
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_attach);
     timer_enter(thread, site);
     int error = ((Win_attach_fn *)site->next)(win, buf, size);
@@ -22030,6 +22758,10 @@ INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, voi
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22099,6 +22831,8 @@ INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, voi
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Win_detach);
     timer_enter(thread, site);
     int error = ((Win_detach_fn *)site->next)(win, buf);
@@ -22107,6 +22841,10 @@ INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, voi
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22176,6 +22914,8 @@ INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, h
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Publish_name);
     timer_enter(thread, site);
     int error = ((Publish_name_fn *)site->next)(name, info, text);
@@ -22184,6 +22924,10 @@ INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, h
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22253,6 +22997,8 @@ INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name,
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Unpublish_name);
     timer_enter(thread, site);
     int error = ((Unpublish_name_fn *)site->next)(name, info, text);
@@ -22261,6 +23007,10 @@ INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name,
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22330,6 +23080,8 @@ INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, ha
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Lookup_name);
     timer_enter(thread, site);
     int error = ((Lookup_name_fn *)site->next)(name, info, text);
@@ -22338,6 +23090,10 @@ INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, ha
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22407,6 +23163,8 @@ INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Close_port);
     timer_enter(thread, site);
     int error = ((Close_port_fn *)site->next)(name);
@@ -22415,6 +23173,10 @@ INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22484,6 +23246,8 @@ INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, hand
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_get_num_psets);
     timer_enter(thread, site);
     int error = ((Session_get_num_psets_fn *)site->next)(session, info, result);
@@ -22492,6 +23256,10 @@ INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, hand
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22561,6 +23329,8 @@ INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handl
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_get_nth_pset);
     timer_enter(thread, site);
     int error = ((Session_get_nth_pset_fn *)site->next)(session, info, n, name_length, name);
@@ -22569,6 +23339,10 @@ INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handl
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22638,6 +23412,8 @@ INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, hand
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Session_get_pset_info);
     timer_enter(thread, site);
     int error = ((Session_get_pset_info_fn *)site->next)(session, name, result);
@@ -22646,6 +23422,10 @@ INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, hand
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22715,6 +23495,8 @@ INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, ha
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_Group_from_session_pset);
     timer_enter(thread, site);
     int error = ((Group_from_session_pset_fn *)site->next)(session, name, result);
@@ -22723,6 +23505,10 @@ INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, ha
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22792,6 +23578,8 @@ INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle com
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_agree);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_agree_fn *)site->next)(comm, result);
@@ -22800,6 +23588,10 @@ INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle com
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -22869,6 +23661,8 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_iagree);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_iagree_fn *)site->next)(comm, result, request);
@@ -22877,12 +23671,16 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -22954,6 +23752,8 @@ INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle co
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_shrink);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_shrink_fn *)site->next)(comm, newcomm);
@@ -22962,6 +23762,10 @@ INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle co
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -23031,6 +23835,8 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_ishrink);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_ishrink_fn *)site->next)(comm, newcomm, request);
@@ -23039,12 +23845,16 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
-    if (!has_failed(error)) {
-        struct envelope envelope = {0};
-        request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
-    }
+    if (unlikely(error))
+        return error;
+    struct envelope envelope = {0};
+    request_note(request, site->number, AWAIT_UNKNOWN, 0, 0, envelope);
     return error;
 }
 
@@ -23116,6 +23926,8 @@ INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handl
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_get_failed);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_get_failed_fn *)site->next)(comm, result);
@@ -23124,6 +23936,10 @@ INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handl
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -23193,6 +24009,8 @@ INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, hand
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_failure_ack);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_ack_fn *)site->next)(comm);
@@ -23201,6 +24019,10 @@ INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, hand
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;
@@ -23270,6 +24092,8 @@ INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site
     struct cell *calls = site->calls;
     struct timer started = is_clocked ? timer_start(site) : (struct timer){.weight = NOT_CLOCKED};
     site_assume_timed(site);
+    if (is_clocked)
+        errhandler_has_run = false;
     frame_enter_again(FN_MPIX_Comm_failure_get_acked);
     timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_get_acked_fn *)site->next)(comm, result);
@@ -23278,6 +24102,10 @@ INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site
         SET_ASIDE(error);
         site_book(site, started);
         TAKE_BACK(error);
+        if (unlikely(errhandler_has_run)) {
+            site_count(site, 0);
+            return frame_fail(error);
+        }
     }
     cell_count(calls);
     return error;

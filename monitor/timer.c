@@ -50,6 +50,14 @@ static COLD void replace_keeper(void) {
 
 INLINE bool is_sampling(void) { return unlikely(tally_shard.clock_word != NOT_SAMPLING); }
 
+static THREAD_LOCAL bool is_interrupted;
+
+void timer_interrupt(void) {
+    is_interrupted = true;
+    if (is_sampling())
+        ticks_release(stopwatch_read());
+}
+
 INLINE void note_reading(const struct site *site, int64_t time) {
     tally_shard.thread->since = time;
     if (!site->is_poll)
@@ -93,7 +101,9 @@ static __attribute__((noinline)) int64_t time_by_ticks(const struct site *site, 
 
 /* A long call pays for clocking the next. The calls of a callback would hide the ticks from the call around them. */
 static __attribute__((noinline)) void plan_beyond_budget(struct site *site, int64_t took, int64_t end) {
-    if (pin.site || !ticks_rely_on(end) || took >= sampling_price() || site->calls_back)
+    bool may_sample = !pin.site && !is_interrupted;
+    is_interrupted = false;
+    if (!may_sample || !ticks_rely_on(end) || took >= sampling_price() || site->calls_back)
         sampling_clock_next(site);
     else
         sampling_draw(site, end);

@@ -49,6 +49,9 @@ INLINE void timer_leave(struct thread_record *thread) { thread->site = 0; }
 /* Follows a call that was clocked or has news. Returns the ns that it added to the site's time. */
 int64_t timer_book(struct site *site, struct timer started);
 
+/* Gives the open call news, and has the thread's next call clocked. */
+void timer_interrupt(void);
+
 /* Until it is unpinned, the open call is open again after each call of a callback. */
 void timer_pin(void);
 void timer_unpin(void);

@@ -41,7 +41,6 @@ INLINE void frame_leave(struct frame frame) {
 /* For a repeat from the memo. Only the PML hook can then ask, and only about a send. It will
  * see the message unless the call fails, so only then is there a frame to leave. */
 INLINE void frame_enter_again(enum function function) {
-    errhandler_has_run = false;
     if (is_send(function))
         send_is_pending = true;
 }
