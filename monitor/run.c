@@ -12,6 +12,7 @@
 #include "env.h"
 #include "flags.h"
 #include "job.h"
+#include "life.h"
 #include "live.h"
 #include "memo.h"
 #include "phase.h"
@@ -55,7 +56,10 @@ static bool stop_counting(void) {
     return was_active;
 }
 
-static void stop_in_child(void) { stop_counting(); }
+static void stop_in_child(void) {
+    stop_counting();
+    life_release();
+}
 
 bool run_create(const struct run_description *about) {
     self = (struct self){about->rank, about->size, now(), uptime(), job_id(), about->spawned};

@@ -152,7 +152,8 @@ func (j *Job) lock() (unlock func(), err error) {
 		if err != nil {
 			return unlock, ErrInUse
 		}
-		if held = append(held, file); syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		held = append(held, file)
+		if isLive, _ := counters.IsLive(file, 0); isLive || syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
 			return unlock, ErrInUse
 		}
 	}

@@ -85,7 +85,7 @@ func sameProcess(a, b *prof.Profile) bool { return a.Version > 0 && a.Process() 
 
 func sameStretch(a, b *prof.Profile) bool { return sameProcess(a, b) && a.Phase.Index == b.Phase.Index }
 
-// isLocked reports whether a process has the file's exclusive lock. It does not
+// isLocked reports whether the file's writer lives, by [counters.IsLive]. It does not
 // try one that is still blank, which would keep its maker from taking the lock.
 func isLocked(path string) bool {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -97,7 +97,8 @@ func isLocked(path string) bool {
 	if _, _ = f.Read(first[:]); first[0] == 0 {
 		return false
 	}
-	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	live, _ := counters.IsLive(f, 0)
+	return live
 }
 
 // lockPatience bounds the wait for a writer that was stopped with a lock in its hand.

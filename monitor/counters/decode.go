@@ -116,7 +116,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	p.Version = prof.FormatVersion
 	p.Phase.Flags = prof.Flags(le.Uint32(data[12:]))
 	p.Observed = prof.Kinds(le.Uint32(data[16:]))
-	p.Rank, p.Run.Size, p.Run.PID = int32At(data, 20), int32At(data, 24), int32At(data, 28)
+	p.Rank, p.Run.Size, p.Run.PID = int32At(data, 20), int32At(data, 24), int32At(data, pidOffset)
 	p.Run.Start = timeAt(data, 32)
 	p.Phase.Begin, p.Phase.End = p.Run.Start, p.Run.Start
 	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {

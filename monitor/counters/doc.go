@@ -17,7 +17,8 @@
 //
 // A file is empty until its first 8 bytes are set. While the rank lives it holds an
 // exclusive flock on its file, so a reader that cannot get a shared lock knows that the job
-// still runs. Records are only appended. To read a live file, read the header first: all
+// still runs; one that can also asks whether that process maps the file, as [IsLive] does.
+// Records are only appended. To read a live file, read the header first: all
 // that it counts as used is complete.
 //
 // Numbers are little-endian. Times are nanoseconds since 1970. Strings end with a NUL.

@@ -43,7 +43,7 @@ func removeIfEmpty(path string) error {
 		return nil // not known to be empty
 	}
 	defer file.Close() //nolint:errcheck // only read from
-	if isLocked(file) || !isEmptyFile(file) {
+	if isLive(file) || !isEmptyFile(file) {
 		return nil
 	}
 	if err := os.Remove(path); !errors.Is(err, os.ErrNotExist) {

@@ -40,7 +40,7 @@ func ReadFile(path string) (*File, error) {
 	if isEmptyFile(file) {
 		return nil, fmt.Errorf("%s: %w", path, ErrEmpty)
 	}
-	f := &File{Path: path, Live: isLocked(file)}
+	f := &File{Path: path, Live: isLive(file)}
 	data, changed, err := readUsed(file)
 	if err == nil {
 		f.Profile, err = decode(data, f.Live)
@@ -57,10 +57,6 @@ func ReadFile(path string) (*File, error) {
 
 // open does not let a pipe keep us waiting.
 func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
-
-func isLocked(file *os.File) bool {
-	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-}
 
 // readUsed takes the header first, since all that it counts as used is complete.
 // It leaves it to decode to say what is wrong with a header.

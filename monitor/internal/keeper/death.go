@@ -65,15 +65,15 @@ func openPidfd(pid int) *os.File {
 	return os.NewFile(uintptr(fd), "pidfd")
 }
 
-// isGone goes by the lock on the counter file where there is one: a process id
+// isGone goes by the counter file where there is one: a process id
 // can be reused, and means nothing in another namespace.
 func (r *rank) isGone() bool {
 	if r.live != nil {
 		if !r.live.isKept() {
 			return true
 		}
-		if locked, err := r.live.isLocked(); err == nil {
-			return !locked
+		if live, sure := counters.IsLive(r.live.file, r.hostPID); sure {
+			return !live
 		}
 	}
 	return r.hostPID == 0 || syscall.Kill(r.hostPID, 0) != nil

@@ -129,14 +129,6 @@ func (f *liveFile) duplicate() *os.File {
 	return os.NewFile(uintptr(fd), f.file.Name())
 }
 
-func (f *liveFile) isLocked() (bool, error) {
-	err := syscall.Flock(int(f.file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return true, nil
-	}
-	return false, err
-}
-
 // touch runs a use of the mapping. If someone has truncated the file, that use ends there:
 // the keeper has other ranks to serve. Even taking a field's address is a use, since Go probes the pointer.
 func (f *liveFile) touch(use func(open *openPhase)) {

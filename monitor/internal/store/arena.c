@@ -5,12 +5,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "life.h"
 #include "lock.h"
 #include "warn.h"
 
@@ -96,10 +96,7 @@ bool arena_move_to_file(const char *path) {
         fd = open(path, flags, 0444);
     if (fd < 0)
         return false;
-    /* The mapping keeps this lock after the descriptor is closed, until the process
-     * ends: it tells readers that the rank is alive. One that is looking holds it up briefly. */
-    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && tries < 1000; tries++)
-        usleep(1000);
+    life_lock(path, fd);
     arena_lock();
     /* monagg recover removes an empty file that nobody has locked yet. */
     errno = ENOENT;
@@ -110,6 +107,7 @@ bool arena_move_to_file(const char *path) {
         file_is_behind = false;
     } else {
         unlink(path);
+        life_release();
     }
     arena_unlock();
     errno = error;
@@ -121,6 +119,7 @@ void arena_remove_file(void) {
     if (*file)
         unlink(file);
     *file = '\0';
+    life_release();
     arena_unlock();
 }
 
@@ -140,7 +139,7 @@ int arena_open_file(void) {
     return fd;
 }
 
-/* The file is opened anew, so that the application has all its descriptors. */
+/* The file is opened anew, as the rank keeps no descriptor that it could count on. */
 static void extend_file(const struct chunk *chunk) {
     CLOSED_AT_END int fd = arena_open_file();
     if (fd < 0 || !map_to_file(chunk, fd)) {
