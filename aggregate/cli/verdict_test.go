@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -123,6 +124,17 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	}
 	enterRuns(t, func(p *prof.Profile) { p.Phase.Prefix, p.Phase.Flags = p.Phase.Prefix+markup, prof.Lossy })
 	contains(t, monagg(t, "diff --format markdown a b", 0, "lossy"), "Warning: `B: the whole run (prof/output"+`\x60\x7c@all\n\x60\x60\x60<b>) is lossy`)
+}
+
+func TestMarkdownShowsOnlyTheProgramsName(t *testing.T) {
+	enterRuns(t, func(p *prof.Profile) {
+		p.Run.Job, p.Run.Command = "", fmt.Sprint("/home/ada/solver --password=hunter", p.Rank)
+	})
+	text := monagg(t, "diff --format markdown --details a b", 0, "commands differ")
+	contains(t, text, ": solver\n")
+	if strings.Contains(text, "hunter") || strings.Contains(text, "/ada") {
+		t.Errorf("more than the name:\n%s", text)
+	}
 }
 
 func TestTrendShowsTime(t *testing.T) {

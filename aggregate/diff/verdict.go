@@ -142,8 +142,19 @@ func (r *Report) Markdown(style Style) string {
 	for _, row := range slices.Concat([]table.Row{accountHeader, {"---", "--:", "--:", "--:"}}, r.account(style.Top, code)) {
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", row...)
 	}
-	fmt.Fprintf(&b, "\n<details><summary>Traffic in detail</summary>\n\n```\n%s```\n\n</details>\n", strings.ReplaceAll(r.traffic(style), "`", `\x60`))
+	fmt.Fprintf(&b, "\n<details><summary>Traffic in detail</summary>\n\n```\n%s```\n\n</details>\n", strings.ReplaceAll(r.withoutArguments().traffic(style), "`", `\x60`))
 	return b.String()
+}
+
+// withoutArguments leaves the programs' names. A pull request is public, and a command may hold a secret
+// that no mask knew, or be older than the masks.
+func (r *Report) withoutArguments() *Report {
+	public := *r
+	for _, run := range []*RunInfo{&public.A, &public.B} {
+		program, _, _ := strings.Cut(run.Command, " ")
+		run.Command = program[strings.LastIndexByte(program, '/')+1:]
+	}
+	return &public
 }
 
 var codeEnders = strings.NewReplacer("`", `\x60`, "|", `\x7c`)
