@@ -78,14 +78,10 @@ func TestCommandsForLooseFilesSayWhatToDoWithAJobFile(t *testing.T) {
 	must.Succeed(t, os.Mkdir("packed", 0o777))
 	for _, path := range []string{"packed/run.job", "renamed"} {
 		monagg(t, "archive -o "+path+" prof", 0)
-		monagg(t, "merge "+path, 2, "monagg archive --unpack "+path)
 		monagg(t, "top --count 1 "+path, 2, "monagg summary "+path)
 		monagg(t, "recover "+path, 0, path+" is a job file, which needs no recovery")
 		contains(t, monagg(t, "recover -o out-"+filepath.Base(path)+" "+path, 0), "output.2.prof")
 	}
-	monagg(t, "merge packed", 2, "monagg archive --unpack packed/run.job")
-	monagg(t, "archive --unpack packed/run.job", 0)
-	contains(t, monagg(t, "merge run", 0), "Building run/output.prof")
 }
 
 func TestHangIsJudgedInAJobFile(t *testing.T) {

@@ -122,8 +122,8 @@ func (a *App) compare(s *selection, paths []string, sites siteWords) (*diff.Repo
 			return nil, err
 		}
 		chosen := len(runs) - 1
-		if key != "" {
-			if chosen, err = findRun(runs, key); err != nil {
+		if s.run != "" {
+			if chosen, err = findRun(runs, s.run); err != nil {
 				return nil, fmt.Errorf("%s: %w", paths[i], err)
 			}
 		} else if len(runs) > 1 {

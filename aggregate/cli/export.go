@@ -49,7 +49,7 @@ func setupExport(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.StringVarP(&c.path, "output", "o", "-", "write to `FILE`, or with - to standard output")
 	flags.StringVar(&c.phase, "phase", "", "only the `PHASE` with this number, name or prefix; N-M for a sum; all for the total")
 	flags.Var(kindsFlag{&c.query.Kinds}, "kind", "in pairs, waits and sizes, only these, joined by commas: p2p, rma, coll, internal")
-	flags.StringVar(&c.run, "run", "", "among several runs, the `RUN` with this number or job id")
+	flags.StringVar(&c.run, "run", "", runHelp)
 	c.resolver = binariesFlag(flags)
 	c.reading = newReading(flags)
 	return c.execute

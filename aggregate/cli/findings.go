@@ -16,6 +16,7 @@ const findingsExamples = `
   monagg findings prof                  all that costs time, gravest first
   monagg findings --phase solve prof    in one phase
   monagg findings --format json prof    for a script
+  monagg findings --run 4711 /spool     of the job that monagg survey shows as 4711
 `
 
 func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {

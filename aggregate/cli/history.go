@@ -151,12 +151,16 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 		} else if err := entry.Check(); err != nil {
 			return err
 		}
+		paths, key, err := a.inSpool(paths, *run)
+		if err != nil {
+			return err
+		}
 		in, err := history.Load(s.loader(a), paths)
 		if err != nil {
 			return err
 		}
-		if *run != "" {
-			chosen, err := findRun(in.Runs, *run)
+		if key != "" {
+			chosen, err := findRun(in.Runs, key)
 			if err != nil {
 				return err
 			}

@@ -14,24 +14,30 @@ import (
 
 var mergeOperands = operands{"PREFIX...", "name the profiles to read, such as the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
 into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.
-Raw counters, in PREFIX.RANK.counters, are joined as the profiles that they stand for.`}
+Raw counters, in PREFIX.RANK.counters, are joined as the profiles that they stand for.
+A job file NAME.job, or a job in a spool, is joined into a new folder NAME here.`}
 
 const mergeExamples = `
   monagg merge prof/phase             writes prof/phase_1.prof, prof/phase_2.prof, ...
   monagg merge prof/output            writes prof/output.prof
   monagg merge --run 2 prof           leaves out the files of other runs
+  monagg merge run.job                writes run/output.prof, run/phase_1.prof, ...
+  monagg merge --run 4711 /spool      the same for the job that monagg survey shows as 4711
 `
 
 func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
-	run := flags.String("run", "", "among several runs, the `RUN` with this number or job id")
+	run := flags.String("run", "", runHelp)
 	return func(a *App, prefixes []string) error {
 		var merges []compat.Merge
+		var jobs []string
 		for _, prefix := range prefixes {
 			if err := refuseStored(prefix); err != nil {
 				return err
 			}
 			found, err := compat.FindMerges(prefix)
-			if err != nil {
+			if len(found) == 0 && isJobOrSpool(prefix, *run) {
+				jobs = append(jobs, prefix)
+			} else if err != nil {
 				return err
 			}
 			merges = append(merges, found...)
@@ -48,6 +54,11 @@ func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
 				return err
 			}
 		}
+		for _, job := range jobs {
+			if err := a.mergeJob(job, *run); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
 }
@@ -55,6 +66,9 @@ func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
 // checkMerges reads every part before anything is written, and returns merges
 // that each hold one run: the one with the given key, if there is a key.
 func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, error) {
+	if merges == nil {
+		return nil, nil
+	}
 	var files []string
 	for _, merge := range merges {
 		for _, part := range merge.Parts {

@@ -27,7 +27,7 @@ type selection struct {
 const (
 	viewHelp  = "app is p2p + rma + coll; wire is p2p + rma + internal"
 	phaseHelp = "the `PHASE` with this number, name or prefix; N-M for a sum; all for the total"
-	runHelp   = "among several runs, the `RUN` with this number or job id"
+	runHelp   = "among several runs or in a spool, the `RUN` with this number or job id"
 )
 
 // trafficMetrics are for the commands that know nothing of time.
@@ -64,6 +64,11 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 	if kinds.Has(prof.Coll) && kinds.Has(prof.Internal) {
 		a.warn("coll and internal both describe the collectives, so together they count them twice")
 	}
+	paths, key, err := a.inSpool(paths, s.run)
+	if err != nil {
+		return nil, err
+	}
+	s.run = key
 	runs, err := s.reading.loader(a).Load(paths)
 	if len(runs) > 1 && s.run == "" {
 		a.warn("the files come from %d runs, which are not merged", len(runs))

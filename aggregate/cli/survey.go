@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -37,9 +38,7 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		if o.Top < 1 {
 			return errors.New("--top takes a number from 1")
 		}
-		if cache, err := os.UserCacheDir(); o.Cache == "" && err == nil {
-			o.Cache = filepath.Join(cache, "gomon")
-		}
+		o.Cache = cmp.Or(o.Cache, defaultCache())
 		// Nearly all that a survey reads is garbage at once, so it may pile up.
 		defer debug.SetGCPercent(debug.SetGCPercent(400))
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(600 << 20))
@@ -64,4 +63,13 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		return s.WriteText(a.Stdout, o.Top)
 	}
+}
+
+// defaultCache is empty for a user without a home.
+func defaultCache() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "gomon")
 }

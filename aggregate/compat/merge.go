@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"gomon/aggregate/export"
-	"gomon/internal/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -36,9 +35,6 @@ type Part struct {
 // those of each <prefix>_<number>, in numeric order. If there are none and prefix
 // is a folder, it returns one for each prefix in there.
 func FindMerges(prefix string) ([]Merge, error) {
-	if jobfile.Is(prefix) {
-		return nil, alreadyJoined(prefix)
-	}
 	dir, stem := filepath.Split(prefix)
 	merges, err := mergesIn(dir, func(found string) bool {
 		number, phased := strings.CutPrefix(found, stem+"_")
@@ -48,28 +44,9 @@ func FindMerges(prefix string) ([]Merge, error) {
 		merges, err = mergesIn(strings.TrimSuffix(prefix, "/")+"/", func(string) bool { return true })
 	}
 	if len(merges) == 0 && (err == nil || errors.Is(err, os.ErrNotExist)) {
-		if job := jobFileIn(prefix); job != "" {
-			return nil, alreadyJoined(job)
-		}
 		err = fmt.Errorf("%[1]s: no files are named %[1]s.RANK.prof or %[1]s_PHASE.RANK.prof, nor is it a folder of profiles", prefix)
 	}
 	return merges, err
-}
-
-func alreadyJoined(job string) error {
-	return fmt.Errorf("%[1]s is a job file, which holds all ranks already: monagg profile2mat reads it as it is; "+
-		"for files to merge, run monagg archive --unpack %[1]s", job)
-}
-
-// jobFileIn returns the first in a folder, or "".
-func jobFileIn(dir string) string {
-	entries, _ := os.ReadDir(dir) // what is no folder has none
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), jobfile.Extension) {
-			return filepath.Join(dir, entry.Name())
-		}
-	}
-	return ""
 }
 
 // mergesIn takes dir empty, or with a final slash.

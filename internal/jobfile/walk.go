@@ -31,6 +31,14 @@ type Entry struct {
 	files []string // below it
 }
 
+// Files returns the path of its file, or those of its parts.
+func (e Entry) Files() (paths []string) {
+	for _, name := range e.files {
+		paths = append(paths, filepath.Join(e.spool, name))
+	}
+	return paths
+}
+
 // Read is [Read] for a job in a spool, which may be in parts. If they were
 // joined or replaced since the walk, the error is [fs.ErrNotExist].
 func (e Entry) Read(visit func(Member) error) (all Header, err error) {

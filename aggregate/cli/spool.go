@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/survey"
+	"gomon/internal/jobfile"
+)
+
+func isJobName(path string) bool { return strings.HasSuffix(path, jobfile.Extension) }
+
+// holdsOnlyJobs is true of a spool and of each folder in it: the ranks' own files are not there.
+func holdsOnlyJobs(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	files, _ := aggregate.Files([]string{path}) // it may have none
+	return !slices.ContainsFunc(files, func(file string) bool { return !isJobName(file) })
+}
+
+// jobInSpool returns the job that --run names, or nil if paths are to be read as they are.
+func (a *App) jobInSpool(paths []string, id string) (*jobfile.Entry, error) {
+	if id == "" || len(paths) != 1 || !holdsOnlyJobs(paths[0]) {
+		return nil, nil
+	}
+	jobs, err := survey.Find(paths[0], id, survey.Options{Cache: defaultCache(), Release: a.Version})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(jobs) == 1:
+		return &jobs[0], nil
+	case len(jobs) > 1:
+		a.listJobs(jobs)
+		return nil, fmt.Errorf("%d jobs have the id %q, as the steps of a Slurm job do: name the path of one in place of %s", len(jobs), id, paths[0])
+	case aggregate.HasProfiles(paths[0]): // id may be a run's number, or the start of an id
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%s has no profiles, and no job below it that you may read has the id %q", paths[0], id)
+}
+
+func (a *App) listJobs(jobs []jobfile.Entry) {
+	const shown = 20
+	for _, job := range jobs[:min(len(jobs), shown)] {
+		if h, err := job.Read(nil); err == nil {
+			a.say("  %s: %s, world of %d, started %s", job.Path, filepath.Base(h.Executable), h.Size, h.Start.UTC().Format(time.RFC3339))
+		}
+	}
+	if len(jobs) > shown {
+		a.say("  and %d more", len(jobs)-shown)
+	}
+}
+
+// inSpool returns the paths to read, and the key that is left to choose among their runs.
+func (a *App) inSpool(paths []string, key string) ([]string, string, error) {
+	if job, err := a.jobInSpool(paths, key); job != nil {
+		return job.Files(), "", nil
+	} else if err != nil {
+		return nil, "", err
+	}
+	if len(paths) == 1 && hasDays(paths[0]) && !aggregate.HasProfiles(paths[0]) {
+		return nil, "", fmt.Errorf("%[1]s has no profiles of its own; if it is a spool, name a job with --run and an id from monagg survey %[1]s", paths[0])
+	}
+	return paths, key, nil
+}
+
+// hasDays knows a spool, and a user's folder in it, by the folders that hold the jobs.
+func hasDays(dir string) bool {
+	const day = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
+	own, _ := filepath.Glob(filepath.Join(dir, day)) // a name that is no pattern goes without the hint
+	if own != nil {
+		return true
+	}
+	users, _ := filepath.Glob(filepath.Join(dir, "*", day))
+	return users != nil
+}
