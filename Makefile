@@ -6,6 +6,7 @@
 # make test-matrix  the same on conda-forge's MPIs too, and real applications
 # make test-slurm   the tests under a private Slurm of three nodes; needs root
 # make test-sanitize, test-kills  the shim under ASan and UBSan; random kills and ends of jobs
+# make test-file-systems  the tests of deaths, top and hang, on an overlay and on tmpfs
 # make test-fuzz    every reader, on seeded mutants of its files
 # make bench        the time that monitoring adds to a message
 # make bench-keeper the start, flushes and end of a monitored job
@@ -36,7 +37,7 @@ MPI_ENV = CGO_ENABLED=1 CC='$(MPICC)' CGO_CPPFLAGS='$(CGO_CPPFLAGS) -DMONBENCH_M
 HAVE_MPI = $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
 
 # Go tracks what is out of date, so every target is phony.
-.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills test-fuzz demo bench bench-keeper bench-scale bench-survey bench-place release-record clean
+.PHONY: all shim monagg monbench install dist deps deps-matrix test test-matrix test-slurm test-sanitize test-kills test-file-systems test-fuzz demo bench bench-keeper bench-scale bench-survey bench-place release-record clean
 
 # An MPICC that the user named must work; the default may be absent.
 all: shim monagg
@@ -121,6 +122,13 @@ UNSANITIZABLE = Inert|ShimNeeds|Make|Preload|Tool|UnknownLibrary|GateCatches|Che
 test-kills: deps
 	go test -count=1 -timeout 30m -v ./workloads/tests/survival -run RandomKills -kills 100
 	go test -count=1 -timeout 30m ./workloads/tests/spool -run RandomEnds -jobs 200
+
+# A few of these are in "make test". Those that need a second user are left out: the namespace has none.
+test-file-systems: deps shim
+	for kind in overlay tmpfs; do \
+		.ci/on-file-system $$kind go test -count=1 -timeout 30m ./workloads/tests/survival ./workloads/tests/hangs ./workloads/tests/spool \
+			-skip 'OnOtherFileSystems|UsersKeepApart|Keeper(Starts|LeavesAtOnce)' || exit; \
+	done
 
 # A tenth of these mutants are in "make test". Go's own -fuzz takes the same targets.
 test-fuzz:

@@ -92,6 +92,9 @@ func Root(t testing.TB) string {
 // runMake builds as users do, and returns the folder that stands for build/.
 func runMake(t testing.TB, env []string, args ...string) string {
 	t.Helper()
+	if dir := os.Getenv(builtVariable + strings.Join(args, "")); dir != "" {
+		return dir
+	}
 	args = append([]string{"make", "-C", Root(t), "VERSION=" + Version}, args...)
 	return buildOnce(t, args, func(dir string) launch.Command {
 		return launch.Command{Args: append(args, "BUILD="+dir), Env: env}

@@ -84,9 +84,15 @@ static int entries(const char *folder) {
     return count;
 }
 
+/* On an overlay the shim holds one, of its counter file; lives.c counts those. */
+static int descriptors(void) {
+    char path[4096] = "";
+    return entries("/proc/self/fd") - (readlink("/proc/self/fd/1023", path, sizeof path - 1) > 0 && strstr(path, ".counters"));
+}
+
 /* The address space goes to standard error, since it may differ. */
 static void print_footprint(void) {
-    printf("%d threads, %d descriptors, child %d, signal %d, handlers of", entries("/proc/self/task"), entries("/proc/self/fd"),
+    printf("%d threads, %d descriptors, child %d, signal %d, handlers of", entries("/proc/self/task"), descriptors(),
            (int)waitpid(-1, NULL, WNOHANG | __WALL), handled);
     struct sigaction action;
     for (int number = 1; number <= SIGRTMAX; number++)
