@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "arena.h"
+#include "command.h"
 #include "description.h"
 #include "env.h"
 #include "flags.h"
@@ -37,10 +38,7 @@ static bool describe_spool(void) {
 static bool describe(const struct run_description *about) {
     char host[HOST_NAME_MAX + 1] = "", command[MAX_COMMAND];
     gethostname(host, sizeof host - 1);
-    size_t length = read_start("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
+    command_read("/proc/self/cmdline", command, sizeof command);
     const char *strings[] = {self.job, host, command, about->library, gomon_version ?: "unknown", settings.output,
                              env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
     arena_lock();

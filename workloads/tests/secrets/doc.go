@@ -1,0 +1,2 @@
+// Package secrets tests that the secrets of a command line reach no file.
+package secrets
