@@ -15,7 +15,7 @@ import (
 var mergeOperands = operands{"PREFIX...", "name the profiles to read, such as the prefix prof/phase", `The files PREFIX_N.RANK.prof are joined into PREFIX_N.prof, and PREFIX.RANK.prof
 into PREFIX.prof. A folder stands for all the prefixes in it. The ranks' files stay.
 Raw counters, in PREFIX.RANK.counters, are joined as the profiles that they stand for.
-A job file NAME.job, or a job in a spool, is joined into a new folder NAME here.`}
+A job file NAME.job, or a job in a spool, is joined into the folder ./NAME.`}
 
 const mergeExamples = `
   monagg merge prof/phase             writes prof/phase_1.prof, prof/phase_2.prof, ...

@@ -27,7 +27,7 @@ func (a *App) mergeJob(path, key string) error {
 	}
 	runs, err := aggregate.Loader{Warn: a.warn, KeepExtensions: true}.Load(paths)
 	if err != nil {
-		return err
+		return hintAtSpool(paths, err)
 	}
 	chosen := 0
 	if key != "" {

@@ -74,7 +74,7 @@ func (s *selection) load(a *App, paths []string) ([]*aggregate.Run, error) {
 		a.warn("the files come from %d runs, which are not merged", len(runs))
 		a.listRuns(runs)
 	}
-	return runs, err
+	return runs, hintAtSpool(paths, err)
 }
 
 // loadRun reads the profiles, and returns the run that was asked for, or the newest.

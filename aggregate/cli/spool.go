@@ -24,24 +24,25 @@ func holdsOnlyJobs(path string) bool {
 	return !slices.ContainsFunc(files, func(file string) bool { return !isJobName(file) })
 }
 
-// jobInSpool returns the job that --run names, or nil if paths are to be read as they are.
-func (a *App) jobInSpool(paths []string, id string) (*jobfile.Entry, error) {
-	if id == "" || len(paths) != 1 || !holdsOnlyJobs(paths[0]) {
-		return nil, nil
+// inSpool returns the files of the job that the key of --run names in a spool, and no key.
+// Other paths come back as they are, with the key that chooses among their runs.
+func (a *App) inSpool(paths []string, key string) ([]string, string, error) {
+	if key == "" || len(paths) != 1 || !holdsOnlyJobs(paths[0]) {
+		return paths, key, nil
 	}
-	jobs, err := survey.Find(paths[0], id, survey.Options{Cache: defaultCache(), Release: a.Version})
+	jobs, err := survey.Find(paths[0], key, survey.Options{Cache: defaultCache(), Release: a.Version})
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, "", err
 	case len(jobs) == 1:
-		return &jobs[0], nil
+		return jobs[0].Files(), "", nil
 	case len(jobs) > 1:
 		a.listJobs(jobs)
-		return nil, fmt.Errorf("%d jobs have the id %q, as the steps of a Slurm job do: name the path of one in place of %s", len(jobs), id, paths[0])
-	case aggregate.HasProfiles(paths[0]): // id may be a run's number, or the start of an id
-		return nil, nil
+		return nil, "", fmt.Errorf("%d jobs have the id %q, as the steps of a Slurm job do: name the path of one, without --run", len(jobs), key)
+	case aggregate.HasProfiles(paths[0]): // it may be a run's number, or the start of an id
+		return paths, key, nil
 	}
-	return nil, fmt.Errorf("%s has no profiles, and no job below it that you may read has the id %q", paths[0], id)
+	return nil, "", fmt.Errorf("%s has no profiles, and no job below it that you may read has the id %q", paths[0], key)
 }
 
 func (a *App) listJobs(jobs []jobfile.Entry) {
@@ -56,17 +57,12 @@ func (a *App) listJobs(jobs []jobfile.Entry) {
 	}
 }
 
-// inSpool returns the paths to read, and the key that is left to choose among their runs.
-func (a *App) inSpool(paths []string, key string) ([]string, string, error) {
-	if job, err := a.jobInSpool(paths, key); job != nil {
-		return job.Files(), "", nil
-	} else if err != nil {
-		return nil, "", err
+// hintAtSpool explains why a spool could not be loaded as a whole.
+func hintAtSpool(paths []string, err error) error {
+	if err != nil && len(paths) == 1 && !aggregate.HasProfiles(paths[0]) && hasDays(paths[0]) {
+		return fmt.Errorf("%w; if it is a spool, name a job with --run and an id from monagg survey", err)
 	}
-	if len(paths) == 1 && hasDays(paths[0]) && !aggregate.HasProfiles(paths[0]) {
-		return nil, "", fmt.Errorf("%[1]s has no profiles of its own; if it is a spool, name a job with --run and an id from monagg survey %[1]s", paths[0])
-	}
-	return paths, key, nil
+	return err
 }
 
 // hasDays knows a spool, and a user's folder in it, by the folders that hold the jobs.

@@ -13,7 +13,7 @@
 // that are compressed. It differs from the script in these ways:
 //
 //   - It also joins PREFIX.<rank>.prof into PREFIX.prof. A folder stands for every prefix
-//     in it.
+//     in it. A job file NAME.job is joined into the folder NAME.
 //   - It keeps phase 0, keeps phase 10 out of phase 1, and puts rank 2 before rank 10.
 //   - It takes in no other file, so a second run gives the same result.
 //   - It checks all files first. If one is damaged, or a merged file would hold several
