@@ -21,7 +21,7 @@ import (
 
 var archiveOperands = operands{"PATH...", "name the profiles to pack, such as the folder prof", `A PATH is a .prof file, a folder of them or a prefix; together they are one run.
 The files stay. With --unpack, a PATH is a job file, also one from a site's spool.
-Every command but top and recover reads a job file as it is.`}
+Every command but top reads a job file as it is.`}
 
 const archiveExamples = `
   monagg archive prof                       writes prof.job

@@ -222,7 +222,8 @@ func (s *sums) deviation(site *site) time.Duration {
 			return 0
 		}
 		blurred := min(float64(site.clocked)*float64(clockedError)+float64(skipped)*float64(skippedError), float64(site.Time)/2)
-		variance += math.Pow(blurred/3, 2) + math.Pow(float64(s.timing.unseen)/3, 2)
+		unseen := float64(s.timing.unseen)
+		variance += (blurred*blurred + unseen*unseen) / 9
 	} else if skipped == 0 && variance == 0 {
 		return 0
 	}
