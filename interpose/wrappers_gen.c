@@ -5,7 +5,6 @@
 #include "instances.h"
 #include "many.h"
 #include "messages.h"
-#include "narrow.h"
 #include "settings.h"
 #include "state.h"
 #include "way.h"
@@ -801,19 +800,12 @@ INLINE int repeat_untimed_Send_c(const struct site *site, const struct memo *mem
     return error;
 }
 
-static COLD int narrow_Send_c(Send_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Send_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct way way;
     way_find(&way, FN_Send_c, (uintptr_t)buf);
     Send_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Send_c(way.entry == PUBLIC ? MPI_Send : PMPI_Send, buf, count, type, dest, tag, comm);
+        return library_lacks(FN_Send_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
@@ -934,19 +926,12 @@ INLINE int repeat_untimed_Isend_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Isend_c(Isend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Isend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Isend_c, (uintptr_t)buf);
     Isend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Isend_c(way.entry == PUBLIC ? MPI_Isend : PMPI_Isend, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Isend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -1015,19 +1000,12 @@ EXPORT int PMPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag
     return search_Isend_c(buf, count, type, dest, tag, comm, request);
 }
 
-static COLD int narrow_Send_init_c(Send_init_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Send_init_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Send_init_c, (uintptr_t)buf);
     Send_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Send_init_c(way.entry == PUBLIC ? MPI_Send_init : PMPI_Send_init, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Send_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -1393,19 +1371,12 @@ INLINE int repeat_untimed_Bsend_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Bsend_c(Bsend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Bsend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct way way;
     way_find(&way, FN_Bsend_c, (uintptr_t)buf);
     Bsend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Bsend_c(way.entry == PUBLIC ? MPI_Bsend : PMPI_Bsend, buf, count, type, dest, tag, comm);
+        return library_lacks(FN_Bsend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
@@ -1517,19 +1488,12 @@ INLINE int repeat_untimed_Ibsend_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Ibsend_c(Ibsend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ibsend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ibsend_c, (uintptr_t)buf);
     Ibsend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ibsend_c(way.entry == PUBLIC ? MPI_Ibsend : PMPI_Ibsend, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Ibsend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -1598,19 +1562,12 @@ EXPORT int PMPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_Ibsend_c(buf, count, type, dest, tag, comm, request);
 }
 
-static COLD int narrow_Bsend_init_c(Bsend_init_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Bsend_init_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Bsend_init_c, (uintptr_t)buf);
     Bsend_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Bsend_init_c(way.entry == PUBLIC ? MPI_Bsend_init : PMPI_Bsend_init, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Bsend_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -2007,19 +1964,12 @@ INLINE int repeat_untimed_Ssend_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Ssend_c(Ssend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ssend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct way way;
     way_find(&way, FN_Ssend_c, (uintptr_t)buf);
     Ssend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ssend_c(way.entry == PUBLIC ? MPI_Ssend : PMPI_Ssend, buf, count, type, dest, tag, comm);
+        return library_lacks(FN_Ssend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
@@ -2140,19 +2090,12 @@ INLINE int repeat_untimed_Issend_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Issend_c(Issend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Issend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Issend_c, (uintptr_t)buf);
     Issend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Issend_c(way.entry == PUBLIC ? MPI_Issend : PMPI_Issend, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Issend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -2221,19 +2164,12 @@ EXPORT int PMPI_Issend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_Issend_c(buf, count, type, dest, tag, comm, request);
 }
 
-static COLD int narrow_Ssend_init_c(Ssend_init_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ssend_init_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ssend_init_c, (uintptr_t)buf);
     Ssend_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ssend_init_c(way.entry == PUBLIC ? MPI_Ssend_init : PMPI_Ssend_init, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Ssend_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -2630,19 +2566,12 @@ INLINE int repeat_untimed_Rsend_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Rsend_c(Rsend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Rsend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm) {
     struct way way;
     way_find(&way, FN_Rsend_c, (uintptr_t)buf);
     Rsend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Rsend_c(way.entry == PUBLIC ? MPI_Rsend : PMPI_Rsend, buf, count, type, dest, tag, comm);
+        return library_lacks(FN_Rsend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm);
     struct site *site = way.site;
@@ -2763,19 +2692,12 @@ INLINE int repeat_untimed_Irsend_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Irsend_c(Irsend_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Irsend_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Irsend_c, (uintptr_t)buf);
     Irsend_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Irsend_c(way.entry == PUBLIC ? MPI_Irsend : PMPI_Irsend, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Irsend_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -2844,19 +2766,12 @@ EXPORT int PMPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int ta
     return search_Irsend_c(buf, count, type, dest, tag, comm, request);
 }
 
-static COLD int narrow_Rsend_init_c(Rsend_init_fn *classic, void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Rsend_init_c, narrowing.comm) : classic(buf, narrow_count, type, dest, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t count, handle type, int dest, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Rsend_init_c, (uintptr_t)buf);
     Rsend_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Rsend_init_c(way.entry == PUBLIC ? MPI_Rsend_init : PMPI_Rsend_init, buf, count, type, dest, tag, comm, request);
+        return library_lacks(FN_Rsend_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, tag, comm, request);
     struct site *site = way.site;
@@ -3242,20 +3157,12 @@ INLINE int repeat_untimed_Sendrecv_c(const struct site *site, const struct memo 
     return error;
 }
 
-static COLD int narrow_Sendrecv_c(Sendrecv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Sendrecv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, dest, sendtag, recvbuf, narrow_recvcount, recvtype, source, recvtag, comm, status);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *status) {
     struct way way;
     way_find(&way, FN_Sendrecv_c, (uintptr_t)sendbuf);
     Sendrecv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Sendrecv_c(way.entry == PUBLIC ? MPI_Sendrecv : PMPI_Sendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
+        return library_lacks(FN_Sendrecv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     struct site *site = way.site;
@@ -3387,20 +3294,12 @@ INLINE int repeat_untimed_Isendrecv_c(const struct site *site, const struct memo
     return error;
 }
 
-static COLD int narrow_Isendrecv_c(Isendrecv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Isendrecv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, dest, sendtag, recvbuf, narrow_recvcount, recvtype, source, recvtag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int dest, int sendtag, void *recvbuf, int64_t recvcount, handle recvtype, int source, int recvtag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Isendrecv_c, (uintptr_t)sendbuf);
     Isendrecv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Isendrecv_c(way.entry == PUBLIC ? MPI_Isendrecv : PMPI_Isendrecv, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
+        return library_lacks(FN_Isendrecv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     struct site *site = way.site;
@@ -3818,19 +3717,12 @@ INLINE int repeat_untimed_Sendrecv_replace_c(const struct site *site, const stru
     return error;
 }
 
-static COLD int narrow_Sendrecv_replace_c(Sendrecv_replace_fn *classic, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Sendrecv_replace_c, narrowing.comm) : classic(buf, narrow_count, type, dest, sendtag, source, recvtag, comm, status);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *status) {
     struct way way;
     way_find(&way, FN_Sendrecv_replace_c, (uintptr_t)buf);
     Sendrecv_replace_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Sendrecv_replace_c(way.entry == PUBLIC ? MPI_Sendrecv_replace : PMPI_Sendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, status);
+        return library_lacks(FN_Sendrecv_replace_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     struct site *site = way.site;
@@ -3962,19 +3854,12 @@ INLINE int repeat_untimed_Isendrecv_replace_c(const struct site *site, const str
     return error;
 }
 
-static COLD int narrow_Isendrecv_replace_c(Isendrecv_replace_fn *classic, void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Isendrecv_replace_c, narrowing.comm) : classic(buf, narrow_count, type, dest, sendtag, source, recvtag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64_t count, handle type, int dest, int sendtag, int source, int recvtag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Isendrecv_replace_c, (uintptr_t)buf);
     Isendrecv_replace_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Isendrecv_replace_c(way.entry == PUBLIC ? MPI_Isendrecv_replace : PMPI_Isendrecv_replace, buf, count, type, dest, sendtag, source, recvtag, comm, request);
+        return library_lacks(FN_Isendrecv_replace_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     struct site *site = way.site;
@@ -4448,20 +4333,12 @@ INLINE int repeat_untimed_Put_c(const struct site *site, const struct memo *memo
     return error;
 }
 
-static COLD int narrow_Put_c(Put_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Put_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, win);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct way way;
     way_find(&way, FN_Put_c, (uintptr_t)buf);
     Put_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Put_c(way.entry == PUBLIC ? MPI_Put : PMPI_Put, buf, count, type, target, offset, target_count, target_type, win);
+        return library_lacks(FN_Put_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, win);
     struct site *site = way.site;
@@ -4582,20 +4459,12 @@ INLINE int repeat_untimed_Rput_c(const struct site *site, const struct memo *mem
     return error;
 }
 
-static COLD int narrow_Rput_c(Rput_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Rput_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, win, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct way way;
     way_find(&way, FN_Rput_c, (uintptr_t)buf);
     Rput_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Rput_c(way.entry == PUBLIC ? MPI_Rput : PMPI_Rput, buf, count, type, target, offset, target_count, target_type, win, request);
+        return library_lacks(FN_Rput_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
     struct site *site = way.site;
@@ -4976,20 +4845,12 @@ INLINE int repeat_untimed_Accumulate_c(const struct site *site, const struct mem
     return error;
 }
 
-static COLD int narrow_Accumulate_c(Accumulate_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Accumulate_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, op, win);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct way way;
     way_find(&way, FN_Accumulate_c, (uintptr_t)buf);
     Accumulate_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Accumulate_c(way.entry == PUBLIC ? MPI_Accumulate : PMPI_Accumulate, buf, count, type, target, offset, target_count, target_type, op, win);
+        return library_lacks(FN_Accumulate_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, op, win);
     struct site *site = way.site;
@@ -5110,20 +4971,12 @@ INLINE int repeat_untimed_Raccumulate_c(const struct site *site, const struct me
     return error;
 }
 
-static COLD int narrow_Raccumulate_c(Raccumulate_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Raccumulate_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, op, win, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct way way;
     way_find(&way, FN_Raccumulate_c, (uintptr_t)buf);
     Raccumulate_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Raccumulate_c(way.entry == PUBLIC ? MPI_Raccumulate : PMPI_Raccumulate, buf, count, type, target, offset, target_count, target_type, op, win, request);
+        return library_lacks(FN_Raccumulate_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, op, win, request);
     struct site *site = way.site;
@@ -5283,20 +5136,12 @@ EXPORT int PMPI_Rget(void *buf, int count, handle type, int target, int64_t offs
     return handle_Rget(buf, count, type, target, offset, target_count, target_type, win, request);
 }
 
-static COLD int narrow_Get_c(Get_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Get_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, win);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win) {
     struct way way;
     way_find(&way, FN_Get_c, (uintptr_t)buf);
     Get_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Get_c(way.entry == PUBLIC ? MPI_Get : PMPI_Get, buf, count, type, target, offset, target_count, target_type, win);
+        return library_lacks(FN_Get_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, win);
     struct site *site = way.site;
@@ -5338,20 +5183,12 @@ EXPORT int PMPI_Get_c(void *buf, int64_t count, handle type, int target, int64_t
     return handle_Get_c(buf, count, type, target, offset, target_count, target_type, win);
 }
 
-static COLD int narrow_Rget_c(Rget_fn *classic, void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Rget_c, narrowing.comm) : classic(buf, narrow_count, type, target, offset, narrow_target_count, target_type, win, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, handle type, int target, int64_t offset, int64_t target_count, handle target_type, handle win, void *request) {
     struct way way;
     way_find(&way, FN_Rget_c, (uintptr_t)buf);
     Rget_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Rget_c(way.entry == PUBLIC ? MPI_Rget : PMPI_Rget, buf, count, type, target, offset, target_count, target_type, win, request);
+        return library_lacks(FN_Rget_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, target, offset, target_count, target_type, win, request);
     struct site *site = way.site;
@@ -5483,21 +5320,12 @@ EXPORT int PMPI_Rget_accumulate(void *buf, int count, handle type, void *result,
     return handle_Rget_accumulate(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
 }
 
-static COLD int narrow_Get_accumulate_c(Get_accumulate_fn *classic, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_result_count = narrow(&narrowing, result_count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Get_accumulate_c, narrowing.comm) : classic(buf, narrow_count, type, result, narrow_result_count, result_type, target, offset, narrow_target_count, target_type, op, win);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win) {
     struct way way;
     way_find(&way, FN_Get_accumulate_c, (uintptr_t)buf);
     Get_accumulate_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Get_accumulate_c(way.entry == PUBLIC ? MPI_Get_accumulate : PMPI_Get_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
+        return library_lacks(FN_Get_accumulate_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
     struct site *site = way.site;
@@ -5540,21 +5368,12 @@ EXPORT int PMPI_Get_accumulate_c(void *buf, int64_t count, handle type, void *re
     return handle_Get_accumulate_c(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win);
 }
 
-static COLD int narrow_Rget_accumulate_c(Rget_accumulate_fn *classic, void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
-    struct narrowing narrowing = {.comm = 0};
-    int narrow_count = narrow(&narrowing, count);
-    int narrow_result_count = narrow(&narrowing, result_count);
-    int narrow_target_count = narrow(&narrowing, target_count);
-    int error = narrowing.failed ? library_lacks(FN_Rget_accumulate_c, narrowing.comm) : classic(buf, narrow_count, type, result, narrow_result_count, result_type, target, offset, narrow_target_count, target_type, op, win, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t count, handle type, void *result, int64_t result_count, handle result_type, int target, int64_t offset, int64_t target_count, handle target_type, handle op, handle win, void *request) {
     struct way way;
     way_find(&way, FN_Rget_accumulate_c, (uintptr_t)buf);
     Rget_accumulate_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Rget_accumulate_c(way.entry == PUBLIC ? MPI_Rget_accumulate : PMPI_Rget_accumulate, buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
+        return library_lacks(FN_Rget_accumulate_c, 0);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, result, result_count, result_type, target, offset, target_count, target_type, op, win, request);
     struct site *site = way.site;
@@ -6247,19 +6066,12 @@ INLINE int repeat_untimed_Bcast_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Bcast_c(Bcast_fn *classic, void *buf, int64_t count, handle type, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Bcast_c, narrowing.comm) : classic(buf, narrow_count, type, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, handle type, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Bcast_c, (uintptr_t)buf);
     Bcast_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Bcast_c(way.entry == PUBLIC ? MPI_Bcast : PMPI_Bcast, buf, count, type, root, comm);
+        return library_lacks(FN_Bcast_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, root, comm);
     struct site *site = way.site;
@@ -6390,19 +6202,12 @@ INLINE int repeat_untimed_Ibcast_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Ibcast_c(Ibcast_fn *classic, void *buf, int64_t count, handle type, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ibcast_c, narrowing.comm) : classic(buf, narrow_count, type, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, handle type, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ibcast_c, (uintptr_t)buf);
     Ibcast_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ibcast_c(way.entry == PUBLIC ? MPI_Ibcast : PMPI_Ibcast, buf, count, type, root, comm, request);
+        return library_lacks(FN_Ibcast_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, root, comm, request);
     struct site *site = way.site;
@@ -6473,19 +6278,12 @@ EXPORT int PMPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle
     return search_Ibcast_c(buf, count, type, root, comm, request);
 }
 
-static COLD int narrow_Bcast_init_c(Bcast_init_fn *classic, void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Bcast_init_c, narrowing.comm) : classic(buf, narrow_count, type, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t count, handle type, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Bcast_init_c, (uintptr_t)buf);
     Bcast_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Bcast_init_c(way.entry == PUBLIC ? MPI_Bcast_init : PMPI_Bcast_init, buf, count, type, root, comm, info, request);
+        return library_lacks(FN_Bcast_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, root, comm, info, request);
     struct site *site = way.site;
@@ -6940,20 +6738,12 @@ INLINE int repeat_untimed_Scatter_c(const struct site *site, const struct memo *
     return error;
 }
 
-static COLD int narrow_Scatter_c(Scatter_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Scatter_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Scatter_c, (uintptr_t)sendbuf);
     Scatter_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scatter_c(way.entry == PUBLIC ? MPI_Scatter : PMPI_Scatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return library_lacks(FN_Scatter_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
@@ -7084,20 +6874,12 @@ INLINE int repeat_untimed_Iscatter_c(const struct site *site, const struct memo 
     return error;
 }
 
-static COLD int narrow_Iscatter_c(Iscatter_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Iscatter_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iscatter_c, (uintptr_t)sendbuf);
     Iscatter_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iscatter_c(way.entry == PUBLIC ? MPI_Iscatter : PMPI_Iscatter, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        return library_lacks(FN_Iscatter_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
@@ -7168,20 +6950,12 @@ EXPORT int PMPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return search_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-static COLD int narrow_Scatter_init_c(Scatter_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Scatter_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Scatter_init_c, (uintptr_t)sendbuf);
     Scatter_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scatter_init_c(way.entry == PUBLIC ? MPI_Scatter_init : PMPI_Scatter_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+        return library_lacks(FN_Scatter_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     struct site *site = way.site;
@@ -7417,21 +7191,12 @@ EXPORT int PMPI_Scatterv_init(void *sendbuf, void *sendcounts, void *displs, han
     return handle_Scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
 }
 
-static COLD int narrow_Scatterv_c(Scatterv_fn *classic, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Scatterv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_displs, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Scatterv_c, (uintptr_t)sendbuf);
     Scatterv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scatterv_c(way.entry == PUBLIC ? MPI_Scatterv : PMPI_Scatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return library_lacks(FN_Scatterv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
@@ -7483,21 +7248,12 @@ EXPORT int PMPI_Scatterv_c(void *sendbuf, void *sendcounts, void *displs, handle
     return handle_Scatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm);
 }
 
-static COLD int narrow_Iscatterv_c(Iscatterv_fn *classic, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Iscatterv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_displs, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iscatterv_c, (uintptr_t)sendbuf);
     Iscatterv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iscatterv_c(way.entry == PUBLIC ? MPI_Iscatterv : PMPI_Iscatterv, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        return library_lacks(FN_Iscatterv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
@@ -7538,21 +7294,12 @@ EXPORT int PMPI_Iscatterv_c(void *sendbuf, void *sendcounts, void *displs, handl
     return handle_Iscatterv_c(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-static COLD int narrow_Scatterv_init_c(Scatterv_init_fn *classic, void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Scatterv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_displs, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void *sendcounts, void *displs, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Scatterv_init_c, (uintptr_t)sendbuf);
     Scatterv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scatterv_init_c(way.entry == PUBLIC ? MPI_Scatterv_init : PMPI_Scatterv_init, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+        return library_lacks(FN_Scatterv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     struct site *site = way.site;
@@ -8007,20 +7754,12 @@ INLINE int repeat_untimed_Gather_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Gather_c(Gather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Gather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Gather_c, (uintptr_t)sendbuf);
     Gather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Gather_c(way.entry == PUBLIC ? MPI_Gather : PMPI_Gather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
+        return library_lacks(FN_Gather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     struct site *site = way.site;
@@ -8151,20 +7890,12 @@ INLINE int repeat_untimed_Igather_c(const struct site *site, const struct memo *
     return error;
 }
 
-static COLD int narrow_Igather_c(Igather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Igather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Igather_c, (uintptr_t)sendbuf);
     Igather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Igather_c(way.entry == PUBLIC ? MPI_Igather : PMPI_Igather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
+        return library_lacks(FN_Igather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     struct site *site = way.site;
@@ -8235,20 +7966,12 @@ EXPORT int PMPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return search_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
 }
 
-static COLD int narrow_Gather_init_c(Gather_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Gather_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Gather_init_c, (uintptr_t)sendbuf);
     Gather_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Gather_init_c(way.entry == PUBLIC ? MPI_Gather_init : PMPI_Gather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
+        return library_lacks(FN_Gather_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request);
     struct site *site = way.site;
@@ -8484,21 +8207,12 @@ EXPORT int PMPI_Gatherv_init(void *sendbuf, int sendcount, handle sendtype, void
     return handle_Gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
 }
 
-static COLD int narrow_Gatherv_c(Gatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int error = narrowing.failed ? library_lacks(FN_Gatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Gatherv_c, (uintptr_t)sendbuf);
     Gatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Gatherv_c(way.entry == PUBLIC ? MPI_Gatherv : PMPI_Gatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
+        return library_lacks(FN_Gatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
     struct site *site = way.site;
@@ -8550,21 +8264,12 @@ EXPORT int PMPI_Gatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
     return handle_Gatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm);
 }
 
-static COLD int narrow_Igatherv_c(Igatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int error = narrowing.failed ? library_lacks(FN_Igatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Igatherv_c, (uintptr_t)sendbuf);
     Igatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Igatherv_c(way.entry == PUBLIC ? MPI_Igatherv : PMPI_Igatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
+        return library_lacks(FN_Igatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
     struct site *site = way.site;
@@ -8605,21 +8310,12 @@ EXPORT int PMPI_Igatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return handle_Igatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request);
 }
 
-static COLD int narrow_Gatherv_init_c(Gatherv_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, narrow_is_root(&narrowing, root));
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, narrow_is_root(&narrowing, root));
-    int error = narrowing.failed ? library_lacks(FN_Gatherv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Gatherv_init_c, (uintptr_t)sendbuf);
     Gatherv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Gatherv_init_c(way.entry == PUBLIC ? MPI_Gatherv_init : PMPI_Gatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
+        return library_lacks(FN_Gatherv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, request);
     struct site *site = way.site;
@@ -9074,19 +8770,12 @@ INLINE int repeat_untimed_Reduce_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Reduce_c(Reduce_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, root, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm) {
     struct way way;
     way_find(&way, FN_Reduce_c, (uintptr_t)sendbuf);
     Reduce_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_c(way.entry == PUBLIC ? MPI_Reduce : PMPI_Reduce, sendbuf, recvbuf, count, type, op, root, comm);
+        return library_lacks(FN_Reduce_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, root, comm);
     struct site *site = way.site;
@@ -9217,19 +8906,12 @@ INLINE int repeat_untimed_Ireduce_c(const struct site *site, const struct memo *
     return error;
 }
 
-static COLD int narrow_Ireduce_c(Ireduce_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ireduce_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, root, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ireduce_c, (uintptr_t)sendbuf);
     Ireduce_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ireduce_c(way.entry == PUBLIC ? MPI_Ireduce : PMPI_Ireduce, sendbuf, recvbuf, count, type, op, root, comm, request);
+        return library_lacks(FN_Ireduce_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, root, comm, request);
     struct site *site = way.site;
@@ -9300,19 +8982,12 @@ EXPORT int PMPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return search_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
 }
 
-static COLD int narrow_Reduce_init_c(Reduce_init_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, root, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, int root, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Reduce_init_c, (uintptr_t)sendbuf);
     Reduce_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_init_c(way.entry == PUBLIC ? MPI_Reduce_init : PMPI_Reduce_init, sendbuf, recvbuf, count, type, op, root, comm, info, request);
+        return library_lacks(FN_Reduce_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, root, comm, info, request);
     struct site *site = way.site;
@@ -9551,20 +9226,12 @@ EXPORT int PMPI_Allgather_init(void *sendbuf, int sendcount, handle sendtype, vo
     return handle_Allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Allgather_c(Allgather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Allgather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Allgather_c, (uintptr_t)sendbuf);
     Allgather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allgather_c(way.entry == PUBLIC ? MPI_Allgather : PMPI_Allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+        return library_lacks(FN_Allgather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     struct site *site = way.site;
@@ -9617,20 +9284,12 @@ EXPORT int PMPI_Allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, v
     return handle_Allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static COLD int narrow_Iallgather_c(Iallgather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Iallgather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iallgather_c, (uintptr_t)sendbuf);
     Iallgather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iallgather_c(way.entry == PUBLIC ? MPI_Iallgather : PMPI_Iallgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+        return library_lacks(FN_Iallgather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     struct site *site = way.site;
@@ -9672,20 +9331,12 @@ EXPORT int PMPI_Iallgather_c(void *sendbuf, int64_t sendcount, handle sendtype, 
     return handle_Iallgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static COLD int narrow_Allgather_init_c(Allgather_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Allgather_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Allgather_init_c, (uintptr_t)sendbuf);
     Allgather_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allgather_init_c(way.entry == PUBLIC ? MPI_Allgather_init : PMPI_Allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+        return library_lacks(FN_Allgather_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -9926,21 +9577,12 @@ EXPORT int PMPI_Allgatherv_init(void *sendbuf, int sendcount, handle sendtype, v
     return handle_Allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Allgatherv_c(Allgatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Allgatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Allgatherv_c, (uintptr_t)sendbuf);
     Allgatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allgatherv_c(way.entry == PUBLIC ? MPI_Allgatherv : PMPI_Allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+        return library_lacks(FN_Allgatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     struct site *site = way.site;
@@ -9993,21 +9635,12 @@ EXPORT int PMPI_Allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, 
     return handle_Allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static COLD int narrow_Iallgatherv_c(Iallgatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Iallgatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iallgatherv_c, (uintptr_t)sendbuf);
     Iallgatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iallgatherv_c(way.entry == PUBLIC ? MPI_Iallgatherv : PMPI_Iallgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+        return library_lacks(FN_Iallgatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     struct site *site = way.site;
@@ -10049,21 +9682,12 @@ EXPORT int PMPI_Iallgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype,
     return handle_Iallgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static COLD int narrow_Allgatherv_init_c(Allgatherv_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Allgatherv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Allgatherv_init_c, (uintptr_t)sendbuf);
     Allgatherv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allgatherv_init_c(way.entry == PUBLIC ? MPI_Allgatherv_init : PMPI_Allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+        return library_lacks(FN_Allgatherv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -10520,19 +10144,12 @@ INLINE int repeat_untimed_Allreduce_c(const struct site *site, const struct memo
     return error;
 }
 
-static COLD int narrow_Allreduce_c(Allreduce_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Allreduce_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct way way;
     way_find(&way, FN_Allreduce_c, (uintptr_t)sendbuf);
     Allreduce_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allreduce_c(way.entry == PUBLIC ? MPI_Allreduce : PMPI_Allreduce, sendbuf, recvbuf, count, type, op, comm);
+        return library_lacks(FN_Allreduce_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
@@ -10663,19 +10280,12 @@ INLINE int repeat_untimed_Iallreduce_c(const struct site *site, const struct mem
     return error;
 }
 
-static COLD int narrow_Iallreduce_c(Iallreduce_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Iallreduce_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iallreduce_c, (uintptr_t)sendbuf);
     Iallreduce_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iallreduce_c(way.entry == PUBLIC ? MPI_Iallreduce : PMPI_Iallreduce, sendbuf, recvbuf, count, type, op, comm, request);
+        return library_lacks(FN_Iallreduce_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
@@ -10746,19 +10356,12 @@ EXPORT int PMPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle
     return search_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static COLD int narrow_Allreduce_init_c(Allreduce_init_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Allreduce_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Allreduce_init_c, (uintptr_t)sendbuf);
     Allreduce_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Allreduce_init_c(way.entry == PUBLIC ? MPI_Allreduce_init : PMPI_Allreduce_init, sendbuf, recvbuf, count, type, op, comm, info, request);
+        return library_lacks(FN_Allreduce_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
     struct site *site = way.site;
@@ -10997,20 +10600,12 @@ EXPORT int PMPI_Alltoall_init(void *sendbuf, int sendcount, handle sendtype, voi
     return handle_Alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Alltoall_c(Alltoall_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Alltoall_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Alltoall_c, (uintptr_t)sendbuf);
     Alltoall_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoall_c(way.entry == PUBLIC ? MPI_Alltoall : PMPI_Alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+        return library_lacks(FN_Alltoall_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     struct site *site = way.site;
@@ -11063,20 +10658,12 @@ EXPORT int PMPI_Alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, vo
     return handle_Alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static COLD int narrow_Ialltoall_c(Ialltoall_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Ialltoall_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ialltoall_c, (uintptr_t)sendbuf);
     Ialltoall_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ialltoall_c(way.entry == PUBLIC ? MPI_Ialltoall : PMPI_Ialltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+        return library_lacks(FN_Ialltoall_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     struct site *site = way.site;
@@ -11118,20 +10705,12 @@ EXPORT int PMPI_Ialltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, v
     return handle_Ialltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static COLD int narrow_Alltoall_init_c(Alltoall_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Alltoall_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Alltoall_init_c, (uintptr_t)sendbuf);
     Alltoall_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoall_init_c(way.entry == PUBLIC ? MPI_Alltoall_init : PMPI_Alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+        return library_lacks(FN_Alltoall_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -11372,22 +10951,12 @@ EXPORT int PMPI_Alltoallv_init(void *sendbuf, void *sendcounts, void *sdispls, h
     return handle_Alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Alltoallv_c(Alltoallv_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Alltoallv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Alltoallv_c, (uintptr_t)sendbuf);
     Alltoallv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoallv_c(way.entry == PUBLIC ? MPI_Alltoallv : PMPI_Alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+        return library_lacks(FN_Alltoallv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     struct site *site = way.site;
@@ -11440,22 +11009,12 @@ EXPORT int PMPI_Alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, hand
     return handle_Alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static COLD int narrow_Ialltoallv_c(Ialltoallv_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Ialltoallv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ialltoallv_c, (uintptr_t)sendbuf);
     Ialltoallv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ialltoallv_c(way.entry == PUBLIC ? MPI_Ialltoallv : PMPI_Ialltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+        return library_lacks(FN_Ialltoallv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     struct site *site = way.site;
@@ -11497,22 +11056,12 @@ EXPORT int PMPI_Ialltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, han
     return handle_Ialltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static COLD int narrow_Alltoallv_init_c(Alltoallv_init_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Alltoallv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Alltoallv_init_c, (uintptr_t)sendbuf);
     Alltoallv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoallv_init_c(way.entry == PUBLIC ? MPI_Alltoallv_init : PMPI_Alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+        return library_lacks(FN_Alltoallv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -11753,22 +11302,12 @@ EXPORT int PMPI_Alltoallw_init(void *sendbuf, void *sendcounts, void *sdispls, v
     return handle_Alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static COLD int narrow_Alltoallw_c(Alltoallw_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Alltoallw_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtypes, recvbuf, narrow_recvcounts, narrow_rdispls, recvtypes, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct way way;
     way_find(&way, FN_Alltoallw_c, (uintptr_t)sendbuf);
     Alltoallw_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoallw_c(way.entry == PUBLIC ? MPI_Alltoallw : PMPI_Alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+        return library_lacks(FN_Alltoallw_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     struct site *site = way.site;
@@ -11821,22 +11360,12 @@ EXPORT int PMPI_Alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void
     return handle_Alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static COLD int narrow_Ialltoallw_c(Ialltoallw_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Ialltoallw_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtypes, recvbuf, narrow_recvcounts, narrow_rdispls, recvtypes, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ialltoallw_c, (uintptr_t)sendbuf);
     Ialltoallw_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ialltoallw_c(way.entry == PUBLIC ? MPI_Ialltoallw : PMPI_Ialltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+        return library_lacks(FN_Ialltoallw_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     struct site *site = way.site;
@@ -11878,22 +11407,12 @@ EXPORT int PMPI_Ialltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, voi
     return handle_Ialltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static COLD int narrow_Alltoallw_init_c(Alltoallw_init_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_PEER, narrow_is_sent(sendbuf));
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_PEER, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_PEER, true);
-    int error = narrowing.failed ? library_lacks(FN_Alltoallw_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtypes, recvbuf, narrow_recvcounts, narrow_rdispls, recvtypes, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Alltoallw_init_c, (uintptr_t)sendbuf);
     Alltoallw_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Alltoallw_init_c(way.entry == PUBLIC ? MPI_Alltoallw_init : PMPI_Alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+        return library_lacks(FN_Alltoallw_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     struct site *site = way.site;
@@ -12131,19 +11650,12 @@ EXPORT int PMPI_Reduce_scatter_init(void *sendbuf, void *recvbuf, void *recvcoun
     return handle_Reduce_scatter_init(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
 }
 
-static COLD int narrow_Reduce_scatter_c(Reduce_scatter_fn *classic, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_MEMBER, true);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_scatter_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_recvcounts, type, op, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm) {
     struct way way;
     way_find(&way, FN_Reduce_scatter_c, (uintptr_t)sendbuf);
     Reduce_scatter_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_scatter_c(way.entry == PUBLIC ? MPI_Reduce_scatter : PMPI_Reduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm);
+        return library_lacks(FN_Reduce_scatter_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm);
     struct site *site = way.site;
@@ -12195,19 +11707,12 @@ EXPORT int PMPI_Reduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts,
     return handle_Reduce_scatter_c(sendbuf, recvbuf, recvcounts, type, op, comm);
 }
 
-static COLD int narrow_Ireduce_scatter_c(Ireduce_scatter_fn *classic, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_MEMBER, true);
-    int error = narrowing.failed ? library_lacks(FN_Ireduce_scatter_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_recvcounts, type, op, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ireduce_scatter_c, (uintptr_t)sendbuf);
     Ireduce_scatter_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ireduce_scatter_c(way.entry == PUBLIC ? MPI_Ireduce_scatter : PMPI_Ireduce_scatter, sendbuf, recvbuf, recvcounts, type, op, comm, request);
+        return library_lacks(FN_Ireduce_scatter_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, request);
     struct site *site = way.site;
@@ -12248,19 +11753,12 @@ EXPORT int PMPI_Ireduce_scatter_c(void *sendbuf, void *recvbuf, void *recvcounts
     return handle_Ireduce_scatter_c(sendbuf, recvbuf, recvcounts, type, op, comm, request);
 }
 
-static COLD int narrow_Reduce_scatter_init_c(Reduce_scatter_init_fn *classic, void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_MEMBER, true);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_scatter_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_recvcounts, type, op, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf, void *recvbuf, void *recvcounts, handle type, handle op, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Reduce_scatter_init_c, (uintptr_t)sendbuf);
     Reduce_scatter_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_scatter_init_c(way.entry == PUBLIC ? MPI_Reduce_scatter_init : PMPI_Reduce_scatter_init, sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
+        return library_lacks(FN_Reduce_scatter_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, recvcounts, type, op, comm, info, request);
     struct site *site = way.site;
@@ -12496,19 +11994,12 @@ EXPORT int PMPI_Reduce_scatter_block_init(void *sendbuf, void *recvbuf, int coun
     return handle_Reduce_scatter_block_init(sendbuf, recvbuf, count, type, op, comm, info, request);
 }
 
-static COLD int narrow_Reduce_scatter_block_c(Reduce_scatter_block_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_scatter_block_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct way way;
     way_find(&way, FN_Reduce_scatter_block_c, (uintptr_t)sendbuf);
     Reduce_scatter_block_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_scatter_block_c(way.entry == PUBLIC ? MPI_Reduce_scatter_block : PMPI_Reduce_scatter_block, sendbuf, recvbuf, count, type, op, comm);
+        return library_lacks(FN_Reduce_scatter_block_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
@@ -12560,19 +12051,12 @@ EXPORT int PMPI_Reduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t cou
     return handle_Reduce_scatter_block_c(sendbuf, recvbuf, count, type, op, comm);
 }
 
-static COLD int narrow_Ireduce_scatter_block_c(Ireduce_scatter_block_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Ireduce_scatter_block_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ireduce_scatter_block_c, (uintptr_t)sendbuf);
     Ireduce_scatter_block_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ireduce_scatter_block_c(way.entry == PUBLIC ? MPI_Ireduce_scatter_block : PMPI_Ireduce_scatter_block, sendbuf, recvbuf, count, type, op, comm, request);
+        return library_lacks(FN_Ireduce_scatter_block_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
@@ -12613,19 +12097,12 @@ EXPORT int PMPI_Ireduce_scatter_block_c(void *sendbuf, void *recvbuf, int64_t co
     return handle_Ireduce_scatter_block_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static COLD int narrow_Reduce_scatter_block_init_c(Reduce_scatter_block_init_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Reduce_scatter_block_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Reduce_scatter_block_init_c, (uintptr_t)sendbuf);
     Reduce_scatter_block_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Reduce_scatter_block_init_c(way.entry == PUBLIC ? MPI_Reduce_scatter_block_init : PMPI_Reduce_scatter_block_init, sendbuf, recvbuf, count, type, op, comm, info, request);
+        return library_lacks(FN_Reduce_scatter_block_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
     struct site *site = way.site;
@@ -13080,19 +12557,12 @@ INLINE int repeat_untimed_Scan_c(const struct site *site, const struct memo *mem
     return error;
 }
 
-static COLD int narrow_Scan_c(Scan_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Scan_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct way way;
     way_find(&way, FN_Scan_c, (uintptr_t)sendbuf);
     Scan_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scan_c(way.entry == PUBLIC ? MPI_Scan : PMPI_Scan, sendbuf, recvbuf, count, type, op, comm);
+        return library_lacks(FN_Scan_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
@@ -13223,19 +12693,12 @@ INLINE int repeat_untimed_Iscan_c(const struct site *site, const struct memo *me
     return error;
 }
 
-static COLD int narrow_Iscan_c(Iscan_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Iscan_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iscan_c, (uintptr_t)sendbuf);
     Iscan_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iscan_c(way.entry == PUBLIC ? MPI_Iscan : PMPI_Iscan, sendbuf, recvbuf, count, type, op, comm, request);
+        return library_lacks(FN_Iscan_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
@@ -13306,19 +12769,12 @@ EXPORT int PMPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
     return search_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static COLD int narrow_Scan_init_c(Scan_init_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Scan_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Scan_init_c, (uintptr_t)sendbuf);
     Scan_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Scan_init_c(way.entry == PUBLIC ? MPI_Scan_init : PMPI_Scan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
+        return library_lacks(FN_Scan_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
     struct site *site = way.site;
@@ -13773,19 +13229,12 @@ INLINE int repeat_untimed_Exscan_c(const struct site *site, const struct memo *m
     return error;
 }
 
-static COLD int narrow_Exscan_c(Exscan_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Exscan_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm) {
     struct way way;
     way_find(&way, FN_Exscan_c, (uintptr_t)sendbuf);
     Exscan_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Exscan_c(way.entry == PUBLIC ? MPI_Exscan : PMPI_Exscan, sendbuf, recvbuf, count, type, op, comm);
+        return library_lacks(FN_Exscan_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm);
     struct site *site = way.site;
@@ -13916,19 +13365,12 @@ INLINE int repeat_untimed_Iexscan_c(const struct site *site, const struct memo *
     return error;
 }
 
-static COLD int narrow_Iexscan_c(Iexscan_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Iexscan_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Iexscan_c, (uintptr_t)sendbuf);
     Iexscan_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Iexscan_c(way.entry == PUBLIC ? MPI_Iexscan : PMPI_Iexscan, sendbuf, recvbuf, count, type, op, comm, request);
+        return library_lacks(FN_Iexscan_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, request);
     struct site *site = way.site;
@@ -13999,19 +13441,12 @@ EXPORT int PMPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle ty
     return search_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
 }
 
-static COLD int narrow_Exscan_init_c(Exscan_init_fn *classic, void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Exscan_init_c, narrowing.comm) : classic(sendbuf, recvbuf, narrow_count, type, op, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *recvbuf, int64_t count, handle type, handle op, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Exscan_init_c, (uintptr_t)sendbuf);
     Exscan_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Exscan_init_c(way.entry == PUBLIC ? MPI_Exscan_init : PMPI_Exscan_init, sendbuf, recvbuf, count, type, op, comm, info, request);
+        return library_lacks(FN_Exscan_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, recvbuf, count, type, op, comm, info, request);
     struct site *site = way.site;
@@ -14247,20 +13682,12 @@ EXPORT int PMPI_Neighbor_allgather_init(void *sendbuf, int sendcount, handle sen
     return handle_Neighbor_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Neighbor_allgather_c(Neighbor_allgather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_allgather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Neighbor_allgather_c, (uintptr_t)sendbuf);
     Neighbor_allgather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_allgather_c(way.entry == PUBLIC ? MPI_Neighbor_allgather : PMPI_Neighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+        return library_lacks(FN_Neighbor_allgather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     struct site *site = way.site;
@@ -14312,20 +13739,12 @@ EXPORT int PMPI_Neighbor_allgather_c(void *sendbuf, int64_t sendcount, handle se
     return handle_Neighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static COLD int narrow_Ineighbor_allgather_c(Ineighbor_allgather_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Ineighbor_allgather_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ineighbor_allgather_c, (uintptr_t)sendbuf);
     Ineighbor_allgather_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ineighbor_allgather_c(way.entry == PUBLIC ? MPI_Ineighbor_allgather : PMPI_Ineighbor_allgather, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+        return library_lacks(FN_Ineighbor_allgather_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     struct site *site = way.site;
@@ -14366,20 +13785,12 @@ EXPORT int PMPI_Ineighbor_allgather_c(void *sendbuf, int64_t sendcount, handle s
     return handle_Ineighbor_allgather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static COLD int narrow_Neighbor_allgather_init_c(Neighbor_allgather_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_allgather_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Neighbor_allgather_init_c, (uintptr_t)sendbuf);
     Neighbor_allgather_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_allgather_init_c(way.entry == PUBLIC ? MPI_Neighbor_allgather_init : PMPI_Neighbor_allgather_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+        return library_lacks(FN_Neighbor_allgather_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -14615,21 +14026,12 @@ EXPORT int PMPI_Neighbor_allgatherv_init(void *sendbuf, int sendcount, handle se
     return handle_Neighbor_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Neighbor_allgatherv_c(Neighbor_allgatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_allgatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Neighbor_allgatherv_c, (uintptr_t)sendbuf);
     Neighbor_allgatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_allgatherv_c(way.entry == PUBLIC ? MPI_Neighbor_allgatherv : PMPI_Neighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
+        return library_lacks(FN_Neighbor_allgatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
     struct site *site = way.site;
@@ -14681,21 +14083,12 @@ EXPORT int PMPI_Neighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle s
     return handle_Neighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-static COLD int narrow_Ineighbor_allgatherv_c(Ineighbor_allgatherv_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Ineighbor_allgatherv_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ineighbor_allgatherv_c, (uintptr_t)sendbuf);
     Ineighbor_allgatherv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ineighbor_allgatherv_c(way.entry == PUBLIC ? MPI_Ineighbor_allgatherv : PMPI_Ineighbor_allgatherv, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
+        return library_lacks(FN_Ineighbor_allgatherv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
     struct site *site = way.site;
@@ -14736,21 +14129,12 @@ EXPORT int PMPI_Ineighbor_allgatherv_c(void *sendbuf, int64_t sendcount, handle 
     return handle_Ineighbor_allgatherv_c(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-static COLD int narrow_Neighbor_allgatherv_init_c(Neighbor_allgatherv_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_displs = narrow_array(&narrowing, displs, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_allgatherv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcounts, narrow_displs, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, void *recvcounts, void *displs, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Neighbor_allgatherv_init_c, (uintptr_t)sendbuf);
     Neighbor_allgatherv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_allgatherv_init_c(way.entry == PUBLIC ? MPI_Neighbor_allgatherv_init : PMPI_Neighbor_allgatherv_init, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
+        return library_lacks(FN_Neighbor_allgatherv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -14986,20 +14370,12 @@ EXPORT int PMPI_Neighbor_alltoall_init(void *sendbuf, int sendcount, handle send
     return handle_Neighbor_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Neighbor_alltoall_c(Neighbor_alltoall_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoall_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoall_c, (uintptr_t)sendbuf);
     Neighbor_alltoall_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoall_c(way.entry == PUBLIC ? MPI_Neighbor_alltoall : PMPI_Neighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+        return library_lacks(FN_Neighbor_alltoall_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
     struct site *site = way.site;
@@ -15051,20 +14427,12 @@ EXPORT int PMPI_Neighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sen
     return handle_Neighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-static COLD int narrow_Ineighbor_alltoall_c(Ineighbor_alltoall_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Ineighbor_alltoall_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ineighbor_alltoall_c, (uintptr_t)sendbuf);
     Ineighbor_alltoall_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ineighbor_alltoall_c(way.entry == PUBLIC ? MPI_Ineighbor_alltoall : PMPI_Ineighbor_alltoall, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
+        return library_lacks(FN_Ineighbor_alltoall_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
     struct site *site = way.site;
@@ -15105,20 +14473,12 @@ EXPORT int PMPI_Ineighbor_alltoall_c(void *sendbuf, int64_t sendcount, handle se
     return handle_Ineighbor_alltoall_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request);
 }
 
-static COLD int narrow_Neighbor_alltoall_init_c(Neighbor_alltoall_init_fn *classic, void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_sendcount = narrow(&narrowing, sendcount);
-    int narrow_recvcount = narrow(&narrowing, recvcount);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoall_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcount, sendtype, recvbuf, narrow_recvcount, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendbuf, int64_t sendcount, handle sendtype, void *recvbuf, int64_t recvcount, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoall_init_c, (uintptr_t)sendbuf);
     Neighbor_alltoall_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoall_init_c(way.entry == PUBLIC ? MPI_Neighbor_alltoall_init : PMPI_Neighbor_alltoall_init, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
+        return library_lacks(FN_Neighbor_alltoall_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -15354,22 +14714,12 @@ EXPORT int PMPI_Neighbor_alltoallv_init(void *sendbuf, void *sendcounts, void *s
     return handle_Neighbor_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-static COLD int narrow_Neighbor_alltoallv_c(Neighbor_alltoallv_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoallv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoallv_c, (uintptr_t)sendbuf);
     Neighbor_alltoallv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoallv_c(way.entry == PUBLIC ? MPI_Neighbor_alltoallv : PMPI_Neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
+        return library_lacks(FN_Neighbor_alltoallv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
     struct site *site = way.site;
@@ -15421,22 +14771,12 @@ EXPORT int PMPI_Neighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdis
     return handle_Neighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-static COLD int narrow_Ineighbor_alltoallv_c(Ineighbor_alltoallv_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Ineighbor_alltoallv_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ineighbor_alltoallv_c, (uintptr_t)sendbuf);
     Ineighbor_alltoallv_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ineighbor_alltoallv_c(way.entry == PUBLIC ? MPI_Ineighbor_alltoallv : PMPI_Ineighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
+        return library_lacks(FN_Ineighbor_alltoallv_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
     struct site *site = way.site;
@@ -15477,22 +14817,12 @@ EXPORT int PMPI_Ineighbor_alltoallv_c(void *sendbuf, void *sendcounts, void *sdi
     return handle_Ineighbor_alltoallv_c(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-static COLD int narrow_Neighbor_alltoallv_init_c(Neighbor_alltoallv_init_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_sdispls = narrow_array(&narrowing, sdispls, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int *narrow_rdispls = narrow_array(&narrowing, rdispls, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoallv_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, narrow_sdispls, sendtype, recvbuf, narrow_recvcounts, narrow_rdispls, recvtype, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *sendbuf, void *sendcounts, void *sdispls, handle sendtype, void *recvbuf, void *recvcounts, void *rdispls, handle recvtype, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoallv_init_c, (uintptr_t)sendbuf);
     Neighbor_alltoallv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoallv_init_c(way.entry == PUBLIC ? MPI_Neighbor_alltoallv_init : PMPI_Neighbor_alltoallv_init, sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
+        return library_lacks(FN_Neighbor_alltoallv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, info, request);
     struct site *site = way.site;
@@ -15731,20 +15061,12 @@ EXPORT int PMPI_Neighbor_alltoallw_init(void *sendbuf, void *sendcounts, void *s
     return handle_Neighbor_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-static COLD int narrow_Neighbor_alltoallw_c(Neighbor_alltoallw_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoallw_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, sdispls, sendtypes, recvbuf, narrow_recvcounts, rdispls, recvtypes, comm);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoallw_c, (uintptr_t)sendbuf);
     Neighbor_alltoallw_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoallw_c(way.entry == PUBLIC ? MPI_Neighbor_alltoallw : PMPI_Neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
+        return library_lacks(FN_Neighbor_alltoallw_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
     struct site *site = way.site;
@@ -15797,20 +15119,12 @@ EXPORT int PMPI_Neighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdis
     return handle_Neighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-static COLD int narrow_Ineighbor_alltoallw_c(Ineighbor_alltoallw_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Ineighbor_alltoallw_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, sdispls, sendtypes, recvbuf, narrow_recvcounts, rdispls, recvtypes, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Ineighbor_alltoallw_c, (uintptr_t)sendbuf);
     Ineighbor_alltoallw_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Ineighbor_alltoallw_c(way.entry == PUBLIC ? MPI_Ineighbor_alltoallw : PMPI_Ineighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
+        return library_lacks(FN_Ineighbor_alltoallw_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
     struct site *site = way.site;
@@ -15852,20 +15166,12 @@ EXPORT int PMPI_Ineighbor_alltoallw_c(void *sendbuf, void *sendcounts, void *sdi
     return handle_Ineighbor_alltoallw_c(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-static COLD int narrow_Neighbor_alltoallw_init_c(Neighbor_alltoallw_init_fn *classic, void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int *narrow_sendcounts = narrow_array(&narrowing, sendcounts, EACH_DESTINATION, true);
-    int *narrow_recvcounts = narrow_array(&narrowing, recvcounts, EACH_SOURCE, true);
-    int error = narrowing.failed ? library_lacks(FN_Neighbor_alltoallw_init_c, narrowing.comm) : classic(sendbuf, narrow_sendcounts, sdispls, sendtypes, recvbuf, narrow_recvcounts, rdispls, recvtypes, comm, info, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *sendbuf, void *sendcounts, void *sdispls, void *sendtypes, void *recvbuf, void *recvcounts, void *rdispls, void *recvtypes, handle comm, handle info, void *request) {
     struct way way;
     way_find(&way, FN_Neighbor_alltoallw_init_c, (uintptr_t)sendbuf);
     Neighbor_alltoallw_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Neighbor_alltoallw_init_c(way.entry == PUBLIC ? MPI_Neighbor_alltoallw_init : PMPI_Neighbor_alltoallw_init, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
+        return library_lacks(FN_Neighbor_alltoallw_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, info, request);
     struct site *site = way.site;
@@ -21041,19 +20347,12 @@ EXPORT int PMPI_Recv_init(void *buf, int count, handle type, int source, int tag
     return handle_Recv_init(buf, count, type, source, tag, comm, request);
 }
 
-static COLD int narrow_Recv_init_c(Recv_init_fn *classic, void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_count = narrow(&narrowing, count);
-    int error = narrowing.failed ? library_lacks(FN_Recv_init_c, narrowing.comm) : classic(buf, narrow_count, type, source, tag, comm, request);
-    return narrowing_end(&narrowing, error, request);
-}
-
 static __attribute__((noinline)) int handle_Recv_init_c(void *buf, int64_t count, handle type, int source, int tag, handle comm, void *request) {
     struct way way;
     way_find(&way, FN_Recv_init_c, (uintptr_t)buf);
     Recv_init_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Recv_init_c(way.entry == PUBLIC ? MPI_Recv_init : PMPI_Recv_init, buf, count, type, source, tag, comm, request);
+        return library_lacks(FN_Recv_init_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, count, type, source, tag, comm, request);
     struct site *site = way.site;
@@ -22341,19 +21640,12 @@ EXPORT int PMPI_Win_create(void *buf, int64_t size, int unit, handle info, handl
     return handle_Win_create(buf, size, unit, info, comm, newwin);
 }
 
-static COLD int narrow_Win_create_c(Win_create_fn *classic, void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_unit = narrow(&narrowing, unit);
-    int error = narrowing.failed ? library_lacks(FN_Win_create_c, narrowing.comm) : classic(buf, size, narrow_unit, info, comm, newwin);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size, int64_t unit, handle info, handle comm, void *newwin) {
     struct way way;
     way_find(&way, FN_Win_create_c, (uintptr_t)buf);
     Win_create_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Win_create_c(way.entry == PUBLIC ? MPI_Win_create : PMPI_Win_create, buf, size, unit, info, comm, newwin);
+        return library_lacks(FN_Win_create_c, comm);
     if (unlikely(!way.is_handled))
         return next(buf, size, unit, info, comm, newwin);
     struct site *site = way.site;
@@ -22438,19 +21730,12 @@ EXPORT int PMPI_Win_allocate(int64_t size, int unit, handle info, handle comm, v
     return handle_Win_allocate(size, unit, info, comm, buf, newwin);
 }
 
-static COLD int narrow_Win_allocate_c(Win_allocate_fn *classic, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_unit = narrow(&narrowing, unit);
-    int error = narrowing.failed ? library_lacks(FN_Win_allocate_c, narrowing.comm) : classic(size, narrow_unit, info, comm, buf, newwin);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     struct way way;
     way_find(&way, FN_Win_allocate_c, 0);
     Win_allocate_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Win_allocate_c(way.entry == PUBLIC ? MPI_Win_allocate : PMPI_Win_allocate, size, unit, info, comm, buf, newwin);
+        return library_lacks(FN_Win_allocate_c, comm);
     if (unlikely(!way.is_handled))
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;
@@ -22535,19 +21820,12 @@ EXPORT int PMPI_Win_allocate_shared(int64_t size, int unit, handle info, handle 
     return handle_Win_allocate_shared(size, unit, info, comm, buf, newwin);
 }
 
-static COLD int narrow_Win_allocate_shared_c(Win_allocate_shared_fn *classic, int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
-    struct narrowing narrowing = {.comm = comm};
-    int narrow_unit = narrow(&narrowing, unit);
-    int error = narrowing.failed ? library_lacks(FN_Win_allocate_shared_c, narrowing.comm) : classic(size, narrow_unit, info, comm, buf, newwin);
-    return narrowing_end(&narrowing, error, 0);
-}
-
 static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, int64_t unit, handle info, handle comm, void *buf, void *newwin) {
     struct way way;
     way_find(&way, FN_Win_allocate_shared_c, 0);
     Win_allocate_shared_c_fn *next = way.next;
     if (unlikely(!next))
-        return narrow_Win_allocate_shared_c(way.entry == PUBLIC ? MPI_Win_allocate_shared : PMPI_Win_allocate_shared, size, unit, info, comm, buf, newwin);
+        return library_lacks(FN_Win_allocate_shared_c, comm);
     if (unlikely(!way.is_handled))
         return next(size, unit, info, comm, buf, newwin);
     struct site *site = way.site;

@@ -59,11 +59,6 @@ func (f function) MemoArgs() string {
 	return fmt.Sprintf("FN_%s, %s, %s", f.id(), comm, strings.Join(countTypePeer, ", "))
 }
 
-func (f function) Substitute() string { return f.substitute }
-
-// Narrows marks a large-count form that the classic one can serve.
-func (f function) Narrows() bool { return f.Large() && f.substitute != "" }
-
 // Params is the parameter list.
 func (f function) Params() string {
 	if len(f.params) == 0 {
@@ -106,7 +101,7 @@ func (f function) TypeArrayArgs() string {
 	if !slices.Contains(f.args, "sendtypes") {
 		return ""
 	}
-	params := slices.DeleteFunc(f.handlerParams(), param.isArray)
+	params := slices.DeleteFunc(f.handlerParams(), func(p param) bool { return p.isCounts })
 	return mapJoin(params, func(p param) string { return p.name })
 }
 
@@ -116,7 +111,7 @@ func (f function) HandlerArgs() string {
 		switch {
 		case p.isDatatype && f.Counts():
 			return "peeked_" + p.name
-		case p.isArray():
+		case p.isCounts:
 			return fmt.Sprintf("(struct counts){%s, %t}", p.name, f.Large())
 		}
 		return p.name
@@ -133,27 +128,6 @@ func (f function) prototype() string {
 		return fmt.Sprintf("int around_%s(%s_fn *next%s);", f.name, f.name, f.MoreParams())
 	}
 	return fmt.Sprintf("void after_%s(%s);", f.name, cmp.Or(mapJoin(f.handlerParams(), f.declare), "void"))
-}
-
-// Narrowed declares the classic form's arguments, and NarrowArgs passes them.
-func (f function) Narrowed() (lines []string) {
-	for _, p := range f.params {
-		if p.isArray() {
-			lines = append(lines, fmt.Sprintf("int *narrow_%s = narrow_array(&narrowing, %[1]s, %s, %s);", p.name, p.extent, p.significant))
-		} else if p.largeType != "" {
-			lines = append(lines, fmt.Sprintf("int narrow_%s = narrow(&narrowing, %[1]s);", p.name))
-		}
-	}
-	return lines
-}
-
-func (f function) NarrowArgs() string {
-	return mapJoin(f.params, func(p param) string {
-		if p.largeType != "" {
-			return "narrow_" + p.name
-		}
-		return p.name
-	})
 }
 
 // Optional is the named parameter, or 0 if there is none.

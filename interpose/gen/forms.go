@@ -79,12 +79,11 @@ func tool(name, params string) row {
 // function is one exported name.
 type function struct {
 	handler
-	symbol     string
-	params     []param
-	memo       string
-	wait       []string // the rule and its parameters; empty if the call is not timed
-	forms      forms    // those of its row, but large marks a _c form
-	substitute string   // the function that serves where the library lacks this one
+	symbol string
+	params []param
+	memo   string
+	wait   []string // the rule and its parameters; empty if the call is not timed
+	forms  forms    // those of its row, but large marks a _c form
 	// alsoInternal marks the kinds of call that a library makes by the MPI_ name.
 	alsoInternal bool
 }
@@ -139,9 +138,7 @@ func (r row) expand() []function {
 		f.memo = noMemo // its plan does that job
 		if r.forms&isCollective != 0 {
 			// Open MPI 4 has these as an extension.
-			extension := f.derive("MPIX_"+f.id(), "")
-			f.substitute, extension.substitute = extension.id(), f.id()
-			extensions = append(extensions, extension)
+			extensions = append(extensions, f.derive("MPIX_"+f.id(), ""))
 		}
 		list = append(list, f)
 	}
@@ -149,10 +146,6 @@ func (r row) expand() []function {
 		for _, classic := range slices.Clone(list) {
 			f := classic.derive(classic.symbol+"_c", "")
 			f.forms |= large
-			// Earlier releases served these where the library lacks them. No more are offered.
-			if f.style != onlyTimed && !f.has("partitions") {
-				f.substitute = classic.id()
-			}
 			list = append(list, f)
 		}
 	}

@@ -10,10 +10,8 @@ import (
 type kind struct {
 	ctype string
 	// largeType replaces ctype in a large-count form.
-	largeType string
-	// extent and significant say how much of an array of counts may be read.
-	extent, significant string
-	isDatatype          bool
+	largeType            string
+	isCounts, isDatatype bool // isCounts: an array, whose elements are wider in a large-count form
 }
 
 var (
@@ -23,22 +21,13 @@ var (
 	count    = kind{ctype: "int ", largeType: "int64_t "}
 	opaque   = kind{ctype: "handle "}
 	datatype = kind{ctype: "handle ", isDatatype: true}
+	counts   = kind{ctype: "void *", isCounts: true}
 )
-
-func array(extent, significant string) kind {
-	return kind{ctype: "void *", largeType: "void *", extent: extent, significant: significant}
-}
 
 var kindsByTag = map[string]kind{
 	"pointer": pointer,
 	"int":     integer,
 	"wide":    wide,
-	"peers":   array("EACH_PEER", "true"),
-	"root":    array("EACH_PEER", "narrow_is_root(&narrowing, root)"),
-	"sent":    array("EACH_PEER", "narrow_is_sent(sendbuf)"),
-	"members": array("EACH_MEMBER", "true"),
-	"in":      array("EACH_SOURCE", "true"),
-	"out":     array("EACH_DESTINATION", "true"),
 }
 
 // namesByKind gives each usual parameter name its kind.
@@ -47,11 +36,12 @@ var namesByKind = map[kind]string{
 		"required root sendtag source tag target",
 	wide:     "offset size",
 	count:    "count recvcount result_count sendcount target_count unit",
+	counts:   "displs rdispls recvcounts sdispls sendcounts",
 	opaque:   "bridge comm errhandler file group info op pending pvar remote_group session win",
 	datatype: "recvtype result_type sendtype target_type type",
 	pointer: "argc argv atomic bind buf cancel compare continuous datatype degrees destinations dims edges enumtype errors flag freed function " +
 		"index indices infos length message name name_length names newcomm newsession newtype newwin object periods provided query " +
-		"rdispls readonly recvbuf recvtypes request requests result sdispls sendbuf sendtypes sizes source_weights " +
+		"readonly recvbuf recvtypes request requests result sendbuf sendtypes sizes source_weights " +
 		"sources status text text_length verbosity weights",
 }
 
@@ -59,8 +49,6 @@ type param struct {
 	name string
 	kind
 }
-
-func (p param) isArray() bool { return p.significant != "" }
 
 func parseParam(text string) param {
 	name, tag, _ := strings.Cut(text, ":")

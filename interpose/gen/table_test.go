@@ -67,9 +67,9 @@ func fitting(f function, p param) *regexp.Regexp {
 	switch {
 	case p.isDatatype:
 		pattern = `MPI_Datatype`
-	case p.isArray() && f.Large():
+	case p.isCounts && f.Large():
 		pattern = wide + ` \*`
-	case p.isArray():
+	case p.isCounts:
 		pattern = narrow + ` \*`
 	}
 	return regexp.MustCompile(`^(const )?` + pattern + `$`)

@@ -53,7 +53,8 @@ static void learn_place(void *address, uint64_t unloads) {
     uint64_t number = holder ? map_get(&object_numbers, (uintptr_t)holder) : 0;
     if (holder && !number && (number = describe(holder)))
         map_put(&object_numbers, (uintptr_t)holder, number);
-    map_put(&places, (uintptr_t)address, number ? number << PLACE_OFFSET_BITS | ((uintptr_t)address - holder->l_addr) : NO_PLACE);
+    uint64_t offset = number ? (uintptr_t)address - holder->l_addr : 0;
+    map_put(&places, (uintptr_t)address, number && !(offset >> PLACE_OFFSET_BITS) ? number << PLACE_OFFSET_BITS | offset : NO_PLACE);
 }
 
 static void learn_rule(void *address, uint64_t unloads) {

@@ -15,9 +15,6 @@ static __attribute__((noinline)) void work_out(struct way *way, enum entry entry
     if (way->next)
         return;
     way->next = acquired(next_definitions[entry][function]);
-    /* A persistent collective and its MPIX_ form serve for each other as they are. */
-    if (!way->next && function_substitutes[function_substitutes[function]] == function)
-        way->next = next_definitions[entry][function_substitutes[function]];
     if (locks_held && is_ending(function)) {
         /* This is a signal handler, and the counters are half changed. */
         run_abandon();

@@ -25,8 +25,7 @@ func TestStartsWithOldVDSO(t *testing.T) {
 // No address is that high, so the module lies below where it was linked, as a prelinked library may.
 func TestStartsWithNegativeLoadBias(t *testing.T) {
 	module := sharedObject(t, launch.MPICH, "solver.c", "-Wl,-Ttext-segment=0x100000000000000")
-	untimed := []string{"env", "GOMON_TIME=0"} // a call site's offset has fewer bits
-	expectSums(t, launch.MPICH, append(untimed, driven(t, "now:"+module+" 1:start 1:add 1:stop")...), "2", 1)
+	expectSums(t, launch.MPICH, driven(t, "now:"+module+" 1:start 1:add 1:stop"), "2", 1)
 }
 
 func TestStartsWithMusl(t *testing.T) {
