@@ -63,7 +63,7 @@ func cpuTime(process string) (sum time.Duration) {
 func keeperUsage(ctx context.Context, dir string) map[string]float64 {
 	figures := map[string]float64{}
 	var earlyCPU, earlyAge time.Duration
-	for began, look := time.Now(), time.Tick(50*time.Millisecond); ; {
+	for began, look := time.Now(), time.Tick(250*time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
 			return figures
