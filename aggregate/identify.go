@@ -32,14 +32,10 @@ func (p process) findEnd() {
 
 // gomonRuns sorts gomon's profiles into runs and phases by their headers; file
 // names play no part. A job id alone does not settle it: some launchers give
-// none, and Open MPI's repeats from one container to the next.
+// none, a batch job's covers many runs, and ids repeat from one container to the next.
 func gomonRuns(profiles []Profile) []*Run {
-	type world struct {
-		job, slurmJob, slurmTask string // not the step, in which ranks under mpirun differ
-		size                     int
-	}
 	var runs []*Run
-	for _, alike := range groupBy(profiles, func(p Profile) world { return world{p.Run.Job, p.Run.SlurmJob, p.Run.SlurmTask, p.Run.Size} }) {
+	for _, alike := range groupBy(profiles, func(p Profile) prof.World { return p.Run.World() }) {
 		lives := groupBy(alike, Profile.Process)
 		processes := make([]process, len(lives))
 		for i, p := range lives {
@@ -85,7 +81,7 @@ func splitAtSilence(processes []process) [][]process {
 	hosts, from := map[string]bool{}, 0
 	for i, p := range processes {
 		slack := slackAcross
-		if p.run().Job != "" {
+		if p.run().HasOwnJob() || p.run().Launch != "" {
 			slack = slackWithJob
 		} else if len(hosts) == 1 && hosts[p.run().Host] {
 			slack = slackSameHost

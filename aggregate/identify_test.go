@@ -25,6 +25,7 @@ func TestRunsAreToldApart(t *testing.T) {
 		"clocks that differ":   {[]life{{0, 0, "", "a", "x"}, {1, 20e3, "", "b", "x"}, {2, 20e3, "", "b", "x"}}, []string{"0-2"}},
 		"other job":            {[]life{{0, 5, "k", "a", "x"}, {1, 5, "k", "a", "x"}, {2, 0, "j", "a", "x"}}, []string{"2", "0,1"}},
 		"left from before":     {[]life{{0, 9e3, "", "a", "x"}, {1, 9e3, "", "a", "x"}, {2, 0, "", "a", "x"}}, []string{"2", "0,1"}},
+		"one batch job":        {[]life{{0, 9e3, "pbs:7", "a", "x"}, {1, 9e3, "pbs:7", "a", "x"}, {2, 0, "pbs:7", "a", "x"}}, []string{"2", "0,1"}},
 		"job id used again":    {[]life{{0, 9e7, "j", "a", "x"}, {1, 9e7, "j", "a", "x"}, {2, 0, "j", "a", "x"}}, []string{"2", "0,1"}},
 		"rank that comes back": {[]life{{2, 0, "j", "a", "x"}, {0, 400, "j", "a", "x"}, {1, 401, "j", "a", "x"}, {2, 402, "j", "a", "x"}}, []string{"2", "0-2"}},
 		"side by side": {[]life{{0, 0, "", "a", "x"}, {0, 1, "", "a", "y"}, {1, 2, "", "a", "x"},
@@ -71,11 +72,18 @@ func TestPhaseOrderAndMissingRanks(t *testing.T) {
 	}
 }
 
-func TestSlurmJobsAreNeverOneRun(t *testing.T) {
-	a, b, c := blank(0, 3), blank(1, 3), blank(2, 3)
-	a.Run.SlurmJob, b.Run.SlurmJob, c.Run.SlurmJob = "7", "7", "8"
-	b.Run.SlurmStep = "0"
-	if runs := load(t, a, b, c); len(runs) != 2 || len(runs[0].Whole.Profiles)*len(runs[1].Whole.Profiles) != 2 {
-		t.Errorf("got %d runs, want one of two ranks and one of one", len(runs))
+func TestWorldsAreNeverOneRun(t *testing.T) {
+	for name, change := range map[string]func(*prof.Run){
+		"Slurm job": func(r *prof.Run) { r.SlurmJob = "8" },
+		"restart":   func(r *prof.Run) { r.SlurmRestart = "1" },
+		"launch":    func(r *prof.Run) { r.Launch = "0badcafe" },
+	} {
+		a, b, c := blank(0, 3), blank(1, 3), blank(2, 3)
+		a.Run.SlurmJob, b.Run.SlurmJob, c.Run.SlurmJob = "7", "7", "7"
+		b.Run.SlurmStep = "0"
+		change(&c.Run)
+		if runs := load(t, a, b, c); len(runs) != 2 || len(runs[0].Whole.Profiles)*len(runs[1].Whole.Profiles) != 2 {
+			t.Errorf("another %s: got %d runs, want one of two ranks and one of one", name, len(runs))
+		}
 	}
 }

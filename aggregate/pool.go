@@ -39,7 +39,7 @@ func (s *pool) intern(p *prof.Profile) {
 	}
 	s.Lock()
 	defer s.Unlock()
-	for _, text := range []*string{&p.Run.Job, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Run.SlurmJob, &p.Phase.Prefix} {
+	for _, text := range []*string{&p.Run.Job, &p.Run.Launch, &p.Run.Host, &p.Run.Command, &p.Run.Library, &p.Run.SlurmJob, &p.Phase.Prefix} {
 		*text = canonical(s.texts, *text, *text)
 	}
 	s.latest.Store(p)

@@ -63,7 +63,7 @@ func (r *Run) Notes() []string {
 		return r.ompiNotes()
 	}
 	var notes []string
-	if commands := r.distinct(func(p Profile) string { return p.Run.Command }); r.Info().Job == "" && len(commands) > 1 {
+	if commands := r.distinct(func(p Profile) string { return p.Run.Command }); !r.Info().HasOwnJob() && len(commands) > 1 {
 		notes = append(notes, "the files have no job id and were taken as one run by their times, but their commands differ: "+Abridge(commands))
 	}
 	if r.Whole != nil && r.Whole.Flags&prof.CutShort != 0 && len(r.Phases) > 0 {

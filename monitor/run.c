@@ -40,7 +40,8 @@ static bool describe(const struct run_description *about) {
     gethostname(host, sizeof host - 1);
     command_read("/proc/self/cmdline", command, sizeof command);
     const char *strings[] = {self.job, host, command, about->library, gomon_version ?: "unknown", settings.output,
-                             env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: ""};
+                             env_text("SLURM_JOB_ID") ?: "", env_text("SLURM_ARRAY_TASK_ID") ?: "", env_text("SLURM_STEP_ID") ?: "",
+                             self.restart, self.launch};
     arena_lock();
     bool added = description_add(RECORD_RUN, strings, LENGTH(strings)) && describe_spool() &&
                  description_add(RECORD_FUNCTIONS, about->functions, about->function_count);
@@ -60,8 +61,8 @@ static void stop_in_child(void) {
 }
 
 bool run_create(const struct run_description *about) {
-    self = (struct self){about->rank, about->size, now(), uptime(), job_id(), about->spawned};
-    bool ready = self.job && settings_read();
+    self = (struct self){about->rank, about->size, now(), uptime(), job_id(), job_launch(about->size), job_restart(), about->spawned};
+    bool ready = self.job && self.launch && self.restart && settings_read();
     if (settings.disabled)
         return false;
     run_flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gomon/monitor/counters"
+	"gomon/monitor/prof"
 )
 
 const (
@@ -66,15 +67,15 @@ func afterKeeper(read func() ([]*counters.File, []error), files []*counters.File
 
 // someDying counts in the ranks of a job that has lost one: its launcher kills the rest.
 func someDying(files []*counters.File) bool {
-	lost := map[string]bool{}
+	lost := map[prof.World]bool{}
 	for _, f := range files {
-		if !f.Live && f.CutShort() && f.Run.Job != "" {
-			lost[f.Run.Job] = true
+		if !f.Live && f.CutShort() && f.Run.HasOwnJob() {
+			lost[f.Run.World()] = true
 		}
 	}
 	host, _ := os.Hostname() // on an error no process is looked at
 	return slices.ContainsFunc(files, func(f *counters.File) bool {
-		return f.Live && (lost[f.Run.Job] || f.Run.Host == host && isDying(f.Run.PID, f.Run.Size > 1))
+		return f.Live && (lost[f.Run.World()] || f.Run.Host == host && isDying(f.Run.PID, f.Run.Size > 1))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -35,10 +36,10 @@ func NewDeposit(spool string, p *prof.Profile, progress *Progress) *Deposit {
 
 // KeyOf returns what the ranks of a job have in common, as a spool's names have it.
 func KeyOf(p *prof.Profile) string {
-	identity := fmt.Sprintf("%q %q %d", p.Run.Job, p.Run.SlurmJob, p.Run.Size)
+	identity := fmt.Sprintf("%q %q %d", p.Run.Job+p.Run.Launch, strings.TrimSuffix(p.Run.SlurmJob+" "+p.Run.SlurmRestart, " "), p.Run.Size)
 	if p.Run.Size == 1 {
 		identity += fmt.Sprint(p.Process())
-	} else if p.Run.Job == "" {
+	} else if !p.Run.HasOwnJob() {
 		identity += p.Run.Command
 	}
 	hash := fnv.New64a()

@@ -2,124 +2,75 @@ package outdir
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"gomon/monitor/prof"
 )
 
+// Earlier is the subfolder that has a folder for each run that a later one has displaced.
+const Earlier = "earlier"
+
 // earlierRun is what a survey knows of another run in the folder.
 type earlierRun struct {
-	key       runKey
-	processes map[prof.Process]*process
-	steps     map[string]bool // Slurm's
-	changed   time.Time       // when it last wrote
-	running   bool
-	setAside  bool // it has files with a job's tag, which no rerun is meant to replace
-
-	judged, keep bool
-	folder       string // its place below earlier/, which exists only if it is kept
-}
-
-type process struct {
-	current                   bool // it lives, or did after the surveying run began
-	numbered, whole, cutShort bool
+	key     runKey
+	current map[prof.Process]bool // by process: whether it lives, or did after the surveying run began
+	changed time.Time             // when it last wrote
+	running bool
+	folder  string // its name below earlier/, once known
 }
 
 // note takes in one file. If the surveying run has the same id, the current
 // processes are taken for its own.
-func (r *earlierRun) note(e entry, f *file, current, sameID bool) {
-	p := r.processes[f.Process()]
-	if p == nil {
-		p = &process{}
-		r.processes[f.Process()], r.judged = p, false
-	}
+func (r *earlierRun) note(f *file, current, sameID bool) {
 	if f.changed.After(r.changed) {
 		r.changed = f.changed
 	}
-	p.current = p.current || current
-	p.numbered = p.numbered || e.phase > 0
-	p.whole = p.whole || f.Phase.Index == 0
-	p.cutShort = p.cutShort || f.CutShort()
+	r.current[f.Process()] = r.current[f.Process()] || current
 	r.running = r.running || current && !sameID
-	if !p.current {
-		r.steps[f.Run.SlurmStep] = true
-		r.setAside = r.setAside || e.aside
-	}
 }
 
-// destination returns the folder that the run's files move to as p's run takes
-// their place, or "" if they are to be removed.
-func (r *earlierRun) destination(t Target, p *prof.Profile, dead []*file) string {
-	if !r.judged {
-		r.judged = true
-		r.keep = r.keep || r.setAside || r.inOtherJob(&p.Run) || r.wasCutShort(dead)
-	}
+// destination returns the path of the folder that the run's files move to. Runs with one
+// id are numbered upwards: a gap that pruning opens would split a run whose move has begun.
+func (r *earlierRun) destination(t Target) string {
 	if r.folder == "" {
-		r.folder = r.findFolder(t)
-	}
-	if !r.keep { // another host may know better
-		info, err := os.Stat(t.path(r.folder))
-		r.keep = err == nil && info.IsDir()
-	}
-	if r.keep {
-		return r.folder
-	}
-	return ""
-}
-
-// inOtherJob reports whether the run was of another Slurm job or step than now.
-// Under mpirun the ranks on the first host have no step, or that of the shell,
-// and the others a new one each time; the answer should be the same for both.
-func (r *earlierRun) inOtherJob(now *prof.Run) bool {
-	bySrun := strings.HasPrefix(now.Job, "slurm:") || strings.HasPrefix(now.Job, "pmix:slurm.")
-	return r.key.slurmJob != now.SlurmJob || r.key.slurmTask != now.SlurmTask ||
-		len(r.steps) > 1 || !r.steps[now.SlurmStep] && (bySrun || !r.steps[""])
-}
-
-// wasCutShort also weighs the dead ranks' counters that only this host sees, but
-// not once a rank is missing: another host may have begun to remove the run.
-func (r *earlierRun) wasCutShort(dead []*file) bool {
-	ranks := map[int]bool{}
-	for id, p := range r.processes {
-		if p.current {
-			continue
-		} else if p.cutShort || p.numbered && !p.whole {
-			return true
-		}
-		ranks[id.Rank] = true
-	}
-	finished := len(ranks)
-	for _, f := range dead {
-		if keyOf(f.Profile) == r.key {
-			ranks[f.Rank] = true
-		}
-	}
-	return len(ranks) > finished && len(ranks) == r.key.size
-}
-
-// findFolder passes over the folders of other runs that had the same id.
-func (r *earlierRun) findFolder(t Target) string {
-	ranks := map[int]bool{}
-	for id, p := range r.processes {
-		ranks[id.Rank] = ranks[id.Rank] || !p.current
-	}
-	first := filepath.Join("earlier", r.key.tag())
-	for folder, n := first, 2; ; folder, n = fmt.Sprintf("%s-%d", first, n), n+1 {
-		read := map[int]bool{}
-		if !slices.ContainsFunc(list(t.path(folder)), func(name string) bool {
-			e, ok := parseName(name, t.Output)
-			if !ok || !ranks[e.rank] || read[e.rank] {
-				return false
+		tag, last := r.key.tag(), 1
+		for _, name := range list(t.path(Earlier)) {
+			if digits, found := strings.CutPrefix(name, tag+"-"); found {
+				n, _ := strconv.Atoi(digits) // 0 for a user's folder
+				last = max(last, n)
 			}
-			read[e.rank] = true
-			f, err := describe(filepath.Join(t.Dir, folder, name))
-			return err == nil && f.Version > 0 && r.processes[f.Process()] == nil
-		}) {
-			return folder
+		}
+		if r.folder = tag; last > 1 {
+			r.folder = fmt.Sprint(tag, "-", last)
+		}
+		if r.findsOtherIn(t.earlier(r.folder), t.Output) {
+			r.folder = fmt.Sprint(tag, "-", last+1)
 		}
 	}
+	return t.earlier(r.folder)
+}
+
+// findsOtherIn reports whether the folder has one of the run's ranks from another run.
+func (r *earlierRun) findsOtherIn(dir, output string) bool {
+	unread := map[int]bool{}
+	for id, current := range r.current {
+		unread[id.Rank] = unread[id.Rank] || !current
+	}
+	return slices.ContainsFunc(list(dir), func(name string) bool {
+		e, ok := parseName(name, output)
+		if !ok || !unread[e.rank] {
+			return false
+		}
+		unread[e.rank] = false
+		f, err := describe(filepath.Join(dir, name))
+		if err != nil || f.Version == 0 {
+			return false
+		}
+		_, isOwn := r.current[f.Process()]
+		return !isOwn
+	})
 }

@@ -85,12 +85,16 @@ func (s *survey) clearHosts(t Target, p *prof.Profile) {
 		if f, err := hostfile.ReadFile(t.path(name.String())); err == nil && s.isOver(f, here, p) {
 			var run *earlierRun
 			for _, left := range f.Profiles {
-				run = s.note(entry{}, &file{Profile: left})
+				run = s.note(&file{Profile: left})
 			}
-			if run.keep = true; !run.running {
-				folder := t.path(run.destination(t, p, s.dead))
+			if !run.running {
+				folder := run.destination(t)
 				_ = os.MkdirAll(folder, 0o777) // what resists stays
-				_ = moveToFree(f.Path, filepath.Join(folder, name.String()))
+				if moveToFree(f.Path, filepath.Join(folder, name.String())) == nil {
+					for _, left := range f.Profiles {
+						s.enter(t, folder, left)
+					}
+				}
 			}
 		}
 		return true

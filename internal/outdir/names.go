@@ -21,7 +21,8 @@ func hash(text string) uint32 {
 
 // asideName has a tag that the ranks of p's job share.
 func asideName(stem string, p *prof.Profile, try uint32) string {
-	return profileName(fmt.Sprintf("%s-job-%08x", stem, hash(p.Run.Job+p.Run.SlurmJob+p.Run.SlurmTask)+try), p.Rank)
+	r := &p.Run
+	return profileName(fmt.Sprintf("%s-job-%08x", stem, hash(r.Job+r.Launch+r.SlurmJob+r.SlurmTask+r.SlurmRestart)+try), p.Rank)
 }
 
 // names yields without end the names that p may have, the best first.
@@ -36,7 +37,7 @@ func names(stem string, p *prof.Profile) iter.Seq[string] {
 
 var (
 	// The name of a profile, a snapshot or a rank's live counters.
-	rankFile = regexp.MustCompile(`(?s)^(.*?)(-job-[0-9a-f]{8})?\.(\d{1,8})(?:\.prof|(\.\d+-[0-9a-f]+)?\.counters)$`)
+	rankFile = regexp.MustCompile(`(?s)^(.*?)(?:-job-[0-9a-f]{8})?\.(\d{1,8})(?:\.prof|(\.\d+-[0-9a-f]+)?\.counters)$`)
 	spawned  = regexp.MustCompile(`-spawn-[0-9a-f]{8}$`)
 	notPlain = regexp.MustCompile(`[^\w-]`)
 )
@@ -46,7 +47,6 @@ type entry struct {
 	name, stem string
 	rank       int
 	phase      int  // its number, if the stem is that of a numbered phase
-	aside      bool // it has a job's tag
 	live       bool // a rank's live counters
 }
 
@@ -55,8 +55,8 @@ func parseName(name, output string) (e entry, ok bool) {
 	if match == nil {
 		return e, false
 	}
-	e = entry{name: name, aside: match[2] != "", live: match[4] != ""}
-	e.rank, _ = strconv.Atoi(match[3]) // a few digits
+	e = entry{name: name, live: match[3] != ""}
+	e.rank, _ = strconv.Atoi(match[2]) // a few digits
 	e.stem, e.phase = splitPhase(match[1], output)
 	return e, true
 }
@@ -75,16 +75,15 @@ func splitPhase(stem, output string) (string, int) {
 	return stem, 0
 }
 
-// runKey is what all ranks of a run have in common. The step is not among it.
+// runKey is what all ranks of a run have in common.
 type runKey struct {
-	job, slurmJob, slurmTask string
-	size                     int
-	start                    int64 // only of a lone rank, which often has no job id
+	prof.World
+	start int64 // only of a lone rank, which often has no job id
 }
 
 func keyOf(p *prof.Profile) runKey {
-	key := runKey{job: p.Run.Job, slurmJob: p.Run.SlurmJob, slurmTask: p.Run.SlurmTask, size: p.Run.Size}
-	if key.size == 1 {
+	key := runKey{World: p.Run.World()}
+	if key.Size == 1 {
 		key.start = p.Run.Start.UnixMicro()
 	}
 	return key
@@ -92,14 +91,13 @@ func keyOf(p *prof.Profile) runKey {
 
 func (k runKey) hash() uint32 { return hash(fmt.Sprint(k)) }
 
-// tag names the run's folder below earlier/.
+// tag names the run's folder below earlier/. A rank without a keeper makes the same, in earlier.c.
 func (k runKey) tag() string {
 	var tag string
-	if k.slurmJob != "" {
-		tag += fmt.Sprintf("slurm-%.20s-", k.slurmJob)
+	for _, part := range [][2]string{{"slurm", k.SlurmJob}, {"task", k.SlurmTask}, {"restart", k.SlurmRestart}} {
+		if part[1] != "" {
+			tag += fmt.Sprintf("%s-%.20s-", part[0], part[1])
+		}
 	}
-	if k.slurmTask != "" {
-		tag += fmt.Sprintf("task-%.20s-", k.slurmTask)
-	}
-	return fmt.Sprintf("%s%08x", notPlain.ReplaceAllString(tag, "_"), hash(fmt.Sprintln(k.job, k.size, k.start)))
+	return fmt.Sprintf("%s%08x", notPlain.ReplaceAllString(tag, "_"), hash(fmt.Sprintln(k.Job+k.Launch, k.Size, k.start)))
 }

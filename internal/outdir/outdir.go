@@ -6,13 +6,10 @@
 // with no word between them: a free name is taken by link, which only one can
 // win, and a file loses its name only under its lock.
 //
-// A run was cut short if a profile says so, a dead rank's counter file is left, or a rank
-// has numbered phases and no whole-run file.
-// A job on another host that has written nothing since this one began looks cut short, so
-// its phases so far move. Several mpirun commands in one Slurm job are separate steps only
-// if they reach other hosts. Files under a prefix given through MPI_T are dealt with only
-// when the new run uses that prefix, and outside the output's folder nothing shows that
-// their run was cut short.
+// The runs that ended move to earlier/, where only repeats of one command are ever pruned.
+// A job on another host that has written nothing since this one began looks ended, so
+// its phases so far move. Files under a prefix given through MPI_T move only when the
+// new run uses that prefix.
 package outdir
 
 import (
@@ -44,6 +41,10 @@ type Target struct {
 }
 
 func (t Target) path(name string) string { return filepath.Join(t.Dir, name) }
+
+func (t Target) earlier(names ...string) string {
+	return filepath.Join(t.Dir, Earlier, filepath.Join(names...))
+}
 
 // Store writes p atomically and returns the file's name in t.Dir. That has a
 // job's tag after the stem if the plain name is another run's.
@@ -86,6 +87,7 @@ func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
 	if f, err := describe(snapshot); err == nil && sameStretch(f.Profile, p) && !f.Supersedes(p) {
 		_ = os.Remove(snapshot) // if it stays, readers count the phase once all the same
 	}
+	s.prune(t)
 	return name, nil
 }
 

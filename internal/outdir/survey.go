@@ -18,25 +18,21 @@ import (
 //
 // Each rank clears away the earlier files of its own number, and rank 0 those of
 // ranks that the run lacks. Hosts thus judge an earlier run while others already
-// take it apart, and two rules make them agree. A run's folder below earlier/ is
-// made before any file moves, and settles that the rest follow. And a rank's
-// whole-run file is removed last but read first, so that a run that is being
-// removed never looks cut short.
+// take it apart, and agree on its folder below earlier/ by its id.
 type survey struct {
 	ranks map[int]prof.Process // those that have stored; under the Writer's lock
 
 	mu      sync.Mutex
 	key     runKey
 	start   time.Time
-	entries map[string]map[int][]entry // by stem and rank, in the order of removal
+	entries map[string]map[int][]entry // by stem and rank, the whole run last
 	judged  map[string]bool            // by stem
 	cleared map[share]*sync.Once
 	running map[string]bool // the counter files that are locked, as liveName has them
-	dead    []*file         // the others, where only this host sees them
 	runs    map[runKey]*earlierRun
+	grown   map[string]bool // the kinds that are yet to be pruned
 
 	hostFiles []hostfile.Name // those that are yet to be judged
-	published map[uint32]bool // the runs that have any
 }
 
 type surveyKey struct {
@@ -68,7 +64,7 @@ func (w *Writer) survey(t Target, p *prof.Profile) (*survey, error) {
 	}
 	if s == nil {
 		s = &survey{key: key.run, start: p.Run.Start, ranks: map[int]prof.Process{}, judged: map[string]bool{},
-			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}, published: map[uint32]bool{}}
+			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}, grown: map[string]bool{}}
 		if w.surveys == nil {
 			w.surveys = map[surveyKey]*survey{}
 		}
@@ -136,7 +132,7 @@ func (s *survey) judge(t Target, stem string, p *prof.Profile) (clearing *sync.O
 		for _, entries := range s.entries[stem] {
 			for _, e := range slices.Backward(entries) {
 				if f, err := describe(t.path(e.name)); err == nil && e.fits(f) {
-					if s.note(e, f); e.phase > 0 {
+					if s.note(f); e.phase > 0 {
 						break
 					}
 				}
@@ -156,7 +152,7 @@ func (s *survey) list(t Target) {
 	sweep(t.Dir, names)
 	for _, name := range names {
 		if host, ok := hostfile.ParseName(name); ok && host.Stem == t.Output {
-			s.hostFiles, s.published[host.Run] = append(s.hostFiles, host), true
+			s.hostFiles = append(s.hostFiles, host)
 		}
 		if e, ok := parseName(name, t.Output); ok && !s.isRunning(t.Dir, e) {
 			if s.entries[e.stem] == nil {
@@ -176,10 +172,8 @@ func (s *survey) list(t Target) {
 	names = list(t.LiveDir)
 	sweep(t.LiveDir, names)
 	for _, name := range names {
-		if e, ok := parseName(name, t.Output); ok && e.live && !s.isRunning(t.LiveDir, e) && len(s.entries[e.stem]) > 0 {
-			if f, err := describe(filepath.Join(t.LiveDir, name)); err == nil && f.Version > 0 {
-				s.dead = append(s.dead, f)
-			}
+		if e, ok := parseName(name, t.Output); ok {
+			s.isRunning(t.LiveDir, e)
 		}
 	}
 }
@@ -211,19 +205,18 @@ func (s *survey) isCurrent(f *file) bool {
 }
 
 // note adds f to what is known of its run, which it returns.
-func (s *survey) note(e entry, f *file) *earlierRun {
+func (s *survey) note(f *file) *earlierRun {
 	key := keyOf(f.Profile)
 	run := s.runs[key]
 	if run == nil {
-		run = &earlierRun{key: key, processes: map[prof.Process]*process{}, steps: map[string]bool{}}
-		run.keep = s.published[key.hash()] && key != s.key // a run that ends well leaves no host file
+		run = &earlierRun{key: key, current: map[prof.Process]bool{}}
 		s.runs[key] = run
 	}
-	run.note(e, f, s.isCurrent(f), key == s.key)
+	run.note(f, s.isCurrent(f), key == s.key)
 	return run
 }
 
-// clear moves or removes those of one rank's files that are of runs that ended, or
+// clear moves those of one rank's files that are of runs that ended, or
 // of only one. It returns the runs whose folders below earlier/ it was the first to make.
 func (s *survey) clear(t Target, entries []entry, p *prof.Profile, only *earlierRun) (begun []*earlierRun) {
 	for _, e := range entries {
@@ -232,26 +225,29 @@ func (s *survey) clear(t Target, entries []entry, p *prof.Profile, only *earlier
 				return nil
 			}
 			s.mu.Lock()
-			run := s.note(e, f)
-			stays := only != nil && run != only || run.running || run.processes[f.Process()].current
+			run := s.note(f)
+			stays := only != nil && run != only || run.running || run.current[f.Process()]
 			var folder string
 			if !stays {
-				folder = run.destination(t, p, s.dead)
+				folder = run.destination(t)
 			}
 			s.mu.Unlock()
-			switch {
-			case stays:
+			if stays {
 				return nil
-			case folder == "":
-				return os.Remove(f.path)
 			}
-			if err := os.MkdirAll(filepath.Dir(t.path(folder)), 0o777); err != nil {
+			if err := os.MkdirAll(t.earlier(), 0o777); err != nil {
 				return err
 			}
-			if os.Mkdir(t.path(folder), 0o777) == nil { // if there is none after all, the move says so
+			if os.Mkdir(folder, 0o777) == nil { // if there is none after all, the move says so
 				begun = append(begun, run)
 			}
-			return moveToFree(f.path, filepath.Join(t.Dir, folder, e.name))
+			if err := moveToFree(f.path, filepath.Join(folder, e.name)); err != nil {
+				return err
+			}
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.enter(t, folder, f.Profile)
+			return nil
 		})
 	}
 	return begun

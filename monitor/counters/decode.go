@@ -24,7 +24,7 @@ const (
 	cellSize      = 32
 	maxWorldSize  = 1 << 24
 	maxFullSize   = 1 << 18 // whatever GOMON_FORMAT says: beyond it, a profile's C lines are 10 MB and more
-	runStrings    = 9
+	runStrings    = 11
 	commNameStart = 24
 )
 
@@ -158,7 +158,7 @@ func (d *decoder) describe(kind uint32, record []byte) error {
 	case recordRun:
 		s := firstStrings(record[recordHeader:], runStrings)
 		p.Run.Job, p.Run.Host, p.Run.Command, p.Run.Library, p.Run.Tool, p.Phase.Prefix = s[0], s[1], s[2], s[3], s[4], s[5]
-		p.Run.SlurmJob, p.Run.SlurmTask, p.Run.SlurmStep = s[6], s[7], s[8]
+		p.Run.SlurmJob, p.Run.SlurmTask, p.Run.SlurmStep, p.Run.SlurmRestart, p.Run.Launch = s[6], s[7], s[8], s[9], s[10]
 		d.hasRun = true
 	case recordFunctions:
 		return d.addFunctions(record[recordHeader:])

@@ -46,7 +46,7 @@
 //
 //   - Type 1, padding
 //   - Type 2, run. From offset 8: strings: job, host, command, library, gomon's version,
-//     output prefix; Slurm's job, array task and step
+//     output prefix; Slurm's job, array task, step and restart count; launch
 //   - Type 3, functions. From offset 8: strings: the names of the functions, numbered from
 //     0
 //   - Type 4, group. From offset 8: u32 count, then that many spans of 3 × i32: first world

@@ -39,6 +39,7 @@ const (
 type Run struct {
 	Size    int    // ranks in MPI_COMM_WORLD; 0 if unknown
 	Job     string // the launcher's id, the same on all ranks; may be empty
+	Launch  string // tells launches with one Job apart, the same on all ranks; may be empty
 	Host    string
 	PID     int
 	Start   time.Time
@@ -49,6 +50,8 @@ type Run struct {
 	// Slurm's job, array task and step, each empty if the rank was told none.
 	// Under mpirun the ranks of one run can have different steps.
 	SlurmJob, SlurmTask, SlurmStep string
+	// SlurmRestart is how often Slurm has requeued the job, or empty if never.
+	SlurmRestart string
 }
 
 // Phase is the stretch of a run that a profile covers.

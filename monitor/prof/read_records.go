@@ -113,6 +113,8 @@ func (d *draft) readRun(f *fields) {
 		switch string(key) {
 		case "job":
 			run.Job = string(value)
+		case "launch":
+			run.Launch = string(value)
 		case "host":
 			run.Host = string(value)
 		case "pid":
@@ -131,6 +133,8 @@ func (d *draft) readRun(f *fields) {
 			run.SlurmTask = string(value)
 		case "slurm_step":
 			run.SlurmStep = string(value)
+		case "slurm_restart":
+			run.SlurmRestart = string(value)
 		default:
 			d.keepPair("run", f.pair)
 		}

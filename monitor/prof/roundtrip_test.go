@@ -44,7 +44,7 @@ func randomProfile(r *rand.Rand) *Profile {
 		Version: FormatVersion, Rank: r.IntN(size), Observed: Kinds(r.IntN(1 << NumKinds)),
 		Run: Run{Size: size, Job: randomText(r), Host: randomText(r), PID: r.IntN(1 << 22), Start: when(),
 			Command: randomText(r), Library: randomText(r), Tool: randomText(r),
-			SlurmJob: randomText(r), SlurmTask: randomText(r), SlurmStep: randomText(r)},
+			SlurmJob: randomText(r), SlurmTask: randomText(r), SlurmStep: randomText(r), SlurmRestart: randomText(r), Launch: randomText(r)},
 		Phase: Phase{Index: r.IntN(20), Prefix: randomText(r), Name: randomText(r), Begin: when(), End: when(),
 			Flags: Flags(r.IntN(1 << len(flagNames)))},
 		Calls: []Call{{"MPI_Send", r.Uint64(), r.Uint64()}, {"MPI_Bcast", r.Uint64(), r.Uint64()}}[:r.IntN(3)],

@@ -56,15 +56,16 @@ func (w *writer) record(name, format string, args ...any) {
 func (w *writer) header() {
 	run, phase := &w.p.Run, &w.p.Phase
 	w.record("run", "job=%+q\thost=%+q\tpid=%d\tstart=%s\tcommand=%+q\tlibrary=%+q\ttool=%+q%s%s",
-		run.Job, run.Host, run.PID, timestamp(run.Start), run.Command, run.Library, run.Tool, slurmPairs(run), w.laterPairs("run"))
+		run.Job, run.Host, run.PID, timestamp(run.Start), run.Command, run.Library, run.Tool, optionalPairs(run), w.laterPairs("run"))
 	w.record("phase", "index=%d\tprefix=%+q\tname=%+q\tbegin=%s\tend=%s\tobserved=%s\tflags=%s%s",
 		phase.Index, phase.Prefix, phase.Name, timestamp(phase.Begin), timestamp(phase.End),
 		joinBits(uint32(w.p.Observed), kindNames[:], w.later.Observed...),
 		joinBits(uint32(phase.Flags), flagNames, w.later.Flags...), w.laterPairs("phase"))
 }
 
-func slurmPairs(run *Run) (text []byte) {
-	for _, pair := range [][2]string{{"slurm_job", run.SlurmJob}, {"slurm_task", run.SlurmTask}, {"slurm_step", run.SlurmStep}} {
+func optionalPairs(run *Run) (text []byte) {
+	for _, pair := range [][2]string{{"launch", run.Launch}, {"slurm_job", run.SlurmJob}, {"slurm_task", run.SlurmTask},
+		{"slurm_step", run.SlurmStep}, {"slurm_restart", run.SlurmRestart}} {
 		if pair[1] != "" {
 			text = fmt.Appendf(text, "\t%s=%+q", pair[0], pair[1])
 		}

@@ -11,6 +11,7 @@
 
 #include "brief.h"
 #include "clock.h"
+#include "names.h"
 #include "reaper.h"
 #include "self.h"
 #include "shield.h"
@@ -48,7 +49,7 @@ static bool listen_and_connect(int listener, int fd, struct sockaddr_un *address
 /* Whoever binds the address starts the keeper. Requests queue up while it does. */
 static bool connect_or_start(int fd) {
     struct sockaddr_un address;
-    socklen_t length = keeper_address(&address, *self.job && !needs_own_keeper ? hash_text(self.job) : own_tag());
+    socklen_t length = keeper_address(&address, world_hash() && !needs_own_keeper ? world_hash() : own_tag());
     if (connect(fd, &address, length) == 0)
         return true;
     if (errno != ECONNREFUSED)

@@ -5,7 +5,11 @@
 
 #include "self.h"
 
-uint32_t world_tag(void) { return *self.job ? hash_text(self.job) : (uint64_t)getpid(); }
+uint64_t world_hash(void) {
+    return *self.job || *self.launch ? hash_add(hash_add(hash_text(self.job), hash_text(self.launch)), hash_text(self.restart)) : 0;
+}
+
+uint32_t world_tag(void) { return world_hash() ?: (uint64_t)getpid(); }
 
 const char *world_suffix(void) {
     static THREAD_LOCAL char suffix[16];

@@ -4,7 +4,10 @@
 
 #include "base.h"
 
-/* A number that all ranks of this world share. */
+/* A number that all ranks of this world share, or 0 if the launcher tells them nothing. */
+uint64_t world_hash(void);
+
+/* The same for a file name. The process id stands in for 0. */
 uint32_t world_tag(void);
 
 /* What follows every prefix: nothing, unless the world was spawned. */

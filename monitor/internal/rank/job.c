@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "env.h"
 #include "system.h"
 
 static const char *option_value(const char *arguments, size_t length, const char *option) {
@@ -59,6 +60,9 @@ char *job_id(void) {
         {"pals", "PALS_APID", NULL},
         {"flux", "FLUX_JOB_ID", NULL},
         {"slurm", "SLURM_JOB_ID", "SLURM_STEP_ID"},
+        {"pbs", "PBS_JOBID", NULL},
+        {"lsf", "LSB_JOBID", "LSB_JOBINDEX"},
+        {"lsf", "LSB_JOBID", NULL},
     };
     char *id = hydra_id();
     for (size_t i = 0; !id && i < LENGTH(sources); i++) {
@@ -67,4 +71,26 @@ char *job_id(void) {
             id = formatted("%s:%s%s%s", sources[i].launcher, job, *step ? "." : "", step);
     }
     return id ? id : strdup("");
+}
+
+/* The address of the launcher's daemon, if that serves every rank. */
+static const char *sole_daemon(int size) {
+    static const struct {
+        const char *local_size, *address;
+    } daemons[] = {{"OMPI_COMM_WORLD_LOCAL_SIZE", "PMIX_SERVER_URI2"}, {"MPI_LOCALNRANKS", "PMI_PORT"}};
+    for (size_t i = 0; i < LENGTH(daemons); i++)
+        if (atoi(getenv(daemons[i].local_size) ?: "0") == size)
+            return env_text(daemons[i].address);
+    return NULL;
+}
+
+/* Open MPI 4 draws a key for each launch. It guards the job's network traffic, so only a hash is kept. */
+char *job_launch(int size) {
+    const char *key = env_text("OMPI_MCA_orte_precondition_transports") ?: sole_daemon(size);
+    return key ? formatted("%08x", (uint32_t)hash_text(key)) : strdup("");
+}
+
+char *job_restart(void) {
+    const char *count = env_text("SLURM_RESTART_COUNT");
+    return strdup(count && strcmp(count, "0") ? count : "");
 }

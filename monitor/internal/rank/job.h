@@ -5,4 +5,11 @@
  * as a string to free. It is empty if the launcher gives none. */
 char *job_id(void);
 
+/* Returns what tells this launch from others with its id, the same on all its
+ * ranks, as a string to free. It is empty if nothing does. */
+char *job_launch(int size);
+
+/* How often Slurm has requeued the job, as a string to free. It is empty if never. */
+char *job_restart(void);
+
 #endif

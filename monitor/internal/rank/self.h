@@ -7,7 +7,7 @@
 struct self {
     int rank, size;
     int64_t start, start_uptime;
-    char *job;
+    char *job, *launch, *restart;
     bool spawned;
 };
 

@@ -58,7 +58,7 @@ struct record {
     uint32_t type, size;
 };
 
-/* RUN: job, host, command, library, tool, prefix, and Slurm's job, array task and step.
+/* RUN: job, host, command, library, tool, prefix, Slurm's job, array task, step and restart count, and launch.
  * FUNCTIONS: names, by number. OBJECT: path, id. */
 struct text_record {
     struct record record;

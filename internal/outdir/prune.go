@@ -1,0 +1,90 @@
+package outdir
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gomon/monitor/prof"
+)
+
+// maxAlike is how many runs of one kind stay below earlier/.
+const maxAlike = 20
+
+// index has a folder for each kind, and there an empty one, START-FOLDER, for each run.
+// Pruning thus reads nothing of other kinds, and passes over what older releases left.
+const index = ".alike"
+
+// kindOf is the same for runs that look like repeats. The tasks of an array are a sweep.
+func kindOf(t Target, p *prof.Profile) string {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintf(h, "%q %q %d %q %q", t.Output, p.Run.Command, p.Run.Size, p.Run.SlurmRestart, p.Run.SlurmTask) // cannot fail
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+// startOf sorts as the time does.
+func startOf(p *prof.Profile) string { return fmt.Sprintf("%016x", uint64(p.Run.Start.UnixMicro())) }
+
+// enter adds a run to the index if p, which has moved to folder, is of its rank 0.
+func (s *survey) enter(t Target, folder string, p *prof.Profile) {
+	if p.Rank == 0 {
+		kind := kindOf(t, p)
+		s.grown[kind] = true
+		_ = os.MkdirAll(t.earlier(index, kind, startOf(p)+"-"+filepath.Base(folder)), 0o777) // or the run stays for good
+	}
+}
+
+// prune removes the oldest runs of the kinds that have grown. It spares those that the
+// survey met outside earlier/, since other hosts may still be moving them.
+func (s *survey) prune(t Target) {
+	s.mu.Lock()
+	if len(s.grown) == 0 {
+		s.mu.Unlock()
+		return
+	}
+	kinds, moving := s.grown, map[string]bool{}
+	s.grown = map[string]bool{}
+	for _, run := range s.runs {
+		moving[run.destination(t)] = true
+	}
+	s.mu.Unlock()
+
+	for kind := range kinds {
+		kept := 0
+		for _, name := range slices.Backward(slices.Sorted(slices.Values(list(t.earlier(index, kind))))) {
+			start, folder, _ := strings.Cut(name, "-")
+			dir := t.earlier(folder)
+			if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+				if kept++; kept <= maxAlike || moving[dir] {
+					continue
+				}
+				removeRun(t, dir, kind, start)
+			}
+			_ = os.Remove(t.earlier(index, kind, name)) // last, so that the next run ends a removal that was cut short
+		}
+	}
+}
+
+// removeRun removes gomon's files from a folder, unless any is of another kind or run.
+func removeRun(t Target, dir, kind, start string) {
+	var own []string
+	for _, name := range list(dir) {
+		profiles, err := headersOf(dir, name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(profiles, func(p *prof.Profile) bool {
+			return kindOf(t, p) != kind || p.Rank == 0 && startOf(p) != start
+		}) {
+			return
+		} else if profiles != nil {
+			own = append(own, name)
+		}
+	}
+	for _, name := range own {
+		_ = os.Remove(filepath.Join(dir, name)) // another host may be at it too
+	}
+	_ = os.Remove(dir) // it stays if the user has files there
+}
