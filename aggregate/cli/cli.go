@@ -49,6 +49,7 @@ var commands = []command{
 	{"diff", "Show what changed between two runs, and fail on a regression", diffOperands, diffExamples, setupDiff},
 	{"place", "Assign ranks to nodes and sockets so that less traffic leaves them", pathOperands, placeExamples, setupPlace},
 	{"recover", "Turn the counter files of dead ranks into profiles", folderOperands, recoverExamples, setupRecover},
+	{"earlier", "List the runs that a folder held before its newest", earlierOperands, earlierExamples, setupEarlier},
 	{"history", "Keep runs in a database, to be read as @NAME", historyOperands, historyExamples, setupHistory},
 	{"survey", "Add up the jobs of a whole machine, from its spool", surveyOperands, surveyExamples, setupSurvey},
 	{"archive", "Pack a run's profiles into one compressed file, or unpack them", archiveOperands, archiveExamples, setupArchive},

@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/diagnosis"
 	"gomon/aggregate/summary"
+	"gomon/internal/outdir"
 )
 
 // pageLines includes the remarks on standard error.
@@ -61,7 +64,7 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 			return err
 		}
 	}
-	lead, more := c.lead(a, header, m.Phase), moreCommands(len(runs))
+	lead, more := c.lead(a, header, m.Phase), moreCommands(len(runs), run)
 	screen, _ := screenOf(a.Stdout)
 	// The tables may add remarks of their own, on the programs that they read.
 	screen.Height = pageLines - strings.Count(lead+more, "\n") - min(len(*a.held)+1, roomForRemarks(run))
@@ -78,16 +81,20 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 }
 
 // moreCommands ends the page.
-func moreCommands(runs int) string {
+func moreCommands(runs int, run *aggregate.Run) string {
 	details := "all tables of each phase; --phase N is for one"
 	if runs > 1 {
 		details = fmt.Sprintf("all %d runs in full; --run N is for one", runs)
 	}
-	return `
+	text := `
 More     monagg findings PATH    all that costs time
          monagg --details PATH   ` + details + `
          monagg report PATH      a page to explore in a browser
 `
+	if info, err := os.Stat(filepath.Join(filepath.Dir(run.All()[0].Profiles[0].File), outdir.Earlier)); err == nil && info.IsDir() {
+		text += "         monagg earlier DIR      the runs that this folder held before\n"
+	}
+	return text
 }
 
 // holdRemarks keeps what the app would say, until that is released or the result is called.

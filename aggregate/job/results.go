@@ -12,6 +12,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/recovery"
 	"gomon/internal/hostfile"
+	"gomon/internal/outdir"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -68,9 +69,12 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 	files, errs := recovery.AfterDeaths(j.ownCounters)
 	var paths, recovered []string
 	r := recovery.Recovery{Dir: filepath.Dir(j.Output), Note: note}
+	var writer outdir.Writer
+	stem := filepath.Base(j.Output)
 	for _, f := range files {
 		path := ""
 		if !f.Live {
+			writer.MakeRoom(outdir.Target{Dir: r.Dir, Stem: stem, Output: stem, LiveDir: filepath.Dir(f.Path)}, f.Profile, j.started)
 			var err error
 			path, err = r.Recover(f)
 			errs = append(errs, err)

@@ -165,3 +165,16 @@ func TestNoLinkIsFollowed(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsWithOneIDGetKeysOfTheirOwn(t *testing.T) {
+	keys := map[string]prof.Run{}
+	for _, run := range []prof.Run{{Job: "j"}, {Job: "j", Launch: "0badcafe"}, {Job: "j", SlurmJob: "7"}, {Job: "j", SlurmJob: "71"},
+		{Job: "j", SlurmJob: "7", SlurmRestart: "1"}, {Job: "pbs:7", Command: "a"}, {Job: "pbs:7", Command: "b"}} {
+		run.Size = 2
+		key := KeyOf(&prof.Profile{Run: run})
+		if other, found := keys[key]; found {
+			t.Errorf("%+v has the key of %+v", run, other)
+		}
+		keys[key] = run
+	}
+}

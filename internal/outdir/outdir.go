@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
@@ -55,7 +56,7 @@ func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
 		return "", err
 	}
 	defer d.discard()
-	s, err := w.survey(t, p)
+	s, err := w.survey(t, p, p.Run.Start)
 	if err != nil {
 		return "", err
 	}
@@ -89,6 +90,15 @@ func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
 	}
 	s.prune(t)
 	return name, nil
+}
+
+// MakeRoom moves the earlier runs as Store does, for a rank that had no keeper.
+// Runs that began or wrote since the given time stay.
+func (w *Writer) MakeRoom(t Target, p *prof.Profile, since time.Time) {
+	if s, err := w.survey(t, p, since); err == nil { // storing p says what is wrong with the folder
+		s.makeRoom(t, p)
+		s.prune(t)
+	}
 }
 
 // Recover is Store for the profile of a rank that may be long dead. It replaces

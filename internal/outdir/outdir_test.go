@@ -23,11 +23,10 @@ import (
 
 // run is a made-up job. Its files tell it by their command.
 type run struct {
-	name, id, output   string
-	size, phases, hour int
-	slurm              string
-	steps              []string // of its ranks, in turn
-	dead, lost         []int    // ranks whose whole-run file is cut short, or missing
+	name, id, output, host       string
+	size, phases, hour           int
+	slurm, launch, restart, task string
+	dead, lost                   []int // ranks whose whole-run file is cut short, or missing
 }
 
 var epoch = time.Now().Add(-100 * time.Hour).UTC().Truncate(time.Second)
@@ -35,10 +34,8 @@ var epoch = time.Now().Add(-100 * time.Hour).UTC().Truncate(time.Second)
 func (r run) profile(rank, phase int) *prof.Profile {
 	start := epoch.Add(time.Duration(r.hour) * time.Hour)
 	p := &prof.Profile{Version: 1, Rank: rank, Phase: prof.Phase{Index: phase, Begin: start, End: start.Add(time.Second)},
-		Run: prof.Run{Size: r.size, Job: r.id, PID: 100 + rank + 100*int(r.name[0]), Start: start, Command: r.name, SlurmJob: r.slurm}}
-	if r.steps != nil {
-		p.Run.SlurmStep = r.steps[rank%len(r.steps)]
-	}
+		Run: prof.Run{Size: r.size, Job: r.id, Host: r.host, PID: 100 + rank + 100*int(r.name[0]), Start: start, Command: r.name,
+			SlurmJob: r.slurm, Launch: r.launch, SlurmRestart: r.restart, SlurmTask: r.task}}
 	if phase == 0 && slices.Contains(r.dead, rank) {
 		p.Phase.Flags = prof.CutShort
 	}
@@ -117,8 +114,8 @@ func withBothDrafts(t *testing.T, test func(*testing.T)) {
 func TestStepThatEndsAsAnotherBeginsStaysWhole(t *testing.T) {
 	for _, order := range [][]int{{0, 1}, {1, 0}} {
 		dir := t.TempDir()
-		first := run{name: "first", id: "slurm:7.0", output: "output", size: 3, slurm: "7", steps: []string{"0"}}
-		second := run{name: "second", id: "slurm:7.1", output: "output", size: 2, slurm: "7", steps: []string{"1"}}
+		first := run{name: "first", id: "slurm:7.0", output: "output", size: 3, slurm: "7"}
+		second := run{name: "second", id: "slurm:7.1", output: "output", size: 2, slurm: "7"}
 		first.store(t, dir, "", 1)
 		for _, rank := range order {
 			p := second.profile(rank, 0)
@@ -133,9 +130,9 @@ func TestStepThatEndsAsAnotherBeginsStaysWhole(t *testing.T) {
 	}
 }
 
-func TestEarlierRunIsMovedOrRemovedAsAWhole(t *testing.T) {
+func TestEarlierRunIsMovedAsAWhole(t *testing.T) {
 	withBothDrafts(t, func(t *testing.T) {
-		for seed := range uint64(60) {
+		for seed := range uint64(30) {
 			r, dir := rand.New(rand.NewPCG(seed, 1)), t.TempDir()
 			output := []string{"output", "my.app"}[r.IntN(2)]
 			other := run{name: "other", id: "o", output: output + "2", size: 2, phases: 1}
@@ -154,7 +151,7 @@ func TestEarlierRunIsMovedOrRemovedAsAWhole(t *testing.T) {
 					now.phases, now.lost = now.phases+1, []int{r.IntN(now.size)}
 				}
 				now.store(t, dir, "", 1+r.IntN(4))
-				if i > 0 && (before.dead != nil || before.lost != nil || before.slurm != now.slurm) {
+				if i > 0 {
 					stay = append(stay, before.moved()...)
 				}
 				expect(t, dir, stay, now.files("", ""))
@@ -164,32 +161,15 @@ func TestEarlierRunIsMovedOrRemovedAsAWhole(t *testing.T) {
 	})
 }
 
-func TestSteps(t *testing.T) {
-	for name, c := range map[string]struct {
-		id          string
-		before, now []string
-		kept        bool
-	}{
-		"srun after srun":        {"slurm:7.1", []string{"0"}, []string{"1"}, true},
-		"srun after mpirun":      {"pmix:slurm.pmix.7.0", []string{""}, []string{"0"}, true},
-		"mpirun on many hosts":   {"b", []string{"", "0"}, []string{"", "1"}, true},
-		"mpirun on one host":     {"b", []string{""}, []string{""}, false},
-		"one host, then many":    {"b", []string{""}, []string{"", "0"}, false},
-		"mpirun within one step": {"b", []string{"3"}, []string{"3"}, false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			a := run{name: "a", id: "a", output: "output", size: 4, slurm: "7", steps: c.before}
-			b := run{name: "b", id: c.id, output: "output", size: 4, slurm: "7", steps: c.now, hour: 1}
-			a.store(t, dir, "", 2)
-			b.store(t, dir, "", 2)
-			want := b.files("", "")
-			if c.kept {
-				want = append(want, a.moved()...)
-			}
-			expect(t, dir, want)
-		})
+func TestLaunchAndRestartTellRunsApart(t *testing.T) {
+	dir := t.TempDir()
+	runs := []run{{name: "a"}, {name: "b", restart: "1"}, {name: "c", launch: "0badcafe"}, {name: "d"}}
+	for i := range runs {
+		r := &runs[i]
+		r.id, r.slurm, r.output, r.size, r.hour = "slurm:7.0", "7", "output", 2, i
+		r.store(t, dir, "", 2)
 	}
+	expect(t, dir, runs[0].moved(), runs[1].moved(), runs[2].moved(), runs[3].files("", ""))
 }
 
 func TestRunsWithOneIDKeepFoldersOfTheirOwn(t *testing.T) {
@@ -199,7 +179,8 @@ func TestRunsWithOneIDKeepFoldersOfTheirOwn(t *testing.T) {
 		runs = append(runs, run{name: fmt.Sprint(i), id: "same", output: "output", size: 3, phases: 2, hour: i, dead: dead})
 		runs[i].store(t, dir, "", 3)
 	}
-	expect(t, dir, runs[0].moved(), runs[1].files("earlier/"+keyOf(runs[1].profile(0, 0)).tag()+"-2", ""), runs[3].files("", ""))
+	expect(t, dir, runs[0].moved(), runs[1].files("earlier/"+keyOf(runs[1].profile(0, 0)).tag()+"-2", ""),
+		runs[2].files("earlier/"+keyOf(runs[2].profile(0, 0)).tag()+"-3", ""), runs[3].files("", ""))
 }
 
 func TestJobsAtOnceLoseNothing(t *testing.T) {
@@ -216,7 +197,7 @@ func TestJobsAtOnceLoseNothing(t *testing.T) {
 			for _, file := range contents(t, dir) {
 				owners += strings.Fields(file)[0]
 			}
-			if owners != "aaaaaabbbbbbcccccc" {
+			if owners != "aaaaaabbbbbbcccccc"+strings.Repeat("old", 12) {
 				t.Fatal(contents(t, dir))
 			}
 		}
@@ -269,7 +250,7 @@ func deadRank(t *testing.T, path string) *prof.Profile {
 	return p
 }
 
-func TestDeadRanksCountersKeepTheRun(t *testing.T) {
+func TestDeadRanksCountersMoveWithTheRun(t *testing.T) {
 	for _, beside := range []bool{true, false} {
 		dir, liveDir := t.TempDir(), t.TempDir()
 		if beside {

@@ -3,7 +3,6 @@ package outdir
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,15 +15,18 @@ import (
 // maxAlike is how many runs of one kind stay below earlier/.
 const maxAlike = 20
 
-// index has a folder for each kind, and there an empty one, START-FOLDER, for each run.
+// The index has a folder for each kind, and there an empty one, START-FOLDER, for each run.
 // Pruning thus reads nothing of other kinds, and passes over what older releases left.
-const index = ".alike"
+// A rank without a keeper has the same index, in prune.c.
+const indexName = ".alike"
 
 // kindOf is the same for runs that look like repeats. The tasks of an array are a sweep.
-func kindOf(t Target, p *prof.Profile) string {
-	h := fnv.New64a()
-	_, _ = fmt.Fprintf(h, "%q %q %d %q %q", t.Output, p.Run.Command, p.Run.Size, p.Run.SlurmRestart, p.Run.SlurmTask) // cannot fail
-	return fmt.Sprintf("%016x", h.Sum64())
+func kindOf(p *prof.Profile, output string) string {
+	return fmt.Sprintf("%s\n%s\n%d\n%s\n%s", output, p.Run.Command, p.Run.Size, p.Run.SlurmRestart, p.Run.SlurmTask)
+}
+
+func (t Target) index(kind string) string {
+	return t.earlier(indexName, fmt.Sprintf("%08x", hash(kind)))
 }
 
 // startOf sorts as the time does.
@@ -33,9 +35,9 @@ func startOf(p *prof.Profile) string { return fmt.Sprintf("%016x", uint64(p.Run.
 // enter adds a run to the index if p, which has moved to folder, is of its rank 0.
 func (s *survey) enter(t Target, folder string, p *prof.Profile) {
 	if p.Rank == 0 {
-		kind := kindOf(t, p)
+		kind := kindOf(p, t.Output)
 		s.grown[kind] = true
-		_ = os.MkdirAll(t.earlier(index, kind, startOf(p)+"-"+filepath.Base(folder)), 0o777) // or the run stays for good
+		_ = os.MkdirAll(filepath.Join(t.index(kind), startOf(p)+"-"+filepath.Base(folder)), 0o777) // or the run stays for good
 	}
 }
 
@@ -56,7 +58,7 @@ func (s *survey) prune(t Target) {
 
 	for kind := range kinds {
 		kept := 0
-		for _, name := range slices.Backward(slices.Sorted(slices.Values(list(t.earlier(index, kind))))) {
+		for _, name := range slices.Backward(slices.Sorted(slices.Values(list(t.index(kind))))) {
 			start, folder, _ := strings.Cut(name, "-")
 			dir := t.earlier(folder)
 			if info, err := os.Lstat(dir); err == nil && info.IsDir() {
@@ -65,7 +67,7 @@ func (s *survey) prune(t Target) {
 				}
 				removeRun(t, dir, kind, start)
 			}
-			_ = os.Remove(t.earlier(index, kind, name)) // last, so that the next run ends a removal that was cut short
+			_ = os.Remove(filepath.Join(t.index(kind), name)) // last, so that the next run ends a removal that was cut short
 		}
 	}
 }
@@ -76,7 +78,7 @@ func removeRun(t Target, dir, kind, start string) {
 	for _, name := range list(dir) {
 		profiles, err := headersOf(dir, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(profiles, func(p *prof.Profile) bool {
-			return kindOf(t, p) != kind || p.Rank == 0 && startOf(p) != start
+			return kindOf(p, t.Output) != kind || p.Rank == 0 && startOf(p) != start
 		}) {
 			return
 		} else if profiles != nil {

@@ -47,7 +47,7 @@ type share struct {
 	rank int
 }
 
-func (w *Writer) survey(t Target, p *prof.Profile) (*survey, error) {
+func (w *Writer) survey(t Target, p *prof.Profile, start time.Time) (*survey, error) {
 	info, err := os.Stat(t.Dir)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (w *Writer) survey(t Target, p *prof.Profile) (*survey, error) {
 		}
 	}
 	if s == nil {
-		s = &survey{key: key.run, start: p.Run.Start, ranks: map[int]prof.Process{}, judged: map[string]bool{},
+		s = &survey{key: key.run, start: start, ranks: map[int]prof.Process{}, judged: map[string]bool{},
 			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}, grown: map[string]bool{}}
 		if w.surveys == nil {
 			w.surveys = map[surveyKey]*survey{}
@@ -105,11 +105,12 @@ const initSkew = time.Minute
 
 // finishMove moves all ranks' files of a run that ended just before this host's
 // ranks began. Those of another host may have begun sooner, and leave their share.
+// It cannot tell a run with the same id from its own dead ranks.
 func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlierRun) {
 	s.mu.Lock()
 	recent := s.start.Sub(run.changed) < initSkew
 	s.mu.Unlock()
-	if !recent {
+	if !recent || run.key == s.key {
 		return
 	}
 	for _, entries := range s.entries[stem] {
@@ -201,7 +202,8 @@ func (e entry) fits(f *file) bool {
 // isCurrent reports whether f's process lives, or did after this run began.
 // The time of a dead rank's profile says nothing: it is written after the death.
 func (s *survey) isCurrent(f *file) bool {
-	return f.live || s.running[liveName(f.Profile)] || !f.CutShort() && (!f.changed.Before(s.start) || !f.Phase.End.Before(s.start))
+	return f.live || s.running[liveName(f.Profile)] || f.Run.Start.After(s.start) ||
+		!f.CutShort() && (!f.changed.Before(s.start) || !f.Phase.End.Before(s.start))
 }
 
 // note adds f to what is known of its run, which it returns.

@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "env.h"
-#include "live.h"
+#include "earlier.h"
 #include "map.h"
 #include "names.h"
 #include "self.h"
@@ -22,15 +22,6 @@
 /* Hashes of the paths that this process has written. */
 static struct map own_paths = MAP_INIT;
 
-/* A plain rerun replaces the run before. Whatever else has the name stays: a job
- * that is running, one that was cut short, or any in Slurm, where this could be its neighbour in an array. */
-static bool may_replace(const char *path) {
-    struct stat info;
-    if (map_get(&own_paths, hash_text(path) | 1) || stat(path, &info) || !S_ISREG(info.st_mode))
-        return true;
-    return info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec < self.start && !env_text("SLURM_JOB_ID") && !live_has_other_life();
-}
-
 /* A file that is being written. Where the file system allows, it has no name, so that a kill leaves nothing. */
 struct draft {
     int fd;
@@ -39,7 +30,7 @@ struct draft {
 };
 
 static bool draft_open(struct draft *draft) {
-    FREED_AT_END char *folder = formatted("%.*s.", (int)(file_name(draft->path) - draft->path), draft->path);
+    FREED_AT_END char *folder = formatted("%.*s.", folder_length(draft->path), draft->path);
     draft->fd = folder && access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
     if (draft->fd < 0)
         draft->is_named = (draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
@@ -58,27 +49,49 @@ static bool draft_replace(struct draft *draft, const char *path) {
     return draft->is_named && rename(draft->path, path) == 0;
 }
 
+/* A rank replaces only its own file, or one that is not gomon's and older than the rank. */
+static bool may_replace(const char *path) {
+    struct stat info;
+    if (map_get(&own_paths, hash_text(path) | 1) || stat(path, &info) || !S_ISREG(info.st_mode))
+        return true;
+    char magic[sizeof LAYOUT_MAGIC];
+    return info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec < self.start && read_start(path, magic, sizeof magic) &&
+           strcmp(magic, LAYOUT_MAGIC);
+}
+
+/* Returns an errno, which is EEXIST if the name is another run's, or 0. */
+static int take_name(struct draft *draft, const char *path) {
+    if (draft_link(draft, path))
+        return 0;
+    earlier_vacate(path);
+    if (draft_link(draft, path))
+        return 0;
+    return !may_replace(path) ? EEXIST : draft_replace(draft, path) ? 0 : errno;
+}
+
 static char *give_name(struct draft *draft, const char *prefix) {
-    static atomic_bool aside; /* once a name is taken, all files of the run keep together */
-    char *path = formatted("%s%s.%d.counters", prefix, world_suffix(), self.rank);
-    bool named = path && !aside && draft_link(draft, path);
-    if (path && !named && (aside || (aside = !may_replace(path)))) {
+    static atomic_bool cleared;
+    static atomic_uint taken; /* once a name is taken, all files of the run keep together */
+    if (!atomic_exchange(&cleared, true))
+        earlier_clear_output();
+    for (unsigned try = taken;; taken = ++try) {
+        char *path = try ? formatted("%s-job-%08x.%d.counters", prefix, world_tag() + try - 1, self.rank)
+                         : formatted("%s%s.%d.counters", prefix, world_suffix(), self.rank);
+        int error = path ? take_name(draft, path) : ENOMEM;
+        if (!error) {
+            map_put(&own_paths, hash_text(path) | 1, true);
+            return path;
+        }
         free(path);
-        path = formatted("%s-job-%08x.%d.counters", prefix, world_tag(), self.rank);
-        named = path && draft_link(draft, path);
+        if ((errno = error) != EEXIST)
+            return NULL;
     }
-    if (path && (named || draft_replace(draft, path))) {
-        map_put(&own_paths, hash_text(path) | 1, true);
-        return path;
-    }
-    free_quietly(&path);
-    return NULL;
 }
 
 char *raw_store(const struct header *snapshot, const char *prefix, bool durable) {
     /* The time keeps the name apart from that of the same pid on another host. */
     FREED_AT_END char *draft_path =
-        formatted("%.*s.gomon-%d-%llx.tmp", (int)(file_name(prefix) - prefix), prefix, (int)getpid(), (long long)now());
+        formatted("%.*s.gomon-%d-%llx.tmp", folder_length(prefix), prefix, (int)getpid(), (long long)now());
     struct draft draft = {.path = draft_path};
     if (!draft_path || !make_parents(prefix) || !draft_open(&draft))
         return NULL;

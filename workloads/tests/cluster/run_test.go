@@ -12,11 +12,11 @@ import (
 const untilReady = "\nuntil [ -e ready ]; do sleep 0.02; done\n"
 
 func TestRunRecoversItsOwnJobOnly(t *testing.T) {
-	runAfterOthers(t, "GOMON_KEEPER=0", `^live/x\.0\.\S+counters (out/output-job-\w+\.[01]\.prof ){2}(out/output\.[012]\.prof ){3}$`)
+	runAfterOthers(t, "GOMON_KEEPER=0", `^live/x\.0\.\S+counters (out/earlier/\w+/output\.[012]\.prof ){3}(out/output\.[01]\.prof ){2}$`)
 }
 
 func TestRunLeavesDeadRanksToTheKeeper(t *testing.T) {
-	runAfterOthers(t, "GOMON_KEEPER=1", `^other/x\.0\.prof (out/output\.[01]\.prof ){2}$`)
+	runAfterOthers(t, "GOMON_KEEPER=1", `^other/x\.0\.prof (out/earlier/\w+/output\.[012]\.prof ){3}(out/output\.[01]\.prof ){2}$`)
 }
 
 func runAfterOthers(t *testing.T, keeper, wantFiles string) {
@@ -31,7 +31,7 @@ func runAfterOthers(t *testing.T, keeper, wantFiles string) {
 			t.Errorf("status %d, want 5 and only the run of 2 ranks:\n%s%s", result.Status, result.Stdout, result.Stderr)
 		}
 		contains(t, result.Stdout, "Run      2 ranks", "[cut-short]")
-		result.Phase(t, "out/output")[:2].ExpectRows(t, ringOfTwo) // the earlier run may have left a third
+		result.Phase(t, "out/output").ExpectRows(t, ringOfTwo)
 		if got := strings.Join(result.Files(t), " ") + " "; !regexp.MustCompile(wantFiles).MatchString(got) {
 			t.Errorf("the jobs left %s", got)
 		}

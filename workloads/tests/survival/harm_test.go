@@ -174,10 +174,3 @@ func TestTwoJobsShareAFolder(t *testing.T) {
 		}
 	})
 }
-
-func TestRerunReplacesFiles(t *testing.T) {
-	job := harmJob(t, launch.MPICH, "nothing")
-	job.Dir = t.TempDir()
-	mpitest.Run(t, job)
-	mpitest.Run(t, job).ExpectFiles(t, "prof/output.0.prof prof/phase_1.0.prof prof/phase_2.0.prof")
-}
