@@ -47,7 +47,7 @@ func TestEveryRunIsKept(t *testing.T) {
 func runsIn(t *testing.T, dir string) map[int]int {
 	t.Helper()
 	sizes := map[int]int{}
-	earlier, _ := filepath.Glob(dir + "/earlier/*") // the pattern is sound
+	earlier, _ := filepath.Glob(dir + "/earlier/[^.]*") // the pattern is sound
 	for _, folder := range append(earlier, dir) {
 		runs := map[string]mpitest.Phase{}
 		for _, p := range profilesIn(t, folder) {
