@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "self.h"
-#include "system.h"
 
 uint64_t world_hash(void) {
     return *self.job || *self.launch ? hash_add(hash_add(hash_text(self.job), hash_text(self.launch)), hash_text(self.restart)) : 0;
@@ -17,13 +16,4 @@ const char *world_suffix(void) {
     if (self.spawned)
         snprintf(suffix, sizeof suffix, "-spawn-%08x", world_tag());
     return suffix;
-}
-
-int folder_length(const char *path) { return file_name(path) - path; }
-
-uint32_t fnv32(const char *text) {
-    uint32_t hash = 2166136261;
-    while (*text)
-        hash = (hash ^ (unsigned char)*text++) * 16777619;
-    return hash;
 }

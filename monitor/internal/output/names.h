@@ -13,10 +13,4 @@ uint32_t world_tag(void);
 /* What follows every prefix: nothing, unless the world was spawned. */
 const char *world_suffix(void);
 
-/* The length of a path up to its file name. */
-int folder_length(const char *path);
-
-/* The hash that package outdir has in names: FNV-1a. */
-uint32_t fnv32(const char *text);
-
 #endif

@@ -30,7 +30,7 @@ struct draft {
 };
 
 static bool draft_open(struct draft *draft) {
-    FREED_AT_END char *folder = formatted("%.*s.", folder_length(draft->path), draft->path);
+    FREED_AT_END char *folder = formatted("%.*s.", (int)(file_name(draft->path) - draft->path), draft->path);
     draft->fd = folder && access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
     if (draft->fd < 0)
         draft->is_named = (draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
@@ -91,7 +91,7 @@ static char *give_name(struct draft *draft, const char *prefix) {
 char *raw_store(const struct header *snapshot, const char *prefix, bool durable) {
     /* The time keeps the name apart from that of the same pid on another host. */
     FREED_AT_END char *draft_path =
-        formatted("%.*s.gomon-%d-%llx.tmp", folder_length(prefix), prefix, (int)getpid(), (long long)now());
+        formatted("%.*s.gomon-%d-%llx.tmp", (int)(file_name(prefix) - prefix), prefix, (int)getpid(), (long long)now());
     struct draft draft = {.path = draft_path};
     if (!draft_path || !make_parents(prefix) || !draft_open(&draft))
         return NULL;

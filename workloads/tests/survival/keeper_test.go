@@ -49,6 +49,18 @@ func TestEachJobHasOneKeeperWhichEndsWithIt(t *testing.T) {
 	})
 }
 
+// With -pmi-port and no count of local ranks, Hydra gives neither an id nor a launch.
+func TestRanksOfABatchJobShareAKeeper(t *testing.T) {
+	job := victimJob(t, launch.MPICH, 2, "wait", launch.MPICH.Env...)
+	job.MPI, job.Args = nil, append([]string{launch.MPICH.Launcher, "-pmi-port", "-n", "2",
+		"env", "-u", "MPI_LOCALNRANKS", fmt.Sprint("PBS_JOBID=", os.Getpid())}, job.Args...)
+	finish := start(t, job)
+	waitForRank(t, job.Dir, 1)
+	keeperOf(t, job)
+	goOn(t, job)
+	expectWaiter(t, finish())
+}
+
 func TestRanksReplaceADeadKeeper(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := victimJob(t, mpi, 2, "wait")

@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 #include "arena.h"
-#include "names.h"
+#include "fnv.h"
 #include "prune.h"
 #include "self.h"
 #include "settings.h"
 #include "stored.h"
 #include "system.h"
+
+static int folder_length(const char *path) { return file_name(path) - path; }
 
 /* A rank that runs has a live counter file, and so has a dead one that is yet to be recovered. */
 static bool has_ended(const struct stored *old) {

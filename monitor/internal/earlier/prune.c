@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "names.h"
+#include "fnv.h"
 #include "self.h"
 #include "system.h"
 
