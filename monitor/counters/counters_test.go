@@ -170,7 +170,7 @@ func damageAtRandom(t *testing.T, whole []byte) {
 }
 
 func FuzzDecode(f *testing.F) {
-	fuzztest.Run(f, 500, check, load(f, deadRank), load(f, snapshot), load(f, timedDeadRank), load(f, timedSnapshot))
+	fuzztest.Run(f, 500, check, load(f, deadRank), load(f, snapshot), load(f, timedDeadRank), load(f, timedSnapshot), load(f, siteModeRank))
 }
 
 func TestLiveAndDead(t *testing.T) {

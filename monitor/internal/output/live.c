@@ -1,7 +1,5 @@
 #include "live.h"
 
-#include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -88,18 +86,4 @@ void live_file_create(void) {
         warn(CAUSE_NO_COUNTER_FILE, "found no folder for the counter file, so a crash would lose the counts; "
                                     "set GOMON_LIVE_DIR to a local one");
     }
-}
-
-bool live_has_other_life(void) {
-    const char *own = arena_file();
-    FREED_AT_END char *folder = own ? strdup(own) : NULL;
-    FREED_AT_END char *start = formatted("%s.%d.", file_name(settings.output), self.rank);
-    DIR *directory = folder && start ? opendir(dirname(folder)) : NULL;
-    bool found = false;
-    for (struct dirent *entry; directory && !found && (entry = readdir(directory));)
-        found = !strncmp(entry->d_name, start, strlen(start)) && isdigit((unsigned char)entry->d_name[strlen(start)]) &&
-                strcmp(entry->d_name, file_name(own));
-    if (directory)
-        closedir(directory);
-    return found;
 }

@@ -9,9 +9,6 @@
  * is none, they stay in memory. */
 void live_file_create(void);
 
-/* Whether this rank of another job, running or dead, has a counter file with the same name beside this one. */
-bool live_has_other_life(void);
-
 /* Writes the snapshot of the whole run into a folder of this host, where it stays until the spool has it. Returns
  * its descriptor, whose lock keeps other keepers off, or -1. The path is to be freed in either case. */
 int live_leave_for_spool(const struct header *snapshot, char **path);
