@@ -36,6 +36,7 @@ var memory = [][2]string{{"rank", "a rank's peak memory, MB"}, {"keeper", "the k
 var trials = []trial{
 	{mpi: launch.OpenMPI, ranks: 2, figures: startAndEnd},
 	{mpi: launch.MPICH, ranks: 2, figures: startAndEnd},
+	{mpi: launch.MPICH, ranks: 2, args: []string{"site"}, figures: startAndEnd},
 	{mpi: launch.OpenMPI, ranks: 64, args: []string{"flush"}, figures: [][2]string{{"flush", "a flush on all ranks at once, ms"}, {"keeper", "the keeper's peak memory, MB"}}},
 	{mpi: launch.OpenMPI, ranks: 1, args: []string{"idle", "60000"}, figures: [][2]string{{"idle", "a flush beside 60,000 idle communicators, ms"}}},
 	{mpi: launch.OpenMPI, ranks: 10, args: []string{"shuffle", "30000"}, figures: memory, isOnce: true},

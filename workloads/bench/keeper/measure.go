@@ -20,6 +20,10 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 	}
 	defer os.RemoveAll(dir)
 	job.Dir, job.Env, job.Limit = dir, append(job.Env, "LD_PRELOAD="+library), 30*time.Minute
+	record := "prof/output.0.prof"
+	if job.Args[len(job.Args)-1] == "site" {
+		job.Env, record = append(job.Env, "GOMON_SPOOL="+dir), "*/2*/*.job"
+	}
 
 	watching, stop := context.WithCancel(ctx)
 	used := make(chan map[string]float64, 1)
@@ -30,8 +34,8 @@ func measure(ctx context.Context, job launch.Command, library string) (map[strin
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(dir, "prof/output.0.prof")); err != nil && library != "" {
-		return nil, fmt.Errorf("%s left no profile: %w\n%s", library, err, out.Stderr)
+	if found, _ := filepath.Glob(filepath.Join(dir, record)); found == nil && library != "" { // the pattern is well formed
+		return nil, fmt.Errorf("%s left no %s\n%s", library, record, out.Stderr)
 	}
 
 	figures := <-used

@@ -59,7 +59,7 @@ func TestShareInMPI(t *testing.T) {
 			{work: 5 * µs}, {work: 2 * µs}, {work: µs}, {µs, 3000, ms}, {µs, 300_000, 100 * ms},
 		} {
 			t.Run(s.String(), func(t *testing.T) {
-				seconds, points := "1", time.Duration(1)
+				seconds, points := "1", 1.0
 				if s.work < 20*µs {
 					seconds, points = "2.5", 5 // well beyond the calls that a thread clocks at its start
 				}
@@ -70,7 +70,7 @@ func TestShareInMPI(t *testing.T) {
 					percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(own.wall) }
 					t.Logf("rank %d: %.2f ± %.2f%% for %.2f%%; %.2f%% without a core", rank, percent(site.Time), percent(margin), percent(own.inMPI), percent(own.withoutCore))
 					// A rank can lose its core between the program's clock and gomon's.
-					if off > own.wall*points/100+own.withoutCore {
+					if percent(off-own.withoutCore) > points {
 						t.Errorf("rank %d is off by %.2f points", rank, percent(off))
 					}
 					if isExact := site.Deviation == 0; s.work >= 20*µs && !isExact || s.work == µs && isExact {

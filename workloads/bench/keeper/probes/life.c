@@ -78,7 +78,7 @@ static void report_memory(void) {
 int main(int argc, char **argv) {
     double start = milliseconds();
     MPI_Init(&argc, &argv);
-    if (argc == 1) {
+    if (argc == 1 || !strcmp(argv[1], "site")) {
         report_longest("init", milliseconds() - start);
         report_longest("end", milliseconds());
     } else if (!strcmp(argv[1], "flush")) {
