@@ -37,7 +37,7 @@ type File struct {
 	info os.FileInfo
 }
 
-// Job is the files of one run.
+// Job is the files of one run and host.
 type Job struct {
 	Spool counters.Spool
 	Files []File
@@ -101,7 +101,8 @@ func open(path string) (*os.File, error) {
 
 // admits tells runs with one id apart by their starts, and by a rank that comes twice.
 func (j *Job) admits(p *prof.Profile) bool {
-	return p.Run.Start.Sub(j.Files[0].head.Run.Start) < runSkew &&
+	first := &j.Files[0].head.Run
+	return p.Run.Host == first.Host && p.Run.Start.Sub(first.Start) < runSkew &&
 		!slices.ContainsFunc(j.Files, func(f File) bool { return f.head.Rank == p.Rank && f.head.Process() != p.Process() })
 }
 

@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"gomon/internal/jobfile"
+	"gomon/internal/must"
+	"gomon/monitor/prof"
 	"gomon/workloads/internal/slurmtest"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
@@ -76,6 +79,41 @@ func TestSiteModeRecordsEachJobOnce(t *testing.T) {
 	}
 	if joined, _ := filepath.Glob(fmt.Sprintf("%s/%d/2*/*.job", spool, slurmtest.Alice.ID)); len(joined) == 0 {
 		t.Error("the parts of the job that ended well were not joined")
+	}
+}
+
+// After MPI_Abort, Slurm kills the keepers in the same moment as the ranks.
+func TestTheNextJobDepositsOneThatWasKilledWhole(t *testing.T) {
+	t.Parallel()
+	s := slurmtest.Login(t, slurmtest.Bob)
+	s.Build(launch.MPICH, "testdata/stay.c")
+	// The test finds a keeper by the folders that it has open.
+	const site = "GOMON_SPOOL=$PWD/spool GOMON_LIVE_DIR=$PWD/live " + preload
+	s.Run("mkdir spool")
+	job := s.Submit(sixRanks, site+"$SRUN ./app stay")
+	s.Await("log", "staying", 6)
+	keepers := s.Processes("gomon-keeper")
+	for _, keeper := range keepers {
+		must.Succeed(t, syscall.Kill(keeper.Pid, syscall.SIGKILL))
+	}
+	s.Run("scancel --full --signal KILL " + job)
+	s.Wait(job)
+	if left := s.Run("ls live").Stdout; len(keepers) != 3 || strings.Count(left, ".counters") != 6 {
+		t.Fatalf("the keepers %v left %s", keepers, left)
+	}
+	s.Wait(s.Submit("--nodes 3 --ntasks 3", site+"$SRUN ./app"))
+
+	var got []string
+	for entry, err := range jobfile.Walk(s.Dir + "/spool") {
+		must.Succeed(t, err)
+		var bytes uint64
+		header, err := entry.Read(jobfile.EachProfile(entry.Path, func(p *prof.Profile) { bytes += p.FlowsOf(prof.P2P)[0].Bytes }))
+		must.Succeed(t, err)
+		got = append(got, fmt.Sprintf("%d of %d ranks finished, %d bytes", header.Finished, header.Ranks, bytes))
+	}
+	want := []string{"0 of 6 ranks finished, 2100 bytes", "3 of 3 ranks finished, 600 bytes"}
+	if left := s.Run("ls live").Stdout; !slices.Equal(got, want) || left != "" {
+		t.Errorf("the spool has %q, want %q; the nodes have %q", got, want, left)
 	}
 }
 
