@@ -111,6 +111,22 @@ func (all peers) blameLate(p *peer) {
 			p.delayed += f.ns
 		}
 	}
+	p.delayed = p.ifTelling(p.delayed)
+}
+
+// ifTelling gives 0 for a delay that is so little of the rank's waiting that it would only end the search for the rest.
+func (p *peer) ifTelling(delay float64) float64 {
+	var waited float64
+	for _, s := range p.stays {
+		waited += float64(s.total)
+	}
+	for _, f := range p.known {
+		waited += f.ns
+	}
+	if delay < scantEvidence*waited {
+		return 0
+	}
+	return delay
 }
 
 // passOn blames delayed ranks for the waits of their neighbours, and returns those neighbours.
@@ -141,15 +157,16 @@ func (all peers) blameDelayed(p *peer) (ns float64) {
 		return 0
 	}
 	for _, s := range p.stays {
-		own := max(p.timeAt(s.listedSite), float64(s.total))
-		ns += s.blameBy(func(rank int) float64 { return delayOf(rank) / own })
+		if own := max(p.timeAt(s.listedSite), float64(s.total)); s.blame == nil {
+			ns += s.blameBy(func(rank int) float64 { return delayOf(rank) / own })
+		}
 	}
 	for _, f := range p.known {
 		if delayOf(f.rank) >= ampleEvidence*f.ns {
 			ns += f.ns
 		}
 	}
-	return ns
+	return p.ifTelling(ns)
 }
 
 // blameBy lays a wait to its suspects with the most evidence, which is the part of it that each explains. It returns the ns laid.

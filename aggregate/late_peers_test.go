@@ -62,6 +62,9 @@ func TestWaitallLeadsToASteadilyLatePeer(t *testing.T) {
 		s, late, delay := simulate(r, width*height, false), r.IntN(width*height), ms/4+time.Duration(r.Int64N(int64(2*ms)))
 		for range 500 {
 			s.work(delay, late)
+			for rank := range s.now { // a short send, to a neighbour that may happen to work a little longer
+				s.spend(rank, "MPI_Send", prof.Wait{Peer: torus(width, height)(rank)[0]}, s.now[rank]+100)
+			}
 			s.halo(torus(width, height))
 		}
 		for _, phase := range []*Phase{s.finish(t), s.finishInPhases(t, 200*ms).Whole} {

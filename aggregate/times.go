@@ -67,19 +67,21 @@ func (p *Phase) sumRankTimes() []RankTime {
 		}
 		t := RankTime{Rank: own[0].Rank}
 		var variance float64
+		var blur time.Duration
 		for _, profile := range own {
 			timing := profile.Timing
 			var inSites time.Duration
 			for i := range timing.Sites {
 				s := &timing.Sites[i]
 				variance, inSites, t.Bias = variance+varianceOf(s), inSites+s.Time, t.Bias+timing.Bias(s)
+				blur += timing.Blur(s)
 			}
 			t.Wall, t.MPI, t.Stopped = t.Wall+timing.Wall, t.MPI+timing.MPI, t.Stopped+timing.Stopped
 			if t.ThreadTime += timing.Wall; timing.Threads > 1 {
 				t.ThreadTime += max(0, inSites-timing.Wall)
 			}
 		}
-		t.MPI, t.Margin = Bounded(t.MPI, prof.Margin(variance, age(own[len(own)-1])), t.Wall)
+		t.MPI, t.Margin = Bounded(t.MPI, max(prof.Margin(variance, age(own[len(own)-1])), blur), t.Wall)
 		t.Bias = min(t.Bias, t.MPI)
 		times = append(times, t)
 	}

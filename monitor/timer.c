@@ -77,6 +77,12 @@ struct timer timer_start(struct site *site) {
     return (struct timer){time - tally_shard.booked, site->skip < 0 ? sampling_weight(site) : 1};
 }
 
+void timer_restart(void) {
+    int64_t time = stopwatch_read();
+    tally_shard.booked += time - tally_shard.thread->since;
+    tally_shard.thread->since = time;
+}
+
 static void note_variance(const struct site *site, uint64_t square_microseconds) {
     tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), square_microseconds);
 }

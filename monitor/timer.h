@@ -39,6 +39,9 @@ INLINE bool timer_skips(struct site *site) { return !timer_has_news() && likely(
 /* Starts to clock a call of a timed site, before it is entered. */
 struct timer timer_start(struct site *site);
 
+/* Leaves out of a clocked call what gomon has done since it started. */
+void timer_restart(void);
+
 /* Every call of a timed site lies between these. */
 INLINE void timer_enter(struct thread_record *thread, const struct site *site) {
     thread->last = site->mark;

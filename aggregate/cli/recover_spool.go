@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"gomon/aggregate/recovery"
 	"gomon/aggregate/summary"
@@ -22,19 +24,20 @@ type owed struct {
 // A file that serves only the spool is removed, unless it is to be kept.
 func (a *App) depositLeftovers(dirs []string, keep bool) (o owed, err error) {
 	o.sole, o.deposited = map[string]bool{}, map[string]bool{}
-	jobs := leftover.Find(dirs)
-	for _, job := range leftover.Find(slices.DeleteFunc(orDefaultFolders(nil), func(dir string) bool { return isAmong(dir, dirs) })) {
-		if isAmong(job.Spool.Folder, dirs) {
-			jobs = append(jobs, job)
+	others := slices.DeleteFunc(orDefaultFolders(nil), func(dir string) bool { return isAmong(dir, dirs) })
+	silent := map[string]bool{}
+	for _, job := range leftover.Find(slices.Concat(dirs, others)) {
+		isNamed := func(f leftover.File) bool { return isAmong(f.Path, dirs) || isAmong(filepath.Dir(f.Path), dirs) }
+		if !slices.ContainsFunc(job.Files, isNamed) && !isAmong(job.Spool.Folder, dirs) {
+			continue
 		}
-	}
-	for _, job := range jobs {
-		done := make(chan error)
-		go func() {
-			jobfile.DropUmask()
-			done <- job.Deposit(new(jobfile.Progress), keep)
-		}()
-		failure := <-done
+		failure := errSilent
+		if !silent[job.Spool.Folder] {
+			failure = deposit(job, keep)
+		}
+		if errors.Is(failure, errSilent) {
+			silent[job.Spool.Folder], failure = true, fmt.Errorf("%s stays, as %s %w", job.Files[0].Path, job.Spool.Folder, failure)
+		}
 		for _, f := range job.Files {
 			o.sole[f.Path], o.deposited[f.Path] = f.IsSole, failure == nil
 		}
@@ -46,6 +49,28 @@ func (a *App) depositLeftovers(dirs []string, keep bool) (o owed, err error) {
 		}
 	}
 	return o, err
+}
+
+const maxSilence = 30 * time.Second
+
+var errSilent = fmt.Errorf("has not answered for %v", maxSilence)
+
+// deposit gives up on a spool that hangs, which would hold up a node's epilog.
+func deposit(job *leftover.Job, keep bool) error {
+	var progress jobfile.Progress
+	done := make(chan error, 1)
+	go func() {
+		jobfile.DropUmask()
+		done <- job.Deposit(&progress, keep)
+	}()
+	for progress.Silence() < maxSilence {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(time.Second):
+		}
+	}
+	return errSilent
 }
 
 func isAmong(dir string, dirs []string) bool {

@@ -30,8 +30,11 @@ type Deposit struct {
 
 // NewDeposit touches no file. The profile is of any of the keeper's ranks.
 func NewDeposit(spool string, p *prof.Profile, progress *Progress) *Deposit {
-	return &Deposit{spool: spool, key: KeyOf(p), size: p.Run.Size, progress: progress,
-		part: part{start: p.Run.Start.UnixMilli(), host: crc32.ChecksumIEEE([]byte(p.Run.Host)), rank: p.Rank}}
+	return &Deposit{spool: spool, key: KeyOf(p), size: p.Run.Size, progress: progress, part: partOf(p)}
+}
+
+func partOf(p *prof.Profile) part {
+	return part{start: p.Run.Start.UnixMilli(), host: crc32.ChecksumIEEE([]byte(p.Run.Host)), rank: p.Rank}
 }
 
 // KeyOf returns what the ranks of a job have in common, as a spool's names have it.

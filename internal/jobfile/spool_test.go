@@ -112,6 +112,30 @@ func TestAKeeperTakesOverThePartOfOneThatDied(t *testing.T) {
 	}
 }
 
+func TestLeftoverOfAHostWhoseFirstRankIsWritten(t *testing.T) {
+	spool, ranks := t.TempDir(), ranksOf(0, 3, 3, noon)
+	must.Succeed(t, NewDeposit(spool, ranks[0], new(Progress)).Put(shareOf(ranks[0]), true))
+	must.Succeed(t, NewDeposit(spool, ranks[0], new(Progress)).PutLeftover(shareOf(ranks...)))
+	if expectJobs(t, spool, "3 of 3"); len(filesIn(t, spool)) != 1 {
+		t.Errorf("the spool has %v", filesIn(t, spool))
+	}
+}
+
+func TestLeftoverOfARankThatHungKeepsItsHours(t *testing.T) {
+	spool, seen, dead := t.TempDir(), stencil(0, 1, noon), stencil(0, 1, noon)
+	seen.Phase.Flags, dead.Phase.Flags = seen.Phase.Flags|prof.CutShort, dead.Phase.Flags|prof.CutShort
+	seen.LastedUntil(seen.Phase.End.Add(10 * time.Hour))
+	must.Succeed(t, NewDeposit(spool, seen, new(Progress)).Put(shareOf(seen), false))
+	must.Succeed(t, NewDeposit(spool, dead, new(Progress)).PutLeftover(shareOf(dead)))
+	expectJobs(t, spool, "1 of 1")
+	for e, err := range Walk(spool) {
+		must.Succeed(t, err)
+		if h, err := e.Read(nil); err != nil || !h.End.Equal(seen.Phase.End) {
+			t.Errorf("the job ends at %v, want %v (%v)", h.End, seen.Phase.End, err)
+		}
+	}
+}
+
 // Each host's keeper has come some way, and may have removed some counters. What is left is deposited twice.
 func TestLeftoversCountOnce(t *testing.T) {
 	for seed := range uint64(40) {

@@ -75,8 +75,11 @@ func (d *Deposit) withInherited(s Share) (runs, phases []*packed.Profile) {
 	byKey := map[key]*packed.Profile{}
 	for _, p := range slices.Concat(d.inherited, s.Runs, s.Phases) {
 		k := key{p.Head.Rank, p.Head.Phase.Index}
-		if before := byKey[k]; before == nil || before.Head.CutShort() || !p.Head.CutShort() {
+		switch before := byKey[k]; {
+		case before == nil, !p.Head.CutShort():
 			byKey[k] = p
+		case before.Head.CutShort():
+			byKey[k] = lastingUntil(p, before.Head.Phase.End)
 		}
 	}
 	for k, p := range byKey {
@@ -94,7 +97,22 @@ func (d *Deposit) withInherited(s Share) (runs, phases []*packed.Profile) {
 	return runs, phases
 }
 
-// PutLeftover is Put for the last share of a keeper that has gone, and may have written it already.
+// lastingUntil is for a dead rank's counters, which end with its last call although a keeper may have seen it live for hours more.
+func lastingUntil(p *packed.Profile, seen time.Time) *packed.Profile {
+	if !seen.After(p.Head.Phase.End) {
+		return p
+	}
+	whole, err := p.Open()
+	if err != nil {
+		return p
+	}
+	whole.LastedUntil(seen)
+	longer := packed.Of(whole)
+	longer.HasEnded = p.HasEnded
+	return longer
+}
+
+// PutLeftover is Put for the last share of a keeper that has gone, and may have written it already, whole or in part.
 func (d *Deposit) PutLeftover(s Share) error {
 	defer d.progress.rest()
 	home, err := openHome(d.spool, d.progress)
@@ -103,8 +121,13 @@ func (d *Deposit) PutLeftover(s Share) error {
 	}
 	defer release(home.File)
 	own := processesOf(s.Runs)
-	if last, _, ok := d.findPart(home, own, true); ok {
-		return d.tidy(home, last)
+	for last, written, ok := d.findPart(home, own, true); ok; last, written, ok = d.findPart(home, own, true) {
+		isWritten := processesOf(written)
+		s.Runs = slices.DeleteFunc(slices.Clone(s.Runs), func(p *packed.Profile) bool { return written == nil || isWritten[p.Head.Process()] })
+		if err := d.tidy(home, last); err != nil || len(s.Runs) == 0 {
+			return err
+		}
+		own, d.part = processesOf(s.Runs), partOf(s.Runs[0].Head)
 	}
 	if !d.isJoined(home, own) {
 		return d.Put(s, true)

@@ -128,7 +128,7 @@ func compareWaits(a, b waitKey) int {
 // returns the sites that they are still in, with their time up to then.
 func (s *sums) openCalls() (open []*site) {
 	since := func(thread []byte) time.Duration {
-		return time.Duration(min(max(int64(le.Uint64(thread[threadSince:]))-s.timing.start, 0), maxTime/1024))
+		return time.Duration(min(max(int64(le.Uint64(thread[threadSince:]))-s.timing.start, 0), maxTime))
 	}
 	var last time.Duration
 	for _, thread := range s.timing.threads {
@@ -138,8 +138,8 @@ func (s *sums) openCalls() (open []*site) {
 	for _, thread := range s.timing.threads {
 		// A site can be newer than the last record that was read.
 		if site, err := s.site(le.Uint32(thread[threadSite:])); err == nil && len(site.outer) == 0 {
-			site.Time += last - since(thread)
-			s.byThread[int32At(thread, threadNumber)] += last - since(thread)
+			number, inCall := int32At(thread, threadNumber), last-since(thread)
+			site.Time, s.byThread[number] = min(site.Time+inCall, maxTime), min(s.byThread[number]+inCall, maxTime)
 			open = append(open, site)
 		}
 	}
@@ -210,7 +210,7 @@ func (s *sums) listSites(t *prof.Timing, open []*site) {
 
 // The edges of a call are blurred by gomon's own code and by the clock. A sample is also slower
 // or faster than the calls that it stands for. These bound the error for one call.
-const clockedError, skippedError = 150 * time.Nanosecond, 80 * time.Nanosecond
+const clockedError, skippedError = 150 * time.Nanosecond, prof.CallBlur
 
 // deviation is 0 if every call of the site was clocked. Errors that are not random enter as a third of their bound.
 func (s *sums) deviation(site *site) time.Duration {

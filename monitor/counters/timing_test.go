@@ -93,6 +93,18 @@ func TestOpenCallLastsUntilTheDeath(t *testing.T) {
 	}
 }
 
+func TestLastCallOfAJobThatRanForAMonth(t *testing.T) {
+	const month = 30 * 24 * time.Hour
+	data := load(t, timedDeadRank)
+	le.PutUint64(data[offsets(data, recordThread)[0]+threadSince:], le.Uint64(data[48:])+uint64(month))
+	p, err := Decode(data)
+	must.Succeed(t, err)
+	p.LastedUntil(p.Run.Start.Add(month + time.Second))
+	if open := p.Timing.Sites[p.Timing.Open[0]]; open.Time != time.Second {
+		t.Errorf("a second after it began, the call has taken %v", open.Time)
+	}
+}
+
 func firstCell(data []byte, kind uint16) int {
 	at := offsets(data, recordCells)[0] + cellSize
 	for le.Uint16(data[at+28:]) != kind {

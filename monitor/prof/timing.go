@@ -111,6 +111,17 @@ func Margin(variance float64, age time.Duration) time.Duration {
 	return time.Duration(3 * math.Sqrt(variance+tick*tick))
 }
 
+// CallBlur is by how much a sample may misjudge each call that it stands for.
+const CallBlur = 80 * time.Nanosecond
+
+// Blur returns the part of a site's margin that has the same sign at all sites and in all phases, and so adds up in full.
+func (t *Timing) Blur(s *Site) time.Duration {
+	if s.Deviation == 0 || t.TickSampled {
+		return 0
+	}
+	return time.Duration(min(float64(s.Calls)*float64(CallBlur), float64(s.Time)/2, 3*float64(s.Deviation)))
+}
+
 // Bias returns how much of a site's time may be an artefact of the first timer, which booked a
 // whole tick of the keeper to any call that the tick fell in. Where each core is busy the keeper
 // delays a rank in order to tick, so that rank's partners were in a call at nearly every tick.

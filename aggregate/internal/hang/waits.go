@@ -2,6 +2,7 @@ package hang
 
 import (
 	"slices"
+	"strings"
 
 	"gomon/monitor/prof"
 )
@@ -86,12 +87,18 @@ func (j *judge) surelyOpen(r *rank, t *prof.Thread) (receives []prof.Await) {
 	if r.function(t.Site) != "MPI_Waitall" {
 		return nil
 	}
-	for _, a := range t.Awaits {
-		if a.Kind != prof.Receive || a.Peer < 0 || a.Peer >= len(j.ranks) || j.ranks[a.Peer].state != waiting && j.ranks[a.Peer].state != finished {
-			continue
-		}
-		c, l := j.ledger.channel(pairOf(r.Rank, a), a.Comm), j.linkOf(r, t, a)
-		if l.evidence == open && !l.doubtful && len(r.calls) == 1 && uint64(len(c.receives)) > c.sent {
+	// A persistent request may not have been started.
+	posted := slices.DeleteFunc(slices.Clone(t.Awaits), func(a prof.Await) bool {
+		return a.Kind != prof.Receive || a.Peer < 0 || a.Peer >= len(j.ranks) || strings.Contains(r.function(a.Site), "_init")
+	})
+	counts := map[mailbox]uint64{}
+	for _, a := range posted {
+		counts[mailbox{a.Comm, a.Peer}]++
+	}
+	for _, a := range posted {
+		peer, l := j.ranks[a.Peer].state, j.linkOf(r, t, a)
+		if (peer == waiting || peer == finished) && l.evidence == open && !l.doubtful &&
+			counts[mailbox{a.Comm, a.Peer}] > j.ledger.channel(pairOf(r.Rank, a), a.Comm).sent {
 			receives = append(receives, a)
 		}
 	}

@@ -1,6 +1,7 @@
 #include "instances.h"
 
 #include "self.h"
+#include "stopwatch.h"
 
 enum {
     ALL_KEPT = 16,
@@ -29,6 +30,6 @@ void instance_keep(const struct comm *comm, uint64_t number, const struct site *
         return;
     kept++;
     struct cell *cell = tally_cell(cell_key(relaxed(comm->number), number, site->number, CELL_INSTANCE, 0));
-    if (cell)
-        *(volatile volume *)&cell->volume = (volume){timer_began(started) - time - self.start_uptime, time};
+    if (cell) /* on the monotonic clock, since hosts differ about the length of a suspension */
+        *(volatile volume *)&cell->volume = (volume){timer_began(started) - time + stopwatch.stopped - self.start_uptime, time};
 }

@@ -2,13 +2,15 @@
 
 #include "sampling.h"
 
-/* Looking up this many requests costs as much as clocking a call. */
-enum { REQUESTS_PER_CALL = 4 };
+/* Looking up this many requests, or copying this many, costs as much as clocking a call. */
+enum { REQUESTS_PER_CALL = 4, COPIES_PER_CALL = 64 };
 
 request_id *many_copy_ids(int count, const void *requests) {
     request_id *ids = malloc(count * sizeof *ids);
     for (int i = 0; ids && i < count; i++)
         ids[i] = handle_at(requests, i);
+    sampling_charge(count / COPIES_PER_CALL);
+    timer_restart();
     return ids;
 }
 

@@ -113,7 +113,7 @@ func (k *keeper) post(r *rank, key hostKey, p *prof.Profile) {
 	if h == nil {
 		h = &host{key: key, outputPath: r.outputPath, wake: make(chan struct{}, 1), left: make(chan struct{}), members: map[process]*member{}}
 		if key.spoolFolder != "" {
-			h.spool = newSpool(r.spooling)
+			h.spool = newSpool(r)
 		}
 		k.hosts[key] = h
 		k.tasks++

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gomon/internal/jobfile"
@@ -25,6 +26,8 @@ const (
 	maxSpoolInterval = 10 * time.Minute
 	// The last rank waits for the record until the spool has been silent for the first, or for the second in all.
 	maxSpoolSilence, maxSpoolWait = 3 * time.Second, 30 * time.Second
+	// maxSweepWait is how long after the last rank's end the keeper still turns to another job's leftovers.
+	maxSweepWait = 5 * time.Second
 	// spoolPatience is how long a keeper stays for the spool after its last rank.
 	spoolPatience = time.Minute
 	// maxPhaseText bounds the memory of a host's phases, measured as their text.
@@ -45,11 +48,19 @@ func spoolingOf(r *request) spooling {
 	return spooling{r.text(3), r.text(4), bytes, r.text(6)}
 }
 
+// depositor takes one deposit at a time. After a keeper's death a job's ranks can end as one host after
+// another, and each must take over what the one before has written.
+var depositor struct {
+	sync.Mutex
+	progress jobfile.Progress
+}
+
 // spool is a host's share of a job's record. It takes the place of the host file.
 type spool struct {
 	spooling
-	start    time.Time
-	progress jobfile.Progress
+	start   time.Time
+	folders []string                  // in which jobs may have left counters
+	ended   atomic.Pointer[time.Time] // when its last rank did
 
 	// The publisher's own.
 	deposit  *jobfile.Deposit
@@ -69,8 +80,18 @@ type pledge struct {
 
 type phaseKey struct{ rank, index int }
 
-func newSpool(s spooling) *spool {
-	return &spool{spooling: s, start: time.Now(), phases: map[phaseKey]*packed.Profile{}}
+func newSpool(r *rank) *spool {
+	folders := counters.Folders(r.spooling.liveDir)
+	if r.liveDir != nil && !slices.ContainsFunc(folders, func(path string) bool { return isFolder(r.liveDir, path) }) {
+		folders = append(folders, pathOf(r.liveDir))
+	}
+	return &spool{spooling: r.spooling, start: time.Now(), folders: folders, phases: map[phaseKey]*packed.Profile{}}
+}
+
+func isFolder(dir *os.File, path string) bool {
+	info, _ := dir.Stat() // on an error it is the same as no other
+	other, _ := os.Stat(path)
+	return os.SameFile(info, other)
 }
 
 // pledge takes over the file, and reports whether the rank has a spool to hold it for.
@@ -123,19 +144,30 @@ func (s *spool) write(members []*member, last bool) {
 			share.Runs = append(share.Runs, m.latest)
 		}
 	}
+	depositor.Lock()
+	defer depositor.Unlock()
 	err := os.ErrNotExist
 	if share.Runs != nil {
-		if s.deposit == nil {
-			s.deposit = jobfile.NewDeposit(s.folder, share.Runs[0].Head, &s.progress)
+		isFirst := s.deposit == nil
+		if isFirst {
+			s.deposit = jobfile.NewDeposit(s.folder, share.Runs[0].Head, &depositor.progress)
 		}
 		share.Phases, share.Omitted = s.keptPhases()
-		err = s.deposit.Put(share, last)
+		// A rank that comes without its counter file may have asked a keeper before, which died as it answered.
+		if isFirst && last && slices.ContainsFunc(members, func(m *member) bool { return m.path == "" }) {
+			err = s.deposit.PutLeftover(share)
+		} else {
+			err = s.deposit.Put(share, last)
+		}
 	}
 	if last {
 		s.release(err == nil)
-		s.sweep(nil, err == nil)
-	} else if !s.hasSwept && share.Runs != nil {
-		s.sweep(share.Runs[0].Head, err == nil)
+	}
+	switch {
+	case last && (err == nil || !s.hasSwept):
+		s.sweep(nil, err == nil, maxSweepWait)
+	case !s.hasSwept && share.Runs != nil:
+		s.sweep(share.Runs[0].Head, err == nil, 0)
 	}
 }
 
@@ -151,17 +183,18 @@ func (s *spool) release(isSafe bool) {
 	s.pledges = nil
 }
 
-// sweep deposits what earlier jobs on this host have left for the same spool. While the keeper's own job runs, it leaves that out.
-func (s *spool) sweep(running *prof.Profile, spoolWorks bool) {
+// sweep deposits what earlier jobs on this host have left for the same spool, until so long after
+// the end of the keeper's own job. While that runs, it leaves it out.
+func (s *spool) sweep(running *prof.Profile, spoolWorks bool, overtime time.Duration) {
 	s.hasSwept = true
 	var left []*leftover.Job
-	for _, job := range leftover.Find(counters.Folders(s.liveDir)) {
+	for _, job := range leftover.Find(s.folders) {
 		if running != nil && job.MayBeOf(running) {
 			continue
 		}
-		if !spoolWorks || job.Spool.Folder != s.folder {
+		if ended := s.ended.Load(); !spoolWorks || ended != nil && time.Since(*ended) > overtime || job.Spool.Folder != s.folder {
 			left = append(left, job)
-		} else if err := job.Deposit(&s.progress, false); err != nil && !errors.Is(err, leftover.ErrInUse) {
+		} else if err := job.Deposit(&depositor.progress, false); err != nil && !errors.Is(err, leftover.ErrInUse) {
 			left = append(left, job)
 		}
 	}
@@ -179,7 +212,8 @@ func (s *spool) keptPhases() (phases []*packed.Profile, omitted []string) {
 
 // await returns when the host has left, or when its last rank has waited long enough.
 func (s *spool) await(left <-chan struct{}) {
-	for began := time.Now(); s.progress.Silence() < maxSpoolSilence && time.Since(began) < maxSpoolWait; {
+	began := time.Now()
+	for s.ended.Store(&began); depositor.progress.Silence() < maxSpoolSilence && time.Since(began) < maxSpoolWait; {
 		select {
 		case <-left:
 			return

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -150,6 +151,30 @@ func TestRecoverGivesBothTheUserAndTheSiteTheirs(t *testing.T) {
 	n.recover(t, "-o", output)
 	n.expectEachJobOnce(t)
 	(&mpitest.Result{Dir: output}).Phase(t, "output").ExpectRows(t, "E 0 1 80 10; E 1 0 80 10")
+}
+
+// Ranks that time no call notice the keeper's death only at their end, and then come to the next one singly.
+func TestAJobWhoseKeeperWasKilledCountsOnce(t *testing.T) {
+	n, dir := newNode(t), t.TempDir()
+	job := mpitest.Job{MPI: launch.OpenMPI, Ranks: 4, Dir: dir, Args: []string{mpitest.Compile(t, launch.OpenMPI, "testdata/rounds.c"), "10", "stay"},
+		Env: []string{"GOMON_SPOOL=" + n.spool, "GOMON_LIVE_DIR=" + n.live, "GOMON_TIME=0"}}
+	mpitest.Shim(t)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		mpitest.Run(t, job)
+	}()
+	for _, err := os.Stat(dir + "/ready"); err != nil && !t.Failed(); _, err = os.Stat(dir + "/ready") {
+		time.Sleep(10 * time.Millisecond)
+	}
+	found := keepers.Of[int](n.live)
+	if len(found) != 1 || syscall.Kill(found[0], syscall.SIGKILL) != nil {
+		t.Errorf("cannot kill the one keeper among %v", found)
+	}
+	must.Succeed(t, os.WriteFile(dir+"/go-on", nil, 0o666))
+	<-ended
+	n.want = []string{describe(4, 320, true)}
+	n.expectEachJobOnce(t)
 }
 
 func TestRandomEnds(t *testing.T) {

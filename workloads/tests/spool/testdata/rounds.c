@@ -1,5 +1,5 @@
 /* rounds COUNT [stay]: each rank sends 8 bytes to the next, so many times. With "stay" they
- * then make the file "ready", and wait to be killed. */
+ * then make the file "ready", and wait for the file "go-on". */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,8 @@ int main(int argc, char **argv) {
     PMPI_Barrier(MPI_COMM_WORLD);
     if (argc > 2) {
         fclose(fopen("ready", "w"));
-        pause();
+        while (access("go-on", F_OK))
+            usleep(10000);
     }
     return MPI_Finalize();
 }
