@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -99,6 +100,9 @@ func (b *budget) admit(m Member) error {
 	return nil
 }
 
+// A new one takes a megabyte, and the time for that would hold up a job's end. A sync.Pool would seldom still have it.
+var spareDeflater atomic.Pointer[gzip.Writer]
+
 // Write writes a job file with the members that fill adds.
 func Write(out io.Writer, h Header, fill func(add func(Member) error) error) error {
 	text, err := json.Marshal(h)
@@ -107,7 +111,12 @@ func Write(out io.Writer, h Header, fill func(add func(Member) error) error) err
 	}
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, version) // Flush reports it
-	z := gzip.NewWriter(buffered)
+	z := spareDeflater.Swap(nil)
+	if z == nil {
+		z = gzip.NewWriter(nil)
+	}
+	defer spareDeflater.Store(z)
+	z.Reset(buffered)
 	archive, left := tar.NewWriter(z), budget(MaxUnpacked)
 	add := func(m Member) error {
 		if err := left.admit(m); err != nil {

@@ -164,9 +164,10 @@ func (s *spool) write(members []*member, last bool) {
 		s.release(err == nil)
 	}
 	switch {
-	case last && (err == nil || !s.hasSwept):
+	case s.hasSwept:
+	case last:
 		s.sweep(nil, err == nil, maxSweepWait)
-	case !s.hasSwept && share.Runs != nil:
+	case share.Runs != nil:
 		s.sweep(share.Runs[0].Head, err == nil, 0)
 	}
 }
@@ -192,7 +193,11 @@ func (s *spool) sweep(running *prof.Profile, spoolWorks bool, overtime time.Dura
 		if running != nil && job.MayBeOf(running) {
 			continue
 		}
-		if ended := s.ended.Load(); !spoolWorks || ended != nil && time.Since(*ended) > overtime || job.Spool.Folder != s.folder {
+		if ended := s.ended.Load(); ended != nil && time.Since(*ended) > overtime {
+			s.hasSwept = false
+			return
+		}
+		if !spoolWorks || job.Spool.Folder != s.folder {
 			left = append(left, job)
 		} else if err := job.Deposit(&depositor.progress, false); err != nil && !errors.Is(err, leftover.ErrInUse) {
 			left = append(left, job)

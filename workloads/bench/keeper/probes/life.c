@@ -80,6 +80,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     if (argc == 1 || !strcmp(argv[1], "site")) {
         report_longest("init", milliseconds() - start);
+        usleep(argc == 1 ? 0 : 100000); /* for the record of the job's start */
         report_longest("end", milliseconds());
     } else if (!strcmp(argv[1], "flush")) {
         report_longest("flush", time_flushes(300));
