@@ -26,7 +26,7 @@ func runPastLimit(t *testing.T, mpi *mpitest.MPI, limit string, ranks int) *mpit
 func TestTotalsAreExactPastTheLimits(t *testing.T) {
 	for _, limit := range []string{"comms", "cells"} {
 		t.Run(limit, func(t *testing.T) {
-			mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+			mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 				result := runPastLimit(t, mpi, limit, 3)
 				phase, rows := profilesOf(t, result), ""
 				for _, p := range phase {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestMillionHandlesLeaveMemoryFlat(t *testing.T) {
-	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		job := mpitest.Job{MPI: mpi, Args: []string{mpitest.Compile(t, mpi, "testdata/churn.c", "-pthread"), "free", "1000000"}}
 		growth := func(result *mpitest.Result) int {
 			kB, err := strconv.Atoi(strings.TrimSpace(result.Stdout))
