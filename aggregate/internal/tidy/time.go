@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"gomon/aggregate"
@@ -133,7 +135,10 @@ func waits(w *writer, phase *aggregate.Phase) {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.peer, b.peer), cmp.Compare(a.kind, b.kind))
 	}) {
 		slices.Sort(candidates[k])
-		among := prof.GroupOf(slices.Compact(candidates[k])...)
-		w.row(k.rank, known(k.peer, k.peer >= 0), k.kind.String(), sums[k], known(among.String(), among != nil))
+		var among []string
+		for _, rank := range slices.Compact(candidates[k]) {
+			among = append(among, strconv.Itoa(rank))
+		}
+		w.row(k.rank, known(k.peer, k.peer >= 0), k.kind.String(), sums[k], known(strings.Join(among, " "), among != nil))
 	}
 }
