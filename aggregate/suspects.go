@@ -83,8 +83,8 @@ func (l *lineup) suspects(profile Profile, w prof.Wait) []suspect {
 func (l *lineup) membersOf(profile Profile, id prof.CommID) []int {
 	if _, known := l.members[id]; !known {
 		l.members[id] = []int{prof.UnknownPeer}
-		if i := slices.IndexFunc(profile.Comms, func(c prof.Comm) bool { return c.ID == id }); i >= 0 {
-			l.members[id] = l.likeliest(slices.Collect(slices.Concat(profile.Comms[i].Members, profile.Comms[i].Remote).Ranks()))
+		if comm := profile.Comm(id); comm != nil {
+			l.members[id] = l.likeliest(slices.Collect(slices.Concat(comm.Members, comm.Remote).Ranks()))
 		}
 	}
 	return l.members[id]

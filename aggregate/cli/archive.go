@@ -88,7 +88,7 @@ func filesToPack(paths []string, output string) (files []string, err error) {
 	replaced, _ := os.Stat(output) // what is not there is the same as nothing
 	named := map[string]string{}
 	for _, file := range found {
-		if strings.HasSuffix(file, jobfile.Extension) {
+		if isJobName(file) {
 			continue
 		}
 		info, err := os.Stat(file)

@@ -94,10 +94,7 @@ func (c *exportCommand) check(a *App) error {
 		return errors.New("pprof is binary: send it to a file, with -o mpi.pprof")
 	case c.path == "-":
 		return nil
-	case ext == ".prof" || ext == ".counters" || slices.ContainsFunc(c.flags.Args(), func(path string) bool {
-		input, _ := os.Stat(path)
-		return os.SameFile(info, input)
-	}):
+	case ext == ".prof" || ext == ".counters" || isAmong(c.path, c.flags.Args()):
 		return fmt.Errorf("-o %s names a profile: give a name such as mpi.%s", c.path, exportFormats[c.format])
 	case c.path == "" || err == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("-o %q is not a file: give a name such as mpi.%s, or - for standard output", c.path, exportFormats[c.format])

@@ -111,11 +111,8 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 // A rank does not record where a relative prefix starts from.
 func isMeantFor(f *counters.File, dir string) bool {
 	output := filepath.Dir(f.Phase.Prefix)
-	info, _ := os.Stat(dir) // what is not there is the same as nothing
-	for _, path := range []string{filepath.Dir(f.Path), output} {
-		if other, _ := os.Stat(path); os.SameFile(info, other) {
-			return true
-		}
+	if isAmong(dir, []string{filepath.Dir(f.Path), output}) {
+		return true
 	}
 	dir, _ = filepath.Abs(dir)
 	return dir == output || !filepath.IsAbs(output) && (strings.HasPrefix(output, ".") || strings.HasSuffix(dir, "/"+output))

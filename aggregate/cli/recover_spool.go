@@ -88,7 +88,7 @@ func (a *App) recoverJobFiles(r *recovery.Recovery, path string) (isPacked bool,
 	if entries, err := os.ReadDir(path); err == nil {
 		files = nil
 		for _, entry := range entries {
-			if filepath.Ext(entry.Name()) == jobfile.Extension {
+			if isJobName(entry.Name()) {
 				files = append(files, filepath.Join(path, entry.Name()))
 			}
 		}

@@ -24,9 +24,6 @@ import (
 // snapshotStem starts the name of a finished rank's snapshot, as in monitor/internal/output/live.c.
 const snapshotStem = "gomon-spool."
 
-// runSkew is well above the time between the starts of one run's ranks.
-const runSkew = time.Minute
-
 // File is a counter file of site mode.
 type File struct {
 	Path string
@@ -102,7 +99,7 @@ func open(path string) (*os.File, error) {
 // admits tells runs with one id apart by their starts, and by a rank that comes twice.
 func (j *Job) admits(p *prof.Profile) bool {
 	first := &j.Files[0].head.Run
-	return p.Run.Host == first.Host && p.Run.Start.Sub(first.Start) < runSkew &&
+	return p.Run.Host == first.Host && p.Run.Start.Sub(first.Start) < prof.RunSkew &&
 		!slices.ContainsFunc(j.Files, func(f File) bool { return f.head.Rank == p.Rank && f.head.Process() != p.Process() })
 }
 

@@ -100,15 +100,12 @@ func (s *survey) makeRoom(t Target, p *prof.Profile) {
 	}
 }
 
-// initSkew is well above the time between the starts of one run's ranks.
-const initSkew = time.Minute
-
 // finishMove moves all ranks' files of a run that ended just before this host's
 // ranks began. Those of another host may have begun sooner, and leave their share.
 // It cannot tell a run with the same id from its own dead ranks.
 func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlierRun) {
 	s.mu.Lock()
-	recent := s.start.Sub(run.changed) < initSkew
+	recent := s.start.Sub(run.changed) < prof.RunSkew
 	s.mu.Unlock()
 	if !recent || run.key == s.key {
 		return

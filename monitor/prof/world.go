@@ -1,6 +1,12 @@
 package prof
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
+
+// RunSkew is well above the time between the starts of one run's ranks.
+const RunSkew = time.Minute
 
 // World is what all ranks of a run have in common. Runs that differ in it are never
 // one. Slurm's step is not part of it, since ranks under mpirun differ there.

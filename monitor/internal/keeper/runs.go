@@ -12,9 +12,6 @@ import (
 
 // Runs can share an id, and so a keeper: all in one job of PBS or LSF do.
 
-// runSkew is well above the time between the starts of one run's ranks.
-const runSkew = time.Minute
-
 // keyOfRun returns the key of the host that a member belongs to, or else a new one. The caller holds the keeper's lock.
 func (k *keeper) keyOfRun(first hostKey, m *member) hostKey {
 	nearest, distance := first, time.Duration(math.MaxInt64)
@@ -25,7 +22,7 @@ func (k *keeper) keyOfRun(first hostKey, m *member) hostKey {
 			}
 		}
 	}
-	for run := 0; distance > runSkew; run++ {
+	for run := 0; distance > prof.RunSkew; run++ {
 		if key := first.ofRun(run); k.hosts[key] == nil {
 			return key
 		}
@@ -63,7 +60,7 @@ func (h *host) distanceTo(m *member) time.Duration {
 // launcherOf returns the nearest ancestor of a rank that is more than a wrapper around
 // it. It is 0 if that cannot be told, or is not needed since the id is the launcher's own.
 func launcherOf(p *prof.Profile, pid int) int {
-	if !strings.HasPrefix(p.Run.Job, "pbs:") && !strings.HasPrefix(p.Run.Job, "lsf:") {
+	if p.Run.Job == "" || p.Run.HasOwnJob() {
 		return 0
 	}
 	for pid > 1 {
