@@ -9,9 +9,9 @@ import (
 	"os"
 	"slices"
 
-	"gomon/aggregate/unpack"
-	"gomon/internal/hostfile"
+	"gomon/aggregate/internal/unpack"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
 	"gomon/monitor/prof"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"gomon/aggregate/unpack"
+	"gomon/aggregate/internal/unpack"
 	"gomon/monitor/prof"
 )
 

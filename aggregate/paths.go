@@ -9,10 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	"gomon/aggregate/unpack"
-	"gomon/internal/hostfile"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/unpack"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"time"
 
-	"gomon/internal/hostfile"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
 	"gomon/monitor/prof"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gomon/internal/hostfile"
+	"gomon/monitor/hostfile"
 )
 
 // maxOpenAhead is how many files the readers together open before they need them.

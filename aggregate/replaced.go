@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gomon/internal/hostfile"
+	"gomon/monitor/hostfile"
 )
 
 // When a rank ends, its profile is written and then its counter file removed.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"gomon/aggregate/units"
+	"gomon/aggregate/internal/units"
 )
 
 // LeastLoss is the least that a cause must cost the mean rank. A busy machine delays a rank by less at any time.

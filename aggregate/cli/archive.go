@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/summary"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/export"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -77,7 +77,7 @@ func (a *App) pack(paths []string, output string) error {
 	}); err != nil {
 		return err
 	}
-	return a.print(fmt.Sprintf("Packed %d files into %s\n", len(files), summary.Printable(output)))
+	return a.print(fmt.Sprintf("Packed %d files into %s\n", len(files), units.Printable(output)))
 }
 
 func filesToPack(paths []string, output string) (files []string, err error) {
@@ -165,7 +165,7 @@ func (a *App) unpack(path, dir string) error {
 	if _, err := jobfile.Read(in, path, func(m jobfile.Member) error { return extract(m, filepath.Join(dir, m.Name)) }); err != nil {
 		return err
 	}
-	return a.print(fmt.Sprintf("Unpacked %d files into %s\n", count, summary.Printable(dir)))
+	return a.print(fmt.Sprintf("Unpacked %d files into %s\n", count, units.Printable(dir)))
 }
 
 func extract(m jobfile.Member, path string) error {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 

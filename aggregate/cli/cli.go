@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"gomon/aggregate/internal/units"
 
-	"gomon/aggregate/summary"
+	"github.com/spf13/pflag"
 )
 
 // Exit statuses.
@@ -182,7 +182,7 @@ func (a *App) say(format string, args ...any) {
 		*a.held = append(*a.held, fmt.Sprintf(format, args...))
 		return
 	}
-	_, _ = fmt.Fprintln(a.Stderr, "monagg:", summary.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(a.Stderr, "monagg:", units.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (a *App) warn(format string, args ...any) { a.say("warning: "+format, args...) }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/manual"
+	"gomon/internal/manual"
 	"gomon/monitor/prof"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/diff"
-	"gomon/aggregate/export"
+	"gomon/aggregate/internal/analysis/diff"
+	"gomon/aggregate/internal/view/export"
 )
 
 var diffOperands = operands{"A B", "name two runs: the baseline, and the one to compare with it",

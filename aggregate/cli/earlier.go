@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate/summary"
-	"gomon/internal/outdir"
+	"gomon/aggregate/internal/view/summary"
+	"gomon/monitor/outdir"
 )
 
 var earlierOperands = operands{"DIR...", "name the output folder, such as prof", `A DIR is an output folder. Each new run moves those before it to DIR/earlier,

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/internal/pprof"
 	"gomon/aggregate/internal/source"
-	"gomon/aggregate/internal/tidy"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/pprof"
+	"gomon/aggregate/internal/view/tidy"
 	"gomon/monitor/prof"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/diagnosis"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/analysis/findings"
+	"gomon/aggregate/internal/view/summary"
 )
 
 const findingsExamples = `
@@ -37,7 +37,7 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 			return err
 		}
 		a.warnOfKinds(phase, aggregate.App.Kinds())
-		d := diagnosis.Of(phase, diagnosis.Options{Locate: siteWords{sources(a)}.Locate})
+		d := findings.Of(phase, findings.Options{Locate: siteWords{sources(a)}.Locate})
 		if asJSON == 1 {
 			return json.NewEncoder(a.Stdout).Encode(findingsJSON(d, phase))
 		}
@@ -53,16 +53,16 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
-func findingsJSON(d *diagnosis.Diagnosis, phase *aggregate.Phase) any {
+func findingsJSON(d *findings.Diagnosis, phase *aggregate.Phase) any {
 	type finding struct {
-		Kind     diagnosis.Kind `json:"kind"`
-		Ranks    []int          `json:"ranks"`
-		Site     *string        `json:"site"`
-		Seconds  *float64       `json:"seconds"`
-		Share    *float64       `json:"share"`
-		Cause    string         `json:"cause"`
-		Evidence string         `json:"evidence"`
-		Try      string         `json:"try"`
+		Kind     findings.Kind `json:"kind"`
+		Ranks    []int         `json:"ranks"`
+		Site     *string       `json:"site"`
+		Seconds  *float64      `json:"seconds"`
+		Share    *float64      `json:"share"`
+		Cause    string        `json:"cause"`
+		Evidence string        `json:"evidence"`
+		Try      string        `json:"try"`
 	}
 	list := []finding{}
 	for _, f := range d.Findings {

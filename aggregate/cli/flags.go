@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/figure"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/figure"
 	"gomon/monitor/prof"
 )
 

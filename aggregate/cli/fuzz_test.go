@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/hang"
+	"gomon/aggregate/internal/analysis/hang"
 	"gomon/internal/fuzztest"
 	"gomon/monitor/prof"
 )

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/internal/hang"
+	"gomon/aggregate/internal/analysis/hang"
 	"gomon/aggregate/internal/source"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/history"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/history"
+	"gomon/aggregate/internal/units"
 )
 
 const historyExamples = `
@@ -198,7 +198,7 @@ func setupHistoryExport(flags *pflag.FlagSet) func(*App, []string) error {
 		if err != nil {
 			return err
 		}
-		return a.print(fmt.Sprintf("Wrote %s to %s\n", summary.Counted(files, "file"), summary.Printable(into)))
+		return a.print(fmt.Sprintf("Wrote %s to %s\n", units.Counted(files, "file"), units.Printable(into)))
 	})
 }
 

@@ -15,9 +15,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/history"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/history"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
 
@@ -133,12 +134,12 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 			{"Name", labelled(e.Name, e.Flags)}, {"Tags", tagsFlag(e.Tags).String()},
 			{"Added", stamp(e.Added, time.DateTime+" MST")}, {"Started", stamp(e.Start, time.DateTime+" MST")},
 			{"Job", e.Job}, {"Command", e.Command}, {"MPI", e.Library},
-			{"Size", summary.Counted(e.Ranks, "rank") + ", " + summary.Counted(e.Phases, "phase")},
-			{"Stored", fmt.Sprintf("%s of %s, in %s", summary.Counted(e.Profiles, "profile"), summary.Counted(e.Runs, "run"),
+			{"Size", units.Counted(e.Ranks, "rank") + ", " + units.Counted(e.Phases, "phase")},
+			{"Stored", fmt.Sprintf("%s of %s, in %s", units.Counted(e.Profiles, "profile"), units.Counted(e.Runs, "run"),
 				summary.Style{}.Size(big.NewInt(int64(e.StoredBytes))))},
 		} {
 			if fact[1] != "" {
-				fmt.Fprintf(&text, "%-8s %s\n", fact[0], summary.Printable(fact[1]))
+				fmt.Fprintf(&text, "%-8s %s\n", fact[0], units.Printable(fact[1]))
 			}
 		}
 		var rows [][]string

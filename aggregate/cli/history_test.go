@@ -213,7 +213,7 @@ func TestHistoryTextStaysText(t *testing.T) {
 
 // The fixture must never be made anew: it stands for the databases that users have.
 func TestHistoryVersion1(t *testing.T) {
-	fixture := readFile(t, "../history/testdata/version1.db")
+	fixture := readFile(t, "../internal/history/testdata/version1.db")
 	enterHistory(t)
 	writeFile(t, "store/history.db", fixture)
 	const header = "src,dst,bytes,msgs\n"

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/history"
-	"gomon/aggregate/summary"
-	"gomon/aggregate/units"
+	"gomon/aggregate/internal/history"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
 

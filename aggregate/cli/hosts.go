@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate/export"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/summary"
 )
 
 const hostsExamples = `

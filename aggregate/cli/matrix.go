@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate/export"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/summary"
 )
 
 const matrixExamples = `

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/compat"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/compat"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -50,7 +50,7 @@ func setupMerge(flags *pflag.FlagSet) func(*App, []string) error {
 			if err := merge.Write(); err != nil {
 				return err
 			}
-			if err := a.print("Building " + summary.Printable(merge.Output) + "\n"); err != nil {
+			if err := a.print("Building " + units.Printable(merge.Output) + "\n"); err != nil {
 				return err
 			}
 		}

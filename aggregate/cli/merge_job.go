@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/summary"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/export"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -82,5 +82,5 @@ func (a *App) writeJoined(path string, profiles []aggregate.Profile) error {
 	}); err != nil {
 		return err
 	}
-	return a.print("Building " + summary.Printable(path) + "\n")
+	return a.print("Building " + units.Printable(path) + "\n")
 }

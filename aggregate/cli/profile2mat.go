@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/compat"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/compat"
+	"gomon/aggregate/internal/units"
 )
 
 var matOperands = operands{"FILE...", "name the profiles to read, such as the file prof/output.prof", `A FILE is a profile of one or more ranks, such as monagg merge writes. For X.prof
@@ -71,12 +71,12 @@ func (a *App) profile2mat(file string) error {
 		if !usual && i == 0 {
 			a.say("note: given the name %s, Open MPI's script would overwrite it or lose matrices; they are written beside it", file)
 		}
-		report := []string{summary.Printable(file) + " -> " + layer.Name}
+		report := []string{units.Printable(file) + " -> " + layer.Name}
 		for metric, name := range names {
 			if err := traffic.WriteMat(name, layer, aggregate.Metric(metric)); err != nil {
 				return err
 			}
-			report = append(report, summary.Printable(name))
+			report = append(report, units.Printable(name))
 		}
 		if err := a.print(strings.Join(report, "\n") + "\n\n"); err != nil {
 			return err

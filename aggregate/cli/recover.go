@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/recovery"
-	"gomon/aggregate/summary"
-	"gomon/internal/hostfile"
-	"gomon/internal/jobfile"
-	"gomon/internal/outdir"
+	"gomon/aggregate/internal/recovery"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
+	"gomon/monitor/jobfile"
+	"gomon/monitor/outdir"
 )
 
 var folderOperands = operands{"[DIR...]", "", `A DIR is a folder of counter files or host files, or one such file. Without any,
@@ -84,13 +84,13 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 			}
 			path, err := r.Recover(f)
 			if errs = append(errs, err); path != "" {
-				errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
+				errs = append(errs, a.print("Recovered "+units.Printable(path)+"\n"))
 			}
 		}
 		hosts, err := r.RecoverHosts(append(dirs, r.Dir), files)
 		errs, live = append(errs, err), append(live, hosts.Running...)
 		for _, path := range hosts.Stored {
-			errs = append(errs, a.print("Recovered "+summary.Printable(path)+"\n"))
+			errs = append(errs, a.print("Recovered "+units.Printable(path)+"\n"))
 		}
 		if others != nil {
 			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))

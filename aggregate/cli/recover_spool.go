@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"gomon/aggregate/recovery"
-	"gomon/aggregate/summary"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/recovery"
+	"gomon/aggregate/internal/units"
 	"gomon/internal/leftover"
+	"gomon/monitor/jobfile"
 )
 
 // owed is what became of the counters that jobs in site mode have left.
@@ -42,7 +42,7 @@ func (a *App) depositLeftovers(dirs []string, keep bool) (o owed, err error) {
 			o.sole[f.Path], o.deposited[f.Path] = f.IsSole, failure == nil
 		}
 		if o.jobs++; failure == nil {
-			failure = a.print("Deposited " + summary.Printable(job.Spool.Executable+" in "+job.Spool.Folder) + "\n")
+			failure = a.print("Deposited " + units.Printable(job.Spool.Executable+" in "+job.Spool.Folder) + "\n")
 		}
 		if !errors.Is(failure, leftover.ErrInUse) {
 			err = errors.Join(err, failure)
@@ -100,7 +100,7 @@ func (a *App) recoverJobFiles(r *recovery.Recovery, path string) (isPacked bool,
 		}
 		stored, failure := r.Unpack(file)
 		for _, path := range stored {
-			failure = errors.Join(failure, a.print("Recovered "+summary.Printable(path)+"\n"))
+			failure = errors.Join(failure, a.print("Recovered "+units.Printable(path)+"\n"))
 		}
 		err = errors.Join(err, failure)
 	}

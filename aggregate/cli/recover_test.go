@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/aggregate/recovery"
+	"gomon/aggregate/internal/recovery"
 	"gomon/internal/must"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
 	"gomon/aggregate/internal/source"
-	"gomon/aggregate/report"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/report"
 )
 
 const reportExamples = `

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate/job"
+	"gomon/aggregate/internal/job"
 )
 
 var runOperands = operands{"[--] COMMAND...", "name the command to run, as in: monagg run -- mpirun -n 4 ./app",

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/summary"
-	"gomon/aggregate/units"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
 

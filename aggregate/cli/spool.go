@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/survey"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/analysis/survey"
+	"gomon/monitor/jobfile"
 )
 
 func isJobName(path string) bool { return strings.HasSuffix(path, jobfile.Extension) }

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
-	"gomon/aggregate/figure"
 	"gomon/aggregate/internal/source"
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/figure"
+	"gomon/aggregate/internal/view/summary"
 )
 
 const summaryExamples = `

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/diagnosis"
-	"gomon/aggregate/summary"
-	"gomon/internal/outdir"
+	"gomon/aggregate/internal/analysis/findings"
+	"gomon/aggregate/internal/view/summary"
+	"gomon/monitor/outdir"
 )
 
 // pageLines includes the remarks on standard error.
@@ -28,7 +28,7 @@ func roomForRemarks(run *aggregate.Run) int {
 // lead returns the header, and the verdict on a phase.
 func (c *summaryCommand) lead(a *App, header string, phase *aggregate.Phase) string {
 	screen, _ := screenOf(a.Stdout)
-	d := diagnosis.Of(phase, diagnosis.Options{Locate: c.style.Sites.Locate})
+	d := findings.Of(phase, findings.Options{Locate: c.style.Sites.Locate})
 	verdict := d.Verdict()
 	if c.hung { // the header has the cause
 		verdict = d.Time()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate/internal/survey"
+	"gomon/aggregate/internal/analysis/survey"
 )
 
 var surveyOperands = operands{"DIR", "name the spool, the folder that GOMON_SPOOL names",

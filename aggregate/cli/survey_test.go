@@ -14,9 +14,9 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"gomon/aggregate/internal/survey"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 

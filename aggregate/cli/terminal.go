@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"gomon/aggregate/summary"
+	"gomon/aggregate/internal/view/summary"
 )
 
 func isTerminal(w io.Writer) bool {

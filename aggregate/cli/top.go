@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/summary"
-	"gomon/aggregate/watch"
-	"gomon/internal/jobfile"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/summary"
+	"gomon/aggregate/internal/watch"
+	"gomon/monitor/jobfile"
 )
 
 const topExamples = `
@@ -85,10 +86,10 @@ func (c *topCommand) frame(a *App, jobs []*watch.Job, places []string, errs []er
 	screen, interactive := screenOf(a.Stdout)
 	var notes string
 	if len(jobs) == 0 {
-		notes = "No running rank in " + summary.Printable(placesText(places)) + "\n"
+		notes = "No running rank in " + units.Printable(placesText(places)) + "\n"
 	}
 	if len(errs) > 0 {
-		notes += fmt.Sprintf("Unreadable (%d): %s\n", len(errs), summary.Printable(errs[0].Error()))
+		notes += fmt.Sprintf("Unreadable (%d): %s\n", len(errs), units.Printable(errs[0].Error()))
 	}
 	share := screen
 	if interactive { // a blank line follows each job, and the last line holds the cursor

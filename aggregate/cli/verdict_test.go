@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/aggregate/diff"
+	"gomon/aggregate/internal/analysis/diff"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/export"
+	"gomon/aggregate/internal/view/export"
 )
 
 // JSON is the plan for scripts.

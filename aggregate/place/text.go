@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/summary"
-	"gomon/aggregate/units"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/summary"
 )
 
 const listedNodes = 32
@@ -33,7 +33,7 @@ func (p *Plan) Figures() string {
 	add("round-robin", p.RoundRobin)
 	add("after", p.After)
 
-	text := fmt.Sprintf("%s on %s; %s %s in all.\n", summary.Counted(len(p.Seats), "rank"), p.Machine, summary.Digits(p.Total), unit) +
+	text := fmt.Sprintf("%s on %s; %s %s in all.\n", units.Counted(len(p.Seats), "rank"), p.Machine, summary.Digits(p.Total), unit) +
 		summary.Listing([]string{"Placement", "Off-node " + unit, "Share"}, rows, 1)
 	if gain := p.Gain(); gain.IsZero() {
 		text += fmt.Sprintf("Nodes: no gain. Found nothing better than the ranks as they are %s.\n", before)
@@ -53,14 +53,14 @@ func percent(part, whole aggregate.Count) string { return units.Percent(part.Flo
 
 func (m Machine) String() string {
 	slots := m.slots()
-	size := summary.Counted(slices.Max(slots), "slot")
+	size := units.Counted(slices.Max(slots), "slot")
 	if least := slices.Min(slots); least < slices.Max(slots) {
 		size = fmt.Sprint(least, " to ", size)
 	}
 	if m.Sockets > 1 {
 		size += fmt.Sprintf(" in %d sockets", m.Sockets)
 	}
-	return summary.Counted(len(slots), "node") + " of " + size
+	return units.Counted(len(slots), "node") + " of " + size
 }
 
 // Table is the figures, and the ranks of the first nodes.
@@ -71,7 +71,7 @@ func (p *Plan) Table() string {
 	}
 	text := p.Figures() + "\n" + summary.Listing([]string{"Node", "Ranks"}, rows, 2)
 	if more := len(p.Machine.Nodes) - listedNodes; more > 0 {
-		text += fmt.Sprintf("... and %s.\n", summary.Counted(more, "more node"))
+		text += fmt.Sprintf("... and %s.\n", units.Counted(more, "more node"))
 	}
 	return text + "--format writes the placement for a launcher.\n"
 }

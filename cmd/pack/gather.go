@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gomon/aggregate/cli"
-	"gomon/aggregate/manual"
+	"gomon/internal/manual"
 )
 
 const (

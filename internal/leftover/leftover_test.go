@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 )
 
 const day = 24 * time.Hour

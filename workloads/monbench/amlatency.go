@@ -10,9 +10,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
 
-	"gomon/workloads/microbench"
+	"gomon/workloads/internal/microbench"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/traffic"
 )
 
 var amlatencyCommand = command{

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/traffic"
 )
 
 const checkUsage = "LD_PRELOAD=/path/to/libgomon.so mpirun -n 4 monbench check"

@@ -6,7 +6,7 @@
 // [Run] is the whole program. Every rank calls it with the same arguments, which
 // name a workload and its options, and exits with the status that it returns.
 // The workloads themselves are packages of their own, such as
-// [gomon/workloads/tokenring] and [gomon/workloads/netpipe]. The subcommand
+// [gomon/workloads/internal/tokenring] and [gomon/workloads/internal/netpipe]. The subcommand
 // "check" runs them as phases, and compares each profile with the traffic that
 // the workload planned.
 //

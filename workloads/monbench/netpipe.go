@@ -12,9 +12,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/netpipe"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/netpipe"
-	"gomon/workloads/traffic"
 )
 
 var netpipeCommand = command{

@@ -8,9 +8,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/selfsend"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/selfsend"
-	"gomon/workloads/traffic"
 )
 
 var selfsendCommand = command{

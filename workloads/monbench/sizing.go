@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/workloads/microbench"
+	"gomon/workloads/internal/microbench"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/traffic"
 )
 
 // workloads is the table of what monbench can run, and so of what it checks.

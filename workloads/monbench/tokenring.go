@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/tokenring"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
-	"gomon/workloads/tokenring"
-	"gomon/workloads/traffic"
 )
 
 var tokenringCommand = command{

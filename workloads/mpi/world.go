@@ -28,7 +28,7 @@ static void allgather(uintptr_t handle, double mine, double *all)
 */
 import "C"
 
-import "gomon/workloads/traffic"
+import "gomon/workloads/internal/traffic"
 
 // World is this process's place in the communicator that a workload runs on.
 type World struct {

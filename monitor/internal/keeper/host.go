@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"time"
 
-	"gomon/internal/hostfile"
-	"gomon/internal/jobfile"
-	"gomon/internal/outdir"
-	"gomon/internal/packed"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
+	"gomon/monitor/jobfile"
+	"gomon/monitor/outdir"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

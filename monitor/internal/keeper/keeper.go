@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gomon/internal/outdir"
 	_ "gomon/monitor/internal/base" // for the C
+	"gomon/monitor/outdir"
 )
 
 type keeper struct {

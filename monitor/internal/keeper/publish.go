@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gomon/internal/hostfile"
-	"gomon/internal/jobfile"
-	"gomon/internal/outdir"
-	"gomon/internal/packed"
 	"gomon/monitor/counters"
+	"gomon/monitor/hostfile"
+	"gomon/monitor/jobfile"
+	"gomon/monitor/outdir"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

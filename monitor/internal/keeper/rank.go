@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"gomon/internal/outdir"
+	"gomon/monitor/outdir"
 	"gomon/monitor/prof"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"syscall"
 
-	"gomon/internal/outdir"
 	"gomon/monitor/counters"
+	"gomon/monitor/outdir"
 	"gomon/monitor/prof"
 )
 

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/leftover"
-	"gomon/internal/packed"
 	"gomon/monitor/counters"
+	"gomon/monitor/jobfile"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

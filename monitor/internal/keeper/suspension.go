@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gomon/internal/hostfile"
+	"gomon/monitor/hostfile"
 	"gomon/monitor/prof"
 )
 

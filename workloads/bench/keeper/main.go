@@ -15,8 +15,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/stats"
 	"gomon/workloads/launch"
-	"gomon/workloads/stats"
 )
 
 // trial is a run of probes/life.c, and the figures to show of it.

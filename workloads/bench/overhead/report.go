@@ -7,7 +7,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"gomon/workloads/stats"
+	"gomon/workloads/internal/stats"
 )
 
 // probeTitles lists what is measured, in the order of the report.

@@ -15,15 +15,15 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/jedib0t/go-pretty/v6/table"
+
 	"gomon/aggregate"
 	"gomon/aggregate/place"
-	"gomon/aggregate/summary"
 	"gomon/workloads/launch"
 )
 
@@ -71,7 +71,8 @@ func main() {
 }
 
 func run(ctx context.Context, shim, only string) (lost error) {
-	var rows [][]string
+	results := table.NewWriter()
+	results.AppendHeader(table.Row{"Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time"})
 	for _, j := range jobs {
 		if !strings.Contains(j.name, only) {
 			continue
@@ -81,16 +82,16 @@ func run(ctx context.Context, shim, only string) (lost error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
-		row := []string{j.name, strconv.Itoa(j.ranks), strconv.Itoa(j.perNode)}
+		row := table.Row{j.name, j.ranks, j.perNode}
 		for _, share := range []float64{r.block, r.metis, r.scotch, r.ours} {
 			row = append(row, fmt.Sprintf("%.2f%%", 100*share))
 		}
-		rows = append(rows, append(row, fmt.Sprintf("%.1f s", r.elapsed.Seconds())))
+		results.AppendRow(append(row, fmt.Sprintf("%.1f s", r.elapsed.Seconds())))
 		if r.lost() {
 			lost = errors.Join(lost, fmt.Errorf("a peer does better on %s with %d ranks", j.name, j.ranks))
 		}
 	}
-	fmt.Print(summary.Listing([]string{"Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time"}, rows, 1))
+	fmt.Println(results.Render())
 	return lost
 }
 

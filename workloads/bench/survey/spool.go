@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"gomon/internal/jobfile"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 

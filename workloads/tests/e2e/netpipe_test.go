@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"gomon/workloads/internal/netpipe"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
-	"gomon/workloads/netpipe"
-	"gomon/workloads/traffic"
 )
 
 func netpipeJob(t *testing.T, mpi *mpitest.MPI, options string) mpitest.Job {

@@ -9,10 +9,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/tokenring"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
-	"gomon/workloads/tokenring"
-	"gomon/workloads/traffic"
 )
 
 const wholeRun = "prof/output"

@@ -14,10 +14,10 @@ import (
 
 	"gomon/internal/must"
 	"gomon/workloads/internal/keepers"
+	"gomon/workloads/internal/tokenring"
+	"gomon/workloads/internal/traffic"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
-	"gomon/workloads/tokenring"
-	"gomon/workloads/traffic"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m) }

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/slurmtest"
 	"gomon/workloads/launch"

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/keepers"
 	"gomon/workloads/launch"

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"

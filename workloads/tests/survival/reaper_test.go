@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/internal/jobfile"
 	"gomon/internal/must"
+	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"

@@ -1,6 +1,0 @@
-// Package figure draws a matrix as a picture fit for a paper.
-//
-// [PNG] and [SVG] draw the same heat map of an [aggregate.Matrix], as [Options]
-// describe it, in the colours of [gomon/aggregate/palette].
-// [gomon/aggregate/export] offers both among its formats.
-package figure

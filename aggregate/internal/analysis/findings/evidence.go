@@ -1,0 +1,190 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
+	"gomon/monitor/prof"
+)
+
+// evidence holds the sums that the rules share. Times are seconds; unless they are a rank's own, those of the mean rank.
+type evidence struct {
+	Options
+	phase                     *aggregate.Phase
+	ranks                     []rank // those with a profile, in order
+	sites                     []site // longest first
+	spent                     aggregate.Spent
+	wall, inMPI, margin, bias float64
+	biased                    map[rankSite]biasedTime
+	run, longestWork          float64 // the longest time of a rank: in all, and at work
+
+	// What lateness has found, for the rules that follow it.
+	stopped    float64    // the waiting that stopped hosts explain
+	uneven     float64    // the waiting that uneven work explains
+	waitForIO  float64    // the part of that which is due to MPI-IO
+	heldUpByIO prof.Group // the ranks that do it
+}
+
+// explained is the waiting that lateness has found a cause for.
+func (e *evidence) explained() float64 { return e.stopped + e.uneven }
+
+type rank struct {
+	number           int
+	host             string
+	work, io, margin float64 // work is time outside MPI, and io: that in MPI-IO without waiting for others
+	bias             float64 // work may be so much more
+}
+
+type site struct {
+	aggregate.Site
+	seconds, margin float64 // without the bias
+	calls, bytes    float64 // of all ranks
+	messages        float64 // that the bytes are in
+	ranks           prof.Group
+	callers         int
+	collective      bool
+}
+
+func (s site) callsEach() float64 { return s.calls / float64(s.callers) }
+
+func gather(phase *aggregate.Phase, o Options) *evidence {
+	e := &evidence{Options: o, phase: phase, biased: map[rankSite]biasedTime{}}
+	if !phase.Timed() {
+		return e
+	}
+	times := phase.RankTimes()
+	mean := func(ns float64) float64 { return ns / 1e9 / float64(len(times)) }
+	e.spent, e.run = phase.Spent(), phase.Duration.Seconds()
+	e.wall, e.inMPI, e.margin, e.bias = mean(e.spent.Wall), mean(e.spent.MPI), mean(e.spent.Margin), mean(e.spent.Bias)
+	e.ranks = make([]rank, len(times))
+	for i, t := range times {
+		e.ranks[i] = rank{number: t.Rank, work: (t.Wall - t.MPI).Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
+	}
+	index := map[aggregate.Site]*site{}
+	sums := phase.Sites()
+	e.sites = make([]site, len(sums))
+	for i, s := range sums {
+		e.sites[i] = site{Site: s.Site, seconds: mean(s.Time - s.Bias), margin: mean(s.Margin), calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
+		index[s.Site] = &e.sites[i]
+	}
+	profiles := slices.Clone(phase.Profiles)
+	slices.SortFunc(profiles, func(a, b aggregate.Profile) int { return a.Rank - b.Rank })
+	sites := aggregate.NewSiteMemo(func(s aggregate.Site) *site { return index[s] })
+	for _, p := range profiles {
+		e.add(p, sites.Of(p.Timing))
+	}
+	for _, r := range e.ranks {
+		e.longestWork = max(e.longestWork, r.work)
+	}
+	return e
+}
+
+func (e *evidence) add(p aggregate.Profile, sites []*site) {
+	r, t := e.rank(p.Rank), p.Timing
+	r.host = p.Run.Host
+	peers, waited := make([]int, len(t.Sites)), make([]float64, len(t.Sites))
+	for _, w := range p.Waits() {
+		waited[w.Site] += w.Time.Seconds()
+		if w.Peer == prof.AllPeers && peers[w.Site] == 0 {
+			if i := slices.IndexFunc(p.Comms, func(c prof.Comm) bool { return c.ID == w.Comm }); i >= 0 {
+				peers[w.Site] = cmp.Or(p.Comms[i].Remote.Size(), p.Comms[i].Members.Size()-1)
+			}
+		}
+	}
+	for i, s := range sites {
+		own := &t.Sites[i]
+		if s.callers == 0 || s.ranks[len(s.ranks)-1].Last() != p.Rank {
+			s.ranks.Append(p.Rank)
+			s.callers++
+		}
+		s.collective = s.collective || peers[i] > 0
+		if own.Bytes > 0 && s.is(toOneRank...) {
+			s.messages += float64(own.Calls)
+		} else if own.Bytes > 0 {
+			s.messages += float64(own.Calls) * float64(max(1, peers[i]))
+		}
+		bias := t.Bias(own).Seconds()
+		if use := (rankSite{p.Rank, s.Site}); r.bias > 0 {
+			e.biased[use] = biasedTime{e.biased[use].seconds + own.Time.Seconds(), e.biased[use].bias + bias}
+		}
+		if s.IsIO() {
+			io := max(0, own.Time.Seconds()-waited[i]-bias)
+			r.io, r.work = r.io+io, r.work+io
+		}
+	}
+}
+
+var toOneRank = []string{"MPI_Reduce", "MPI_Gather", "MPI_Gatherv"}
+
+func (s site) is(functions ...string) bool { return calls(s.Site, functions...) }
+
+// calls also knows the functions' forms for large counts.
+func calls(s aggregate.Site, functions ...string) bool {
+	return slices.Contains(functions, strings.TrimSuffix(s.Function, "_c"))
+}
+
+// rank returns nil for one without a profile.
+func (e *evidence) rank(number int) *rank {
+	if number >= 0 && number < len(e.ranks) && e.ranks[number].number == number {
+		return &e.ranks[number]
+	}
+	if i, found := slices.BinarySearchFunc(e.ranks, number, func(r rank, n int) int { return r.number - n }); found {
+		return &e.ranks[i]
+	}
+	return nil
+}
+
+// waiting sums the certain waits for other ranks that pass a test. It returns the site with the most, and its part of them.
+func (e *evidence) waiting(test func(*aggregate.Waiting) bool) (seconds float64, longest aggregate.Site, part float64) {
+	sums := map[aggregate.Site]float64{}
+	var most float64
+	for w := range e.phase.EachWait() {
+		if w.Peer >= 0 && w.Peer != w.Rank && test(w) {
+			waited := e.certain(w)
+			sum := sums[w.Site] + waited
+			if sums[w.Site], seconds = sum, seconds+waited; sum > most {
+				most, longest = sum, w.Site
+			}
+		}
+	}
+	return seconds / float64(len(e.ranks)), longest, most / max(seconds, 1e-9)
+}
+
+// foremost returns the ranks with at least a quarter of the largest amount.
+func foremost(amounts map[int]float64) (ranks prof.Group) {
+	var largest float64
+	for _, amount := range amounts {
+		largest = max(largest, amount)
+	}
+	for _, number := range slices.Sorted(maps.Keys(amounts)) {
+		if amounts[number] >= largest/4 {
+			ranks.Append(number)
+		}
+	}
+	return ranks
+}
+
+func among(ranks prof.Group) func(int) bool {
+	set := map[int]bool{}
+	for number := range ranks.Ranks() {
+		set[number] = true
+	}
+	return func(number int) bool { return set[number] }
+}
+
+func duration(seconds float64) string { return units.Time(seconds * 1e9) }
+
+func count(n float64) string { return units.InThrees(fmt.Sprintf("%.0f", n)) }
+
+// subject writes some ranks and the verb that agrees with them.
+func subject(ranks prof.Group, singular, plural string) string {
+	if ranks.Size() == 1 {
+		plural = singular
+	}
+	return aggregate.RankList(ranks) + " " + plural
+}

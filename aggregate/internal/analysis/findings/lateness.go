@@ -1,0 +1,242 @@
+package findings
+
+import (
+	"fmt"
+	"slices"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
+	"gomon/monitor/prof"
+)
+
+// lateness finds the ranks that keep others waiting.
+func (e *evidence) lateness() []Finding {
+	if e.phase.Flags&(prof.Paused|prof.Lossy) != 0 { // uncounted time in MPI would look like work
+		return nil
+	}
+	found := append(e.stoppedHosts(), e.unevenWork()...)
+	if late := e.lateSenders(); late != nil {
+		return append(found, late...)
+	}
+	return append(found, e.movingImbalance()...)
+}
+
+// stoppedHosts costs the waiting for hosts that were suspended while the others ran.
+func (e *evidence) stoppedHosts() []Finding {
+	stop := e.phase.PartialStop()
+	if stop.Ranks == nil {
+		// Hosts that differ about the length of one suspension have booked the difference as work or waiting.
+		e.margin += stop.Longer.Seconds()
+		return nil
+	}
+	if e.stopped = stop.Waited.Seconds(); !e.matters(e.stopped, e.margin) {
+		return nil
+	}
+	var hosts []string
+	for _, number := range stop.Ranks {
+		hosts = append(hosts, e.rank(number).host)
+	}
+	slices.Sort(hosts)
+	ranks := prof.GroupOf(stop.Ranks...)
+	isStopped := among(ranks)
+	_, longest, _ := e.waiting(func(w *aggregate.Waiting) bool { return isStopped(w.Peer) && !isStopped(w.Rank) })
+	return []Finding{{Kind: StoppedHost, Ranks: ranks, Site: longest, Seconds: e.stopped,
+		Cause:    fmt.Sprintf("all ranks on %s were stopped, and the others waited", aggregate.Abridge(slices.Compact(hosts))),
+		Evidence: fmt.Sprintf("%s stopped for up to %s while the others ran", subject(ranks, "was", "were"), duration(stop.Longer.Seconds())),
+		Advice:   "find what suspended them, such as the batch system, a debugger or a paused virtual machine; the program is not at fault"}}
+}
+
+// unevenWork costs what the busiest rank works beyond the mean.
+func (e *evidence) unevenWork() []Finding {
+	var all, margin float64
+	for _, r := range e.ranks {
+		if all += e.evenWork(r); r.work == e.longestWork {
+			margin = r.margin
+		}
+	}
+	n := float64(len(e.ranks))
+	mean := all / n
+	e.uneven = e.longestWork - mean
+	if len(e.phase.Labels()) > 0 { // a rank whose record ends early has not worked less
+		waited, _, _ := e.waiting(func(*aggregate.Waiting) bool { return true })
+		e.uneven = min(e.uneven, waited)
+	}
+	if !e.matters(e.uneven, margin+e.margin) {
+		return nil
+	}
+	f := Finding{Kind: Imbalance, Seconds: e.uneven}
+	var work, io, othersIO float64
+	for _, r := range e.ranks {
+		if r.work >= (mean+e.longestWork)/2 {
+			f.Ranks.Append(r.number)
+			work, io = work+r.work, io+r.io
+		} else {
+			othersIO += r.io
+		}
+	}
+	busy, isBusy := float64(f.Ranks.Size()), among(f.Ranks)
+	theirs, others := work/busy, (all-work)/(n-busy)
+	if io/busy-othersIO/(n-busy) > (theirs-others)/2 {
+		e.waitForIO, e.heldUpByIO = e.uneven, f.Ranks
+		return nil
+	}
+	hub := e.hub()
+	if hub.answers && !isBusy(hub.rank) && 2*busy >= n { // a manager is meant to wait for its workers
+		if f.Seconds -= (e.longestWork - e.evenWork(*e.rank(hub.rank))) / n; !e.matters(f.Seconds, margin+e.margin) {
+			return nil
+		}
+	}
+	waited, longest, part := e.waiting(func(w *aggregate.Waiting) bool { return isBusy(w.Peer) && !isBusy(w.Rank) })
+	f.Evidence = fmt.Sprintf("%s for %s, the others for %s on average", subject(f.Ranks, "works", "work"), duration(theirs), duration(others))
+	wait := "finish early"
+	if waited > 0 {
+		f.Site, wait = longest, "wait"
+	}
+	oneLine := part > 0.75 && waited > f.Seconds/8
+	switch hosts := e.wholeHosts(isBusy); {
+	case hosts != nil:
+		f.Kind, f.Cause = SlowHost, fmt.Sprintf("all ranks on %s are slow, and the others %s", aggregate.Abridge(hosts), wait)
+		f.Advice = "run without that host, or check its load, clock and binding; if the same ranks are slow elsewhere, they have more work"
+	case busy == 1 && n > 2 && oneLine && calls(longest, "MPI_Bcast", "MPI_Scatter", "MPI_Scatterv"),
+		busy == 1 && isBusy(hub.rank) && e.waitsFor(hub.rank) > waited/2:
+		f = serialised(f)
+	case oneLine && calls(longest, "MPI_Recv", "MPI_Probe", "MPI_Mprobe"):
+		f = sentLate(f)
+	default:
+		amount := fmt.Sprintf("%.0f%% of the work", 100*work/all)
+		if 2*work < all || 2*busy > n {
+			amount = fmt.Sprintf("%.2f times the mean work", theirs/mean)
+		}
+		f.Cause = fmt.Sprintf("%s %s, and the others %s", subject(f.Ranks, "does", "do"), amount, wait)
+		f.Advice = "spread the work more evenly: give less of it to " + aggregate.RankList(f.Ranks)
+	}
+	return []Finding{f}
+}
+
+func serialised(f Finding) Finding {
+	f.Kind, f.Cause = Serialisation, "everything passes through "+aggregate.RankList(f.Ranks)+", and the others wait for it"
+	f.Advice = "share out what that rank does alone, or replace its messages with a collective or MPI-IO"
+	return f
+}
+
+func sentLate(f Finding) Finding {
+	f.Kind, f.Cause = LateSender, subject(f.Ranks, "sends", "send")+" late, and the receivers wait"
+	f.Advice = "send before the work that comes first now, or receive with MPI_Irecv and work meanwhile"
+	return f
+}
+
+func (e *evidence) waitsFor(peer int) float64 {
+	seconds, _, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && w.Peer == peer })
+	return seconds
+}
+
+// wholeHosts returns the hosts of the busy ranks, if those fill them, and most hosts have none.
+func (e *evidence) wholeHosts(isBusy func(int) bool) (hosts []string) {
+	all, busy := map[string]int{}, map[string]int{}
+	for _, r := range e.ranks {
+		if all[r.host]++; isBusy(r.number) {
+			if busy[r.host]++; busy[r.host] == 1 {
+				hosts = append(hosts, r.host)
+			}
+		}
+	}
+	if 2*len(hosts) > len(all) || slices.ContainsFunc(hosts, func(h string) bool { return busy[h] < 2 || 4*busy[h] < 3*all[h] }) {
+		return nil
+	}
+	return hosts
+}
+
+// hub is a rank that all others send to, and that has nearly all point-to-point messages at one end.
+type hub struct {
+	rank    int  // negative if there is none
+	answers bool // it sends to all of them too
+}
+
+func (e *evidence) hub() hub {
+	kinds := prof.KindsOf(prof.P2P)
+	if e.phase.Observed.Has(prof.RMA) && e.phase.Stats().Kinds[prof.RMA].IsZero() {
+		kinds |= prof.KindsOf(prof.RMA) // the same cells, in a matrix that other rules need too
+	}
+	m, err := e.phase.Matrix(aggregate.Query{Kinds: kinds})
+	if err != nil || m.Size() < 4 || len(e.phase.Missing) > 0 { // the middle of a chain of three is no hub
+		return hub{rank: -1}
+	}
+	senders, receivers, messages := make([]int, m.Size()), make([]int, m.Size()), make([]float64, m.Size())
+	var all float64
+	for c := range m.Cells() {
+		if n := float64(c.Msgs); c.Src != c.Dst {
+			senders[c.Dst]++
+			receivers[c.Src]++
+			messages[c.Src], messages[c.Dst], all = messages[c.Src]+n, messages[c.Dst]+n, all+n
+		}
+	}
+	if r := slices.Index(senders, m.Size()-1); r >= 0 && messages[r] >= 0.9*all {
+		return hub{r, receivers[r] == m.Size()-1}
+	}
+	return hub{rank: -1}
+}
+
+// lateSenders have no more work than others, but do it first. A wait includes the
+// transfer, which both ends see; so only what a rank is awaited beyond its own waiting counts.
+func (e *evidence) lateSenders() []Finding {
+	if e.phase.Missing.Size() > aggregate.MaxMissing {
+		return nil
+	}
+	counts := func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && e.rank(w.Peer) != nil }
+	excess := make([]float64, e.phase.Size)
+	for w := range e.phase.EachWait() {
+		if counts(w) {
+			peer, waited := e.rank(w.Peer), e.certain(w)
+			excess[w.Peer] += min(waited, peer.work+peer.bias)
+			excess[w.Rank] -= waited
+		}
+	}
+	for number, seconds := range e.mutualWaits(counts) {
+		excess[number] -= seconds
+	}
+	f, late := Finding{Seconds: -e.explained()}, map[int]float64{}
+	for number, seconds := range excess {
+		if seconds > 0 {
+			late[number], f.Seconds = seconds, f.Seconds+seconds/float64(len(e.ranks))
+		}
+	}
+	if !e.matters(f.Seconds, e.margin) {
+		return nil
+	}
+	f.Ranks = foremost(late)
+	isLate := among(f.Ranks)
+	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && isLate(w.Peer) })
+	f.Site = longest
+	f.Evidence = fmt.Sprintf("the others wait %s in all for %s, more than uneven work explains", duration(waited*float64(len(e.ranks))), aggregate.RankList(f.Ranks))
+	if f.Ranks.Size() == 1 && isLate(e.hub().rank) {
+		return []Finding{serialised(f)}
+	}
+	if f = sentLate(f); calls(longest, "MPI_Send", "MPI_Ssend") {
+		f.Cause, f.Advice = subject(f.Ranks, "receives", "receive")+" late, and the senders wait", "post the receive earlier, with MPI_Irecv"
+	}
+	return []Finding{f}
+}
+
+// movingImbalance evens out over the run, but not between two collectives.
+func (e *evidence) movingImbalance() []Finding {
+	small, late := map[aggregate.Site]bool{}, map[int]float64{}
+	for _, s := range e.sites {
+		small[s.Site] = e.frequent(s)
+	}
+	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool {
+		counts := w.Kind == prof.Coll && !small[w.Site]
+		if counts {
+			late[w.Peer] += e.certain(w)
+		}
+		return counts
+	})
+	seconds := min(waited, (e.longestWork+e.bias)*float64(len(late))) - e.explained()
+	if !e.matters(seconds, e.margin) {
+		return nil
+	}
+	ranks := foremost(late)
+	return []Finding{{Kind: Imbalance, Ranks: ranks, Site: longest, Seconds: seconds,
+		Cause:    subject(ranks, "is", "are") + " late at times, and the others wait",
+		Evidence: fmt.Sprintf("%s of the time is waiting in collectives for the last to arrive, more than the ranks' total work explains", units.Percent(min(1, waited/e.wall))),
+		Advice:   "even out each step, or synchronise less often; if the steps are even, look for other load on the cores"}}
+}

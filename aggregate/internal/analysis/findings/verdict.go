@@ -1,0 +1,138 @@
+package findings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/units"
+)
+
+// Line is a sentence and its topic. It may hold names from the profiles, unescaped.
+type Line = patterns.Finding
+
+func line(topic, text string) Line { return Line{Topic: topic, Text: text} }
+
+// Verdict says where the time went, the likely cause, its ranks and line, and what to try.
+func (d *Diagnosis) Verdict() []Line {
+	lines := d.Time()
+	if len(d.Findings) == 0 {
+		return append(lines, d.allClear()...)
+	}
+	lines = append(lines, d.Findings[0].Lines()...)
+	var others []string
+	for _, f := range d.Findings[1:] {
+		if others = append(others, string(f.Kind)); d.Timed {
+			others[len(others)-1] += " (" + f.Cost() + ")"
+		}
+	}
+	if others != nil {
+		lines = append(lines, line("Also", aggregate.Abridge(others)))
+	}
+	return lines
+}
+
+// Time says where the time went, and why to distrust that if there is a reason.
+func (d *Diagnosis) Time() []Line {
+	if !d.Timed {
+		return []Line{line("Time", "in MPI is unknown: it was not measured")}
+	}
+	text := duration(d.run)
+	if stopped := d.phase.Stopped; stopped > 0 {
+		text += " (and stopped for " + duration(stopped.Seconds()) + ")"
+	}
+	switch share := d.spent.Share(); {
+	case d.spent.MPI == 0 && d.spent.Margin == 0:
+		text += ", and none was seen in MPI"
+	case share == units.Unknown:
+		text += ", of which the part in MPI is unknown: the estimate is too uncertain"
+	case len(d.sites) > 0:
+		text += ", " + share + " in MPI, longest in " + d.where(d.sites[0].Site)
+	default:
+		text += ", " + share + " in MPI"
+	}
+	lines := []Line{line("Time", text)}
+	if warning := d.spent.BiasWarning(); warning != "" {
+		lines = append(lines, line("Caution", warning))
+	}
+	return lines
+}
+
+// shortRun is the duration below which a cause could take over a tenth of the run, and still be too small to find.
+const shortRun = time.Second
+
+// Inconclusive says why the lack of findings proves nothing, or is empty.
+func (d *Diagnosis) Inconclusive() string {
+	switch {
+	case !d.Timed || len(d.Findings) > 0:
+		return ""
+	case d.phase.Duration < shortRun:
+		return "the run is too short to judge"
+	case d.margin+d.bias >= leastShare*d.wall:
+		return "the times are too uncertain to judge"
+	}
+	return ""
+}
+
+func (d *Diagnosis) allClear() []Line {
+	cause := fmt.Sprintf("none found that costs %.0f%% of the run and %g s", 100*leastShare, aggregate.LeastLoss.Seconds())
+	switch why := d.Inconclusive(); {
+	case !d.Timed:
+		return []Line{line("Cause", "none that bytes can prove")}
+	case why != "":
+		cause = "unknown: " + why
+	case d.inMPI < leastShare*d.wall:
+		return []Line{line("Cause", "none in MPI: the time goes to the program's own work")}
+	}
+	lines := append([]Line{line("Cause", cause)}, d.candidates()...)
+	// A run that is too short for a finding may be a trial of a longer one.
+	if i := slices.IndexFunc(d.sites, func(s site) bool { return s.bytes > 0 && s.manySmall() && s.seconds >= leastShare*d.wall }); i >= 0 {
+		lines = append(lines, line("Small calls", d.where(d.sites[i].Site)+" has "+d.rate(d.sites[i])))
+	}
+	return lines
+}
+
+// candidates names the peers of the longest wait that cannot be laid to one of them, if such waits matter.
+func (d *Diagnosis) candidates() []Line {
+	var longest aggregate.Waiting
+	var seconds float64
+	for w := range d.phase.EachWait() {
+		if w.Candidates.Size() > 1 {
+			if seconds += w.Time.Seconds(); w.Time > longest.Time {
+				longest = *w
+			}
+		}
+	}
+	if !d.matters(seconds/float64(len(d.ranks)), d.margin) {
+		return nil
+	}
+	return []Line{line("Waiting", fmt.Sprintf("rank %d spends %s in %s on one of %s, of which none is steadily late",
+		longest.Rank, duration(longest.Time.Seconds()), d.where(longest.Site), aggregate.RankList(longest.Candidates)))}
+}
+
+// Cost is the loss in words, or empty if time is unknown.
+func (f Finding) Cost() string {
+	if f.Seconds == 0 {
+		return ""
+	}
+	return fmt.Sprintf("about %s, %.0f%% of the run", duration(f.Seconds), 100*f.Share)
+}
+
+// Lines gives the cause and its cost, the evidence, the line, and what to try.
+func (f Finding) Lines() []Line {
+	cause := string(f.Kind) + ": " + f.Cause
+	if f.Seconds > 0 {
+		cause += " (" + f.Cost() + ")"
+	}
+	lines := []Line{line("Cause", cause), line("Evidence", f.Evidence)}
+	if where := f.Where; where != "" {
+		if ranks := aggregate.RankList(f.Ranks); f.Kind != Placement && !strings.Contains(f.Cause+f.Evidence, ranks) {
+			where += ", on " + ranks
+		}
+		lines = append(lines, line("Where", where))
+	}
+	return append(lines, line("Try", f.Advice))
+}

@@ -1,0 +1,196 @@
+package survey
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/findings"
+	"gomon/monitor/jobfile"
+	"gomon/monitor/prof"
+)
+
+// Limits on one job, all above real use.
+const (
+	maxText      = 200 // bytes of a name; the rest is cut
+	maxFunctions = 1024
+	maxHosts     = 1 << 16
+	maxDuration  = 366 * 24 * time.Hour
+)
+
+// digest is all that a survey needs of a job. Times are seconds, summed over the ranks that left a record.
+type digest struct {
+	_ struct{} `cbor:",toarray"`
+
+	Executable, Library, Job string
+	Start                    int64 // seconds since 1970
+	Ranks                    int
+	CutShort, Incomplete     bool
+
+	Seconds           float64
+	Counted           bool // else its traffic is unknown
+	Timed             bool // else the rest of the times are unknown
+	MPI, Margin       float64
+	P2P, RMA, Logical aggregate.Count // bytes
+	Functions         []functionUse
+	Sizes             []sizeUse
+
+	// The gravest finding, if any.
+	Lost           float64
+	Finding, Cause string
+	// Hosts is empty unless the job could have shown one of them to be slow.
+	Hosts, SlowHosts []string
+}
+
+type functionUse struct {
+	_ struct{} `cbor:",toarray"`
+
+	Name         string
+	Calls, Bytes aggregate.Count
+	Timed        bool
+	Seconds      float64
+}
+
+type sizeUse struct {
+	_ struct{} `cbor:",toarray"`
+
+	Bucket          uint8
+	Direct, Logical aggregate.Count // messages: p2p and RMA, and of collectives
+}
+
+func digestOf(run *aggregate.Run) (*digest, error) {
+	phase, info := run.Total().Cached(), run.Info()
+	if err := checkPlausible(phase); err != nil {
+		return nil, err
+	}
+	stats := phase.Stats()
+	d := &digest{
+		Executable: clip(executable(info.Command)), Library: clip(aggregate.LibraryName(info.Library)), Job: clip(cmp.Or(info.SlurmJob, info.Job)),
+		Start: run.Start.Unix(), Ranks: run.Size, Counted: true,
+		CutShort: slices.Contains(phase.Labels(), aggregate.CutShortLabel), Incomplete: len(phase.Missing) > 0,
+		// A rank that paused or lost counts was in MPI for longer than it knows.
+		Timed: phase.Timed() && phase.Flags&(prof.Paused|prof.Lossy) == 0,
+		P2P:   stats.Kinds[prof.P2P].Bytes, RMA: stats.Kinds[prof.RMA].Bytes, Logical: stats.Kinds[prof.Coll].Bytes,
+	}
+	for _, p := range phase.Profiles {
+		d.Seconds += p.Wall().Seconds()
+	}
+	for bucket := range uint8(prof.NumBuckets) {
+		direct, logical := stats.Sizes[prof.P2P][bucket].Plus(stats.Sizes[prof.RMA][bucket]), stats.Sizes[prof.Coll][bucket]
+		if !direct.IsZero() || !logical.IsZero() {
+			d.Sizes = append(d.Sizes, sizeUse{Bucket: bucket, Direct: direct, Logical: logical})
+		}
+	}
+	hosts := run.Hosts()
+	if d.Functions = functionsOf(phase, d.Timed); len(d.Functions) > maxFunctions || len(hosts) > maxHosts {
+		return nil, fmt.Errorf("it names %d functions and %d hosts, and the limits are %d and %d", len(d.Functions), len(hosts), maxFunctions, maxHosts)
+	}
+	if d.Timed {
+		d.addTimes(phase, hosts)
+	}
+	return d, nil
+}
+
+// digestOfHeader stands in for profiles that were left out, or are too large to read.
+func digestOfHeader(h jobfile.Header) (*digest, error) {
+	lasted := max(0, h.End.Sub(h.Start))
+	if h.Ranks == 0 || h.Size > prof.MaxRanks || lasted > maxDuration || !isDate(h.Start) {
+		return nil, fmt.Errorf("it claims %d of %d ranks for %s from %s, which no job has", h.Ranks, h.Size, lasted, h.Start)
+	}
+	return &digest{Executable: clip(executable(h.Executable)), Library: clip(aggregate.LibraryName(h.Library)), Job: clip(h.Job),
+		Start: h.Start.Unix(), Ranks: h.Size, CutShort: h.Finished < h.Ranks, Incomplete: true, Seconds: lasted.Seconds() * float64(h.Ranks)}, nil
+}
+
+// checkPlausible refuses what no job writes, and what would swamp the sums of all others or take ages to diagnose.
+func checkPlausible(phase *aggregate.Phase) error {
+	lasted := map[int]time.Duration{}
+	for _, p := range phase.Profiles {
+		if p.Wall() > maxDuration-lasted[p.Rank] {
+			return fmt.Errorf("rank %d claims to have run for more than a year, which is the limit", p.Rank)
+		}
+		lasted[p.Rank] += p.Wall()
+		if !isDate(p.Run.Start) {
+			return fmt.Errorf("rank %d claims to have started in the year %d", p.Rank, p.Run.Start.UTC().Year())
+		}
+		if p.Timing != nil && slices.ContainsFunc(p.Timing.Sites, func(s prof.Site) bool { return s.Time > maxDuration*100 }) {
+			return fmt.Errorf("rank %d claims to have spent more than a century at one call", p.Rank)
+		}
+		if slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind != prof.Coll && f.Uniform() }) {
+			return errors.New("it has traffic with all peers that is no collective's")
+		}
+	}
+	return nil
+}
+
+func isDate(t time.Time) bool { return t.Unix() >= 0 && t.UTC().Year() <= 9999 }
+
+// functionsOf prefers the sites, which also know the calls that send nothing.
+func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
+	if !phase.Timed() {
+		for _, c := range phase.Stats().Calls {
+			uses = append(uses, functionUse{Name: clip(c.Function), Calls: c.Msgs, Bytes: c.Bytes})
+		}
+		return uses
+	}
+	for _, s := range phase.SiteTimes(func(s aggregate.Site) aggregate.Site { return aggregate.Site{Function: s.Function} }) {
+		uses = append(uses, functionUse{Name: clip(s.Function), Calls: s.Msgs, Bytes: s.Bytes, Timed: timed, Seconds: s.Time / 1e9})
+	}
+	return uses
+}
+
+func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
+	spent := phase.Spent()
+	d.MPI, d.Margin = spent.MPI/1e9, spent.Margin/1e9
+	if 2*spent.Ranks < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
+		return
+	}
+	found := findings.Of(phase, findings.Options{Quick: true}).Findings
+	if len(found) > 0 { // found can overlap, so their costs do not add up
+		f := found[0]
+		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(spent.Ranks)), string(f.Kind), clip(f.Cause)
+	}
+	if len(hosts) > 1 {
+		d.Hosts = distinct(hosts)
+	}
+	for _, f := range found {
+		if f.Kind == findings.SlowHost {
+			d.SlowHosts = hostsOf(phase, f.Ranks)
+		}
+	}
+}
+
+func hostsOf(phase *aggregate.Phase, ranks prof.Group) (hosts []string) {
+	among := map[int]bool{}
+	for rank := range ranks.Ranks() {
+		among[rank] = true
+	}
+	for _, p := range phase.Profiles {
+		if among[p.Rank] && p.Run.Host != "" {
+			hosts = append(hosts, p.Run.Host)
+		}
+	}
+	return distinct(hosts)
+}
+
+func distinct(names []string) []string {
+	for i, name := range names {
+		names[i] = clip(name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// executable leaves out the folder, so that users' own copies of a program are one.
+func executable(command string) string {
+	if command == "" {
+		return ""
+	}
+	return path.Base(command)
+}
+
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxText)], "\uFFFD") }

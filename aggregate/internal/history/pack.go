@@ -1,0 +1,120 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/unpack"
+	"gomon/monitor/prof"
+)
+
+// source is the text of one profile, and where it came from. Profiles are kept
+// as .prof text because every later reader is bound to understand that.
+type source struct {
+	file    string
+	changed time.Time
+	live    bool
+	text    []byte
+}
+
+// pack compresses the profiles, holding the text of only one at a time.
+func pack(profiles []aggregate.Profile) ([]byte, error) {
+	var packed bytes.Buffer
+	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // only a wrong level fails
+	for _, p := range profiles {
+		s := source{file: p.File, live: p.Live, text: textOf(p.Profile)}
+		if p.Version == 0 { // it has no time of its own
+			s.changed = p.Written()
+		}
+		// The user may delete the files next.
+		if back, err := s.parse(); err != nil {
+			return nil, fmt.Errorf("rank %d cannot be stored, as it would not read back: %w", p.Rank, err)
+		} else if !reflect.DeepEqual(back.Profile, p.Profile) && !bytes.Equal(textOf(back.Profile), s.text) {
+			return nil, fmt.Errorf("%s: rank %d cannot be stored, as it would not read back the same", p.File, p.Rank)
+		}
+		if _, err := fmt.Fprintf(z, "%d %s %t %+q\n%s", len(s.text), s.changed.UTC().Format(time.RFC3339Nano), s.live, s.file, s.text); err != nil {
+			return nil, err
+		}
+	}
+	err := z.Close()
+	return packed.Bytes(), err
+}
+
+func eachSource(packed []byte, each func(source) error) error {
+	z, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return damaged("%v", err)
+	}
+	var text bytes.Buffer
+	for in := bufio.NewReader(z); ; {
+		header, err := in.ReadString('\n')
+		if header == "" && errors.Is(err, io.EOF) {
+			return nil
+		}
+		fields := strings.SplitN(strings.TrimSuffix(header, "\n"), " ", 4)
+		if err != nil || len(fields) < 4 {
+			return damaged("a profile has the header %.80q", header)
+		}
+		length, errLength := strconv.ParseInt(fields[0], 10, 64)
+		changed, errChanged := time.Parse(time.RFC3339Nano, fields[1])
+		file, errFile := strconv.Unquote(fields[3])
+		text.Reset()
+		_, errText := io.CopyN(&text, in, length)
+		if err := errors.Join(errLength, errChanged, errFile, errText); err != nil {
+			return damaged("%v", err)
+		}
+		if err := each(source{file, changed, fields[2] == "true", text.Bytes()}); err != nil {
+			return err
+		}
+	}
+}
+
+func (s source) parse() (aggregate.Profile, error) {
+	profiles, err := prof.Read(bytes.NewReader(s.text), unpack.TrimCompression(s.file))
+	if err != nil {
+		return aggregate.Profile{}, err
+	} else if len(profiles) != 1 {
+		return aggregate.Profile{}, fmt.Errorf("%s: %d profiles stand in the place of one", s.file, len(profiles))
+	}
+	profiles[0].Dialect = prof.UnknownDialect // it was settled before the profile was stored
+	return aggregate.Profile{Profile: profiles[0], File: s.file, Live: s.live, Changed: s.changed}, nil
+}
+
+// Profiles hands over the profiles of the run that [DB.Resolve] finds. It suits Loader.Stored.
+func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
+	entry, err := db.Resolve(name)
+	if err != nil {
+		return err
+	}
+	// Whether the run lacks its end was settled when its folder could be seen.
+	picked := !slices.Contains(entry.Flags, aggregate.CutShortLabel)
+	return db.sources(entry.Name, func(s source) error {
+		p, err := s.parse()
+		if err == nil {
+			p.Picked = picked
+			each(p)
+		}
+		return err
+	})
+}
+
+func (db DB) sources(name string, each func(source) error) error {
+	packed, err := db.packed(name)
+	if err != nil {
+		return err
+	}
+	if err := eachSource(packed, each); err != nil {
+		return fmt.Errorf("%s%s: %w", aggregate.StoredMark, name, err)
+	}
+	return nil
+}

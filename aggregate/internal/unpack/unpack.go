@@ -1,0 +1,153 @@
+package unpack
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"gomon/monitor/jobfile"
+)
+
+// maxDepth is how many wrappings a file may have: a gzipped tar of gzipped files has three.
+const maxDepth = 6
+
+// Stream is a file with its wrappings taken off.
+type Stream struct {
+	io.Reader
+	Name    string    // a member of an archive is ARCHIVE/MEMBER
+	Member  bool      // it comes from an archive
+	Changed time.Time // of a member
+	Head    []byte    // how it starts; like the reader, only for the visit
+}
+
+// Each calls visit on the stream, or on each regular file of an archive. An
+// error that it returns names the file.
+func Each(in io.Reader, name string, visit func(Stream)) error {
+	return each(Stream{Reader: in, Name: name}, maxDepth, visit)
+}
+
+// One calls read on a stream that must not be an archive.
+func One(in io.Reader, name string, read func(io.Reader) error) error {
+	var readErr error
+	err := Each(in, name, func(s Stream) {
+		if s.Member {
+			readErr = fmt.Errorf("%s is an archive: unpack it first", name)
+		} else {
+			readErr = read(s)
+		}
+	})
+	return cmp.Or(err, readErr)
+}
+
+// TrimCompression removes the ending that a compressor gave to a name.
+func TrimCompression(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".bz2")
+}
+
+var unsupported = map[string]string{"PK\x03\x04": "zip", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd"}
+
+const headSize = 512
+
+// heads spares a run of small files a sixth of its garbage.
+var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
+
+func each(s Stream, depth int, visit func(Stream)) error {
+	const tarMagicAt = 257
+	if depth == 0 {
+		return fmt.Errorf("%s: it is packed more than %d times over", s.Name, maxDepth-1)
+	}
+	room := heads.Get().(*[headSize]byte)
+	defer heads.Put(room)
+	head := room[:]
+	clear(head)
+	n, err := fill(s, head)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	s.Head = head[:n]
+	s.Reader = io.MultiReader(bytes.NewReader(s.Head), s.Reader)
+	starts := func(magic string) bool { return bytes.HasPrefix(s.Head, []byte(magic)) }
+	switch {
+	case starts(jobfile.Magic):
+		_, err := jobfile.Read(s, s.Name, func(m jobfile.Member) error {
+			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, func(inner Stream) {
+				if bytes.HasPrefix(inner.Head, []byte("# POINT")) { // Open MPI's files have no time but this
+					inner.Changed = m.Changed
+				}
+				visit(inner)
+			})
+		})
+		return err
+	case starts("\x1f\x8b"):
+		if s.Reader, err = gzip.NewReader(s.Reader); err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+		return each(s, depth-1, visit)
+	case starts("BZh") && n > 10 && string(head[4:10]) == "1AY&SY":
+		s.Reader = bzip2.NewReader(s.Reader)
+		return each(s, depth-1, visit)
+	case bytes.HasPrefix(head[tarMagicAt:], []byte("ustar\x00")), bytes.HasPrefix(head[tarMagicAt:], []byte("ustar  \x00")):
+		return eachMember(s, depth-1, visit)
+	case starts("\xff\xfe"), n >= 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
+		s.Reader = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(s.Reader)
+	case starts("\xfe\xff"), n >= 4 && head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
+		s.Reader = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(s.Reader)
+	}
+	for magic, format := range unsupported {
+		if starts(magic) && !s.Member {
+			return fmt.Errorf("%s: monagg does not read %s files: unpack it first", s.Name, format)
+		}
+	}
+	visit(s)
+	return nil
+}
+
+// fill differs from io.ReadFull in that a short file is no error, while a
+// compressed one that was cut off still is.
+func fill(in io.Reader, buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = in.Read(buffer[n:])
+		n += more
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return n, err
+}
+
+func eachMember(archive Stream, depth int, visit func(Stream)) error {
+	members := tar.NewReader(archive)
+	for {
+		header, err := members.Next()
+		if errors.Is(err, io.EOF) {
+			// A compressor's checksum comes after the archive's end.
+			if _, err = io.Copy(io.Discard, archive); err == nil {
+				return nil
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("%s: the archive is damaged or cut off: %w", archive.Name, err)
+		}
+		isFile := header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
+		// macOS stores the attributes of a file as "._" and its name.
+		if !isFile || strings.HasPrefix(path.Base(header.Name), "._") {
+			continue
+		}
+		member := Stream{Reader: members, Name: archive.Name + path.Clean("/"+header.Name), Member: true, Changed: header.ModTime}
+		if err := each(member, depth, visit); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,199 @@
+// Package pprof writes a run's calls of MPI as a profile for go tool pprof.
+//
+// A stack has the MPI function as its leaf, then the site, then the outer frames. Calls
+// and bytes are exact, and so stop at the site; its time is shared out among its stacks.
+package pprof
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/source"
+	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/usage"
+	"gomon/monitor/prof"
+)
+
+// MaxLabelled is the most samples that keep their rank and phase apart. pprof holds them all in memory.
+const MaxLabelled = 500_000
+
+// metric is a sample type, and how to read it from a cost.
+type metric struct {
+	name, unit string
+	of         func(usage.Cost) int64
+}
+
+// pprof shows the last by default.
+var metrics = []metric{
+	{"calls", "count", func(c usage.Cost) int64 { return int64(c.Calls) }},
+	{"bytes", "bytes", func(c usage.Cost) int64 { return int64(c.Bytes) }},
+	{"seconds", "nanoseconds", func(c usage.Cost) int64 { return int64(c.Time) }},
+}
+
+// Write writes the sum of the phases. It calls note if it has to leave labels out.
+func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, note func(string)) error {
+	if phases[0].Origin != aggregate.Gomon {
+		return errors.New("the files of Open MPI's monitor hold no calls, and so nothing for pprof")
+	}
+	total := aggregate.Sum(phases)
+	b := builder{
+		resolver: resolver, metrics: metrics,
+		samples: map[string]*profile.Sample{}, locations: map[place]*profile.Location{},
+		functions: map[source.Frame]*profile.Function{}, mappings: map[prof.Object]*profile.Mapping{},
+	}
+	b.TimeNanos, b.DurationNanos = total.Profiles[0].Run.Start.UnixNano(), int64(total.Duration)
+	if !slices.ContainsFunc(total.Profiles, func(p aggregate.Profile) bool { return p.Timing != nil }) {
+		b.metrics = metrics[:len(metrics)-1] // time is unknown, not zero
+	}
+	for _, m := range b.metrics {
+		b.SampleType = append(b.SampleType, &profile.ValueType{Type: m.name, Unit: m.unit})
+	}
+	b.Comments = []string{"Each site's seconds are shared out among its outer frames by sampling."}
+	b.Comments = append(b.Comments, total.Warnings()...)
+
+	samples := countSamples(total)
+	byPhase, byRank := samples <= MaxLabelled, samples/len(phases) <= MaxLabelled
+	if !byRank {
+		note("the profile is too large to label its samples by rank and phase; --table sites has both")
+	} else if !byPhase {
+		note("the profile is too large to label its samples by phase; --phase chooses one")
+	}
+	for _, phase := range phases {
+		for rank, profiles := range usage.Ranks(phase) {
+			b.labels = map[string][]int64{}
+			if byRank {
+				b.labels["rank"] = []int64{int64(rank)}
+			}
+			if byPhase && !phase.Whole && phase.Parts == nil {
+				b.labels["phase"] = []int64{int64(phase.Index)}
+			}
+			b.addRank(profiles)
+		}
+	}
+	return b.Write(out)
+}
+
+func countSamples(phase *aggregate.Phase) (n int) {
+	for _, p := range phase.Profiles {
+		if p.Timing == nil {
+			n += len(p.Calls)
+		} else {
+			n += len(p.Timing.Sites) + len(p.Timing.Stacks)
+		}
+	}
+	return n
+}
+
+// place is an MPI function, or a return address.
+type place struct {
+	function string
+	usage.Address
+}
+
+type builder struct {
+	profile.Profile
+	resolver *source.Resolver
+	metrics  []metric
+	labels   map[string][]int64 // of the samples being added
+
+	samples   map[string]*profile.Sample
+	locations map[place]*profile.Location
+	functions map[source.Frame]*profile.Function
+	mappings  map[prof.Object]*profile.Mapping
+}
+
+// labelUnits are needed since pprof drops a label of 0 that has no unit.
+var labelUnits = map[string][]string{"rank": {"count"}, "phase": {"count"}}
+
+func (b *builder) addRank(rank usage.Rank) {
+	for _, s := range rank.SitesWithStacks() {
+		site := []place{{function: s.Function}, {Address: usage.Address{Object: s.Object, Offset: s.Offset}}}
+		b.add(site, usage.Cost{Calls: s.Calls, Bytes: s.Bytes})
+		for _, stack := range s.Stacks {
+			places := slices.Clone(site)
+			for _, address := range stack.Frames {
+				places = append(places, place{Address: address})
+			}
+			b.add(places, usage.Cost{Time: stack.Time})
+		}
+	}
+	for _, f := range rank.Functions() {
+		if !f.Timed {
+			b.add([]place{{function: f.Name}}, f.Cost)
+		}
+	}
+}
+
+func (b *builder) add(places []place, cost usage.Cost) {
+	var key []byte
+	for _, label := range []string{"rank", "phase"} {
+		for _, value := range b.labels[label] {
+			key = binary.AppendVarint(key, value)
+		}
+	}
+	locations := make([]*profile.Location, len(places))
+	for i, p := range places {
+		locations[i] = b.location(p)
+		key = binary.AppendUvarint(key, locations[i].ID)
+	}
+	sample := b.samples[string(key)]
+	if sample == nil {
+		sample = &profile.Sample{Location: locations, Value: make([]int64, len(b.metrics)), NumLabel: b.labels, NumUnit: labelUnits}
+		b.samples[string(key)], b.Sample = sample, append(b.Sample, sample)
+	}
+	for i, m := range b.metrics {
+		sample.Value[i] += m.of(cost)
+	}
+}
+
+func (b *builder) location(p place) *profile.Location {
+	if l := b.locations[p]; l != nil {
+		return l
+	}
+	l := &profile.Location{ID: uint64(len(b.Location) + 1)}
+	b.locations[p], b.Location = l, append(b.Location, l)
+	if p.function != "" {
+		l.Line = []profile.Line{{Function: b.function(source.Frame{Function: p.function})}}
+		return l
+	}
+	if p.Object.Path != "" {
+		l.Mapping, l.Address = b.mapping(p.Object), p.Offset
+	}
+	for _, step := range b.resolver.Locate(p.Object, p.Offset).Steps() {
+		f := step.Caller()
+		function := b.function(source.Frame{Function: cmp.Or(f.Function, step.String()), File: f.File})
+		l.Line = append(l.Line, profile.Line{Function: function, Line: int64(f.Line)})
+	}
+	return l
+}
+
+func (b *builder) function(f source.Frame) *profile.Function {
+	if b.functions[f] == nil {
+		b.functions[f] = &profile.Function{ID: uint64(len(b.Function) + 1), Name: units.Printable(f.Function), Filename: units.Printable(f.File)}
+		b.Function = append(b.Function, b.functions[f])
+	}
+	return b.functions[f]
+}
+
+// mapping claims to have all symbols, or pprof would look for more in whatever build is there now.
+func (b *builder) mapping(object prof.Object) *profile.Mapping {
+	if b.mappings[object] == nil {
+		m := &profile.Mapping{
+			ID: uint64(len(b.Mapping) + 1), Limit: math.MaxInt64, File: units.Printable(object.Path),
+			HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
+		}
+		if id, ok := strings.CutPrefix(object.ID, "build:"); ok {
+			m.BuildID = units.Printable(id)
+		}
+		b.mappings[object], b.Mapping = m, append(b.Mapping, m)
+	}
+	return b.mappings[object]
+}

@@ -1,0 +1,252 @@
+package summary
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/units"
+	"gomon/monitor/prof"
+)
+
+// Style says how much to show, and how.
+type Style struct {
+	Metric    aggregate.Metric // of the matrix
+	Exact     bool             // bytes with all their digits
+	Top       int              // rows in a list of pairs, communicators or functions
+	GridRanks int              // the largest matrix that is shown in full
+	Sites     Locator          // if nil, a site is its object and offset
+}
+
+// Locator puts a site into words.
+type Locator interface{ Locate(aggregate.Site) string }
+
+// Describe says in one line which run this is.
+func Describe(run *aggregate.Run) string {
+	if run.Origin != aggregate.Gomon {
+		return units.Counted(run.Size, "rank") + ", from Open MPI's monitor"
+	}
+	info := run.Info()
+	text := units.Counted(run.Size, "rank")
+	if hosts := run.Hosts(); len(hosts) == 1 {
+		text += " on " + clip(hosts[0], 40)
+	} else if len(hosts) > 1 {
+		text += " on " + units.Counted(len(hosts), "host")
+	}
+	text += ", started " + run.Start.UTC().Format(time.DateTime) + " UTC"
+	if info.Job != "" {
+		text += ", job " + clip(info.Job, 60)
+	}
+	return text
+}
+
+// Header returns the lines that introduce a run.
+func Header(label string, run *aggregate.Run) string {
+	text := fmt.Sprintf("%-8s %s\n", label, Describe(run))
+	info := run.Info()
+	if info.Command != "" {
+		text += "Command  " + clip(info.Command, 200) + "\n"
+	}
+	if info.Library != "" {
+		text += "MPI      " + clip(aggregate.LibraryName(info.Library), 70) + "\n"
+	}
+	return text
+}
+
+// Phase returns the summary of the phase that m was made from.
+func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
+	// Each of these walks all of a large run.
+	var (
+		parts                 sync.WaitGroup
+		stats                 *aggregate.Stats
+		found, heatMap, times string
+	)
+	phase := m.Phase
+	screen.Height = maxMapRows + heatMapFrame // the summary scrolls anyway
+	parts.Go(func() { stats, found = phase.Stats(), Paragraphs(patterns.Of(phase), screen.Width) })
+	parts.Go(func() { times = s.times(phase, screen.Width) })
+	parts.Go(func() { heatMap = s.HeatMap(m, screen) })
+	matrix, err := s.Matrix(m)
+	hosts, hostsErr := s.hostsIfSeveral(m)
+	parts.Wait()
+	sections := []string{heading(phase), times, found, s.totals(phase, stats), heatMap, matrix, hosts,
+		s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
+	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
+}
+
+const maxMapRows = 32
+
+// labelled wraps a paragraph beside its label.
+func labelled(label, paragraph string, width int) (lines string) {
+	const margin, narrowest = 15, 30
+	for line := range strings.Lines(text.WrapSoft(units.Printable(paragraph), max(narrowest, width-margin))) {
+		lines += fmt.Sprintf("%-*s%s\n", margin, label, strings.TrimSpace(line))
+		label = ""
+	}
+	return lines
+}
+
+// Duration says how long a phase ran, and how long it was stopped. It is empty if the files do not tell.
+func Duration(phase *aggregate.Phase) string {
+	if phase.Duration == 0 {
+		return ""
+	}
+	text := units.Time(float64(phase.Duration))
+	if phase.Flags&prof.CutShort != 0 {
+		text = "at least " + text
+	}
+	if phase.Stopped > 0 {
+		text += ", and stopped for " + units.Time(float64(phase.Stopped))
+	}
+	return text
+}
+
+func heading(phase *aggregate.Phase) string {
+	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
+	title = strings.ToUpper(title[:1]) + title[1:]
+	if took := Duration(phase); took != "" {
+		title += ", " + took
+	}
+	if labels := phase.Labels(); len(labels) > 0 {
+		title += " [" + strings.Join(labels, ", ") + "]"
+	}
+	return "== " + title + " ==\n"
+}
+
+func (s Style) totals(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	var rows []table.Row
+	add := func(name string, t aggregate.Total) {
+		if !t.IsZero() {
+			rows = append(rows, table.Row{name, s.bytes(t.Bytes), Digits(t.Msgs), s.mean(t)})
+		}
+	}
+	for kind := range prof.NumKinds {
+		name := kind.String()
+		if !phase.Observed.Has(kind) {
+			name += " (some ranks)"
+		} else if kind == prof.Internal && phase.Bypassed() {
+			name += " (at least)"
+		}
+		add(name, stats.Kinds[kind])
+		add(name+" with other worlds", stats.Foreign[kind])
+	}
+	if rows == nil {
+		return ""
+	}
+	return Columns(table.Row{"Kind", "Bytes", "Messages", "Average"}, rows, 1)
+}
+
+var classTitles = [prof.NumClasses]string{prof.OneToAll: "1:N calls", prof.AllToOne: "N:1 calls", prof.AllToAll: "N:N calls"}
+
+func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	if len(stats.Comms) == 0 {
+		return ""
+	}
+	shown := stats.Comms[:min(s.Top, len(stats.Comms))]
+	header, rows := table.Row{"Communicator", "Members"}, make([]table.Row, len(shown))
+	for i, c := range shown {
+		members := aggregate.List(c.Members)
+		if len(c.Remote) > 0 {
+			members += " with " + aggregate.List(c.Remote)
+		}
+		rows[i] = table.Row{clip(cmp.Or(c.Name, c.ID.String()), 40), clip(members, 30)}
+	}
+	// column adds a column, unless all its cells are empty.
+	column := func(title string, cell func(*aggregate.CommStats) (text string, empty bool)) {
+		if !slices.ContainsFunc(shown, func(c *aggregate.CommStats) bool { _, empty := cell(c); return !empty }) {
+			return
+		}
+		header = append(header, title)
+		for i, c := range shown {
+			text, empty := cell(c)
+			if empty {
+				text = none
+			}
+			rows[i] = append(rows[i], text)
+		}
+	}
+	for kind := range prof.NumKinds {
+		column(kind.String(), func(c *aggregate.CommStats) (string, bool) {
+			return s.bytes(c.Kinds[kind].Bytes), c.Kinds[kind].IsZero()
+		})
+	}
+	for class := range prof.NumClasses {
+		column(classTitles[class], func(c *aggregate.CommStats) (string, bool) {
+			return Digits(c.Calls[class]), c.Calls[class].IsZero()
+		})
+	}
+	text := Columns(header, rows, 2) + s.beyondTop(len(stats.Comms))
+	if phase.Origin != aggregate.Gomon {
+		text += " Open MPI's files tell only the collectives of a communicator.\n"
+	}
+	return text
+}
+
+func (s Style) calls(stats *aggregate.Stats) string {
+	if len(stats.Calls) == 0 {
+		return ""
+	}
+	var rows []table.Row
+	for _, c := range stats.Calls[:min(s.Top, len(stats.Calls))] {
+		rows = append(rows, table.Row{clip(c.Function, 40), s.bytes(c.Bytes), Digits(c.Msgs)})
+	}
+	return Columns(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
+}
+
+// beyondTop ends a list of n entries that was cut off.
+func (s Style) beyondTop(n int) string {
+	if n <= s.Top {
+		return ""
+	}
+	return fmt.Sprintf(" and %d more (--top %d shows them)\n", n-s.Top, n)
+}
+
+func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
+	header := table.Row{"Message size"}
+	var kinds []prof.Kind
+	for kind := range prof.NumKinds {
+		if stats.Sizes[kind] != [prof.NumBuckets]aggregate.Count{} {
+			kinds, header = append(kinds, kind), append(header, kind.String())
+		}
+	}
+	if kinds == nil {
+		return ""
+	}
+	if phase.Origin == aggregate.OpenMPI {
+		header[1] = "p2p + internal"
+	}
+	var rows []table.Row
+	var weights []float64
+	for bucket := range prof.NumBuckets {
+		row, weight := table.Row{BucketLabel(bucket)}, 0.0
+		for _, kind := range kinds {
+			if count := stats.Sizes[kind][bucket]; count.IsZero() {
+				row = append(row, none)
+			} else {
+				row = append(row, Digits(count))
+				if kind != prof.Internal { // it repeats coll
+					weight += count.Float()
+				}
+			}
+		}
+		if slices.ContainsFunc(row[1:], func(cell any) bool { return cell != none }) {
+			rows, weights = append(rows, row), append(weights, weight)
+		}
+	}
+	if len(rows) > 1 {
+		header = append(header, "")
+		for i, weight := range weights {
+			rows[i] = append(rows[i], Proportion(weight, slices.Max(weights)))
+		}
+	}
+	return Columns(header, rows, 1)
+}

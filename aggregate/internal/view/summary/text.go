@@ -1,0 +1,75 @@
+package summary
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
+)
+
+// clip returns s, printable and at most width characters long.
+func clip(s string, width int) string {
+	runes := []rune(units.Printable(s))
+	if len(runes) <= width {
+		return string(runes)
+	}
+	return string(runes[:width-3]) + "..."
+}
+
+// Digits writes all digits, in threes.
+func Digits(c aggregate.Count) string { return units.InThrees(c.String()) }
+
+func (s Style) bytes(c aggregate.Count) string {
+	if s.Exact {
+		return Digits(c)
+	}
+	return units.Bytes(c.Float())
+}
+
+func (s Style) average(bytes float64) string {
+	if s.Exact {
+		return strconv.FormatFloat(bytes, 'f', 2, 64)
+	}
+	return units.Bytes(bytes)
+}
+
+func (s Style) mean(t aggregate.Total) string {
+	return s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))
+}
+
+// Proportion draws a value in proportion to the largest.
+func Proportion(value, largest float64) string {
+	const width = 20
+	return fmt.Sprintf("%-*s", width, strings.Repeat("▇", int(math.Round(width*value/max(1, largest)))))
+}
+
+// BucketLabel describes the messages in a bucket of a histogram.
+func BucketLabel(bucket int) string {
+	if bucket < 2 {
+		return fmt.Sprintf("%d B", bucket)
+	}
+	low := float64(uint64(1)<<(bucket-2)) * 2
+	return fmt.Sprintf("%s to <%s", units.Bytes(low), units.Bytes(2*low))
+}
+
+// frequency writes a number of events, which over a time need not be whole.
+func frequency(n float64) string {
+	if n < 10 && n != math.Trunc(n) {
+		return strconv.FormatFloat(n, 'g', 2, 64)
+	}
+	return Digits(aggregate.CountOf(uint64(math.Round(n))))
+}
+
+// fit cuts each line of a block to width, and keeps its colours.
+func fit(block string, width int) string {
+	lines := strings.Split(block, "\n")
+	for i := range lines {
+		lines[i] = text.Trim(lines[i], width)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,179 @@
+package summary
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
+	"gomon/monitor/prof"
+)
+
+// times is the section on where the time went, and who waited for whom.
+func (s Style) times(phase *aggregate.Phase, width int) string {
+	if !phase.Timed() {
+		return labelled("Time in MPI", "unknown: it was not measured", width)
+	}
+	spent := phase.Spent()
+	if spent.MPI == 0 && spent.Margin == 0 {
+		return labelled("Time in MPI", "none was seen", width)
+	}
+	text := labelled("Time in MPI", strings.TrimSuffix(
+		partOf(spent.Share(), "the ranks' "+units.Time(spent.Wall))+"; "+extremes(phase.RankTimes()), "; "), width)
+	isIO := func(site aggregate.Site) aggregate.Site {
+		if site.IsIO() {
+			return aggregate.Site{Function: "MPI_File_"}
+		}
+		return aggregate.Site{}
+	}
+	for _, io := range phase.SiteTimes(isIO) {
+		if io.IsIO() {
+			text += labelled("MPI-IO", fmt.Sprintf("%s, for %s; it counts as time in MPI",
+				partOf(spent.SiteShare(io), "the ranks' time"), units.Bytes(io.Bytes.Float())), width)
+		}
+	}
+	text += labelled("Efficiency", efficiency(phase), width)
+	label := "Waiting for"
+	for _, line := range s.roots(phase, spent) {
+		text, label = text+labelled(label, line, width), ""
+	}
+	return text + "\n" + s.heaviest(phase)
+}
+
+func partOf(share, whole string) string {
+	if share == units.Unknown {
+		share = "an unknown part"
+	}
+	return share + " of " + whole
+}
+
+// extremes names the ranks with the least and the most of their time in MPI, if both shares are known.
+func extremes(ranks []aggregate.RankTime) string {
+	share := func(r aggregate.RankTime) float64 { return float64(r.MPI) / float64(max(1, r.Wall)) }
+	least, most := ranks[0], ranks[0]
+	for _, r := range ranks {
+		if share(r) < share(least) {
+			least = r
+		} else if share(r) > share(most) {
+			most = r
+		}
+	}
+	written := func(r aggregate.RankTime) string {
+		var own aggregate.Spent
+		own.Add(r)
+		return own.Share()
+	}
+	from, to := written(least), written(most)
+	if least == most || from == units.Unknown || to == units.Unknown {
+		return ""
+	}
+	return fmt.Sprintf("from %s on rank %d to %s on rank %d", from, least.Rank, to, most.Rank)
+}
+
+var ratingTitles = [...]string{"load balance", "communication", "parallel"}
+
+// rate returns the efficiencies in the order of their titles.
+func rate(phase *aggregate.Phase) (ratings [len(ratingTitles)]string, err error) {
+	e, err := phase.Efficiency()
+	if err != nil {
+		return ratings, err
+	}
+	return [...]string{units.PercentWithin(e.LoadBalance, e.LoadBalanceMargin),
+		units.PercentWithin(e.Communication, e.CommunicationMargin), units.PercentWithin(e.Parallel, e.ParallelMargin)}, nil
+}
+
+func efficiency(phase *aggregate.Phase) string {
+	ratings, err := rate(phase)
+	if err != nil {
+		return "not rated, as " + err.Error()
+	}
+	for i, title := range ratingTitles {
+		ratings[i] = title + " " + ratings[i]
+	}
+	return strings.Join(ratings[:], ", ")
+}
+
+// roots describes the gravest roots of the waiting, if together they cost a noticeable part of the time.
+func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []string) {
+	const noticeable, shown = 0.05, 3
+	roots := phase.Roots()
+	if len(roots) == 0 {
+		return nil
+	}
+	gravest := roots[0].Seconds
+	roots = slices.DeleteFunc(roots, func(r aggregate.Root) bool { return r.Seconds < gravest/4 })
+	if nanoseconds(roots) < max(noticeable*spent.Wall, spent.Margin, float64(spent.Ranks)*float64(aggregate.LeastLoss)) {
+		return nil
+	}
+	about := func(ns float64) string {
+		return fmt.Sprintf("about %.2g%% of the ranks' time", min(99, 100*ns/spent.Wall))
+	}
+	for i, root := range roots[:min(shown, len(roots))] {
+		lines = append(lines, fmt.Sprintf("rank %d costs %s; others wait for it in %s at %s",
+			root.Rank, about(nanoseconds(roots[i:i+1])), clip(root.Site.Function, 40), s.place(root.Site)))
+	}
+	if len(roots) > shown {
+		var rest []int
+		for _, root := range roots[shown:] {
+			rest = append(rest, root.Rank)
+		}
+		slices.Sort(rest)
+		lines = append(lines, fmt.Sprintf("and %s: %s", aggregate.RankList(prof.GroupOf(rest...)), about(nanoseconds(roots[shown:]))))
+	}
+	return lines
+}
+
+func nanoseconds(roots []aggregate.Root) (sum float64) {
+	for _, root := range roots {
+		sum += root.Seconds * 1e9
+	}
+	return sum
+}
+
+func (s Style) place(site aggregate.Site) string {
+	switch {
+	case s.Sites != nil:
+		return clip(s.Sites.Locate(site), 100)
+	case site.Object.Path == "":
+		return unknown
+	}
+	return fmt.Sprintf("%s+%#x", clip(filepath.Base(site.Object.Path), 60), site.Offset)
+}
+
+// heaviest lists the functions that took longest, each with its longest sites.
+func (s Style) heaviest(phase *aggregate.Phase) string {
+	if !phase.Timed() {
+		return ""
+	}
+	spent := phase.Spent()
+	const shown, least = 5, 0.01
+	functions := phase.SiteTimes(func(site aggregate.Site) aggregate.Site { return aggregate.Site{Function: site.Function} })
+	sites := phase.Sites()
+	if len(sites) == 0 {
+		return ""
+	}
+	matters := func(list []aggregate.SiteTime) []aggregate.SiteTime {
+		return slices.DeleteFunc(list[:min(shown, s.Top, len(list))], func(t aggregate.SiteTime) bool { return t.Time < least*sites[0].Time })
+	}
+	var rows []table.Row
+	add := func(function, place string, t aggregate.SiteTime) {
+		rows = append(rows, table.Row{clip(function, 40), place, Digits(t.Msgs), spent.SiteTime(t), spent.SiteShare(t)})
+	}
+	listed := matters(slices.Clone(sites))
+	for _, f := range matters(functions) {
+		own := slices.DeleteFunc(slices.Clone(listed), func(t aggregate.SiteTime) bool { return t.Function != f.Function })
+		if len(own) == 1 && own[0].Total == f.Total {
+			add(f.Function, s.place(own[0].Site), f)
+			continue
+		}
+		add(f.Function, "all sites", f)
+		for _, site := range own {
+			add("", s.place(site.Site), site)
+		}
+	}
+	return Columns(table.Row{"Time in", "Called from", "Calls", "All ranks", "Share"}, rows, 2)
+}
