@@ -5,8 +5,6 @@ import (
 	"math/big"
 	"math/bits"
 	"strconv"
-
-	"gomon/monitor/prof"
 )
 
 // Count is a sum in 128 bits. Among 262,144 ranks, allreduces of 256 MiB in all
@@ -75,30 +73,4 @@ func (c *Count) UnmarshalBinary(data []byte) error {
 		*c = Count{c.high<<8 | c.low>>56, c.low<<8 | uint64(b)}
 	}
 	return nil
-}
-
-// Total is a volume summed over many pairs.
-type Total struct {
-	Bytes Count `json:"bytes"`
-	Msgs  Count `json:"msgs"`
-}
-
-// IsZero reports whether there was no traffic.
-func (t Total) IsZero() bool { return t == Total{} }
-
-// Plus returns the sum of t and other.
-func (t Total) Plus(other Total) Total {
-	return Total{t.Bytes.Plus(other.Bytes), t.Msgs.Plus(other.Msgs)}
-}
-
-// TotalOf returns v, so many times.
-func TotalOf(v prof.Volume, times int) (t Total) {
-	t.Include(v, times)
-	return t
-}
-
-// Include adds v to the total, so many times.
-func (t *Total) Include(v prof.Volume, times int) {
-	t.Bytes.add(v.Bytes, times)
-	t.Msgs.add(v.Msgs, times)
 }

@@ -1,46 +1,19 @@
 package aggregate
 
 import (
-	"math"
+	"maps"
+	"slices"
 	"time"
 )
 
-// Wall is how long a profile lasted. If it has times, that leaves out MPI_Finalize and any suspension.
-func (p Profile) Wall() time.Duration {
-	if p.Timing != nil {
-		return p.Timing.Wall
+// findDuration sets Duration and Stopped.
+func (p *Phase) findDuration() {
+	byHost := map[string]time.Duration{} // the longest stop of a rank, since another may have ended before the suspension
+	for r := range p.Ranks() {
+		wall, stopped := r.Wall()
+		p.Duration, byHost[r.Host()] = max(p.Duration, wall), max(byHost[r.Host()], stopped)
 	}
-	return max(0, p.Phase.End.Sub(p.Phase.Begin))
-}
-
-// measure sets Duration and Stopped.
-func (p *Phase) measure() {
-	p.Duration, p.Stopped = 0, math.MaxInt64
-	for own := range p.byRank() {
-		var wall time.Duration
-		for _, profile := range own {
-			wall += profile.Wall()
-		}
-		p.Duration = max(p.Duration, wall)
-	}
-	for _, stopped := range p.stoppedByHost() {
-		p.Stopped = min(p.Stopped, stopped)
-	}
-}
-
-// stoppedByHost takes the longest on each host, since a rank may have ended before a suspension.
-func (p *Phase) stoppedByHost() map[string]time.Duration {
-	hosts := map[string]time.Duration{}
-	for own := range p.byRank() {
-		var stopped time.Duration
-		for _, profile := range own {
-			if !untimed(profile) {
-				stopped += profile.Timing.Stopped
-			}
-		}
-		hosts[own[0].Run.Host] = max(hosts[own[0].Run.Host], stopped)
-	}
-	return hosts
+	p.Stopped = slices.Min(slices.Collect(maps.Values(byHost)))
 }
 
 // stopResolution is by how much the keepers of two hosts can differ about one suspension.

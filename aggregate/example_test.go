@@ -5,11 +5,12 @@ import (
 	"log"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 )
 
 // Each of four ranks sent ten messages of 1 KiB to the next.
 func Example() {
-	runs, err := aggregate.Loader{Warn: log.Printf}.Load([]string{"testdata/ring.prof"})
+	runs, err := load.Loader{Warn: log.Printf}.Load([]string{"load/testdata/ring.prof"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -35,14 +36,14 @@ type folder struct {
 
 func (m *Matrix) fold(f folder) {
 	for _, c := range m.cells {
-		f.visit(f.bins[c.Src], f.bins[c.Dst], TotalOf(c.Volume, 1))
+		f.visit(f.bins[c.Src], f.bins[c.Dst], c.Total())
 	}
 	type peerSet struct {
 		group *prof.Span
 		peers int
 		dir   prof.Direction
 	}
-	for _, uniform := range groupBy(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
+	for _, uniform := range group.By(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
 		members := localMembers(uniform[0].comm.PeerGroup())
 		volumes := make(map[int]prof.Volume, len(uniform))
 		for _, flow := range uniform {

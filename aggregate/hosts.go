@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -26,8 +27,8 @@ type Host struct {
 type Hosts struct {
 	Matrix *Matrix
 	List   []Host // by lowest rank; UnknownHost, if needed, is last
-	// Unknown is to or from ranks on UnknownHost, and in neither of the others.
-	OnNode, OffNode, Unknown Total
+	// Known is the sum of OnNode and OffNode. Unknown is to or from ranks on UnknownHost.
+	OnNode, OffNode, Known, Unknown Total
 
 	hostOf []int // by rank
 }
@@ -38,13 +39,18 @@ type HostPair struct {
 	Total
 }
 
-func (m *Matrix) sumHosts() (*Hosts, error) {
+// Hosts sorts the traffic by the host names in the profiles.
+func (m *Matrix) Hosts() (*Hosts, error) {
 	if m.Phase.Origin != Gomon {
 		return nil, errors.New("the files of Open MPI's monitor do not name their hosts")
 	}
 	if err := m.CheckBins("a list of hosts"); err != nil {
 		return nil, err
 	}
+	return Recall(m.Phase.Memo, m, m.sumHosts), nil
+}
+
+func (m *Matrix) sumHosts() *Hosts {
 	h := &Hosts{Matrix: m, hostOf: make([]int, m.Size())}
 	names := make([]string, m.Size())
 	for _, p := range m.Phase.Profiles {
@@ -58,7 +64,7 @@ func (m *Matrix) sumHosts() (*Hosts, error) {
 			unnamed[rank] = 1
 			continue
 		}
-		if h.hostOf[rank] = canonical(index, name, len(h.List)); h.hostOf[rank] == len(h.List) {
+		if h.hostOf[rank] = group.Intern(index, name, len(h.List)); h.hostOf[rank] == len(h.List) {
 			h.List = append(h.List, Host{Name: name})
 		}
 		h.List[h.hostOf[rank]].Ranks.Append(rank)
@@ -71,10 +77,9 @@ func (m *Matrix) sumHosts() (*Hosts, error) {
 		h.List = append(h.List, Host{UnknownHost, nameless})
 	}
 
-	var between Total // known hosts
 	m.Fold(unnamed, func(src, dst int, t Total) {
 		if src+dst == 0 {
-			between = between.Plus(t)
+			h.Known = h.Known.Plus(t)
 		} else {
 			h.Unknown = h.Unknown.Plus(t)
 		}
@@ -84,8 +89,8 @@ func (m *Matrix) sumHosts() (*Hosts, error) {
 			h.OnNode = h.OnNode.Plus(t)
 		}
 	}})
-	h.OffNode = Total{between.Bytes.Beyond(h.OnNode.Bytes), between.Msgs.Beyond(h.OnNode.Msgs)}
-	return h, nil
+	h.OffNode = h.Known.Beyond(h.OnNode)
+	return h
 }
 
 // OffNodeShare returns the part, from 0 to 1, of the bytes, messages or waiting between
@@ -94,7 +99,7 @@ func (h *Hosts) OffNodeShare(metric Metric) float64 {
 	if metric == Avg {
 		metric = Bytes
 	}
-	return metric.Of(h.OffNode) / max(1, metric.Of(h.OffNode.Plus(h.OnNode)))
+	return metric.Of(h.OffNode) / max(1, metric.Of(h.Known))
 }
 
 // Implied returns at most how many pairs of hosts the uniform collectives join.

@@ -1,16 +1,18 @@
-package aggregate
+package aggregate_test
 
 import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
 
+	"gomon/aggregate"
+	"gomon/aggregate/internal/runtest"
 	"gomon/monitor/prof"
 )
 
-func hostsOf(t *testing.T, profiles []*prof.Profile) (*Hosts, []HostPair) {
+func hostsOf(t *testing.T, profiles []*prof.Profile) (*aggregate.Hosts, []aggregate.HostPair) {
 	t.Helper()
-	m, err := load(t, profiles...)[0].Total().Matrix(Query{})
+	m, err := runtest.Load(t, profiles...)[0].Total().Matrix(aggregate.Query{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +34,7 @@ func TestHostsAgainstPairByPair(t *testing.T) {
 		for _, p := range profiles {
 			p.Run.Host = []string{"a", "b", "c", ""}[r.IntN(4)]
 		}
-		want, sides := map[[2]string]Total{}, map[string]Total{}
+		want, sides := map[[2]string]aggregate.Total{}, map[string]aggregate.Total{}
 		for src, row := range volumes {
 			for dst, v := range row {
 				from, to, side := profiles[src].Run.Host, profiles[dst].Run.Host, "off"
@@ -41,15 +43,15 @@ func TestHostsAgainstPairByPair(t *testing.T) {
 				} else if from == to {
 					side = "on"
 				}
-				want[[2]string{from, to}] = want[[2]string{from, to}].Plus(TotalOf(v, 1))
-				sides[side] = sides[side].Plus(TotalOf(v, 1))
+				want[[2]string{from, to}] = want[[2]string{from, to}].Plus(aggregate.TotalOf(v, 1))
+				sides[side] = sides[side].Plus(aggregate.TotalOf(v, 1))
 			}
 		}
 		h, pairs := hostsOf(t, profiles)
 		if h.OnNode != sides["on"] || h.OffNode != sides["off"] || h.Unknown != sides["unknown"] {
 			t.Errorf("seed %d: on %v, off %v, unknown %v; want %v", seed, h.OnNode, h.OffNode, h.Unknown, sides)
 		}
-		got := map[[2]string]Total{}
+		got := map[[2]string]aggregate.Total{}
 		name := func(host int) string { return profiles[h.List[host].Ranks[0].First].Run.Host }
 		for _, p := range pairs {
 			got[[2]string{name(p.Src), name(p.Dst)}] = p.Total
@@ -67,7 +69,7 @@ func TestHostsOfALargeJob(t *testing.T) {
 	const size, perHost = 32768, 128
 	var profiles []*prof.Profile
 	for rank := range size {
-		p := blank(rank, size)
+		p := runtest.Blank(rank, size)
 		p.Run.Host, p.Phase.Flags = strconv.Itoa(rank/perHost), prof.Compact
 		for _, peers := range []int{prof.AllPeers, prof.HigherPeers} {
 			p.Flows = append(p.Flows, prof.Flow{Kind: prof.Coll, Comm: prof.WorldComm, Peer: peers, Volume: prof.Volume{Bytes: 2, Msgs: 1}})
@@ -75,7 +77,7 @@ func TestHostsOfALargeJob(t *testing.T) {
 		profiles = append(profiles, p)
 	}
 	h, pairs := hostsOf(t, profiles)
-	if h.OffNode.Bytes != CountOf(3*size*(size-perHost)) || len(pairs) != 256*256 || pairs[1].Bytes != CountOf(4*perHost*perHost) {
+	if h.OffNode.Bytes != aggregate.CountOf(3*size*(size-perHost)) || len(pairs) != 256*256 || pairs[1].Bytes != aggregate.CountOf(4*perHost*perHost) {
 		t.Errorf("%v bytes off node in %d pairs, the second %v", h.OffNode.Bytes, len(pairs), pairs[1])
 	}
 }

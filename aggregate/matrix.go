@@ -2,17 +2,21 @@ package aggregate
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
-// Cell is the traffic from one world rank to another, as the data flows.
+// Cell is the traffic from one world rank to another, as the data flows, or the time that the first waited for the second.
 type Cell struct {
 	Src, Dst int
-	prof.Volume
+	Amount
 }
+
+func trafficCell(src, dst int, v prof.Volume) Cell { return Cell{src, dst, Amount{Volume: v}} }
 
 // Matrix is the directed traffic between the ranks of a phase. Its room grows
 // with the records of the files: a uniform collective stays one entry until
@@ -21,9 +25,9 @@ type Matrix struct {
 	Phase   *Phase
 	Query   Query // with its Kinds filled in
 	Foreign Total // to and from other worlds, which have no row or column
-	// Waits is set if the volumes are those of the metric Wait.
-	Waits       bool
-	UnknownPeer Total // the waiting that cannot be laid to a rank
+
+	Waits       bool     // it holds waiting, and no traffic
+	UnknownPeer WaitTime // the waiting that cannot be attributed to a rank
 
 	cells   []Cell        // by source and destination
 	uniform []uniformFlow // by rank
@@ -66,6 +70,43 @@ func (p *Phase) countFlows(kinds prof.Kinds) (plain, uniform int) {
 	return plain, uniform
 }
 
+// Matrix adds up the traffic that q selects.
+func (p *Phase) Matrix(q Query) (*Matrix, error) {
+	q, err := p.resolve(q)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(q.Comms) > 0:
+		return p.sumMatrix(q), nil
+	}
+	return Recall(p.Memo, q.Kinds, func() *Matrix { return p.sumMatrix(q) }), nil
+}
+
+// WaitMatrix returns a matrix of the given waits, each from the rank that waited to its peer.
+func (p *Phase) WaitMatrix(q Query, waits iter.Seq[Cell]) *Matrix {
+	m := &Matrix{Phase: p, Query: q, Waits: true}
+	for c := range waits {
+		switch c.Dst {
+		case prof.Foreign:
+			m.Foreign.Waited += c.Waited
+		case prof.UnknownPeer:
+			m.UnknownPeer += c.Waited
+		default:
+			m.cells = append(m.cells, c)
+		}
+	}
+	m.cells = mergeCells(m.cells, p.Size)
+	return m
+}
+
+// Holds returns an error unless the matrix is one of waits for Wait, and one of traffic for any other metric.
+func (m *Matrix) Holds(metric Metric) error {
+	if m.Waits != (metric == Wait) {
+		return fmt.Errorf("the matrix does not hold the metric %s", MetricNames[metric])
+	}
+	return nil
+}
+
 // sumMatrix takes a query that is resolved.
 func (p *Phase) sumMatrix(q Query) *Matrix {
 	type uniformKey struct {
@@ -80,7 +121,7 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 	for profile, flows := range p.FlowsOf(q.Kinds) {
 		for i := range flows {
 			f := &flows[i]
-			if !q.admits(f.Comm) || f.Volume == (prof.Volume{}) {
+			if !q.Admits(f.Comm) || f.Volume == (prof.Volume{}) {
 				continue
 			}
 			local, foreign := profile.Reach(f)
@@ -100,9 +141,9 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 				}
 				m.uniform[at].Add(f.Volume)
 			case f.Dir == prof.In:
-				m.cells = append(m.cells, Cell{f.Peer, profile.Rank, f.Volume})
+				m.cells = append(m.cells, trafficCell(f.Peer, profile.Rank, f.Volume))
 			default:
-				m.cells = append(m.cells, Cell{profile.Rank, f.Peer, f.Volume})
+				m.cells = append(m.cells, trafficCell(profile.Rank, f.Peer, f.Volume))
 			}
 		}
 	}
@@ -120,7 +161,7 @@ func mergeCells(cells []Cell, size int) []Cell {
 	merged := cells[:0]
 	for _, c := range cells {
 		if n := len(merged) - 1; n >= 0 && merged[n].Src == c.Src && merged[n].Dst == c.Dst {
-			merged[n].Add(c.Volume)
+			merged[n].Add(c.Amount)
 		} else {
 			merged = append(merged, c)
 		}
@@ -133,11 +174,11 @@ func mergeRows(cells []Cell, size int) []Cell {
 	if !slices.IsSortedFunc(cells, func(a, b Cell) int { return a.Src - b.Src }) {
 		cells = bySource(cells, size)
 	}
-	merged, row := cells[:0], rowSum{volumes: make([]prof.Volume, size)}
+	merged, row := cells[:0], rowSum{amounts: make([]Amount, size)}
 	for next := 0; next < len(cells); {
 		src := cells[next].Src
 		for ; next < len(cells) && cells[next].Src == src; next++ {
-			row.add(cells[next].Dst, cells[next].Volume)
+			row.add(cells[next].Dst, cells[next].Amount)
 		}
 		row.drain(src, func(c Cell) bool {
 			merged = append(merged, c)
@@ -186,23 +227,23 @@ func (m *Matrix) Cells() iter.Seq[Cell] {
 		return slices.Values(m.spelledOut())
 	}
 	return func(yield func(Cell) bool) {
-		row := rowSum{volumes: make([]prof.Volume, m.Size())}
+		row := rowSum{amounts: make([]Amount, m.Size())}
 		cells, uniform, inflows := m.cells, m.uniform, m.inflows()
 		for src := range m.Size() {
 			for ; len(cells) > 0 && cells[0].Src == src; cells = cells[1:] {
-				row.add(cells[0].Dst, cells[0].Volume)
+				row.add(cells[0].Dst, cells[0].Amount)
 			}
 			for ; len(uniform) > 0 && uniform[0].rank == src; uniform = uniform[1:] {
 				if f := &uniform[0]; f.dir == prof.Out {
 					for dst := range f.comm.Peers(src, f.peers) {
-						row.add(dst, f.Volume)
+						row.add(dst, Amount{Volume: f.Volume})
 					}
 				}
 			}
 			for _, group := range inflows[src] {
 				for _, f := range group {
 					if f.drawsFrom(src) {
-						row.add(f.rank, f.Volume)
+						row.add(f.rank, Amount{Volume: f.Volume})
 					}
 				}
 			}
@@ -221,9 +262,9 @@ func (m *Matrix) spelledOut() []Cell {
 			switch {
 			case peer == prof.Foreign:
 			case f.dir == prof.In:
-				cells = append(cells, Cell{peer, f.rank, f.Volume})
+				cells = append(cells, trafficCell(peer, f.rank, f.Volume))
 			default:
-				cells = append(cells, Cell{f.rank, peer, f.Volume})
+				cells = append(cells, trafficCell(f.rank, peer, f.Volume))
 			}
 		}
 	}
@@ -234,7 +275,7 @@ func (m *Matrix) spelledOut() []Cell {
 func (m *Matrix) inflows() map[int][][]uniformFlow {
 	inward := slices.DeleteFunc(slices.Clone(m.uniform), func(f uniformFlow) bool { return f.dir == prof.Out })
 	byMember := map[int][][]uniformFlow{}
-	for _, group := range groupBy(inward, func(f uniformFlow) *prof.Span { return groupID(f.comm) }) {
+	for _, group := range group.By(inward, func(f uniformFlow) *prof.Span { return groupID(f.comm) }) {
 		for rank := range group[0].comm.PeerGroup().Ranks() {
 			byMember[rank] = append(byMember[rank], group)
 		}
@@ -252,45 +293,45 @@ func (f *uniformFlow) drawsFrom(member int) bool {
 
 // rowSum adds up a row in time proportional to its cells.
 type rowSum struct {
-	volumes []prof.Volume
+	amounts []Amount
 	used    []int
 }
 
-func (r *rowSum) add(dst int, v prof.Volume) {
+func (r *rowSum) add(dst int, v Amount) {
 	if dst == prof.Foreign {
 		return
 	}
-	if r.volumes[dst] == (prof.Volume{}) {
+	if r.amounts[dst] == (Amount{}) {
 		r.used = append(r.used, dst)
 	}
-	r.volumes[dst].Add(v)
+	r.amounts[dst].Add(v)
 }
 
 func (r *rowSum) drain(src int, yield func(Cell) bool) bool {
-	if len(r.used) < len(r.volumes)/8 {
+	if len(r.used) < len(r.amounts)/8 {
 		slices.Sort(r.used)
 	} else { // a full row is quicker to walk than to sort
 		r.used = r.used[:0]
-		for dst := range r.volumes {
-			if r.volumes[dst] != (prof.Volume{}) {
+		for dst := range r.amounts {
+			if r.amounts[dst] != (Amount{}) {
 				r.used = append(r.used, dst)
 			}
 		}
 	}
 	for _, dst := range r.used {
-		if !yield(Cell{src, dst, r.volumes[dst]}) {
+		if !yield(Cell{src, dst, r.amounts[dst]}) {
 			return false
 		}
-		r.volumes[dst] = prof.Volume{}
+		r.amounts[dst] = Amount{}
 	}
 	r.used = r.used[:0]
 	return true
 }
 
 // Rows yields every row in full, zeros included. It reuses the slice.
-func (m *Matrix) Rows() iter.Seq2[int, []prof.Volume] {
-	return func(yield func(int, []prof.Volume) bool) {
-		row, src := make([]prof.Volume, m.Size()), 0
+func (m *Matrix) Rows() iter.Seq2[int, []Amount] {
+	return func(yield func(int, []Amount) bool) {
+		row, src := make([]Amount, m.Size()), 0
 		advance := func(to int) bool {
 			for ; src < to; src++ {
 				if !yield(src, row) {
@@ -304,7 +345,7 @@ func (m *Matrix) Rows() iter.Seq2[int, []prof.Volume] {
 			if !advance(c.Src) {
 				return
 			}
-			row[c.Dst] = c.Volume
+			row[c.Dst] = c.Amount
 		}
 		advance(m.Size())
 	}
@@ -313,13 +354,13 @@ func (m *Matrix) Rows() iter.Seq2[int, []prof.Volume] {
 // Heaviest returns the n largest cells, largest first, and how many cells there are.
 func (m *Matrix) Heaviest(n int, metric Metric) (top []Cell, pairs int) {
 	trim := func() {
-		slices.SortStableFunc(top, func(a, b Cell) int { return metric.compare(b.Volume, a.Volume) })
+		slices.SortStableFunc(top, func(a, b Cell) int { return metric.compare(b.Amount, a.Amount) })
 		top = top[:min(n, len(top))]
 	}
 	var floor *Cell // the least of n cells that have been seen
 	for c := range m.Cells() {
 		pairs++
-		if floor != nil && metric.compare(c.Volume, floor.Volume) <= 0 {
+		if floor != nil && metric.compare(c.Amount, floor.Amount) <= 0 {
 			continue
 		}
 		if top = append(top, c); n > 0 && len(top)/2 >= n {

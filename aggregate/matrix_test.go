@@ -1,48 +1,23 @@
-package aggregate
+package aggregate_test
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"gomon/aggregate"
+	"gomon/aggregate/internal/runtest"
 	"gomon/monitor/prof"
 )
-
-var epoch = time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
-
-func blank(rank, size int) *prof.Profile {
-	return &prof.Profile{
-		Rank: rank, Run: prof.Run{Size: size, Host: "a", PID: rank, Start: epoch}, Observed: App.Kinds(),
-		Phase: prof.Phase{Begin: epoch, End: epoch},
-		Comms: []prof.Comm{{ID: prof.WorldComm, Members: prof.Group{{First: 0, Count: size, Step: 1}}}},
-	}
-}
-
-// load passes profiles through their text.
-func load(t *testing.T, profiles ...*prof.Profile) []*Run {
-	t.Helper()
-	var text bytes.Buffer
-	for _, p := range profiles {
-		p.Normalize()
-		text.Write(prof.Marshal(p))
-	}
-	runs, err := Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return runs
-}
 
 // randomJob returns the profiles of a made-up job, and its matrix worked out pair by pair.
 func randomJob(r *rand.Rand) (profiles []*prof.Profile, want [][]prof.Volume) {
 	size := 2 + r.IntN(9)
 	for rank := range size {
-		profiles, want = append(profiles, blank(rank, size)), append(want, make([]prof.Volume, size))
+		profiles, want = append(profiles, runtest.Blank(rank, size)), append(want, make([]prof.Volume, size))
 	}
 	record := func(rank int, f prof.Flow, peers []int) {
 		f.Dir, f.Volume = prof.Direction(r.IntN(2)), prof.Volume{Bytes: r.Uint64N(50), Msgs: 1 + r.Uint64N(3)}
@@ -90,33 +65,37 @@ func TestMatrixAgainstBruteForce(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for range 300 {
 		profiles, want := randomJob(r)
-		phase := load(t, profiles...)[0].Total()
-		m, err := phase.Matrix(Query{})
+		phase := runtest.Load(t, profiles...)[0].Total()
+		m, err := phase.Matrix(aggregate.Query{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got [][]prof.Volume
 		for _, row := range m.Rows() {
-			got = append(got, slices.Clone(row))
+			volumes := make([]prof.Volume, len(row))
+			for i, amount := range row {
+				volumes[i] = amount.Volume
+			}
+			got = append(got, volumes)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatal(diff)
 		}
 
-		var cells []Cell
+		var cells []aggregate.Cell
 		var total uint64
 		for src, row := range want {
 			for dst, v := range row {
 				if total += v.Bytes; v.Msgs > 0 {
-					cells = append(cells, Cell{src, dst, v})
+					cells = append(cells, aggregate.Cell{Src: src, Dst: dst, Amount: aggregate.Amount{Volume: v}})
 				}
 			}
 		}
-		if kinds := phase.Stats().Kinds; kinds[prof.RMA].Bytes.Plus(kinds[prof.Coll].Bytes) != CountOf(total) {
+		if kinds := phase.Stats().Kinds; kinds[prof.RMA].Bytes.Plus(kinds[prof.Coll].Bytes) != aggregate.CountOf(total) {
 			t.Fatalf("totals are %v, want %d bytes", kinds, total)
 		}
-		slices.SortStableFunc(cells, func(a, b Cell) int { return int(b.Bytes*1000+b.Msgs) - int(a.Bytes*1000+a.Msgs) })
-		top, pairs := m.Heaviest(3, Bytes)
+		slices.SortStableFunc(cells, func(a, b aggregate.Cell) int { return int(b.Bytes*1000+b.Msgs) - int(a.Bytes*1000+a.Msgs) })
+		top, pairs := m.Heaviest(3, aggregate.Bytes)
 		if diff := cmp.Diff(cells[:min(3, len(cells))], top, cmpopts.EquateEmpty()); diff != "" || pairs != len(cells) {
 			t.Fatalf("%d pairs, want %d; heaviest:\n%s", pairs, len(cells), diff)
 		}
@@ -127,15 +106,18 @@ func TestUniformCollectivesStayCompact(t *testing.T) {
 	const size = 4097
 	var profiles []*prof.Profile
 	for rank := range size {
-		p := blank(rank, size)
+		p := runtest.Blank(rank, size)
 		p.Phase.Flags = prof.Compact
 		p.Flows = []prof.Flow{{Kind: prof.Coll, Comm: prof.WorldComm, Peer: prof.AllPeers, Volume: prof.Volume{Bytes: 1e15, Msgs: 1}}}
 		profiles = append(profiles, p)
 	}
-	phase := load(t, profiles...)[0].Total()
-	m, err := phase.Matrix(Query{})
-	if err != nil || len(m.cells) != 0 || len(m.uniform) != size || groupID(m.uniform[0].comm) != groupID(m.uniform[size-1].comm) {
-		t.Errorf("want one uniform flow per rank, all with the same group; error %v", err)
+	phase := runtest.Load(t, profiles...)[0].Total()
+	m, err := phase.Matrix(aggregate.Query{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if pairs, collectives := m.Parts(); len(slices.Collect(pairs)) != 0 || len(collectives) != 1 || len(collectives[0].Volumes) != size {
+		t.Errorf("want one uniform flow per rank, all with the same group; got %d groups", len(collectives))
 	}
 	// 4097 * 4096 * 10^15 is beyond 64 bits.
 	if got, want := phase.Stats().Kinds[prof.Coll].Bytes.String(), "16781312000000000000000"; got != want {
@@ -145,19 +127,19 @@ func TestUniformCollectivesStayCompact(t *testing.T) {
 
 func TestCachedPhaseSumsOnce(t *testing.T) {
 	profiles, _ := randomJob(rand.New(rand.NewPCG(1, 1)))
-	phase := load(t, profiles...)[0].Total().Cached()
-	matrix := func(q Query) *Matrix {
+	phase := runtest.Load(t, profiles...)[0].Total().Cached()
+	matrix := func(q aggregate.Query) *aggregate.Matrix {
 		m, err := phase.Matrix(q)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return m
 	}
-	if stats := phase.Stats(); stats != phase.Stats() || matrix(Query{}) != matrix(Query{Kinds: App.Kinds()}) {
+	if stats := phase.Stats(); stats != phase.Stats() || matrix(aggregate.Query{}) != matrix(aggregate.Query{Kinds: aggregate.App.Kinds()}) {
 		t.Error("a sum was worked out twice")
 	}
-	for _, q := range []Query{{Kinds: prof.KindsOf(prof.P2P)}, {Comms: []prof.CommID{prof.WorldComm}}} {
-		if matrix(q) == matrix(Query{}) {
+	for _, q := range []aggregate.Query{{Kinds: prof.KindsOf(prof.P2P)}, {Comms: []prof.CommID{prof.WorldComm}}} {
+		if matrix(q) == matrix(aggregate.Query{}) {
 			t.Errorf("%+v got the matrix of all traffic", q)
 		}
 	}

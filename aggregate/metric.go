@@ -15,8 +15,7 @@ const (
 	Bytes Metric = iota
 	Msgs
 	Avg // bytes per message
-	// Wait is the time that the row waited for the column. It has a matrix of its own (see
-	// [Phase.MatrixFor]), whose volumes hold nanoseconds in the place of bytes, and no messages.
+	// Wait is the time that the row waited for the column. It has a matrix of its own: see [Phase.WaitMatrix].
 	Wait
 )
 
@@ -45,20 +44,14 @@ func (m Metric) Between(row, column string) string {
 }
 
 // Real returns a metric that is no whole number: bytes per message, or seconds. For the others it returns false.
-func (m Metric) Real(v prof.Volume) (float64, bool) {
-	switch m {
-	case Wait:
-		return Seconds(TotalOf(v, 1)), true
-	case Avg:
-		return Average(v), true
+func (m Metric) Real(a Amount) (float64, bool) {
+	if m == Wait {
+		return a.Waited.Seconds(), true
 	}
-	return 0, false
+	return Average(a.Volume), m == Avg
 }
 
-// Seconds returns the time in a sum of waits.
-func Seconds(waits Total) float64 { return waits.Bytes.Float() / 1e9 }
-
-// Count returns the bytes, messages or nanoseconds of v. Avg has Average instead.
+// Count returns the messages of v for Msgs, and else its bytes.
 func (m Metric) Count(v prof.Volume) uint64 {
 	if m == Msgs {
 		return v.Msgs
@@ -69,7 +62,7 @@ func (m Metric) Count(v prof.Volume) uint64 {
 // Of returns the metric of a sum; Wait in nanoseconds.
 func (m Metric) Of(t Total) float64 {
 	bytes, msgs := t.Bytes.Float(), t.Msgs.Float()
-	return [...]float64{Bytes: bytes, Msgs: msgs, Avg: bytes / max(1, msgs), Wait: bytes}[m]
+	return [...]float64{Bytes: bytes, Msgs: msgs, Avg: bytes / max(1, msgs), Wait: float64(t.Waited)}[m]
 }
 
 // Average returns the bytes per message, or 0 without messages.
@@ -80,9 +73,9 @@ func Average(v prof.Volume) float64 {
 	return float64(v.Bytes) / float64(v.Msgs)
 }
 
-func (m Metric) compare(a, b prof.Volume) int {
+func (m Metric) compare(a, b Amount) int {
 	if m == Avg {
-		return cmp.Compare(Average(a), Average(b))
+		return cmp.Compare(Average(a.Volume), Average(b.Volume))
 	}
-	return cmp.Or(cmp.Compare(m.Count(a), m.Count(b)), cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Msgs, b.Msgs))
+	return cmp.Or(cmp.Compare(m.Count(a.Volume), m.Count(b.Volume)), cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Msgs, b.Msgs), cmp.Compare(a.Waited, b.Waited))
 }

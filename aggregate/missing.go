@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -56,7 +57,7 @@ func (p *Phase) excuseSkips(first, last int) {
 		return
 	}
 	var covered []int
-	for _, own := range groupBy(p.Profiles, rankOf) {
+	for _, own := range group.By(p.Profiles, rankOf) {
 		start, end := own[0].Phase, own[len(own)-1].Phase
 		whole := (start.Index == first || start.Begin.Equal(own[0].Run.Start)) && (end.Index == last || end.Flags&prof.Last != 0)
 		for i := 1; i < len(own); i++ {

@@ -1,9 +1,11 @@
-package aggregate
+package aggregate_test
 
 import (
 	"math/rand/v2"
 	"testing"
 
+	"gomon/aggregate"
+	"gomon/aggregate/internal/runtest"
 	"gomon/monitor/prof"
 )
 
@@ -21,7 +23,7 @@ func TestMissingRanksAgreeWithARollCall(t *testing.T) {
 					missed = true
 					continue
 				}
-				p := blank(rank, size)
+				p := runtest.Blank(rank, size)
 				if p.Phase.Index, ended = index, rank != size/2 && r.IntN(4) == 0; ended {
 					p.Phase.Flags = prof.Last
 				}
@@ -31,8 +33,8 @@ func TestMissingRanksAgreeWithARollCall(t *testing.T) {
 				want[0].Append(rank)
 			}
 		}
-		run := load(t, profiles...)[0]
-		for i, phase := range append([]*Phase{run.Total()}, run.Phases...) {
+		run := runtest.Load(t, profiles...)[0]
+		for i, phase := range append([]*aggregate.Phase{run.Total()}, run.Phases...) {
 			if got := phase.Missing.String(); got != want[i].String() {
 				t.Errorf("seed %d: %s lacks %s, want %s", seed, phase.Title(), got, want[i])
 			}
@@ -43,11 +45,11 @@ func TestMissingRanksAgreeWithARollCall(t *testing.T) {
 func TestOneRankOfAHugeWorld(t *testing.T) {
 	var profiles []*prof.Profile
 	for index := range 2000 {
-		p := blank(5, prof.MaxRanks)
+		p := runtest.Blank(5, prof.MaxRanks)
 		p.Phase.Index, p.Phase.Flags = index+1, prof.Compact
 		profiles = append(profiles, p)
 	}
-	if got, want := load(t, profiles...)[0].Total().Missing.String(), "0-4,6-16777215"; got != want {
+	if got, want := runtest.Load(t, profiles...)[0].Total().Missing.String(), "0-4,6-16777215"; got != want {
 		t.Errorf("missing: %s, want %s", got, want)
 	}
 }

@@ -3,7 +3,6 @@ package aggregate
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -26,11 +25,16 @@ type Phase struct {
 	Duration     time.Duration // the longest [Profile.Wall] of any rank
 	Stopped      time.Duration // how long all ranks were suspended, which Duration leaves out
 
-	bypass      string       // the evidence for Bypassed
-	unfinished  prof.Group   // of a run's total; see Run.Unfinished
-	cache       *cache       // see Cached
-	sharedBlame func() blame // nil if the phase is blamed by itself
+	Run      *Run
+	Summands []*Phase // those of Run.Phases that make it up; nil for the whole run
+	Memo     *Memo    // nil unless it is [Phase.Cached]
+
+	bypass     string     // the evidence for Bypassed
+	unfinished prof.Group // of a run's total; see Run.Unfinished
 }
+
+// Info returns what the lowest rank says of the run.
+func (p *Phase) Info() prof.Run { return p.Profiles[0].Run }
 
 // Title names the phase in running text.
 func (p *Phase) Title() string {
@@ -127,35 +131,6 @@ func (p *Phase) ranksWhere(holds func(Profile) bool) prof.Group {
 	return prof.GroupOf(slices.Compact(ranks)...)
 }
 
-func rankOf(p Profile) int { return p.Rank }
-
-// dropCopies orders the profiles by rank and leaves one of each.
-func (p *Phase) dropCopies(warn func(string, ...any)) error {
-	p.Profiles = sortedBy(p.Profiles, rankOf, cmp.Compare)
-	var copies []string
-	kept := p.Profiles[:1]
-	for _, next := range p.Profiles[1:] {
-		switch last := kept[len(kept)-1]; {
-		case last.Rank != next.Rank:
-			kept = append(kept, next)
-		case next.Supersedes(last.Profile):
-			kept[len(kept)-1] = next
-		case last.Supersedes(next.Profile), isCounters(last.File) != isCounters(next.File), next.CutShort():
-			// Counters beside the profile that was made of them, or an earlier reading of them.
-		case reflect.DeepEqual(last.Profile, next.Profile):
-			if !joins(last.File, next.File) && !joins(next.File, last.File) {
-				copies = append(copies, next.File)
-			}
-		default:
-			return fmt.Errorf("%s and %s both hold rank %d of %s, and they differ", last.File, next.File, next.Rank, p.Title())
-		}
-	}
-	if p.Profiles = kept; copies != nil {
-		warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), Abridge(slices.Compact(copies)))
-	}
-	return nil
-}
-
 func (p *Phase) describe() {
 	p.Observed = p.Profiles[0].Observed
 	for _, profile := range p.Profiles {
@@ -163,7 +138,7 @@ func (p *Phase) describe() {
 		p.Observed &= profile.Observed
 		p.Flags |= profile.Phase.Flags
 	}
-	p.measure()
+	p.findDuration()
 	if p.Origin == OpenMPI {
 		p.Observed |= prof.KindsOf(prof.Internal) // a rank without I rows sent nothing
 	}
@@ -175,15 +150,32 @@ func Sum(phases []*Phase) *Phase {
 	if len(phases) == 1 {
 		return first
 	}
-	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed, bypass: first.bypass, sharedBlame: blameOfSum(phases)}
+	total := &Phase{Size: first.Size, Origin: first.Origin, Observed: first.Observed, bypass: first.bypass, Run: first.Run}
 	for _, p := range phases {
-		total.Parts = append(total.Parts, p.Index)
+		total.Parts, total.Summands = append(total.Parts, p.Index), append(total.Summands, p.Summands...)
 		total.Profiles = append(total.Profiles, p.Profiles...)
 		total.Observed &= p.Observed
 		total.Flags |= p.Flags
 	}
-	total.measure()
+	total.findDuration()
 	total.Parts, total.Missing = slices.Compact(total.Parts), missingFromAny(phases)
 	total.excuseSkips(first.Index, phases[len(phases)-1].Index)
 	return total
+}
+
+// SeveralHosts reports whether the ranks ran on more than one host.
+func (p *Phase) SeveralHosts() bool {
+	return slices.ContainsFunc(p.Profiles, func(other Profile) bool { return other.Run.Host != p.Profiles[0].Run.Host })
+}
+
+// Records counts the profiles' records of traffic and of calls, to foresee the size of an output.
+func (p *Phase) Records() (flows, calls int) {
+	for _, profile := range p.Profiles {
+		if flows += len(profile.Flows); untimed(profile) {
+			calls += len(profile.Calls)
+		} else {
+			calls += len(profile.Timing.Sites) + len(profile.Timing.Stacks)
+		}
+	}
+	return flows, calls
 }

@@ -57,7 +57,8 @@ type Query struct {
 	Comms []prof.CommID // if not empty, only these
 }
 
-func (q Query) admits(comm prof.CommID) bool {
+// Admits reports whether the query selects a communicator.
+func (q Query) Admits(comm prof.CommID) bool {
 	return len(q.Comms) == 0 || slices.Contains(q.Comms, comm)
 }
 

@@ -21,6 +21,7 @@ type Run struct {
 	Origin Origin
 	Phases []*Phase // in numeric order
 	Whole  *Phase   // nil without whole-run files; it repeats what Phases hold
+	Memo   Memo     // for analyses of all phases together
 
 	unfinished prof.Group // ranks whose numbered phases stop before the last
 }
@@ -34,7 +35,7 @@ func (r *Run) All() []*Phase {
 }
 
 // Info returns what the lowest rank says of the run.
-func (r *Run) Info() prof.Run { return r.All()[0].Profiles[0].Run }
+func (r *Run) Info() prof.Run { return r.All()[0].Info() }
 
 // distinct returns the values that the run's profiles have, each once.
 func (r *Run) distinct(value func(Profile) string) []string {
@@ -53,6 +54,17 @@ func (r *Run) distinct(value func(Profile) string) []string {
 
 // Hosts returns the hosts that the ranks ran on, where the files tell.
 func (r *Run) Hosts() []string { return r.distinct(func(p Profile) string { return p.Run.Host }) }
+
+// HostsByRank returns the host of each rank, from any phase. It is empty where that is unknown.
+func (r *Run) HostsByRank() []string {
+	names := make([]string, r.Size)
+	for _, phase := range r.All() {
+		for _, p := range phase.Profiles {
+			names[p.Rank] = cmp.Or(names[p.Rank], p.Run.Host)
+		}
+	}
+	return names
+}
 
 // Files names the run's files, abridged.
 func (r *Run) Files() string { return Abridge(r.distinct(func(p Profile) string { return p.File })) }
@@ -170,17 +182,14 @@ func (r *Run) Comms(key string) ([]prof.CommID, error) {
 	return slices.Compact(ids), nil
 }
 
-// complete orders the phases and works out what follows from their profiles.
-func (r *Run) complete(warn func(string, ...any)) error {
+// Complete orders the phases and works out what follows from their profiles.
+func (r *Run) Complete() error {
 	slices.SortFunc(r.Phases, func(a, b *Phase) int {
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Prefix, b.Prefix))
 	})
 	lastPhase := map[int]int{} // by rank
 	for _, phase := range r.All() {
-		phase.Size, phase.Origin = r.Size, r.Origin
-		if err := phase.dropCopies(warn); err != nil {
-			return err
-		}
+		phase.Run, phase.Size, phase.Origin = r, r.Size, r.Origin
 		phase.describe()
 		phase.findMissing(lastPhase)
 		for _, p := range phase.Profiles {
@@ -192,7 +201,6 @@ func (r *Run) complete(warn func(string, ...any)) error {
 	r.findUnfinished(lastPhase)
 	r.findBypass()
 	spreadWaits(r.Phases)
-	r.shareBlame()
 	return r.checkRange()
 }
 
@@ -213,4 +221,13 @@ func (r *Run) checkRange() error {
 		}
 	}
 	return nil
+}
+
+// Add puts in a phase or the whole run, with one profile for each rank, in order. [Run.Complete] follows the last.
+func (r *Run) Add(p *Phase) {
+	if p.Whole {
+		r.Whole = p
+	} else {
+		r.Phases, p.Summands = append(r.Phases, p), []*Phase{p}
+	}
 }

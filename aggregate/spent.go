@@ -10,10 +10,16 @@ import (
 // LeastLoss is the least that a cause must cost the mean rank. A busy machine delays a rank by less at any time.
 const LeastLoss = 100 * time.Millisecond
 
-// Spent is the sum of some [RankTime], in nanoseconds, since those of a large job overflow a Duration.
+// Spent is the times of some ranks together. Every figure on the time of a phase comes from it.
 type Spent struct {
-	Ranks                               int
+	Ranks int
+	// These are sums of [RankTime] in nanoseconds, since those of a large job overflow a Duration.
 	Wall, ThreadTime, MPI, Margin, Bias float64
+
+	// Each of these is the largest of any rank.
+	longestWall, longestWork time.Duration
+	workAtLeast, workAtMost  time.Duration // at the two ends of its margin
+	workWithBias             time.Duration
 }
 
 // Add takes in a rank. Margins add up, since the errors of a host's ranks need not cancel.
@@ -24,14 +30,62 @@ func (s *Spent) Add(t RankTime) {
 	s.MPI += float64(t.MPI)
 	s.Margin += float64(t.Margin)
 	s.Bias += float64(t.Bias)
+	s.longestWall, s.longestWork = max(s.longestWall, t.Wall), max(s.longestWork, t.Work())
+	s.workAtLeast, s.workAtMost = max(s.workAtLeast, t.Work()-t.Margin), max(s.workAtMost, t.Work()+t.Margin)
+	s.workWithBias = max(s.workWithBias, t.Work()+t.Bias)
 }
 
 // Spent sums the ranks whose time is known.
-func (p *Phase) Spent() (sum Spent) {
+func (p *Phase) Spent() Spent { return p.SpentBy(max(1, p.Size))[0] }
+
+// SpentBy does so for each block of so many ranks.
+func (p *Phase) SpentBy(ranks int) []Spent {
+	blocks := make([]Spent, max(0, p.Size-1)/ranks+1)
 	for _, t := range p.RankTimes() {
-		sum.Add(t)
+		blocks[t.Rank/ranks].Add(t)
 	}
-	return sum
+	return blocks
+}
+
+// Mean turns nanoseconds of all the ranks into seconds of the mean rank.
+func (s Spent) Mean(ns float64) float64 { return ns / 1e9 / float64(s.Ranks) }
+
+// Elapsed is the time of the slowest rank. Work, Imbalance and Communication add up to it.
+func (s Spent) Elapsed() Estimate { return s.estimate(s.longestWall.Seconds(), 0, 0) }
+
+// InMPI is the mean rank's time in MPI.
+func (s Spent) InMPI() Estimate { return s.estimate(s.Mean(s.MPI), s.Mean(s.Margin), s.Mean(s.Bias)) }
+
+// Work is the mean rank's time outside MPI.
+func (s Spent) Work() Estimate {
+	return s.estimate(s.Mean(s.Wall-s.MPI), s.Mean(s.Margin), s.Mean(s.Bias))
+}
+
+// LongestWork is the busiest rank's time outside MPI. Within the margins, another rank may be the busiest.
+func (s Spent) LongestWork() Estimate {
+	margin := max(s.workAtMost-s.longestWork, s.longestWork-s.workAtLeast)
+	return s.estimate(s.longestWork.Seconds(), margin.Seconds(), (s.workWithBias - s.longestWork).Seconds())
+}
+
+// Imbalance is what the busiest rank works beyond the mean.
+func (s Spent) Imbalance() Estimate {
+	mean, longest := s.Work(), s.LongestWork()
+	return s.estimate(max(0, longest.Seconds-mean.Seconds), longest.Margin+mean.Margin, max(longest.Bias, mean.Bias))
+}
+
+// Communication is the time in MPI that a perfect balance would leave.
+func (s Spent) Communication() Estimate {
+	longest := s.LongestWork()
+	return s.estimate(s.longestWall.Seconds()-longest.Seconds, longest.Margin, longest.Bias)
+}
+
+func (s Spent) estimate(seconds, margin, bias float64) Estimate {
+	return Estimated(seconds, margin, bias, s.longestWall.Seconds())
+}
+
+// AtSite is the mean rank's time at a site.
+func (s Spent) AtSite(t SiteTime) Estimate {
+	return Estimated(s.Mean(t.Time), s.Mean(t.Margin), s.Mean(t.Bias), s.Mean(s.ThreadTime))
 }
 
 // Share writes the part of the wall time that was in MPI.

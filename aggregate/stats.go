@@ -11,8 +11,8 @@ import (
 // Stats are the sums of a phase over its ranks. Only Foreign includes peers in
 // other worlds.
 type Stats struct {
-	Kinds   [prof.NumKinds]Total
-	Foreign [prof.NumKinds]Total
+	Kinds   ByKind
+	Foreign ByKind
 	Comms   []*CommStats // those in use, heaviest first
 	Calls   []CallStats  // heaviest first
 	// Sizes counts messages by size class. Open MPI's files have one histogram
@@ -31,16 +31,14 @@ type CommStats struct {
 	ID              prof.CommID
 	Name            string
 	Members, Remote prof.Group
-	Kinds           [prof.NumKinds]Total
+	Kinds           ByKind
 	Calls           [prof.NumClasses]Count // summed over the ranks that record them
 }
 
-func (c *CommStats) weight() (total Total) {
-	for _, t := range c.Kinds {
-		total = total.Plus(t)
-	}
-	return total
-}
+func (c *CommStats) weight() Total { return c.Kinds.Sum(^prof.Kinds(0)) }
+
+// Stats adds up the phase, without expanding uniform collectives.
+func (p *Phase) Stats() *Stats { return Recall(p.Memo, "stats", p.sumStats) }
 
 func (p *Phase) sumStats() *Stats {
 	s := &Stats{Calls: p.calls()}
@@ -107,4 +105,9 @@ func (c *CommStats) addMember(view *prof.Comm, origin Origin) {
 			c.Kinds[prof.Coll].Bytes.add(v.Bytes, 1)
 		}
 	}
+}
+
+// StatsOf adds up one rank of the phase.
+func (p *Phase) StatsOf(r Rank) *Stats {
+	return (&Phase{Size: p.Size, Origin: p.Origin, Profiles: r}).Stats()
 }

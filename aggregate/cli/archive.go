@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
@@ -81,7 +81,7 @@ func (a *App) pack(paths []string, output string) error {
 }
 
 func filesToPack(paths []string, output string) (files []string, err error) {
-	found, err := aggregate.Files(paths)
+	found, err := load.Files(paths)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func filesToPack(paths []string, output string) (files []string, err error) {
 
 // describe also makes sure that the files can be read.
 func (a *App) describe(files []string) (jobfile.Header, error) {
-	runs, err := aggregate.Loader{Warn: a.warn}.Load(files)
+	runs, err := load.Loader{Warn: a.warn}.Load(files)
 	if err != nil {
 		return jobfile.Header{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/diff"
+	"gomon/aggregate/internal/view/diffview"
 	"gomon/aggregate/internal/view/export"
 )
 
@@ -50,7 +51,7 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 	metric.Usage = "order the lists by this, and gate only this instead of both"
 	flags.Lookup("run").Usage = "among several runs, the `RUN` with this number or job id; 1,2 for A and B"
 	var gate diff.Gate
-	var style diff.Style
+	var style diffview.Style
 	var format int
 	flags.Var(limitFlag{&gate.Limit}, "fail-above", "exit with 1 if traffic rose by more than this, such as 5%")
 	flags.Var(limitFlag{&gate.TimeLimit}, "fail-above-time", "exit with 1 if the time in MPI rose by more than this")
@@ -84,11 +85,11 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		switch format {
 		case asTable:
-			err = a.print(report.Text(style))
+			err = a.print(diffview.Text(report, style))
 		case asJSON:
 			err = export.JSON(a.Stdout, report, "")
 		default:
-			err = a.print(report.Markdown(style))
+			err = a.print(diffview.Markdown(report, style))
 		}
 		switch {
 		case err != nil || report.Gate == nil || report.Gate.Result == diff.Pass:

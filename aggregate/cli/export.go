@@ -138,7 +138,7 @@ func (c *exportCommand) input(a *App, run *aggregate.Run) (tidy.Input, error) {
 	if c.format != pprofFormat && table.Name == "functions" && run.Origin != aggregate.Gomon {
 		a.warn("the files of Open MPI's monitor do not count the calls of each function")
 	}
-	if c.format != pprofFormat && table.Name == "pairs" && all.Stats().Foreign != [prof.NumKinds]aggregate.Total{} {
+	if c.format != pprofFormat && table.Name == "pairs" && all.Stats().Foreign != (aggregate.ByKind{}) {
 		a.warn("the pairs leave out the traffic with processes of other MPI worlds")
 	}
 	return in, nil

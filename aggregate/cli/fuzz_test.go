@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/hang"
+	"gomon/aggregate/load"
 	"gomon/internal/fuzztest"
 	"gomon/monitor/prof"
 )
@@ -71,7 +71,7 @@ func FuzzAnalysis(f *testing.F) {
 	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
 		t.Helper()
 		data = recounted(data)
-		runs, err := aggregate.Loader{Stdin: bytes.NewReader(data), Warn: func(string, ...any) {}}.Load([]string{"-"})
+		runs, err := load.Loader{Stdin: bytes.NewReader(data), Warn: func(string, ...any) {}}.Load([]string{"-"})
 		if err != nil {
 			return
 		}

@@ -13,6 +13,7 @@ import (
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/view/export"
 	"gomon/aggregate/internal/view/summary"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -86,10 +87,10 @@ func isSettled(report *hang.Report, looked time.Duration) bool {
 
 // look reads the folders, and chooses the run.
 func (c *hangCommand) look(dirs []string, warn func(string, ...any)) (*aggregate.Run, error) {
-	loader := aggregate.Loader{Warn: warn, Lenient: true}
+	loader := load.Loader{Warn: warn, Lenient: true}
 	places := orDefaultFolders(dirs)
 	if len(dirs) == 0 { // a folder that nobody named may be empty
-		dirs = slices.DeleteFunc(slices.Clone(places), func(dir string) bool { return !aggregate.HasProfiles(dir) })
+		dirs = slices.DeleteFunc(slices.Clone(places), func(dir string) bool { return !load.HasProfiles(dir) })
 	}
 	if len(dirs) == 0 {
 		return nil, fmt.Errorf("no job has left its state in %s", placesText(places))

@@ -13,6 +13,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/history"
 	"gomon/aggregate/internal/units"
+	"gomon/aggregate/load"
 )
 
 const historyExamples = `
@@ -103,11 +104,11 @@ func (s *store) profiles(name string, each func(aggregate.Profile)) error {
 	return s.Profiles(name, each)
 }
 
-func bareName(name string) string { return strings.TrimPrefix(name, aggregate.StoredMark) }
+func bareName(name string) string { return strings.TrimPrefix(name, load.StoredMark) }
 
 // refuseStored is for the commands that write beside their input.
 func refuseStored(path string) error {
-	if strings.HasPrefix(path, aggregate.StoredMark) {
+	if strings.HasPrefix(path, load.StoredMark) {
 		return fmt.Errorf("%s: this command writes beside its input, so it needs files: make them with monagg history export", path)
 	}
 	return nil
@@ -177,7 +178,7 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 		if entry, err = s.Add(entry, in.Profiles(), *replace); err != nil {
 			return err
 		}
-		return a.print(aggregate.StoredMark + entry.Name + "\n")
+		return a.print(load.StoredMark + entry.Name + "\n")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/history"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/export"
@@ -32,7 +33,7 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 		traffic := aggregate.KindNames(query.Kinds)
 		switch {
 		case metric == aggregate.Wait && cmp.Or(query.Kinds, query.View.Kinds()).Has(prof.Internal):
-			return aggregate.ErrInternalWaits
+			return waits.ErrInternal
 		case query.Kinds == 0:
 			traffic = []string{aggregate.ViewNames[query.View]}
 		case flags.Changed("view") && query.Kinds&^query.View.Kinds() != 0:

@@ -9,6 +9,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/compat"
 	"gomon/aggregate/internal/units"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -76,7 +77,7 @@ func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, er
 		}
 	}
 	// The text is only copied, so any dialect will do.
-	runs, err := aggregate.Loader{Warn: a.warn, Dialect: prof.NewDialect}.Load(files)
+	runs, err := load.Loader{Warn: a.warn, Dialect: prof.NewDialect}.Load(files)
 	if err != nil {
 		return nil, err
 	}

@@ -10,12 +10,13 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
 func isJobOrSpool(path, key string) bool {
-	return jobfile.Is(path) || holdsOnlyJobs(path) && (key != "" || aggregate.HasProfiles(path) || hasDays(path))
+	return jobfile.Is(path) || holdsOnlyJobs(path) && (key != "" || load.HasProfiles(path) || hasDays(path))
 }
 
 // mergeJob joins the ranks of a job file, or of one job in a spool. It writes into the folder
@@ -25,7 +26,7 @@ func (a *App) mergeJob(path, key string) error {
 	if err != nil {
 		return err
 	}
-	runs, err := aggregate.Loader{Warn: a.warn, KeepExtensions: true}.Load(paths)
+	runs, err := load.Loader{Warn: a.warn, KeepExtensions: true}.Load(paths)
 	if err != nil {
 		return hintAtSpool(paths, err)
 	}

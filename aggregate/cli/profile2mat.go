@@ -10,6 +10,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/compat"
 	"gomon/aggregate/internal/units"
+	"gomon/aggregate/load"
 )
 
 var matOperands = operands{"FILE...", "name the profiles to read, such as the file prof/output.prof", `A FILE is a profile of one or more ranks, such as monagg merge writes. For X.prof
@@ -33,7 +34,7 @@ func setupProfile2mat(*pflag.FlagSet) func(*App, []string) error {
 
 // warnOfBypass reads the file as runs. One that only Open MPI's script would take has none.
 func (a *App) warnOfBypass(file string) {
-	runs, _ := aggregate.Loader{Warn: func(string, ...any) {}}.Load([]string{file})
+	runs, _ := load.Loader{Warn: func(string, ...any) {}}.Load([]string{file})
 	for _, run := range runs {
 		if total := run.Total(); total.Bypassed() {
 			a.warnOf(total)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -18,13 +18,13 @@ type reading struct {
 func newReading(flags *pflag.FlagSet) *reading {
 	r := &reading{store: newStore(flags)}
 	flags.BoolVar(&r.lenient, "lenient", false, "skip damaged lines and files, and say which")
-	flags.Var(choice[prof.Dialect]{&r.dialect, aggregate.DialectNames}, "dialect", "old is Open MPI 3.0, whose E and I rows are swapped")
+	flags.Var(choice[prof.Dialect]{&r.dialect, load.DialectNames}, "dialect", "old is Open MPI 3.0, whose E and I rows are swapped")
 	return r
 }
 
 // loader reads files, standard input and @name, and shows its progress to a person.
-func (r *reading) loader(a *App) aggregate.Loader {
-	loader := aggregate.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: r.profiles}
+func (r *reading) loader(a *App) load.Loader {
+	loader := load.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: r.profiles}
 	loader.Lenient, loader.Dialect, loader.DropStacks = r.lenient, r.dialect, r.dropStacks
 	if isTerminal(a.Stderr) {
 		loader.Progress = &bar{out: a.Stderr}

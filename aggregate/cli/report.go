@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/view/export"
 	"gomon/aggregate/internal/view/report"
@@ -117,7 +118,7 @@ func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, e
 		return o, err
 	}
 	if c.metric == aggregate.Wait {
-		if _, err := o.Total.MatrixFor(c.metric, o.Query); err != nil {
+		if _, err := waits.MatrixFor(o.Total, c.metric, o.Query); err != nil {
 			return o, err
 		}
 	}

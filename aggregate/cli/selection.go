@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
@@ -191,16 +191,16 @@ func (a *App) warnIfUnfinished(run *aggregate.Run) {
 
 // matrixOf computes a matrix, and warns of all that its phase lacks, in its kinds or those shown beside it.
 func (a *App) matrixOf(phase *aggregate.Phase, metric aggregate.Metric, query aggregate.Query, beside prof.Kinds) (*aggregate.Matrix, error) {
-	m, err := phase.MatrixFor(metric, query)
+	m, err := waits.MatrixFor(phase, metric, query)
 	if err != nil {
 		return nil, err
 	}
 	a.warnOfKinds(phase, m.Query.Kinds|beside)
-	if !m.UnknownPeer.IsZero() {
-		a.say("the matrix of %s leaves out %s of waiting that cannot be laid to a rank", phase.Title(), units.Time(m.UnknownPeer.Bytes.Float()))
+	if m.UnknownPeer > 0 {
+		a.say("the matrix of %s leaves out %s of waiting that cannot be attributed to a rank", phase.Title(), m.UnknownPeer)
 	}
 	if m.Waits && !m.Foreign.IsZero() {
-		a.warn("the matrix of %s leaves out %s of waiting for processes of other MPI worlds", phase.Title(), units.Time(m.Foreign.Bytes.Float()))
+		a.warn("the matrix of %s leaves out %s of waiting for processes of other MPI worlds", phase.Title(), m.Foreign.Waited)
 	} else if !m.Foreign.IsZero() {
 		a.warn("the matrix of %s leaves out %s bytes in %s messages with processes of other MPI worlds",
 			phase.Title(), m.Foreign.Bytes, m.Foreign.Msgs)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/survey"
+	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 )
 
@@ -20,7 +20,7 @@ func holdsOnlyJobs(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return false
 	}
-	files, _ := aggregate.Files([]string{path}) // it may have none
+	files, _ := load.Files([]string{path}) // it may have none
 	return !slices.ContainsFunc(files, func(file string) bool { return !isJobName(file) })
 }
 
@@ -39,7 +39,7 @@ func (a *App) inSpool(paths []string, key string) ([]string, string, error) {
 	case len(jobs) > 1:
 		a.listJobs(jobs)
 		return nil, "", fmt.Errorf("%d jobs have the id %q, as the steps of a Slurm job do: name the path of one, without --run", len(jobs), key)
-	case aggregate.HasProfiles(paths[0]): // it may be a run's number, or the start of an id
+	case load.HasProfiles(paths[0]): // it may be a run's number, or the start of an id
 		return paths, key, nil
 	}
 	return nil, "", fmt.Errorf("%s has no profiles, and no job below it that you may read has the id %q", paths[0], key)
@@ -59,7 +59,7 @@ func (a *App) listJobs(jobs []jobfile.Entry) {
 
 // hintAtSpool explains why a spool could not be loaded as a whole.
 func hintAtSpool(paths []string, err error) error {
-	if err != nil && len(paths) == 1 && !aggregate.HasProfiles(paths[0]) && hasDays(paths[0]) {
+	if err != nil && len(paths) == 1 && !load.HasProfiles(paths[0]) && hasDays(paths[0]) {
 		return fmt.Errorf("%w; if it is a spool, name a job with --run and an id from monagg survey", err)
 	}
 	return err

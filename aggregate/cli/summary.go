@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/view/export"
 	"gomon/aggregate/internal/view/figure"
@@ -192,7 +193,7 @@ func (c *summaryCommand) save(a *App, phases []*aggregate.Phase, query aggregate
 	}
 	format, written := export.Formats[c.format], map[string]int{}
 	for _, phase := range phases {
-		m, err := phase.MatrixFor(c.metric, query)
+		m, err := waits.MatrixFor(phase, c.metric, query)
 		if err != nil {
 			return err
 		}

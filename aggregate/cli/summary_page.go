@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/findings"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/outdir"
 )
@@ -48,7 +49,12 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 	if err != nil {
 		return err
 	}
-	m, err := a.matrixOf(phase.Prefetched(), c.metric, query, phase.Observed)
+	cached := phase.Cached()
+	go cached.Stats() // each of these walks all of a large run, as the matrix does
+	if cached.Timed() {
+		go waits.Of(cached)
+	}
+	m, err := a.matrixOf(cached, c.metric, query, phase.Observed)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func timed(p *prof.Profile) {
 	p.Timing = t
 }
 
-const unlaid = "leaves out 750 ms of waiting that cannot be laid to a rank"
+const unlaid = "leaves out 750 ms of waiting that cannot be attributed to a rank"
 
 func TestWaitMatrix(t *testing.T) {
 	enterJob(t, 3, timed)

@@ -14,6 +14,7 @@ import (
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/aggregate/internal/watch"
+	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 )
 
@@ -61,7 +62,7 @@ func (c *topCommand) execute(a *App, dirs []string) error {
 	}
 	for shown, watching := 0, false; ; shown++ {
 		places := orDefaultFolders(dirs) // a job that starts later makes its folder
-		files, errs := aggregate.Current(places)
+		files, errs := load.Current(places)
 		now := time.Now()
 		jobs, err := c.watcher.LookAt(files, now)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -50,7 +51,7 @@ func (j job) matrix(t *testing.T) *aggregate.Matrix {
 		p.Normalize()
 		text.Write(prof.Marshal(p))
 	}
-	runs, err := aggregate.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
+	runs, err := load.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -54,7 +54,10 @@ type Site struct {
 	Deviation time.Duration
 }
 
-// Stack is one way by which the program came to a site.
+// Variance returns the square of Deviation, in ns².
+func (s *Site) Variance() float64 { return float64(s.Deviation) * float64(s.Deviation) }
+
+// Stack is one chain of calls that led to a site.
 type Stack struct {
 	Site   int           // an index of Timing.Sites
 	Frames []Address     // from the caller of the site's function outwards
@@ -130,7 +133,7 @@ func (t *Timing) Bias(s *Site) time.Duration {
 		return 0
 	}
 	// Each tick added its square to the variance. Ticks were at least 0.5 ms apart, and 10 ms after the first 40 s.
-	variance := float64(s.Deviation) * float64(s.Deviation)
+	variance := s.Variance()
 	ticked := min(variance/float64(time.Millisecond/2), float64(40*time.Second)+variance/float64(10*time.Millisecond))
 	return time.Duration(min(ticked, float64(s.Time)))
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -66,8 +67,8 @@ func timeOf(total *aggregate.Phase) *Time {
 	t := &Time{Wall: spent.Wall / 1e9, MPI: spent.MPI / 1e9, Margin: spent.Margin / 1e9, Waits: map[string]float64{}}
 	for kind, waits := range total.WaitTotals() {
 		if kind := prof.Kind(kind); aggregate.App.Kinds().Has(kind) {
-			t.Waits[kind.String()] = aggregate.Seconds(waits)
-			t.Waits[aggregate.ViewNames[aggregate.App]] += aggregate.Seconds(waits)
+			t.Waits[kind.String()] = waits.Waited.Seconds()
+			t.Waits[aggregate.ViewNames[aggregate.App]] += waits.Waited.Seconds()
 		}
 	}
 	return t
@@ -95,8 +96,8 @@ func (e Entry) Check() error {
 	switch {
 	case len(e.Name) > MaxName:
 		return fmt.Errorf("the name has %d bytes, and the limit is %d", len(e.Name), MaxName)
-	case strings.ContainsFunc(e.Name, unprintable), strings.HasPrefix(e.Name, aggregate.StoredMark):
-		return fmt.Errorf("the name %q must be printable, and not start with %s", e.Name, aggregate.StoredMark)
+	case strings.ContainsFunc(e.Name, unprintable), strings.HasPrefix(e.Name, load.StoredMark):
+		return fmt.Errorf("the name %q must be printable, and not start with %s", e.Name, load.StoredMark)
 	case len(e.Tags) > MaxTags:
 		return fmt.Errorf("there are %d tags, and the limit is %d", len(e.Tags), MaxTags)
 	}
@@ -155,7 +156,7 @@ type Intake struct {
 // Load reads paths as the loader does, but remembers the rows that it leaves out
 // of runs: Open MPI's C rows from a rank to itself. It keeps what later releases
 // added to the profiles.
-func Load(loader aggregate.Loader, paths []string) (*Intake, error) {
+func Load(loader load.Loader, paths []string) (*Intake, error) {
 	loader.KeepExtensions = true
 	profiles, err := loader.Profiles(paths)
 	if err != nil {

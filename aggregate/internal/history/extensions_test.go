@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/history"
+	"gomon/aggregate/load"
 )
 
 // laterProfile is what a later release might write for a rank.
@@ -46,7 +46,7 @@ func TestExtensionsSurvive(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(os.WriteFile("job.log", []byte(mixed.String()), 0o666))
 	db := history.DB{Path: "history.db"}
-	loader := aggregate.Loader{Warn: t.Errorf, Stored: db.Profiles}
+	loader := load.Loader{Warn: t.Errorf, Stored: db.Profiles}
 	for _, c := range []struct{ name, path string }{{"first", "job.log"}, {"copy", "@first"}} {
 		in, err := history.Load(loader, []string{c.path})
 		check(err)

@@ -15,6 +15,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/unpack"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -34,7 +35,7 @@ func pack(profiles []aggregate.Profile) ([]byte, error) {
 	for _, p := range profiles {
 		s := source{file: p.File, live: p.Live, text: textOf(p.Profile)}
 		if p.Version == 0 { // it has no time of its own
-			s.changed = p.Written()
+			s.changed = p.Changed
 		}
 		// The user may delete the files next.
 		if back, err := s.parse(); err != nil {
@@ -114,7 +115,7 @@ func (db DB) sources(name string, each func(source) error) error {
 		return err
 	}
 	if err := eachSource(packed, each); err != nil {
-		return fmt.Errorf("%s%s: %w", aggregate.StoredMark, name, err)
+		return fmt.Errorf("%s%s: %w", load.StoredMark, name, err)
 	}
 	return nil
 }

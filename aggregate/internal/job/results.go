@@ -11,6 +11,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/recovery"
+	"gomon/aggregate/load"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
 	"gomon/monitor/outdir"
@@ -89,7 +90,7 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 		note("recovered from the counter files: %s", aggregate.Abridge(recovered))
 	}
 	paths = append(paths, j.newFiles(hostfile.Extension)...)
-	loader := aggregate.Loader{Warn: note}
+	loader := load.Loader{Warn: note}
 	profiles, readErr := j.load(loader, paths)
 	if len(profiles) == 0 {
 		return nil, errors.Join(append(errs, readErr)...)
@@ -103,7 +104,7 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 
 // load reads the job's profiles and the given counter and host files. One of those may go
 // at any moment, but only once its profile is there, so it then looks again.
-func (j *Job) load(loader aggregate.Loader, counterFiles []string) ([]aggregate.Profile, error) {
+func (j *Job) load(loader load.Loader, counterFiles []string) ([]aggregate.Profile, error) {
 	isGone := func(path string) bool {
 		_, err := os.Stat(path)
 		return errors.Is(err, os.ErrNotExist)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
@@ -17,8 +18,9 @@ type Job struct {
 	Run     *aggregate.Run
 	Matrix  *aggregate.Matrix // of the interval
 	Ranks   []Rank
-	Time    time.Time // of the second look
-	Seconds float64   // the interval; with other hosts, a nominal one to which all amounts are scaled
+	Total   aggregate.Total // of the matrix
+	Age     time.Duration   // at the second look
+	Seconds float64         // the interval; with other hosts, a nominal one to which all amounts are scaled
 }
 
 // Rank is the state of one process.
@@ -87,7 +89,7 @@ func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, e
 		latest[i].Profile = ranks[p.Process()].change(interval)
 	}
 
-	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Runs(latest)
+	runs, err := load.Loader{Warn: func(string, ...any) {}}.Runs(latest)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +99,17 @@ func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, e
 		if !slices.ContainsFunc(phase.Profiles, func(p aggregate.Profile) bool { return p.Live }) {
 			continue
 		}
-		job := &Job{Run: run, Time: now, Seconds: interval.Seconds()}
+		job := &Job{Run: run, Age: now.Sub(run.Start), Seconds: interval.Seconds()}
+		if first := phase.Profiles[0]; first.Published != nil { // its clock may not be ours
+			job.Age = first.Age() + first.Published.Age
+		}
 		if job.Matrix, err = phase.Matrix(w.Query); err != nil {
 			return nil, err
 		}
 		if err := job.Matrix.CheckBins("a live view"); err != nil {
 			return nil, err
 		}
+		job.Total = job.Matrix.Within(make([]int, run.Size))
 		for _, p := range phase.Profiles {
 			job.Ranks = append(job.Ranks, ranks[p.Process()].rank(sum(p.Calls)))
 		}

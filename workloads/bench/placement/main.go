@@ -23,6 +23,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/aggregate/place"
 	"gomon/workloads/launch"
 )
@@ -114,7 +115,7 @@ func (j job) compare(ctx context.Context, shim string) (r result, err error) {
 	}
 
 	start := time.Now()
-	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Load([]string{filepath.Join(dir, "output")})
+	runs, err := load.Loader{Warn: func(string, ...any) {}}.Load([]string{filepath.Join(dir, "output")})
 	if err != nil {
 		return r, err
 	}

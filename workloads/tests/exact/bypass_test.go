@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
@@ -21,7 +22,7 @@ func runCollectives(t *testing.T, mpi *mpitest.MPI, names string, env ...string)
 
 func loadRun(t *testing.T, result *mpitest.Result) *aggregate.Run {
 	t.Helper()
-	runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
+	runs, err := load.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +45,7 @@ func TestOnlyCollectivesAroundThePMLAreBypassed(t *testing.T) {
 				for _, p := range phases[i].Profiles {
 					p.Phase.Index = 0
 				}
-				runs, err := aggregate.Loader{Warn: t.Errorf}.Runs(phases[i].Profiles)
+				runs, err := load.Loader{Warn: t.Errorf}.Runs(phases[i].Profiles)
 				if want := env == preferSM && i < len(strings.Fields(bySM)); err != nil || runs[0].Whole.Bypassed() != want {
 					t.Errorf("%s with %s: want bypassed %v, got %q, %v", name, env, want, runs[0].Whole.Warnings(), err)
 				}

@@ -169,7 +169,7 @@ func TestPlantedFaults(t *testing.T) {
 			})
 		}
 		if jobs.Wait(); hung.Load() < 6 || found.Load() < hung.Load()-1 {
-			t.Errorf("%d of %d hangs were laid to the planted rank", found.Load(), hung.Load())
+			t.Errorf("%d of %d hangs were attributed to the planted rank", found.Load(), hung.Load())
 		}
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/slurmtest"
 	"gomon/workloads/mpitest"
@@ -41,7 +41,7 @@ func withRounds(t *testing.T, mpi *mpitest.MPI) *slurmtest.Session {
 // profilesIn reads a folder as monagg does.
 func profilesIn(t *testing.T, dir string) (phase mpitest.Phase) {
 	t.Helper()
-	profiles, err := aggregate.Loader{Warn: t.Logf}.Profiles([]string{dir})
+	profiles, err := load.Loader{Warn: t.Logf}.Profiles([]string{dir})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,9 @@
 package timing
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -8,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 	"gomon/workloads/launch"
@@ -20,9 +23,9 @@ func TestLateRankIsBlamed(t *testing.T) {
 	mpitest.ForEach(t, func(t *testing.T, mpi *mpitest.MPI) {
 		for _, comm := range []string{"world", "reversed"} {
 			result := mpitest.Run(t, newJob(t, mpi, 3, "late", comm))
-			runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
+			runs, err := load.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
 			must.Succeed(t, err)
-			checked, delays := 0, clockOf(result, "1")
+			checked, delays, waits := 0, clockOf(result, "1"), exportedWaits(t, result)
 			for label, waited := range ownClock(result) {
 				number, name, _ := strings.Cut(label, ":")
 				if name == "-" {
@@ -30,23 +33,22 @@ func TestLateRankIsBlamed(t *testing.T) {
 				}
 				index, err := strconv.Atoi(number)
 				must.Succeed(t, err)
-				phase, blamed := runs[0].Phases[index-1], late
+				first, blamed := runs[0].Phases[index-1].Profiles[0], late
 				if name == "chain()" {
-					blamed = 1
-					if roots := phase.Roots(); len(roots) == 0 || roots[0].Rank != late {
-						t.Errorf("%s: the chain has the roots %+v, want rank %d", comm, roots, late)
+					if blamed = 1; waits[number][[2]int{1, late}] < waited/2 {
+						t.Errorf("%s: the chain does not lead on to rank %d: %v", comm, late, waits[number])
 					}
 				}
-				var laid time.Duration
-				for _, w := range phase.Waits() {
-					if w.Rank == 0 && w.Peer == blamed && w.Function != "MPI_Send" {
-						laid += w.Time
+				found := waits[number][[2]int{0, blamed}]
+				for _, w := range first.Waits() {
+					if w.Peer == blamed && first.Timing.Sites[w.Site].Function == "MPI_Send" { // outside the program's own clock
+						found -= w.Time
 					}
 				}
-				share := float64(laid) / float64(waited)
+				share := float64(found) / float64(waited)
 				t.Logf("%s %s: %.1f%%", comm, name, 100*share)
-				if laid < (waited-delays[label])*3/4 || share > 1.05 {
-					t.Errorf("%s %s: %v of %v is laid to rank %d: %+v", comm, name, laid, waited, blamed, phase.Waits())
+				if found < (waited-delays[label])*3/4 || share > 1.05 {
+					t.Errorf("%s %s: %v of %v is attributed to rank %d: %v", comm, name, found, waited, blamed, waits[number])
 				}
 				checked++
 			}
@@ -63,11 +65,11 @@ func TestWaitallIsBlamedAlongTheRing(t *testing.T) {
 	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.OpenMPI5), func(t *testing.T, mpi *mpitest.MPI) {
 		for _, how := range []string{"steady", "many"} {
 			var led, all time.Duration
-			waits := wholeRun(t, mpitest.Run(t, newJob(t, mpi, 5, "halo", how))).Waits()
-			for _, w := range waits {
-				if next, isWaiter := towardsLate[w.Rank]; isWaiter {
-					if all += w.Time; w.Peer == next {
-						led += w.Time
+			waits := exportedWaits(t, mpitest.Run(t, newJob(t, mpi, 5, "halo", how)), "--phase", "all")["all"]
+			for pair, waited := range waits {
+				if next, isWaiter := towardsLate[pair[0]]; isWaiter {
+					if all += waited; pair[1] == next {
+						led += waited
 					}
 				}
 			}
@@ -96,9 +98,24 @@ func TestWaitallRecordsItsPeers(t *testing.T) {
 	})
 }
 
-func wholeRun(t *testing.T, result *mpitest.Result) *aggregate.Phase {
+// exportedWaits returns monagg's table of waits: the time by phase, waiting rank and peer, which is -1 if unknown.
+func exportedWaits(t *testing.T, result *mpitest.Result, flags ...string) map[string]map[[2]int]time.Duration {
 	t.Helper()
-	runs, err := aggregate.Loader{Warn: t.Errorf}.Load([]string{filepath.Join(result.Dir, "prof")})
-	must.Succeed(t, err)
-	return runs[0].Whole
+	args := slices.Concat([]string{mpitest.Monagg(t), "export", "--table", "waits", "--format", "json", "prof"}, flags)
+	var rows []struct {
+		Phase    any
+		Rank     int
+		WaitsFor *int `json:"waits_for"`
+		Seconds  float64
+	}
+	must.Succeed(t, json.Unmarshal([]byte(mpitest.Run(t, mpitest.Job{Args: args, Dir: result.Dir, Bare: true}).Stdout), &rows))
+	waits := map[string]map[[2]int]time.Duration{}
+	for _, row := range rows {
+		phase := fmt.Sprint(row.Phase)
+		if waits[phase] == nil {
+			waits[phase] = map[[2]int]time.Duration{}
+		}
+		waits[phase][[2]int{row.Rank, *cmp.Or(row.WaitsFor, new(-1))}] += time.Duration(row.Seconds * 1e9)
+	}
+	return waits
 }

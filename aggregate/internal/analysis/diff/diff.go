@@ -16,7 +16,8 @@ type Side struct {
 	*aggregate.Run
 }
 
-var sideNames = [2]string{"A", "B"}
+// SideNames are those of the baseline and the new run.
+var SideNames = [2]string{"A", "B"}
 
 // Options say which traffic is compared.
 type Options struct {
@@ -60,6 +61,7 @@ func Compare(a, b Side, options Options) (*Report, error) {
 	c.weighOrigins(total)
 	c.weighLabels(all)
 
+	total = phasePair{total[0].Cached(), total[1].Cached()}
 	c.SameRun = isSameRun(a.Run, b.Run)
 	c.Total, c.Time, c.OffNode = c.section(total), c.compareTimes(total), c.offNode(total)
 	for _, pair := range phases {
@@ -114,7 +116,7 @@ func onSide(side int, err error) error {
 		errs[0] = onSide(side, errs[0])
 		return errors.Join(errs...)
 	}
-	return fmt.Errorf("%s: %w", sideNames[side], err)
+	return fmt.Errorf("%s: %w", SideNames[side], err)
 }
 
 // outside returns what the whole runs hold beyond their phases.
@@ -122,12 +124,8 @@ func outside(whole *Section, phases []*Section) []KindChange {
 	rest := slices.Clone(whole.Kinds)
 	for _, phase := range phases {
 		for i, k := range phase.Kinds {
-			rest[i].A, rest[i].B = beyond(rest[i].A, k.A), beyond(rest[i].B, k.B)
+			rest[i].A, rest[i].B = rest[i].A.Beyond(k.A), rest[i].B.Beyond(k.B)
 		}
 	}
 	return rest
-}
-
-func beyond(t, part aggregate.Total) aggregate.Total {
-	return aggregate.Total{Bytes: t.Bytes.Beyond(part.Bytes), Msgs: t.Msgs.Beyond(part.Msgs)}
 }

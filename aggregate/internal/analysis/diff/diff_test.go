@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -24,7 +25,7 @@ func wholeRun(t *testing.T, size int, flows func(rank int) []prof.Flow) Side {
 		p.Normalize()
 		profiles = append(profiles, aggregate.Profile{Profile: p})
 	}
-	runs, err := aggregate.Loader{Warn: t.Errorf}.Runs(profiles)
+	runs, err := load.Loader{Warn: t.Errorf}.Runs(profiles)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@
 // phase, and lists the doubts that weaken the comparison, such as missing ranks.
 // Its [Times] say whether B is faster, and where the time went.
 // [Report.Judge] holds the report against a [Gate] and adds a [Verdict].
-// [Report.Text] and [Report.Markdown] are for people; the report itself marshals as JSON.
+// The report marshals as JSON; package diffview lays it out for people.
 //
 // The work grows with the records of the files: a uniform collective is never
 // expanded into pairs.

@@ -21,13 +21,13 @@ func (c *comparison) note(format string, args ...any) {
 func (c *comparison) weighOrigins(total phasePair) {
 	for side, run := range c.runs {
 		for _, note := range run.Notes() {
-			c.note("%s: %s", sideNames[side], note)
+			c.note("%s: %s", SideNames[side], note)
 		}
 		if only := total[side].Observed &^ total[1-side].Observed; only != 0 {
-			c.note("%s traffic was observed in %s only, and is not compared", only, sideNames[side])
+			c.note("%s traffic was observed in %s only, and is not compared", only, SideNames[side])
 		}
 		if run.Origin == aggregate.OpenMPIMixed && c.runs[1-side].Origin != run.Origin && c.Kinds.Has(prof.P2P) && hasColl(total[side]) {
-			c.doubt("%s has no I rows, so its p2p may hold the pieces of collectives, which that of %s does not", sideNames[side], sideNames[1-side])
+			c.doubt("%s has no I rows, so its p2p may hold the pieces of collectives, which that of %s does not", SideNames[side], SideNames[1-side])
 		}
 	}
 	if c.A.Monitor == c.B.Monitor {
@@ -52,7 +52,7 @@ func (c *comparison) weighLabels(pairs []phasePair) {
 	if pausedInBoth {
 		c.note("both runs turned counting off for part of the time, and what they sent then is not compared")
 	}
-	for side, name := range sideNames {
+	for side, name := range SideNames {
 		var warnings []string
 		for _, pair := range pairs {
 			if phase := pair[side]; phase != nil && (!pausedInBoth || !slices.Equal(phase.LabelsFor(c.Kinds), []string{"paused"})) {

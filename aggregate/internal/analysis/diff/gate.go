@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gomon/aggregate"
@@ -71,7 +72,8 @@ type Rise struct {
 	Percent *float64        `json:"percent"` // nil for a rise from zero
 }
 
-const outsideTitle = "outside the phases"
+// OutsideTitle names Report.Outside.
+const OutsideTitle = "outside the phases"
 
 // Judge sets r.Gate.
 func (r *Report) Judge(g Gate) {
@@ -109,7 +111,7 @@ func (r *Report) judgeTime(percent *big.Rat) *TimeVerdict {
 		return &TimeVerdict{limit, Pass, "time in MPI rose by too little to judge" + figures}
 	case excess <= margin:
 		return &TimeVerdict{limit, Inconclusive, "time in MPI is over the limit of " + allowed + ", but within its margins" + figures}
-	case excess <= margin+t.B.bias:
+	case excess <= margin+t.B.Bias:
 		return &TimeVerdict{limit, Inconclusive, "time in MPI is over the limit of " + allowed + ", but the older gomon that timed B may have overstated it" + figures}
 	}
 	return &TimeVerdict{limit, Fail, "time in MPI rose by more than " + allowed + figures}
@@ -129,7 +131,7 @@ func (r *Report) judgeTraffic(g Gate, v *Verdict) {
 		for _, metric := range g.Metrics {
 			a, b := k.counts(metric)
 			rise := Rise{Where: where, Comm: comm, Kind: k.Kind, Metric: aggregate.MetricNames[metric], A: a, B: b}
-			if percent := r.scale().percent(a, b); percent != nil {
+			if percent := r.Scale().percent(a, b); percent != nil {
 				if percent.Cmp(g.Limit) <= 0 {
 					continue
 				}
@@ -152,6 +154,26 @@ func (r *Report) judgeTraffic(g Gate, v *Verdict) {
 		}
 	}
 	for _, k := range r.Outside {
-		check(outsideTitle, "", k)
+		check(OutsideTitle, "", k)
 	}
 }
+
+// String gives the reason for the result.
+func (v *Verdict) String() string {
+	if v.doubted || v.Result == Inconclusive && v.Time == nil {
+		return "the runs cannot be compared in full, as the warnings say; --allow-partial judges what there is"
+	}
+	var reasons []string
+	switch subject := strings.Join(v.Metrics, " or "); {
+	case len(v.Rises) > 0:
+		reasons = append(reasons, subject+" rose by more than "+limitText(v.Limit))
+	case subject != "":
+		reasons = append(reasons, "no rise in "+subject+" of more than "+limitText(v.Limit))
+	}
+	if v.Time != nil {
+		reasons = append(reasons, v.Time.Reason)
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func limitText(percent float64) string { return strconv.FormatFloat(percent, 'f', -1, 64) + "%" }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 
@@ -155,21 +156,23 @@ func (c Change) counts(metric aggregate.Metric) (a, b aggregate.Count) {
 	return c.A.Bytes, c.B.Bytes
 }
 
-// scale holds the numbers of ranks by which the counts of A and B are divided.
-type scale [2]int64
+// Scale holds the numbers of ranks by which the counts of A and B are divided.
+type Scale [2]int64
 
-var unscaled = scale{1, 1}
+// Unscaled compares the counts as they are.
+var Unscaled = Scale{1, 1}
 
-func (r *Report) scale() scale {
+// Scale is Unscaled unless the runs differ in size.
+func (r *Report) Scale() Scale {
 	if r.PerRank {
-		return scale{int64(r.A.Ranks), int64(r.B.Ranks)}
+		return Scale{int64(r.A.Ranks), int64(r.B.Ranks)}
 	}
-	return unscaled
+	return Unscaled
 }
 
 // percent returns the exact change from a to b, or nil for a rise from zero.
 // Floats would lose one message in 2^53.
-func (s scale) percent(a, b aggregate.Count) *big.Rat {
+func (s Scale) percent(a, b aggregate.Count) *big.Rat {
 	switch {
 	case a.IsZero() && b.IsZero():
 		return new(big.Rat)
@@ -182,22 +185,39 @@ func (s scale) percent(a, b aggregate.Count) *big.Rat {
 	return new(big.Rat).SetFrac(to.Sub(to, from).Mul(to, big.NewInt(100)), from)
 }
 
-func (s scale) differ(a, b aggregate.Count) bool {
-	if s == unscaled {
+func (s Scale) differ(a, b aggregate.Count) bool {
+	if s == Unscaled {
 		return a != b
 	}
 	percent := s.percent(a, b)
 	return percent == nil || percent.Sign() != 0
 }
 
-func (s scale) changed(c Change) bool {
+// Changed reports whether the bytes or messages differ.
+func (s Scale) Changed(c Change) bool {
 	return s.differ(c.A.Bytes, c.B.Bytes) || s.differ(c.A.Msgs, c.B.Msgs)
 }
 
 // distance returns how far apart the two counts are, to order a list.
-func (s scale) distance(a, b aggregate.Count) float64 {
-	if s == unscaled {
+func (s Scale) distance(a, b aggregate.Count) float64 {
+	if s == Unscaled {
 		return a.Beyond(b).Plus(b.Beyond(a)).Float()
 	}
 	return math.Abs(a.Float()/float64(s[0]) - b.Float()/float64(s[1]))
+}
+
+// Describe words the change from a to b, and never rounds a difference away.
+func (s Scale) Describe(a, b aggregate.Count) string {
+	exact := s.percent(a, b)
+	if exact == nil {
+		return "from 0"
+	}
+	switch percent, _ := exact.Float64(); {
+	case percent == 0:
+		return "="
+	case math.Abs(percent) < 0.01:
+		return fmt.Sprintf("%+.1g%%", percent)
+	default:
+		return percentText(percent, "%+.2f%%")
+	}
 }

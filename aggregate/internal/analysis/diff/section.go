@@ -97,10 +97,9 @@ func shortTitle(phase *aggregate.Phase) string {
 
 func busiest(ranks map[int]*Change) (most Change) {
 	for _, rank := range ranks {
-		for side := range sideNames {
+		for side := range SideNames {
 			m := most.side(side)
-			excess := beyond(*rank.side(side), *m)
-			m.Bytes, m.Msgs = m.Bytes.Plus(excess.Bytes), m.Msgs.Plus(excess.Msgs)
+			*m = m.Plus(rank.side(side).Beyond(*m))
 		}
 	}
 	return most
@@ -108,7 +107,7 @@ func busiest(ranks map[int]*Change) (most Change) {
 
 // largestFirst orders changes by the chosen metric, and then by the other.
 func (c *comparison) largestFirst(x, y Change) int {
-	s := c.scale()
+	s := c.Scale()
 	byBytes := cmp.Compare(s.distance(y.A.Bytes, y.B.Bytes), s.distance(x.A.Bytes, x.B.Bytes))
 	byMsgs := cmp.Compare(s.distance(y.A.Msgs, y.B.Msgs), s.distance(x.A.Msgs, x.B.Msgs))
 	if c.Order == aggregate.Msgs {
@@ -118,7 +117,7 @@ func (c *comparison) largestFirst(x, y Change) int {
 }
 
 func (c *comparison) changedComms(comms map[commKind]*Change) []CommChange {
-	maps.DeleteFunc(comms, func(_ commKind, change *Change) bool { return !c.scale().changed(*change) })
+	maps.DeleteFunc(comms, func(_ commKind, change *Change) bool { return !c.Scale().Changed(*change) })
 	changes := []CommChange{}
 	for _, key := range slices.SortedFunc(maps.Keys(comms), func(x, y commKind) int {
 		return cmp.Or(c.largestFirst(*comms[x], *comms[y]), cmp.Compare(x.label, y.label), cmp.Compare(x.id, y.id), cmp.Compare(x.kind, y.kind))
@@ -172,9 +171,23 @@ func (c *comparison) changedSizes(pair phasePair) (kindNames []string, changes [
 		}
 	}
 	for bucket, change := range buckets {
-		if c.scale().changed(change) {
+		if c.Scale().Changed(change) {
 			changes = append(changes, SizeChange{bucket, change.A.Msgs, change.B.Msgs})
 		}
 	}
 	return aggregate.KindNames(kinds), changes
+}
+
+// Differs reports whether any traffic of a section changed.
+func (r *Report) Differs(s *Section) bool {
+	return len(s.Comms)+len(s.Ranks)+len(s.Pairs)+len(s.Sizes) > 0 ||
+		slices.ContainsFunc(s.Kinds, func(k KindChange) bool { return r.Scale().Changed(k.Change) })
+}
+
+// Sum adds up the section's kinds.
+func (s *Section) Sum() (all Change) {
+	for _, k := range s.Kinds {
+		all = Change{all.A.Plus(k.A), all.B.Plus(k.B)}
+	}
+	return all
 }

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 
@@ -30,7 +29,7 @@ type SiteChange struct {
 // placed is the time at a line, or at an address where there are no lines.
 type placed struct {
 	Place
-	Estimate
+	aggregate.Estimate
 	function string
 	build    string // empty if unknown
 	offset   uint64
@@ -50,26 +49,25 @@ func buildOf(object prof.Object) string {
 	return object.ID
 }
 
-func (c *comparison) placeSites(phase *aggregate.Phase, ranks float64) (sites []placed) {
-	mean := func(ns float64) float64 { return ns / 1e9 / ranks }
-	limit := mean(phase.Spent().ThreadTime)
+func (c *comparison) placeSites(phase *aggregate.Phase) (sites []placed) {
+	spent := phase.Spent()
 	for _, s := range phase.Sites() {
-		place := Place{Text: fmt.Sprintf("%s+%#x", path.Base(cmp.Or(s.Object.Path, "?")), s.Offset)}
+		place := Place{Text: s.Address()}
 		if c.Sites != nil {
 			place = c.Sites.Place(s.Site)
 		}
-		sites = append(sites, placed{place, estimate(mean(s.Time), mean(s.Margin), mean(s.Bias), limit), s.Function, buildOf(s.Object), s.Offset})
+		sites = append(sites, placed{place, spent.AtSite(s), s.Function, buildOf(s.Object), s.Offset})
 	}
 	slices.SortStableFunc(sites, placed.compare)
 	return sites
 }
 
 // changedSites matches sites within the function that holds them. An offset counts only within one build.
-func (c *comparison) changedSites(pair phasePair, ranks [2]float64) []SiteChange {
+func (c *comparison) changedSites(pair phasePair) []SiteChange {
 	var sites [2][]placed
 	builds := [2]map[string]bool{{}, {}}
 	for side, phase := range pair {
-		sites[side] = c.placeSites(phase, ranks[side])
+		sites[side] = c.placeSites(phase)
 		for _, s := range sites[side] {
 			builds[side][s.build] = s.build != ""
 		}
@@ -93,7 +91,7 @@ func (c *comparison) changedSites(pair phasePair, ranks [2]float64) []SiteChange
 			}
 			group := groups[k]
 			if last := len(group[side]) - 1; last >= 0 && group[side][last].compare(s) == 0 { // a line that was inlined or unrolled
-				group[side][last].Estimate = group[side][last].plus(s.Estimate)
+				group[side][last].Estimate = group[side][last].Plus(s.Estimate)
 			} else {
 				group[side] = append(group[side], s)
 			}
@@ -143,9 +141,9 @@ func haveLines(sites []placed) bool {
 	return !slices.ContainsFunc(sites, func(s placed) bool { return s.Line == 0 })
 }
 
-func sum(sites []placed) (total Estimate) {
+func sum(sites []placed) (total aggregate.Estimate) {
 	for _, s := range sites {
-		total = total.plus(s.Estimate)
+		total = total.Plus(s.Estimate)
 	}
 	return total
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/pop"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 )
 
@@ -49,36 +49,20 @@ func (t *Times) tooShort() bool {
 	return max(t.Wall.A.Seconds, t.Wall.B.Seconds) < aggregate.LeastLoss.Seconds()
 }
 
-// Estimate is a time, and how far it may be off.
-type Estimate struct {
-	Seconds float64 `json:"seconds"`
-	Margin  float64 `json:"margin"`
-
-	bias  float64 // how much further an older timer may have put it off
-	limit float64 // the most that it can be
-}
-
-func estimate(seconds, margin, bias, limit float64) Estimate {
-	seconds, margin = aggregate.Bounded(seconds, margin, limit)
-	return Estimate{seconds, margin, bias, limit}
-}
-
-func (e Estimate) plus(other Estimate) Estimate {
-	return estimate(e.Seconds+other.Seconds, e.Margin+other.Margin, e.bias+other.bias, max(e.limit, other.limit))
-}
-
 // TimeChange is the same time in both runs.
 type TimeChange struct {
-	A Estimate `json:"a"`
-	B Estimate `json:"b"`
+	A aggregate.Estimate `json:"a"`
+	B aggregate.Estimate `json:"b"`
 }
 
-func (t *TimeChange) side(side int) *Estimate { return [2]*Estimate{&t.A, &t.B}[side] }
+func (t *TimeChange) side(side int) *aggregate.Estimate {
+	return [2]*aggregate.Estimate{&t.A, &t.B}[side]
+}
 
 func (t TimeChange) rise() float64   { return t.B.Seconds - t.A.Seconds }
 func (t TimeChange) size() float64   { return math.Abs(t.rise()) }
 func (t TimeChange) margin() float64 { return t.A.Margin + t.B.Margin }
-func (t TimeChange) isClear() bool   { return t.size() > t.margin()+t.A.bias+t.B.bias }
+func (t TimeChange) isClear() bool   { return t.size() > t.margin()+t.A.Bias+t.B.Bias }
 
 // WaitChange is the waiting that a rank caused, directly or through a chain of waits.
 type WaitChange struct {
@@ -90,23 +74,20 @@ type WaitChange struct {
 func (c *comparison) compareTimes(pair phasePair) *Times {
 	for side, phase := range pair {
 		if !phase.Timed() {
-			c.untimed = append(c.untimed, sideNames[side])
+			c.untimed = append(c.untimed, SideNames[side])
 		}
 	}
 	if c.untimed != nil {
 		return nil
 	}
 	t := &Times{Speed: Unchanged, Waits: []WaitChange{}}
-	var ranks [2]float64
 	for side, phase := range pair {
-		spent := phase.Spent()
-		ranks[side] = float64(spent.Ranks)
 		t.split(side, phase)
-		if warning := spent.BiasWarning(); warning != "" {
-			c.note("%s: %s", sideNames[side], warning)
+		if warning := phase.Spent().BiasWarning(); warning != "" {
+			c.note("%s: %s", SideNames[side], warning)
 		}
 		if phase.Stopped > 0 {
-			c.note("%s was stopped for %s, which its times leave out", sideNames[side], units.Time(float64(phase.Stopped)))
+			c.note("%s was stopped for %s, which its times leave out", SideNames[side], units.Time(float64(phase.Stopped)))
 		}
 	}
 	switch {
@@ -118,42 +99,29 @@ func (c *comparison) compareTimes(pair phasePair) *Times {
 	default:
 		t.Speed = Slower
 	}
-	t.Sites = c.changedSites(pair, ranks)
+	t.Sites = c.changedSites(pair)
 	if !c.PerRank { // otherwise a rank's number means something else in each run
-		t.Waits = changedWaits(pair, ranks, t.MPI)
+		t.Waits = changedWaits(pair, t.MPI)
 	}
 	return t
 }
 
 // split divides one side's wall time as the POP efficiencies do.
 func (t *Times) split(side int, phase *aggregate.Phase) {
-	var sums, unbiased pop.Sums
-	for _, r := range phase.RankTimes() {
-		sums.Add(r.Wall, r.MPI, r.Margin)
-		unbiased.Add(r.Wall, r.MPI-r.Bias, 0)
-	}
-	wall := sums.Wall()
-	inMPI, inMPIMargin := sums.MeanMPI()
-	work, workMargin := sums.MeanWork()
-	most, mostMargin := sums.LongestWork()
-	unbiasedWork, _ := unbiased.MeanWork()
-	unbiasedMost, _ := unbiased.LongestWork()
-	bias, mostBias := unbiasedWork-work, unbiasedMost-most
-	*t.Wall.side(side), *t.MPI.side(side) = estimate(wall, 0, 0, wall), estimate(inMPI, inMPIMargin, bias, wall)
-	*t.Work.side(side) = estimate(work, workMargin, bias, wall)
-	*t.Imbalance.side(side) = estimate(max(0, most-work), mostMargin+workMargin, max(bias, mostBias), wall)
-	*t.Communication.side(side) = estimate(wall-most, mostMargin, mostBias, wall)
+	spent := phase.Spent()
+	*t.Wall.side(side), *t.MPI.side(side), *t.Work.side(side) = spent.Elapsed(), spent.InMPI(), spent.Work()
+	*t.Imbalance.side(side), *t.Communication.side(side) = spent.Imbalance(), spent.Communication()
 	if stop := phase.PartialStop(); stop.Waited > 0 {
-		t.stopped.side(side).Seconds = min(stop.Longer.Seconds(), wall-most)
+		t.stopped.side(side).Seconds = min(stop.Longer.Seconds(), spent.Communication().Seconds)
 	}
 }
 
-func changedWaits(pair phasePair, ranks [2]float64, inMPI TimeChange) []WaitChange {
+func changedWaits(pair phasePair, inMPI TimeChange) []WaitChange {
 	byRank := map[int]TimeChange{}
 	for side, phase := range pair {
-		for _, root := range phase.Roots() {
+		for _, root := range waits.Roots(phase) {
 			change, all := byRank[root.Rank], inMPI.side(side)
-			*change.side(side) = estimate(root.Seconds/ranks[side], all.Margin, all.bias, all.limit)
+			*change.side(side) = aggregate.Estimated(root.Seconds/float64(len(phase.RankTimes())), all.Margin, all.Bias, all.Limit)
 			byRank[root.Rank] = change
 		}
 	}
@@ -194,4 +162,23 @@ func (c *comparison) offNode(pair phasePair) *Change {
 		*change.side(side) = hosts.OffNode
 	}
 	return change
+}
+
+// Describe words the change, if it is beyond the margins.
+func (t TimeChange) Describe() string {
+	switch size := aggregate.Estimated(t.size(), t.margin(), 0, max(t.A.Limit, t.B.Limit)).String(); {
+	case t.size() == 0 && t.margin() == 0:
+		return "="
+	case !t.isClear() || size == units.Unknown:
+		return "unclear"
+	case t.rise() > 0:
+		return "+" + size
+	default:
+		return "-" + size
+	}
+}
+
+// Explains reports whether a change is large enough to be part of the account of the wall time.
+func (t *Times) Explains(part TimeChange) bool {
+	return part.size() >= max(t.Wall.size()/10, t.Wall.A.Seconds/100)
 }

@@ -1,6 +1,9 @@
 package findings
 
-import "gomon/aggregate"
+import (
+	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
+)
 
 // An older gomon's timer could book a rank's work as time in MPI: see prof.Timing.Bias.
 // The rules count only the time that this bias cannot explain.
@@ -15,7 +18,7 @@ type rankSite struct {
 type biasedTime struct{ seconds, bias float64 }
 
 // certain returns the seconds of a wait, less its share of its site's bias.
-func (e *evidence) certain(w *aggregate.Waiting) float64 {
+func (e *evidence) certain(w *waits.Waiting) float64 {
 	if t := e.biased[rankSite{w.Rank, w.Site}]; t.bias > 0 {
 		return w.Time.Seconds() * (1 - t.bias/t.seconds)
 	}
@@ -27,12 +30,12 @@ func (e *evidence) evenWork(r rank) float64 { return min(r.work+r.bias, e.longes
 
 // mutualWaits returns, by rank, the waiting that certain leaves out but that may be the other end
 // of a transfer: at a site where others certainly waited longer for the rank than it did for them.
-func (e *evidence) mutualWaits(counts func(*aggregate.Waiting) bool) map[int]float64 {
+func (e *evidence) mutualWaits(counts func(*waits.Waiting) bool) map[int]float64 {
 	if len(e.biased) == 0 {
 		return nil
 	}
 	excess := map[rankSite]float64{}
-	for w := range e.phase.EachWait() {
+	for w := range waits.Of(e.phase).All() {
 		if counts(w) {
 			excess[rankSite{w.Peer, w.Site}] += e.certain(w)
 			excess[rankSite{w.Rank, w.Site}] -= e.certain(w)

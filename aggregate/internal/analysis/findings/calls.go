@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -66,8 +66,7 @@ const packAdvice = "pack the messages for one peer into fewer, larger ones"
 
 // mostlySmall reports whether the messages' latency outweighs their transfer.
 func (e *evidence) mostlySmall() bool {
-	kinds := e.phase.Stats().Kinds
-	all := kinds[prof.P2P].Plus(kinds[prof.RMA])
+	all := e.phase.Stats().Kinds.Sum(prof.KindsOf(prof.P2P, prof.RMA))
 	return all.Bytes.Float() < 4*smallBytes*all.Msgs.Float()
 }
 
@@ -119,7 +118,7 @@ func (e *evidence) io() []Finding {
 	if longest.callers == 0 {
 		return nil
 	}
-	late, _, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.IsIO() })
+	late, _, _ := e.waiting(func(w *waits.Waiting) bool { return w.IsIO() })
 	f := Finding{Kind: IO, Ranks: longest.ranks, Site: longest.Site, Seconds: seconds - min(late, e.explained()) + e.waitForIO,
 		Evidence: fmt.Sprintf("%s a rank for %s in all; the longest line has %s", duration(seconds), units.Bytes(bytes), e.rate(longest)),
 		Advice:   "read and write less often, in larger pieces, with collective calls such as MPI_File_write_at_all"}

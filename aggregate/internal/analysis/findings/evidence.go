@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -57,26 +58,25 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 	if !phase.Timed() {
 		return e
 	}
-	times := phase.RankTimes()
-	mean := func(ns float64) float64 { return ns / 1e9 / float64(len(times)) }
-	e.spent, e.run = phase.Spent(), phase.Duration.Seconds()
-	e.wall, e.inMPI, e.margin, e.bias = mean(e.spent.Wall), mean(e.spent.MPI), mean(e.spent.Margin), mean(e.spent.Bias)
+	times, spent := phase.RankTimes(), phase.Spent()
+	e.spent, e.run = spent, phase.Duration.Seconds()
+	e.wall, e.inMPI, e.margin, e.bias = spent.Mean(spent.Wall), spent.Mean(spent.MPI), spent.Mean(spent.Margin), spent.Mean(spent.Bias)
 	e.ranks = make([]rank, len(times))
 	for i, t := range times {
-		e.ranks[i] = rank{number: t.Rank, work: (t.Wall - t.MPI).Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
+		e.ranks[i] = rank{number: t.Rank, host: t.Host, work: t.Work().Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
 	}
 	index := map[aggregate.Site]*site{}
 	sums := phase.Sites()
 	e.sites = make([]site, len(sums))
 	for i, s := range sums {
-		e.sites[i] = site{Site: s.Site, seconds: mean(s.Time - s.Bias), margin: mean(s.Margin), calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
+		e.sites[i] = site{Site: s.Site, seconds: spent.Mean(s.Time - s.Bias), margin: spent.Mean(s.Margin), calls: s.Msgs.Float(), bytes: s.Bytes.Float()}
 		index[s.Site] = &e.sites[i]
 	}
-	profiles := slices.Clone(phase.Profiles)
-	slices.SortFunc(profiles, func(a, b aggregate.Profile) int { return a.Rank - b.Rank })
 	sites := aggregate.NewSiteMemo(func(s aggregate.Site) *site { return index[s] })
-	for _, p := range profiles {
-		e.add(p, sites.Of(p.Timing))
+	for own := range phase.Ranks() {
+		for _, p := range own {
+			e.add(p, sites.Of(p.Timing))
+		}
 	}
 	for _, r := range e.ranks {
 		e.longestWork = max(e.longestWork, r.work)
@@ -86,7 +86,6 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 
 func (e *evidence) add(p aggregate.Profile, sites []*site) {
 	r, t := e.rank(p.Rank), p.Timing
-	r.host = p.Run.Host
 	peers, waited := make([]int, len(t.Sites)), make([]float64, len(t.Sites))
 	for _, w := range p.Waits() {
 		waited[w.Site] += w.Time.Seconds()
@@ -140,10 +139,10 @@ func (e *evidence) rank(number int) *rank {
 }
 
 // waiting sums the certain waits for other ranks that pass a test. It returns the site with the most, and its part of them.
-func (e *evidence) waiting(test func(*aggregate.Waiting) bool) (seconds float64, longest aggregate.Site, part float64) {
+func (e *evidence) waiting(test func(*waits.Waiting) bool) (seconds float64, longest aggregate.Site, part float64) {
 	sums := map[aggregate.Site]float64{}
 	var most float64
-	for w := range e.phase.EachWait() {
+	for w := range waits.Of(e.phase).All() {
 		if w.Peer >= 0 && w.Peer != w.Rank && test(w) {
 			waited := e.certain(w)
 			sum := sums[w.Site] + waited

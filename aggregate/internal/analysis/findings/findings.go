@@ -2,8 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
 
 	"gomon/aggregate"
@@ -90,5 +88,5 @@ func (e *evidence) where(site aggregate.Site) string {
 	case site.Object.Path == "":
 		return site.Function
 	}
-	return fmt.Sprintf("%s at %s+%#x", site.Function, filepath.Base(site.Object.Path), site.Offset)
+	return site.Function + " at " + site.Address()
 }

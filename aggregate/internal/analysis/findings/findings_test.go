@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -28,7 +29,7 @@ func diagnose(t *testing.T, seconds float64, edits ...edit) string {
 		}
 		profiles = append(profiles, aggregate.Profile{Profile: p})
 	}
-	runs, err := aggregate.Loader{Warn: t.Errorf}.Runs(profiles)
+	runs, err := load.Loader{Warn: t.Errorf}.Runs(profiles)
 	if err != nil {
 		t.Fatal(err)
 	}

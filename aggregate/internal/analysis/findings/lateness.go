@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -39,7 +40,7 @@ func (e *evidence) stoppedHosts() []Finding {
 	slices.Sort(hosts)
 	ranks := prof.GroupOf(stop.Ranks...)
 	isStopped := among(ranks)
-	_, longest, _ := e.waiting(func(w *aggregate.Waiting) bool { return isStopped(w.Peer) && !isStopped(w.Rank) })
+	_, longest, _ := e.waiting(func(w *waits.Waiting) bool { return isStopped(w.Peer) && !isStopped(w.Rank) })
 	return []Finding{{Kind: StoppedHost, Ranks: ranks, Site: longest, Seconds: e.stopped,
 		Cause:    fmt.Sprintf("all ranks on %s were stopped, and the others waited", aggregate.Abridge(slices.Compact(hosts))),
 		Evidence: fmt.Sprintf("%s stopped for up to %s while the others ran", subject(ranks, "was", "were"), duration(stop.Longer.Seconds())),
@@ -58,7 +59,7 @@ func (e *evidence) unevenWork() []Finding {
 	mean := all / n
 	e.uneven = e.longestWork - mean
 	if len(e.phase.Labels()) > 0 { // a rank whose record ends early has not worked less
-		waited, _, _ := e.waiting(func(*aggregate.Waiting) bool { return true })
+		waited, _, _ := e.waiting(func(*waits.Waiting) bool { return true })
 		e.uneven = min(e.uneven, waited)
 	}
 	if !e.matters(e.uneven, margin+e.margin) {
@@ -86,7 +87,7 @@ func (e *evidence) unevenWork() []Finding {
 			return nil
 		}
 	}
-	waited, longest, part := e.waiting(func(w *aggregate.Waiting) bool { return isBusy(w.Peer) && !isBusy(w.Rank) })
+	waited, longest, part := e.waiting(func(w *waits.Waiting) bool { return isBusy(w.Peer) && !isBusy(w.Rank) })
 	f.Evidence = fmt.Sprintf("%s for %s, the others for %s on average", subject(f.Ranks, "works", "work"), duration(theirs), duration(others))
 	wait := "finish early"
 	if waited > 0 {
@@ -126,7 +127,7 @@ func sentLate(f Finding) Finding {
 }
 
 func (e *evidence) waitsFor(peer int) float64 {
-	seconds, _, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && w.Peer == peer })
+	seconds, _, _ := e.waiting(func(w *waits.Waiting) bool { return w.Kind == prof.P2P && w.Peer == peer })
 	return seconds
 }
 
@@ -182,9 +183,9 @@ func (e *evidence) lateSenders() []Finding {
 	if e.phase.Missing.Size() > aggregate.MaxMissing {
 		return nil
 	}
-	counts := func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && e.rank(w.Peer) != nil }
+	counts := func(w *waits.Waiting) bool { return w.Kind == prof.P2P && e.rank(w.Peer) != nil }
 	excess := make([]float64, e.phase.Size)
-	for w := range e.phase.EachWait() {
+	for w := range waits.Of(e.phase).All() {
 		if counts(w) {
 			peer, waited := e.rank(w.Peer), e.certain(w)
 			excess[w.Peer] += min(waited, peer.work+peer.bias)
@@ -205,7 +206,7 @@ func (e *evidence) lateSenders() []Finding {
 	}
 	f.Ranks = foremost(late)
 	isLate := among(f.Ranks)
-	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool { return w.Kind == prof.P2P && isLate(w.Peer) })
+	waited, longest, _ := e.waiting(func(w *waits.Waiting) bool { return w.Kind == prof.P2P && isLate(w.Peer) })
 	f.Site = longest
 	f.Evidence = fmt.Sprintf("the others wait %s in all for %s, more than uneven work explains", duration(waited*float64(len(e.ranks))), aggregate.RankList(f.Ranks))
 	if f.Ranks.Size() == 1 && isLate(e.hub().rank) {
@@ -223,7 +224,7 @@ func (e *evidence) movingImbalance() []Finding {
 	for _, s := range e.sites {
 		small[s.Site] = e.frequent(s)
 	}
-	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool {
+	waited, longest, _ := e.waiting(func(w *waits.Waiting) bool {
 		counts := w.Kind == prof.Coll && !small[w.Site]
 		if counts {
 			late[w.Peer] += e.certain(w)

@@ -5,6 +5,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/place"
 	"gomon/monitor/prof"
@@ -42,7 +43,7 @@ func (e *evidence) tinySenders() prof.Group {
 
 // placement costs the waiting for other hosts, as far as their traffic could stay on its node.
 func (e *evidence) placement() []Finding {
-	waited, longest, _ := e.waiting(func(w *aggregate.Waiting) bool {
+	waited, longest, _ := e.waiting(func(w *waits.Waiting) bool {
 		peer := e.rank(w.Peer)
 		return w.Kind != prof.Coll && peer != nil && peer.host != e.rank(w.Rank).host
 	})

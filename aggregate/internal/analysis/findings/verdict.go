@@ -8,6 +8,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 )
 
@@ -95,11 +96,11 @@ func (d *Diagnosis) allClear() []Line {
 	return lines
 }
 
-// candidates names the peers of the longest wait that cannot be laid to one of them, if such waits matter.
+// candidates names the peers of the longest wait that cannot be attributed to one of them, if such waits matter.
 func (d *Diagnosis) candidates() []Line {
-	var longest aggregate.Waiting
+	var longest waits.Waiting
 	var seconds float64
-	for w := range d.phase.EachWait() {
+	for w := range waits.Of(d.phase).All() {
 		if w.Candidates.Size() > 1 {
 			if seconds += w.Time.Seconds(); w.Time > longest.Time {
 				longest = *w

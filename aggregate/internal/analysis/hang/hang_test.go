@@ -45,7 +45,7 @@ func TestPlantedRankIsAmongThreeSuspects(t *testing.T) {
 			missed[fault]++
 		}
 	}
-	t.Logf("of %d hangs, %d proven and %d laid to the planted rank; missed: %v", hung, proven, found, missed)
+	t.Logf("of %d hangs, %d proven and %d attributed to the planted rank; missed: %v", hung, proven, found, missed)
 	if hung < 1500 || found*10 < hung*9 {
 		t.Error("that is less than 90%")
 	}

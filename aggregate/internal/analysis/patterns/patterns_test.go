@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
@@ -36,7 +37,7 @@ func phaseOf(t *testing.T, ranks int, msgs uint64, size func(a, b int) int, edit
 			profiles = append(profiles, aggregate.Profile{Profile: p})
 		}
 	}
-	runs, err := aggregate.Loader{Warn: t.Errorf}.Runs(profiles)
+	runs, err := load.Loader{Warn: t.Errorf}.Runs(profiles)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -215,7 +216,7 @@ func TestOpenMPIsHistogramsHoldItsOwnMessages(t *testing.T) {
 			fmt.Fprintf(&rows, "%s\t%d\t0 bytes\t0 msgs sent\n", class, rank)
 		}
 	}
-	runs, err := aggregate.Loader{Stdin: strings.NewReader(rows.String()), Warn: t.Errorf}.Load([]string{"-"})
+	runs, err := load.Loader{Stdin: strings.NewReader(rows.String()), Warn: t.Errorf}.Load([]string{"-"})
 	if err != nil {
 		t.Fatal(err)
 	}

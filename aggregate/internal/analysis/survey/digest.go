@@ -77,8 +77,9 @@ func digestOf(run *aggregate.Run) (*digest, error) {
 		Timed: phase.Timed() && phase.Flags&(prof.Paused|prof.Lossy) == 0,
 		P2P:   stats.Kinds[prof.P2P].Bytes, RMA: stats.Kinds[prof.RMA].Bytes, Logical: stats.Kinds[prof.Coll].Bytes,
 	}
-	for _, p := range phase.Profiles {
-		d.Seconds += p.Wall().Seconds()
+	for rank := range phase.Ranks() {
+		wall, _ := rank.Wall()
+		d.Seconds += wall.Seconds()
 	}
 	for bucket := range uint8(prof.NumBuckets) {
 		direct, logical := stats.Sizes[prof.P2P][bucket].Plus(stats.Sizes[prof.RMA][bucket]), stats.Sizes[prof.Coll][bucket]
@@ -137,7 +138,7 @@ func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
 		}
 		return uses
 	}
-	for _, s := range phase.SiteTimes(func(s aggregate.Site) aggregate.Site { return aggregate.Site{Function: s.Function} }) {
+	for _, s := range phase.Functions() {
 		uses = append(uses, functionUse{Name: clip(s.Function), Calls: s.Msgs, Bytes: s.Bytes, Timed: timed, Seconds: s.Time / 1e9})
 	}
 	return uses
@@ -150,7 +151,7 @@ func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
 		return
 	}
 	found := findings.Of(phase, findings.Options{Quick: true}).Findings
-	if len(found) > 0 { // found can overlap, so their costs do not add up
+	if len(found) > 0 { // findings can overlap, so their costs do not add up
 		f := found[0]
 		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(spent.Ranks)), string(f.Kind), clip(f.Cause)
 	}

@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
@@ -86,7 +87,7 @@ func (sp *spool) digest(f file) (d *digest, err error) {
 	if job.profiles == nil {
 		return digestOfHeader(header)
 	}
-	runs, err := aggregate.Loader{Warn: func(string, ...any) {}}.Runs(job.profiles)
+	runs, err := load.Loader{Warn: func(string, ...any) {}}.Runs(job.profiles)
 	if err != nil {
 		return nil, err
 	}

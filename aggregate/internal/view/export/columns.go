@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"gomon/aggregate"
-	"gomon/monitor/prof"
 )
 
 // column is a number that CSV and JSON give for each pair.
@@ -33,13 +32,13 @@ func appendCell(b []byte, c aggregate.Cell, columns []column, leads []string) []
 	b = strconv.AppendInt(append(b, leads[0]...), int64(c.Src), 10)
 	b = strconv.AppendInt(append(b, leads[1]...), int64(c.Dst), 10)
 	for i, column := range columns {
-		b = appendMetric(append(b, leads[2+i]...), c.Volume, column.metric)
+		b = appendMetric(append(b, leads[2+i]...), c.Amount, column.metric)
 	}
 	return b
 }
 
 func isReal(metric aggregate.Metric) bool {
-	_, ok := metric.Real(prof.Volume{})
+	_, ok := metric.Real(aggregate.Amount{})
 	return ok
 }
 
@@ -58,14 +57,14 @@ func (a amount) fields() []string {
 
 func amountOf(m *aggregate.Matrix, t aggregate.Total) amount {
 	if m.Waits {
-		return amount{Seconds: new(aggregate.Seconds(t))}
+		return amount{Seconds: new(t.Waited.Seconds())}
 	}
 	return amount{Total: &t}
 }
 
-func appendMetric(b []byte, v prof.Volume, metric aggregate.Metric) []byte {
+func appendMetric(b []byte, v aggregate.Amount, metric aggregate.Metric) []byte {
 	if value, ok := metric.Real(v); ok {
 		return strconv.AppendFloat(b, value, 'f', -1, 64)
 	}
-	return strconv.AppendUint(b, metric.Count(v), 10)
+	return strconv.AppendUint(b, metric.Count(v.Volume), 10)
 }

@@ -38,7 +38,7 @@ func writeNpy(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) err
 	data := append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...)
 	for _, row := range m.Rows() {
 		for _, v := range row {
-			word := metric.Count(v)
+			word := metric.Count(v.Volume)
 			if value, ok := metric.Real(v); ok {
 				word = math.Float64bits(value)
 			}

@@ -45,7 +45,7 @@ func headOf(m *aggregate.Matrix) jsonHead {
 		MissingRanks: slices.AppendSeq(make([]int, 0, phase.Missing.Size()), phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
 	}
 	if m.Waits {
-		head.UnknownPeer = new(amountOf(m, m.UnknownPeer))
+		head.UnknownPeer = new(amountOf(m, aggregate.Total{Waited: m.UnknownPeer}))
 	}
 	if !phase.Whole && phase.Parts == nil {
 		head.Phases = []int{phase.Index}
@@ -82,7 +82,7 @@ func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 func writeMatrixMarket(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Metric) error {
 	entries := 0
 	for c := range m.Cells() {
-		if metric.Count(c.Volume) > 0 {
+		if metric.Of(c.Total()) > 0 {
 			entries++
 		}
 	}
@@ -96,12 +96,12 @@ func writeMatrixMarket(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Me
 		return err
 	}
 	for c := range m.Cells() {
-		if metric.Count(c.Volume) == 0 {
+		if metric.Of(c.Total()) == 0 {
 			continue
 		}
 		line := append(strconv.AppendInt(w.AvailableBuffer(), int64(c.Src+1), 10), ' ')
 		line = append(strconv.AppendInt(line, int64(c.Dst+1), 10), ' ')
-		if _, err := w.Write(append(appendMetric(line, c.Volume, metric), '\n')); err != nil {
+		if _, err := w.Write(append(appendMetric(line, c.Amount, metric), '\n')); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/palette"
 )
 
@@ -119,8 +118,8 @@ func remarks(m *aggregate.Matrix, g grid) []string {
 	if len(m.Query.Comms) > 0 {
 		parts = append(parts, "chosen communicators only")
 	}
-	if !m.UnknownPeer.IsZero() {
-		parts = append(parts, units.Time(m.UnknownPeer.Bytes.Float())+" not laid to a rank")
+	if m.UnknownPeer > 0 {
+		parts = append(parts, m.UnknownPeer.String()+" not attributed to a rank")
 	}
 	if g.step > 1 {
 		parts = append(parts, fmt.Sprintf("each cell sums %d × %[1]d ranks", g.step))

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/view/palette"
+	"gomon/aggregate/load"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
@@ -25,7 +26,7 @@ func matrixOf(t *testing.T, ranks int, name string, sizes ...uint64) *aggregate.
 	for i, size := range sizes {
 		profiles[0].Flows = append(profiles[0].Flows, prof.Flow{Peer: i + 1, Volume: prof.Volume{Bytes: size, Msgs: 1}})
 	}
-	runs, err := aggregate.Loader{}.Runs(profiles)
+	runs, err := load.Loader{}.Runs(profiles)
 	must.Succeed(t, err)
 	m, err := runs[0].Total().Matrix(aggregate.Query{})
 	must.Succeed(t, err)

@@ -18,7 +18,6 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/units"
-	"gomon/aggregate/internal/usage"
 	"gomon/monitor/prof"
 )
 
@@ -28,14 +27,14 @@ const MaxLabelled = 500_000
 // metric is a sample type, and how to read it from a cost.
 type metric struct {
 	name, unit string
-	of         func(usage.Cost) int64
+	of         func(aggregate.Cost) int64
 }
 
 // pprof shows the last by default.
 var metrics = []metric{
-	{"calls", "count", func(c usage.Cost) int64 { return int64(c.Calls) }},
-	{"bytes", "bytes", func(c usage.Cost) int64 { return int64(c.Bytes) }},
-	{"seconds", "nanoseconds", func(c usage.Cost) int64 { return int64(c.Time) }},
+	{"calls", "count", func(c aggregate.Cost) int64 { return int64(c.Calls) }},
+	{"bytes", "bytes", func(c aggregate.Cost) int64 { return int64(c.Bytes) }},
+	{"seconds", "nanoseconds", func(c aggregate.Cost) int64 { return int64(c.Time) }},
 }
 
 // Write writes the sum of the phases. It calls note if it has to leave labels out.
@@ -49,8 +48,8 @@ func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, 
 		samples: map[string]*profile.Sample{}, locations: map[place]*profile.Location{},
 		functions: map[source.Frame]*profile.Function{}, mappings: map[prof.Object]*profile.Mapping{},
 	}
-	b.TimeNanos, b.DurationNanos = total.Profiles[0].Run.Start.UnixNano(), int64(total.Duration)
-	if !slices.ContainsFunc(total.Profiles, func(p aggregate.Profile) bool { return p.Timing != nil }) {
+	b.TimeNanos, b.DurationNanos = total.Info().Start.UnixNano(), int64(total.Duration)
+	if len(total.RankTimes()) == 0 {
 		b.metrics = metrics[:len(metrics)-1] // time is unknown, not zero
 	}
 	for _, m := range b.metrics {
@@ -59,7 +58,7 @@ func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, 
 	b.Comments = []string{"Each site's seconds are shared out among its outer frames by sampling."}
 	b.Comments = append(b.Comments, total.Warnings()...)
 
-	samples := countSamples(total)
+	_, samples := total.Records()
 	byPhase, byRank := samples <= MaxLabelled, samples/len(phases) <= MaxLabelled
 	if !byRank {
 		note("the profile is too large to label its samples by rank and phase; --table sites has both")
@@ -67,35 +66,24 @@ func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, 
 		note("the profile is too large to label its samples by phase; --phase chooses one")
 	}
 	for _, phase := range phases {
-		for rank, profiles := range usage.Ranks(phase) {
+		for rank := range phase.Ranks() {
 			b.labels = map[string][]int64{}
 			if byRank {
-				b.labels["rank"] = []int64{int64(rank)}
+				b.labels["rank"] = []int64{int64(rank.Number())}
 			}
 			if byPhase && !phase.Whole && phase.Parts == nil {
 				b.labels["phase"] = []int64{int64(phase.Index)}
 			}
-			b.addRank(profiles)
+			b.addRank(rank)
 		}
 	}
 	return b.Write(out)
 }
 
-func countSamples(phase *aggregate.Phase) (n int) {
-	for _, p := range phase.Profiles {
-		if p.Timing == nil {
-			n += len(p.Calls)
-		} else {
-			n += len(p.Timing.Sites) + len(p.Timing.Stacks)
-		}
-	}
-	return n
-}
-
 // place is an MPI function, or a return address.
 type place struct {
 	function string
-	usage.Address
+	aggregate.Address
 }
 
 type builder struct {
@@ -113,16 +101,16 @@ type builder struct {
 // labelUnits are needed since pprof drops a label of 0 that has no unit.
 var labelUnits = map[string][]string{"rank": {"count"}, "phase": {"count"}}
 
-func (b *builder) addRank(rank usage.Rank) {
+func (b *builder) addRank(rank aggregate.Rank) {
 	for _, s := range rank.SitesWithStacks() {
-		site := []place{{function: s.Function}, {Address: usage.Address{Object: s.Object, Offset: s.Offset}}}
-		b.add(site, usage.Cost{Calls: s.Calls, Bytes: s.Bytes})
+		site := []place{{function: s.Function}, {Address: aggregate.Address{Object: s.Object, Offset: s.Offset}}}
+		b.add(site, aggregate.Cost{Calls: s.Calls, Bytes: s.Bytes})
 		for _, stack := range s.Stacks {
 			places := slices.Clone(site)
 			for _, address := range stack.Frames {
 				places = append(places, place{Address: address})
 			}
-			b.add(places, usage.Cost{Time: stack.Time})
+			b.add(places, aggregate.Cost{Time: stack.Time})
 		}
 	}
 	for _, f := range rank.Functions() {
@@ -132,7 +120,7 @@ func (b *builder) addRank(rank usage.Rank) {
 	}
 }
 
-func (b *builder) add(places []place, cost usage.Cost) {
+func (b *builder) add(places []place, cost aggregate.Cost) {
 	var key []byte
 	for _, label := range []string{"rank", "phase"} {
 		for _, value := range b.labels[label] {

@@ -1,25 +1,19 @@
 package report
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 
-	"gomon/monitor/prof"
+	"gomon/aggregate/internal/analysis/layers"
 )
-
-// cell is the traffic of a layer between two ranks, hosts, or bins of either.
-type cell struct {
-	layer, src, dst int
-	prof.Volume
-}
 
 // grid is cells in columns of differences, which in a regular pattern repeat and
 // so pack to almost nothing.
 type grid struct {
-	Bin    int   `json:"bin"` // ranks or hosts in a row
-	Layers []int `json:"layers"`
-	Src    []int `json:"src"` // less the one before
-	Dst    []int `json:"dst"` // less its source
+	Bin    int    `json:"bin"` // ranks or hosts in a row
+	Layers []int  `json:"layers"`
+	Src    []int  `json:"src"`    // less the one before
+	Dst    []int  `json:"dst"`    // less its source
+	Waited column `json:"waited"` // ns; a grid has either these or volumes
 	volumes
 }
 
@@ -28,7 +22,7 @@ const coarsest = 16
 
 // packGrid doubles the bins until the cells among so many ranks or hosts are
 // within the limits.
-func (b *builder) packGrid(cells []cell, items int, noun string, room int) []byte {
+func (b *builder) packGrid(cells []layers.Cell, items int, noun string, room int) []byte {
 	for bin := 1; ; bin *= 2 {
 		side := divideUp(items, bin)
 		if side <= b.limits.side && (len(cells) <= b.limits.cells || side <= coarsest) {
@@ -39,40 +33,20 @@ func (b *builder) packGrid(cells []cell, items int, noun string, room int) []byt
 				return blob
 			}
 		}
-		cells = rebin(cells, func(i int) int { return i / 2 })
+		cells = layers.Rebin(cells, func(i int) int { return i / 2 })
 	}
 }
 
-func gridOf(cells []cell, bin int) grid {
+func gridOf(cells []layers.Cell, bin int) grid {
 	g, previous := grid{Bin: bin}, 0
 	for _, c := range cells {
-		g.Layers, g.Src, g.Dst = append(g.Layers, c.layer), append(g.Src, c.src-previous), append(g.Dst, c.dst-c.src)
-		g.append(c.Volume)
-		previous = c.src
+		g.Layers, g.Src, g.Dst = append(g.Layers, c.Layer), append(g.Src, c.Src-previous), append(g.Dst, c.Dst-c.Src)
+		if c.Waited > 0 {
+			g.Waited = fmt.Appendf(g.Waited, "%.0f ", float64(c.Waited))
+		} else {
+			g.append(c.Volume)
+		}
+		previous = c.Src
 	}
 	return g
-}
-
-func rebin(cells []cell, binOf func(int) int) []cell {
-	binned := make([]cell, len(cells))
-	for i, c := range cells {
-		binned[i] = cell{c.layer, binOf(c.src), binOf(c.dst), c.Volume}
-	}
-	return merge(binned)
-}
-
-// merge sorts cells and adds up those of one place. The loader has made sure
-// that no sum overflows.
-func merge(cells []cell) []cell {
-	order := func(a, b cell) int { return cmp.Or(a.layer-b.layer, a.src-b.src, a.dst-b.dst) }
-	slices.SortFunc(cells, order)
-	merged := cells[:0]
-	for _, c := range cells {
-		if last := len(merged) - 1; last >= 0 && order(merged[last], c) == 0 {
-			merged[last].Add(c.Volume)
-		} else {
-			merged = append(merged, c)
-		}
-	}
-	return merged
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -37,17 +38,11 @@ type host struct {
 // findHosts lists the hosts by their lowest rank. It looks in all phases, so
 // that a rank keeps its place in those where it has no profile.
 func (b *builder) findHosts(run *aggregate.Run) {
-	names := make([]string, run.Size)
-	for _, phase := range run.All() {
-		for _, p := range phase.Profiles {
-			names[p.Rank] = cmp.Or(names[p.Rank], p.Run.Host)
-		}
-	}
 	b.hostOf = make([]int, run.Size)
 	positions := map[string]int{}
-	for rank, name := range names {
-		at, isNew := position(positions, name)
-		if isNew {
+	for rank, name := range run.HostsByRank() {
+		at := group.Intern(positions, name, len(b.Hosts))
+		if at == len(b.Hosts) {
 			b.Hosts = append(b.Hosts, host{Name: text(cmp.Or(name, aggregate.UnknownHost))})
 		}
 		b.hostOf[rank] = at

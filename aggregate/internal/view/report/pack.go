@@ -34,12 +34,6 @@ type total struct {
 
 func totalOf(t aggregate.Total) total { return total{count(t.Bytes), count(t.Msgs)} }
 
-func (t *total) include(v prof.Volume, times int) {
-	sum := aggregate.Total{Bytes: aggregate.Count(t.Bytes), Msgs: aggregate.Count(t.Msgs)}
-	sum.Include(v, times)
-	*t = totalOf(sum)
-}
-
 // column is counts with a space after each.
 type column []byte
 

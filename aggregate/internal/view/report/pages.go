@@ -7,6 +7,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/findings"
+	"gomon/aggregate/internal/analysis/layers"
 	"gomon/aggregate/internal/analysis/patterns"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
@@ -49,7 +50,7 @@ type facts struct {
 	Lesser   [][][2]string         `json:"lesser"` // the findings after the verdict's
 	Findings [][2]string           `json:"findings"`
 	Calls    []call                `json:"calls"`
-	Layers   []*layer              `json:"layers"`
+	Layers   []layer               `json:"layers"`
 	Groups   []prof.Group          `json:"groups"`
 	Uniform  []uniformColumns      `json:"uniform"`
 	Untimed  string                `json:"untimed"` // why the time is unknown
@@ -97,13 +98,8 @@ func (b *builder) addPages(sum *aggregate.Phase, phases []*aggregate.Phase) {
 
 // sizeOfLargest returns the room for the phase with the most records, and some to spare.
 func (b *builder) sizeOfLargest(phases []*aggregate.Phase) int {
-	records := func(phase *aggregate.Phase) (n int) {
-		for _, p := range phase.Profiles {
-			n += len(p.Flows)
-		}
-		return n
-	}
-	largest := slices.MaxFunc(phases, func(p, q *aggregate.Phase) int { return records(p) - records(q) })
+	flows := func(phase *aggregate.Phase) int { n, _ := phase.Records(); return n }
+	largest := slices.MaxFunc(phases, func(p, q *aggregate.Phase) int { return flows(p) - flows(q) })
 	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts, Pages: b.Pages}, limits: b.limits, locate: b.locate, hostOf: b.hostOf, commOf: b.commOf}
 	return trial.addPage(largest, b.limits.bytes) * 3 / 2
 }
@@ -127,17 +123,17 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 		b.blobs = append(b.blobs, blob)
 		return len(b.blobs) - 1
 	}
-	keepGrids := func(cells []cell, room int) (g grids) {
+	keepGrids := func(cells []layers.Cell, room int) (g grids) {
 		end := used + room
 		if len(b.Hosts) > 1 {
-			byHost := rebin(cells, func(rank int) int { return b.hostOf[rank] })
+			byHost := layers.Rebin(cells, func(rank int) int { return b.hostOf[rank] })
 			g.Hosts = keep(b.packGrid(byHost, len(b.Hosts), "hosts", room/3))
 		}
 		g.Ranks = keep(b.packGrid(cells, b.Ranks, "ranks", end-used))
 		return g
 	}
 	phase = phase.Cached() // the findings need the same sums as the rest
-	t := b.collect(phase)
+	t := layers.OfTraffic(phase, b.placeOf)
 	f := factsOf(phase, t)
 	// The search for a placement is slow, so only the first page has it.
 	d := findings.Of(phase, findings.Options{Locate: b.locate, Quick: len(b.Pages) > 0})
@@ -145,28 +141,28 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 	for _, finding := range d.Findings[min(1, len(d.Findings)):] {
 		f.Lesser = append(f.Lesser, topics(finding.Lines()))
 	}
-	var waits []cell
+	var waits *layers.Set
 	if err := phase.CheckTimed(); err != nil {
 		f.Untimed = text(err.Error())
 	} else {
-		f.Times = b.timesOf(phase)
-		f.Waits, waits = b.collectWaits(phase)
+		waits = layers.OfWaits(phase, b.placeOf)
+		f.Times, f.Waits = b.timesOf(phase), waitLayersOf(waits)
 	}
 	p := page{Title: title(phase), Labels: phase.Labels(), Facts: keep(pack(f))}
 	if f.Times != nil {
-		p.Waits = keepGrids(waits, (room-used)/2)
+		p.Waits = keepGrids(waits.Cells, (room-used)/2)
 	}
-	p.Traffic = keepGrids(t.cells, room-used)
+	p.Traffic = keepGrids(t.Cells, room-used)
 	b.Pages = append(b.Pages, p)
 	return used
 }
 
 func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase.Title(), "the ")) }
 
-func factsOf(phase *aggregate.Phase, t *traffic) facts {
+func factsOf(phase *aggregate.Phase, t *layers.Set) facts {
 	f := facts{
 		Duration: summary.Duration(phase), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
-		Views: map[string]prof.Kinds{}, Layers: t.layers, Groups: t.groups, Uniform: t.uniformColumns(),
+		Views: map[string]prof.Kinds{}, Layers: layersOf(t), Groups: t.Groups, Uniform: uniformOf(t),
 		OneHistogram: phase.Origin != aggregate.Gomon,
 	}
 	for view, name := range aggregate.ViewNames {

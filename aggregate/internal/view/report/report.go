@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/view/palette"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
@@ -89,9 +88,7 @@ func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, err
 		Start:   start{aggregate.ViewNames[o.Query.View], o.Query.Kinds, allComms, aggregate.MetricNames[o.Metric]},
 	}}
 	if b.locate == nil {
-		b.locate = func(s aggregate.Site) string {
-			return source.Location{Object: s.Object.Path, Offset: s.Offset}.String()
-		}
+		b.locate = aggregate.Site.Address
 	}
 	b.findHosts(run)
 	b.chooseComms(o.Total, o.Query.Comms)

@@ -14,6 +14,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/load"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
@@ -141,7 +142,7 @@ func TestOpenMPIFiles(t *testing.T) {
 			fmt.Fprintf(&text, "%s\t%d\t0 bytes\t0 msgs sent\n", class, rank)
 		}
 	}
-	runs, err := aggregate.Loader{Stdin: strings.NewReader(text.String()), Warn: t.Errorf}.Load([]string{"-"})
+	runs, err := load.Loader{Stdin: strings.NewReader(text.String()), Warn: t.Errorf}.Load([]string{"-"})
 	must.Succeed(t, err)
 	b := newTab(t)
 	b.open(render(t, standard, runs[0]))
@@ -203,7 +204,7 @@ func TestBlocksEqualSumsOfPairs(t *testing.T) {
 				const {selection, axis} = await readControls(await loadIndex()), six = [0, 1, 2, 3, 4, 5];
 				const at = fold(selection, axis, cut(top, step, 6), cut(left, step, 6));
 				return {
-					Places: [...axis.ofRank], Blocks: six.map(row => six.map(column => Object.values(at(row, column)).join())),
+					Places: [...axis.ofRank], Blocks: six.map(row => six.map(column => [at(row, column).bytes, at(row, column).msgs].join())),
 					Heaviest: heaviest(selection, axis, 'bytes', 5).map(pair => String(pair.volume.bytes)), Diagonal: diagonal(selection, axis, 'bytes').map(String),
 				};
 			})(%s, %s, %s, %s)`, mode, step, top, left)

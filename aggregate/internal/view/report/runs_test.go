@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/load"
 	"gomon/internal/must"
 	"gomon/monitor/prof"
 )
@@ -45,7 +46,7 @@ func makeRun(t testing.TB, ranks, phases int, fill func(p *prof.Profile) (keep b
 			text.Write(prof.Marshal(p))
 		}
 	}
-	runs, err := aggregate.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
+	runs, err := load.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
 	must.Succeed(t, err)
 	return runs[0]
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gomon/aggregate"
-	"gomon/aggregate/internal/units"
 )
 
 // spent is the time of the mean of some ranks: nanoseconds for a bar, and words for its tip.
@@ -22,9 +21,8 @@ func meanOf(sum aggregate.Spent) spent {
 	if sum.Ranks == 0 {
 		return spent{}
 	}
-	n := float64(sum.Ranks)
-	wall, inMPI, margin := math.Round(sum.Wall/n), math.Round(sum.MPI/n), sum.Margin/n
-	return spent{sum.Ranks, wall, inMPI, units.TimeWithin(inMPI, margin, wall), units.TimeWithin(wall-inMPI, margin, wall), sum.Share()}
+	inMPI, work := sum.InMPI(), sum.Work()
+	return spent{sum.Ranks, math.Round(sum.Mean(sum.Wall) * 1e9), math.Round(inMPI.Seconds * 1e9), inMPI.String(), work.String(), sum.Share()}
 }
 
 func spentIn(phase *aggregate.Phase) spent {
@@ -60,11 +58,7 @@ func (b *builder) timesOf(phase *aggregate.Phase) *times {
 	if t.Bin > 1 {
 		b.shorten("each bar of the time by rank is the mean of %d ranks; monagg export --table ranks gives single ones", t.Bin)
 	}
-	bins := make([]aggregate.Spent, divideUp(b.Ranks, t.Bin))
-	for _, rank := range phase.RankTimes() {
-		bins[rank.Rank/t.Bin].Add(rank)
-	}
-	for _, bin := range bins {
+	for _, bin := range phase.SpentBy(t.Bin) {
 		t.ByRank = append(t.ByRank, meanOf(bin))
 	}
 	return t
@@ -75,9 +69,7 @@ func efficiency(phase *aggregate.Phase) string {
 	if err != nil {
 		return text("efficiency is not rated, as " + err.Error())
 	}
-	return fmt.Sprintf("load balance %s, communication efficiency %s, parallel efficiency %s",
-		units.PercentWithin(e.LoadBalance, e.LoadBalanceMargin),
-		units.PercentWithin(e.Communication, e.CommunicationMargin), units.PercentWithin(e.Parallel, e.ParallelMargin))
+	return fmt.Sprintf("load balance %s, communication efficiency %s, parallel efficiency %s", e.LoadBalance, e.Communication, e.Parallel)
 }
 
 // sitesOf lists the longest sites, and then the others as one.
@@ -88,16 +80,11 @@ func (b *builder) sitesOf(phase *aggregate.Phase) []site {
 		return site{text(function), text(place), all.SiteTime(t), all.SiteShare(t), min(1, weight), totalOf(t.Total)}
 	}
 	sites := []site{}
-	var rest aggregate.SiteTime
-	for i, t := range sums {
-		if i < b.limits.sites {
-			sites = append(sites, row(t.Function, b.locate(t.Site), t))
-		} else {
-			rest.Total, rest.Time, rest.Margin = rest.Plus(t.Total), rest.Time+t.Time, rest.Margin+t.Margin
-		}
+	for _, t := range sums[:min(len(sums), b.limits.sites)] {
+		sites = append(sites, row(t.Function, b.locate(t.Site), t))
 	}
-	if others := len(sums) - len(sites); others > 0 {
-		sites = append(sites, row("others", fmt.Sprint(others, " more; monagg export --table sites lists them"), rest))
+	if others := sums[len(sites):]; len(others) > 0 {
+		sites = append(sites, row("others", fmt.Sprint(len(others), " more; monagg export --table sites lists them"), aggregate.SumSites(others)))
 	}
 	return sites
 }

@@ -24,7 +24,7 @@ func TestTimes(t *testing.T) {
 	b.click("#other-map")
 	b.expect(b.cell(1, 3, 8), "rank 1 on node1 waits for rank 3 on node1", "about 600 ms")
 	b.expect(b.cell(3, 1, 8), "no known waiting")
-	b.expect(b.text("#unlaid"), "about 800 ms of waiting that cannot be laid to a rank")
+	b.expect(b.text("#unattributed"), "about 800 ms of waiting that cannot be attributed to a rank")
 	b.expect(b.hover("#received canvas", middle(3, 8), 0.5), "waiting for rank 3", "about 4.2 s")
 	b.photograph("waits")
 	b.choose("axes", "hosts")

@@ -100,8 +100,8 @@ func binned(m *aggregate.Matrix, step int) (cells [][]aggregate.Total, known []b
 	for _, row := range cells {
 		known = append(known, slices.ContainsFunc(row, func(t aggregate.Total) bool { return !t.IsZero() }))
 	}
-	for _, p := range m.Phase.Profiles {
-		known[p.Rank/step] = true
+	for rank := range m.Phase.Ranks() {
+		known[rank.Number()/step] = true
 	}
 	return cells, known
 }

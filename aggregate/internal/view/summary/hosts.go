@@ -15,14 +15,16 @@ import (
 // Hosts returns the share of traffic that leaves a node, and then the matrix of
 // the hosts as a grid if it is small, and otherwise its heaviest pairs.
 func (s Style) Hosts(h *aggregate.Hosts) (string, error) {
-	of, amount, messages := "bytes", s.bytes, fmt.Sprintf(" and %s of messages", units.Percent(h.OffNodeShare(aggregate.Msgs)))
+	metric, of, messages := aggregate.Bytes, "bytes", fmt.Sprintf(" and %s of messages", units.Percent(h.OffNodeShare(aggregate.Msgs)))
+	amount := func(t aggregate.Total) string { return s.bytes(t.Bytes) }
 	if h.Matrix.Waits {
-		of, amount, messages = "the waiting", func(ns aggregate.Count) string { return units.Time(ns.Float()) }, ""
+		metric, of, messages = aggregate.Wait, "the waiting", ""
+		amount = func(t aggregate.Total) string { return t.Waited.String() }
 	}
-	text := fmt.Sprintf("Off node: %s of %s (%s of %s)%s (%s)\n", units.Percent(h.OffNodeShare(aggregate.Bytes)), of,
-		amount(h.OffNode.Bytes), amount(h.OffNode.Plus(h.OnNode).Bytes), messages, scope(h.Matrix))
+	text := fmt.Sprintf("Off node: %s of %s (%s of %s)%s (%s)\n", units.Percent(h.OffNodeShare(metric)), of,
+		amount(h.OffNode), amount(h.Known), messages, scope(h.Matrix))
 	if !h.Unknown.IsZero() {
-		text += fmt.Sprintf("That leaves out %s to or from ranks whose host is unknown.\n", amount(h.Unknown.Bytes))
+		text += fmt.Sprintf("That leaves out %s to or from ranks whose host is unknown.\n", amount(h.Unknown))
 	}
 	if h.Implied() > maxImplied {
 		return text + fmt.Sprintf("Collectives join up to %s of hosts, which are not ranked.\n", units.Counted(h.Implied(), "pair")), nil
@@ -74,8 +76,7 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 
 // hostsIfSeveral is the section of a summary that a job on one host goes without.
 func (s Style) hostsIfSeveral(m *aggregate.Matrix) (string, error) {
-	profiles := m.Phase.Profiles
-	if m.Empty() || m.CheckBins("a list of hosts") != nil || !slices.ContainsFunc(profiles, func(p aggregate.Profile) bool { return p.Run.Host != profiles[0].Run.Host }) {
+	if m.Empty() || m.CheckBins("a list of hosts") != nil || !m.Phase.SeveralHosts() {
 		return "", nil //nolint:nilerr // past a limit, the summary goes on without them
 	}
 	h, err := m.Hosts()

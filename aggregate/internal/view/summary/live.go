@@ -54,14 +54,9 @@ func liveHeader(job *watch.Job) string {
 	if hosts := len(job.Run.Hosts()); hosts > 1 {
 		where = units.Counted(hosts, "host")
 	}
-	up := job.Time.Sub(job.Run.Start)
-	if first := phase.Profiles[0]; first.Published != nil { // its clock may not be ours
-		up = first.Phase.End.Sub(first.Run.Start) + first.Published.Age
-	}
-	total := job.Matrix.Within(make([]int, job.Run.Size))
 	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
-		len(job.Ranks), units.Counted(job.Run.Size, "rank"), where, up.Round(time.Second),
-		units.Bytes(total.Bytes.Float()/job.Seconds), frequency(total.Msgs.Float()/job.Seconds))
+		len(job.Ranks), units.Counted(job.Run.Size, "rank"), where, job.Age.Round(time.Second),
+		units.Bytes(job.Total.Bytes.Float()/job.Seconds), frequency(job.Total.Msgs.Float()/job.Seconds))
 	if heard := slices.DeleteFunc(phase.Publications(), func(h aggregate.Publication) bool { return h.Silent }); len(heard) > 0 {
 		head += fmt.Sprintf("As published by %s, up to %s ago\n", units.Counted(len(heard), "host"), heard[0].Age.Round(time.Second))
 	}

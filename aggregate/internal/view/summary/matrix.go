@@ -77,10 +77,10 @@ func (s Style) grid(m *aggregate.Matrix) string {
 		row := table.Row{src}
 		_, missing := m.Phase.Missing.Position(src)
 		for _, v := range volumes {
-			if missing && v == (prof.Volume{}) {
+			if missing && v == (aggregate.Amount{}) {
 				row = append(row, "?")
 			} else {
-				row = append(row, s.total(aggregate.TotalOf(v, 1)))
+				row = append(row, s.total(v.Total()))
 			}
 		}
 		rows = append(rows, row)
@@ -92,7 +92,7 @@ func (s Style) pairs(m *aggregate.Matrix) string {
 	top, pairs := m.Heaviest(s.Top, s.Metric)
 	rows := make([]table.Row, len(top))
 	for i, c := range top {
-		rows[i] = s.pairRow(c.Src, c.Dst, aggregate.TotalOf(c.Volume, 1))
+		rows[i] = s.pairRow(c.Src, c.Dst, c.Total())
 	}
 	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), units.Counted(pairs, "pair"), strings.ToLower(s.title()), scope(m)) +
 		Columns(s.pairHeader(), rows, 0)

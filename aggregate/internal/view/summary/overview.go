@@ -19,7 +19,7 @@ func (s Style) Overview(run *aggregate.Run) string {
 }
 
 func (s Style) overview(phases []*aggregate.Phase) string {
-	totals := make([][prof.NumKinds]aggregate.Total, len(phases))
+	totals := make([]aggregate.ByKind, len(phases))
 	weights := make([]float64, len(phases))
 	for i, phase := range phases {
 		if s.Metric == aggregate.Wait {
@@ -27,7 +27,7 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 		} else {
 			totals[i] = phase.Stats().Kinds
 		}
-		weights[i] = s.weight(totals[i], phases[0].Origin.Kinds(aggregate.App))
+		weights[i] = s.Metric.Of(totals[i].Sum(phases[0].Origin.Kinds(aggregate.App)))
 	}
 	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(phases))
 	for i, phase := range phases {
@@ -57,7 +57,7 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 		}
 	}
 	for kind := range prof.NumKinds {
-		if slices.ContainsFunc(totals, func(t [prof.NumKinds]aggregate.Total) bool { return !t[kind].IsZero() }) {
+		if slices.ContainsFunc(totals, func(t aggregate.ByKind) bool { return !t[kind].IsZero() }) {
 			column(kind.String(), func(i int) string {
 				if !phases[i].Observed.Has(kind) || s.Metric == aggregate.Wait && !phases[i].Timed() {
 					return "?"
@@ -71,17 +71,6 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 	return Columns(header, rows, 2)
 }
 
-// weight is the metric of some kinds together.
-func (s Style) weight(totals [prof.NumKinds]aggregate.Total, kinds prof.Kinds) float64 {
-	var sum aggregate.Total
-	for kind, t := range totals {
-		if kinds.Has(prof.Kind(kind)) {
-			sum = sum.Plus(t)
-		}
-	}
-	return s.Metric.Of(sum)
-}
-
 func (s Style) total(t aggregate.Total) string {
 	switch {
 	case t.IsZero():
@@ -91,7 +80,7 @@ func (s Style) total(t aggregate.Total) string {
 	case s.Metric == aggregate.Avg:
 		return s.mean(t)
 	case s.Metric == aggregate.Wait:
-		return units.Time(t.Bytes.Float())
+		return t.Waited.String()
 	}
 	return s.bytes(t.Bytes)
 }

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 )
 
@@ -85,7 +86,7 @@ func (s Style) matrices(m *aggregate.Matrix, phases []*aggregate.Phase) (title, 
 	}
 	var legend string
 	for _, phase := range phases {
-		own, err := phase.MatrixFor(s.Metric, m.Query)
+		own, err := waits.MatrixFor(phase, s.Metric, m.Query)
 		if err != nil {
 			return "", "", err
 		}
@@ -103,7 +104,7 @@ func (s Style) matrices(m *aggregate.Matrix, phases []*aggregate.Phase) (title, 
 
 func timeAndPattern(phase *aggregate.Phase, width int) (text string) {
 	if phase.Timed() {
-		if span := extremes(phase.RankTimes()); span != "" {
+		if span := extremes(phase); span != "" {
 			text = labelled("Time in MPI", span, width)
 		}
 		text += labelled("Efficiency", efficiency(phase), width)

@@ -39,7 +39,7 @@ func (s Style) average(bytes float64) string {
 }
 
 func (s Style) mean(t aggregate.Total) string {
-	return s.average(t.Bytes.Float() / max(1, t.Msgs.Float()))
+	return s.average(aggregate.Avg.Of(t))
 }
 
 // Proportion draws a value in proportion to the largest.

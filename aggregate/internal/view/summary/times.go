@@ -2,13 +2,13 @@ package summary
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -23,18 +23,10 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 		return labelled("Time in MPI", "none was seen", width)
 	}
 	text := labelled("Time in MPI", strings.TrimSuffix(
-		partOf(spent.Share(), "the ranks' "+units.Time(spent.Wall))+"; "+extremes(phase.RankTimes()), "; "), width)
-	isIO := func(site aggregate.Site) aggregate.Site {
-		if site.IsIO() {
-			return aggregate.Site{Function: "MPI_File_"}
-		}
-		return aggregate.Site{}
-	}
-	for _, io := range phase.SiteTimes(isIO) {
-		if io.IsIO() {
-			text += labelled("MPI-IO", fmt.Sprintf("%s, for %s; it counts as time in MPI",
-				partOf(spent.SiteShare(io), "the ranks' time"), units.Bytes(io.Bytes.Float())), width)
-		}
+		partOf(spent.Share(), "the ranks' "+units.Time(spent.Wall))+"; "+extremes(phase), "; "), width)
+	if io, found := phase.IO(); found {
+		text += labelled("MPI-IO", fmt.Sprintf("%s, for %s; it counts as time in MPI",
+			partOf(spent.SiteShare(io), "the ranks' time"), units.Bytes(io.Bytes.Float())), width)
 	}
 	text += labelled("Efficiency", efficiency(phase), width)
 	label := "Waiting for"
@@ -52,22 +44,9 @@ func partOf(share, whole string) string {
 }
 
 // extremes names the ranks with the least and the most of their time in MPI, if both shares are known.
-func extremes(ranks []aggregate.RankTime) string {
-	share := func(r aggregate.RankTime) float64 { return float64(r.MPI) / float64(max(1, r.Wall)) }
-	least, most := ranks[0], ranks[0]
-	for _, r := range ranks {
-		if share(r) < share(least) {
-			least = r
-		} else if share(r) > share(most) {
-			most = r
-		}
-	}
-	written := func(r aggregate.RankTime) string {
-		var own aggregate.Spent
-		own.Add(r)
-		return own.Share()
-	}
-	from, to := written(least), written(most)
+func extremes(phase *aggregate.Phase) string {
+	least, most := phase.Extremes()
+	from, to := least.ShareInMPI().String(), most.ShareInMPI().String()
 	if least == most || from == units.Unknown || to == units.Unknown {
 		return ""
 	}
@@ -82,8 +61,7 @@ func rate(phase *aggregate.Phase) (ratings [len(ratingTitles)]string, err error)
 	if err != nil {
 		return ratings, err
 	}
-	return [...]string{units.PercentWithin(e.LoadBalance, e.LoadBalanceMargin),
-		units.PercentWithin(e.Communication, e.CommunicationMargin), units.PercentWithin(e.Parallel, e.ParallelMargin)}, nil
+	return [...]string{e.LoadBalance.String(), e.Communication.String(), e.Parallel.String()}, nil
 }
 
 func efficiency(phase *aggregate.Phase) string {
@@ -97,24 +75,16 @@ func efficiency(phase *aggregate.Phase) string {
 	return strings.Join(ratings[:], ", ")
 }
 
-// roots describes the gravest roots of the waiting, if together they cost a noticeable part of the time.
+// roots describes the gravest roots of the waiting.
 func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []string) {
-	const noticeable, shown = 0.05, 3
-	roots := phase.Roots()
-	if len(roots) == 0 {
-		return nil
-	}
-	gravest := roots[0].Seconds
-	roots = slices.DeleteFunc(roots, func(r aggregate.Root) bool { return r.Seconds < gravest/4 })
-	if nanoseconds(roots) < max(noticeable*spent.Wall, spent.Margin, float64(spent.Ranks)*float64(aggregate.LeastLoss)) {
-		return nil
-	}
-	about := func(ns float64) string {
-		return fmt.Sprintf("about %.2g%% of the ranks' time", min(99, 100*ns/spent.Wall))
+	const shown = 3
+	roots := waits.Gravest(phase)
+	about := func(some []waits.Root) string {
+		return fmt.Sprintf("about %.2g%% of the ranks' time", min(99, 100*waits.Cost(some, spent)))
 	}
 	for i, root := range roots[:min(shown, len(roots))] {
 		lines = append(lines, fmt.Sprintf("rank %d costs %s; others wait for it in %s at %s",
-			root.Rank, about(nanoseconds(roots[i:i+1])), clip(root.Site.Function, 40), s.place(root.Site)))
+			root.Rank, about(roots[i:i+1]), clip(root.Site.Function, 40), s.place(root.Site)))
 	}
 	if len(roots) > shown {
 		var rest []int
@@ -122,26 +92,16 @@ func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []str
 			rest = append(rest, root.Rank)
 		}
 		slices.Sort(rest)
-		lines = append(lines, fmt.Sprintf("and %s: %s", aggregate.RankList(prof.GroupOf(rest...)), about(nanoseconds(roots[shown:]))))
+		lines = append(lines, fmt.Sprintf("and %s: %s", aggregate.RankList(prof.GroupOf(rest...)), about(roots[shown:])))
 	}
 	return lines
 }
 
-func nanoseconds(roots []aggregate.Root) (sum float64) {
-	for _, root := range roots {
-		sum += root.Seconds * 1e9
-	}
-	return sum
-}
-
 func (s Style) place(site aggregate.Site) string {
-	switch {
-	case s.Sites != nil:
-		return clip(s.Sites.Locate(site), 100)
-	case site.Object.Path == "":
-		return unknown
+	if s.Sites == nil {
+		return clip(site.Address(), 100)
 	}
-	return fmt.Sprintf("%s+%#x", clip(filepath.Base(site.Object.Path), 60), site.Offset)
+	return clip(s.Sites.Locate(site), 100)
 }
 
 // heaviest lists the functions that took longest, each with its longest sites.
@@ -151,7 +111,7 @@ func (s Style) heaviest(phase *aggregate.Phase) string {
 	}
 	spent := phase.Spent()
 	const shown, least = 5, 0.01
-	functions := phase.SiteTimes(func(site aggregate.Site) aggregate.Site { return aggregate.Site{Function: site.Function} })
+	functions := phase.Functions()
 	sites := phase.Sites()
 	if len(sites) == 0 {
 		return ""

@@ -4,6 +4,7 @@
 package tidy
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -34,7 +35,7 @@ var Tables = []Table{
 		columns: "rank function calls bytes seconds seconds_error"},
 	{Name: "sites", NeedsTime: true, rows: sites,
 		columns: "rank function caller file line calls bytes seconds seconds_error object offset site"},
-	{Name: "waits", HasKinds: true, NeedsTime: true, rows: waits,
+	{Name: "waits", HasKinds: true, NeedsTime: true, rows: waiting,
 		columns: "rank waits_for kind seconds candidates"},
 	{Name: "sizes", HasKinds: true, rows: sizes,
 		columns: "rank kind min_bytes max_bytes msgs"},
@@ -50,7 +51,7 @@ type Input struct {
 	Source *source.Resolver
 }
 
-func (in Input) admits(kind prof.Kind) bool { return in.Kinds == 0 || in.Kinds.Has(kind) }
+func (in Input) kinds() prof.Kinds { return cmp.Or(in.Kinds, ^prof.Kinds(0)) }
 
 // label is what --phase takes to choose the phase.
 func (in Input) label(p *aggregate.Phase) any {

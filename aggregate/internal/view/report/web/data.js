@@ -55,7 +55,8 @@ const loadFacts = lastOnly(async position => {
 
 async function unpackGrid(position) {
   const grid = await unpack(position), src = runningSums(grid.src);
-  return {...grid, src, dst: src.map((from, i) => from + grid.dst[i]), bytes: counts(grid.bytes), msgs: counts(grid.msgs)};
+  const dst = src.map((from, i) => from + grid.dst[i]), fields = grid.waited ? ['waited'] : ['bytes', 'msgs'];
+  return {...grid, src, dst, fields, ...Object.fromEntries(fields.map(field => [field, counts(grid[field])]))};
 }
 
 const hasKind = (kinds, kind) => (kinds >> kind & 1) === 1;

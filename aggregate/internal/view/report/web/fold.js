@@ -1,15 +1,15 @@
 // Adding up the chosen traffic in blocks, exactly. A uniform collective costs
 // time for each of its ranks and each pair of blocks, not for each pair of ranks.
 
-// fold returns the volume at each row and column of two cuts.
+// fold returns the volume, or the time waited, at each row and column of two cuts.
 function fold({grid, chosen, uniform}, axis, rows, columns) {
-  const bytes = new Array(rows.count * columns.count).fill(0n), msgs = bytes.slice();
+  const sums = Object.fromEntries(grid.fields.map(field => [field, new Array(rows.count * columns.count).fill(0n)]));
+  const {bytes, msgs, waited} = sums;
   for (let i = 0; i < grid.src.length; i++) {
     if (!chosen[grid.layers[i]]) continue;
     const row = rows.blockOf(axis.ofCell[grid.src[i]]), column = columns.blockOf(axis.ofCell[grid.dst[i]]);
     if (row < 0 || column < 0) continue;
-    bytes[row * columns.count + column] += grid.bytes[i];
-    msgs[row * columns.count + column] += grid.msgs[i];
+    for (const field of grid.fields) sums[field][row * columns.count + column] += grid[field][i];
   }
   for (const flow of uniform) {
     const [own, peer] = (flow.inward ? [columns, rows] : [rows, columns]).map(side => rank => side.blockOf(axis.ofRank[rank]));
@@ -21,7 +21,10 @@ function fold({grid, chosen, uniform}, axis, rows, columns) {
     };
     (flow.higher ? foldToHigher : foldToAll)(flow, own, peer, add);
   }
-  return (row, column) => ({bytes: bytes[row * columns.count + column], msgs: msgs[row * columns.count + column]});
+  return (row, column) => {
+    const at = row * columns.count + column;
+    return {bytes: bytes?.[at] ?? 0n, msgs: msgs?.[at] ?? 0n, waited: waited?.[at] ?? 0n};
+  };
 }
 
 const tally = (counts, block, n) => counts.set(block, (counts.get(block) ?? 0n) + n);

@@ -28,11 +28,11 @@ const METRICS = {
   bytes: {...TRAFFIC, name: 'bytes', of: v => Number(v.bytes), round: roundBytes},
   msgs: {...TRAFFIC, name: 'messages', of: v => Number(v.msgs), round: roundCount, field: 'msgs', amount: v => counted(v.msgs, 'message')},
   avg: {...TRAFFIC, name: 'bytes per message', of: v => Number(v.bytes) / Math.max(1, Number(v.msgs)), round: roundBytes},
-  // Its volumes hold nanoseconds in the place of bytes. Who was late is known from samples, so each is an estimate.
+  // It is in nanoseconds. Who was late is known from samples, so each time is an estimate.
   wait: {
     title: 'Who waits for whom', row: 'waiting', column: 'awaited', joiner: 'waits for', rows: 'by', columns: 'for', party: 'waiter',
-    nothing: 'no known waiting', lines: v => [v.bytes ? METRICS.wait.amount(v) : METRICS.wait.nothing], field: 'bytes',
-    amount: v => `about ${roundTime(v.bytes)}`, name: 'estimated waiting', of: v => Number(v.bytes), round: roundTime,
+    nothing: 'no known waiting', lines: v => [v.waited ? METRICS.wait.amount(v) : METRICS.wait.nothing], field: 'waited',
+    amount: v => `about ${roundTime(v.waited)}`, name: 'estimated waiting', of: v => Number(v.waited), round: roundTime,
   },
 };
 

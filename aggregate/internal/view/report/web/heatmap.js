@@ -234,5 +234,5 @@ class Heatmap {
 function recordedLines(metric, volume, missing) {
   if (!missing) return metric.lines(volume);
   const cause = `no profile of ${counted(missing, 'rank')}`;
-  return volume.bytes || volume.msgs ? [...metric.lines(volume), `a lower bound: ${cause}`] : [`unknown: ${cause}`];
+  return volume.bytes || volume.msgs || volume.waited ? [...metric.lines(volume), `a lower bound: ${cause}`] : [`unknown: ${cause}`];
 }

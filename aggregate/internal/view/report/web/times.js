@@ -39,10 +39,10 @@ function showSites({facts}) {
   ]);
 }
 
-// showUnlaid says how much waiting the map leaves out.
-function showUnlaid({facts, metric, selection}) {
+// showUnattributed says how much waiting the map leaves out.
+function showUnattributed({facts, metric, selection}) {
   const layers = metric === METRICS.wait && facts.times ? selection.layers : [];
-  $('unlaid').textContent = [['unknown', 'cannot be laid to a rank'], ['foreign', 'was for other MPI worlds']]
-    .map(([field, why]) => [sumOf(layers, field).bytes, why]).filter(([ns]) => ns)
+  $('unattributed').textContent = [['unknown', 'cannot be attributed to a rank'], ['foreign', 'was for other MPI worlds']]
+    .map(([field, why]) => [layers.reduce((ns, layer) => ns + layer[field], 0), why]).filter(([ns]) => ns)
     .map(([ns, why]) => `Not shown: about ${roundTime(ns)} of waiting that ${why}.`).join(' ');
 }

@@ -1,0 +1,215 @@
+package waits
+
+import (
+	"slices"
+
+	"gomon/aggregate"
+	"gomon/monitor/prof"
+)
+
+// A rank cannot tell which request an MPI_Waitall waited for, so it records the candidates. The late one
+// shows beside the others' profiles: it spent that much more time outside MPI, and less at the same site.
+// Failing that, the wait is passed on to a candidate that itself waited for a late rank.
+
+const (
+	// Evidence for this part of a wait explains all of it, since the rest is the transfer.
+	ampleEvidence = 0.5
+	// Evidence for less than this part explains nothing.
+	scantEvidence = 0.1
+	// Candidates with this part of the best one's evidence share the blame.
+	equalEvidence = 0.75
+)
+
+// suspect is a candidate as a world rank, or as prof.UnknownPeer.
+type suspect struct {
+	rank int
+	most float64 // ns of the calls that it had a part in
+}
+
+// peer is what the evidence needs of a rank.
+type peer struct {
+	member
+	margin      float64 // ns by which its time may be off
+	completions []completion
+	siteWaits   []*siteWait
+	known       []delay // its point-to-point waits for single ranks
+	waiters     []*peer // the ranks that it is a suspect of, or known to have delayed
+	// delayed is the ns that it waited for late ranks or, before its own waiters were judged, for delayed ones.
+	delayed float64
+}
+
+// completion is a rank's time at a site that waits for requests or tests them.
+type completion struct {
+	site *listedSite
+	ns   float64
+}
+
+func (p *peer) timeAt(site *listedSite) (ns float64) {
+	for _, c := range p.completions {
+		if c.site == site {
+			ns += c.ns
+		}
+	}
+	return ns
+}
+
+// peers are those of a phase, by rank. One whose time is unknown is nil.
+type peers []*peer
+
+func (all peers) of(rank int) *peer {
+	if rank < 0 || rank >= len(all) {
+		return nil
+	}
+	return all[rank]
+}
+
+func hasCandidates(p aggregate.Profile) bool {
+	return p.Timing != nil && slices.ContainsFunc(p.Waits(), func(w prof.Wait) bool { return w.Candidates != nil })
+}
+
+// findLatePeers returns the waits with candidates in the order of the ranks, with the blame filled in.
+func findLatePeers(phase *aggregate.Phase, sites *aggregate.SiteMemo[*listedSite]) (siteWaits []*siteWait) {
+	if !slices.ContainsFunc(phase.Profiles, hasCandidates) {
+		return nil
+	}
+	all := gatherPeers(phase, sites)
+	var delayed []*peer
+	for _, p := range all {
+		if p != nil {
+			if all.blameLate(p); p.delayed > 0 {
+				delayed = append(delayed, p)
+			}
+			siteWaits = append(siteWaits, p.siteWaits...)
+		}
+	}
+	for len(delayed) > 0 {
+		delayed = all.passOn(delayed)
+	}
+	return siteWaits
+}
+
+// lead returns how much longer another rank was outside MPI, as far as that is certain.
+func (p *peer) lead(other *peer) float64 {
+	if other == nil {
+		return 0
+	}
+	return other.outside - p.outside - other.margin - p.margin
+}
+
+func (all peers) blameLate(p *peer) {
+	for _, s := range p.siteWaits {
+		own := max(p.timeAt(s.listedSite), float64(s.total))
+		p.delayed += s.blameBy(func(rank int) float64 {
+			other := all.of(rank)
+			if other == nil {
+				return 0
+			}
+			return min(p.lead(other), own-other.timeAt(s.listedSite)) / own
+		})
+	}
+	for _, f := range p.known {
+		if p.lead(all.of(f.rank)) >= ampleEvidence*f.ns {
+			p.delayed += f.ns
+		}
+	}
+	p.delayed = p.ifSignificant(p.delayed)
+}
+
+// ifSignificant gives 0 for a delay that is so little of the rank's waiting that it would only end the search for the rest.
+func (p *peer) ifSignificant(ns float64) float64 {
+	var waited float64
+	for _, s := range p.siteWaits {
+		waited += float64(s.total)
+	}
+	for _, f := range p.known {
+		waited += f.ns
+	}
+	if ns < scantEvidence*waited {
+		return 0
+	}
+	return ns
+}
+
+// passOn blames delayed ranks for the waits of their neighbours, and returns those neighbours.
+// Going out ring by ring, it attributes no wait to a rank that is further from the late one.
+func (all peers) passOn(delayed []*peer) (next []*peer) {
+	passed := map[*peer]float64{}
+	for _, source := range delayed {
+		for _, p := range source.waiters {
+			if _, isJudged := passed[p]; isJudged || p.delayed > 0 {
+				continue
+			}
+			if passed[p] = all.blameDelayed(p); passed[p] > 0 {
+				next = append(next, p)
+			}
+		}
+	}
+	for _, p := range next {
+		p.delayed = passed[p]
+	}
+	return next
+}
+
+func (all peers) blameDelayed(p *peer) (ns float64) {
+	delayOf := func(rank int) float64 {
+		if other := all.of(rank); other != nil {
+			return other.delayed
+		}
+		return 0
+	}
+	for _, s := range p.siteWaits {
+		if own := max(p.timeAt(s.listedSite), float64(s.total)); s.blame == nil {
+			ns += s.blameBy(func(rank int) float64 { return delayOf(rank) / own })
+		}
+	}
+	for _, f := range p.known {
+		if delayOf(f.rank) >= ampleEvidence*f.ns {
+			ns += f.ns
+		}
+	}
+	return p.ifSignificant(ns)
+}
+
+// blameBy attributes a wait to its suspects with the most evidence, which is the part of it that each explains. It returns the ns attributed.
+func (s *siteWait) blameBy(evidence func(rank int) float64) (attributed float64) {
+	total, best := float64(s.total), 0.0
+	parts := make([]float64, len(s.suspects))
+	for i, c := range s.suspects {
+		parts[i] = min(evidence(c.rank), c.most/total, 1)
+		best = max(best, parts[i])
+	}
+	if best < scantEvidence {
+		return 0
+	}
+	var sharing float64
+	for _, part := range parts {
+		if part >= equalEvidence*best {
+			sharing++
+		}
+	}
+	if best < ampleEvidence {
+		total *= best
+	}
+	for i, c := range s.suspects {
+		if ns := min(total/sharing, c.most); parts[i] >= equalEvidence*best {
+			s.attribute(c.rank, ns)
+			attributed += ns
+		}
+	}
+	return attributed
+}
+
+// candidatesOf returns nil if some suspect of the siteWaits is no known rank.
+func candidatesOf(siteWaits []*siteWait) prof.Group {
+	var ranks []int
+	for _, s := range siteWaits {
+		for _, c := range s.suspects {
+			if c.rank < 0 {
+				return nil
+			}
+			ranks = append(ranks, c.rank)
+		}
+	}
+	slices.Sort(ranks)
+	return prof.GroupOf(slices.Compact(ranks)...)
+}

@@ -1,0 +1,178 @@
+package waits
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gomon/aggregate"
+)
+
+// Root is a rank that others waited for, directly or through a chain of waits, while it did not wait itself.
+type Root struct {
+	Rank    int
+	Seconds float64        // of the others' waiting, summed over them
+	Site    aggregate.Site // where they wait longest for this rank itself
+}
+
+// Roots follows the waits back, and returns the ranks at which they end, gravest first.
+//
+// A rank that waited 2 s can have passed on only 2 s of a 5 s wait for it; the other 3 s are its own
+// doing. So each rank's waiting is cut into layers, and a layer goes back along the waits to the
+// nearest rank that waited less than that. Waiting that all share, as around a ring, has no root.
+// What the bias of an older timer could explain is taken off each root.
+func Roots(p *aggregate.Phase) []Root {
+	waits := Of(p)
+	g := graphOf(p, waits.rows)
+	levels, caused := g.levels(), make([]float64, len(g))
+	for i := 1; i < len(levels); i++ {
+		low, high := levels[i-1], levels[i]
+		rootOf := g.nearestBelow(low)
+		for peer, root := range rootOf {
+			if root < 0 {
+				continue
+			}
+			for _, e := range g[peer].waiters {
+				if w := &g[e.rank]; w.level > low {
+					caused[root] += (min(w.level, high) - low) * e.seconds / max(w.known, w.level-levels[0])
+				}
+			}
+		}
+	}
+	var roots []Root
+	bias := p.Spent().Bias / 1e9
+	for i, seconds := range caused {
+		if seconds -= bias; seconds > 0 {
+			roots = append(roots, Root{Rank: g[i].rank, Seconds: seconds, Site: waits.heaviestSite(g[i].rows)})
+		}
+	}
+	slices.SortStableFunc(roots, func(a, b Root) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return roots
+}
+
+// waitGraph has a node for each rank whose time is known.
+type waitGraph []waitNode
+
+type waitNode struct {
+	rank         int
+	level, known float64 // seconds that it waited: in all, and for nodes
+	waiters      []waitEdge
+	rows         []*waitRow // the waits for it
+}
+
+type waitEdge struct {
+	rank    int // an index of the graph
+	seconds float64
+	major   bool // among the waiter's longest, and so worth following
+}
+
+func graphOf(p *aggregate.Phase, waits []waitRow) waitGraph {
+	times := p.RankTimes()
+	g, index := make(waitGraph, len(times)), make(map[int]int, len(times))
+	for i, t := range times {
+		g[i].rank, index[t.Rank] = t.Rank, i
+	}
+	for i := range waits {
+		w := &waits[i]
+		from, timed := index[int(w.rank)]
+		if !timed {
+			continue
+		}
+		g[from].level = min(g[from].level+w.time.Seconds(), times[from].MPI.Seconds()) // threads wait side by side
+		if to, found := index[int(w.peer)]; found && to != from {
+			if n := len(g[to].waiters); n == 0 || g[to].waiters[n-1].rank != from {
+				g[to].waiters = append(g[to].waiters, waitEdge{rank: from})
+			}
+			g[to].waiters[len(g[to].waiters)-1].seconds += w.time.Seconds()
+			g[to].rows = append(g[to].rows, w)
+			g[from].known += w.time.Seconds()
+		}
+	}
+	g.markMajor()
+	return g
+}
+
+func (g waitGraph) markMajor() {
+	if len(g) == 0 {
+		return
+	}
+	least := slices.MinFunc(g, func(a, b waitNode) int { return cmp.Compare(a.level, b.level) }).level
+	longest := make([]float64, len(g))
+	for i, n := range g {
+		longest[i] = max(longest[i], n.level-n.known-least) // its wait for nobody known
+		for _, e := range n.waiters {
+			longest[e.rank] = max(longest[e.rank], e.seconds)
+		}
+	}
+	for _, n := range g {
+		for i, e := range n.waiters {
+			n.waiters[i].major = farFrom(e.seconds, 0, longest[e.rank])
+		}
+	}
+}
+
+// levels returns the bounds of the layers: the nodes' levels, thinned out so that the cost stays linear.
+func (g waitGraph) levels() (levels []float64) {
+	const steps = 32
+	all := make([]float64, len(g))
+	for i, n := range g {
+		all[i] = n.level
+	}
+	slices.Sort(all)
+	for i, level := range all {
+		if last := len(all) - 1; i%(last/steps+1) == 0 || i == last || all[i+1]-levels[len(levels)-1] > all[last]/steps {
+			levels = append(levels, level)
+		}
+	}
+	return slices.Compact(levels)
+}
+
+// nearestBelow returns for each node the nearest, along its major waits, that is at most at a level, or -1.
+func (g waitGraph) nearestBelow(level float64) []int {
+	nearest, queue := slices.Repeat([]int{-1}, len(g)), make([]int, 0, len(g))
+	for i := range g {
+		if g[i].level <= level {
+			nearest[i], queue = i, append(queue, i)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, e := range g[queue[0]].waiters {
+			if e.major && nearest[e.rank] < 0 {
+				nearest[e.rank], queue = nearest[queue[0]], append(queue, e.rank)
+			}
+		}
+	}
+	return nearest
+}
+
+func (t *Table) heaviestSite(rows []*waitRow) (heaviest aggregate.Site) {
+	sums := map[aggregate.Site]time.Duration{}
+	for _, w := range rows {
+		site := t.sites[w.site]
+		if sums[site] += w.time; sums[site] > sums[heaviest] {
+			heaviest = site
+		}
+	}
+	return heaviest
+}
+
+// Gravest returns the roots with at least a quarter of the first one's cost, if together they cost a noticeable part of the time.
+func Gravest(p *aggregate.Phase) []Root {
+	const noticeable = 0.05
+	roots, spent := Roots(p), p.Spent()
+	if i := slices.IndexFunc(roots, func(r Root) bool { return r.Seconds < roots[0].Seconds/4 }); i >= 0 {
+		roots = roots[:i]
+	}
+	if Cost(roots, spent) < max(noticeable*spent.Wall, spent.Margin, float64(spent.Ranks)*float64(aggregate.LeastLoss))/spent.Wall {
+		return nil
+	}
+	return roots
+}
+
+// Cost returns the part of the ranks' time that went to waiting for the roots.
+func Cost(roots []Root, spent aggregate.Spent) (share float64) {
+	for _, root := range roots {
+		share += root.Seconds * 1e9 / spent.Wall
+	}
+	return share
+}

@@ -1,0 +1,87 @@
+// Package group sorts and partitions long lists by a key, with few copies.
+package group
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// By partitions items by key, in order of first appearance. Where equal
+// keys are adjacent already, the groups are parts of items and no copies.
+func By[T any, K comparable](items []T, key func(T) K) [][]T {
+	var sizes []int32
+	var last K
+	index, groupOf, current := map[K]int32{}, make([]int32, len(items)), int32(0)
+	for at, item := range items {
+		if k := key(item); at == 0 || k != last {
+			last, current = k, Intern(index, k, int32(len(sizes)))
+		}
+		if int(current) == len(sizes) {
+			sizes = append(sizes, 0)
+		}
+		groupOf[at] = current
+		sizes[current]++
+	}
+	groups := make([][]T, len(sizes))
+	if slices.IsSorted(groupOf) {
+		for i, size := range sizes {
+			groups[i], items = items[:size:size], items[size:]
+		}
+		return groups
+	}
+	room := make([]T, len(items))
+	for i, size := range sizes {
+		groups[i], room = room[:0:size], room[size:]
+	}
+	for at, i := range groupOf {
+		groups[i] = append(groups[i], items[at])
+	}
+	return groups
+}
+
+// Adjacent yields each stretch of items with equal keys.
+func Adjacent[T any, K comparable](items []T, key func(T) K) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 0; start < len(items); start = end {
+			k := key(items[start])
+			for end++; end < len(items) && key(items[end]) == k; {
+				end++
+			}
+			if !yield(items[start:end:end]) {
+				return
+			}
+		}
+	}
+}
+
+// SortedBy returns items in the stable order of their keys: a copy, unless they are in it already.
+// It takes each key once, since reaching into a large run's profiles costs more than comparing.
+func SortedBy[T, K any](items []T, key func(T) K, compare func(a, b K) int) []T {
+	if slices.IsSortedFunc(items, func(a, b T) int { return compare(key(a), key(b)) }) {
+		return items
+	}
+	type entry struct {
+		key K
+		at  int
+	}
+	entries := make([]entry, len(items))
+	for at, item := range items {
+		entries[at] = entry{key(item), at}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(compare(a.key, b.key), a.at-b.at) })
+	sorted := make([]T, len(items))
+	for i, e := range entries {
+		sorted[i] = items[e.at]
+	}
+	return sorted
+}
+
+// Intern returns the first value that was offered for key.
+func Intern[K comparable, V any](values map[K]V, key K, value V) V {
+	if first, found := values[key]; found {
+		return first
+	}
+	values[key] = value
+	return value
+}

@@ -1,0 +1,39 @@
+// Package runtest makes runs for tests.
+package runtest
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"gomon/aggregate"
+	"gomon/aggregate/load"
+	"gomon/monitor/prof"
+)
+
+// Epoch is when a Blank profile starts and ends.
+var Epoch = time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
+
+// Blank returns a profile without traffic or times.
+func Blank(rank, size int) *prof.Profile {
+	return &prof.Profile{
+		Rank: rank, Run: prof.Run{Size: size, Host: "a", PID: rank, Start: Epoch}, Observed: aggregate.App.Kinds(),
+		Phase: prof.Phase{Begin: Epoch, End: Epoch},
+		Comms: []prof.Comm{{ID: prof.WorldComm, Members: prof.Group{{First: 0, Count: size, Step: 1}}}},
+	}
+}
+
+// Load passes profiles through their text.
+func Load(t *testing.T, profiles ...*prof.Profile) []*aggregate.Run {
+	t.Helper()
+	var text bytes.Buffer
+	for _, p := range profiles {
+		p.Normalize()
+		text.Write(prof.Marshal(p))
+	}
+	runs, err := load.Loader{Stdin: &text, Warn: t.Errorf}.Load([]string{"-"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runs
+}
