@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "../mpi/settle.h"
+#include "../../mpi/settle.h"
 
 enum { MESSAGE, REPLY };
 

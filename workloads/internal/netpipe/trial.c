@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "../mpi/settle.h"
+#include "../../mpi/settle.h"
 
 enum { TAG = 0 };
 
