@@ -16,12 +16,13 @@ import (
 
 // Run is one MPI world, from start to end.
 type Run struct {
-	Size   int
-	Start  time.Time // of Open MPI's files, when they were written
-	Origin Origin
-	Phases []*Phase // in numeric order
-	Whole  *Phase   // nil without whole-run files; it repeats what Phases hold
-	Memo   Memo     // for analyses of all phases together
+	Size     int
+	Start    time.Time // of Open MPI's files, when they were written
+	Origin   Origin
+	Phases   []*Phase       // in numeric order
+	Whole    *Phase         // nil without whole-run files; it repeats what Phases hold
+	Measures []prof.Measure // that any of its profiles has
+	Memo     Memo           // for analyses of all phases together
 
 	unfinished prof.Group // ranks whose numbered phases stop before the last
 }
@@ -201,7 +202,7 @@ func (r *Run) Complete() error {
 	r.findUnfinished(lastPhase)
 	r.findBypass()
 	spreadWaits(r.Phases)
-	return r.checkRange()
+	return cmp.Or(r.findMeasures(), r.checkRange())
 }
 
 // checkRange makes sure that the flows of the run add up within 64 bits, so

@@ -102,10 +102,13 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
 int around_Finalize(Finalize_fn *next) {
     tools_settle();
+    run_set_finalizing(true);
     timer_pin();
     int error = next();
     timer_unpin();
-    return set_initialized(error, false);
+    error = set_initialized(error, false);
+    run_set_finalizing(false);
+    return error;
 }
 
 int around_Session_init(Session_init_fn *next, handle info, handle errhandler, void *made) {
@@ -122,6 +125,7 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
     world_shun_session(ended);
+    run_set_finalizing(true);
     timer_pin();
     int error = next(session);
     timer_unpin();
@@ -129,5 +133,6 @@ int around_Session_finalize(Session_finalize_fn *next, void *session) {
         world_remove_session(ended);
         follow_mpi();
     }
+    run_set_finalizing(false);
     return error;
 }

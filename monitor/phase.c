@@ -29,6 +29,7 @@ static int64_t origin; /* the uptime from which intervals count */
 struct cut {
     struct header *snapshot;
     char *path;
+    int64_t end;
     bool is_asked_for; /* by the user, and not only by the site */
 };
 
@@ -50,6 +51,7 @@ static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flag
     stopwatch_settle();
     struct lapses lapses = lapses_so_far(), before = held->start.lapses;
     struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags, {lapses.stopped - before.stopped, lapses.unseen - before.unseen}};
+    ended.end = phase.end;
     if (own_prefix && ended.path && (ended.snapshot = snapshot_take(&phase, held->slot)))
         *held = (struct held_phase){{phase.end, held->start.ticks, open_phase->pauses, lapses}, held->index + (*ended.path != '\0'), RANK_SLOT};
     else
@@ -70,6 +72,8 @@ static void store(struct cut ended) {
         keeper_spool_phase(ended.snapshot);
         if (ended.is_asked_for)
             output_write(ended.snapshot, ended.path, false);
+    } else if (ended.snapshot) {
+        keeper_mark(ended.end);
     }
     free(ended.snapshot);
     free(ended.path);

@@ -13,12 +13,14 @@
 #include "env.h"
 #include "flags.h"
 #include "job.h"
+#include "keeper.h"
 #include "life.h"
 #include "live.h"
 #include "memo.h"
 #include "phase.h"
 #include "self.h"
 #include "settings.h"
+#include "shield.h"
 #include "stopwatch.h"
 #include "warn.h"
 
@@ -83,6 +85,12 @@ void run_start(void) {
         live_file_create();
     run_active = true;
     phase_start_run();
+}
+
+void run_set_finalizing(bool finalizing) {
+    SHIELDED;
+    if (run_active)
+        keeper_set_finalizing(finalizing);
 }
 
 void run_finish(void) {

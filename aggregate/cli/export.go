@@ -15,6 +15,7 @@ import (
 	"gomon/aggregate/internal/view/export"
 	"gomon/aggregate/internal/view/pprof"
 	"gomon/aggregate/internal/view/tidy"
+	"gomon/internal/probe"
 	"gomon/monitor/prof"
 )
 
@@ -107,7 +108,7 @@ func (c *exportCommand) check(a *App) error {
 
 // input chooses the phases, and warns of all that they lack.
 func (c *exportCommand) input(a *App, run *aggregate.Run) (tidy.Input, error) {
-	in := tidy.Input{Phases: run.Phases, Kinds: c.query.Kinds, Source: c.resolver(a)}
+	in := tidy.Input{Phases: run.Phases, Kinds: c.query.Kinds, Source: c.resolver(a), Measures: append(probe.Measures(), run.Measures...)}
 	// pprof adds its phases up, and those of a job that died lack the last.
 	died := run.Whole != nil && run.Whole.Flags&prof.CutShort != 0
 	if c.phase == "" && (len(run.Phases) == 0 || c.format == pprofFormat && died) {

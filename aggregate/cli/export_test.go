@@ -62,13 +62,13 @@ phase,rank,function,calls,bytes,seconds,seconds_error
 	monagg(t, "export --table ranks --phase 2 -o ranks.json prof", 0)
 	var rows []map[string]any
 	must.Succeed(t, json.Unmarshal([]byte(readFile(t, "ranks.json")), &rows))
-	want := map[string]any{"phase": 2.0, "rank": 1.0, "host": "n1", "seconds": 1.5, "mpi_seconds": nil, "mpi_seconds_error": nil, "stopped_seconds": nil}
+	want := map[string]any{"phase": 2.0, "rank": 1.0, "host": "n1", "seconds": 1.5, "mpi_seconds": nil, "mpi_seconds_error": nil, "stopped_seconds": nil, "cpu_seconds": nil}
 	if len(rows) != 3 || !cmp.Equal(rows[1], want) {
 		t.Errorf("ranks: %v", rows)
 	}
 	contains(t, monagg(t, "export --format json --kind coll prof", 0), `"phase_name":"=a,b\u001b"`)
 	wantExport(t, "--table waits --format json prof", "[\n]\n", "unknown, not zero")
-	contains(t, monagg(t, "export --table ranks prof/output", 0), "\nall,2,n2,1.5,,,\n")
+	contains(t, monagg(t, "export --table ranks prof/output", 0), "\nall,2,n2,1.5,,,,")
 
 	monagg(t, "export --format pprof -o mpi.pprof prof", 0, "unknown, not zero")
 	if raw := goPprof(t, "-raw"); strings.Contains(raw, "seconds/") || !strings.Contains(raw, "calls/count bytes/bytes") {
@@ -83,7 +83,7 @@ func TestExportOpenMPI(t *testing.T) {
 	writeFile(t, "x.1.prof", "# POINT TO POINT\nI\t1\t0\t4 bytes\t1 msgs sent\n# OSC\n# COLLECTIVES\n")
 	contains(t, monagg(t, "export x", 0), "\nall,,,p2p,0,1,,,8,2,\nall,,,internal,0,1,,,4,1,\nall,,,internal,1,0,,,4,1,\n")
 	contains(t, monagg(t, "export --table sizes x", 0), "\nall,0,p2p+internal,4,7,3\n")
-	contains(t, monagg(t, "export --table ranks x", 0), "\nall,0,,,,,\nall,1,,,,,\n")
+	contains(t, monagg(t, "export --table ranks x", 0), "\nall,0,,,,,,", ",\nall,1,,,,,,")
 	monagg(t, "export --table functions x", 0, "do not count")
 	monagg(t, "export --format pprof x", 2, "nothing for pprof")
 }
@@ -203,7 +203,7 @@ func TestExportTime(t *testing.T) {
 	}
 	const sites = "phase,rank,function,caller,file,line,calls,bytes,seconds,seconds_error,object,offset,site"
 	// The error is three times the root of 3² + 4² ms².
-	wantRows("ranks", "phase,rank,host,seconds,mpi_seconds,mpi_seconds_error,stopped_seconds", "1,0,node7,4,1,0.015,0\n1,1,node7,4,2,0.015,0")
+	wantRows("ranks", "phase,rank,host,seconds,mpi_seconds,mpi_seconds_error,stopped_seconds,cpu_seconds", "1,0,node7,4,1,0.015,0,\n1,1,node7,4,2,0.015,0,")
 	wantRows("functions", "phase,rank,function,calls,bytes,seconds,seconds_error", "1,0,MPI_Send,10,40,1,0.015")
 	wantRows("sites", sites, "1,0,MPI_Send,layer,/src/app.c,3,10,40,1,0.015,app,OFFSET,layer (app.c:3)")
 	wantRows("waits --phase 1-2", "phase,rank,waits_for,kind,seconds,candidates", "1-2,0,,p2p,0.5,\n1-2,0,1,p2p,1,\n1-2,1,,p2p,1,\n1-2,1,2,p2p,2,")

@@ -142,6 +142,9 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 				fmt.Fprintf(&text, "%-8s %s\n", fact[0], units.Printable(fact[1]))
 			}
 		}
+		for _, m := range e.Measures {
+			fmt.Fprintf(&text, "%-8s %s\n", units.Title(m.Measure), units.Measured(m.Measure, m.Value))
+		}
 		var rows [][]string
 		for _, name := range aggregate.KindNames(^prof.Kinds(0)) {
 			rows = append(rows, []string{name, style.Size(e.Traffic[name].Bytes), summary.Number(e.Traffic[name].Msgs)})

@@ -50,11 +50,7 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 		case asJSON:
 			return a.printJSON(points)
 		case asCSV:
-			header := "name,start,ranks,bytes,msgs,change_percent,flags"
-			if metric == aggregate.Wait {
-				header += ",wait_seconds"
-			}
-			return a.printCSV(header, trendRecords(points, metric))
+			return a.printCSV(trendRecords(points, metric))
 		}
 		return a.print(trendTable(points, metric, l.style))
 	})
@@ -67,20 +63,31 @@ func decimal(value *float64) string {
 	return strconv.FormatFloat(*value, 'f', -1, 64)
 }
 
-func trendRecords(points []history.Point, metric aggregate.Metric) (rows [][]string) {
+func trendRecords(points []history.Point, metric aggregate.Metric) (header string, rows [][]string) {
+	header, measures := "name,start,ranks,bytes,msgs,change_percent,flags", history.MeasuresOf(points)
+	if metric == aggregate.Wait {
+		header += ",wait_seconds"
+	}
+	for _, m := range measures {
+		header += "," + units.Column(m)
+	}
 	for _, p := range points {
 		row := []string{export.Inert(p.Name), stamp(p.Start, time.RFC3339), strconv.Itoa(p.Ranks),
 			digits(p.Bytes), digits(p.Msgs), decimal(p.Change), strings.Join(p.Flags, " ")}
 		if metric == aggregate.Wait {
 			row = append(row, decimal(p.Waited))
 		}
+		for _, m := range measures {
+			value, known := p.Measured(m)
+			row = append(row, decimal(nullUnless(known, units.Number(m, value))))
+		}
 		rows = append(rows, row)
 	}
-	return rows
+	return header, rows
 }
 
 func trendTable(points []history.Point, metric aggregate.Metric, style summary.Style) string {
-	largest := 0.0
+	largest, measures := 0.0, history.MeasuresOf(points)
 	for _, p := range points {
 		largest = max(largest, p.Value)
 	}
@@ -97,13 +104,17 @@ func trendTable(points []history.Point, metric aggregate.Metric, style summary.S
 			}
 		}
 		rows = append(rows, slices.Concat([]string{labelled(p.Name, p.Flags), stamp(p.Start, time.DateTime), strconv.Itoa(p.Ranks)},
-			timeCells(p), amounts, []string{changeText(p.Change), summary.Proportion(p.Value, largest)}))
+			timeCells(p), measureCells(p, measures), amounts, []string{changeText(p.Change), summary.Proportion(p.Value, largest)}))
 	}
 	titles := []string{"Bytes", "Per rank", "Messages"}
 	if metric == aggregate.Wait {
 		titles = []string{metric.Legend().Title, "Per rank"}
 	}
-	return summary.Listing(slices.Concat([]string{"Name", "Started (UTC)", "Ranks", "Time", "In MPI"}, titles, []string{"Change", ""}), rows, 2)
+	header := []string{"Name", "Started (UTC)", "Ranks", "Time", "In MPI"}
+	for _, m := range measures {
+		header = append(header, units.Title(m))
+	}
+	return summary.Listing(slices.Concat(header, titles, []string{"Change", ""}), rows, 2)
 }
 
 // timeCells gives the run's duration, and the ranks' share in MPI.
@@ -113,6 +124,16 @@ func timeCells(p history.Point) []string {
 		return []string{"?", "?"}
 	}
 	return []string{units.Time(p.Seconds * 1e9), units.PercentWithin(t.MPI/t.Wall, t.Margin/t.Wall)}
+}
+
+func measureCells(p history.Point, measures []prof.Measure) []string {
+	cells := slices.Repeat([]string{"?"}, len(measures))
+	for i, m := range measures {
+		if value, known := p.Measured(m); known {
+			cells[i] = units.Measured(m, value)
+		}
+	}
+	return cells
 }
 
 // changeText never rounds a change to none.

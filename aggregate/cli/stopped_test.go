@@ -23,7 +23,7 @@ func TestSuspensionIsLeftOut(t *testing.T) {
 	enterTimedRuns(t, stoppedOn(0, 0), stoppedOn(6000, 6000))
 	contains(t, squeezed(monagg(t, "b", 0)), "Time 2.00 s (and stopped for 6.00 s)", "Cause none in MPI", "2.00 s, and stopped for 6.00 s ==")
 	contains(t, monagg(t, "findings --phase 1-2 --format json b", 0), `{"seconds":4,`, `"findings":[],"stopped_seconds":12}`)
-	contains(t, monagg(t, "export --table ranks --phase all b", 0), "all,3,node1,2,0,0,6\n")
+	contains(t, monagg(t, "export --table ranks --phase all b", 0), "all,3,node1,2,0,0,6,")
 	equal(t, firstLine(monagg(t, "diff prof b", 0, "B was stopped for 6.00 s")), "No clear change in time: 2.00 s against 2.00 s.")
 	monagg(t, "history add --db runs.db b", 0)
 	contains(t, monagg(t, "history list --db runs.db --format json", 0), `"seconds": 2,`)

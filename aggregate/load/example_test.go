@@ -16,5 +16,5 @@ func Example() {
 	for _, run := range runs {
 		fmt.Println(run.Size, "ranks in", run.Total().Title())
 	}
-	// Output: 4 ranks in the whole run (prof/output)
+	// Output: 4 ranks in the whole run (ring)
 }

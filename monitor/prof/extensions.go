@@ -8,7 +8,7 @@ import "strings"
 type Extensions struct {
 	Records []Record // in the order of the file
 	// Pairs holds each key=value as written, under its record: "run", "phase", "time",
-	// "end", or "comm", a space and the communicator's id.
+	// "end"; or "comm" or "measure", a space, and the communicator's id or the measure's name.
 	Pairs    map[string][]string
 	Flags    []string // of the phase
 	Observed []string // kinds of traffic

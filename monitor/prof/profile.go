@@ -11,18 +11,19 @@ const FormatVersion = 1
 
 // Profile is what one rank sent in one phase, or in the whole run.
 type Profile struct {
-	Version    int     // 0 for a file of Open MPI's own monitor
-	Dialect    Dialect // of such a file, as far as its lines show
-	Observed   Kinds   // a kind outside this set is unknown, not zero
-	Rank       int
-	Run        Run
-	Phase      Phase
-	Comms      []Comm
-	Flows      []Flow
-	Calls      []Call
-	Timing     *Timing     // nil where time is unknown
-	State      *State      // nil unless the profile is cut short, and has Timing
-	Extensions *Extensions // nil unless a later release wrote the file
+	Version      int     // 0 for a file of Open MPI's own monitor
+	Dialect      Dialect // of such a file, as far as its lines show
+	Observed     Kinds   // a kind outside this set is unknown, not zero
+	Rank         int
+	Run          Run
+	Phase        Phase
+	Comms        []Comm
+	Flows        []Flow
+	Calls        []Call
+	Measurements []Measurement // a measure that is absent is unknown
+	Timing       *Timing       // nil where time is unknown
+	State        *State        // nil unless the profile is cut short, and has Timing
+	Extensions   *Extensions   // nil unless a later release wrote the file
 }
 
 // Dialect tells the two meanings that Open MPI has given to E and I.

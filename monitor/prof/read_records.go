@@ -65,6 +65,8 @@ func (r *reader) record(name []byte, f *fields) error {
 		if call := (Call{Function: d.work.shared(f.word()), Bytes: f.number("bytes"), Calls: f.number("calls")}); f.err == nil {
 			d.Calls = appendExpecting(d.Calls, call, d.work.calls)
 		}
+	case "measure":
+		d.readMeasure(f)
 	case "state":
 		d.refuseEarly(f)
 		d.readState(f)

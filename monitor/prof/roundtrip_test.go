@@ -80,6 +80,9 @@ func randomProfile(r *rand.Rand) *Profile {
 		}
 		p.Flows = append(p.Flows, f)
 	}
+	for _, name := range []string{"cpu", "peak_2"}[:r.IntN(3)] {
+		p.Measurements = append(p.Measurements, Measurement{&Measure{name, randomText(r), "ns", []Rule{Sum, Max}[r.IntN(2)]}, r.Uint64()})
+	}
 	p.Normalize()
 	return p
 }

@@ -64,7 +64,7 @@ type Stack struct {
 	Time   time.Duration // an estimate
 }
 
-// UnknownPeer is the Peer of a Wait that cannot be laid to anyone.
+// UnknownPeer is the Peer of a Wait that cannot be attributed to anyone.
 const UnknownPeer = -6
 
 // Wait is the part of a site's time that depended on others.
@@ -125,7 +125,7 @@ func (t *Timing) Blur(s *Site) time.Duration {
 	return time.Duration(min(float64(s.Calls)*float64(CallBlur), float64(s.Time)/2, 3*float64(s.Deviation)))
 }
 
-// Bias returns how much of a site's time may be an artefact of the first timer, which booked a
+// Bias returns how much of a site's time may be an artefact of the first timer, which charged a
 // whole tick of the keeper to any call that the tick fell in. Where each core is busy the keeper
 // delays a rank in order to tick, so that rank's partners were in a call at nearly every tick.
 func (t *Timing) Bias(s *Site) time.Duration {

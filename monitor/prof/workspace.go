@@ -10,16 +10,17 @@ const bufferSize = 64 << 10
 // workspace passes from one reader to the next. A run has a file per rank, most far
 // smaller than the buffer, and each much like the one before.
 type workspace struct {
-	buffer [bufferSize]byte
-	reader reader
-	texts  map[string]string
-	rows   []Row  // those that a profile's records call for
-	spare  *draft // the last that was released
+	buffer   [bufferSize]byte
+	reader   reader
+	texts    map[string]string
+	measures map[Measure]*Measure
+	rows     []Row  // those that a profile's records call for
+	spare    *draft // the last that was released
 	// The lengths in the last profile. Lists that start with as much room seldom grow, or keep any to spare.
 	flows, calls, sites, stacks, waits int
 }
 
-var workspaces = sync.Pool{New: func() any { return &workspace{texts: map[string]string{}} }}
+var workspaces = sync.Pool{New: func() any { return &workspace{texts: map[string]string{}, measures: map[Measure]*Measure{}} }}
 
 // shared keeps one copy of a text that every rank's file has.
 func (w *workspace) shared(text []byte) string {
@@ -28,6 +29,17 @@ func (w *workspace) shared(text []byte) string {
 	if !found {
 		if known = unique.Make(string(text)).Value(); len(w.texts) < maxTexts && len(text) <= maxLength {
 			w.texts[known] = known
+		}
+	}
+	return known
+}
+
+// sharedMeasure does so for a measure's declaration.
+func (w *workspace) sharedMeasure(m Measure) *Measure {
+	known := w.measures[m]
+	if known == nil {
+		if known = new(m); len(w.measures) < MaxMeasures {
+			w.measures[m] = known
 		}
 	}
 	return known

@@ -24,6 +24,7 @@ func Marshal(p *Profile) []byte {
 		w.standardComms()
 	}
 	w.details()
+	w.measures()
 	if p.Timing != nil {
 		w.timing(p.Timing)
 	}

@@ -43,6 +43,8 @@ type Entry struct {
 	Profiles    int               `json:"profiles"`
 	StoredBytes int               `json:"stored_bytes"`
 	Checksum    uint32            `json:"checksum"`
+
+	Measures []aggregate.MeasureSum `json:"measures,omitempty"` // one that is unknown is absent
 }
 
 // Volume is traffic summed over all pairs, which can pass 64 bits.
@@ -119,7 +121,7 @@ func (e *Entry) Describe(runs []*aggregate.Run) {
 	if e.Origin = "gomon"; run.Origin != aggregate.Gomon {
 		e.Origin = "openmpi"
 	}
-	e.Traffic, e.Time = map[string]Volume{}, timeOf(total)
+	e.Traffic, e.Time, e.Measures = map[string]Volume{}, timeOf(total), total.Measures()
 	for kind, t := range total.Stats().Kinds {
 		if kind := prof.Kind(kind); total.Observed.Has(kind) {
 			e.Traffic[kind.String()] = Volume{t.Bytes.Big(), t.Msgs.Big()}

@@ -2,9 +2,11 @@ package history
 
 import (
 	"math/big"
+	"slices"
 	"time"
 
 	"gomon/aggregate"
+	"gomon/monitor/prof"
 )
 
 // Point is one run in a trend. Its volume is nil where that traffic is unknown.
@@ -22,6 +24,8 @@ type Point struct {
 	Value  float64  `json:"-"` // the metric
 	// Change is the metric against the last known one; nil without one, or after zero.
 	Change *float64 `json:"change_percent"`
+
+	Measures []aggregate.MeasureSum `json:"measures,omitempty"`
 }
 
 // Trend follows the sum of some kinds, or a view, over the entries.
@@ -31,7 +35,7 @@ func Trend(entries []Entry, traffic []string, metric aggregate.Metric) []Point {
 	for i, e := range entries {
 		volume, known := e.Sum(traffic)
 		p := &points[i]
-		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume, Seconds: e.Seconds, Time: e.Time}
+		*p = Point{Name: e.Name, Tags: e.Tags, Start: e.Start, Ranks: e.Ranks, Flags: e.Flags, Volume: volume, Seconds: e.Seconds, Time: e.Time, Measures: e.Measures}
 		var value *big.Rat
 		if metric == aggregate.Wait {
 			if p.Waited = e.Time.waited(traffic); p.Waited != nil {
@@ -54,6 +58,26 @@ func Trend(entries []Entry, traffic []string, metric aggregate.Metric) []Point {
 		before = value
 	}
 	return points
+}
+
+// MeasuresOf returns those that any of the points has, in the order in which they first come.
+func MeasuresOf(points []Point) (measures []prof.Measure) {
+	for _, p := range points {
+		for _, sum := range p.Measures {
+			if !slices.ContainsFunc(measures, func(m prof.Measure) bool { return aggregate.Alike(m, sum.Measure) }) {
+				measures = append(measures, sum.Measure)
+			}
+		}
+	}
+	return measures
+}
+
+// Measured returns the point's value of a measure over all ranks, if it is known.
+func (p Point) Measured(m prof.Measure) (value float64, known bool) {
+	if i := slices.IndexFunc(p.Measures, func(sum aggregate.MeasureSum) bool { return aggregate.Alike(sum.Measure, m) }); i >= 0 {
+		return p.Measures[i].Value, true
+	}
+	return 0, false
 }
 
 // of is exact, so that one byte more shows in any total.

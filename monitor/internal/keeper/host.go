@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/probe"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
 	"gomon/monitor/jobfile"
@@ -51,6 +52,7 @@ type member struct {
 	path              string // of its counter file, while it is present
 	hostPID, launcher int
 	executable        string
+	meter             *probe.Meter
 
 	// Under the host's lock.
 	final *packed.Profile // once it has finished or died
@@ -102,7 +104,7 @@ func (k *keeper) enlistInSpool(r *rank, p *prof.Profile) {
 // post adds a rank to a host, which it starts if need be.
 func (k *keeper) post(r *rank, key hostKey, p *prof.Profile) {
 	size := p.Run.Size
-	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spooling.executable, progress: time.Now()}
+	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spooling.executable, meter: r.meter, progress: time.Now()}
 	if r.live != nil {
 		m.path = pathOf(r.live.file)
 	}

@@ -21,10 +21,12 @@ import (
 )
 
 const (
-	kindJoin   = C.REQUEST_JOIN
-	kindStore  = C.REQUEST_STORE
-	kindRender = C.REQUEST_RENDER
-	kindSpool  = C.REQUEST_SPOOL
+	kindJoin     = C.REQUEST_JOIN
+	kindStore    = C.REQUEST_STORE
+	kindRender   = C.REQUEST_RENDER
+	kindSpool    = C.REQUEST_SPOOL
+	kindMark     = C.REQUEST_MARK
+	kindFinalize = C.REQUEST_FINALIZE
 
 	maxTickDelay = time.Duration(C.MAX_TICK_DELAY)
 	sipInterval  = 2 * time.Second // well within the silence that a rank bears
@@ -38,6 +40,7 @@ type request struct {
 	from       process
 	interval   time.Duration
 	origin     time.Time // of the timed phases
+	phaseBegin int64     // in ns since 1970; 0 unless a phase or the run begins with this request
 	wantsClock bool
 	strings    []string
 	files      []*os.File
@@ -106,7 +109,7 @@ func (r *request) read(in io.Reader) error {
 	}
 	r.kind, r.from = uint32(head.kind), process{int64(head.rank), int64(head.pid), int64(head.start)}
 	r.interval, r.origin = time.Duration(head.interval), time.Now().Add(-time.Duration(head.age))
-	r.wantsClock = head.wants_clock != 0
+	r.phaseBegin, r.wantsClock = int64(head.phase_begin), head.wants_clock != 0
 	r.snapshotSize = int64(head.snapshot_size)
 	text := make([]byte, head.strings_size)
 	_, err := io.ReadFull(in, text)

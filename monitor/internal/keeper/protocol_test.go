@@ -16,10 +16,10 @@ import (
 
 // head spells out struct request of protocol.h, since a test cannot use cgo.
 type head struct {
-	Version, Kind                   uint32
-	Rank, PID, Start, Interval, Age int64
-	WantsClock                      uint64
-	StringsSize, SnapshotSize       uint64
+	Version, Kind                               uint32
+	Rank, PID, Start, Interval, Age, PhaseBegin int64
+	WantsClock                                  uint64
+	StringsSize, SnapshotSize                   uint64
 }
 
 func (h head) with(body string) []byte {
@@ -34,7 +34,7 @@ func (r *request) readWhole(in io.Reader) error {
 	return r.readSnapshot(in, r.missing())
 }
 
-var wellFormed = head{4, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 5, 4}.with("a\x00bc\x00data")
+var wellFormed = head{5, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 0, 5, 4}.with("a\x00bc\x00data")
 
 func TestRequestIsRead(t *testing.T) {
 	var r request
@@ -57,8 +57,8 @@ func TestRequestOfARankKilledWhileSendingIsRefused(t *testing.T) {
 
 func TestRequestPastTheLimitsIsRefused(t *testing.T) {
 	for _, h := range []head{
-		{Version: 5}, {Version: 4, Interval: -1}, {Version: 4, StringsSize: 16385},
-		{Version: 4, SnapshotSize: counters.MaxSize + 1}, {Version: 4, StringsSize: 1, SnapshotSize: 1<<64 - 1},
+		{Version: 5}, {Version: 5, Interval: -1}, {Version: 5, StringsSize: 16385},
+		{Version: 5, SnapshotSize: counters.MaxSize + 1}, {Version: 5, StringsSize: 1, SnapshotSize: 1<<64 - 1},
 	} {
 		if err := new(request).readWhole(bytes.NewReader(h.with(""))); !errors.Is(err, syscall.EPROTO) {
 			t.Errorf("%+v gives %v", h, err)
@@ -69,7 +69,7 @@ func TestRequestPastTheLimitsIsRefused(t *testing.T) {
 func TestPromisedBytesTakeNoMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	err := new(request).readWhole(bytes.NewReader(head{Version: 4, SnapshotSize: counters.MaxSize}.with("little")))
+	err := new(request).readWhole(bytes.NewReader(head{Version: 5, SnapshotSize: counters.MaxSize}.with("little")))
 	runtime.ReadMemStats(&after)
 	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 4<<20 {
 		t.Errorf("it took %d bytes, and gave %v", taken, err)

@@ -163,7 +163,9 @@ func (p *publisher) look(m *member) *prof.Profile {
 	case !m.seen.isValid || seen.activity > m.seen.activity:
 		m.progress = now
 	}
-	m.seen, m.dead = seen, !f.Live
+	if m.seen, m.dead = seen, !f.Live; f.Live {
+		m.meter.Measure(f.Profile, m.meter.Read())
+	}
 	return f.Profile
 }
 

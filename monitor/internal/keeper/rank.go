@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/probe"
 	"gomon/monitor/outdir"
 	"gomon/monitor/prof"
 )
@@ -33,6 +34,7 @@ type rank struct {
 	live     *liveFile
 	liveDir  *os.File
 	liveName string
+	meter    *probe.Meter
 
 	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
 	outputDir *os.File   // nil if it could not make the folder
@@ -57,7 +59,8 @@ func (k *keeper) join(r *request, pid int) (err error) {
 		if err != nil {
 			return err
 		}
-		joined.liveDir = k.folders.share(r.files[2])
+		joined.liveDir, joined.meter = k.folders.share(r.files[2]), probe.NewMeter(pid)
+		joined.mark(r)
 	} else if len(r.files) > 1 {
 		return syscall.EBADF
 	}
@@ -86,6 +89,13 @@ func (k *keeper) join(r *request, pid int) (err error) {
 		joined.timer = time.AfterFunc(0, func() { k.tick(joined, r.origin, r.interval) })
 	}
 	return nil
+}
+
+// mark reads the measures, if a phase begins with the request.
+func (r *rank) mark(req *request) {
+	if req.phaseBegin != 0 {
+		r.meter.Mark(time.Unix(0, req.phaseBegin), r.meter.Read())
+	}
 }
 
 func (k *keeper) isFull() bool {

@@ -41,6 +41,12 @@ func (k *keeper) serve(conn *os.File, pid int) {
 			return k.format(r, conn)
 		case kindStore, kindRender:
 			return k.format(r, conn)
+		case kindMark, kindFinalize:
+			if from := k.find(r.from); from != nil {
+				from.meter.Freeze(r.kind == kindFinalize)
+				from.mark(r)
+			}
+			return reply{}
 		}
 		return reply{err: syscall.EPROTO}
 	})
@@ -51,6 +57,7 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 	if result.watched = from != nil; from == nil {
 		from = &rank{}
 	}
+	reading := from.meter.Read() // before any wait
 	turn, received := make(chan struct{}), make(chan error, 1)
 	go func() { received <- r.receiveSnapshot(conn, turn) }()
 	from.mu.Lock()
@@ -76,6 +83,7 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 		result.err = err
 		return result
 	}
+	from.meter.Measure(p, reading)
 	if from.posts == nil && !from.dropped { // it has no counter file
 		k.enlistInSpool(from, p)
 	}

@@ -61,7 +61,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 	var open openPhase
 	data, err := live.read()
 	live.touch(func(mapped *openPhase) { open = *mapped })
-	end := time.Now()
+	end, reading := time.Now(), r.meter.Read()
 	if err != nil || live.state() != state {
 		return 0, err
 	}
@@ -75,6 +75,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 		return 0, err
 	}
 	describe(p, &open, state, end)
+	r.meter.Measure(p, reading)
 	var path string
 	if r.wantsFiles() {
 		if path, err = k.storeUnasked(r, filepath.Base(p.Phase.Prefix)+r.suffix, p); err != nil {

@@ -11,6 +11,7 @@ struct exchange {
     size_t descriptor_count;
     const char *strings;
     const void *snapshot;
+    int64_t phase_begin;
 
     struct reply reply;
     char *text; /* ended by a NUL, and to be freed */

@@ -54,7 +54,8 @@ static const char *explain(enum outcome outcome) {
 /* A brief keeper can serve a request that needs no earlier one, and no later. */
 static enum outcome ask_once(struct exchange *exchange) {
     enum outcome outcome = connection_exchange(exchange);
-    bool stands_alone = exchange->request.kind == REQUEST_SPOOL ? exchange->request.strings_size > 0 : exchange->request.kind != REQUEST_JOIN;
+    uint32_t kind = exchange->request.kind;
+    bool stands_alone = kind == REQUEST_STORE || kind == REQUEST_RENDER || (kind == REQUEST_SPOOL && exchange->request.strings_size > 0);
     return outcome == MAY_NOT_START && stands_alone ? connection_exchange_briefly(exchange) : outcome;
 }
 
@@ -67,7 +68,7 @@ static bool ask(struct exchange *exchange, enum request_kind kind, const char *c
     const struct header *snapshot = exchange->snapshot;
     exchange->strings = joined.data;
     exchange->request = (struct request){PROTOCOL_VERSION, kind, self.rank, getpid(), self.start, settings.interval,
-                                         uptime() - origin, settings.time, joined.size, snapshot ? snapshot->used : 0};
+                                         uptime() - origin, exchange->phase_begin, settings.time, joined.size, snapshot ? snapshot->used : 0};
     enum outcome outcome = joined.failed ? NO_ROOM : DIED;
     for (int attempt = 0; outcome == DIED && attempt < MAX_ATTEMPTS; attempt++)
         outcome = ask_once(exchange);
@@ -99,6 +100,8 @@ static void join(void) {
     CLOSED_AT_END int own_output = settings.spool_only ? -1 : open_folder_of(settings.output_path);
     int output = settings.spool_only ? folder : own_output;
     struct exchange exchange = {.descriptors = (int[]){output, file, folder}, .descriptor_count = output < 0 ? 0 : folder < 0 ? 1 : 3};
+    static atomic_bool has_joined;
+    exchange.phase_begin = atomic_exchange(&has_joined, true) ? 0 : self.start;
     /* Set first: the keeper drops a rank that does not count on it. */
     set_watched(exchange.descriptor_count == 3);
     if (!introduce(&exchange, REQUEST_JOIN, path ? file_name(path) : "", settings.spool_only ? "" : settings.output_path) || exchange.reply.error)
@@ -112,6 +115,16 @@ void keeper_join(int64_t first_began) {
 }
 
 void keeper_leave(void) { set_watched(false); }
+
+static void notify(enum request_kind kind, int64_t phase_begin) {
+    struct exchange exchange = {.phase_begin = phase_begin};
+    if (keeper_watches())
+        ask(&exchange, kind, NULL, 0);
+    free(exchange.text);
+}
+
+void keeper_mark(int64_t phase_begin) { notify(REQUEST_MARK, phase_begin); }
+void keeper_set_finalizing(bool finalizing) { notify(finalizing ? REQUEST_FINALIZE : REQUEST_MARK, 0); }
 
 static void heed(const struct reply *reply) {
     if ((errno = reply->timed_error))

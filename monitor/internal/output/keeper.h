@@ -15,6 +15,10 @@ void keeper_leave(void);
 /* Whether a keeper can see this rank's counters, and so cuts its timed phases. */
 bool keeper_watches(void);
 
+/* These tell the keeper when to read its measures: at the start of a phase that follows no stored one, and of MPI_Finalize. */
+void keeper_mark(int64_t phase_begin);
+void keeper_set_finalizing(bool finalizing);
+
 /* Has the keeper store a snapshot under a prefix. Returns false if there is no
  * keeper, and otherwise sets the errno of the storing. */
 bool keeper_store(const struct header *snapshot, const char *prefix, int *error);

@@ -7,7 +7,7 @@
 
 /* Raise it with any change here, or to what the keeper reads of layout.h: the
  * library can be replaced while a job runs. */
-enum { PROTOCOL_VERSION = 4 };
+enum { PROTOCOL_VERSION = 5 };
 
 enum request_kind {
     /* Watch this rank. Descriptors, as far as it has them: the output's folder, then the
@@ -23,6 +23,10 @@ enum request_kind {
      * comes with the strings for joining. Its descriptors, if any, and its first string are those of a file with the same
      * snapshot, which the keeper removes once the record is safe. */
     REQUEST_SPOOL,
+    /* A phase begins, and the one before it is not stored. It also undoes REQUEST_FINALIZE. */
+    REQUEST_MARK,
+    /* The rank enters MPI_Finalize, so its measures end here. */
+    REQUEST_FINALIZE,
 };
 
 enum { MAX_DESCRIPTORS = 3, MAX_STRINGS = 16384 };
@@ -32,6 +36,7 @@ struct request {
     uint32_t version, kind;
     int64_t rank, pid, start; /* who asks, as in its header */
     int64_t interval, age;    /* of timed phases, and the time since the first began, in ns */
+    int64_t phase_begin;      /* in ns since 1970, if a phase or the run begins now: the keeper reads its measures */
     uint64_t wants_clock;
     uint64_t strings_size, snapshot_size;
 };

@@ -83,6 +83,9 @@ func TestKilledKeeperIsReplacedAtTheNextCall(t *testing.T) {
 		want := ownClock(result)["MPI_Recv"]
 		expectNear(t, "MPI_Recv", byFunction(firstRank(t, result))["MPI_Recv"].time, want, want/20+4*slack)
 		expectPhasesAddUp(t, result)
+		if used, known := cpuTime(result.Phase(t, "prof/output")[0]); known {
+			t.Errorf("the second keeper never saw the run start, and gives it %v of CPU time", used)
+		}
 	})
 }
 

@@ -62,7 +62,7 @@ func Compare(a, b Side, options Options) (*Report, error) {
 	c.weighLabels(all)
 
 	total = phasePair{total[0].Cached(), total[1].Cached()}
-	c.SameRun = isSameRun(a.Run, b.Run)
+	c.SameRun, c.Measures = isSameRun(a.Run, b.Run), compareMeasures(total)
 	c.Total, c.Time, c.OffNode = c.section(total), c.compareTimes(total), c.offNode(total)
 	for _, pair := range phases {
 		c.Phases = append(c.Phases, c.section(pair))

@@ -10,19 +10,20 @@ import (
 
 // Report is the result of a comparison. Scripts rely on its JSON keys.
 type Report struct {
-	A         RunInfo      `json:"a"`
-	B         RunInfo      `json:"b"`
-	PerRank   bool         `json:"per_rank"` // the sizes differ; the counts are still totals
-	KindNames []string     `json:"kinds"`
-	Total     *Section     `json:"total"`
-	Phases    []*Section   `json:"phases"`
-	Outside   []KindChange `json:"outside_phases"` // nil unless both have phases and a whole run
-	Doubts    []string     `json:"doubts"`         // why a rise might not show
-	Notes     []string     `json:"notes"`
-	Gate      *Verdict     `json:"gate"`
-	Time      *Times       `json:"time,omitempty"`     // nil if unknown
-	OffNode   *Change      `json:"off_node,omitempty"` // nil if unknown, or if each run had one host
-	SameRun   bool         `json:"same_run,omitempty"`
+	A         RunInfo         `json:"a"`
+	B         RunInfo         `json:"b"`
+	PerRank   bool            `json:"per_rank"` // the sizes differ; the counts are still totals
+	KindNames []string        `json:"kinds"`
+	Total     *Section        `json:"total"`
+	Phases    []*Section      `json:"phases"`
+	Outside   []KindChange    `json:"outside_phases"` // nil unless both have phases and a whole run
+	Doubts    []string        `json:"doubts"`         // why a rise might not show
+	Notes     []string        `json:"notes"`
+	Gate      *Verdict        `json:"gate"`
+	Time      *Times          `json:"time,omitempty"`     // nil if unknown
+	OffNode   *Change         `json:"off_node,omitempty"` // nil if unknown, or if each run had one host
+	SameRun   bool            `json:"same_run,omitempty"`
+	Measures  []MeasureChange `json:"measures,omitempty"`
 
 	untimed []string // the sides without times
 }

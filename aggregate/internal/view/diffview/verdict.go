@@ -10,10 +10,24 @@ import (
 
 	"gomon/aggregate/internal/analysis/diff"
 	"gomon/aggregate/internal/units"
+	"gomon/monitor/prof"
 )
 
 func timeRow(t diff.TimeChange, label string) table.Row {
 	return table.Row{label, t.A.String(), t.B.String(), t.Describe()}
+}
+
+func measureRow(m diff.MeasureChange, quote func(string) string) table.Row {
+	row := table.Row{quote(units.Title(m.Measure)), units.Unknown, units.Unknown, m.Describe()}
+	if m.Rule == prof.Max {
+		row[0] = fmt.Sprint(row[0], ", largest of a rank")
+	}
+	for side, value := range []*float64{m.A, m.B} {
+		if value != nil {
+			row[1+side] = units.Measured(m.Measure, *value)
+		}
+	}
+	return row
 }
 
 var accountHeader = table.Row{"Mean per rank", "A", "B", "Change"}
@@ -33,6 +47,9 @@ func account(r *diff.Report, top int, quote func(string) string) (rows []table.R
 				rows = append(rows, timeRow(w.TimeChange, fmt.Sprint("  waiting for rank ", w.Rank)))
 			}
 		}
+	}
+	for _, m := range r.Measures {
+		rows = append(rows, measureRow(m, quote))
 	}
 	bytes := func(label string, c diff.Change) {
 		rows = append(rows, table.Row{label, units.Bytes(c.A.Bytes.Float() / float64(r.A.Ranks)),

@@ -9,6 +9,7 @@ import (
 	"gomon/aggregate/internal/analysis/findings"
 	"gomon/aggregate/internal/analysis/layers"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
@@ -49,6 +50,7 @@ type facts struct {
 	Verdict  [][2]string           `json:"verdict"`
 	Lesser   [][][2]string         `json:"lesser"` // the findings after the verdict's
 	Findings [][2]string           `json:"findings"`
+	Measures [][2]string           `json:"measures"`
 	Calls    []call                `json:"calls"`
 	Layers   []layer               `json:"layers"`
 	Groups   []prof.Group          `json:"groups"`
@@ -172,6 +174,9 @@ func factsOf(phase *aggregate.Phase, t *layers.Set) facts {
 		f.Unknown[kind] = whyUnknown(phase, kind)
 	}
 	f.Findings = topics(patterns.Of(phase))
+	for _, m := range phase.Measures() {
+		f.Measures = append(f.Measures, [2]string{units.Title(m.Measure), m.String()})
+	}
 	for _, c := range phase.Stats().Calls {
 		f.Calls = append(f.Calls, call{text(c.Function), totalOf(c.Total)})
 	}

@@ -11,7 +11,11 @@ import (
 
 func TestTimes(t *testing.T) {
 	b, l := newTab(t), standard
-	b.open(render(t, l, makeRun(t, 8, 2, timedJob)))
+	b.open(render(t, l, makeRun(t, 8, 2, func(p *prof.Profile) bool {
+		p.Measurements = []prof.Measurement{{Measure: &prof.Measure{Name: "x", Title: "<b>Novel", Unit: prof.Bytes, Rule: prof.Max}, Value: uint64(p.Rank) << 10}}
+		return timedJob(p)
+	})))
+	b.expect(b.text("#measures"), "<b>Novel", "from 0 B on rank 0 to 7 KiB on rank 7")
 	b.expect(b.hover("#phase-times canvas", 0.25, 0.5), "phase 1", "in MPI: 630 ± 20 ms", "the mean of 8 ranks") // (7*0.7 + 0.1) / 8
 	b.do(chromedp.MouseClickXY(b.point("#phase-times canvas", 0.25, 0.5)))
 	b.expect(b.text("#verdict"), "rank 3", "MPI_Recv at solver+0x40", "Try")

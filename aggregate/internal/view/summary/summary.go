@@ -78,7 +78,7 @@ func (s Style) Phase(m *aggregate.Matrix, screen Screen) (string, error) {
 	matrix, err := s.Matrix(m)
 	hosts, hostsErr := s.hostsIfSeveral(m)
 	parts.Wait()
-	sections := []string{heading(phase), times, found, s.totals(phase, stats), heatMap, matrix, hosts,
+	sections := []string{heading(phase), times, measures(phase, screen.Width), found, s.totals(phase, stats), heatMap, matrix, hosts,
 		s.comms(phase, stats), s.calls(stats), sizes(phase, stats)}
 	return strings.Join(slices.DeleteFunc(sections, func(text string) bool { return text == "" }), "\n"), errors.Join(err, hostsErr)
 }
@@ -89,7 +89,7 @@ const maxMapRows = 32
 func labelled(label, paragraph string, width int) (lines string) {
 	const margin, narrowest = 15, 30
 	for line := range strings.Lines(text.WrapSoft(units.Printable(paragraph), max(narrowest, width-margin))) {
-		lines += fmt.Sprintf("%-*s%s\n", margin, label, strings.TrimSpace(line))
+		lines += fmt.Sprintf("%-*s %s\n", margin-1, label, strings.TrimSpace(line))
 		label = ""
 	}
 	return lines

@@ -36,6 +36,13 @@ func (s Style) times(phase *aggregate.Phase, width int) string {
 	return text + "\n" + s.heaviest(phase)
 }
 
+func measures(phase *aggregate.Phase, width int) (text string) {
+	for _, m := range phase.Measures() {
+		text += labelled(units.Title(m.Measure), m.String(), width)
+	}
+	return text
+}
+
 func partOf(share, whole string) string {
 	if share == units.Unknown {
 		share = "an unknown part"

@@ -7,10 +7,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/source"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -20,16 +22,17 @@ type Table struct {
 	HasKinds  bool // Input.Kinds applies
 	NeedsTime bool // it has no rows for a rank without times
 
-	columns string // after phase, which all have first. Scripts rely on these: add only at the end.
-	rows    func(*writer, *aggregate.Phase)
-	check   func(Input) error
+	hasMeasures bool   // a column for each of Input.Measures follows the others
+	columns     string // after phase, which all have first. Scripts rely on these: add only at the end.
+	rows        func(*writer, *aggregate.Phase)
+	check       func(Input) error
 }
 
 // Tables lists them all.
 var Tables = []Table{
 	{Name: "pairs", HasKinds: true, rows: pairs, check: checkPairs,
 		columns: "phase_name comm kind src dst src_host dst_host bytes msgs comm_name"},
-	{Name: "ranks", rows: ranks,
+	{Name: "ranks", hasMeasures: true, rows: ranks,
 		columns: "rank host seconds mpi_seconds mpi_seconds_error stopped_seconds"},
 	{Name: "functions", rows: functions,
 		columns: "rank function calls bytes seconds seconds_error"},
@@ -49,6 +52,8 @@ type Input struct {
 	Total  bool       // the one phase stands for all of the run
 	Kinds  prof.Kinds // if not empty, only these
 	Source *source.Resolver
+	// Measures get a column each, also where their values are unknown. Of those with one name, the first counts.
+	Measures []prof.Measure
 }
 
 func (in Input) kinds() prof.Kinds { return cmp.Or(in.Kinds, ^prof.Kinds(0)) }
@@ -71,7 +76,15 @@ func (t Table) Write(out io.Writer, format Format, in Input) error {
 			return err
 		}
 	}
-	w := newWriter(out, format, strings.Fields("phase "+t.columns), in)
+	columns := strings.Fields("phase " + t.columns)
+	var shown []prof.Measure
+	for _, m := range in.Measures {
+		if t.hasMeasures && !slices.Contains(columns, units.Column(m)) {
+			shown, columns = append(shown, m), append(columns, units.Column(m))
+		}
+	}
+	in.Measures = shown
+	w := newWriter(out, format, columns, in)
 	for _, phase := range in.Phases {
 		w.phase = in.label(phase)
 		if t.rows(w, phase); w.err != nil {

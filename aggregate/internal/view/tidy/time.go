@@ -12,6 +12,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/source"
+	"gomon/aggregate/internal/units"
 )
 
 // secondsOf returns the cells for the time of some of a rank's calls, and for its error.
@@ -23,7 +24,12 @@ func secondsOf(c aggregate.Cost, rank aggregate.RankTime) (seconds, margin any) 
 func ranks(w *writer, phase *aggregate.Phase) {
 	for rank := range phase.Ranks() {
 		t, timed := rank.Time(), rank.Timed()
-		w.row(t.Rank, t.Host, known(t.Wall, timed || t.Wall > 0), known(t.MPI, timed), known(t.Margin, timed), known(t.Stopped, timed))
+		row := []any{t.Rank, t.Host, known(t.Wall, timed || t.Wall > 0), known(t.MPI, timed), known(t.Margin, timed), known(t.Stopped, timed)}
+		for _, m := range w.Measures {
+			value, isKnown := rank.Measured(m)
+			row = append(row, known(units.Number(m, value), isKnown))
+		}
+		w.row(row...)
 	}
 }
 

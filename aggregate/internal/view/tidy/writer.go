@@ -76,6 +76,8 @@ func (w *writer) appendValue(b []byte, value any) []byte {
 		return strconv.AppendUint(b, v, 10)
 	case aggregate.Count:
 		return append(b, v.String()...)
+	case float64:
+		return strconv.AppendFloat(b, v, 'f', -1, 64)
 	case time.Duration:
 		return strconv.AppendFloat(b, float64(v)/1e9, 'f', -1, 64)
 	case string:

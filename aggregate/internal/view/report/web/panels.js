@@ -27,6 +27,8 @@ function showFindings({page, facts}) {
   $('verdict').replaceChildren(...definitions(facts.verdict));
   $('lesser-panel').hidden = !facts.lesser.length;
   $('lesser').replaceChildren(...facts.lesser.map(lines => element('dl', {}, ...definitions(lines))));
+  $('measures-panel').hidden = !facts.measures;
+  $('measures').replaceChildren(...definitions(facts.measures ?? []));
   $('findings-panel').hidden = !facts.findings.length;
   $('findings').replaceChildren(...definitions(facts.findings));
 }
