@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/internal/must"
-	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -113,8 +112,6 @@ func TestCostFollowsTheFile(t *testing.T) {
 	small.Flows = append(small.Flows, flow(prof.Coll, prof.In, pairComm, prof.AllPeers, 8, 1))
 	foreign := claim(0, 2, 1, prof.Out)
 	foreign.Comms[1].Members = append(foreign.Comms[1].Members, prof.Span{First: prof.Foreign, Count: huge - 2})
-	var job bytes.Buffer
-	must.Succeed(t, jobfile.WriteProfiles(&job, jobfile.Describe([]*prof.Profile{other}), []*prof.Profile{other}))
 	for name, c := range map[string]struct {
 		file    string
 		content []byte
@@ -126,7 +123,7 @@ func TestCostFollowsTheFile(t *testing.T) {
 		"foreign members": {"x.0.prof", prof.Marshal(foreign), 50},
 		"no D lines":      {"x.0.prof", bytes.Replace(prof.Marshal(claim(0, huge, 0, prof.Out)), []byte(",compact"), nil, 1), 50},
 		"Open MPI's":      {"x.0.prof", fmt.Appendf(nil, "# POINT TO POINT\nE\t0\t%d\t8 bytes\t1 msgs sent\n# OSC\n# COLLECTIVES\n", huge-1), 50},
-		"a job file":      {"x.job", job.Bytes(), 50},
+		"a job file":      {"x.job", []byte(jobFile(other)), 50},
 		"counters":        {"x.0.counters", counters, 50},
 		"within limits":   {"x.0.prof", prof.Marshal(claim(0, 1<<20, 50, prof.In)), 200},
 	} {

@@ -58,9 +58,7 @@ func TestAJobInPartsIsFoundAndMerged(t *testing.T) {
 	enterSpool(t)
 	ranks := spooledRanks(func(p *prof.Profile) { p.Run.SlurmJob = "41" })
 	for name, profiles := range map[string][]*prof.Profile{"1000-a-0-2": ranks[:2], "1001-b-2-0": ranks[2:]} {
-		var file strings.Builder
-		must.Succeed(t, jobfile.WriteProfiles(&file, jobfile.Describe(profiles), profiles))
-		writeFile(t, "spool/ada/parts/key/"+name+jobfile.Extension, file.String())
+		writeFile(t, "spool/ada/parts/key/"+name+jobfile.Extension, jobFile(profiles...))
 	}
 	want := monagg(t, "matrix --format csv spool/ada/parts/key", 0)
 	equal(t, monagg(t, "matrix --format csv --run 41 spool", 0), want)

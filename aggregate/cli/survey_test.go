@@ -17,6 +17,7 @@ import (
 	"gomon/aggregate/internal/analysis/survey"
 	"gomon/internal/must"
 	"gomon/monitor/jobfile"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 
@@ -46,17 +47,20 @@ func spooledRanks(edits ...func(*prof.Profile)) (profiles []*prof.Profile) {
 
 func spooled(name string) string { return "spool/2026-01-05/" + name + jobfile.Extension }
 
-func spoolProfiles(t *testing.T, name string, h jobfile.Header, profiles []*prof.Profile) {
-	t.Helper()
-	var file bytes.Buffer
-	must.Succeed(t, jobfile.WriteProfiles(&file, h, profiles))
-	writeFile(t, spooled(name), file.String())
+func packAll(profiles []*prof.Profile) (all []*packed.Profile) {
+	for _, p := range profiles {
+		all = append(all, packed.Of(p))
+	}
+	return all
+}
+
+func jobFile(profiles ...*prof.Profile) string {
+	return string(jobfile.Pack(packAll(profiles), nil, packed.NoLimit))
 }
 
 func spoolJob(t *testing.T, name string, edits ...func(*prof.Profile)) {
 	t.Helper()
-	profiles := spooledRanks(edits...)
-	spoolProfiles(t, name, jobfile.Describe(profiles), profiles)
+	writeFile(t, spooled(name), jobFile(spooledRanks(edits...)...))
 }
 
 func running(command string) func(*prof.Profile) {
@@ -83,12 +87,11 @@ func TestSurveySums(t *testing.T) {
 	spoolJob(t, "a")
 	spoolJob(t, "b", running("/home/x/ring"), withoutTime)
 	spoolJob(t, "c", func(p *prof.Profile) { p.Phase.Flags = prof.CutShort })
-	lostHost := spooledRanks()[:2]
-	spoolProfiles(t, "d", jobfile.Describe(lostHost), lostHost)
+	writeFile(t, spooled("d"), jobFile(spooledRanks()[:2]...)) // it lost a host
 	spoolJob(t, "e", running("old"), withoutTime, func(p *prof.Profile) {
 		p.Run.Library, p.Run.Start = "Open MPI v4.1.4, package: x", p.Run.Start.AddDate(0, 0, -1)
 	})
-	spoolProfiles(t, "f", jobfile.Describe(spooledRanks(running("capped"))), nil)
+	writeFile(t, spooled("f"), string(jobfile.Pack(packAll(spooledRanks(running("capped"))), nil, 0)))
 
 	equal(t, monagg(t, "survey --format csv spool", 0), "executable"+surveyColumns+
 		"ring,4,1,1,1,14,10,2.5,0.25,0,14000,14000,0,0\ncapped,1,0,1,1,4,0,,,,,,,\nold,1,0,0,1,4,0,,,,4000,4000,0,0\n")

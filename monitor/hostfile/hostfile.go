@@ -14,9 +14,7 @@
 package hostfile
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,12 +32,9 @@ import (
 const Magic = "gomon-host "
 
 const (
-	version   = 1
-	maxHeader = 64 << 10
-	// MaxText is the most that the profiles of a host may take, unpacked.
-	MaxText = 256 << 20
-	// leanText is the size from which profiles go without their stacks and arrivals.
-	leanText = 4 << 20
+	version = 1
+	// detailedText is the text that a host's ranks share. A profile beyond its share loses its stacks and arrivals.
+	detailedText = 4 << 20
 )
 
 // Header is what the keeper says beside the profiles.
@@ -82,34 +77,25 @@ func (h *Header) Line() ([]byte, error) {
 	return fmt.Appendf(nil, "%s%d %s\n", Magic, version, text), err
 }
 
-var errTooLarge = fmt.Errorf("its profiles take more than %d MiB, which is the limit", MaxText>>20)
-
 // Entry returns a profile as it goes into the file of a host with so many ranks.
-func Entry(p *prof.Profile, ranks int) *packed.Profile {
-	text := prof.Marshal(p)
-	if len(text) > leanText/ranks && p.Timing != nil {
-		lean, timing := *p, *p.Timing
-		lean.Timing, timing.Stacks, timing.Arrivals = &timing, nil, nil
-		text = prof.Marshal(&lean)
-	}
-	return packed.OfText(p, text)
-}
+func Entry(p *prof.Profile, ranks int) *packed.Profile { return packed.Within(p, detailedText/ranks) }
 
-// Pack returns the rest of a file.
+// Pack returns all of a file but its first line.
 func Pack(entries []*packed.Profile) ([]byte, error) {
-	var rest bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&rest, gzip.BestSpeed) // only a wrong level fails
-	size := 0
-	for _, entry := range entries {
-		if size += entry.Size; size > MaxText {
-			return nil, errTooLarge
+	var body bytes.Buffer
+	err := packed.Compress(&body, packed.Fast, func(text io.Writer) error {
+		size := 0
+		for _, entry := range entries {
+			if size += entry.Size; size > packed.MaxText {
+				return packed.TooLarge(packed.MaxText)
+			}
+			if _, err := io.Copy(text, entry.Text()); err != nil {
+				return err
+			}
 		}
-		if _, err := io.Copy(z, entry.Text()); err != nil {
-			return nil, err
-		}
-	}
-	err := z.Close()
-	return rest.Bytes(), err
+		return nil
+	})
+	return body.Bytes(), err
 }
 
 // ReadFile opens the file again if NFS has lost it to a newer one meanwhile.
@@ -137,44 +123,33 @@ func readOnce(path string) (*File, error) {
 // Read checks a host file. Its errors have the path.
 func Read(in io.Reader, path string) (*File, error) {
 	f := &File{Path: path}
-	if err := f.read(bufio.NewReaderSize(io.LimitReader(in, MaxText), maxHeader)); err != nil {
+	if err := f.read(in); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
 
-func (f *File) read(in *bufio.Reader) error {
-	var found int
-	line, err := in.ReadSlice('\n')
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+func (f *File) read(in io.Reader) error {
+	r := packed.NewReader(io.LimitReader(in, packed.MaxText))
+	defer r.Release()
+	header, err := r.FirstLine(Magic, version)
+	if err != nil {
 		return err
 	}
-	if n, _ := fmt.Sscanf(string(line), Magic+"%d {", &found); n != 1 {
-		return errors.New("not a gomon host file")
-	} else if found != version {
-		return fmt.Errorf("host file of version %d; this gomon reads version %d", found, version)
-	}
-	if err := json.Unmarshal(line[max(bytes.IndexByte(line, '{'), 0):], &f.Header); err != nil {
+	if err := json.Unmarshal([]byte(header), &f.Header); err != nil {
 		return fmt.Errorf("damaged host file: line 1: %w", err)
 	}
 	if f.Written.IsZero() || f.Next <= 0 || f.Next > time.Hour {
 		return errors.New("damaged host file: line 1: it does not say when it was written and is due again")
 	}
-	if err := f.unpack(in); err != nil {
+	if err := r.Decompress(packed.MaxText, f.readProfiles); err != nil {
 		return fmt.Errorf("damaged host file: %w", err)
 	}
 	return nil
 }
 
-func (f *File) unpack(in io.Reader) error {
-	z, err := gzip.NewReader(in)
-	if err != nil {
-		return err
-	}
-	text := &io.LimitedReader{R: z, N: MaxText + 1}
-	if f.Profiles, err = prof.Read(text, "its text"); text.N == 0 {
-		return errTooLarge
-	} else if err != nil {
+func (f *File) readProfiles(text io.Reader) (err error) {
+	if f.Profiles, err = prof.Read(text, "its text"); err != nil {
 		return err
 	}
 	for _, p := range f.Profiles {

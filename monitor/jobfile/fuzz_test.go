@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gomon/internal/fuzztest"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 
@@ -18,11 +19,8 @@ func FuzzRead(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	var whole bytes.Buffer
-	if err := WriteProfiles(&whole, Header{Job: "j", Size: 6, Ranks: 1, Finished: 1}, profiles); err != nil {
-		f.Fatal(err)
-	}
-	unpacked, err := gzip.NewReader(bytes.NewReader(whole.Bytes()[len(line):]))
+	whole := Pack(packAll(profiles), nil, packed.NoLimit)
+	unpacked, err := gzip.NewReader(bytes.NewReader(whole[len(line):]))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -35,22 +33,22 @@ func FuzzRead(f *testing.F) {
 	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
 		t.Helper()
 		if !bytes.HasPrefix(data, []byte(Magic)) {
-			packed := bytes.NewBufferString(line)
-			z.Reset(packed)
+			file := bytes.NewBufferString(line)
+			z.Reset(file)
 			_, _ = z.Write(data) // to memory
 			_ = z.Close()
-			data = packed.Bytes()
+			data = file.Bytes()
 		}
 		h, found, err := read(data)
 		if err != nil {
 			return
 		}
-		var again bytes.Buffer
-		if err := WriteProfiles(&again, h, found); err != nil {
-			t.Fatal(err)
+		again, ok := writeWithin(packed.NoLimit, h, packAll(found))
+		if !ok {
+			t.Fatal("it cannot be written again")
 		}
-		if h2, found2, err := read(again.Bytes()); err != nil || h2.Size != h.Size || len(found2) != len(found) {
+		if h2, found2, err := read(again); err != nil || h2.Size != h.Size || len(found2) != len(found) {
 			t.Errorf("%d profiles of %+v read back as %d of %+v: %v", len(found), h, len(found2), h2, err)
 		}
-	}, whole.Bytes(), archive, archive)
+	}, whole, archive, archive)
 }

@@ -5,7 +5,7 @@ package jobfile
 import (
 	"archive/tar"
 	"bufio"
-	"compress/gzip"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
+
+	"gomon/monitor/packed"
 )
 
 const (
@@ -25,14 +25,8 @@ const (
 	// Extension ends the name of every job file.
 	Extension = ".job"
 
-	// MaxUnpacked is the most that a job file may unpack to.
-	MaxUnpacked = 8 << 30
-	// MaxMember is the most for one of its files.
-	MaxMember = 256 << 20
-
 	version    = 1
 	headerName = "job.json"
-	maxHeader  = 64 << 10
 )
 
 // Header describes the job. Whose it is, only the file's owner says.
@@ -84,8 +78,6 @@ type Member struct {
 	io.Reader
 }
 
-var errTooLarge = fmt.Errorf("it unpacks to more than %d GiB, or a file in it to more than %d MiB, which are the limits", MaxUnpacked>>30, MaxMember>>20)
-
 // budget is how much more may be unpacked.
 type budget int64
 
@@ -94,30 +86,30 @@ func (b *budget) admit(m Member) error {
 	if !filepath.IsLocal(m.Name) || m.Name == "." || strings.ContainsRune(m.Name, '/') {
 		return fmt.Errorf("%q is not the plain name of a file", m.Name)
 	}
-	if *b -= budget(m.Size + framing); m.Size > MaxMember || *b < 0 {
-		return errTooLarge
+	if *b -= budget(m.Size + framing); *b < 0 {
+		return packed.TooLarge(packed.MaxJob)
+	} else if m.Size > packed.MaxText {
+		return fmt.Errorf("%s: %w", m.Name, packed.TooLarge(packed.MaxText))
 	}
 	return nil
 }
 
-// A new one takes a megabyte, and the time for that would hold up a job's end. A sync.Pool would seldom still have it.
-var spareDeflater atomic.Pointer[gzip.Writer]
-
 // Write writes a job file with the members that fill adds.
 func Write(out io.Writer, h Header, fill func(add func(Member) error) error) error {
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, version) // Flush reports it
+	if err := packed.Compress(buffered, packed.Small, func(z io.Writer) error { return writeTar(z, h, fill) }); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func writeTar(out io.Writer, h Header, fill func(add func(Member) error) error) error {
 	text, err := json.Marshal(h)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(out, 64<<10)
-	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, version) // Flush reports it
-	z := spareDeflater.Swap(nil)
-	if z == nil {
-		z = gzip.NewWriter(nil)
-	}
-	defer spareDeflater.Store(z)
-	z.Reset(buffered)
-	archive, left := tar.NewWriter(z), budget(MaxUnpacked)
+	archive, left := tar.NewWriter(out), budget(packed.MaxJob)
 	add := func(m Member) error {
 		if err := left.admit(m); err != nil {
 			return err
@@ -134,67 +126,61 @@ func Write(out io.Writer, h Header, fill func(add func(Member) error) error) err
 	if err := fill(add); err != nil {
 		return err
 	}
-	return errors.Join(archive.Close(), z.Close(), buffered.Flush())
+	return archive.Close()
 }
-
-// A survey reads many small files, and each would take these anew.
-type inflater struct {
-	in *bufio.Reader
-	gzip.Reader
-}
-
-var inflaters = sync.Pool{New: func() any { return &inflater{in: bufio.NewReaderSize(nil, 64<<10)} }}
 
 // Read hands over the members in order; with a nil visit it stops after the header.
 // The checksum comes last, so after an error all that was handed over is void.
 // Its own errors start with name; those of visit are returned as they are.
 func Read(in io.Reader, name string, visit func(Member) error) (h Header, err error) {
-	z := inflaters.Get().(*inflater)
-	defer inflaters.Put(z)
-	z.in.Reset(in)
-	var found int
-	line, err := z.in.ReadSlice('\n')
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+	r := packed.NewReader(in)
+	defer r.Release()
+	if rest, err := r.FirstLine(Magic, version); err != nil {
 		return h, fmt.Errorf("%s: %w", name, err)
-	}
-	if _, _ = fmt.Sscanf(string(line), Magic+"%d", &found); string(line) != fmt.Sprint(Magic, found, "\n") {
+	} else if rest != "\n" {
 		return h, fmt.Errorf("%s: not a gomon job file", name)
-	} else if found != version {
-		return h, fmt.Errorf("%s: job file of version %d; this gomon reads version %d", name, found, version)
 	}
-	damaged := func(err error) (Header, error) { return Header{}, fmt.Errorf("%s: damaged job file: %w", name, err) }
-	if err := z.Reset(z.in); err != nil {
-		return damaged(err)
+	var visitErr error
+	if err := r.Decompress(packed.MaxJob, func(z io.Reader) (err error) {
+		archive := tar.NewReader(z)
+		if h, err = readHeader(archive); err != nil || visit == nil {
+			return err
+		}
+		return readMembers(archive, z, func(m Member) error {
+			visitErr = visit(m)
+			return visitErr
+		})
+	}); err != nil {
+		return Header{}, cmp.Or(visitErr, fmt.Errorf("%s: damaged job file: %w", name, err))
 	}
-	// The limit on the stream is for what tar passes over between members.
-	archive, left := tar.NewReader(io.LimitReader(z, MaxUnpacked)), budget(MaxUnpacked)
-	if h, err = readHeader(archive); err != nil {
-		return damaged(err)
-	}
-	for visit != nil {
+	return h, nil
+}
+
+// readMembers reads on in z after the archive's end, for gzip's checksum.
+func readMembers(archive *tar.Reader, z io.Reader, visit func(Member) error) error {
+	for left := budget(packed.MaxJob); ; {
 		next, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			if n, err := z.Read(make([]byte, 1)); n > 0 {
-				return damaged(errors.New("it goes on after its end"))
-			} else if !errors.Is(err, io.EOF) {
-				return damaged(err)
-			}
 			break
 		} else if err != nil {
-			return damaged(err)
+			return err
 		}
 		m := Member{next.Name, next.ModTime, next.Size, archive}
 		if next.Typeflag != tar.TypeReg {
-			return damaged(fmt.Errorf("%q is not a regular file", m.Name))
+			return fmt.Errorf("%q is not a regular file", m.Name)
 		}
 		if err := left.admit(m); err != nil {
-			return damaged(err)
+			return err
 		}
 		if err := visit(m); err != nil {
-			return Header{}, err
+			return err
 		}
 	}
-	return h, nil
+	n, err := io.Copy(io.Discard, io.LimitReader(z, 1))
+	if n > 0 {
+		return errors.New("it goes on after its end")
+	}
+	return err
 }
 
 func readHeader(archive *tar.Reader) (h Header, err error) {
@@ -202,7 +188,7 @@ func readHeader(archive *tar.Reader) (h Header, err error) {
 	if err != nil {
 		return h, err
 	}
-	if first.Name != headerName || first.Size > maxHeader {
+	if first.Name != headerName || first.Size > packed.MaxHeader {
 		return h, errors.New("it does not start with " + headerName)
 	}
 	if err := json.NewDecoder(archive).Decode(&h); err != nil {

@@ -124,7 +124,7 @@ func TestRefusals(t *testing.T) {
 	for want, file := range map[string]string{
 		"not a gomon job file":  "# gomon 1 rank 0 of 1\n",
 		"of version 2":          Magic + "2\n",
-		"which are the limits":  claiming(tar.Header{Name: "a.prof", Size: MaxMember + 1}),
+		"which is the limit":    claiming(tar.Header{Name: "a.prof", Size: packed.MaxText + 1}),
 		"is not the plain name": claiming(tar.Header{Name: "../a.prof"}),
 		"is not a regular file": claiming(tar.Header{Name: "a.prof", Typeflag: tar.TypeSymlink, Linkname: "b"}),
 	} {

@@ -3,7 +3,6 @@ package jobfile
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 
 	"gomon/monitor/prof"
@@ -27,18 +26,6 @@ func Describe(profiles []*prof.Profile) (h Header) {
 		h.Add(one)
 	}
 	return h
-}
-
-// WriteProfiles writes a job file of normalized profiles, which are all of one run.
-func WriteProfiles(out io.Writer, h Header, profiles []*prof.Profile) error {
-	return Write(out, h, func(add func(Member) error) error {
-		for _, p := range profiles {
-			if err := add(Text(nameOf(p), prof.Marshal(p))); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 func nameOf(p *prof.Profile) string { return fmt.Sprintf("%s.%d.prof", stemOf(p), p.Rank) }

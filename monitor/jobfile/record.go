@@ -10,8 +10,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// maxDetailedRanks is the largest job whose stacks and arrivals a spool gets. They
-// are most of a profile, and the part that compresses least.
+// maxDetailedRanks is the largest job whose stacks and arrivals a spool gets.
 const maxDetailedRanks = 1024
 
 // ForSpool returns a profile as a site may see it: with the executable in place
@@ -24,18 +23,9 @@ func ForSpool(p *prof.Profile, executable string) *prof.Profile {
 		public.Phase.Prefix = filepath.Base(p.Phase.Prefix) // it is the phase's only name
 	}
 	if p.Run.Size > maxDetailedRanks {
-		return withoutDetails(&public)
+		return packed.WithoutDetails(&public)
 	}
 	return &public
-}
-
-func withoutDetails(p *prof.Profile) *prof.Profile {
-	if p.Timing == nil {
-		return p
-	}
-	lean, timing := *p, *p.Timing
-	lean.Timing, timing.Stacks, timing.Arrivals = &timing, nil, nil
-	return &lean
 }
 
 // Pack returns a job file of profiles from [ForSpool], which have already lost what
@@ -56,7 +46,7 @@ func Pack(wholeRuns, phases []*packed.Profile, limit int, omitted ...string) []b
 		case step == 0:
 			for i, p := range profiles {
 				if whole, err := p.Open(); err == nil { // or else it keeps them
-					profiles[i] = packed.Of(withoutDetails(whole))
+					profiles[i] = packed.Of(packed.WithoutDetails(whole))
 				}
 			}
 			h.Omitted = append(h.Omitted, Details)

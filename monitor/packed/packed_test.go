@@ -2,6 +2,8 @@ package packed
 
 import (
 	"bytes"
+	"fmt"
+	"io"
 	"testing"
 
 	"gomon/internal/must"
@@ -22,6 +24,28 @@ func TestShortAndLongProfilesOpenAsTheyWere(t *testing.T) {
 		}
 		if len(packed.data) > max(maxPlain, len(text)/10) {
 			t.Errorf("%d bytes of text take %d", len(text), len(packed.data))
+		}
+	}
+}
+
+func TestAStreamIsReadUpToItsLimit(t *testing.T) {
+	const size = 2 << 20
+	for _, level := range []int{Fast, Small, Small} { // the last has the spare compressor
+		var stream bytes.Buffer
+		must.Succeed(t, Compress(&stream, level, func(out io.Writer) error {
+			_, err := out.Write(make([]byte, size))
+			return err
+		}))
+		for limit, want := range map[int64]error{size: nil, size - 1: TooLarge(size - 1), size / 2: TooLarge(size / 2)} {
+			var read int64
+			r := NewReader(bytes.NewReader(stream.Bytes()))
+			err := r.Decompress(limit, func(text io.Reader) (err error) {
+				read, err = io.Copy(io.Discard, text)
+				return err
+			})
+			if r.Release(); fmt.Sprint(err) != fmt.Sprint(want) || read != min(size, limit+1) {
+				t.Errorf("with a limit of %d it reads %d bytes and gives %v, want %v", limit, read, err, want)
+			}
 		}
 	}
 }

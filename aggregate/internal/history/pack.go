@@ -3,7 +3,6 @@ package history
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/unpack"
 	"gomon/aggregate/load"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 
@@ -30,34 +30,36 @@ type source struct {
 
 // pack compresses the profiles, holding the text of only one at a time.
 func pack(profiles []aggregate.Profile) ([]byte, error) {
-	var packed bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // only a wrong level fails
-	for _, p := range profiles {
-		s := source{file: p.File, live: p.Live, text: textOf(p.Profile)}
-		if p.Version == 0 { // it has no time of its own
-			s.changed = p.Changed
+	var stream bytes.Buffer
+	err := packed.Compress(&stream, packed.Fast, func(out io.Writer) error {
+		for _, p := range profiles {
+			if err := writeSource(out, p); err != nil {
+				return err
+			}
 		}
-		// The user may delete the files next.
-		if back, err := s.parse(); err != nil {
-			return nil, fmt.Errorf("rank %d cannot be stored, as it would not read back: %w", p.Rank, err)
-		} else if !reflect.DeepEqual(back.Profile, p.Profile) && !bytes.Equal(textOf(back.Profile), s.text) {
-			return nil, fmt.Errorf("%s: rank %d cannot be stored, as it would not read back the same", p.File, p.Rank)
-		}
-		if _, err := fmt.Fprintf(z, "%d %s %t %+q\n%s", len(s.text), s.changed.UTC().Format(time.RFC3339Nano), s.live, s.file, s.text); err != nil {
-			return nil, err
-		}
-	}
-	err := z.Close()
-	return packed.Bytes(), err
+		return nil
+	})
+	return stream.Bytes(), err
 }
 
-func eachSource(packed []byte, each func(source) error) error {
-	z, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return damaged("%v", err)
+// writeSource makes sure that the profile reads back, since the user may delete its file next.
+func writeSource(out io.Writer, p aggregate.Profile) error {
+	s := source{file: p.File, live: p.Live, text: textOf(p.Profile)}
+	if p.Version == 0 { // Open MPI's text has no time
+		s.changed = p.Changed
 	}
+	if back, err := s.parse(); err != nil {
+		return fmt.Errorf("rank %d cannot be stored, as it would not read back: %w", p.Rank, err)
+	} else if !reflect.DeepEqual(back.Profile, p.Profile) && !bytes.Equal(textOf(back.Profile), s.text) {
+		return fmt.Errorf("%s: rank %d cannot be stored, as it would not read back the same", p.File, p.Rank)
+	}
+	_, err := fmt.Fprintf(out, "%d %s %t %+q\n%s", len(s.text), s.changed.UTC().Format(time.RFC3339Nano), s.live, s.file, s.text)
+	return err
+}
+
+func readSources(stream io.Reader, each func(source) error) error {
 	var text bytes.Buffer
-	for in := bufio.NewReader(z); ; {
+	for in := bufio.NewReader(stream); ; {
 		header, err := in.ReadString('\n')
 		if header == "" && errors.Is(err, io.EOF) {
 			return nil
@@ -81,14 +83,12 @@ func eachSource(packed []byte, each func(source) error) error {
 }
 
 func (s source) parse() (aggregate.Profile, error) {
-	profiles, err := prof.Read(bytes.NewReader(s.text), unpack.TrimCompression(s.file))
+	p, err := packed.ReadOne(bytes.NewReader(s.text), unpack.TrimCompression(s.file))
 	if err != nil {
 		return aggregate.Profile{}, err
-	} else if len(profiles) != 1 {
-		return aggregate.Profile{}, fmt.Errorf("%s: %d profiles stand in the place of one", s.file, len(profiles))
 	}
-	profiles[0].Dialect = prof.UnknownDialect // it was settled before the profile was stored
-	return aggregate.Profile{Profile: profiles[0], File: s.file, Live: s.live, Changed: s.changed}, nil
+	p.Dialect = prof.UnknownDialect // it was settled before the profile was stored
+	return aggregate.Profile{Profile: p, File: s.file, Live: s.live, Changed: s.changed}, nil
 }
 
 // Profiles hands over the profiles of the run that [DB.Resolve] finds. It suits Loader.Stored.
@@ -110,11 +110,13 @@ func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
 }
 
 func (db DB) sources(name string, each func(source) error) error {
-	packed, err := db.packed(name)
+	stream, err := db.stream(name)
 	if err != nil {
 		return err
 	}
-	if err := eachSource(packed, each); err != nil {
+	r := packed.NewReader(bytes.NewReader(stream))
+	defer r.Release()
+	if err := r.Decompress(packed.NoLimit, func(text io.Reader) error { return readSources(text, each) }); err != nil {
 		return fmt.Errorf("%s%s: %w", load.StoredMark, name, err)
 	}
 	return nil

@@ -24,11 +24,11 @@ func (db DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, er
 	if err := e.Check(); err != nil {
 		return e, err
 	}
-	packed, err := pack(profiles) // the slow part, before the file is locked
+	stream, err := pack(profiles) // the slow part, before the file is locked
 	if err != nil {
 		return e, err
 	}
-	e.Profiles, e.StoredBytes, e.Checksum = len(profiles), len(packed), crc32.ChecksumIEEE(packed)
+	e.Profiles, e.StoredBytes, e.Checksum = len(profiles), len(stream), crc32.ChecksumIEEE(stream)
 	err = db.update(func(tx *bolt.Tx) error {
 		entries, err := readEntries(tx)
 		if err != nil {
@@ -49,8 +49,8 @@ func (db DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, er
 			e.Name = cmp.Or(name, fmt.Sprint("run-", e.ID))
 			taken = name == "" && indexOf(entries, e.Name) >= 0 || runs.Get(key(e.ID)) != nil
 		}
-		for at := 0; at < len(packed); at += chunkSize {
-			if err := data.Put(key(e.ID, uint64(at)), packed[at:min(at+chunkSize, len(packed))]); err != nil {
+		for at := 0; at < len(stream); at += chunkSize {
+			if err := data.Put(key(e.ID, uint64(at)), stream[at:min(at+chunkSize, len(stream))]); err != nil {
 				return err
 			}
 		}
@@ -119,8 +119,8 @@ func (db DB) Remove(names ...string) error {
 	})
 }
 
-// packed copies out the compressed profiles, so that the lock is soon released.
-func (db DB) packed(name string) (packed []byte, err error) {
+// stream copies out the compressed profiles, so that the lock is soon released.
+func (db DB) stream(name string) (stream []byte, err error) {
 	err = db.view(func(tx *bolt.Tx) error {
 		entries, err := readEntries(tx)
 		if err != nil {
@@ -130,20 +130,20 @@ func (db DB) packed(name string) (packed []byte, err error) {
 		if err != nil {
 			return err
 		}
-		packed = make([]byte, 0, min(int64(e.StoredBytes), tx.Size()))
+		stream = make([]byte, 0, min(int64(e.StoredBytes), tx.Size()))
 		chunks := tx.Bucket(dataBucket).Cursor()
 		for k, chunk := chunks.Seek(key(e.ID)); bytes.HasPrefix(k, key(e.ID)); k, chunk = chunks.Next() {
-			packed = append(packed, chunk...)
+			stream = append(stream, chunk...)
 		}
-		if len(packed) != e.StoredBytes || crc32.ChecksumIEEE(packed) != e.Checksum {
+		if len(stream) != e.StoredBytes || crc32.ChecksumIEEE(stream) != e.Checksum {
 			return damaged("the profiles of %q fail their checksum", name)
 		}
 		return nil
 	})
-	if err == nil && packed == nil {
+	if err == nil && stream == nil {
 		err = fmt.Errorf("%s: %w", db.Path, noSuchRun(nil, name))
 	}
-	return packed, err
+	return stream, err
 }
 
 func readEntries(tx *bolt.Tx) ([]Entry, error) {

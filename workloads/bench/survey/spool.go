@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"gomon/monitor/jobfile"
+	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 
@@ -37,15 +37,13 @@ func messageBytes(job int) uint64 { return 64 << (job % 13) }
 
 // writeSpool spreads the jobs over a year.
 func writeSpool(dir string, jobs int) (all totals, err error) {
-	files := make([]bytes.Buffer, min(jobs, distinct))
+	files := make([][]byte, min(jobs, distinct))
 	for job := range files {
-		profiles := make([]*prof.Profile, ranksOf(job))
+		profiles := make([]*packed.Profile, ranksOf(job))
 		for rank := range profiles {
-			profiles[rank] = profile(job, rank)
+			profiles[rank] = packed.Of(profile(job, rank))
 		}
-		if err := jobfile.WriteProfiles(&files[job], jobfile.Describe(profiles), profiles); err != nil {
-			return all, err
-		}
+		files[job] = jobfile.Pack(profiles, nil, packed.NoLimit)
 	}
 	for n := range jobs {
 		job := n % distinct
@@ -53,7 +51,7 @@ func writeSpool(dir string, jobs int) (all totals, err error) {
 		if err := os.MkdirAll(day, 0o777); err != nil {
 			return all, err
 		}
-		if err := os.WriteFile(filepath.Join(day, fmt.Sprint(n, jobfile.Extension)), files[job].Bytes(), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(day, fmt.Sprint(n, jobfile.Extension)), files[job], 0o600); err != nil {
 			return all, err
 		}
 		all.Jobs++

@@ -1,11 +1,12 @@
-// Package packed holds a profile in a small part of its room, so that a keeper
-// can have those of all its ranks and decode only a few at a time.
+// Package packed compresses profiles: singly in memory, so that a keeper can hold those of all
+// its ranks, and together as the gzip stream of a host file, a job file or the history.
+// Profiles stay .prof text throughout, so records of a later release survive.
 package packed
 
 import (
 	"bytes"
 	"compress/flate"
-	"errors"
+	"fmt"
 	"io"
 
 	"gomon/monitor/prof"
@@ -24,10 +25,14 @@ type Profile struct {
 }
 
 // Of packs a normalized profile.
-func Of(p *prof.Profile) *Profile { return OfText(p, prof.Marshal(p)) }
+func Of(p *prof.Profile) *Profile { return Within(p, NoLimit) }
 
-// OfText is Of for a caller that has the text already.
-func OfText(p *prof.Profile, text []byte) *Profile {
+// Within is Of, but leaves out the details if the text is longer than size.
+func Within(p *prof.Profile, size int) *Profile {
+	text := prof.Marshal(p)
+	if len(text) > size && p.Timing != nil {
+		text = prof.Marshal(WithoutDetails(p))
+	}
 	packed := &Profile{Head: &prof.Profile{Version: p.Version, Rank: p.Rank, Run: p.Run, Phase: p.Phase}, Size: len(text)}
 	packed.HasEnded = !p.CutShort() || p.State != nil && p.State.Condition == prof.Dead
 	if len(text) > maxPlain {
@@ -41,6 +46,17 @@ func OfText(p *prof.Profile, text []byte) *Profile {
 	return packed
 }
 
+// WithoutDetails returns a profile without its stacks and arrivals. They are most of
+// its text, and the part that compresses least.
+func WithoutDetails(p *prof.Profile) *prof.Profile {
+	if p.Timing == nil {
+		return p
+	}
+	lean, timing := *p, *p.Timing
+	lean.Timing, timing.Stacks, timing.Arrivals = &timing, nil, nil
+	return &lean
+}
+
 // Text reads the profile's text.
 func (p *Profile) Text() io.Reader {
 	if p.Size > maxPlain {
@@ -50,12 +66,17 @@ func (p *Profile) Text() io.Reader {
 }
 
 // Open returns the whole profile.
-func (p *Profile) Open() (*prof.Profile, error) {
-	profiles, err := prof.Read(p.Text(), "a packed profile")
-	if len(profiles) != 1 {
-		return nil, errors.Join(errors.New("a packed profile does not read back"), err)
+func (p *Profile) Open() (*prof.Profile, error) { return ReadOne(p.Text(), "a packed profile") }
+
+// ReadOne parses the text of exactly one profile. The name is as in [prof.Read].
+func ReadOne(text io.Reader, name string) (*prof.Profile, error) {
+	profiles, err := prof.Read(text, name)
+	if err != nil {
+		return nil, err
+	} else if len(profiles) != 1 {
+		return nil, fmt.Errorf("%s: %d profiles stand in the place of one", name, len(profiles))
 	}
-	return profiles[0], err
+	return profiles[0], nil
 }
 
 // Heads returns the head of each profile.

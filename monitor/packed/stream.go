@@ -1,0 +1,98 @@
+package packed
+
+import (
+	"bufio"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// The limits against decompression bombs, in unpacked bytes.
+const (
+	MaxHeader = 64 << 10  // the JSON of a host file or job file
+	MaxText   = 256 << 20 // all profiles of a host file, or one member of a job file
+	MaxJob    = 8 << 30   // a whole job file
+	NoLimit   = 1 << 62   // the history, which is its user's own and takes runs of any size
+)
+
+// TooLarge is the error for data that passes one of the limits.
+func TooLarge(limit int64) error {
+	return fmt.Errorf("it unpacks to more than %d MiB, which is the limit", limit>>20)
+}
+
+// The levels of compression.
+const (
+	Fast  = gzip.BestSpeed
+	Small = gzip.DefaultCompression
+)
+
+// spare is a compressor of level Small. A new one takes a megabyte, and allocating that
+// would hold up a job's end. A sync.Pool would seldom still have it.
+var spare atomic.Pointer[gzip.Writer]
+
+// Compress writes one gzip stream of all that fill writes.
+func Compress(out io.Writer, level int, fill func(io.Writer) error) error {
+	z, _ := gzip.NewWriterLevel(out, level) // only a wrong level fails; it allocates on the first write
+	if level == Small {
+		z = cmp.Or(spare.Swap(nil), z)
+		z.Reset(out)
+		defer spare.Store(z)
+	}
+	if err := fill(z); err != nil {
+		return err
+	}
+	return z.Close()
+}
+
+// Reader reads a gzip stream, and any line before it.
+type Reader struct {
+	in *bufio.Reader
+	z  gzip.Reader
+}
+
+// A survey reads many small files, and each would allocate a Reader's buffers anew.
+var readers = sync.Pool{New: func() any { return &Reader{in: bufio.NewReaderSize(nil, MaxHeader)} }}
+
+// NewReader returns a Reader, which the caller must release.
+func NewReader(in io.Reader) *Reader {
+	r := readers.Get().(*Reader)
+	r.in.Reset(in)
+	return r
+}
+
+// Release frees the Reader for another file.
+func (r *Reader) Release() { readers.Put(r) }
+
+// FirstLine checks that a file starts with magic, such as "gomon-job ", and version. It returns the rest of that line.
+func (r *Reader) FirstLine(magic string, version int) (rest string, err error) {
+	line, err := r.in.ReadSlice('\n')
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		return "", err
+	}
+	kind, found := strings.TrimPrefix(magic, "gomon-")+"file", 0
+	_, _ = fmt.Sscanf(string(line), magic+"%d", &found) // the comparison decides
+	rest, ok := strings.CutPrefix(string(line), fmt.Sprint(magic, found))
+	if !ok {
+		return "", errors.New("not a gomon " + kind)
+	} else if found != version {
+		return "", fmt.Errorf("%s of version %d; this gomon reads version %d", kind, found, version)
+	}
+	return rest, nil
+}
+
+// Decompress hands the stream to read, and fails if that reads more than limit bytes.
+func (r *Reader) Decompress(limit int64, read func(io.Reader) error) error {
+	if err := r.z.Reset(r.in); err != nil {
+		return err
+	}
+	text := &io.LimitedReader{R: &r.z, N: limit + 1}
+	if err := read(text); text.N > 0 {
+		return err
+	}
+	return TooLarge(limit)
+}
