@@ -73,24 +73,24 @@ func TestEveryFormGivesTheSameMatrix(t *testing.T) {
 		r := []string{ringText(0, native), ringText(1, native), ringText(2, native)}
 		all := strings.Join(r, "")
 		for name, files := range map[string][]string{
-			"joined":        {"x.prof", all},
-			"old names":     {"x_1_0.prof", r[0], "x_1_1.prof", r[1], "x_1_2.prof", r[2]},
-			"beside parts":  {"x.prof", all, "x.0.prof", r[0], "x.1.prof", r[1], "x.2.prof", r[2]},
-			"log":           {"x.log", asLog(r, "")},
-			"Open MPI 4":    {"x.log", asLog(r, "[1,N]<stdout>:")},
-			"Open MPI 5":    {"x.log", asLog(r, "[prterun-node7-41@1,N]<stderr>: ")},
-			"timestamps":    {"x.log", asLog(r, "Mon Jan  5 09:30:00 2026[1,N]<stdout>:")},
-			"srun":          {"x.log", asLog(r, "  N: ")},
-			"Hydra":         {"x.log", asLog(r, "[N] ")},
-			"no newline":    {"x.log", strings.ReplaceAll(all, "\nE\t", "\nworking...E\t")},
-			"spaces":        {"x.prof", strings.ReplaceAll(all, "\t", "   ")},
-			"hard spaces":   {"x.prof", strings.ReplaceAll(all, " bytes\t", "\u00a0bytes\u00a0")},
-			"CRLF and BOM":  {"x.prof", "\ufeff" + strings.ReplaceAll(all, "\n", "\r\n")},
-			"CR":            {"x.prof", strings.ReplaceAll(all, "\n", "\r")},
-			"UTF-16":        {"x.prof", inUTF16("\ufeff"+all, 0, 1)},
-			"UTF-16BE bare": {"x.prof", inUTF16(all, 1, 0)},
-			"gzip":          {"x.0.prof.gz", gzipped(r[0]), "x.1.prof.gz", gzipped(r[1]), "x.2.prof", r[2]},
-			"tar of a log":  {"x.tar", tarred(t, "job/out", all, "job/README", "hello")},
+			"joined":       {"x.prof", all},
+			"old names":    {"x_1_0.prof", r[0], "x_1_1.prof", r[1], "x_1_2.prof", r[2]},
+			"beside parts": {"x.prof", all, "x.0.prof", r[0], "x.1.prof", r[1], "x.2.prof", r[2]},
+			"log":          {"x.log", asLog(r, "")},
+			"Open MPI 4":   {"x.log", asLog(r, "[1,N]<stdout>:")},
+			"Open MPI 5":   {"x.log", asLog(r, "[prterun-node7-41@1,N]<stderr>: ")},
+			"timestamps":   {"x.log", asLog(r, "Mon Jan  5 09:30:00 2026[1,N]<stdout>:")},
+			"srun":         {"x.log", asLog(r, "  N: ")},
+			"Hydra":        {"x.log", asLog(r, "[N] ")},
+			"no newline":   {"x.log", strings.ReplaceAll(all, "\nE\t", "\nworking...E\t")},
+			"spaces":       {"x.prof", strings.ReplaceAll(all, "\t", "   ")},
+			"hard spaces":  {"x.prof", strings.ReplaceAll(all, " bytes\t", "\u00a0bytes\u00a0")},
+			"CRLF and BOM": {"x.prof", "\ufeff" + strings.ReplaceAll(all, "\n", "\r\n")},
+			"CR":           {"x.prof", strings.ReplaceAll(all, "\n", "\r")},
+			"UTF-16":       {"x.prof", inUTF16("\ufeff"+all, 0, 1)},
+			"UTF-16BE":     {"x.prof", inUTF16("\ufeff"+all, 1, 0)},
+			"gzip":         {"x.0.prof.gz", gzipped(r[0]), "x.1.prof.gz", gzipped(r[1]), "x.2.prof", r[2]},
+			"tar of a log": {"x.tar", tarred(t, "job/out", all, "job/README", "hello")},
 			"tar.gz": {"x.tgz", gzipped(tarred(t, "p/notes", "E\t1\t2\t", "p/x.0.prof", r[0], "p/._x.0.prof", "\x00\x05",
 				"./p/x.1.prof.gz", gzipped(r[1]), "p/x.2.prof", r[2]))},
 		} {
@@ -105,6 +105,34 @@ func TestEveryFormGivesTheSameMatrix(t *testing.T) {
 				equal(t, monagg(t, line, 0), ringCSV)
 				equal(t, monagg(t, line+" "+here+"/"+files[0], 0), ringCSV)
 			})
+		}
+	}
+}
+
+func TestAByteOrderMarkMovesNoLineNumber(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const text = "\ufeff# POINT TO POINT\r\nE\t0\t1\tmany bytes\t1 msgs sent\r\n"
+	for _, form := range []string{text[len("\ufeff"):], text, inUTF16(text, 0, 1), inUTF16(text, 1, 0)} {
+		writeFile(t, "x.prof", form)
+		monagg(t, "matrix x.prof", 2, "x.prof:2: ")
+	}
+}
+
+func TestAMarkAmidJoinedFilesHidesNoTitle(t *testing.T) {
+	t.Chdir(t.TempDir())
+	cut, _, _ := strings.Cut(ringText(1, true), "# OSC")
+	writeFile(t, "x.prof", ringText(0, true)+"\ufeff"+cut)
+	monagg(t, "matrix x.prof", 2, "the profile is truncated")
+}
+
+func TestUTF16WithoutAMarkIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, native := range []bool{false, true} {
+		for low := range 2 {
+			writeFile(t, "x.0.prof", inUTF16(ringText(0, native), low, 1-low))
+			for _, command := range []string{"matrix x.0.prof", "merge x", "profile2mat x.0.prof"} {
+				monagg(t, command, 2, "x.0.prof: holds no profile: it is binary, or UTF-16 without a byte-order mark")
+			}
 		}
 	}
 }

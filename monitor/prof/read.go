@@ -2,6 +2,7 @@ package prof
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -83,6 +84,7 @@ type reader struct {
 	line    int
 	offset  int  // the bytes in all lines so far
 	gomon   bool // a gomon header has been seen
+	found   bool // a profile has begun
 	open    map[int]*draft
 	ompi    ompiState
 	doubt   error // see suspect
@@ -120,7 +122,9 @@ func (r *reader) read(in io.Reader) error {
 	lines.Split(scanLines)
 
 	r.open, r.isProfFile = map[int]*draft{}, strings.HasSuffix(r.name, ".prof")
+	hasNUL := false
 	for lines.Scan() {
+		hasNUL = hasNUL || !r.found && bytes.IndexByte(lines.Bytes(), 0) >= 0
 		r.line++
 		r.offset += len(lines.Bytes())
 		if err := r.fault(r.parse(lines.Bytes())); err != nil {
@@ -132,7 +136,10 @@ func (r *reader) read(in io.Reader) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", r.name, err)
 	}
-	return r.finish()
+	if err := r.finish(); err != nil || r.found || !hasNUL {
+		return err
+	}
+	return fmt.Errorf("%s: %w: it is binary, or UTF-16 without a byte-order mark", r.name, ErrNoProfile)
 }
 
 // draft is a profile that is still being read.
@@ -155,7 +162,7 @@ type numberedRow struct {
 
 func (r *reader) begin(p *Profile) *draft {
 	d := r.work.newDraft(p, r.offset)
-	r.open[p.Rank], r.latest = d, nil
+	r.open[p.Rank], r.latest, r.found = d, nil, true
 	return d
 }
 

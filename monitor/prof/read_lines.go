@@ -40,7 +40,7 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 var launcherTag = regexp.MustCompile(`^(?:.*?<std(?:out|err)>:|\s*\d+:(?:\s|$)|\[\d+\])`)
 
 func stripTag(line []byte) []byte {
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	line = bytes.TrimPrefix(line, []byte("\ufeff")) // cat leaves the marks of joined files where no decoder looks
 	if len(line) < 2 || line[0] == '#' || line[0] >= 'A' && line[0] <= 'Z' && line[1] == '\t' {
 		return line // spares the usual lines the regular expression
 	}

@@ -13,8 +13,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"gomon/monitor/jobfile"
 )
@@ -29,6 +31,7 @@ type Stream struct {
 	Member  bool      // it comes from an archive
 	Changed time.Time // of a member
 	Head    []byte    // how it starts; like the reader, only for the visit
+	decoded bool      // any byte-order mark has been applied
 }
 
 // Each calls visit on the stream, or on each regular file of an archive. An
@@ -99,10 +102,9 @@ func each(s Stream, depth int, visit func(Stream)) error {
 		return each(s, depth-1, visit)
 	case bytes.HasPrefix(head[tarMagicAt:], []byte("ustar\x00")), bytes.HasPrefix(head[tarMagicAt:], []byte("ustar  \x00")):
 		return eachMember(s, depth-1, visit)
-	case starts("\xff\xfe"), n >= 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
-		s.Reader = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(s.Reader)
-	case starts("\xfe\xff"), n >= 4 && head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
-		s.Reader = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(s.Reader)
+	case head[0] >= utf8.RuneSelf && !s.decoded: // text that starts in ASCII has no mark, and is spared the copy
+		s.Reader, s.decoded = transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop)), true
+		return each(s, depth, visit)
 	}
 	for magic, format := range unsupported {
 		if starts(magic) && !s.Member {
