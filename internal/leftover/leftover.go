@@ -30,8 +30,9 @@ type File struct {
 	// IsSole means that the file serves nothing but the spool.
 	IsSole bool
 
-	head *prof.Profile
-	info os.FileInfo
+	head  *prof.Profile // without counts
+	spool counters.Spool
+	info  os.FileInfo
 }
 
 // Job is the files of one run and host.
@@ -43,53 +44,53 @@ type Job struct {
 
 // Find returns the jobs that have files of this user in some folders, oldest first. They may still run.
 func Find(folders []string) (jobs []*Job) {
-	type found struct {
-		File
-		spool counters.Spool
-	}
-	var all []found
+	var all []File
 	for _, folder := range folders {
 		paths, _ := counters.List(folder) // it need not exist
 		for _, path := range paths {
-			if f, spool, ok := describe(path); ok {
-				all = append(all, found{f, spool})
+			if f, ok := describe(path); ok {
+				all = append(all, f)
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b found) int { return a.head.Run.Start.Compare(b.head.Run.Start) })
+	slices.SortFunc(all, func(a, b File) int { return a.head.Run.Start.Compare(b.head.Run.Start) })
+	recent := map[[2]string][]*Job{} // by key and spool, the jobs that later files can still be of
 	for _, f := range all {
 		key := jobfile.KeyOf(jobfile.ForSpool(f.head, f.spool.Executable))
-		i := slices.IndexFunc(jobs, func(j *Job) bool { return j.key == key && j.Spool.Folder == f.spool.Folder && j.admits(f.head) })
-		if i < 0 {
-			i, jobs = len(jobs), append(jobs, &Job{Spool: f.spool, key: key})
+		id := [2]string{key, f.spool.Folder}
+		recent[id] = slices.DeleteFunc(recent[id], func(j *Job) bool { return !j.isRecent(f.head) })
+		if i := slices.IndexFunc(recent[id], func(j *Job) bool { return j.admits(f.head) }); i >= 0 {
+			recent[id][i].Files = append(recent[id][i].Files, f)
+		} else {
+			j := &Job{Spool: f.spool, Files: []File{f}, key: key}
+			jobs, recent[id] = append(jobs, j), append(recent[id], j)
 		}
-		jobs[i].Files = append(jobs[i].Files, f.File)
 	}
 	return jobs
 }
 
 // IsOfSiteMode reports whether a counter file is one that Find would take.
 func IsOfSiteMode(path string) bool {
-	_, _, ok := describe(path)
+	_, ok := describe(path)
 	return ok
 }
 
-func describe(path string) (f File, spool counters.Spool, ok bool) {
+func describe(path string) (f File, ok bool) {
 	// A snapshot under any other name is the user's output, stored without a keeper.
 	if _, isSnapshot, isCounters := counters.SplitName(filepath.Base(path)); !isCounters || isSnapshot {
-		return f, spool, false
+		return f, false
 	}
 	file, err := open(path)
 	if err != nil {
-		return f, spool, false
+		return f, false
 	}
 	defer file.Close() //nolint:errcheck // only read from
 	if f.info, err = file.Stat(); err != nil || !f.info.Mode().IsRegular() || int(f.info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return f, spool, false
+		return f, false
 	}
-	f.head, spool = counters.ReadSpool(file)
-	f.Path, f.IsSole = path, spool.IsSole || strings.HasPrefix(filepath.Base(path), snapshotStem)
-	return f, spool, f.head != nil
+	f.head, f.spool = counters.ReadSpool(file)
+	f.Path, f.IsSole = path, f.spool.IsSole || strings.HasPrefix(filepath.Base(path), snapshotStem)
+	return f, f.head != nil
 }
 
 func open(path string) (*os.File, error) {
@@ -98,9 +99,12 @@ func open(path string) (*os.File, error) {
 
 // admits tells runs with one id apart by their starts, and by a rank that comes twice.
 func (j *Job) admits(p *prof.Profile) bool {
-	first := &j.Files[0].head.Run
-	return p.Run.Host == first.Host && p.Run.Start.Sub(first.Start) < prof.RunSkew &&
+	return p.Run.Host == j.Files[0].head.Run.Host && j.isRecent(p) &&
 		!slices.ContainsFunc(j.Files, func(f File) bool { return f.head.Rank == p.Rank && f.head.Process() != p.Process() })
+}
+
+func (j *Job) isRecent(p *prof.Profile) bool {
+	return p.Run.Start.Sub(j.Files[0].head.Run.Start) < prof.RunSkew
 }
 
 // MayBeOf reports whether the job could be the run of a profile from [jobfile.ForSpool].
@@ -137,7 +141,7 @@ func (j *Job) Deposit(progress *jobfile.Progress, keep bool) error {
 	return damage
 }
 
-// lock also fails for a file that has gone: then someone else has been at the job.
+// lock also fails for a file that has gone, as another process has then deposited or pruned the job.
 func (j *Job) lock() (unlock func(), err error) {
 	var held []*os.File
 	unlock = func() {
@@ -187,25 +191,19 @@ func (j *Job) remove() {
 func Prune(jobs []*Job, maxAge time.Duration, maxBytes int64) {
 	var bytes int64
 	for _, j := range slices.Backward(jobs) {
-		isOld := true
+		isOld, size := true, int64(0)
 		for _, f := range j.Files {
 			isOld = isOld && time.Since(f.info.ModTime()) > maxAge
+			size += f.info.Size()
 		}
-		if isOld || bytes > maxBytes {
-			unlock, err := j.lock()
-			if err == nil {
-				j.remove()
-			}
-			unlock()
-		} else {
-			bytes += j.size()
+		if !isOld && bytes <= maxBytes {
+			bytes += size
+			continue
 		}
+		unlock, err := j.lock()
+		if err == nil {
+			j.remove()
+		}
+		unlock()
 	}
-}
-
-func (j *Job) size() (bytes int64) {
-	for _, f := range j.Files {
-		bytes += f.info.Size()
-	}
-	return bytes
 }

@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -17,15 +16,15 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Deposit is what one keeper leaves in a spool.
+// Deposit writes one host's part of a job to a spool.
 type Deposit struct {
 	spool, key string
-	size       int
+	size       int // of the world
 	progress   *Progress
 	part       part
-	written    bool
-	hasLooked  bool              // for a part to take over
-	inherited  []*packed.Profile // from that
+	written    bool              // the spool may have an open part
+	hasLooked  bool              // for the open part of a keeper that died
+	inherited  []*packed.Profile // the profiles in that part
 }
 
 // NewDeposit touches no file. The profile is of any of the keeper's ranks.
@@ -57,58 +56,59 @@ type Share struct {
 	Limit        int64 // in bytes, for the whole job
 }
 
-// Put writes a share, and with it what a keeper that died in this one's place knew of other ranks and phases.
-// After the last the part is closed, unless some rank's end is still unknown.
+// Put writes a share, together with the ranks and phases that only an earlier keeper of the host knew.
+// The last share ends the part, unless some rank's end is still unknown.
 func (d *Deposit) Put(s Share, isLast bool) error {
+	return d.inHome(func(home home) error { return d.put(home, s, isLast) })
+}
+
+func (d *Deposit) inHome(do func(home) error) error {
 	defer d.progress.rest()
+	home, err := openHome(d.spool, d.progress)
+	if err != nil {
+		return err
+	}
+	defer release(home.File)
+	return do(home)
+}
+
+func (d *Deposit) put(home home, s Share, isLast bool) error {
 	if !d.hasLooked {
 		d.hasLooked = true
-		d.inherit(s.Runs)
+		if left, profiles, ok := d.findPart(home, processesOf(s.Runs), false); ok {
+			d.part, d.written, d.inherited = left, true, profiles
+		}
 	}
-	d.progress.rest()
+	d.progress.rest() // packing asks nothing of the spool
 	runs, phases := d.withInherited(s)
 	file := Pack(runs, phases, int(s.Limit*int64(len(runs))/int64(d.size)), s.Omitted...)
+	write := func(out io.Writer) error {
+		_, err := out.Write(file)
+		return err
+	}
 	if isLast && !slices.ContainsFunc(runs, func(p *packed.Profile) bool { return !p.HasEnded }) {
-		return d.finish(file, len(runs))
+		return d.finish(home, write, len(runs))
 	}
-	return d.update(file)
-}
-
-// update replaces the keeper's part, a job file, while its ranks run.
-func (d *Deposit) update(file []byte) error {
-	home, err := openHome(d.spool, d.progress)
-	if err != nil {
-		return err
-	}
-	defer release(home.File)
 	d.written = true
-	return home.put(d.part.String(), copyOf(file), partsFolder, d.key)
+	return home.put(d.part.String(), write, partsFolder, d.key)
 }
 
-// finish leaves the last part, of so many ranks. If that completes the job, it joins the parts.
-func (d *Deposit) finish(file []byte, ranks int) error {
-	home, err := openHome(d.spool, d.progress)
-	if err != nil {
-		return err
-	}
-	defer release(home.File)
+// finish writes the ended part, of so many ranks. A host that has all ranks writes the job's own file instead.
+func (d *Deposit) finish(home home, write func(io.Writer) error, ranks int) error {
 	last := d.part
 	last.ended = ranks
-	day, name := last.joined(d.key)
+	name, folders := last.String(), []string{partsFolder, d.key}
 	if ranks == d.size {
-		if err = home.put(name, copyOf(file), day); !d.written {
-			return err
-		}
-	} else {
-		err = home.put(last.String(), copyOf(file), partsFolder, d.key)
+		day, joined := last.joined(d.key)
+		name, folders = joined, []string{day}
 	}
-	if err != nil {
+	if err := home.put(name, write, folders...); err != nil || ranks == d.size && !d.written {
 		return err
 	}
 	return d.tidy(home, last)
 }
 
-// tidy follows the writing of a part's last form. It removes the open one, and joins the parts if all have ended.
+// tidy removes the open part that an ended one replaces, and joins the job's parts if all have ended.
 func (d *Deposit) tidy(home home, last part) error {
 	dir, err := home.open(false, partsFolder, d.key)
 	if errors.Is(err, os.ErrNotExist) { // another keeper has joined them
@@ -139,7 +139,7 @@ func (d *Deposit) join(home home, dir *os.File, own part) error {
 		}
 		day, name := parts[0].joined(d.key)
 		if err := home.put(name, func(out io.Writer) error { return concatenate(out, dir, parts, home.progress) }, day); errors.Is(err, os.ErrNotExist) {
-			return nil // the other was quicker
+			return nil // another keeper has joined and removed them
 		} else if err != nil {
 			return err
 		}
@@ -182,12 +182,5 @@ func readAt(dir *os.File, name string, visit func(Member) error) (Header, error)
 	return Read(file, file.Name(), visit)
 }
 
-// remove leaves what resists: a walk passes over it.
+// remove ignores errors, as [Walk] skips parts that are outdated or joined.
 func remove(dir *os.File, p part) { _ = unix.Unlinkat(int(dir.Fd()), p.String(), 0) }
-
-func copyOf(data []byte) func(io.Writer) error {
-	return func(out io.Writer) error {
-		_, err := io.Copy(out, bytes.NewReader(data))
-		return err
-	}
-}

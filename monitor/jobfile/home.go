@@ -102,7 +102,7 @@ func (h home) put(name string, write func(io.Writer) error, folders ...string) e
 		h.progress.step()
 	}
 	if err != nil {
-		_ = unix.Unlinkat(at, draft, 0) // a walk passes over it
+		_ = unix.Unlinkat(at, draft, 0) // if it stays, Walk skips it
 	}
 	return err
 }

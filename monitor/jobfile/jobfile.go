@@ -29,7 +29,7 @@ const (
 	headerName = "job.json"
 )
 
-// Header describes the job. Whose it is, only the file's owner says.
+// Header describes the job. It names no user, since only the file's owner can be trusted for that.
 type Header struct {
 	Job        string    `json:"job"`
 	Executable string    `json:"executable"`

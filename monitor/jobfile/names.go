@@ -13,11 +13,11 @@ const (
 	maxSkew = 5 * time.Minute
 )
 
-// part is the name of the file that one keeper writes, in the folder parts/<key>.
+// part is the name of one host's file in the folder parts/<key>. A part is open while its ranks run.
 type part struct {
 	start int64  // in ms since 1970
 	host  uint32 // a hash
-	rank  int    // one of its own
+	rank  int    // any of the host's
 	ended int    // the number of its ranks once all have ended, and 0 until then
 }
 
@@ -51,7 +51,7 @@ func jobsOf(names []string) (jobs [][]part) {
 	slices.SortFunc(parts, func(a, b part) int {
 		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.rank, b.rank), cmp.Compare(b.ended, a.ended))
 	})
-	// A keeper's last part outdates the one before.
+	// An ended part outdates the open one of the same keeper.
 	parts = slices.CompactFunc(parts, func(a, b part) bool { return a.start == b.start && a.rank == b.rank })
 	var seen map[int]bool
 	for _, p := range parts {

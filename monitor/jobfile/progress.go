@@ -11,6 +11,7 @@ type Progress struct {
 	since atomic.Pointer[time.Time] // nil while nothing is asked of the spool
 }
 
+// step marks the start of a request to the spool, and rest the end of the last.
 func (p *Progress) step() { p.since.Store(new(time.Now())) }
 func (p *Progress) rest() { p.since.Store(nil) }
 

@@ -20,13 +20,13 @@ import (
 // keeper is one host of a job, with two ranks.
 type keeper struct {
 	*Deposit
-	file []byte
+	share Share
 }
 
 func keepersOf(spool string, hosts int, start time.Time) (keepers []keeper) {
 	for host := range hosts {
 		ranks := ranksOf(2*host, 2, 2*hosts, start.Add(time.Duration(host)*time.Second))
-		keepers = append(keepers, keeper{NewDeposit(spool, ranks[0], new(Progress)), Pack(packAll(ranks), nil, 1<<20)})
+		keepers = append(keepers, keeper{NewDeposit(spool, ranks[0], new(Progress)), shareOf(ranks...)})
 	}
 	return keepers
 }
@@ -66,9 +66,9 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 		var all sync.WaitGroup
 		for _, k := range keepers {
 			if r.IntN(2) == 0 {
-				must.Succeed(t, k.update(k.file))
+				must.Succeed(t, k.Put(k.share, false))
 			}
-			all.Go(func() { _ = k.finish(k.file, 2) }) // one may find that another has joined the parts
+			all.Go(func() { _ = k.Put(k.share, true) }) // one may find that another has joined the parts
 		}
 		all.Wait()
 		expectJobs(t, spool, fmt.Sprintf("%d of %[1]d", 2*len(keepers)))
@@ -81,22 +81,22 @@ func TestHostsThatStartAcrossMidnightLeaveOneFile(t *testing.T) {
 func TestPartsReadAsOneJobWhereverTheKeepersDie(t *testing.T) {
 	spool := t.TempDir()
 	k := keepersOf(spool, 3, noon)
-	must.Succeed(t, k[0].update(k[0].file))
-	must.Succeed(t, k[1].update(k[1].file))
-	must.Succeed(t, k[1].finish(k[1].file, 2))
+	must.Succeed(t, k[0].Put(k[0].share, false))
+	must.Succeed(t, k[1].Put(k[1].share, false))
+	must.Succeed(t, k[1].Put(k[1].share, true))
 	expectJobs(t, spool, "4 of 6")
-	must.Succeed(t, k[2].finish(k[2].file, 2))
+	must.Succeed(t, k[2].Put(k[2].share, true))
 	expectJobs(t, spool, "6 of 6")
 
 	// The parts are back, as if their joiner had died before it removed them.
 	before := t.TempDir()
 	must.Succeed(t, os.CopyFS(before, os.DirFS(spool)))
-	must.Succeed(t, k[0].finish(k[0].file, 2))
+	must.Succeed(t, k[0].Put(k[0].share, true))
 	must.Succeed(t, os.CopyFS(spool, os.DirFS(before)))
 	expectJobs(t, spool, "6 of 6")
 
 	for _, again := range keepersOf(spool, 3, noon.Add(time.Minute)) { // the launcher gives the same id
-		must.Succeed(t, again.update(again.file))
+		must.Succeed(t, again.Put(again.share, false))
 	}
 	expectJobs(t, spool, "6 of 6", "6 of 6")
 }
@@ -136,7 +136,7 @@ func TestLeftoverOfARankThatHungKeepsItsHours(t *testing.T) {
 	}
 }
 
-// Each host's keeper has come some way, and may have removed some counters. What is left is deposited twice.
+// Each host's keeper has done some of its steps, and may have removed some counters. What is left is deposited twice.
 func TestLeftoversCountOnce(t *testing.T) {
 	for seed := range uint64(40) {
 		spool, r := t.TempDir(), rand.New(rand.NewPCG(seed, 3))
@@ -170,7 +170,7 @@ func TestNoLinkIsFollowed(t *testing.T) {
 	must.Succeed(t, os.Symlink(elsewhere+"/other.job", spool+"/link.job"))
 	must.Succeed(t, syscall.Mkfifo(spool+"/pipe.job", 0o600))
 	for _, k := range keepersOf(spool, 2, noon) {
-		must.Succeed(t, k.finish(k.file, 2))
+		must.Succeed(t, k.Put(k.share, true))
 	}
 	expectJobs(t, spool, "4 of 4")
 	if files := filesIn(t, elsewhere); len(files) != 1 {

@@ -11,10 +11,10 @@ import (
 	"gomon/monitor/prof"
 )
 
-// A keeper can be killed between any two of its steps. So whoever deposits after it first looks
-// for what it has left, and knows that by a process that both have had.
+// A keeper can be killed between any two of its steps. So whoever deposits the same ranks later first
+// looks for the files that it wrote, and recognises them by a process that they have in common.
 
-// processes are those of a share.
+// processes is the set of processes in a [Share].
 type processes map[prof.Process]bool
 
 func processesOf(runs []*packed.Profile) processes {
@@ -26,7 +26,7 @@ func processesOf(runs []*packed.Profile) processes {
 }
 
 // areIn reports whether a job file has one of the processes, and hands over its profiles.
-// Of a file without any, only the times are known.
+// A file that omits its profiles is matched by its times.
 func (own processes) areIn(dir *os.File, name string, visit func(*prof.Profile)) (found bool) {
 	h, err := readAt(dir, name, EachProfile(name, func(p *prof.Profile) {
 		if found = found || own[p.Process()]; visit != nil {
@@ -58,17 +58,6 @@ func (d *Deposit) findPart(home home, own processes, hasEnded bool) (found part,
 	return found, nil, false
 }
 
-func (d *Deposit) inherit(runs []*packed.Profile) {
-	home, err := openHome(d.spool, d.progress)
-	if err != nil {
-		return
-	}
-	defer release(home.File)
-	if left, profiles, ok := d.findPart(home, processesOf(runs), false); ok {
-		d.part, d.written, d.inherited = left, true, profiles
-	}
-}
-
 // withInherited prefers the share's own profiles, but for a rank that had already finished.
 func (d *Deposit) withInherited(s Share) (runs, phases []*packed.Profile) {
 	type key struct{ rank, phase int }
@@ -97,7 +86,8 @@ func (d *Deposit) withInherited(s Share) (runs, phases []*packed.Profile) {
 	return runs, phases
 }
 
-// lastingUntil is for a dead rank's counters, which end with its last call although a keeper may have seen it live for hours more.
+// lastingUntil extends a profile to when its rank was last seen alive. A dead rank's counters
+// end with its last call, and it may have hung for hours after that.
 func lastingUntil(p *packed.Profile, seen time.Time) *packed.Profile {
 	if !seen.After(p.Head.Phase.End) {
 		return p
@@ -114,12 +104,10 @@ func lastingUntil(p *packed.Profile, seen time.Time) *packed.Profile {
 
 // PutLeftover is Put for the last share of a keeper that has gone, and may have written it already, whole or in part.
 func (d *Deposit) PutLeftover(s Share) error {
-	defer d.progress.rest()
-	home, err := openHome(d.spool, d.progress)
-	if err != nil {
-		return err
-	}
-	defer release(home.File)
+	return d.inHome(func(home home) error { return d.putLeftover(home, s) })
+}
+
+func (d *Deposit) putLeftover(home home, s Share) error {
 	own := processesOf(s.Runs)
 	for last, written, ok := d.findPart(home, own, true); ok; last, written, ok = d.findPart(home, own, true) {
 		isWritten := processesOf(written)
@@ -130,7 +118,7 @@ func (d *Deposit) PutLeftover(s Share) error {
 		own, d.part = processesOf(s.Runs), partOf(s.Runs[0].Head)
 	}
 	if !d.isJoined(home, own) {
-		return d.Put(s, true)
+		return d.put(home, s, true)
 	}
 	if stale, _, ok := d.findPart(home, own, false); ok {
 		return d.tidy(home, stale)
@@ -138,10 +126,11 @@ func (d *Deposit) PutLeftover(s Share) error {
 	return nil
 }
 
-// isJoined reports whether the job's one file has the processes. That is named by the start of the earliest host.
+// isJoined reports whether the joined file of the job has the processes. Its name has the start of a rank
+// on the earliest host: up to maxSkew before this part's start, or up to RunSkew after it.
 func (d *Deposit) isJoined(home home, own processes) bool {
 	firstDay, firstName := part{start: d.part.start - maxSkew.Milliseconds()}.joined(d.key)
-	lastDay, lastName := part{start: d.part.start + time.Minute.Milliseconds()}.joined(d.key)
+	lastDay, lastName := part{start: d.part.start + prof.RunSkew.Milliseconds()}.joined(d.key)
 	return slices.ContainsFunc(slices.Compact([]string{firstDay, lastDay}), func(day string) bool {
 		dir, err := home.open(false, day)
 		if err != nil {

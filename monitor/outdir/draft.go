@@ -35,7 +35,7 @@ func newDraft(t Target, p *prof.Profile) (d *draft, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = syscall.Flock(int(d.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) // one of Sweep's signs of life
+	_ = syscall.Flock(int(d.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) // so that Sweep spares it
 	if _, err = d.file.Write(prof.Marshal(p)); err == nil && t.Durable {
 		err = syncFile(d.file)
 	} else if err == nil && d.path != "" {
@@ -65,7 +65,7 @@ func (d *draft) send() error {
 	return os.NewSyscallError("close", err)
 }
 
-// name has create make the draft under a temporary name.
+// name calls create with temporary names until one is free.
 func (d *draft) name(create func(path string) error) error {
 	for {
 		path := filepath.Join(d.dir, fmt.Sprintf(".gomon-%d-%x.tmp", os.Getpid(), time.Now().UnixNano()))
@@ -89,9 +89,9 @@ func (d *draft) link(path string) error {
 	return nil
 }
 
-// take gives the draft the name if that is free, and otherwise leaves it to contest.
+// take links the draft to path. If a file is there, contest decides what to do, under that file's lock.
 func (d *draft) take(path string, contest func(holder *file) (stored bool, err error)) (stored bool, err error) {
-	for range 100 { // a link to nowhere is neither free nor there
+	for range 100 { // bounded, as a dangling symlink can be neither linked over nor opened
 		if err := d.link(path); !errors.Is(err, fs.ErrExist) {
 			return err == nil, err
 		}
@@ -140,7 +140,7 @@ func (d *draft) discard() {
 // A draft's name has its writer's process id. The second form is that of monagg 1.0.
 var draftName = regexp.MustCompile(`^\.gomon-(\d{1,9})-[0-9a-f]+\.tmp$|\.\d+\.prof\.(\d{1,9})\.tmp$`)
 
-// draftLife is longer than any writer takes, and than clocks differ.
+// draftLife is longer than any write takes, and than the hosts' clocks differ.
 const draftLife = 10 * time.Minute
 
 // Sweep removes from a folder the drafts of writers that were killed.

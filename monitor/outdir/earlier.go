@@ -23,8 +23,8 @@ type earlierRun struct {
 	folder  string // its name below earlier/, once known
 }
 
-// note takes in one file. If the surveying run has the same id, the current
-// processes are taken for its own.
+// note records one file of the run. If the surveying run has the same id, a current
+// process is assumed to belong to the surveying run.
 func (r *earlierRun) note(f *file, current, sameID bool) {
 	if f.changed.After(r.changed) {
 		r.changed = f.changed

@@ -83,10 +83,10 @@ func readWhole(path string) *prof.Profile {
 
 func sameProcess(a, b *prof.Profile) bool { return a.Version > 0 && a.Process() == b.Process() }
 
-func sameStretch(a, b *prof.Profile) bool { return sameProcess(a, b) && a.Phase.Index == b.Phase.Index }
+func samePhase(a, b *prof.Profile) bool { return sameProcess(a, b) && a.Phase.Index == b.Phase.Index }
 
 // isLocked reports whether the file's writer lives, by [counters.IsLive]. It does not
-// try one that is still blank, which would keep its maker from taking the lock.
+// probe a file that is still blank, as that could keep a starting rank from taking the lock.
 func isLocked(path string) bool {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -101,14 +101,14 @@ func isLocked(path string) bool {
 	return live
 }
 
-// lockPatience bounds the wait for a writer that was stopped with a lock in its hand.
+// lockPatience bounds the wait for a writer that was stopped while it held a lock.
 const lockPatience = 2 * time.Second
 
 // holding calls act while no other writer can take the name from the file at path.
 // It fails with fs.ErrNotExist if that file went meanwhile, and with EWOULDBLOCK
 // if another keeps the lock. Where there are no locks it goes on without.
 func holding(path string, act func(*file) error) error {
-	// NFS locks only what is open for writing. A lock on live counters would pass for their rank's.
+	// NFS locks only what is open for writing. A lock on a counter file would make its rank look alive.
 	if lock, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
 		defer lock.Close() //nolint:errcheck // not written to
 		for end := time.Now().Add(lockPatience); !strings.HasSuffix(path, counters.Extension); time.Sleep(time.Millisecond) {

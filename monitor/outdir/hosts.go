@@ -11,12 +11,12 @@ import (
 	"gomon/monitor/prof"
 )
 
-// HostName names the host file of p's rank. The text tells its keeper from others there.
+// HostName names the host file of p's rank. The string keeper tells apart the keepers of one host.
 func HostName(stem, keeper string, p *prof.Profile) hostfile.Name {
 	return hostfile.Name{Stem: stem, Host: hostfile.PlainHost(p.Run.Host), Run: keyOf(p).hash(), Keeper: hash(keeper)}
 }
 
-// Publish replaces a host file, and fills in when. It takes no lock, and does not wait for the disk.
+// Publish replaces a host file, and sets header.Written. It takes no lock, and does not wait for the disk.
 func Publish(dir string, name hostfile.Name, header hostfile.Header, packed []byte) error {
 	d := &draft{dir: dir}
 	if err := d.create(); err != nil {
@@ -60,7 +60,7 @@ func holds(f *hostfile.File, p *prof.Profile) bool {
 func Retire(dir string, name hostfile.Name) {
 	f, err := hostfile.ReadFile(filepath.Join(dir, name.String()))
 	if err == nil && !slices.ContainsFunc(f.Profiles, func(p *prof.Profile) bool { return !IsStored(dir, name.Stem, p) }) {
-		_ = os.Remove(f.Path) // if it stays, readers pass over it
+		_ = os.Remove(f.Path) // if it stays, readers prefer the profiles
 	}
 }
 
@@ -68,12 +68,12 @@ func Retire(dir string, name hostfile.Name) {
 func IsStored(dir, stem string, p *prof.Profile) bool {
 	return slices.ContainsFunc([]string{profileName(stem, p.Rank), asideName(stem, p, 0)}, func(name string) bool {
 		there := readWhole(filepath.Join(dir, name))
-		return there != nil && sameStretch(there, p) && !p.Supersedes(there)
+		return there != nil && samePhase(there, p) && !p.Supersedes(there)
 	})
 }
 
-// clearHosts moves the host files of runs that ended to earlier/. Each host sees to
-// its own and rank 0 to the rest, so that no host reads those of a run's other hosts.
+// clearHosts moves the host files of runs that ended to earlier/. Each host moves
+// its own and rank 0 the rest, so that no host reads those of a run's other hosts.
 func (s *survey) clearHosts(t Target, p *prof.Profile) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -89,7 +89,7 @@ func (s *survey) clearHosts(t Target, p *prof.Profile) {
 			}
 			if !run.running {
 				folder := run.destination(t)
-				_ = os.MkdirAll(folder, 0o777) // what resists stays
+				_ = os.MkdirAll(folder, 0o777) // if this fails, so does the move
 				if moveToFree(f.Path, filepath.Join(folder, name.String())) == nil {
 					for _, left := range f.Profiles {
 						s.enter(t, folder, left)
@@ -101,7 +101,7 @@ func (s *survey) clearHosts(t Target, p *prof.Profile) {
 	})
 }
 
-// isOver goes by the ranks' locks on this host, and by silence on another.
+// isOver reports whether a host file's run has ended: on this host by its ranks' locks, and on another by the file's age.
 func (s *survey) isOver(f *hostfile.File, here bool, p *prof.Profile) bool {
 	if !here {
 		return f.IsSilent(time.Now()) || f.Ending && f.Written.Before(s.start)

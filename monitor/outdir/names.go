@@ -19,7 +19,7 @@ func hash(text string) uint32 {
 	return h.Sum32()
 }
 
-// asideName has a tag that the ranks of p's job share.
+// asideName is p's name if another run has the plain one. Its tag is the same for all ranks of the job.
 func asideName(stem string, p *prof.Profile, try uint32) string {
 	r := &p.Run
 	return profileName(fmt.Sprintf("%s-job-%08x", stem, hash(r.Job+r.Launch+r.SlurmJob+r.SlurmTask+r.SlurmRestart)+try), p.Rank)

@@ -1,12 +1,12 @@
 // Package outdir gives profiles their names in a folder that other runs use too.
 //
-// [Writer.Store] serves a run that is under way: it takes the place of the runs
-// that ended before it, and steps aside for those beside it. [Recover]
-// serves a dead rank, and removes nothing. Writers on many hosts share a folder
-// with no word between them: a free name is taken by link, which only one can
-// win, and a file loses its name only under its lock.
+// [Writer.Store] is for a running job. It moves the files of runs that have ended to earlier/,
+// and takes a name with its job's tag if another running job has the plain one. [Recover] is for
+// a dead rank, and removes nothing. Writers on many hosts share a folder without communicating:
+// a free name is taken by link(2), which only one can win, and a file is renamed or replaced
+// only under its lock.
 //
-// The runs that ended move to earlier/, where only repeats of one command are ever pruned.
+// Below earlier/, only repeats of one command are ever pruned.
 // A job on another host that has written nothing since this one began looks ended, so
 // its phases so far move. Files under a prefix given through MPI_T move only when the
 // new run uses that prefix.
@@ -34,7 +34,7 @@ type Writer struct {
 
 // Target says where a profile goes.
 type Target struct {
-	Dir     string // an existing folder; the text may stand for another one in the next call
+	Dir     string // an existing folder; the same path may lead to another one in the next call
 	Stem    string // the file is Stem.<rank>.prof
 	Output  string // the whole-run stem if Dir is the run's output folder, else ""
 	LiveDir string // the folder of this rank's counter file, or ""
@@ -68,7 +68,7 @@ func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
 			case holder.Version == 0 && holder.changed.Before(p.Run.Start):
 			case !sameProcess(holder.Profile, p):
 				return false, nil
-			case p.CutShort() && !holder.CutShort() && sameStretch(holder.Profile, p):
+			case p.CutShort() && !holder.CutShort() && samePhase(holder.Profile, p):
 				return true, nil // the rank died after it had finished
 			}
 			return true, d.replace(holder.path)
@@ -85,7 +85,7 @@ func (w *Writer) Store(t Target, p *prof.Profile) (name string, err error) {
 		}
 	}
 	snapshot := t.path(fmt.Sprintf("%s.%d%s", t.Stem, p.Rank, counters.Extension))
-	if f, err := describe(snapshot); err == nil && sameStretch(f.Profile, p) && !f.Supersedes(p) {
+	if f, err := describe(snapshot); err == nil && samePhase(f.Profile, p) && !f.Supersedes(p) {
 		_ = os.Remove(snapshot) // if it stays, readers count the phase once all the same
 	}
 	s.prune(t)
@@ -112,13 +112,13 @@ func Recover(t Target, p *prof.Profile, note func(format string, args ...any)) (
 	defer d.discard()
 	plain := profileName(t.Stem, p.Rank)
 	for name = range names(t.Stem, p) {
-		if holder, err := describe(t.path(asideName(t.Stem, p, 0))); name == plain && err == nil && sameStretch(holder.Profile, p) {
+		if holder, err := describe(t.path(asideName(t.Stem, p, 0))); name == plain && err == nil && samePhase(holder.Profile, p) {
 			continue // it has been set aside before
 		}
 		isNew := true
 		stored, err := d.take(t.path(name), func(holder *file) (bool, error) {
 			switch {
-			case sameStretch(holder.Profile, p):
+			case samePhase(holder.Profile, p):
 				isNew = false
 				return true, d.update(holder.path, p)
 			case name != plain || holder.Run.Start.After(p.Run.Start):
@@ -156,7 +156,7 @@ func setAside(t Target, holder *file, rank int) (path string, err error) {
 		if err := link(holder.path, path); !errors.Is(err, fs.ErrExist) {
 			return path, err
 		}
-		if there, held := readWhole(path), readWhole(holder.path); there != nil && held != nil && sameStretch(there, held) && !held.Supersedes(there) {
+		if there, held := readWhole(path), readWhole(holder.path); there != nil && held != nil && samePhase(there, held) && !held.Supersedes(there) {
 			return path, nil
 		}
 	}

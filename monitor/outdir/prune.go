@@ -15,12 +15,12 @@ import (
 // maxAlike is how many runs of one kind stay below earlier/.
 const maxAlike = 20
 
-// The index has a folder for each kind, and there an empty one, START-FOLDER, for each run.
-// Pruning thus reads nothing of other kinds, and passes over what older releases left.
+// The index has a folder for each kind of run (see kindOf), which holds an empty folder, START-FOLDER, for each run.
+// So pruning reads nothing of other kinds, and skips runs that are not in the index.
 // A rank without a keeper has the same index, in prune.c.
 const indexName = ".alike"
 
-// kindOf is the same for runs that look like repeats. The tasks of an array are a sweep.
+// kindOf is the same for runs that look like repeats. The tasks of a Slurm array differ, as each has its own input.
 func kindOf(p *prof.Profile, output string) string {
 	return fmt.Sprintf("%s\n%s\n%d\n%s\n%s", output, p.Run.Command, p.Run.Size, p.Run.SlurmRestart, p.Run.SlurmTask)
 }
@@ -67,7 +67,7 @@ func (s *survey) prune(t Target) {
 				}
 				removeRun(t, dir, kind, start)
 			}
-			_ = os.Remove(filepath.Join(t.index(kind), name)) // last, so that the next run ends a removal that was cut short
+			_ = os.Remove(filepath.Join(t.index(kind), name)) // last, so that the next run completes an interrupted removal
 		}
 	}
 }
@@ -86,7 +86,7 @@ func removeRun(t Target, dir, kind, start string) {
 		}
 	}
 	for _, name := range own {
-		_ = os.Remove(filepath.Join(dir, name)) // another host may be at it too
+		_ = os.Remove(filepath.Join(dir, name)) // another host may be removing it too
 	}
 	_ = os.Remove(dir) // it stays if the user has files there
 }

@@ -28,7 +28,7 @@ func EarlierRuns(dir string) (runs []Kept) {
 	return runs
 }
 
-// runsIn finds a run for each life of the lowest rank. There are several if runs with one id ran at once.
+// runsIn finds a run for each process that had the lowest rank. There are several if runs with one id ran at once.
 func runsIn(dir string) []prof.Run {
 	byRank := map[int][]string{}
 	for _, name := range list(dir) {

@@ -17,8 +17,8 @@ import (
 // survey is what a run found in a folder when it first stored a profile there.
 //
 // Each rank clears away the earlier files of its own number, and rank 0 those of
-// ranks that the run lacks. Hosts thus judge an earlier run while others already
-// take it apart, and agree on its folder below earlier/ by its id.
+// ranks that the run lacks. So one host may still be reading an earlier run's files
+// while another moves them. They agree on its folder below earlier/ by the run's id.
 type survey struct {
 	ranks map[int]prof.Process // those that have stored; under the Writer's lock
 
@@ -74,8 +74,8 @@ func (w *Writer) survey(t Target, p *prof.Profile, start time.Time) (*survey, er
 	return s, nil
 }
 
-// makeRoom clears away p's share of the earlier runs. What resists stays, and p
-// then gets another name.
+// makeRoom clears away p's share of the earlier runs. A file that cannot be moved stays,
+// and p then gets another name.
 func (s *survey) makeRoom(t Target, p *prof.Profile) {
 	stem, _ := splitPhase(t.Stem, t.Output)
 	stems := []string{stem}
@@ -100,9 +100,9 @@ func (s *survey) makeRoom(t Target, p *prof.Profile) {
 	}
 }
 
-// finishMove moves all ranks' files of a run that ended just before this host's
-// ranks began. Those of another host may have begun sooner, and leave their share.
-// It cannot tell a run with the same id from its own dead ranks.
+// finishMove moves all ranks' files of a run that ended just before this host's ranks began. Another
+// host's ranks may have begun before that end, and then take the run for live and leave its files.
+// A run with this one's id is skipped, as its files look like those of this run's dead ranks.
 func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlierRun) {
 	s.mu.Lock()
 	recent := s.start.Sub(run.changed) < prof.RunSkew
@@ -117,8 +117,8 @@ func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlier
 	}
 }
 
-// judge learns what the files of a stem say of their runs. It reads a rank's
-// whole-run files and its last phase only, since every host does this.
+// judge finds out which runs the files of a stem are of, and which of them have ended.
+// It reads a rank's whole-run files and its last phase only, since every host does this.
 func (s *survey) judge(t Target, stem string, p *prof.Profile) (clearing *sync.Once) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -197,7 +197,7 @@ func (e entry) fits(f *file) bool {
 }
 
 // isCurrent reports whether f's process lives, or did after this run began.
-// The time of a dead rank's profile says nothing: it is written after the death.
+// The file time of a cut-short profile is no evidence, as it is written after the rank's death.
 func (s *survey) isCurrent(f *file) bool {
 	return f.live || s.running[liveName(f.Profile)] || f.Run.Start.After(s.start) ||
 		!f.CutShort() && (!f.changed.Before(s.start) || !f.Phase.End.Before(s.start))

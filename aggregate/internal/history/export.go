@@ -32,7 +32,7 @@ func (db DB) Export(name, dir string) (int, error) {
 	}
 	defer os.RemoveAll(scratch)
 	names := exportNames{given: map[string]string{}, taken: map[string]bool{}, folders: map[string]int{}}
-	inPhase := map[string]bool{} // by file: a marker holds until the next
+	inPhase := map[string]bool{} // by file: a phase marker applies to all text up to the next
 	if err := db.sources(name, func(s source) error {
 		file, marked := names.of(s.file), bytes.HasPrefix(s.text, []byte(phaseMarker))
 		if inPhase[file] && !marked {

@@ -17,8 +17,8 @@ import (
 
 const (
 	dyingTime  = 5 * time.Second        // how long ranks may outlast the launcher that killed them
-	killTime   = 500 * time.Millisecond // how long a kill may be on its way with no sign of it
-	keeperTime = 200 * time.Millisecond // how long a keeper takes over a dead rank
+	killTime   = 500 * time.Millisecond // how long a signal may take to arrive
+	keeperTime = 200 * time.Millisecond // how long a keeper needs to store a dead rank's profile
 )
 
 // AfterDeaths returns what read finds once no rank in it lives, or those that
@@ -47,8 +47,8 @@ func await(read func() ([]*counters.File, []error), patience func([]*counters.Fi
 	}
 }
 
-// afterKeeper leaves dead ranks to their keeper for as long as their number falls.
-// Both at once would lose no rank, but treat the run before in two ways.
+// afterKeeper leaves dead ranks to their keeper for as long as their number falls. Storing them at the
+// same time would lose none, but the keeper moves an earlier run's files to earlier/, and recovery renames them.
 func afterKeeper(read func() ([]*counters.File, []error), files []*counters.File, errs []error) ([]*counters.File, []error) {
 	for before := math.MaxInt; ; files, errs = read() {
 		dead := 0
@@ -65,7 +65,7 @@ func afterKeeper(read func() ([]*counters.File, []error), files []*counters.File
 	}
 }
 
-// someDying counts in the ranks of a job that has lost one: its launcher kills the rest.
+// someDying includes the ranks of a job that has lost one, since its launcher kills the rest.
 func someDying(files []*counters.File) bool {
 	lost := map[prof.World]bool{}
 	for _, f := range files {

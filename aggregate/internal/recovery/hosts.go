@@ -24,7 +24,7 @@ type Hosts struct {
 
 // RecoverHosts stores the ranks that have nothing newer than the host files at paths, each
 // a folder or a file. Call it after [Recovery.Recover], with this host's counter files:
-// they tell whether its ranks live, which of another host only silence does.
+// they tell whether its ranks live. Those of another host count as dead once its file is overdue.
 func (r *Recovery) RecoverHosts(paths []string, local []*counters.File) (Hosts, error) {
 	lives := map[prof.Process]bool{}
 	for _, f := range local {
@@ -34,7 +34,7 @@ func (r *Recovery) RecoverHosts(paths []string, local []*counters.File) (Hosts, 
 	result := Hosts{Found: len(files) + len(errs)}
 	for _, f := range files {
 		dir := cmp.Or(r.Dir, filepath.Dir(f.Path))
-		name, _ := hostfile.ParseName(filepath.Base(f.Path)) // ReadAll went by it
+		name, _ := hostfile.ParseName(filepath.Base(f.Path)) // ReadAll has checked it
 		if slices.ContainsFunc(f.Profiles, func(p *prof.Profile) bool {
 			live, known := lives[p.Process()]
 			return live || !known && f.WasRunning(p) && !f.IsSilent(time.Now()) && !outdir.IsStored(dir, name.Stem, p)

@@ -19,7 +19,7 @@ import (
 type Recovery struct {
 	Dir  string // if empty, each profile goes beside its counter file
 	Keep bool   // leave the counter files
-	// Deposited has the counter files of site mode that their spool has got. Any other of those stays.
+	// Deposited has the counter files that a spool has received. Other files of site mode are never removed.
 	Deposited map[string]bool
 	Note      func(format string, args ...any)
 

@@ -30,7 +30,7 @@ type Stream struct {
 	Name    string    // a member of an archive is ARCHIVE/MEMBER
 	Member  bool      // it comes from an archive
 	Changed time.Time // of a member
-	Head    []byte    // how it starts; like the reader, only for the visit
+	Head    []byte    // how it starts; like the reader, valid only during the visit
 	decoded bool      // any byte-order mark has been applied
 }
 
