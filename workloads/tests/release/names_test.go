@@ -16,16 +16,17 @@ import (
 	"gomon/workloads/mpitest"
 )
 
-// currentNames returns a line for each thing outside Go that users may rely on.
-func currentNames(t *testing.T) (names []string) {
+// currentNames returns a line for each name that the tree offers, documented or not, and the help of all commands.
+func currentNames(t *testing.T) (names []string, help string) {
 	t.Helper()
 	root, monbench := mpitest.Root(t), mpitest.Monbench(t, launch.MPICH)
+	var helps strings.Builder
 	for kind, found := range map[string][]string{
 		"symbol":            symbols(t, mpitest.Shim(t)),
 		"MPI_T variable":    performanceVariables(t),
 		"shim's variable":   environmentVariables(t, root, ".c", ".h"),
 		"monagg's variable": environmentVariables(t, root, ".go"),
-		"command":           slices.Concat(commandLine(t, []string{mpitest.Monagg(t)}, nil), commandLine(t, []string{monbench}, nil)),
+		"command":           slices.Concat(commandLine(t, &helps, []string{mpitest.Monagg(t)}, nil), commandLine(t, &helps, []string{monbench}, nil)),
 		"make":              captures(makeTarget, must.Read(t, filepath.Join(root, "Makefile"))),
 	} {
 		if len(found) == 0 {
@@ -40,7 +41,7 @@ func currentNames(t *testing.T) (names []string) {
 		names = append(names, "command monbench --version")
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(names), helps.String()
 }
 
 func recordNames(names []string) string { return strings.Join(names, "\n") + "\n" }
@@ -107,16 +108,17 @@ func environmentVariables(t *testing.T, root string, extensions ...string) (name
 	return names
 }
 
-// commandLine reads from their help a command, its flags and the commands below it.
-func commandLine(t *testing.T, args, siblings []string) []string {
+// commandLine reads from their help a command, its flags and the commands below it. It adds that help to helps.
+func commandLine(t *testing.T, helps *strings.Builder, args, siblings []string) []string {
 	t.Helper()
 	help := mpitest.Run(t, mpitest.Job{Args: slices.Concat(args, []string{"--help"}), Bare: true}).Stdout
+	helps.WriteString(help)
 	command := strings.Join(slices.Concat([]string{filepath.Base(args[0])}, args[1:]), " ")
 	names := append(flagsIn(command, help), command)
 	below := captures(commandRow, strings.Join(captures(commandList, help), ""))
 	if !slices.Equal(below, siblings) { // the default command lists its siblings
 		for _, name := range below {
-			names = append(names, commandLine(t, slices.Concat(args, []string{name}), below)...)
+			names = append(names, commandLine(t, helps, slices.Concat(args, []string{name}), below)...)
 		}
 	}
 	return names

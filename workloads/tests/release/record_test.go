@@ -15,7 +15,8 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 
 func TestReleaseStillWorks(t *testing.T) {
 	const namesFile = "testdata/names.txt"
-	names := currentNames(t)
+	names, help := currentNames(t)
+	// Against all names, so that rewording a doc neither breaks a promise nor takes it back.
 	for _, name := range lost(must.Read(t, namesFile), names) {
 		t.Errorf("the last release had this, and it is gone or changed: %s", name)
 	}
@@ -23,5 +24,5 @@ func TestReleaseStillWorks(t *testing.T) {
 		return
 	}
 	header := "# Release " + *newRelease + `, as "make release-record" wrote it.` + "\n"
-	must.Succeed(t, os.WriteFile(namesFile, []byte(header+recordNames(names)), 0o644))
+	must.Succeed(t, os.WriteFile(namesFile, []byte(header+recordNames(documented(names, userDocs(t)+help))), 0o644))
 }
