@@ -2,6 +2,7 @@ package unpack
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
 	"cmp"
 	"compress/bzip2"
@@ -30,7 +31,7 @@ type Stream struct {
 	Name    string    // a member of an archive is ARCHIVE/MEMBER
 	Member  bool      // it comes from an archive
 	Changed time.Time // of a member
-	Head    []byte    // how it starts; like the reader, valid only during the visit
+	Head    []byte    // how it starts; valid only until the first read
 	decoded bool      // any byte-order mark has been applied
 }
 
@@ -62,27 +63,25 @@ var unsupported = map[string]string{"PK\x03\x04": "zip", "\xfd7zXZ\x00": "xz", "
 
 const headSize = 512
 
-// heads spares a run of small files a sixth of its garbage.
-var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
+// buffers spares a run of small files a sixth of its garbage. Reads longer than a head bypass them.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, headSize) }}
 
 func each(s Stream, depth int, visit func(Stream)) error {
 	const tarMagicAt = 257
 	if depth == 0 {
 		return fmt.Errorf("%s: it is packed more than %d times over", s.Name, maxDepth-1)
 	}
-	room := heads.Get().(*[headSize]byte)
-	defer heads.Put(room)
-	head := room[:]
-	clear(head)
-	n, err := fill(s, head)
-	if err != nil {
+	in := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(in)
+	in.Reset(s.Reader)
+	head, err := in.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s: %w", s.Name, err)
 	}
-	s.Head = head[:n]
-	s.Reader = io.MultiReader(bytes.NewReader(s.Head), s.Reader)
-	starts := func(magic string) bool { return bytes.HasPrefix(s.Head, []byte(magic)) }
+	s.Reader, s.Head = in, head
+	has := func(at int, magic string) bool { return bytes.HasPrefix(head[min(at, len(head)):], []byte(magic)) }
 	switch {
-	case starts(jobfile.Magic):
+	case has(0, jobfile.Magic):
 		_, err := jobfile.Read(s, s.Name, func(m jobfile.Member) error {
 			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, func(inner Stream) {
 				if bytes.HasPrefix(inner.Head, []byte("# POINT")) { // Open MPI's files have no time but this
@@ -92,41 +91,27 @@ func each(s Stream, depth int, visit func(Stream)) error {
 			})
 		})
 		return err
-	case starts("\x1f\x8b"):
-		if s.Reader, err = gzip.NewReader(s.Reader); err != nil {
+	case has(0, "\x1f\x8b"):
+		if s.Reader, err = gzip.NewReader(s); err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		return each(s, depth-1, visit)
-	case starts("BZh") && n > 10 && string(head[4:10]) == "1AY&SY":
-		s.Reader = bzip2.NewReader(s.Reader)
+	case has(0, "BZh") && has(4, "1AY&SY"):
+		s.Reader = bzip2.NewReader(s)
 		return each(s, depth-1, visit)
-	case bytes.HasPrefix(head[tarMagicAt:], []byte("ustar\x00")), bytes.HasPrefix(head[tarMagicAt:], []byte("ustar  \x00")):
+	case has(tarMagicAt, "ustar\x00"), has(tarMagicAt, "ustar  \x00"):
 		return eachMember(s, depth-1, visit)
-	case head[0] >= utf8.RuneSelf && !s.decoded: // text that starts in ASCII has no mark, and is spared the copy
+	case len(head) > 0 && head[0] >= utf8.RuneSelf && !s.decoded: // text that starts in ASCII has no mark, and is spared the copy
 		s.Reader, s.decoded = transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop)), true
 		return each(s, depth, visit)
 	}
 	for magic, format := range unsupported {
-		if starts(magic) && !s.Member {
+		if has(0, magic) && !s.Member {
 			return fmt.Errorf("%s: monagg does not read %s files: unpack it first", s.Name, format)
 		}
 	}
 	visit(s)
 	return nil
-}
-
-// fill differs from io.ReadFull in that a short file is no error, while a
-// compressed one that was cut off still is.
-func fill(in io.Reader, buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = in.Read(buffer[n:])
-		n += more
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return n, err
 }
 
 func eachMember(archive Stream, depth int, visit func(Stream)) error {
