@@ -81,13 +81,14 @@ func (w *writer) standardRows() {
 	} {
 		w.printf("# %s\n", section.title)
 		for ; len(rows) > 0 && strings.IndexByte(section.letters, rows[0].Letter) >= 0; rows = rows[1:] {
-			w.standardRow(&rows[0])
+			w.text = AppendRow(w.text, w.p.Rank, &rows[0])
 		}
 	}
 }
 
-func (w *writer) standardRow(row *Row) {
-	w.printf("%c\t%d\t%d\t%d bytes\t%d msgs sent", row.Letter, w.p.Rank, row.Peer, row.Bytes, row.Msgs)
+// AppendRow appends the standard line for a row of rank.
+func AppendRow(text []byte, rank int, row *Row) []byte {
+	text = fmt.Appendf(text, "%c\t%d\t%d\t%d bytes\t%d msgs sent", row.Letter, rank, row.Peer, row.Bytes, row.Msgs)
 	if len(row.Sizes) > 0 {
 		var dense [NumBuckets]uint64
 		for _, bin := range row.Sizes {
@@ -95,11 +96,11 @@ func (w *writer) standardRow(row *Row) {
 		}
 		separator := byte('\t')
 		for _, msgs := range dense {
-			w.text = strconv.AppendUint(append(w.text, separator), msgs, 10)
+			text = strconv.AppendUint(append(text, separator), msgs, 10)
 			separator = ','
 		}
 	}
-	w.text = append(w.text, '\n')
+	return append(text, '\n')
 }
 
 func (w *writer) standardComms() {

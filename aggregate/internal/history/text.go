@@ -61,19 +61,7 @@ func appendRows(text []byte, p *prof.Profile, kinds prof.Kinds) []byte {
 		if f.Dir == prof.In {
 			letter = 'R'
 		}
-		text = fmt.Appendf(text, "%c\t%d\t%d\t%d bytes\t%d msgs sent", letter, p.Rank, f.Peer, f.Bytes, f.Msgs)
-		if len(f.Sizes) > 0 {
-			var dense [prof.NumBuckets]uint64
-			for _, bin := range f.Sizes {
-				dense[bin.Bucket] = bin.Msgs
-			}
-			separator := byte('\t')
-			for _, msgs := range dense {
-				text = strconv.AppendUint(append(text, separator), msgs, 10)
-				separator = ','
-			}
-		}
-		text = append(text, '\n')
+		text = prof.AppendRow(text, p.Rank, &prof.Row{Letter: letter, Peer: f.Peer, Volume: f.Volume, Sizes: f.Sizes})
 	}
 	return text
 }
