@@ -123,32 +123,19 @@ func readOnce(path string) (*File, error) {
 // Read checks a host file. Its errors have the path.
 func Read(in io.Reader, path string) (*File, error) {
 	f := &File{Path: path}
-	if err := f.read(in); err != nil {
+	if err := packed.Read(io.LimitReader(in, packed.MaxText), Magic, version, packed.MaxText, f.read); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
 
-func (f *File) read(in io.Reader) error {
-	r := packed.NewReader(io.LimitReader(in, packed.MaxText))
-	defer r.Release()
-	header, err := r.FirstLine(Magic, version)
-	if err != nil {
-		return err
-	}
+func (f *File) read(header string, text io.Reader) (err error) {
 	if err := json.Unmarshal([]byte(header), &f.Header); err != nil {
-		return fmt.Errorf("damaged host file: line 1: %w", err)
+		return fmt.Errorf("line 1: %w", err)
 	}
 	if f.Written.IsZero() || f.Next <= 0 || f.Next > time.Hour {
-		return errors.New("damaged host file: line 1: it does not say when it was written and is due again")
+		return errors.New("line 1: it does not say when it was written and is due again")
 	}
-	if err := r.Decompress(packed.MaxText, f.readProfiles); err != nil {
-		return fmt.Errorf("damaged host file: %w", err)
-	}
-	return nil
-}
-
-func (f *File) readProfiles(text io.Reader) (err error) {
 	if f.Profiles, err = prof.Read(text, "its text"); err != nil {
 		return err
 	}

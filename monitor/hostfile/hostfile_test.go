@@ -41,12 +41,12 @@ func TestVersion1(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	whole := string(fixture(t))
-	line, _, _ := strings.Cut(whole, "\n")
+	line, body, _ := strings.Cut(whole, "\n")
 	for text, want := range map[string]string{
 		"":                                      "f: not a gomon host file",
 		strings.Replace(whole, " 1 ", " 2 ", 1): "f: host file of version 2",
-		Magic + "1 {}\n":                        "f: damaged host file: line 1",
-		Magic + "1 {" + strings.Repeat(" ", 1<<20): "f: damaged host file: line 1",
+		Magic + "1 {}\n" + body:                 "f: damaged host file: line 1",
+		Magic + "1 {" + strings.Repeat(" ", 1<<20): "f: damaged host file",
 		line + "\n":          "f: damaged host file",
 		whole[:len(whole)-5]: "f: damaged host file",
 	} {

@@ -133,15 +133,11 @@ func writeTar(out io.Writer, h Header, fill func(add func(Member) error) error) 
 // The checksum comes last, so after an error all that was handed over is void.
 // Its own errors start with name; those of visit are returned as they are.
 func Read(in io.Reader, name string, visit func(Member) error) (h Header, err error) {
-	r := packed.NewReader(in)
-	defer r.Release()
-	if rest, err := r.FirstLine(Magic, version); err != nil {
-		return h, fmt.Errorf("%s: %w", name, err)
-	} else if rest != "\n" {
-		return h, fmt.Errorf("%s: not a gomon job file", name)
-	}
 	var visitErr error
-	if err := r.Decompress(packed.MaxJob, func(z io.Reader) (err error) {
+	if err := packed.Read(in, Magic, version, packed.MaxJob, func(rest string, z io.Reader) (err error) {
+		if rest != "\n" {
+			return errors.New("line 1 goes on after the version")
+		}
 		archive := tar.NewReader(z)
 		if h, err = readHeader(archive); err != nil || visit == nil {
 			return err
@@ -151,7 +147,7 @@ func Read(in io.Reader, name string, visit func(Member) error) (h Header, err er
 			return visitErr
 		})
 	}); err != nil {
-		return Header{}, cmp.Or(visitErr, fmt.Errorf("%s: damaged job file: %w", name, err))
+		return Header{}, cmp.Or(visitErr, fmt.Errorf("%s: %w", name, err))
 	}
 	return h, nil
 }

@@ -38,12 +38,11 @@ func TestAStreamIsReadUpToItsLimit(t *testing.T) {
 		}))
 		for limit, want := range map[int64]error{size: nil, size - 1: TooLarge(size - 1), size / 2: TooLarge(size / 2)} {
 			var read int64
-			r := NewReader(bytes.NewReader(stream.Bytes()))
-			err := r.Decompress(limit, func(text io.Reader) (err error) {
+			err := Decompress(bytes.NewReader(stream.Bytes()), limit, func(text io.Reader) (err error) {
 				read, err = io.Copy(io.Discard, text)
 				return err
 			})
-			if r.Release(); fmt.Sprint(err) != fmt.Sprint(want) || read != min(size, limit+1) {
+			if fmt.Sprint(err) != fmt.Sprint(want) || read != min(size, limit+1) {
 				t.Errorf("with a limit of %d it reads %d bytes and gives %v, want %v", limit, read, err, want)
 			}
 		}

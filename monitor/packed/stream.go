@@ -49,50 +49,46 @@ func Compress(out io.Writer, level int, fill func(io.Writer) error) error {
 	return z.Close()
 }
 
-// Reader reads a gzip stream, and any line before it.
-type Reader struct {
-	in *bufio.Reader
-	z  gzip.Reader
+// A survey reads many small files, and each would allocate these anew.
+var (
+	buffers       = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, MaxHeader) }}
+	decompressors = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+// Decompress hands a gzip stream's content to read, and fails if that reads more than limit bytes.
+func Decompress(in io.Reader, limit int64, read func(io.Reader) error) error {
+	z := decompressors.Get().(*gzip.Reader)
+	defer decompressors.Put(z)
+	if err := z.Reset(in); err != nil {
+		return err
+	}
+	content := &io.LimitedReader{R: z, N: limit + 1}
+	if err := read(content); content.N > 0 {
+		return err
+	}
+	return TooLarge(limit)
 }
 
-// A survey reads many small files, and each would allocate a Reader's buffers anew.
-var readers = sync.Pool{New: func() any { return &Reader{in: bufio.NewReaderSize(nil, MaxHeader)} }}
-
-// NewReader returns a Reader, which the caller must release.
-func NewReader(in io.Reader) *Reader {
-	r := readers.Get().(*Reader)
-	r.in.Reset(in)
-	return r
-}
-
-// Release frees the Reader for another file.
-func (r *Reader) Release() { readers.Put(r) }
-
-// FirstLine checks that a file starts with magic, such as "gomon-job ", and version. It returns the rest of that line.
-func (r *Reader) FirstLine(magic string, version int) (rest string, err error) {
-	line, err := r.in.ReadSlice('\n')
+// Read is Decompress for a file whose first line starts with magic, such as "gomon-job ", and
+// version. It also hands over the rest of that line. An error of read marks the file as damaged.
+func Read(file io.Reader, magic string, version int, limit int64, read func(rest string, content io.Reader) error) error {
+	in := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(in)
+	in.Reset(file)
+	line, err := in.ReadSlice('\n')
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
-		return "", err
+		return err
 	}
 	kind, found := strings.TrimPrefix(magic, "gomon-")+"file", 0
 	_, _ = fmt.Sscanf(string(line), magic+"%d", &found) // the comparison decides
 	rest, ok := strings.CutPrefix(string(line), fmt.Sprint(magic, found))
 	if !ok {
-		return "", errors.New("not a gomon " + kind)
+		return errors.New("not a gomon " + kind)
 	} else if found != version {
-		return "", fmt.Errorf("%s of version %d; this gomon reads version %d", kind, found, version)
+		return fmt.Errorf("%s of version %d; this gomon reads version %d", kind, found, version)
 	}
-	return rest, nil
-}
-
-// Decompress hands the stream to read, and fails if that reads more than limit bytes.
-func (r *Reader) Decompress(limit int64, read func(io.Reader) error) error {
-	if err := r.z.Reset(r.in); err != nil {
-		return err
+	if err := Decompress(in, limit, func(content io.Reader) error { return read(rest, content) }); err != nil {
+		return fmt.Errorf("damaged %s: %w", kind, err)
 	}
-	text := &io.LimitedReader{R: &r.z, N: limit + 1}
-	if err := read(text); text.N > 0 {
-		return err
-	}
-	return TooLarge(limit)
+	return nil
 }

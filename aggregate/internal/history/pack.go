@@ -114,9 +114,7 @@ func (db DB) sources(name string, each func(source) error) error {
 	if err != nil {
 		return err
 	}
-	r := packed.NewReader(bytes.NewReader(stream))
-	defer r.Release()
-	if err := r.Decompress(packed.NoLimit, func(text io.Reader) error { return readSources(text, each) }); err != nil {
+	if err := packed.Decompress(bytes.NewReader(stream), packed.NoLimit, func(text io.Reader) error { return readSources(text, each) }); err != nil {
 		return fmt.Errorf("%s%s: %w", load.StoredMark, name, err)
 	}
 	return nil
