@@ -11,10 +11,10 @@ typedef void errhandler_fn(uintptr_t, uintptr_t, ...);
 /* A handler is not told which it is, so each of the program's functions needs a stand-in of its own.
  * Those beyond the last go without. */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define EACH_STAND_IN(X) EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03)
-enum { STAND_INS = 32 };
+#define EACH_TRAMPOLINE(X) EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03)
+enum { TRAMPOLINES = 32 };
 
-static void *_Atomic functions[STAND_INS];
+static void *_Atomic functions[TRAMPOLINES];
 
 /* A call that is not clocked looks at the note only if the timer has news. */
 static void note_run(void) {
@@ -23,28 +23,28 @@ static void note_run(void) {
 }
 
 #define DEFINE(n)                                                                                   \
-    static void stand_in_##n(uintptr_t object, uintptr_t code, uintptr_t third, uintptr_t fourth) { \
+    static void trampoline_##n(uintptr_t object, uintptr_t code, uintptr_t third, uintptr_t fourth) { \
         ((errhandler_fn *)functions[n])(object, code, third, fourth);                               \
         note_run();                                                                                 \
     }
-EACH_STAND_IN(DEFINE)
+EACH_TRAMPOLINE(DEFINE)
 
-static void *stand_in_for(void *function) {
-#define ADDRESS(n) stand_in_##n,
-    static void *const stand_ins[STAND_INS] = {EACH_STAND_IN(ADDRESS)};
+static void *trampoline_for(void *function) {
+#define ADDRESS(n) trampoline_##n,
+    static void *const trampolines[TRAMPOLINES] = {EACH_TRAMPOLINE(ADDRESS)};
     /* Behind another tool, the call arrives twice. */
-    for (size_t i = 0; function && i < STAND_INS && function != stand_ins[i]; i++) {
+    for (size_t i = 0; function && i < TRAMPOLINES && function != trampolines[i]; i++) {
         void *known = NULL;
         if (atomic_compare_exchange_strong(&functions[i], &known, function) || known == function)
-            return stand_ins[i];
+            return trampolines[i];
     }
     return function;
 }
 
 int around_Comm_create_errhandler(Comm_create_errhandler_fn *next, void *function, void *result) {
-    return next(stand_in_for(function), result);
+    return next(trampoline_for(function), result);
 }
 
 int around_MPIX_Comm_create_errhandler_x(MPIX_Comm_create_errhandler_x_fn *next, void *function, void *freed, void *object, void *result) {
-    return next(stand_in_for(function), freed, object, result);
+    return next(trampoline_for(function), freed, object, result);
 }

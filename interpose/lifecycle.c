@@ -101,7 +101,7 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
 int around_Finalize(Finalize_fn *next) {
-    tools_settle();
+    tools_drop_unclaimed();
     run_set_finalizing(true);
     timer_pin();
     int error = next();
@@ -124,7 +124,7 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
 
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
-    world_shun_session(ended);
+    world_demote_session(ended);
     run_set_finalizing(true);
     timer_pin();
     int error = next(session);

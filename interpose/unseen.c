@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "aside.h"
+#include "bypass.h"
 #include "exports.h"
 #include "namespaces.h"
 #include "symbols.h"
@@ -14,7 +14,7 @@ static pid_t own_pid;
 static void take_over(void *context, uint64_t unloads) {
     (void)context, (void)unloads;
     exports_redirect();
-    exports_offer();
+    exports_update();
 }
 
 void unseen_note_start(void) {
@@ -35,7 +35,7 @@ static void look(void *context, uint64_t unloads) {
     EACH_OBJECT(loaded) {
         if (loaded == seen || !is_started(loaded))
             continue;
-        if (aside)
+        if (bypass)
             warn(CAUSE_UNSEEN, "this program's dynamic loader is not one that gomon knows, so the calls of %s passed through "
                  "and nothing was counted; gomon needs glibc's", loaded->l_name);
         else
@@ -53,9 +53,9 @@ static __attribute__((constructor)) void note_process(void) { own_pid = getpid()
 
 /* A forked child would only repeat its parent. */
 static __attribute__((destructor)) void look_at_exit(void) {
-    if (aside == ASIDE_DISABLED || aside == ASIDE_SECOND_COPY || getpid() != own_pid)
+    if (bypass == BYPASS_DISABLED || bypass == BYPASS_SECOND_COPY || getpid() != own_pid)
         return;
-    if (aside || library_current())
+    if (bypass || library_current())
         objects_hold(look, NULL);
     namespaces_visit(look_in_namespace);
 }

@@ -22,7 +22,7 @@ func fileRows() []row {
 		file("get_position_shared", polls, "file result", "", alone),
 	}
 	const asked = "written count type"
-	for _, way := range []struct{ verb, bytes, wait string }{{"read", "read count type status", "file status"}, {"write", asked, alone}} {
+	for _, access := range []struct{ verb, bytes, wait string }{{"read", "read count type status", "file status"}, {"write", asked, alone}} {
 		for _, form := range []struct {
 			suffix, params     string
 			nonblocking, split bool
@@ -34,8 +34,8 @@ func fileRows() []row {
 			{"_shared", "file buf count type", true, false},
 			{"_ordered", "file buf count type", false, true},
 		} {
-			name := way.verb + form.suffix
-			rows = append(rows, file(name, large, form.params+" status", way.bytes, way.wait))
+			name := access.verb + form.suffix
+			rows = append(rows, file(name, large, form.params+" status", access.bytes, access.wait))
 			if form.nonblocking {
 				rows = append(rows, file("i"+name, large, form.params+" request", asked, alone))
 			}

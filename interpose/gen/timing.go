@@ -57,16 +57,16 @@ func (f function) stateParams() []string {
 	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !f.has(word) || word == "request" })
 }
 
-// SetAside gives the statements that keep out of the registers what a repeat needs after the call.
-func (f function) SetAside() []string {
+// Spills gives the statements that keep out of the registers what a repeat needs after the call.
+func (f function) Spills() []string {
 	names := slices.Concat(f.WaitParams(), f.stateParams())
 	slices.Sort(names)
-	return applyEach("SET_ASIDE", slices.Compact(names))
+	return applyEach("SPILL", slices.Compact(names))
 }
 
 // StateAfterRepeat gives the statements that follow the success of a repeat.
 func (f function) StateAfterRepeat() []string {
-	return append(applyEach("TAKE_BACK", f.stateParams()), f.StateAfter(true)...)
+	return append(applyEach("RELOAD", f.stateParams()), f.StateAfter(true)...)
 }
 
 func applyEach(macro string, names []string) (lines []string) {

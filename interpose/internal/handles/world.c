@@ -83,7 +83,7 @@ void world_add_session(handle session) {
 }
 
 /* Other threads ask the first session for the world, and it must not be one that is ending. */
-void world_shun_session(handle ending) {
+void world_demote_session(handle ending) {
     lock_take(&lock);
     struct session **link = find_session(ending), *session = *link;
     if (session) {

@@ -13,7 +13,7 @@ extern HIDDEN atomic_bool world_initialized;
 
 /* Each of these can be repeated. */
 void world_add_session(handle session);
-void world_shun_session(handle ending);
+void world_demote_session(handle ending);
 void world_remove_session(handle ended);
 
 /* Whether MPI is initialized, or has a session. */

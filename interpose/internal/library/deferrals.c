@@ -3,7 +3,7 @@
 #include "functions_gen.h"
 #include "thunks.h"
 
-enum { KEPT_FOR_URGENT = 128 };
+enum { RESERVED = 128 };
 _Static_assert(FUNCTION_COUNT < THUNK_COUNT / 2, "room for both uses");
 
 static struct deferral deferrals[THUNK_COUNT];
@@ -16,11 +16,11 @@ static bool is_needed(size_t thunk) {
 
 /* They are taken in turn, so a thread that has just entered one is long gone when it is taken again.
  * A search is short, so that a table that is full does not slow every load. */
-void *deferral_add(struct deferral deferral, bool is_urgent) {
-    enum { IN_TURN = THUNK_COUNT - KEPT_FOR_URGENT - FUNCTION_COUNT, TRIES = 8 };
+void *deferral_add(struct deferral deferral, bool may_use_reserve) {
+    enum { ROTATING = THUNK_COUNT - RESERVED - FUNCTION_COUNT, TRIES = 8 };
     static size_t turn;
-    for (size_t i = 0; i < TRIES + (is_urgent ? KEPT_FOR_URGENT : 0); i++) {
-        size_t thunk = i < TRIES ? FUNCTION_COUNT + turn++ % IN_TURN : THUNK_COUNT - 1 - (i - TRIES);
+    for (size_t i = 0; i < TRIES + (may_use_reserve ? RESERVED : 0); i++) {
+        size_t thunk = i < TRIES ? FUNCTION_COUNT + turn++ % ROTATING : THUNK_COUNT - 1 - (i - TRIES);
         if (!is_needed(thunk)) {
             deferrals[thunk] = deferral;
             return thunk_address(thunk);

@@ -11,7 +11,7 @@ struct deferral {
 };
 
 /* Returns the thunk, or NULL if none is left. The last few are kept for slots that are urgent. */
-void *deferral_add(struct deferral deferral, bool is_urgent);
+void *deferral_add(struct deferral deferral, bool may_use_reserve);
 
 const struct deferral *deferral_of(size_t thunk);
 

@@ -20,24 +20,24 @@ void *wrapper_named(const char *name) { return (void *)(object_shim()->l_addr + 
 
 bool export_is_idle(struct export export) { return function_traits[export.function] & ONLY_TIMED && settings_decline_time(); }
 
-static void *offer_none(const char *name, void *wrapper) { return strstr(name, "MPI") ? NULL : wrapper; }
+static void *hide_wrapper(const char *name, void *wrapper) { return strstr(name, "MPI") ? NULL : wrapper; }
 
-static void *offer_all(const char *name, void *wrapper) {
+static void *show_wrapper(const char *name, void *wrapper) {
     struct export export = export_named(name);
-    return next_definitions[export.entry][export.function] && !export_is_idle(export) ? wrapper : offer_none(name, wrapper);
+    return next_definitions[export.entry][export.function] && !export_is_idle(export) ? wrapper : hide_wrapper(name, wrapper);
 }
 
 /* A tool ahead of gomon looks for the next definition. */
-static void *offer_to_tools(const char *name, void *wrapper) {
-    return is_free_of_tools(export_named(name).function) ? offer_none(name, wrapper) : offer_all(name, wrapper);
+static void *show_wrapper_to_tools(const char *name, void *wrapper) {
+    return is_free_of_tools(export_named(name).function) ? hide_wrapper(name, wrapper) : show_wrapper(name, wrapper);
 }
 
-void exports_offer(void) {
+void exports_update(void) {
     object library = library_current();
-    symbols_edit(object_shim(), !library ? offer_none : scope_is_global(library) ? offer_all : offer_to_tools);
+    symbols_edit(object_shim(), !library ? hide_wrapper : scope_is_global(library) ? show_wrapper : show_wrapper_to_tools);
 }
 
-void exports_withdraw(void) { symbols_edit(object_shim(), offer_none); }
+void exports_hide(void) { symbols_edit(object_shim(), hide_wrapper); }
 
 /* A tool behind gomon has to find the library itself. */
 static void *redirect(const char *name, void *own) {

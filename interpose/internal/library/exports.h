@@ -17,10 +17,10 @@ void *wrapper_named(const char *name);
 bool export_is_idle(struct export export);
 
 /* Shows and hides gomon's names, so that a search finds a wrapper only where it would have found the library. */
-void exports_offer(void);
+void exports_update(void);
 
 /* Hides them all. */
-void exports_withdraw(void);
+void exports_hide(void);
 
 /* Makes the MPI_ names of a local library stand for the wrappers, whose own names are then hidden.
  * It is for a library that has been started, since an address that was handed out cannot be taken back. */

@@ -50,7 +50,7 @@ COLD int frame_fail(int error);
 
 /* For a value that is needed after the call. On the stack it costs a store, and a load if it is used;
  * the compiler would save and restore a register for it, even where only a rare path uses it. */
-#define SET_ASIDE(name) __typeof__(name) volatile name##_aside = name
-#define TAKE_BACK(name) (name = name##_aside)
+#define SPILL(name) __typeof__(name) volatile name##_spilled = name
+#define RELOAD(name) (name = name##_spilled)
 
 #endif

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "aside.h"
-#include "bindings.h"
+#include "bypass.h"
 #include "exports.h"
 #include "policy.h"
+#include "rebind.h"
 #include "symbols.h"
 
 #define LOAD_HOOK "__gmon_start__"
@@ -22,7 +22,7 @@ static bool is_gomon(object candidate) {
 }
 
 /* A site and a user may each preload a copy. The first does the work, and is returned. */
-static object retire_copies(void) {
+static object hide_later_copies(void) {
     object first = NULL;
     EACH_OBJECT(loaded) {
         if (is_gomon(loaded) && first)
@@ -44,38 +44,38 @@ static void take_hook(void) {
     }
 }
 
-static const char *lender_to(object user) {
-    const char *lender = NULL;
-    for (struct slot_cursor cursor = {.holder = user}; !lender && slot_next(&cursor);)
-        lender = bindings_lender(&cursor.slot);
-    return lender;
+static const char *first_unpinned_definer(object user) {
+    const char *to_pin = NULL;
+    for (struct slot_cursor cursor = {.holder = user}; !to_pin && slot_next(&cursor);)
+        to_pin = rebind_unpinned_definer(&cursor.slot);
+    return to_pin;
 }
 
 /* An object that does not need the C library can be started before it, when there is no environment yet. */
-static void consider_stepping_aside(void) {
+static void decide_bypass(void) {
     static bool is_decided;
     if (is_decided)
         return;
     is_decided = environ;
-    if (retire_copies() != object_shim())
-        aside = ASIDE_SECOND_COPY;
+    if (hide_later_copies() != object_shim())
+        bypass = BYPASS_SECOND_COPY;
     else if (user_opts_out())
-        aside_step(ASIDE_DISABLED);
+        bypass_begin(BYPASS_DISABLED);
     else if (!scopes_are_readable())
-        aside_step(ASIDE_UNKNOWN_LOADER);
-    if (aside && !next_hook)
+        bypass_begin(BYPASS_UNKNOWN_LOADER);
+    if (bypass && !next_hook)
         next_hook = symbol_after(object_shim(), LOAD_HOOK);
 }
 
 struct load {
     const void *inside;
-    const char *lender;
+    const char *to_pin;
 };
 
 static void notice_load(void *context, uint64_t unloads) {
     struct load *load = context;
-    consider_stepping_aside();
-    object loaded = aside ? NULL : object_at(load->inside);
+    decide_bypass();
+    object loaded = bypass ? NULL : object_at(load->inside);
     if (!loaded)
         return;
     static bool has_begun;
@@ -85,22 +85,22 @@ static void notice_load(void *context, uint64_t unloads) {
         objects_note_start();
         take_hook();
     }
-    bindings_notice_unloads(unloads);
+    rebind_notice_unloads(unloads);
 
     object library = library_current();
     EACH_OBJECT(holder)
         if (is_start || holder == loaded)
-            bindings_admit(holder);
+            rebind_adopt_library(holder);
     if (is_start)
-        exports_offer();
+        exports_update();
 
     /* Within a dlopen no other can be under way, so every object is relocated. Some may not call the hook. */
     bool is_opened = !scope_is_global(loaded);
-    bool mends_all = is_start || library != library_current() || (library && is_opened);
+    bool rebinds_all = is_start || library != library_current() || (library && is_opened);
     EACH_OBJECT(holder)
-        if (holder == loaded || (mends_all && !bindings_are_mended(holder)))
-            bindings_mend(holder);
-    load->lender = is_opened && library_current() ? lender_to(loaded) : NULL;
+        if (holder == loaded || (rebinds_all && !rebind_is_done(holder)))
+            rebind_object(holder);
+    load->to_pin = is_opened && library_current() ? first_unpinned_definer(loaded) : NULL;
 }
 
 /* The start-up code of every object calls this name, if anything defines it. It is meant for gprof. */
@@ -113,7 +113,7 @@ EXPORT __attribute__((no_sanitize_address)) void __gmon_start__(void) {
     int error = errno;
     struct load load = {CALLER, NULL};
     objects_hold(notice_load, &load);
-    bindings_keep(load.lender); /* this thread is in dlopen, so it has the loader's lock and no dlerror to lose */
+    rebind_pin(load.to_pin); /* this thread is in dlopen, so it has the loader's lock and no dlerror to lose */
     errno = error;
     if (next_hook)
         next_hook();

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "aside.h"
+#include "bypass.h"
 #include "exports.h"
 #include "symbols.h"
 #include "warn.h"
@@ -29,30 +29,30 @@ static void *own_target(object holder, const struct detour *detour, const char *
 static void find_detour(void *context, uint64_t unloads) {
     struct detour *detour = context;
     const char *name = entry_name(detour->entry, detour->function, (char[MAX_FUNCTION_NAME]){0});
-    if (aside) { /* the address was taken before, or its slot could not be set */
+    if (bypass) { /* the address was taken before, or its slot could not be set */
         detour->target = symbol_after(object_shim(), name);
         return;
     }
-    bindings_notice_unloads(unloads);
+    rebind_notice_unloads(unloads);
     object holder = object_at(detour->caller);
-    bool is_mended = !holder || bindings_are_mended(holder);
+    bool is_rebound = !holder || rebind_is_done(holder);
     if (holder)
-        bindings_admit(holder);
-    if (!is_mended) {
+        rebind_adopt_library(holder);
+    if (!is_rebound) {
         if ((detour->target = own_target(holder, detour, name)) && library_current())
             warn(CAUSE_UNNOTICED_LOAD, "%s was loaded unnoticed and does not use the monitored MPI library; "
                  "its calls were told apart by where they came from", holder->l_name);
-        is_mended = bindings_mend(holder);
+        is_rebound = rebind_object(holder);
     }
     if (!library_current() && !detour->target) {
         /* The call came through a pointer, or as the last act of a function. */
         EACH_OBJECT(loaded)
-            bindings_admit(loaded);
+            rebind_adopt_library(loaded);
         if (!library_current())
             detour->target = symbol_after(object_shim(), name);
     }
     library_learn();
-    if (is_mended && library_current())
+    if (is_rebound && library_current())
         map_put(&routed_pages, page_of(detour->caller), true);
 }
 

@@ -6,7 +6,7 @@
 #ifndef GOMON_ROUTE_H
 #define GOMON_ROUTE_H
 
-#include "bindings.h"
+#include "rebind.h"
 
 COLD void *route_find_detour(enum entry entry, enum function function, const void *caller);
 

@@ -11,21 +11,21 @@ THREAD_LOCAL struct announcement announced;
 
 atomic_bool world_is_replaced;
 
-static void withhold(enum function function, const char *reason) {
+static void report_uncounted(enum function function, const char *reason) {
     run_set_flag(FLAG_LOSSY);
     warn(CAUSE_OTHER_TOOL, "a call of %s is not counted, and the profile says so: %s", function_names[function], reason);
 }
 
-void tools_settle(void) {
+void tools_drop_unclaimed(void) {
     if (function_traits[announced.function] & COUNTS_TRAFFIC && run_active && !tools_have_fortran)
-        withhold(announced.function, "a tool ahead of gomon did not pass it on as it was; put gomon first in LD_PRELOAD");
+        report_uncounted(announced.function, "a tool ahead of gomon did not pass it on as it was; put gomon first in LD_PRELOAD");
     announced.function = NO_FUNCTION;
 }
 
 void tools_announce(enum function function, uintptr_t argument, const void *caller) {
     if (current_function != NO_FUNCTION && announced.function)
         return; /* a tool behind gomon is calling, and that call has yet to come out */
-    tools_settle();
+    tools_drop_unclaimed();
     announced = (struct announcement){run_active ? function : NO_FUNCTION, function_traits[function] & HAS_BUFFER ? argument : 0, caller};
 }
 
@@ -44,11 +44,11 @@ const void *tools_find_caller(enum entry entry, enum function function, uintptr_
     return tools_ahead[function] == UNANNOUNCED_TOOL || tools_have_fortran ? caller : NULL;
 }
 
-bool relay_settle(struct relay relay) {
+bool relay_finish(struct relay relay) {
     enum function unclaimed = announced.function;
     announced = relay.outer;
     if (unclaimed && world_is_replaced)
-        withhold(unclaimed, "a tool behind gomon replaces MPI_COMM_WORLD out of its sight; put that tool first in LD_PRELOAD");
+        report_uncounted(unclaimed, "a tool behind gomon replaces MPI_COMM_WORLD out of its sight; put that tool first in LD_PRELOAD");
     return unclaimed && !world_is_replaced;
 }
 

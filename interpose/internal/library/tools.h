@@ -36,7 +36,7 @@ extern HIDDEN THREAD_LOCAL struct announcement announced;
 void tools_announce(enum function function, uintptr_t argument, const void *caller);
 
 /* For the end of MPI: notes a last call that never came out. */
-void tools_settle(void);
+void tools_drop_unclaimed(void);
 
 COLD const void *tools_find_caller(enum entry entry, enum function function, uintptr_t buffer, const void *caller);
 
@@ -65,10 +65,10 @@ INLINE struct relay relay_begin(enum entry entry, enum function function, uintpt
     return relay;
 }
 
-COLD bool relay_settle(struct relay relay);
+COLD bool relay_finish(struct relay relay);
 
 /* Returns whether the call is still to be counted, with the arguments that the application gave. */
-INLINE bool relay_end(struct relay relay) { return likely(!relay.is_on) || relay_settle(relay); }
+INLINE bool relay_end(struct relay relay) { return likely(!relay.is_on) || relay_finish(relay); }
 
 /* Whether a repeat of the call can do without all this. */
 INLINE bool is_free_of_tools(enum function function) {

@@ -2,11 +2,11 @@
  * live beside the library's in them. In every ABI both are pointers. */
 #include <stdlib.h>
 
-#include "bindings.h"
 #include "comms.h"
 #include "handlers_gen.h"
 #include "mpit_index.h"
 #include "ompi_monitor.h"
+#include "rebind.h"
 #include "self.h"
 
 struct own_handle {

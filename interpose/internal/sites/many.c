@@ -24,7 +24,7 @@ static const request_id *ids_of(const struct waiting *waiting, int count) {
 static bool is_same(struct awaited a, struct awaited b) { return a.kind == b.kind && a.object == b.object && a.peer == b.peer; }
 
 /* Books a wait for all of some requests, whose statuses start at an index. */
-static void book_together(struct site *site, const request_id *ids, int count, const void *statuses, int index, int64_t time) {
+static void attribute_to_all(struct site *site, const request_id *ids, int count, const void *statuses, int index, int64_t time) {
     struct awaited sole = NOBODY_AWAITED;
     bool is_ambiguous = false;
     for (int i = 0; i < count && !is_ambiguous; i++) {
@@ -34,21 +34,21 @@ static void book_together(struct site *site, const request_id *ids, int count, c
             sole = next;
         }
     }
-    wait_book(site, is_ambiguous ? NOBODY_AWAITED : sole, time);
+    wait_attribute(site, is_ambiguous ? NOBODY_AWAITED : sole, time);
     for (int i = 0; i < count && is_ambiguous; i++) {
         struct awaited next = awaited_by(ids[i], statuses, index + i);
         if (next.peer != NOBODY)
-            wait_book_candidate(site, next, time);
+            wait_add_candidate(site, next, time);
     }
 }
 
-void many_book(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses) {
+void many_attribute(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses) {
     const request_id *ids = ids_of(&waiting, count);
     if (!ids)
-        return wait_book(waiting.site, NOBODY_AWAITED, time);
+        return wait_attribute(waiting.site, NOBODY_AWAITED, time);
     sampling_charge((completed_count ?: count) / REQUESTS_PER_CALL);
     if (!completed_count)
-        book_together(waiting.site, ids, count, statuses, 0, time);
+        attribute_to_all(waiting.site, ids, count, statuses, 0, time);
     for (int i = 0; i < completed_count; i++)
-        book_together(waiting.site, ids + completed[i], 1, statuses, i, time / completed_count);
+        attribute_to_all(waiting.site, ids + completed[i], 1, statuses, i, time / completed_count);
 }

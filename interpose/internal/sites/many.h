@@ -12,7 +12,7 @@
 request_id *many_copy_ids(int count, const void *requests);
 
 /* The time goes to the completed requests, or with none to all. The statuses are in the order of either, and may be ignored. */
-void many_book(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses);
+void many_attribute(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses);
 
 /* The call clears the handles. The thread's record has a copy of them, unless they are too many. */
 INLINE void before_many(struct waiting *waiting, int count, const void *requests) {
@@ -28,26 +28,26 @@ INLINE void waiting_end(struct waiting *waiting) {
 #define before_all(waiting, count, requests, statuses) before_many(waiting, count, requests)
 INLINE void waited_all(struct waiting *waiting, int64_t time, int count, const void *requests, void **statuses) {
     if ((void)requests, time)
-        many_book(*waiting, time, count, NULL, 0, *statuses);
+        many_attribute(*waiting, time, count, NULL, 0, *statuses);
 }
 
 #define before_test_all(waiting, count, requests, statuses, flag) before_many(waiting, count, requests)
 INLINE void waited_test_all(struct waiting *waiting, int64_t time, int count, const void *requests, void **statuses, const int *flag) {
     if ((void)requests, time)
-        many_book(*waiting, time, count, NULL, 0, *flag ? *statuses : no_statuses());
+        many_attribute(*waiting, time, count, NULL, 0, *flag ? *statuses : no_statuses());
 }
 
 #define before_any(waiting, count, requests, status, index) before_many(waiting, count, requests)
 INLINE void waited_any(struct waiting *waiting, int64_t time, int count, const void *requests, void **status, const int *index) {
     if ((void)requests, time)
-        many_book(*waiting, time, count, index, *index >= 0, *index >= 0 ? *status : no_statuses());
+        many_attribute(*waiting, time, count, index, *index >= 0, *index >= 0 ? *status : no_statuses());
 }
 
 #define before_some(waiting, count, requests, statuses, done, indices) before_many(waiting, count, requests)
 INLINE void waited_some(struct waiting *waiting, int64_t time, int count, const void *requests, void **statuses, const int *done,
                         const int *indices) {
     if ((void)requests, time)
-        many_book(*waiting, time, count, indices, *done > 0 ? *done : 0, *done > 0 ? *statuses : no_statuses());
+        many_attribute(*waiting, time, count, indices, *done > 0 ? *done : 0, *done > 0 ? *statuses : no_statuses());
 }
 
 #endif

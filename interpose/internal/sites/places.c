@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "bindings.h"
 #include "lock.h"
 #include "map.h"
+#include "rebind.h"
 #include "site_record.h"
 #include "system.h"
 

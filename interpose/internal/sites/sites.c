@@ -30,7 +30,7 @@ __attribute__((no_sanitize_address)) struct site *site_recent_beyond_bindings(un
     return NULL;
 }
 
-static bool equip_thread(void) {
+static bool allocate_site_tables(void) {
     shard_adopt();
     if (tally_shard.sites)
         return true;
@@ -48,7 +48,7 @@ static bool equip_thread(void) {
 
 /* With no caller it is the site that all share once the thread has MAX_SITES. For any other it is then NULL. */
 static struct site *own_site(unsigned call, const void *caller) {
-    if (!tally_shard.sites && !equip_thread())
+    if (!tally_shard.sites && !allocate_site_tables())
         return NULL;
     uint64_t key = hash_add((uintptr_t)caller, call) | 1;
     struct site *site = (struct site *)map_get(tally_shard.sites, key);
@@ -156,7 +156,7 @@ static __attribute__((noinline)) void sample_stack(struct site *site) {
         tally(cell_key(WORLD_NUMBER, 0, stack, CELL_STACK, 0), time);
 }
 
-int64_t site_book(struct site *site, struct timer started) {
+int64_t site_add_time(struct site *site, struct timer started) {
     if (unlikely(!site->is_timed || !relaxed(run_active)))
         return 0;
     int64_t time = timer_book(site, started);
@@ -177,5 +177,5 @@ int64_t site_leave(struct site *site, struct timer started) {
     if (started.weight == NOT_TIMED)
         return 0;
     timer_leave(tally_shard.thread);
-    return timer_is_clocked(started) || timer_has_news() ? site_book(site, started) : 0;
+    return timer_is_clocked(started) || timer_has_news() ? site_add_time(site, started) : 0;
 }

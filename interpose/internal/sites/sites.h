@@ -46,9 +46,9 @@ INLINE void site_count(const struct site *site, uint64_t bytes) {
 }
 
 /* timer_book, which also samples the stack. */
-int64_t site_book(struct site *site, struct timer started);
+int64_t site_add_time(struct site *site, struct timer started);
 
-/* Timing for any site. The second returns the ns that were booked, as site_book does. */
+/* Timing for any site. The second returns the ns that were booked, as site_add_time does. */
 struct timer site_enter(struct site *site, bool must_clock);
 int64_t site_leave(struct site *site, struct timer started);
 

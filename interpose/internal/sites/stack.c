@@ -36,7 +36,7 @@ struct registers {
     uintptr_t stack_pointer, frame_pointer;
 };
 
-static __attribute__((no_sanitize_address)) bool go_up(struct registers *at, uintptr_t top) {
+static __attribute__((no_sanitize_address)) bool unwind_frame(struct registers *at, uintptr_t top) {
     union unwind_rule rule = rule_of(at->address);
     uintptr_t base = (rule.uses_frame_pointer ? at->frame_pointer : at->stack_pointer) + rule.base_offset;
     int lowest = rule.return_offset < rule.frame_pointer_offset ? rule.return_offset : rule.frame_pointer_offset;
@@ -50,7 +50,7 @@ static __attribute__((no_sanitize_address)) bool go_up(struct registers *at, uin
 }
 
 __attribute__((noinline, no_sanitize_address)) size_t stack_walk(const void *first, const void **addresses, size_t room,
-                                                                 bool (*goes_on)(const void *address)) {
+                                                                 bool (*should_continue)(const void *address)) {
     struct registers at = {__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), *(const uintptr_t *)__builtin_frame_address(0)};
     struct bounds stack = own_stack();
     size_t count = 1;
@@ -58,9 +58,9 @@ __attribute__((noinline, no_sanitize_address)) size_t stack_walk(const void *fir
     if (at.stack_pointer < stack.low) /* a coroutine's */
         return count;
     for (int skipped = 0; at.address != first; skipped++)
-        if (skipped == MAX_SKIPPED || !go_up(&at, stack.high))
+        if (skipped == MAX_SKIPPED || !unwind_frame(&at, stack.high))
             return count;
-    while (count < room && (!goes_on || goes_on(at.address)) && go_up(&at, stack.high))
+    while (count < room && (!should_continue || should_continue(at.address)) && unwind_frame(&at, stack.high))
         addresses[count++] = at.address;
     return count;
 }

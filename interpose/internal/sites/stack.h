@@ -5,8 +5,8 @@
 #include "base.h"
 
 /* Fills in the return addresses from the given one outwards, and returns how many: at
- * least that one. It stops early after an address for which goes_on, unless NULL, is false. */
-size_t stack_walk(const void *first, const void **addresses, size_t room, bool (*goes_on)(const void *address));
+ * least that one. It stops early after an address for which should_continue, unless NULL, is false. */
+size_t stack_walk(const void *first, const void **addresses, size_t room, bool (*should_continue)(const void *address));
 
 /* A return address as it lies on the stack may be signed. */
 INLINE const void *stack_return_address(uintptr_t stored) {

@@ -13,7 +13,7 @@ static union cell_key key_of(const struct site *site, const struct comm *comm, i
     return cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, kind, 0);
 }
 
-void wait_book_anew(struct site *site, struct awaited awaited, int64_t time) {
+void wait_attribute_uncached(struct site *site, struct awaited awaited, int64_t time) {
     uint64_t changes = acquired(memo_changes);
     const struct comm *comm = comm_of(awaited);
     tally_shard.last = NULL;
@@ -23,7 +23,7 @@ void wait_book_anew(struct site *site, struct awaited awaited, int64_t time) {
         site->waited = (typeof(site->waited)){awaited.object, awaited.peer, awaited.kind, changes, tally_shard.last};
 }
 
-void wait_book_candidate(const struct site *site, struct awaited awaited, int64_t time) {
+void wait_add_candidate(const struct site *site, struct awaited awaited, int64_t time) {
     union cell_key key = awaited.peer == PEER_ANY ? cell_key(WORLD_NUMBER, PEER_ANY, site->number, CELL_CANDIDATE, 0)
                                                   : key_of(site, comm_of(awaited), awaited.peer, CELL_CANDIDATE);
     if (relaxed(tally_paused))

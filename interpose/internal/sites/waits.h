@@ -29,18 +29,18 @@ struct awaited {
 /* Whom a request waits for. The statuses may be ignored. */
 struct awaited awaited_by(request_id request, const void *statuses, int index);
 
-void wait_book_anew(struct site *site, struct awaited awaited, int64_t time);
+void wait_attribute_uncached(struct site *site, struct awaited awaited, int64_t time);
 
-INLINE void wait_book(struct site *site, struct awaited awaited, int64_t time) {
+INLINE void wait_attribute(struct site *site, struct awaited awaited, int64_t time) {
     if (likely(site->waited.object == awaited.object && site->waited.peer == awaited.peer && site->waited.kind == (int)awaited.kind &&
                site->waited.changes == relaxed(memo_changes)))
         cell_add(site->waited.cell, time);
     else
-        wait_book_anew(site, awaited, time);
+        wait_attribute_uncached(site, awaited, time);
 }
 
 /* Follows the booking of a wait for nobody known: it may have been for this one. */
-void wait_book_candidate(const struct site *site, struct awaited awaited, int64_t time);
+void wait_add_candidate(const struct site *site, struct awaited awaited, int64_t time);
 
 INLINE const void *no_statuses(void) { return (const void *)mpi.abi.status_ignore; }
 
@@ -60,13 +60,13 @@ INLINE void need_status(struct waiting *waiting, void **status) {
 #define before_peer NOTHING_BEFORE
 INLINE void waited_peer(struct waiting *waiting, int64_t time, handle comm, int peer) {
     if (time)
-        wait_book(waiting->site, (struct awaited){comm, peer, CELL_WAIT_P2P}, time);
+        wait_attribute(waiting->site, (struct awaited){comm, peer, CELL_WAIT_P2P}, time);
 }
 
 #define before_target NOTHING_BEFORE
 INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, int target) {
     if (time)
-        wait_book(waiting->site, (struct awaited){window, target, CELL_WAIT_RMA}, time);
+        wait_attribute(waiting->site, (struct awaited){window, target, CELL_WAIT_RMA}, time);
 }
 
 #define before_lock NOTHING_BEFORE
@@ -80,13 +80,13 @@ INLINE void waited_target(struct waiting *waiting, int64_t time, handle window, 
 #define before_members NOTHING_BEFORE
 INLINE void waited_members(struct waiting *waiting, int64_t time, handle comm) {
     if (time)
-        wait_book(waiting->site, (struct awaited){comm, ALL_MEMBERS, CELL_WAIT_COLL}, time);
+        wait_attribute(waiting->site, (struct awaited){comm, ALL_MEMBERS, CELL_WAIT_COLL}, time);
 }
 
 #define before_window_members NOTHING_BEFORE
 INLINE void waited_window_members(struct waiting *waiting, int64_t time, handle window) {
     if (time)
-        wait_book(waiting->site, (struct awaited){window, ALL_MEMBERS, CELL_WAIT_RMA}, time);
+        wait_attribute(waiting->site, (struct awaited){window, ALL_MEMBERS, CELL_WAIT_RMA}, time);
 }
 
 INLINE void before_source(struct waiting *waiting, handle comm, int source, void **status) {
@@ -127,13 +127,13 @@ INLINE void before_request(struct waiting *waiting, const void *request, void **
 
 INLINE void waited_request(struct waiting *waiting, int64_t time, const void *request, void **status) {
     if ((void)request, time)
-        wait_book(waiting->site, awaited_by(waiting->request, *status, 0), time);
+        wait_attribute(waiting->site, awaited_by(waiting->request, *status, 0), time);
 }
 
 #define before_test(waiting, request, status, flag) before_request(waiting, request, status)
 INLINE void waited_test(struct waiting *waiting, int64_t time, const void *request, void **status, const int *flag) {
     if ((void)request, time)
-        wait_book(waiting->site, awaited_by(waiting->request, *flag ? *status : no_statuses(), 0), time);
+        wait_attribute(waiting->site, awaited_by(waiting->request, *flag ? *status : no_statuses(), 0), time);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* What is to be done with a call that has reached a wrapper. */
-#ifndef GOMON_WAY_H
-#define GOMON_WAY_H
+#ifndef GOMON_DISPATCH_H
+#define GOMON_DISPATCH_H
 
 #include "caller.h"
 #include "sites.h"
@@ -33,7 +33,7 @@ INLINE const void *origin_caller(enum function function) {
     return site ? site->caller : NULL;
 }
 
-struct way {
+struct dispatch {
     enum entry entry;
     void *next;         /* NULL if the library lacks the function */
     bool is_handled;    /* or else it only passes through */
@@ -41,6 +41,6 @@ struct way {
     struct site *site;  /* if the function is timed */
 };
 
-void way_find(struct way *way, enum function function, uintptr_t buffer);
+void dispatch_decide(struct dispatch *dispatch, enum function function, uintptr_t buffer);
 
 #endif

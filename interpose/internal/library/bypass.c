@@ -1,13 +1,13 @@
-#include "aside.h"
+#include "bypass.h"
 
 #include "exports.h"
 #include "slots.h"
 #include "symbols.h"
 
-enum aside aside;
+enum bypass bypass;
 
 /* The objects that come with the program are searched in the order of their loading, so this needs no scope. */
-static void give_back(const struct slot *slot) {
+static void restore_slot(const struct slot *slot) {
     if (!symbol_entry(object_shim(), slot->name) || *slot->address != wrapper_named(slot->name))
         return;
     void *target = symbol_after(object_shim(), slot->name);
@@ -15,10 +15,10 @@ static void give_back(const struct slot *slot) {
         slot_bind(slot, target);
 }
 
-void aside_step(enum aside reason) {
-    aside = reason;
-    exports_withdraw();
+void bypass_begin(enum bypass reason) {
+    bypass = reason;
+    exports_hide();
     EACH_OBJECT(holder)
         for (struct slot_cursor cursor = {.holder = holder}; slot_next(&cursor);)
-            give_back(&cursor.slot);
+            restore_slot(&cursor.slot);
 }
