@@ -6,14 +6,11 @@
 #include "library.h"
 
 struct neighbors {
-    int in_degree, out_degree;
+    int out_degree;
     int destinations[]; /* in the order of the send buffer; negative for MPI_PROC_NULL */
 };
 
-/* Asks MPI. Returns a list to free, or NULL. */
-struct neighbors *topology_query(handle comm);
-
-/* The same, kept with the communicator's identity. */
+/* Asks MPI the first time, and caches the list in the identity. NULL when memory runs out. */
 const struct neighbors *topology_neighbors(struct comm *identity, handle comm);
 
 #endif

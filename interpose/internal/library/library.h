@@ -17,7 +17,6 @@ enum entry { PUBLIC, PROFILING };
     X(Type_size_x, handle, int64_t *)                                \
     X(Comm_rank, handle, int *)                                      \
     X(Comm_size, handle, int *)                                      \
-    X(Comm_remote_size, handle, int *)                               \
     X(Comm_test_inter, handle, int *)                                \
     X(Comm_group, handle, handle *)                                  \
     X(Comm_remote_group, handle, handle *)                           \

@@ -44,7 +44,7 @@ DEFINE(Psend_init, const void *buffer, int partitions, int count, long *type, in
 
 /* gomon wants these to exist. */
 #define IDLE(name) int PMPI_##name(void) { return 0; }
-IDLE(Comm_remote_size) IDLE(Comm_test_inter) IDLE(Comm_remote_group) IDLE(Comm_get_name) IDLE(Comm_call_errhandler)
+IDLE(Comm_test_inter) IDLE(Comm_remote_group) IDLE(Comm_get_name) IDLE(Comm_call_errhandler)
 IDLE(Win_get_group) IDLE(Group_incl) IDLE(Group_free) IDLE(Topo_test) IDLE(Cartdim_get) IDLE(Cart_shift)
 IDLE(Graph_neighbors_count) IDLE(Graph_neighbors) IDLE(Dist_graph_neighbors_count) IDLE(Dist_graph_neighbors)
 IDLE(T_category_get_info) IDLE(T_pvar_get_index) IDLE(T_pvar_get_num)
