@@ -19,7 +19,7 @@
 //
 // # The path of a message
 //
-// Every wrapper has one shape: enter, call, leave (frame.h). One that counts first looks up
+// Every wrapper has one shape: enter, call, leave (frame.h). A wrapper that counts first looks up
 // the communicator and the datatype in lock-free maps, and after a success adds to a
 // cell. The lookups come first because another thread may free a handle as soon as the
 // message has arrived. They never call MPI, so a wrong or ignored argument is harmless.
@@ -30,16 +30,15 @@
 // no lock and no atomic instruction. Cells exist only for traffic that happened, and a
 // collective that treats all peers alike is one cell. They live in a mapped file.
 //
-// Most calls repeat earlier ones. Each thread keeps a memo from a call's raw arguments
-// straight to its cell, which replaces the three lookups with one. The caller is part of
-// the key. Each memo remembers which came next, so in a loop not even that lookup is made.
-// Freeing a handle forgets the memos that depend on it; if those are many, or at a
-// renaming, all go at once, by advancing a shared epoch.
+// Most calls repeat earlier ones, and take a fast path. Each thread caches memos, which map a call's raw
+// arguments and return address straight to its cell: one lookup in place of three (communicator, datatype,
+// cell). Each memo also predicts the next, so a loop makes no lookup at all. Freeing a handle invalidates the
+// memos that depend on it. If those are many, or a communicator is renamed, a shared epoch invalidates all.
 //
-// On this path a store whose address comes late costs more than a dozen instructions, since
-// the library's loads wait for it. So a repeat takes its addresses from the thread's shard,
-// not through the memo, and keeps them in registers over the call.
+// On the fast path, a store whose address depends on a chain of loads costs more than a dozen instructions,
+// since the library's loads wait for that address. So the wrapper takes its addresses from the thread's own
+// state (tally_shard), not through the memo, and keeps them in registers across the call.
 //
-// The shim sends no MPI message. Its one request to anything else is a spawned rank's,
-// under MPICH's Hydra, which asks the local proxy for the name of its world.
+// The shim sends no MPI message. Its only outside request is under MPICH's Hydra, where a
+// spawned rank asks the local proxy for the name of its world.
 package interpose

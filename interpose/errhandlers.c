@@ -1,6 +1,6 @@
-/* After a program's error handler, the failed call may return MPI_SUCCESS: on MPICH 5 it always does, and elsewhere if the
- * handler clears the code. gomon would then use the call's bad arguments. So the library is given a stand-in, which calls
- * the handler and notes that it has. */
+/* After a program's error handler has run, the failed call may return MPI_SUCCESS: on MPICH 5 it always does, and elsewhere
+ * if the handler clears the code. gomon would then use the call's bad arguments. So the library is given a trampoline,
+ * which calls the handler and sets errhandler_has_run. */
 #include "frame.h"
 #include "handlers_gen.h"
 #include "timer.h"
@@ -8,15 +8,15 @@
 /* No kind of handler gets more than four words. */
 typedef void errhandler_fn(uintptr_t, uintptr_t, ...);
 
-/* A handler is not told which it is, so each of the program's functions needs a stand-in of its own.
- * Those beyond the last go without. */
+/* A handler gets no context argument, so each of the program's handler functions needs a trampoline of its own.
+ * Once the trampolines run out, further handlers are registered directly. */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define EACH_TRAMPOLINE(X) EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03)
 enum { TRAMPOLINES = 32 };
 
 static void *_Atomic functions[TRAMPOLINES];
 
-/* A call that is not clocked looks at the note only if the timer has news. */
+/* On the fast path, a call that is not clocked reads errhandler_has_run only if timer_has_news; timer_interrupt sees to that. */
 static void note_run(void) {
     errhandler_has_run = true;
     timer_interrupt();
@@ -32,7 +32,7 @@ EACH_TRAMPOLINE(DEFINE)
 static void *trampoline_for(void *function) {
 #define ADDRESS(n) trampoline_##n,
     static void *const trampolines[TRAMPOLINES] = {EACH_TRAMPOLINE(ADDRESS)};
-    /* Behind another tool, the call arrives twice. */
+    /* With another tool the call arrives twice, so the function may be a trampoline already. */
     for (size_t i = 0; function && i < TRAMPOLINES && function != trampolines[i]; i++) {
         void *known = NULL;
         if (atomic_compare_exchange_strong(&functions[i], &known, function) || known == function)

@@ -20,7 +20,7 @@
 
 enum { MAX_LIBRARY_VERSION = 8192 };
 
-/* The first line, with each run of blanks as one space. */
+/* The first line of the library's version string, with each run of blanks as one space. */
 static void describe_library(char text[MAX_LIBRARY_VERSION]) {
     mpi.Get_library_version(text, &(int){0});
     char *end = text;
@@ -45,8 +45,8 @@ static bool create_run(void) {
     return true;
 }
 
-/* Another tool's wrapper makes each call arrive twice, by both its names, so
- * all that follows can be repeated. */
+/* Starts or finishes the run to match MPI's state. It is idempotent, as its callers must be: with another tool,
+ * each call arrives twice, by its MPI_ name and its PMPI_ name. */
 static void follow_mpi(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool given_up;
@@ -70,12 +70,12 @@ static int set_initialized(int error, bool value) {
         library_warn_unknown();
     if (error || !library_known)
         return error;
-    /* A stub that comes first in the search takes the call, and leaves the library unstarted. */
+    /* A serial stub earlier in the search order may have taken the call, and left the library uninitialized. */
     int started = false;
     mpi.Initialized(&started);
     static atomic_bool has_ended;
     if (value && has_ended) {
-        /* MPI allows that only to a fresh copy of the library, whose handles mean other things. */
+        /* Only a freshly loaded copy of the library can be initialized again, and its handles mean other things. */
         library_known = false;
         warn(CAUSE_UNSEEN, "the MPI library was loaded and started a second time; the profile covers only the first");
         return error;

@@ -9,7 +9,7 @@
 
 enum { PAUSE, RESUME, END_PHASE, NAMED_PHASE = 0x676f6d6e /* as in gomon.h */ };
 
-/* Other tools give the further arguments a meaning. These are all that travel in registers. */
+/* The variadic arguments are forwarded, since other tools use them. x86-64 passes five in registers after the level. */
 enum { FORWARDED = 5 };
 
 static int control(enum entry entry, const void *caller, int level, va_list more) {

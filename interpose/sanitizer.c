@@ -2,5 +2,5 @@
  * or another function that it watches. gomon defines none of them. */
 #include "base.h"
 
-/* The runtime asks this before it is ready. ASAN_OPTIONS overrides the answer. */
+/* The sanitizer calls this before it is initialized. ASAN_OPTIONS overrides the answer. */
 EXPORT __attribute__((no_sanitize_address)) const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

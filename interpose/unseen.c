@@ -51,7 +51,7 @@ static void look_in_namespace(object loaded) {
 
 static __attribute__((constructor)) void note_process(void) { own_pid = getpid(); }
 
-/* A forked child would only repeat its parent. */
+/* A forked child is silent, since it would only repeat its parent's warning. */
 static __attribute__((destructor)) void look_at_exit(void) {
     if (bypass == BYPASS_DISABLED || bypass == BYPASS_SECOND_COPY || getpid() != own_pid)
         return;

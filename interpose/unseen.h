@@ -1,10 +1,10 @@
-/* Says so, when the process ends, if MPI ran in it and gomon did not see it start. */
+/* Warns at exit if an MPI library was initialized in this process without gomon seeing it. */
 #ifndef GOMON_UNSEEN_H
 #define GOMON_UNSEEN_H
 
 #include "base.h"
 
-/* Notes that the wrappers have started their library. */
+/* Call when a wrapper has initialized MPI. It also makes the choice of the monitored library final. */
 void unseen_note_start(void);
 
 #endif

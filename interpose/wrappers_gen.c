@@ -523,7 +523,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -546,7 +546,7 @@ static __attribute__((noinline)) int search_Send(void *buf, int count, handle ty
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Send(buf, count, type, dest, tag, comm);
         }
@@ -562,7 +562,7 @@ EXPORT int MPI_Send(void *buf, int count, handle type, int dest, int tag, handle
             return repeat_Send(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Send(buf, count, type, dest, tag, comm);
         }
@@ -645,7 +645,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -669,7 +669,7 @@ static __attribute__((noinline)) int search_Isend(void *buf, int count, handle t
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isend(buf, count, type, dest, tag, comm, request);
         }
@@ -685,7 +685,7 @@ EXPORT int MPI_Isend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Isend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isend(buf, count, type, dest, tag, comm, request);
         }
@@ -718,7 +718,7 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -824,7 +824,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -847,7 +847,7 @@ static __attribute__((noinline)) int search_Send_c(void *buf, int64_t count, han
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Send_c(buf, count, type, dest, tag, comm);
         }
@@ -863,7 +863,7 @@ EXPORT int MPI_Send_c(void *buf, int64_t count, handle type, int dest, int tag, 
             return repeat_Send_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Send_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Send_c(buf, count, type, dest, tag, comm);
         }
@@ -946,7 +946,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -970,7 +970,7 @@ static __attribute__((noinline)) int search_Isend_c(void *buf, int64_t count, ha
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -986,7 +986,7 @@ EXPORT int MPI_Isend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Isend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1019,7 +1019,7 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1109,7 +1109,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     tally_shard.last = NULL;
@@ -1130,7 +1130,7 @@ static __attribute__((noinline)) int search_Bsend(void *buf, int count, handle t
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bsend(buf, count, type, dest, tag, comm);
         }
@@ -1146,7 +1146,7 @@ EXPORT int MPI_Bsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Bsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bsend(buf, count, type, dest, tag, comm);
         }
@@ -1226,7 +1226,7 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1251,7 +1251,7 @@ static __attribute__((noinline)) int search_Ibsend(void *buf, int count, handle 
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibsend(buf, count, type, dest, tag, comm, request);
         }
@@ -1267,7 +1267,7 @@ EXPORT int MPI_Ibsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Ibsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibsend(buf, count, type, dest, tag, comm, request);
         }
@@ -1299,7 +1299,7 @@ static __attribute__((noinline)) int handle_Bsend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1390,7 +1390,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     tally_shard.last = NULL;
@@ -1411,7 +1411,7 @@ static __attribute__((noinline)) int search_Bsend_c(void *buf, int64_t count, ha
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bsend_c(buf, count, type, dest, tag, comm);
         }
@@ -1427,7 +1427,7 @@ EXPORT int MPI_Bsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Bsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bsend_c(buf, count, type, dest, tag, comm);
         }
@@ -1507,7 +1507,7 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1532,7 +1532,7 @@ static __attribute__((noinline)) int search_Ibsend_c(void *buf, int64_t count, h
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1548,7 +1548,7 @@ EXPORT int MPI_Ibsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Ibsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -1580,7 +1580,7 @@ static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1687,7 +1687,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -1710,7 +1710,7 @@ static __attribute__((noinline)) int search_Ssend(void *buf, int count, handle t
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ssend(buf, count, type, dest, tag, comm);
         }
@@ -1726,7 +1726,7 @@ EXPORT int MPI_Ssend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Ssend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ssend(buf, count, type, dest, tag, comm);
         }
@@ -1809,7 +1809,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1833,7 +1833,7 @@ static __attribute__((noinline)) int search_Issend(void *buf, int count, handle 
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Issend(buf, count, type, dest, tag, comm, request);
         }
@@ -1849,7 +1849,7 @@ EXPORT int MPI_Issend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Issend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Issend(buf, count, type, dest, tag, comm, request);
         }
@@ -1882,7 +1882,7 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1988,7 +1988,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2011,7 +2011,7 @@ static __attribute__((noinline)) int search_Ssend_c(void *buf, int64_t count, ha
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ssend_c(buf, count, type, dest, tag, comm);
         }
@@ -2027,7 +2027,7 @@ EXPORT int MPI_Ssend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Ssend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Ssend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ssend_c(buf, count, type, dest, tag, comm);
         }
@@ -2110,7 +2110,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2134,7 +2134,7 @@ static __attribute__((noinline)) int search_Issend_c(void *buf, int64_t count, h
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Issend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2150,7 +2150,7 @@ EXPORT int MPI_Issend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Issend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Issend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Issend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2183,7 +2183,7 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2289,7 +2289,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2312,7 +2312,7 @@ static __attribute__((noinline)) int search_Rsend(void *buf, int count, handle t
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rsend(buf, count, type, dest, tag, comm);
         }
@@ -2328,7 +2328,7 @@ EXPORT int MPI_Rsend(void *buf, int count, handle type, int dest, int tag, handl
             return repeat_Rsend(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rsend(buf, count, type, dest, tag, comm);
         }
@@ -2411,7 +2411,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2435,7 +2435,7 @@ static __attribute__((noinline)) int search_Irsend(void *buf, int count, handle 
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irsend(buf, count, type, dest, tag, comm, request);
         }
@@ -2451,7 +2451,7 @@ EXPORT int MPI_Irsend(void *buf, int count, handle type, int dest, int tag, hand
             return repeat_Irsend(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irsend(buf, count, type, dest, tag, comm, request);
         }
@@ -2484,7 +2484,7 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2590,7 +2590,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2613,7 +2613,7 @@ static __attribute__((noinline)) int search_Rsend_c(void *buf, int64_t count, ha
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rsend_c(buf, count, type, dest, tag, comm);
         }
@@ -2629,7 +2629,7 @@ EXPORT int MPI_Rsend_c(void *buf, int64_t count, handle type, int dest, int tag,
             return repeat_Rsend_c(false, site, memo, buf, count, type, dest, tag, comm);
         if (likely(!settings.time))
             return repeat_untimed_Rsend_c(site, memo, buf, count, type, dest, tag, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rsend_c(buf, count, type, dest, tag, comm);
         }
@@ -2712,7 +2712,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2736,7 +2736,7 @@ static __attribute__((noinline)) int search_Irsend_c(void *buf, int64_t count, h
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2752,7 +2752,7 @@ EXPORT int MPI_Irsend_c(void *buf, int64_t count, handle type, int dest, int tag
             return repeat_Irsend_c(false, site, memo, buf, count, type, dest, tag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Irsend_c(site, memo, buf, count, type, dest, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irsend_c(buf, count, type, dest, tag, comm, request);
         }
@@ -2785,7 +2785,7 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2902,7 +2902,7 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2928,7 +2928,7 @@ static __attribute__((noinline)) int search_Sendrecv(void *sendbuf, int sendcoun
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -2944,7 +2944,7 @@ EXPORT int MPI_Sendrecv(void *sendbuf, int sendcount, handle sendtype, int dest,
             return repeat_Sendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -3035,7 +3035,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3061,7 +3061,7 @@ static __attribute__((noinline)) int search_Isendrecv(void *sendbuf, int sendcou
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3077,7 +3077,7 @@ EXPORT int MPI_Isendrecv(void *sendbuf, int sendcount, handle sendtype, int dest
             return repeat_Isendrecv(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3182,7 +3182,7 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3208,7 +3208,7 @@ static __attribute__((noinline)) int search_Sendrecv_c(void *sendbuf, int64_t se
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -3224,7 +3224,7 @@ EXPORT int MPI_Sendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, int
             return repeat_Sendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
         }
@@ -3315,7 +3315,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3341,7 +3341,7 @@ static __attribute__((noinline)) int search_Isendrecv_c(void *sendbuf, int64_t s
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3357,7 +3357,7 @@ EXPORT int MPI_Isendrecv_c(void *sendbuf, int64_t sendcount, handle sendtype, in
             return repeat_Isendrecv_c(false, site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_c(site, memo, sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_c(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
         }
@@ -3462,7 +3462,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3488,7 +3488,7 @@ static __attribute__((noinline)) int search_Sendrecv_replace(void *buf, int coun
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3504,7 +3504,7 @@ EXPORT int MPI_Sendrecv_replace(void *buf, int count, handle type, int dest, int
             return repeat_Sendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3595,7 +3595,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3621,7 +3621,7 @@ static __attribute__((noinline)) int search_Isendrecv_replace(void *buf, int cou
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3637,7 +3637,7 @@ EXPORT int MPI_Isendrecv_replace(void *buf, int count, handle type, int dest, in
             return repeat_Isendrecv_replace(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_replace(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3742,7 +3742,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3768,7 +3768,7 @@ static __attribute__((noinline)) int search_Sendrecv_replace_c(void *buf, int64_
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3784,7 +3784,7 @@ EXPORT int MPI_Sendrecv_replace_c(void *buf, int64_t count, handle type, int des
             return repeat_Sendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
         if (likely(!settings.time))
             return repeat_untimed_Sendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Sendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, status);
         }
@@ -3875,7 +3875,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3901,7 +3901,7 @@ static __attribute__((noinline)) int search_Isendrecv_replace_c(void *buf, int64
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3917,7 +3917,7 @@ EXPORT int MPI_Isendrecv_replace_c(void *buf, int64_t count, handle type, int de
             return repeat_Isendrecv_replace_c(false, site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Isendrecv_replace_c(site, memo, buf, count, type, dest, sendtag, source, recvtag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Isendrecv_replace_c(buf, count, type, dest, sendtag, source, recvtag, comm, request);
         }
@@ -3950,7 +3950,7 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3995,7 +3995,7 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4101,7 +4101,7 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4124,7 +4124,7 @@ static __attribute__((noinline)) int search_Put(void *buf, int count, handle typ
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4140,7 +4140,7 @@ EXPORT int MPI_Put(void *buf, int count, handle type, int target, int64_t offset
             return repeat_Put(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Put(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4223,7 +4223,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4247,7 +4247,7 @@ static __attribute__((noinline)) int search_Rput(void *buf, int count, handle ty
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4263,7 +4263,7 @@ EXPORT int MPI_Rput(void *buf, int count, handle type, int target, int64_t offse
             return repeat_Rput(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rput(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4357,7 +4357,7 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4380,7 +4380,7 @@ static __attribute__((noinline)) int search_Put_c(void *buf, int64_t count, hand
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4396,7 +4396,7 @@ EXPORT int MPI_Put_c(void *buf, int64_t count, handle type, int target, int64_t 
             return repeat_Put_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win);
         if (likely(!settings.time))
             return repeat_untimed_Put_c(site, memo, buf, count, type, target, offset, target_count, target_type, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Put_c(buf, count, type, target, offset, target_count, target_type, win);
         }
@@ -4479,7 +4479,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4503,7 +4503,7 @@ static __attribute__((noinline)) int search_Rput_c(void *buf, int64_t count, han
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4519,7 +4519,7 @@ EXPORT int MPI_Rput_c(void *buf, int64_t count, handle type, int target, int64_t
             return repeat_Rput_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Rput_c(site, memo, buf, count, type, target, offset, target_count, target_type, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Rput_c(buf, count, type, target, offset, target_count, target_type, win, request);
         }
@@ -4613,7 +4613,7 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4636,7 +4636,7 @@ static __attribute__((noinline)) int search_Accumulate(void *buf, int count, han
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4652,7 +4652,7 @@ EXPORT int MPI_Accumulate(void *buf, int count, handle type, int target, int64_t
             return repeat_Accumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Accumulate(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4735,7 +4735,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4759,7 +4759,7 @@ static __attribute__((noinline)) int search_Raccumulate(void *buf, int count, ha
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -4775,7 +4775,7 @@ EXPORT int MPI_Raccumulate(void *buf, int count, handle type, int target, int64_
             return repeat_Raccumulate(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Raccumulate(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -4869,7 +4869,7 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4892,7 +4892,7 @@ static __attribute__((noinline)) int search_Accumulate_c(void *buf, int64_t coun
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4908,7 +4908,7 @@ EXPORT int MPI_Accumulate_c(void *buf, int64_t count, handle type, int target, i
             return repeat_Accumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
         if (likely(!settings.time))
             return repeat_untimed_Accumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Accumulate_c(buf, count, type, target, offset, target_count, target_type, op, win);
         }
@@ -4991,7 +4991,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5015,7 +5015,7 @@ static __attribute__((noinline)) int search_Raccumulate_c(void *buf, int64_t cou
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -5031,7 +5031,7 @@ EXPORT int MPI_Raccumulate_c(void *buf, int64_t count, handle type, int target, 
             return repeat_Raccumulate_c(false, site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
         if (likely(!settings.time))
             return repeat_untimed_Raccumulate_c(site, memo, buf, count, type, target, offset, target_count, target_type, op, win, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Raccumulate_c(buf, count, type, target, offset, target_count, target_type, op, win, request);
         }
@@ -5068,7 +5068,7 @@ static __attribute__((noinline)) int handle_Get(void *buf, int count, handle typ
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5111,7 +5111,7 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5159,7 +5159,7 @@ static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5202,7 +5202,7 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5251,7 +5251,7 @@ static __attribute__((noinline)) int handle_Get_accumulate(void *buf, int count,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5295,7 +5295,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5344,7 +5344,7 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5388,7 +5388,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5436,7 +5436,7 @@ static __attribute__((noinline)) int handle_Fetch_and_op(void *buf, void *result
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5483,7 +5483,7 @@ static __attribute__((noinline)) int handle_Compare_and_swap(void *buf, void *co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5531,7 +5531,7 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5544,7 +5544,7 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_barrier(&call);
         collective_done(call.comm);
     }
@@ -5581,7 +5581,7 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5626,7 +5626,7 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5671,7 +5671,7 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5779,7 +5779,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5792,7 +5792,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatter(&call, count, peeked_type, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Bcast, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -5810,7 +5810,7 @@ static __attribute__((noinline)) int search_Bcast(void *buf, int count, handle t
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bcast(buf, count, type, root, comm);
         }
@@ -5826,7 +5826,7 @@ EXPORT int MPI_Bcast(void *buf, int count, handle type, int root, handle comm) {
             return repeat_Bcast(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bcast(buf, count, type, root, comm);
         }
@@ -5909,7 +5909,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5935,7 +5935,7 @@ static __attribute__((noinline)) int search_Ibcast(void *buf, int count, handle 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibcast(buf, count, type, root, comm, request);
         }
@@ -5951,7 +5951,7 @@ EXPORT int MPI_Ibcast(void *buf, int count, handle type, int root, handle comm, 
             return repeat_Ibcast(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast(site, memo, buf, count, type, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibcast(buf, count, type, root, comm, request);
         }
@@ -5984,7 +5984,7 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6092,7 +6092,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6105,7 +6105,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatter(&call, count, peeked_type, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Bcast_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -6123,7 +6123,7 @@ static __attribute__((noinline)) int search_Bcast_c(void *buf, int64_t count, ha
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bcast_c(buf, count, type, root, comm);
         }
@@ -6139,7 +6139,7 @@ EXPORT int MPI_Bcast_c(void *buf, int64_t count, handle type, int root, handle c
             return repeat_Bcast_c(false, site, memo, buf, count, type, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Bcast_c(site, memo, buf, count, type, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Bcast_c(buf, count, type, root, comm);
         }
@@ -6222,7 +6222,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6248,7 +6248,7 @@ static __attribute__((noinline)) int search_Ibcast_c(void *buf, int64_t count, h
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibcast_c(buf, count, type, root, comm, request);
         }
@@ -6264,7 +6264,7 @@ EXPORT int MPI_Ibcast_c(void *buf, int64_t count, handle type, int root, handle 
             return repeat_Ibcast_c(false, site, memo, buf, count, type, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ibcast_c(site, memo, buf, count, type, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ibcast_c(buf, count, type, root, comm, request);
         }
@@ -6297,7 +6297,7 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6343,7 +6343,7 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6451,7 +6451,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6464,7 +6464,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatter(&call, sendcount, peeked_sendtype, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Scatter, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
@@ -6482,7 +6482,7 @@ static __attribute__((noinline)) int search_Scatter(void *sendbuf, int sendcount
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6498,7 +6498,7 @@ EXPORT int MPI_Scatter(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Scatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6581,7 +6581,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6607,7 +6607,7 @@ static __attribute__((noinline)) int search_Iscatter(void *sendbuf, int sendcoun
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6623,7 +6623,7 @@ EXPORT int MPI_Iscatter(void *sendbuf, int sendcount, handle sendtype, void *rec
             return repeat_Iscatter(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6656,7 +6656,7 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6764,7 +6764,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6777,7 +6777,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatter(&call, sendcount, peeked_sendtype, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Scatter_c, comm, sendcount, sendtype, root, site->caller), changes, peeked_sendtype, true);
         collective_done(call.comm);
@@ -6795,7 +6795,7 @@ static __attribute__((noinline)) int search_Scatter_c(void *sendbuf, int64_t sen
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6811,7 +6811,7 @@ EXPORT int MPI_Scatter_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Scatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -6894,7 +6894,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6920,7 +6920,7 @@ static __attribute__((noinline)) int search_Iscatter_c(void *sendbuf, int64_t se
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6936,7 +6936,7 @@ EXPORT int MPI_Iscatter_c(void *sendbuf, int64_t sendcount, handle sendtype, voi
             return repeat_Iscatter_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscatter_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscatter_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -6969,7 +6969,7 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7015,7 +7015,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7067,7 +7067,7 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7080,7 +7080,7 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatterv(&call, (struct counts){sendcounts, false}, peeked_sendtype, root);
         collective_done(call.comm);
     }
@@ -7118,7 +7118,7 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7164,7 +7164,7 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7216,7 +7216,7 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7229,7 +7229,7 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scatterv(&call, (struct counts){sendcounts, true}, peeked_sendtype, root);
         collective_done(call.comm);
     }
@@ -7267,7 +7267,7 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7313,7 +7313,7 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7359,7 +7359,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7467,7 +7467,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7480,7 +7480,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gather(&call, recvcount, peeked_recvtype, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Gather, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
@@ -7498,7 +7498,7 @@ static __attribute__((noinline)) int search_Gather(void *sendbuf, int sendcount,
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7514,7 +7514,7 @@ EXPORT int MPI_Gather(void *sendbuf, int sendcount, handle sendtype, void *recvb
             return repeat_Gather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7597,7 +7597,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7623,7 +7623,7 @@ static __attribute__((noinline)) int search_Igather(void *sendbuf, int sendcount
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7639,7 +7639,7 @@ EXPORT int MPI_Igather(void *sendbuf, int sendcount, handle sendtype, void *recv
             return repeat_Igather(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7672,7 +7672,7 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7780,7 +7780,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7793,7 +7793,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gather(&call, recvcount, peeked_recvtype, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Gather_c, comm, recvcount, recvtype, root, site->caller), changes, peeked_recvtype, true);
         collective_done(call.comm);
@@ -7811,7 +7811,7 @@ static __attribute__((noinline)) int search_Gather_c(void *sendbuf, int64_t send
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7827,7 +7827,7 @@ EXPORT int MPI_Gather_c(void *sendbuf, int64_t sendcount, handle sendtype, void 
             return repeat_Gather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Gather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Gather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
         }
@@ -7910,7 +7910,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7936,7 +7936,7 @@ static __attribute__((noinline)) int search_Igather_c(void *sendbuf, int64_t sen
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7952,7 +7952,7 @@ EXPORT int MPI_Igather_c(void *sendbuf, int64_t sendcount, handle sendtype, void
             return repeat_Igather_c(false, site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Igather_c(site, memo, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Igather_c(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
         }
@@ -7985,7 +7985,7 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8031,7 +8031,7 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8083,7 +8083,7 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8096,7 +8096,7 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gatherv(&call, (struct counts){recvcounts, false}, peeked_recvtype, root);
         collective_done(call.comm);
     }
@@ -8134,7 +8134,7 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8180,7 +8180,7 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8232,7 +8232,7 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8245,7 +8245,7 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gatherv(&call, (struct counts){recvcounts, true}, peeked_recvtype, root);
         collective_done(call.comm);
     }
@@ -8283,7 +8283,7 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8329,7 +8329,7 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8375,7 +8375,7 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8483,7 +8483,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8496,7 +8496,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gather(&call, count, peeked_type, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Reduce, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -8514,7 +8514,7 @@ static __attribute__((noinline)) int search_Reduce(void *sendbuf, void *recvbuf,
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8530,7 +8530,7 @@ EXPORT int MPI_Reduce(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Reduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Reduce(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8613,7 +8613,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8639,7 +8639,7 @@ static __attribute__((noinline)) int search_Ireduce(void *sendbuf, void *recvbuf
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8655,7 +8655,7 @@ EXPORT int MPI_Ireduce(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Ireduce(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8688,7 +8688,7 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8796,7 +8796,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8809,7 +8809,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_gather(&call, count, peeked_type, root);
         call_memorize(&call, call_key(dispatch.entry, FN_Reduce_c, comm, count, type, root, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -8827,7 +8827,7 @@ static __attribute__((noinline)) int search_Reduce_c(void *sendbuf, void *recvbu
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8843,7 +8843,7 @@ EXPORT int MPI_Reduce_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Reduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm);
         if (likely(!settings.time))
             return repeat_untimed_Reduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Reduce_c(sendbuf, recvbuf, count, type, op, root, comm);
         }
@@ -8926,7 +8926,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8952,7 +8952,7 @@ static __attribute__((noinline)) int search_Ireduce_c(void *sendbuf, void *recvb
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -8968,7 +8968,7 @@ EXPORT int MPI_Ireduce_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Ireduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Ireduce_c(site, memo, sendbuf, recvbuf, count, type, op, root, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Ireduce_c(sendbuf, recvbuf, count, type, op, root, comm, request);
         }
@@ -9001,7 +9001,7 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9047,7 +9047,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9100,7 +9100,7 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9113,7 +9113,7 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9152,7 +9152,7 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9199,7 +9199,7 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9252,7 +9252,7 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9265,7 +9265,7 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9304,7 +9304,7 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9351,7 +9351,7 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9398,7 +9398,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9451,7 +9451,7 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9464,7 +9464,7 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9503,7 +9503,7 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9550,7 +9550,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9603,7 +9603,7 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9616,7 +9616,7 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_allgatherv(&call, sendbuf, sendcount, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -9655,7 +9655,7 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9702,7 +9702,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9749,7 +9749,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9857,7 +9857,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9870,7 +9870,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_allreduce(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Allreduce, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -9888,7 +9888,7 @@ static __attribute__((noinline)) int search_Allreduce(void *sendbuf, void *recvb
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -9904,7 +9904,7 @@ EXPORT int MPI_Allreduce(void *sendbuf, void *recvbuf, int count, handle type, h
             return repeat_Allreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Allreduce(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -9987,7 +9987,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10013,7 +10013,7 @@ static __attribute__((noinline)) int search_Iallreduce(void *sendbuf, void *recv
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10029,7 +10029,7 @@ EXPORT int MPI_Iallreduce(void *sendbuf, void *recvbuf, int count, handle type, 
             return repeat_Iallreduce(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iallreduce(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10062,7 +10062,7 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10170,7 +10170,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10183,7 +10183,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_allreduce(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Allreduce_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -10201,7 +10201,7 @@ static __attribute__((noinline)) int search_Allreduce_c(void *sendbuf, void *rec
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -10217,7 +10217,7 @@ EXPORT int MPI_Allreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle t
             return repeat_Allreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Allreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Allreduce_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -10300,7 +10300,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10326,7 +10326,7 @@ static __attribute__((noinline)) int search_Iallreduce_c(void *sendbuf, void *re
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10342,7 +10342,7 @@ EXPORT int MPI_Iallreduce_c(void *sendbuf, void *recvbuf, int64_t count, handle 
             return repeat_Iallreduce_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iallreduce_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iallreduce_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -10375,7 +10375,7 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10421,7 +10421,7 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10474,7 +10474,7 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10487,7 +10487,7 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10526,7 +10526,7 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10573,7 +10573,7 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10626,7 +10626,7 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10639,7 +10639,7 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoall(&call, sendbuf, sendcount, peeked_sendtype, recvcount, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10678,7 +10678,7 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10725,7 +10725,7 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10772,7 +10772,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10825,7 +10825,7 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10838,7 +10838,7 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, false}, peeked_sendtype, (struct counts){recvcounts, false}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -10877,7 +10877,7 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10924,7 +10924,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10977,7 +10977,7 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10990,7 +10990,7 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoallv(&call, sendbuf, (struct counts){sendcounts, true}, peeked_sendtype, (struct counts){recvcounts, true}, peeked_recvtype);
         collective_done(call.comm);
     }
@@ -11029,7 +11029,7 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11076,7 +11076,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11123,7 +11123,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11176,7 +11176,7 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11189,7 +11189,7 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, false}, sendtypes, (struct counts){recvcounts, false}, recvtypes);
         collective_done(call.comm);
     }
@@ -11228,7 +11228,7 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11275,7 +11275,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11328,7 +11328,7 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11341,7 +11341,7 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_alltoallw(&call, sendbuf, (struct counts){sendcounts, true}, sendtypes, (struct counts){recvcounts, true}, recvtypes);
         collective_done(call.comm);
     }
@@ -11380,7 +11380,7 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11427,7 +11427,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11474,7 +11474,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11526,7 +11526,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11539,7 +11539,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_reduce_scatter(&call, (struct counts){recvcounts, false}, peeked_type);
         collective_done(call.comm);
     }
@@ -11577,7 +11577,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11623,7 +11623,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11675,7 +11675,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11688,7 +11688,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_reduce_scatter(&call, (struct counts){recvcounts, true}, peeked_type);
         collective_done(call.comm);
     }
@@ -11726,7 +11726,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11772,7 +11772,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11818,7 +11818,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11870,7 +11870,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11883,7 +11883,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_reduce_scatter_block(&call, count, peeked_type);
         collective_done(call.comm);
     }
@@ -11921,7 +11921,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11967,7 +11967,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12019,7 +12019,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12032,7 +12032,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_reduce_scatter_block(&call, count, peeked_type);
         collective_done(call.comm);
     }
@@ -12070,7 +12070,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12116,7 +12116,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12162,7 +12162,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12270,7 +12270,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12283,7 +12283,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Scan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -12301,7 +12301,7 @@ static __attribute__((noinline)) int search_Scan(void *sendbuf, void *recvbuf, i
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12317,7 +12317,7 @@ EXPORT int MPI_Scan(void *sendbuf, void *recvbuf, int count, handle type, handle
             return repeat_Scan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12400,7 +12400,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12426,7 +12426,7 @@ static __attribute__((noinline)) int search_Iscan(void *sendbuf, void *recvbuf, 
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12442,7 +12442,7 @@ EXPORT int MPI_Iscan(void *sendbuf, void *recvbuf, int count, handle type, handl
             return repeat_Iscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12475,7 +12475,7 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12583,7 +12583,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12596,7 +12596,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Scan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -12614,7 +12614,7 @@ static __attribute__((noinline)) int search_Scan_c(void *sendbuf, void *recvbuf,
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12630,7 +12630,7 @@ EXPORT int MPI_Scan_c(void *sendbuf, void *recvbuf, int64_t count, handle type, 
             return repeat_Scan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Scan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Scan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12713,7 +12713,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12739,7 +12739,7 @@ static __attribute__((noinline)) int search_Iscan_c(void *sendbuf, void *recvbuf
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12755,7 +12755,7 @@ EXPORT int MPI_Iscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type,
             return repeat_Iscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -12788,7 +12788,7 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12834,7 +12834,7 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12942,7 +12942,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12955,7 +12955,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Exscan, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -12973,7 +12973,7 @@ static __attribute__((noinline)) int search_Exscan(void *sendbuf, void *recvbuf,
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -12989,7 +12989,7 @@ EXPORT int MPI_Exscan(void *sendbuf, void *recvbuf, int count, handle type, hand
             return repeat_Exscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Exscan(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13072,7 +13072,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13098,7 +13098,7 @@ static __attribute__((noinline)) int search_Iexscan(void *sendbuf, void *recvbuf
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13114,7 +13114,7 @@ EXPORT int MPI_Iexscan(void *sendbuf, void *recvbuf, int count, handle type, han
             return repeat_Iexscan(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iexscan(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13147,7 +13147,7 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13255,7 +13255,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13268,7 +13268,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_scan(&call, count, peeked_type);
         call_memorize(&call, call_key(dispatch.entry, FN_Exscan_c, comm, count, type, MEMO_NO_PEER, site->caller), changes, peeked_type, true);
         collective_done(call.comm);
@@ -13286,7 +13286,7 @@ static __attribute__((noinline)) int search_Exscan_c(void *sendbuf, void *recvbu
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13302,7 +13302,7 @@ EXPORT int MPI_Exscan_c(void *sendbuf, void *recvbuf, int64_t count, handle type
             return repeat_Exscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm);
         if (likely(!settings.time))
             return repeat_untimed_Exscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm);
-        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (!instance_is_due(memo->identity) && likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Exscan_c(sendbuf, recvbuf, count, type, op, comm);
         }
@@ -13385,7 +13385,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13411,7 +13411,7 @@ static __attribute__((noinline)) int search_Iexscan_c(void *sendbuf, void *recvb
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13427,7 +13427,7 @@ EXPORT int MPI_Iexscan_c(void *sendbuf, void *recvbuf, int64_t count, handle typ
             return repeat_Iexscan_c(false, site, memo, sendbuf, recvbuf, count, type, op, comm, request);
         if (likely(!settings.time))
             return repeat_untimed_Iexscan_c(site, memo, sendbuf, recvbuf, count, type, op, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Iexscan_c(sendbuf, recvbuf, count, type, op, comm, request);
         }
@@ -13460,7 +13460,7 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13506,7 +13506,7 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13558,7 +13558,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13571,7 +13571,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -13609,7 +13609,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13655,7 +13655,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13707,7 +13707,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13720,7 +13720,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -13758,7 +13758,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13804,7 +13804,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13850,7 +13850,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13902,7 +13902,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13915,7 +13915,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -13953,7 +13953,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13999,7 +13999,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14051,7 +14051,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14064,7 +14064,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14102,7 +14102,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14148,7 +14148,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14194,7 +14194,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14246,7 +14246,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14259,7 +14259,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14297,7 +14297,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14343,7 +14343,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14395,7 +14395,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14408,7 +14408,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoall(&call, sendcount, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14446,7 +14446,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14492,7 +14492,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14538,7 +14538,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14590,7 +14590,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14603,7 +14603,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, false}, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14641,7 +14641,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14687,7 +14687,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14739,7 +14739,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14752,7 +14752,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoallv(&call, (struct counts){sendcounts, true}, peeked_sendtype);
         collective_done(call.comm);
     }
@@ -14790,7 +14790,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14836,7 +14836,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14882,7 +14882,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14935,7 +14935,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14948,7 +14948,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, false}, sendtypes);
         collective_done(call.comm);
     }
@@ -14987,7 +14987,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15034,7 +15034,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15087,7 +15087,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15100,7 +15100,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     tally_shard.last = NULL;
     if (call_counts(&call, has_failed(error), comm_discover)) {
         if (unlikely(!identity && !relay.is_on))
-            instance_begin(call.comm); /* the other members may have known it before */
+            instance_begin(call.comm); /* stay in step with the members that knew the communicator before the call */
         count_neighbor_alltoallw(&call, (struct counts){sendcounts, true}, sendtypes);
         collective_done(call.comm);
     }
@@ -15139,7 +15139,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15186,7 +15186,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15233,7 +15233,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15328,7 +15328,7 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15348,7 +15348,7 @@ static __attribute__((noinline)) int search_Recv(void *buf, int count, handle ty
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Recv(buf, count, type, source, tag, comm, status);
         }
@@ -15362,7 +15362,7 @@ EXPORT int MPI_Recv(void *buf, int count, handle type, int source, int tag, hand
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Recv(buf, count, type, source, tag, comm, status);
         }
@@ -15429,7 +15429,7 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15449,7 +15449,7 @@ static __attribute__((noinline)) int search_Irecv(void *buf, int count, handle t
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irecv(buf, count, type, source, tag, comm, request);
         }
@@ -15463,7 +15463,7 @@ EXPORT int MPI_Irecv(void *buf, int count, handle type, int source, int tag, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irecv(buf, count, type, source, tag, comm, request);
         }
@@ -15545,7 +15545,7 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15565,7 +15565,7 @@ static __attribute__((noinline)) int search_Recv_c(void *buf, int64_t count, han
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Recv_c(buf, count, type, source, tag, comm, status);
         }
@@ -15579,7 +15579,7 @@ EXPORT int MPI_Recv_c(void *buf, int64_t count, handle type, int source, int tag
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Recv_c(false, site, memo, buf, count, type, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Recv_c(buf, count, type, source, tag, comm, status);
         }
@@ -15646,7 +15646,7 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15666,7 +15666,7 @@ static __attribute__((noinline)) int search_Irecv_c(void *buf, int64_t count, ha
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irecv_c(buf, count, type, source, tag, comm, request);
         }
@@ -15680,7 +15680,7 @@ EXPORT int MPI_Irecv_c(void *buf, int64_t count, handle type, int source, int ta
         struct site *site = memo->site;
         if (timer_skips(site))
             return repeat_Irecv_c(false, site, memo, buf, count, type, source, tag, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.memo = memo;
             return clock_Irecv_c(buf, count, type, source, tag, comm, request);
         }
@@ -15738,7 +15738,7 @@ static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -15750,7 +15750,7 @@ static __attribute__((noinline)) int search_Mrecv(void *buf, int count, handle t
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Mrecv(buf, count, type, message, status);
         }
@@ -15763,7 +15763,7 @@ EXPORT int MPI_Mrecv(void *buf, int count, handle type, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mrecv(false, site, buf, count, type, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Mrecv(buf, count, type, message, status);
         }
@@ -15825,7 +15825,7 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15841,7 +15841,7 @@ static __attribute__((noinline)) int search_Imrecv(void *buf, int count, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Imrecv(buf, count, type, message, request);
         }
@@ -15854,7 +15854,7 @@ EXPORT int MPI_Imrecv(void *buf, int count, handle type, void *message, void *re
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Imrecv(false, site, buf, count, type, message, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Imrecv(buf, count, type, message, request);
         }
@@ -15884,7 +15884,7 @@ static __attribute__((noinline)) int handle_Mrecv_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -15917,7 +15917,7 @@ static __attribute__((noinline)) int handle_Imrecv_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -16000,7 +16000,7 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16014,7 +16014,7 @@ static __attribute__((noinline)) int search_Probe(int source, int tag, handle co
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Probe(source, tag, comm, status);
         }
@@ -16027,7 +16027,7 @@ EXPORT int MPI_Probe(int source, int tag, handle comm, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Probe(false, site, source, tag, comm, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Probe(source, tag, comm, status);
         }
@@ -16110,7 +16110,7 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16127,7 +16127,7 @@ static __attribute__((noinline)) int search_Mprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Mprobe(source, tag, comm, message, status);
         }
@@ -16140,7 +16140,7 @@ EXPORT int MPI_Mprobe(int source, int tag, handle comm, void *message, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Mprobe(false, site, source, tag, comm, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Mprobe(source, tag, comm, message, status);
         }
@@ -16218,7 +16218,7 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16232,7 +16232,7 @@ static __attribute__((noinline)) int search_Iprobe(int source, int tag, handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Iprobe(source, tag, comm, flag, status);
         }
@@ -16245,7 +16245,7 @@ EXPORT int MPI_Iprobe(int source, int tag, handle comm, void *flag, void *status
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Iprobe(false, site, source, tag, comm, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Iprobe(source, tag, comm, flag, status);
         }
@@ -16331,7 +16331,7 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16348,7 +16348,7 @@ static __attribute__((noinline)) int search_Improbe(int source, int tag, handle 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Improbe(source, tag, comm, flag, message, status);
         }
@@ -16361,7 +16361,7 @@ EXPORT int MPI_Improbe(int source, int tag, handle comm, void *flag, void *messa
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Improbe(false, site, source, tag, comm, flag, message, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Improbe(source, tag, comm, flag, message, status);
         }
@@ -16431,7 +16431,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16445,7 +16445,7 @@ static __attribute__((noinline)) int search_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Wait(request, status);
         }
@@ -16458,7 +16458,7 @@ EXPORT int MPI_Wait(void *request, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Wait(false, site, request, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Wait(request, status);
         }
@@ -16533,7 +16533,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16549,7 +16549,7 @@ static __attribute__((noinline)) int search_Waitall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitall(n, requests, status);
         }
@@ -16562,7 +16562,7 @@ EXPORT int MPI_Waitall(int n, void *requests, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitall(false, site, n, requests, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitall(n, requests, status);
         }
@@ -16639,7 +16639,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16655,7 +16655,7 @@ static __attribute__((noinline)) int search_Waitany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitany(n, requests, index, status);
         }
@@ -16668,7 +16668,7 @@ EXPORT int MPI_Waitany(int n, void *requests, void *index, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitany(false, site, n, requests, index, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitany(n, requests, index, status);
         }
@@ -16747,7 +16747,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16763,7 +16763,7 @@ static __attribute__((noinline)) int search_Waitsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitsome(n, requests, result, indices, status);
         }
@@ -16776,7 +16776,7 @@ EXPORT int MPI_Waitsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Waitsome(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Waitsome(n, requests, result, indices, status);
         }
@@ -16848,7 +16848,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16862,7 +16862,7 @@ static __attribute__((noinline)) int search_Test(void *request, void *flag, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Test(request, flag, status);
         }
@@ -16875,7 +16875,7 @@ EXPORT int MPI_Test(void *request, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Test(false, site, request, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Test(request, flag, status);
         }
@@ -16952,7 +16952,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16968,7 +16968,7 @@ static __attribute__((noinline)) int search_Testall(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testall(n, requests, flag, status);
         }
@@ -16981,7 +16981,7 @@ EXPORT int MPI_Testall(int n, void *requests, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testall(false, site, n, requests, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testall(n, requests, flag, status);
         }
@@ -17058,7 +17058,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -17074,7 +17074,7 @@ static __attribute__((noinline)) int search_Testany(int n, void *requests, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testany(n, requests, index, flag, status);
         }
@@ -17087,7 +17087,7 @@ EXPORT int MPI_Testany(int n, void *requests, void *index, void *flag, void *sta
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testany(false, site, n, requests, index, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testany(n, requests, index, flag, status);
         }
@@ -17166,7 +17166,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -17182,7 +17182,7 @@ static __attribute__((noinline)) int search_Testsome(int n, void *requests, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testsome(n, requests, result, indices, status);
         }
@@ -17195,7 +17195,7 @@ EXPORT int MPI_Testsome(int n, void *requests, void *result, void *indices, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Testsome(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Testsome(n, requests, result, indices, status);
         }
@@ -17253,7 +17253,7 @@ static __attribute__((noinline)) int handle_Request_get_status(handle pending, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17265,7 +17265,7 @@ static __attribute__((noinline)) int search_Request_get_status(handle pending, v
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status(pending, flag, status);
         }
@@ -17278,7 +17278,7 @@ EXPORT int MPI_Request_get_status(handle pending, void *flag, void *status) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status(false, site, pending, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status(pending, flag, status);
         }
@@ -17336,7 +17336,7 @@ static __attribute__((noinline)) int handle_Request_get_status_all(int n, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17348,7 +17348,7 @@ static __attribute__((noinline)) int search_Request_get_status_all(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_all(n, requests, flag, status);
         }
@@ -17361,7 +17361,7 @@ EXPORT int MPI_Request_get_status_all(int n, void *requests, void *flag, void *s
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_all(false, site, n, requests, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_all(n, requests, flag, status);
         }
@@ -17419,7 +17419,7 @@ static __attribute__((noinline)) int handle_Request_get_status_any(int n, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17431,7 +17431,7 @@ static __attribute__((noinline)) int search_Request_get_status_any(int n, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_any(n, requests, index, flag, status);
         }
@@ -17444,7 +17444,7 @@ EXPORT int MPI_Request_get_status_any(int n, void *requests, void *index, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_any(false, site, n, requests, index, flag, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_any(n, requests, index, flag, status);
         }
@@ -17502,7 +17502,7 @@ static __attribute__((noinline)) int handle_Request_get_status_some(int n, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17514,7 +17514,7 @@ static __attribute__((noinline)) int search_Request_get_status_some(int n, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_some(n, requests, result, indices, status);
         }
@@ -17527,7 +17527,7 @@ EXPORT int MPI_Request_get_status_some(int n, void *requests, void *result, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Request_get_status_some(false, site, n, requests, result, indices, status);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Request_get_status_some(n, requests, result, indices, status);
         }
@@ -17585,7 +17585,7 @@ static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17597,7 +17597,7 @@ static __attribute__((noinline)) int search_Parrived(handle pending, int n, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Parrived(pending, n, flag);
         }
@@ -17610,7 +17610,7 @@ EXPORT int MPI_Parrived(handle pending, int n, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Parrived(false, site, pending, n, flag);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Parrived(pending, n, flag);
         }
@@ -17720,7 +17720,7 @@ static __attribute__((noinline)) int handle_Pready(int n, handle pending) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17732,7 +17732,7 @@ static __attribute__((noinline)) int search_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready(n, pending);
         }
@@ -17745,7 +17745,7 @@ EXPORT int MPI_Pready(int n, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready(false, site, n, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready(n, pending);
         }
@@ -17803,7 +17803,7 @@ static __attribute__((noinline)) int handle_Pready_range(int low, int high, hand
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17815,7 +17815,7 @@ static __attribute__((noinline)) int search_Pready_range(int low, int high, hand
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready_range(low, high, pending);
         }
@@ -17828,7 +17828,7 @@ EXPORT int MPI_Pready_range(int low, int high, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_range(false, site, low, high, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready_range(low, high, pending);
         }
@@ -17886,7 +17886,7 @@ static __attribute__((noinline)) int handle_Pready_list(int n, void *indices, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17898,7 +17898,7 @@ static __attribute__((noinline)) int search_Pready_list(int n, void *indices, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready_list(n, indices, pending);
         }
@@ -17911,7 +17911,7 @@ EXPORT int MPI_Pready_list(int n, void *indices, handle pending) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Pready_list(false, site, n, indices, pending);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Pready_list(n, indices, pending);
         }
@@ -17969,7 +17969,7 @@ static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *lengt
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17981,7 +17981,7 @@ static __attribute__((noinline)) int search_Buffer_detach(void *buf, void *lengt
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Buffer_detach(buf, length);
         }
@@ -17994,7 +17994,7 @@ EXPORT int MPI_Buffer_detach(void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_detach(false, site, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Buffer_detach(buf, length);
         }
@@ -18024,7 +18024,7 @@ static __attribute__((noinline)) int handle_Buffer_detach_c(void *buf, void *len
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18085,7 +18085,7 @@ static __attribute__((noinline)) int handle_Buffer_flush(void) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18097,7 +18097,7 @@ static __attribute__((noinline)) int search_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Buffer_flush();
         }
@@ -18110,7 +18110,7 @@ EXPORT int MPI_Buffer_flush(void) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Buffer_flush(false, site);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Buffer_flush();
         }
@@ -18140,7 +18140,7 @@ static __attribute__((noinline)) int handle_Buffer_iflush(void *request) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18203,7 +18203,7 @@ static __attribute__((noinline)) int handle_Comm_detach_buffer(handle comm, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18215,7 +18215,7 @@ static __attribute__((noinline)) int search_Comm_detach_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_detach_buffer(comm, buf, length);
         }
@@ -18228,7 +18228,7 @@ EXPORT int MPI_Comm_detach_buffer(handle comm, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_detach_buffer(false, site, comm, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_detach_buffer(comm, buf, length);
         }
@@ -18258,7 +18258,7 @@ static __attribute__((noinline)) int handle_Comm_detach_buffer_c(handle comm, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18319,7 +18319,7 @@ static __attribute__((noinline)) int handle_Comm_flush_buffer(handle comm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18331,7 +18331,7 @@ static __attribute__((noinline)) int search_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_flush_buffer(comm);
         }
@@ -18344,7 +18344,7 @@ EXPORT int MPI_Comm_flush_buffer(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_flush_buffer(false, site, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_flush_buffer(comm);
         }
@@ -18406,7 +18406,7 @@ static __attribute__((noinline)) int handle_Comm_iflush_buffer(handle comm, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -18422,7 +18422,7 @@ static __attribute__((noinline)) int search_Comm_iflush_buffer(handle comm, void
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_iflush_buffer(comm, request);
         }
@@ -18435,7 +18435,7 @@ EXPORT int MPI_Comm_iflush_buffer(handle comm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_iflush_buffer(false, site, comm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_iflush_buffer(comm, request);
         }
@@ -18493,7 +18493,7 @@ static __attribute__((noinline)) int handle_Session_detach_buffer(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18505,7 +18505,7 @@ static __attribute__((noinline)) int search_Session_detach_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_detach_buffer(session, buf, length);
         }
@@ -18518,7 +18518,7 @@ EXPORT int MPI_Session_detach_buffer(handle session, void *buf, void *length) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_detach_buffer(false, site, session, buf, length);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_detach_buffer(session, buf, length);
         }
@@ -18548,7 +18548,7 @@ static __attribute__((noinline)) int handle_Session_detach_buffer_c(handle sessi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18609,7 +18609,7 @@ static __attribute__((noinline)) int handle_Session_flush_buffer(handle session)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18621,7 +18621,7 @@ static __attribute__((noinline)) int search_Session_flush_buffer(handle session)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_flush_buffer(session);
         }
@@ -18634,7 +18634,7 @@ EXPORT int MPI_Session_flush_buffer(handle session) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_flush_buffer(false, site, session);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_flush_buffer(session);
         }
@@ -18696,7 +18696,7 @@ static __attribute__((noinline)) int handle_Session_iflush_buffer(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -18712,7 +18712,7 @@ static __attribute__((noinline)) int search_Session_iflush_buffer(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_iflush_buffer(session, request);
         }
@@ -18725,7 +18725,7 @@ EXPORT int MPI_Session_iflush_buffer(handle session, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_iflush_buffer(false, site, session, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_iflush_buffer(session, request);
         }
@@ -18797,7 +18797,7 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -18811,7 +18811,7 @@ static __attribute__((noinline)) int search_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_fence(mode, win);
         }
@@ -18824,7 +18824,7 @@ EXPORT int MPI_Win_fence(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_fence(false, site, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_fence(mode, win);
         }
@@ -18896,7 +18896,7 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -18910,7 +18910,7 @@ static __attribute__((noinline)) int search_Win_post(handle group, int mode, han
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_post(group, mode, win);
         }
@@ -18923,7 +18923,7 @@ EXPORT int MPI_Win_post(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_post(false, site, group, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_post(group, mode, win);
         }
@@ -18995,7 +18995,7 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19009,7 +19009,7 @@ static __attribute__((noinline)) int search_Win_start(handle group, int mode, ha
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_start(group, mode, win);
         }
@@ -19022,7 +19022,7 @@ EXPORT int MPI_Win_start(handle group, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_start(false, site, group, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_start(group, mode, win);
         }
@@ -19094,7 +19094,7 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19108,7 +19108,7 @@ static __attribute__((noinline)) int search_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_complete(win);
         }
@@ -19121,7 +19121,7 @@ EXPORT int MPI_Win_complete(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_complete(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_complete(win);
         }
@@ -19193,7 +19193,7 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19207,7 +19207,7 @@ static __attribute__((noinline)) int search_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_wait(win);
         }
@@ -19220,7 +19220,7 @@ EXPORT int MPI_Win_wait(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_wait(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_wait(win);
         }
@@ -19292,7 +19292,7 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19306,7 +19306,7 @@ static __attribute__((noinline)) int search_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_test(win, flag);
         }
@@ -19319,7 +19319,7 @@ EXPORT int MPI_Win_test(handle win, void *flag) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_test(false, site, win, flag);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_test(win, flag);
         }
@@ -19398,7 +19398,7 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19415,7 +19415,7 @@ static __attribute__((noinline)) int search_Win_lock(int class, int target, int 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_lock(class, target, mode, win);
         }
@@ -19428,7 +19428,7 @@ EXPORT int MPI_Win_lock(int class, int target, int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock(false, site, class, target, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_lock(class, target, mode, win);
         }
@@ -19507,7 +19507,7 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19524,7 +19524,7 @@ static __attribute__((noinline)) int search_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_unlock(target, win);
         }
@@ -19537,7 +19537,7 @@ EXPORT int MPI_Win_unlock(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_unlock(target, win);
         }
@@ -19611,7 +19611,7 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19625,7 +19625,7 @@ static __attribute__((noinline)) int search_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush(target, win);
         }
@@ -19638,7 +19638,7 @@ EXPORT int MPI_Win_flush(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush(target, win);
         }
@@ -19712,7 +19712,7 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19726,7 +19726,7 @@ static __attribute__((noinline)) int search_Win_flush_local(int target, handle w
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_local(target, win);
         }
@@ -19739,7 +19739,7 @@ EXPORT int MPI_Win_flush_local(int target, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local(false, site, target, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_local(target, win);
         }
@@ -19811,7 +19811,7 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19825,7 +19825,7 @@ static __attribute__((noinline)) int search_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_lock_all(mode, win);
         }
@@ -19838,7 +19838,7 @@ EXPORT int MPI_Win_lock_all(int mode, handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_lock_all(false, site, mode, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_lock_all(mode, win);
         }
@@ -19910,7 +19910,7 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19924,7 +19924,7 @@ static __attribute__((noinline)) int search_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_unlock_all(win);
         }
@@ -19937,7 +19937,7 @@ EXPORT int MPI_Win_unlock_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_unlock_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_unlock_all(win);
         }
@@ -20009,7 +20009,7 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20023,7 +20023,7 @@ static __attribute__((noinline)) int search_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_all(win);
         }
@@ -20036,7 +20036,7 @@ EXPORT int MPI_Win_flush_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_all(win);
         }
@@ -20108,7 +20108,7 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20122,7 +20122,7 @@ static __attribute__((noinline)) int search_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_local_all(win);
         }
@@ -20135,7 +20135,7 @@ EXPORT int MPI_Win_flush_local_all(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_flush_local_all(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_flush_local_all(win);
         }
@@ -20193,7 +20193,7 @@ static __attribute__((noinline)) int handle_Win_sync(handle win) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -20205,7 +20205,7 @@ static __attribute__((noinline)) int search_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_sync(win);
         }
@@ -20218,7 +20218,7 @@ EXPORT int MPI_Win_sync(handle win) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_sync(false, site, win);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_sync(win);
         }
@@ -20557,7 +20557,7 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20602,7 +20602,7 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20643,7 +20643,7 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -20683,7 +20683,7 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -20727,7 +20727,7 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20767,7 +20767,7 @@ static __attribute__((noinline)) int handle_Comm_create_group(handle comm, handl
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -20807,7 +20807,7 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20852,7 +20852,7 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20897,7 +20897,7 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20942,7 +20942,7 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20987,7 +20987,7 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21032,7 +21032,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21077,7 +21077,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21122,7 +21122,7 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21162,7 +21162,7 @@ static __attribute__((noinline)) int handle_Intercomm_create(handle comm, int le
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21197,7 +21197,7 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21232,7 +21232,7 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(handle group,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21267,7 +21267,7 @@ static __attribute__((noinline)) int handle_Comm_accept(void *name, handle info,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21302,7 +21302,7 @@ static __attribute__((noinline)) int handle_Comm_connect(void *name, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21337,7 +21337,7 @@ static __attribute__((noinline)) int handle_Comm_join(int fd, void *newcomm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21372,7 +21372,7 @@ static __attribute__((noinline)) int handle_Comm_spawn(void *name, void *argv, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21407,7 +21407,7 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(int n, void *nam
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21500,7 +21500,7 @@ static __attribute__((noinline)) int handle_Comm_set_info(handle comm, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21512,7 +21512,7 @@ static __attribute__((noinline)) int search_Comm_set_info(handle comm, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_set_info(comm, info);
         }
@@ -21525,7 +21525,7 @@ EXPORT int MPI_Comm_set_info(handle comm, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Comm_set_info(false, site, comm, info);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Comm_set_info(comm, info);
         }
@@ -21616,7 +21616,7 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21661,7 +21661,7 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21706,7 +21706,7 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21751,7 +21751,7 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21796,7 +21796,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21841,7 +21841,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21886,7 +21886,7 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21982,7 +21982,7 @@ static __attribute__((noinline)) int handle_Win_set_info(handle win, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21994,7 +21994,7 @@ static __attribute__((noinline)) int search_Win_set_info(handle win, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_set_info(win, info);
         }
@@ -22007,7 +22007,7 @@ EXPORT int MPI_Win_set_info(handle win, handle info) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_set_info(false, site, win, info);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_set_info(win, info);
         }
@@ -22065,7 +22065,7 @@ static __attribute__((noinline)) int handle_Win_attach(handle win, void *buf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22077,7 +22077,7 @@ static __attribute__((noinline)) int search_Win_attach(handle win, void *buf, in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_attach(win, buf, size);
         }
@@ -22090,7 +22090,7 @@ EXPORT int MPI_Win_attach(handle win, void *buf, int64_t size) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_attach(false, site, win, buf, size);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_attach(win, buf, size);
         }
@@ -22148,7 +22148,7 @@ static __attribute__((noinline)) int handle_Win_detach(handle win, void *buf) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22160,7 +22160,7 @@ static __attribute__((noinline)) int search_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_detach(win, buf);
         }
@@ -22173,7 +22173,7 @@ EXPORT int MPI_Win_detach(handle win, void *buf) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Win_detach(false, site, win, buf);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Win_detach(win, buf);
         }
@@ -22231,7 +22231,7 @@ static __attribute__((noinline)) int handle_Publish_name(void *name, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22243,7 +22243,7 @@ static __attribute__((noinline)) int search_Publish_name(void *name, handle info
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Publish_name(name, info, text);
         }
@@ -22256,7 +22256,7 @@ EXPORT int MPI_Publish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Publish_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Publish_name(name, info, text);
         }
@@ -22314,7 +22314,7 @@ static __attribute__((noinline)) int handle_Unpublish_name(void *name, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22326,7 +22326,7 @@ static __attribute__((noinline)) int search_Unpublish_name(void *name, handle in
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Unpublish_name(name, info, text);
         }
@@ -22339,7 +22339,7 @@ EXPORT int MPI_Unpublish_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Unpublish_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Unpublish_name(name, info, text);
         }
@@ -22397,7 +22397,7 @@ static __attribute__((noinline)) int handle_Lookup_name(void *name, handle info,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22409,7 +22409,7 @@ static __attribute__((noinline)) int search_Lookup_name(void *name, handle info,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Lookup_name(name, info, text);
         }
@@ -22422,7 +22422,7 @@ EXPORT int MPI_Lookup_name(void *name, handle info, void *text) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Lookup_name(false, site, name, info, text);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Lookup_name(name, info, text);
         }
@@ -22480,7 +22480,7 @@ static __attribute__((noinline)) int handle_Close_port(void *name) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22492,7 +22492,7 @@ static __attribute__((noinline)) int search_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Close_port(name);
         }
@@ -22505,7 +22505,7 @@ EXPORT int MPI_Close_port(void *name) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Close_port(false, site, name);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Close_port(name);
         }
@@ -22563,7 +22563,7 @@ static __attribute__((noinline)) int handle_Session_get_num_psets(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22575,7 +22575,7 @@ static __attribute__((noinline)) int search_Session_get_num_psets(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_num_psets(session, info, result);
         }
@@ -22588,7 +22588,7 @@ EXPORT int MPI_Session_get_num_psets(handle session, handle info, void *result) 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_num_psets(false, site, session, info, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_num_psets(session, info, result);
         }
@@ -22646,7 +22646,7 @@ static __attribute__((noinline)) int handle_Session_get_nth_pset(handle session,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22658,7 +22658,7 @@ static __attribute__((noinline)) int search_Session_get_nth_pset(handle session,
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_nth_pset(session, info, n, name_length, name);
         }
@@ -22671,7 +22671,7 @@ EXPORT int MPI_Session_get_nth_pset(handle session, handle info, int n, void *na
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_nth_pset(false, site, session, info, n, name_length, name);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_nth_pset(session, info, n, name_length, name);
         }
@@ -22729,7 +22729,7 @@ static __attribute__((noinline)) int handle_Session_get_pset_info(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22741,7 +22741,7 @@ static __attribute__((noinline)) int search_Session_get_pset_info(handle session
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_pset_info(session, name, result);
         }
@@ -22754,7 +22754,7 @@ EXPORT int MPI_Session_get_pset_info(handle session, void *name, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Session_get_pset_info(false, site, session, name, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Session_get_pset_info(session, name, result);
         }
@@ -22812,7 +22812,7 @@ static __attribute__((noinline)) int handle_Group_from_session_pset(handle sessi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22824,7 +22824,7 @@ static __attribute__((noinline)) int search_Group_from_session_pset(handle sessi
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Group_from_session_pset(session, name, result);
         }
@@ -22837,7 +22837,7 @@ EXPORT int MPI_Group_from_session_pset(handle session, void *name, void *result)
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_Group_from_session_pset(false, site, session, name, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_Group_from_session_pset(session, name, result);
         }
@@ -22895,7 +22895,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_agree(handle comm, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22907,7 +22907,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_agree(handle comm, void *r
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_agree(comm, result);
         }
@@ -22920,7 +22920,7 @@ EXPORT int MPIX_Comm_agree(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_agree(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_agree(comm, result);
         }
@@ -22982,7 +22982,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_iagree(handle comm, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -22998,7 +22998,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_iagree(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_iagree(comm, result, request);
         }
@@ -23011,7 +23011,7 @@ EXPORT int MPIX_Comm_iagree(handle comm, void *result, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_iagree(false, site, comm, result, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_iagree(comm, result, request);
         }
@@ -23069,7 +23069,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_shrink(handle comm, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23081,7 +23081,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_shrink(handle comm, void *
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_shrink(comm, newcomm);
         }
@@ -23094,7 +23094,7 @@ EXPORT int MPIX_Comm_shrink(handle comm, void *newcomm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_shrink(false, site, comm, newcomm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_shrink(comm, newcomm);
         }
@@ -23156,7 +23156,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_ishrink(handle comm, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -23172,7 +23172,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_ishrink(handle comm, void 
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_ishrink(comm, newcomm, request);
         }
@@ -23185,7 +23185,7 @@ EXPORT int MPIX_Comm_ishrink(handle comm, void *newcomm, void *request) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_ishrink(false, site, comm, newcomm, request);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_ishrink(comm, newcomm, request);
         }
@@ -23243,7 +23243,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_get_failed(handle comm, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23255,7 +23255,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_get_failed(handle comm, vo
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_get_failed(comm, result);
         }
@@ -23268,7 +23268,7 @@ EXPORT int MPIX_Comm_get_failed(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_get_failed(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_get_failed(comm, result);
         }
@@ -23326,7 +23326,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_failure_ack(handle comm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23338,7 +23338,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_ack(comm);
         }
@@ -23351,7 +23351,7 @@ EXPORT int MPIX_Comm_failure_ack(handle comm) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_ack(false, site, comm);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_ack(comm);
         }
@@ -23409,7 +23409,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_failure_get_acked(handle c
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23421,7 +23421,7 @@ static __attribute__((noinline)) int search_MPIX_Comm_failure_get_acked(handle c
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_get_acked(comm, result);
         }
@@ -23434,7 +23434,7 @@ EXPORT int MPIX_Comm_failure_get_acked(handle comm, void *result) {
     if (likely(site)) {
         if (timer_skips(site))
             return repeat_MPIX_Comm_failure_get_acked(false, site, comm, result);
-        if (likely(*(volatile bool *)&site->is_timed)) { /* or the compiler would load it on the quicker path too */
+        if (likely(*(volatile bool *)&site->is_timed)) { /* volatile, or the load would be hoisted above timer_skips */
             to_clock.site = site;
             return clock_MPIX_Comm_failure_get_acked(comm, result);
         }
@@ -24159,7 +24159,7 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24197,7 +24197,7 @@ static __attribute__((noinline)) int handle_File_close(void *freed) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24230,7 +24230,7 @@ static __attribute__((noinline)) int handle_File_delete(void *name, handle info)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24263,7 +24263,7 @@ static __attribute__((noinline)) int handle_File_sync(handle file) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24296,7 +24296,7 @@ static __attribute__((noinline)) int handle_File_set_size(handle file, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24329,7 +24329,7 @@ static __attribute__((noinline)) int handle_File_preallocate(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24362,7 +24362,7 @@ static __attribute__((noinline)) int handle_File_set_view(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24395,7 +24395,7 @@ static __attribute__((noinline)) int handle_File_seek_shared(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24428,7 +24428,7 @@ static __attribute__((noinline)) int handle_File_set_info(handle file, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24461,7 +24461,7 @@ static __attribute__((noinline)) int handle_File_set_atomicity(handle file, int 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24494,7 +24494,7 @@ static __attribute__((noinline)) int handle_File_seek(handle file, int64_t offse
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24527,7 +24527,7 @@ static __attribute__((noinline)) int handle_File_get_size(handle file, void *res
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24560,7 +24560,7 @@ static __attribute__((noinline)) int handle_File_get_position_shared(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24596,7 +24596,7 @@ static __attribute__((noinline)) int handle_File_read(handle file, void *buf, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24634,7 +24634,7 @@ static __attribute__((noinline)) int handle_File_read_c(handle file, void *buf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24669,7 +24669,7 @@ static __attribute__((noinline)) int handle_File_iread(handle file, void *buf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24706,7 +24706,7 @@ static __attribute__((noinline)) int handle_File_iread_c(handle file, void *buf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24746,7 +24746,7 @@ static __attribute__((noinline)) int handle_File_read_all(handle file, void *buf
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24784,7 +24784,7 @@ static __attribute__((noinline)) int handle_File_read_all_c(handle file, void *b
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24819,7 +24819,7 @@ static __attribute__((noinline)) int handle_File_iread_all(handle file, void *bu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24856,7 +24856,7 @@ static __attribute__((noinline)) int handle_File_iread_all_c(handle file, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24893,7 +24893,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -24926,7 +24926,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin_c(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -24959,7 +24959,7 @@ static __attribute__((noinline)) int handle_File_read_all_end(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24995,7 +24995,7 @@ static __attribute__((noinline)) int handle_File_read_at(handle file, int64_t of
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25033,7 +25033,7 @@ static __attribute__((noinline)) int handle_File_read_at_c(handle file, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25068,7 +25068,7 @@ static __attribute__((noinline)) int handle_File_iread_at(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25105,7 +25105,7 @@ static __attribute__((noinline)) int handle_File_iread_at_c(handle file, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25145,7 +25145,7 @@ static __attribute__((noinline)) int handle_File_read_at_all(handle file, int64_
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25183,7 +25183,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_c(handle file, int6
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25218,7 +25218,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all(handle file, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25255,7 +25255,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all_c(handle file, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25292,7 +25292,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25325,7 +25325,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin_c(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25358,7 +25358,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_end(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -25394,7 +25394,7 @@ static __attribute__((noinline)) int handle_File_read_shared(handle file, void *
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25432,7 +25432,7 @@ static __attribute__((noinline)) int handle_File_read_shared_c(handle file, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25467,7 +25467,7 @@ static __attribute__((noinline)) int handle_File_iread_shared(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25504,7 +25504,7 @@ static __attribute__((noinline)) int handle_File_iread_shared_c(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25544,7 +25544,7 @@ static __attribute__((noinline)) int handle_File_read_ordered(handle file, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25582,7 +25582,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_c(handle file, voi
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25617,7 +25617,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin(handle file,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25650,7 +25650,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin_c(handle fil
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25683,7 +25683,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_end(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -25716,7 +25716,7 @@ static __attribute__((noinline)) int handle_File_write(handle file, void *buf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25749,7 +25749,7 @@ static __attribute__((noinline)) int handle_File_write_c(handle file, void *buf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25782,7 +25782,7 @@ static __attribute__((noinline)) int handle_File_iwrite(handle file, void *buf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25819,7 +25819,7 @@ static __attribute__((noinline)) int handle_File_iwrite_c(handle file, void *buf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25856,7 +25856,7 @@ static __attribute__((noinline)) int handle_File_write_all(handle file, void *bu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25889,7 +25889,7 @@ static __attribute__((noinline)) int handle_File_write_all_c(handle file, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25922,7 +25922,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all(handle file, void *b
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25959,7 +25959,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all_c(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25996,7 +25996,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26029,7 +26029,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin_c(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26062,7 +26062,7 @@ static __attribute__((noinline)) int handle_File_write_all_end(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -26095,7 +26095,7 @@ static __attribute__((noinline)) int handle_File_write_at(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26128,7 +26128,7 @@ static __attribute__((noinline)) int handle_File_write_at_c(handle file, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26161,7 +26161,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at(handle file, int64_t 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26198,7 +26198,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_c(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26235,7 +26235,7 @@ static __attribute__((noinline)) int handle_File_write_at_all(handle file, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26268,7 +26268,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_c(handle file, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26301,7 +26301,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all(handle file, int6
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26338,7 +26338,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all_c(handle file, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26375,7 +26375,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin(handle file,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26408,7 +26408,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin_c(handle fil
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26441,7 +26441,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_end(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -26474,7 +26474,7 @@ static __attribute__((noinline)) int handle_File_write_shared(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26507,7 +26507,7 @@ static __attribute__((noinline)) int handle_File_write_shared_c(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26540,7 +26540,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26577,7 +26577,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared_c(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26614,7 +26614,7 @@ static __attribute__((noinline)) int handle_File_write_ordered(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26647,7 +26647,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_c(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26680,7 +26680,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26713,7 +26713,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin_c(handle fi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26746,7 +26746,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_end(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the call is timed where it comes out of the tool */
+        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);

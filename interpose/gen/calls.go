@@ -1,12 +1,12 @@
 package main
 
-// The table of wrapped calls. To add one, add a row and run `go generate`.
+// The table of wrapped calls. To add one, add a row and run `go generate`. The columns are:
 //
-// A parameter is a name, whose kind is in params.go, or "name:kind". A handler
-// names a C function and the parameters that it gets. Then comes the key of the
-// memo: a call that is one message gives its count, its type and any peer, and a receive its source. The last
-// column is the rule for whom the call waits, from waits.h or watch.h, with its
-// parameters; a form that makes a request hands the rule on to that.
+//   - The name, and the forms that the call also comes in (forms.go).
+//   - The parameters. Each is a name whose kind is in params.go, or "name:kind".
+//   - The handler: a C function and the parameters that it gets.
+//   - The memo key, for the fast path: the count, type and any peer of a call that is one message, or a receive's source.
+//   - The wait rule from waits.h or many.h, with its parameters. In a form that makes a request, it applies to the request.
 var table = append([]row{
 	// Sends. They come first, and MPI_Psend_init last of them: frame.h tells a send by its number.
 	{"Send", send, sendParams, counted("send count type dest"), "count type dest", "peer comm dest"},
@@ -94,7 +94,7 @@ var table = append([]row{
 	// Buffers, which wait for the receivers of what they hold. Open MPI's do so even in the nonblocking flush.
 	{"Buffer_detach", large, "buf length", timed(""), noMemo, alone},
 	{"Buffer_flush", 0, "", timed(""), noMemo, alone},
-	// A request that is the only parameter gets no note of its own, and must not keep that of its handle's last use.
+	// A lone request parameter gets no request_note, so the handler erases the note from the handle's previous use.
 	{"Buffer_iflush", 0, "request", after(application, "request_generalized request"), noMemo, alone},
 	{"Comm_detach_buffer", large, "comm buf length", timed(""), noMemo, alone},
 	{"Comm_flush_buffer", 0, "comm", timed(""), noMemo, alone},
@@ -157,7 +157,7 @@ var table = append([]row{
 	{"Comm_spawn", 0, "name argv n info root comm newcomm errors", joined, noMemo, alone},
 	{"Comm_spawn_multiple", 0, "n names argv sizes infos root comm newcomm errors", joined, noMemo, alone},
 	{"Comm_set_name", 0, "comm name", after(application, "comm_named comm name"), noMemo, untimed},
-	// Few hints make the members wait. A program may well set the others on some ranks only, so this has no place among the collectives.
+	// Few hints make this call block, and a program may set the others on some ranks only. So it does not count as a collective.
 	{"Comm_set_info", 0, "comm info", timed(""), noMemo, alone},
 	{"Comm_free", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
 	{"Comm_disconnect", 0, "freed", around(anyone, "Comm_free"), noMemo, alone},
@@ -211,7 +211,7 @@ var table = append([]row{
 	{"Session_init", 0, "info errhandler newsession", around(knownLibrary, "Session_init"), noMemo, untimed},
 	{"Session_finalize", 0, "freed", around(anyone, "Session_finalize"), noMemo, alone},
 
-	// What the program is told of itself shows whether a tool has replaced its world.
+	// The rank and size that the program gets show whether a tool has replaced MPI_COMM_WORLD.
 	{"Comm_rank", publicOnly, "comm result", after(anyone, "rank_told comm result"), noMemo, untimed},
 	{"Comm_size", publicOnly, "comm result", after(anyone, "size_told comm result"), noMemo, untimed},
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The methods here give the templates in main.go their C fragments.
+// The methods here give the templates their C fragments.
 
 func mapJoin[T any](items []T, format func(T) string) string {
 	words := make([]string, len(items))
@@ -18,13 +18,12 @@ func mapJoin[T any](items []T, format func(T) string) string {
 }
 
 func (f function) declare(p param) string {
-	if f.forms&large != 0 && p.largeType != "" {
+	if f.Large() && p.largeType != "" {
 		return p.largeType + p.name
 	}
 	return p.ctype + p.name
 }
 
-func (f function) ID() string      { return f.id() }
 func (f function) Symbol() string  { return f.symbol }
 func (f function) Handler() string { return f.name }
 
@@ -35,8 +34,8 @@ func (f function) Collective() bool { return f.forms&isCollective != 0 }
 func (f function) Large() bool      { return f.forms&large != 0 }
 func (f function) OnWindow() bool   { return f.has("win") }
 
-// MemoKey names the function that makes the key of a call whose repeats can be
-// counted from the memo, or else nothing. MemoArgs gives what it takes of the call.
+// MemoKey names the C function that makes the call's memo key, or is empty
+// if the call has no memo. MemoArgs gives that function's arguments.
 func (f function) MemoKey() string {
 	switch {
 	case f.memo == noMemo:
@@ -49,14 +48,14 @@ func (f function) MemoKey() string {
 
 func (f function) MemoArgs() string {
 	if !f.Counts() {
-		return fmt.Sprintf("FN_%s, comm, %s", f.id(), f.memo)
+		return fmt.Sprintf("FN_%s, comm, %s", f.ID(), f.memo)
 	}
 	comm := "comm"
 	if f.OnWindow() {
 		comm = "win"
 	}
 	countTypePeer := append(strings.Fields(f.memo), "MEMO_NO_PEER")[:3]
-	return fmt.Sprintf("FN_%s, %s, %s", f.id(), comm, strings.Join(countTypePeer, ", "))
+	return fmt.Sprintf("FN_%s, %s, %s", f.ID(), comm, strings.Join(countTypePeer, ", "))
 }
 
 // Params is the parameter list.
@@ -67,10 +66,10 @@ func (f function) Params() string {
 	return mapJoin(f.params, f.declare)
 }
 
-// Args passes every parameter on.
+// Args is the argument list that forwards every parameter.
 func (f function) Args() string { return mapJoin(f.params, func(p param) string { return p.name }) }
 
-// MoreParams and MoreArgs follow a first parameter.
+// MoreParams and MoreArgs are Params and Args with a leading comma, or empty.
 func (f function) MoreParams() string { return strings.TrimSuffix(", "+f.Params(), ", void") }
 func (f function) MoreArgs() string   { return strings.TrimSuffix(", "+f.Args(), ", ") }
 
@@ -138,7 +137,7 @@ func (f function) Optional(name string) string {
 	return "0"
 }
 
-// Buffer is what tells one call of the function from another on its way through a tool.
+// Buffer gives the argument by which a call is recognized when a tool passes it on (tools.h).
 func (f function) Buffer() string {
 	if !f.hasBuffer() {
 		return "0"
@@ -150,7 +149,7 @@ func (f function) hasBuffer() bool {
 	return len(f.params) > 0 && strings.HasSuffix(f.params[0].name, "buf")
 }
 
-// Relayed marks the calls that are announced to a tool behind gomon, and looked at where they come out.
+// Relayed marks the calls that are announced before a tool behind gomon gets them (tools.h).
 func (f function) Relayed() bool { return f.audience == application && !f.RunsAround() }
 
 // Traits gives the function's entry in function_traits.

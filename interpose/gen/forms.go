@@ -26,7 +26,7 @@ const (
 	isPersistent // the call itself makes a persistent request
 	publicOnly   // it has no PMPI_ wrapper
 	isExtension  // its name starts with MPIX_
-	polls        // a program may repeat it until the answer changes, so it is no progress; a parameter "flag" says so too
+	polls        // a program may spin on it, so monagg hang sees no progress in it; a parameter "flag" implies this
 )
 
 // audience says whose calls a handler sees.
@@ -83,13 +83,13 @@ type function struct {
 	params []param
 	memo   string
 	wait   []string // the rule and its parameters; empty if the call is not timed
-	forms  forms    // those of its row, but large marks a _c form
+	forms  forms    // those of its row, except that large is set only in a _c form
 	// alsoInternal marks the kinds of call that a library makes by the MPI_ name.
 	alsoInternal bool
 }
 
-// id is the function's name in generated identifiers.
-func (f function) id() string { return strings.TrimPrefix(f.symbol, "MPI_") }
+// ID is the function's name in generated identifiers.
+func (f function) ID() string { return strings.TrimPrefix(f.symbol, "MPI_") }
 
 func (f function) param(name string) (param, bool) {
 	i := slices.IndexFunc(f.params, func(p param) bool { return p.name == name })
@@ -135,10 +135,10 @@ func (r row) expand() []function {
 			f = base.derive(f.symbol, "info request")
 		}
 		f.forms |= isPersistent
-		f.memo = noMemo // its plan does that job
+		f.memo = noMemo // its plan (plan.h) caches the cells
 		if r.forms&isCollective != 0 {
 			// Open MPI 4 has these as an extension.
-			extensions = append(extensions, f.derive("MPIX_"+f.id(), ""))
+			extensions = append(extensions, f.derive("MPIX_"+f.ID(), ""))
 		}
 		list = append(list, f)
 	}

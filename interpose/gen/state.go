@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The methods here give the templates the calls of state.h, which follow from the rule for waiting.
+// The methods here give the templates the calls of state.h, which follow from a function's wait rule.
 
 // await gives the kind of thing that the call, or else its request, waits for.
 func (f function) await() string {
@@ -14,7 +14,7 @@ func (f function) await() string {
 		return "AWAIT_SEND"
 	case rule == "exchange":
 		return "AWAIT_EXCHANGE"
-	case strings.Contains(f.id(), "robe"):
+	case strings.Contains(f.ID(), "robe"):
 		return "AWAIT_PROBE"
 	case rule == "source":
 		return "AWAIT_RECEIVE"
@@ -37,7 +37,7 @@ func (f function) Awaits() string {
 	switch {
 	case f.Posts():
 		return "MAKES_REQUEST"
-	case f.forms&polls != 0, f.has("flag"), strings.HasPrefix(f.id(), "Test"), f.id() == "Win_sync":
+	case f.forms&polls != 0, f.has("flag"), strings.HasPrefix(f.ID(), "Test"), f.ID() == "Win_sync":
 		return f.await() + " | POLLS"
 	}
 	return f.await()
@@ -53,14 +53,14 @@ func (f function) first(names ...string) string {
 }
 
 // prepares marks a call whose request does nothing until it is started.
-func (f function) prepares() bool { return strings.Contains(f.id(), "_init") }
+func (f function) prepares() bool { return strings.Contains(f.ID(), "_init") }
 
-// StateBefore gives the statements that precede the call; in a repeat, with what a memo knows.
+// StateBefore gives the statements that precede the call. On the fast path (isRepeat) they take what they can from the memo.
 func (f function) StateBefore(isRepeat bool) (lines []string) {
 	if !f.Timed() {
 		return nil
 	}
-	// A call that goes to a tool counts where it comes out, or else afterwards.
+	// A collective that is relayed to a tool is counted by the wrapper that claims it, or else by state_catch_up.
 	number, collective := "state_comm_number(comm)", "relay.is_on ? (struct envelope){0} : state_collective_on(site, comm, %s)"
 	if f.OnWindow() {
 		number = "state_window_number(win)"
@@ -85,7 +85,7 @@ func (f function) StateBefore(isRepeat bool) (lines []string) {
 		lines, envelope = []string{"state_also_send(site, " + sent + ");"}, expected
 	case "AWAIT_RECEIVE", "AWAIT_PROBE":
 		if envelope = expected; f.Posts() && !f.prepares() {
-			return nil // StateAfter has it
+			return nil // StateAfter makes the envelope
 		}
 	case "AWAIT_COLLECTIVE":
 		envelope = fmt.Sprintf(collective, f.first("root"))
@@ -99,7 +99,7 @@ func (f function) StateBefore(isRepeat bool) (lines []string) {
 		if f.TakesMany() {
 			return []string{"state_await_requests(site, n, requests);"}
 		}
-		return nil // before_request has it
+		return nil // before_request records the request
 	default:
 		return nil
 	}
@@ -141,7 +141,7 @@ func (f function) StateAfter(isRepeat bool) (lines []string) {
 	}
 	if f.Posts() {
 		lines = append(lines, fmt.Sprintf("request_note(request, site->number, %s, %s, %s, envelope);", await, kind, object))
-		// A repeat from the memo of receives has the source of the call that it repeats.
+		// A receive from the memo has the source of an earlier call, which has noted it already.
 		if await == "AWAIT_RECEIVE" && (!isRepeat || f.Counts()) {
 			lines = append(lines, "request_note_source(envelope.peer);")
 		}

@@ -20,7 +20,7 @@ struct call {
     struct comm *comm;
     uint32_t number; /* the communicator's, from before the call: another thread may free it meanwhile */
     bool is_relayed; /* to a tool behind gomon */
-    struct plan *plan; /* for a persistent request: what each start will count */
+    struct plan *plan; /* for a persistent request: collects what each MPI_Start will count */
     const uint64_t *type_sizes; /* of an array of types, as type_peek gave them before the call */
 };
 
@@ -31,7 +31,7 @@ INLINE struct call call_on(enum function function, struct site *site, struct map
     return (struct call){function, site, key, comm, likely(comm) ? relaxed(comm->number) : 0, relay.is_on, NULL, NULL};
 }
 
-/* Returns whether the call is to be counted. */
+/* Returns whether the call is to be counted. After a success the handle is valid, so MPI is asked about an unknown one. */
 INLINE bool call_counts(struct call *call, bool failed, struct comm *(*discover)(handle)) {
     if (likely(!failed) && unlikely(!call->comm) && (call->comm = discover(call->handle)))
         call->number = relaxed(call->comm->number);
@@ -50,20 +50,20 @@ INLINE void call_message(const struct call *call, enum cell_kind kind, int peer,
     call_count(call, cell_key(call->number, peer, call->site->number, kind, bytes), bytes);
 }
 
-/* A call that is one message, of a count of one type, can go in the memo. */
+/* The memo key of a call whose traffic follows from one count and one datatype. */
 INLINE struct memo_key call_key(enum entry entry, enum function function, handle comm, int64_t count, handle type, int64_t peer,
                                 const void *caller) {
     return (struct memo_key){call_number(entry, function), true, comm, type, peer, count, caller};
 }
 
-/* Follows the size rule. A repeat from the memo does nothing but count, so it
- * can neither end a phase nor tell the PMPI_ wrapper that it is counted. */
+/* Enters a call that has just been counted in the memo. The fast path only counts, so a call is left out
+ * if it may end a phase (GOMON_EVERY) or must be announced to a tool. */
 INLINE void call_memorize(const struct call *call, struct memo_key key, uint64_t changes, struct type type,
                           bool is_collective) {
     struct cell *cell = tally_shard.last;
     if (!cell || !call->site->caller || !is_free_of_tools(call->function) || (is_collective && relaxed(phase_countdown) && call->comm == world))
         return;
-    if (cell->key.peer == PEER_SUM) /* past the limits, the message took more than one cell */
+    if (cell->key.peer == PEER_SUM) /* beyond the memory limits (bounds.h), the message took more than one cell */
         return;
     if (cell->key.peer == PEER_NONE)
         memo_note(&key, changes, cell, 0, call->site, call->comm);

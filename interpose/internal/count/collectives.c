@@ -46,7 +46,7 @@ static void count_each_peer(const struct call *call, enum cell_kind kind, struct
     count_blocks(call, kind, blocks, NULL, comm_peer_count(call->comm));
 }
 
-/* Any other rank counts the call and no traffic. */
+/* Returns whether this rank is the root, which records the traffic. For any other rank it counts the call alone. */
 static bool records_as_root(const struct call *call, enum cell_kind kind, int root) {
     bool is_root = root == (call->comm->shape.remote ? mpi.abi.root : call->comm->shape.rank);
     if (!is_root)
@@ -143,7 +143,7 @@ static uint64_t *peek_types(const void *types, int count) {
     return sizes;
 }
 
-/* A tool may replace the communicator with a smaller one, and the arrays then fit that. */
+/* A tool may replace the communicator with a smaller one, and the program's arrays are then shorter than call->comm implies. */
 static bool can_peek(const struct call *call) { return call->comm && !call->is_relayed; }
 
 uint64_t *peek_alltoallw(const struct call *call, const void *sendbuf, const void *sendtypes, const void *recvtypes) {

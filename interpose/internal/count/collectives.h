@@ -1,4 +1,4 @@
-/* The size rules of collectives. None reads an argument that the standard ignores. */
+/* The size rules of collectives: the bytes that each sends to each peer. None reads an argument that the standard ignores. */
 #ifndef GOMON_COLLECTIVES_H
 #define GOMON_COLLECTIVES_H
 

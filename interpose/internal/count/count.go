@@ -1,13 +1,12 @@
 // Package count sizes each call, and Open MPI's internal messages.
 //
 // Open MPI sends everything through an exported table of functions, mca_pml. After
-// MPI_Init, pml.c swaps the entries that send, on the releases whose table it knows. A
-// thread-local note of the wrapper in progress tells the application's own message from the
-// library's.
+// MPI_Init, pml.c hooks the entries that send, on the releases whose table it knows. The
+// thread-local send_is_pending (frame.h) tells the application's own message from the library's.
 //
-// Compare-and-swap has no op. As in Open MPI's monitor, its compare value is taken for a
-// part of the request, like the displacement. With MPI_NO_OP the standard ignores the
-// origin buffer, so the call counts as a get.
+// MPI_Compare_and_swap counts one element each way: as in Open MPI's monitor, its compare value
+// is taken for part of the request header, like the displacement. With MPI_NO_OP the standard
+// ignores the origin buffer, so an accumulating fetch counts as a get.
 package count
 
 /*

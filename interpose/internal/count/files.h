@@ -6,7 +6,7 @@
 
 INLINE uint64_t bytes_written(int64_t count, handle type) { return bytes_of(count, type_peek(type)); }
 
-/* A read can end early, at the end of the file. Every library counts a status in bytes. */
+/* A read can end early, at the end of the file. Every library keeps a status's count in bytes, so MPI_CHAR retrieves it. */
 INLINE uint64_t bytes_read(int64_t count, handle type, const void *status) {
     int64_t asked = bytes_written(count, type), got = asked;
     if (mpi.Get_elements_x)

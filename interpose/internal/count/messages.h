@@ -14,7 +14,7 @@ INLINE void count_send(const struct call *call, int64_t count, struct type type,
 }
 
 INLINE void count_partitioned_send(const struct call *call, int partitions, int64_t count, struct type type, int dest) {
-    /* MPI-4 gave the plain call a wide count. Where there is a large-count form too, it is an int. */
+    /* In MPI-4 the count of MPI_Psend_init is an MPI_Count. In a library that also has MPI_Psend_init_c, it is an int. */
     if (call->function == FN_Psend_init && next_definitions[PROFILING][FN_Psend_init_c])
         count = (int)count;
     count_send(call, partitions * count, type, dest);

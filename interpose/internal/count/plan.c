@@ -66,7 +66,7 @@ static void assign(struct plan *plan, handle request) {
 
 void plan_keep(struct plan *plan, const void *request) { assign(plan, handle_at(request, 0)); }
 
-/* A request that failed is freed by the library, which leaves its plan behind. */
+/* The library itself frees a request that failed, so a stale plan may still be stored under this handle. */
 void after_receive_prepared(handle comm, int source, void *request) {
     map_remove(&plans, handle_at(request, 0), 0);
     /* Each start posts a receive. */
@@ -94,7 +94,7 @@ int around_Request_free(Request_free_fn *next, void *request) {
     return error;
 }
 
-/* A request as it was before the start. Open MPI replaces one whose buffered
+/* A request and its plan before MPI_Start. Open MPI changes the handle of a request whose buffered
  * message is still under way. */
 struct start {
     handle request;

@@ -1,4 +1,4 @@
-/* Persistent requests are sized once, when they are made, and counted at each start. */
+/* A plan lists the cells and bytes of a persistent request. It is made with the request, and counted at each MPI_Start. */
 #ifndef GOMON_PLAN_H
 #define GOMON_PLAN_H
 
@@ -6,7 +6,7 @@
 
 struct plan;
 
-/* A collective names its communicator; a send gives NULL.
+/* comm is the communicator of a collective, and NULL for any other request.
  * Returns NULL, and marks the profile as lossy, when memory runs out. */
 struct plan *plan_new(const struct comm *comm);
 

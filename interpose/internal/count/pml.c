@@ -37,9 +37,9 @@ static const struct release {
 static struct transfers real;
 static int (*real_del_comm)(handle comm);
 
-/* The library's own types and communicators are read directly: they come and go
- * unseen, and MPI's queries abort on one that is half built. These are the
- * words that hold a type's size and a communicator's group of peers. */
+/* Open MPI's structs are read directly: it makes and frees internal types and communicators without any MPI call,
+ * and MPI's queries abort on one that is half built. These are the word indices of a datatype's size and of
+ * a communicator's group of peers. */
 static size_t size_word, peers_word;
 static handle world_group;
 
@@ -95,10 +95,10 @@ INLINE bool is_applications(int tag) {
     return true;
 }
 
-/* It is no argument, so that a hook ends in a jump either way and needs no frame. */
+/* The hook's return address. It is not passed as an argument, so that both paths of a hook are tail calls. */
 static THREAD_LOCAL const void *hooks_caller;
 
-/* Such messages are in the rows of RMA already. */
+/* Whether the message implements a one-sided operation, which its wrapper has counted already. */
 INLINE bool carries_rma(int tag) { return tag >= 0 && caller_at(hooks_caller) == CALLER_RMA_COMPONENT; }
 
 static __attribute__((noinline)) int internal_send(const void *buffer, size_t count, handle type, int dest, int tag, int mode, handle comm) {
@@ -134,7 +134,7 @@ static int hook_isend(const void *buffer, size_t count, handle type, int dest, i
     return internal_isend(buffer, count, type, dest, tag, mode, comm, request);
 }
 
-/* The library frees its requests unseen, so a note lasts until the handle is reused. */
+/* The library frees its requests without an MPI call, so an entry of prepared lasts until the handle is reused. */
 static void forget_request(handle request) {
     void *stale = (void *)map_get(&prepared, request);
     if (stale) {
@@ -190,8 +190,8 @@ static int hook_del_comm(handle comm) {
     return real_del_comm(comm);
 }
 
-/* The layouts depend on how the library was configured, so they are found by
- * looking at objects whose content is known. Each is padded to 512 bytes. */
+/* The struct layouts depend on how Open MPI was configured, so the fields are found by searching
+ * predefined objects for known values. Open MPI pads each such object to 512 bytes. */
 static bool find_layouts(void) {
     enum { WORDS = 512 / sizeof(uintptr_t) - 1 };
     handle comm = mpi.abi.comm_world.value, group = 0;

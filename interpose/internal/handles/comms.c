@@ -20,7 +20,7 @@ static struct shape group_shape(handle group) {
     return shape;
 }
 
-/* Frees the group too. */
+/* Returns the first count members, and frees the group. */
 static const struct group *first_members(const struct group *group, int count) {
     struct group_builder builder = {0};
     for (struct group_cursor cursor = group_seek(group, 0); count > 0; count--)
@@ -49,7 +49,7 @@ static struct shape comm_shape(handle comm) {
 static struct comm *adopt(struct map *map, handle key, const struct comm *parent, struct shape shape) {
     struct comm *comm = shape.members ? comm_open(parent, shape) : NULL;
     if (!comm || !map_put(map, key, (uintptr_t)comm)) {
-        /* Whatever the handle meant before, it must not mean that now. */
+        /* The handle may be a reused one, and must not keep its old identity. */
         map_remove(map, key, 0);
         run_lose_counts();
     }
@@ -100,10 +100,10 @@ static void adopt_made(const struct comm *parent, void *made) {
 
 void after_comm_derived(handle parent, void *made) { adopt_made(comm_find(parent), made); }
 
-/* Its members come from different communicators, so it has no common parent. */
+/* A joined communicator's members come from different communicators, so it has no common parent. */
 void after_comm_joined(void *made) { adopt_made(NULL, made); }
 
-/* The copy is not asked about itself: after MPI_Comm_idup it is not ready. */
+/* The duplicate takes its parent's shape without a query: after MPI_Comm_idup it is not yet usable. */
 void after_comm_duplicated(handle original, void *made) {
     const struct comm *parent = comm_find(original);
     if (parent)
@@ -116,8 +116,8 @@ void after_comm_named(handle comm, void *name) {
         comm_name(identity, name);
 }
 
-/* A window may outlive its communicator, and until both are freed no other
- * communicator may take their identity. This counts the holders beyond the first. */
+/* A window shares its communicator's identity and may outlive it. Until both are freed, no other communicator
+ * may reuse the identity. This maps an identity to its reference count less one. */
 static struct map extra_holders = MAP_INIT;
 static pthread_mutex_t holders_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -140,10 +140,10 @@ static void release(struct comm *identity) {
         comm_close(identity);
 }
 
-/* Delete callbacks may still use the communicator, so it is forgotten last. By
- * then another thread may have been given the same handle. */
+/* Attribute delete callbacks may still use the communicator, so its handle is removed after the call,
+ * and only if it still has the same identity: another thread may have been given the handle by then. */
 int around_Comm_free(Comm_free_fn *next, void *comm) {
-    /* Behind another tool the call arrives twice; only the first may close the identity. */
+    /* With another tool the call arrives twice; only the outer one may close the identity. */
     static THREAD_LOCAL void *being_freed;
     if (!comm || comm == being_freed)
         return next(comm);

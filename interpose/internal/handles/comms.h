@@ -1,4 +1,4 @@
-/* Maps the handles of communicators and windows to their identities. */
+/* Maps the handles of communicators and windows to their identities: gomon's own struct comm (comm.h). */
 #ifndef GOMON_COMMS_H
 #define GOMON_COMMS_H
 
@@ -10,7 +10,7 @@ extern HIDDEN struct map comms_by_handle, comms_by_window;
 
 void comm_remember(handle comm, struct comm *identity);
 
-/* For a valid handle whose making gomon did not see, such as MPI_COMM_SELF.
+/* These ask MPI about a valid handle whose creation gomon did not see, such as MPI_COMM_SELF.
  * They return NULL, and mark the profile as lossy, when memory runs out. */
 COLD struct comm *comm_discover(handle comm);
 COLD struct comm *window_discover(handle window);

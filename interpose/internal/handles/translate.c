@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Checking this many guesses costs its square. */
+/* Open MPI checks N guesses in time N squared. */
 enum { MAX_GUESSES = 64 };
 
 static bool translate_range(handle group, int first, int count, handle to, int *result) {
@@ -36,9 +36,8 @@ static int extend(handle group, int first, int count, handle world, int *world_r
 
 static int least(int a, int b) { return a < b ? a : b; }
 
-/* Open MPI searches the whole world for each member, which for one large
- * communicator of a large job takes seconds. Most have their members at even
- * steps, and a guess can be checked against a small group. */
+/* Open MPI searches the whole world for each member, which for one large communicator of a large job takes seconds.
+ * Most groups have a constant stride, and guessed members can be checked against a small group. */
 bool translate_members(handle group, int size, handle world, int *world_ranks) {
     if (mpi.family != &abi_open_mpi)
         return translate_range(group, 0, size, world, world_ranks);

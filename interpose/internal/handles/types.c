@@ -8,7 +8,7 @@ struct map type_sizes = WATCHED_MAP_INIT(memo_forget);
 uint64_t type_learn(handle type) {
     int64_t size = -1;
     if (mpi.Type_size_x(type, &size) || size < 0) {
-        /* Too large to be sent whole, and so never sized for a message. */
+        /* The size overflows, so no message can hold an element of this type. */
         map_remove(&type_sizes, type, 0);
         return 0;
     }

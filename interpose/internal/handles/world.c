@@ -82,7 +82,7 @@ void world_add_session(handle session) {
     lock_release(&lock);
 }
 
-/* Other threads ask the first session for the world, and it must not be one that is ending. */
+/* Moves the session to the end of the list. Other threads ask the first session for the world's group, so it must not be ending. */
 void world_demote_session(handle ending) {
     lock_take(&lock);
     struct session **link = find_session(ending), *session = *link;

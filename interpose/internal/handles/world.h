@@ -11,7 +11,7 @@ extern HIDDEN struct comm *world;
 /* True between MPI_Init and MPI_Finalize. */
 extern HIDDEN atomic_bool world_initialized;
 
-/* Each of these can be repeated. */
+/* These are idempotent, since with another tool each call arrives twice. */
 void world_add_session(handle session);
 void world_demote_session(handle ending);
 void world_remove_session(handle ended);
@@ -25,7 +25,7 @@ bool world_position(int *rank, int *size);
 /* Returns an MPI group in world ranks, to be freed, or NULL. */
 const struct group *world_translate(handle group);
 
-/* Follows each collective, for GOMON_EVERY. */
+/* Call after each collective. GOMON_EVERY ends a phase after a number of those on MPI_COMM_WORLD. */
 INLINE void collective_done(const struct comm *comm) {
     if (unlikely(relaxed(phase_countdown)) && comm == world)
         phase_count_down();

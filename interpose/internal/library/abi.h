@@ -21,7 +21,7 @@ enum pvar_class { PVAR_SIZE, PVAR_COUNTER, PVAR_AGGREGATE, PVAR_GENERIC, PVAR_CL
 struct abi {
     size_t handle_size;
     struct constant comm_world, comm_null, no_op, unsigned_long, char_type, all_handles, request_null;
-    intptr_t in_place, status_ignore; /* the second is also for many statuses */
+    intptr_t in_place, status_ignore; /* status_ignore is both MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE */
     size_t status_size, status_source;
     int root, undefined, any_source, thread_multiple;
     int cart, graph, dist_graph;

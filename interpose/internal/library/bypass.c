@@ -6,7 +6,7 @@
 
 enum bypass bypass;
 
-/* The objects that come with the program are searched in the order of their loading, so this needs no scope. */
+/* Objects loaded at start-up are searched in load order, so the next definition is found without reading a scope. */
 static void restore_slot(const struct slot *slot) {
     if (!symbol_entry(object_shim(), slot->name) || *slot->address != wrapper_named(slot->name))
         return;

@@ -1,4 +1,4 @@
-/* Takes gomon out of a process in which it has no work, so that every call and probe goes as it would without it. */
+/* Takes gomon out of a process that it will not monitor, so that calls and symbol lookups go as they would without it. */
 #ifndef GOMON_BYPASS_H
 #define GOMON_BYPASS_H
 
@@ -13,7 +13,7 @@ enum bypass {
 
 extern HIDDEN enum bypass bypass;
 
-/* It is for the start of the process, and needs the objects held. */
+/* Hides the wrappers and restores the slots bound to them. Call at process start-up, inside objects_hold. */
 void bypass_begin(enum bypass reason);
 
 #endif

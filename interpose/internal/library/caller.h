@@ -1,4 +1,4 @@
-/* Tells the application's calls from those that only implement one. */
+/* Classifies a return address, to tell the application's MPI calls from those that the library makes itself. */
 #ifndef GOMON_CALLER_H
 #define GOMON_CALLER_H
 
@@ -14,10 +14,10 @@ enum caller {
     CALLER_RMA_COMPONENT, /* the part of Open MPI that carries RMA in messages */
 };
 
-/* It needs the objects held. */
+/* Call inside objects_hold. */
 enum caller caller_of(object holder);
 
-/* Kept page by page, since the bindings can be loaded at any time. */
+/* A cache of caller_of by code page. It fills on demand, since the Fortran bindings can be loaded at any time. */
 extern HIDDEN struct map callers_by_page;
 INLINE uintptr_t page_of(const void *address) { return (uintptr_t)address >> 12; }
 

@@ -4,18 +4,18 @@
 #include "thunks.h"
 
 enum { RESERVED = 128 };
-_Static_assert(FUNCTION_COUNT < THUNK_COUNT / 2, "room for both uses");
+_Static_assert(FUNCTION_COUNT < THUNK_COUNT / 2, "announcements leave enough thunks for deferrals");
 
 static struct deferral deferrals[THUNK_COUNT];
 
-/* One whose address the program can have copied is needed for good. */
+/* A thunk is in use while its slot points to it, and for ever if the program may have copied its address from the slot. */
 static bool is_needed(size_t thunk) {
     const struct slot *slot = &deferrals[thunk].slot;
     return slot->holder && (!slot->is_for_calls || (object_at(slot->address) == slot->holder && *slot->address == thunk_address(thunk)));
 }
 
-/* They are taken in turn, so a thread that has just entered one is long gone when it is taken again.
- * A search is short, so that a table that is full does not slow every load. */
+/* Thunks are reused round-robin, so a thread that has just entered one has long left it by the time of its reuse.
+ * Only a few are tried, so that a full table does not slow every load. */
 void *deferral_add(struct deferral deferral, bool may_use_reserve) {
     enum { ROTATING = THUNK_COUNT - RESERVED - FUNCTION_COUNT, TRIES = 8 };
     static size_t turn;

@@ -1,5 +1,5 @@
-/* Slots whose target is not settled until their first call, each with a thunk of its own.
- * The first FUNCTION_COUNT thunks are left for other use. All here needs the objects held. */
+/* Slots that are bound at their first call, and until then point to a thunk of their own.
+ * The first FUNCTION_COUNT thunks announce calls to tools (rebind.c) and are not used here. Call inside objects_hold. */
 #ifndef GOMON_DEFERRALS_H
 #define GOMON_DEFERRALS_H
 
@@ -7,10 +7,10 @@
 
 struct deferral {
     struct slot slot;
-    void *target; /* the slot's value before, if it is unbound */
+    void *target; /* for an unbound slot, its address in the PLT */
 };
 
-/* Returns the thunk, or NULL if none is left. The last few are kept for slots that are urgent. */
+/* Returns the slot's thunk, or NULL if none is free. The reserve is for the functions that initialize MPI. */
 void *deferral_add(struct deferral deferral, bool may_use_reserve);
 
 const struct deferral *deferral_of(size_t thunk);

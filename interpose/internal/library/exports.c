@@ -27,7 +27,7 @@ static void *show_wrapper(const char *name, void *wrapper) {
     return next_definitions[export.entry][export.function] && !export_is_idle(export) ? wrapper : hide_wrapper(name, wrapper);
 }
 
-/* A tool ahead of gomon looks for the next definition. */
+/* With a local library, only the functions that a tool wraps stay visible: a tool ahead of gomon finds them by RTLD_NEXT. */
 static void *show_wrapper_to_tools(const char *name, void *wrapper) {
     return is_free_of_tools(export_named(name).function) ? hide_wrapper(name, wrapper) : show_wrapper(name, wrapper);
 }
@@ -39,7 +39,7 @@ void exports_update(void) {
 
 void exports_hide(void) { symbols_edit(object_shim(), hide_wrapper); }
 
-/* A tool behind gomon has to find the library itself. */
+/* A function that a tool behind gomon wraps is not redirected, since that tool must find the library's own. */
 static void *redirect(const char *name, void *own) {
     enum function function = strncmp(name, "MPI", 3) ? NO_FUNCTION : export_named(name).function;
     return function && own == next_definitions[PUBLIC][function] && !is_relayed[PROFILING][function] ? wrapper_named(name) : own;

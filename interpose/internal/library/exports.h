@@ -1,4 +1,4 @@
-/* What the loader and dlsym find under MPI's names. All here needs the objects held. */
+/* Edits dynamic symbol tables, to control what the loader and dlsym find under MPI's names. Call inside objects_hold. */
 #ifndef GOMON_EXPORTS_H
 #define GOMON_EXPORTS_H
 
@@ -13,17 +13,16 @@ struct export export_named(const char *name);
 
 void *wrapper_named(const char *name);
 
-/* Whether the wrapper only times its calls, and timing is off. */
+/* Whether the wrapper has nothing to do: it only times its calls, and timing is off. */
 bool export_is_idle(struct export export);
 
-/* Shows and hides gomon's names, so that a search finds a wrapper only where it would have found the library. */
+/* Shows or hides each wrapper, so that a symbol lookup finds one only where it would have found the monitored library. */
 void exports_update(void);
 
-/* Hides them all. */
 void exports_hide(void);
 
-/* Makes the MPI_ names of a local library stand for the wrappers, whose own names are then hidden.
- * It is for a library that has been started, since an address that was handed out cannot be taken back. */
+/* If the monitored library is local, and the wrappers thus hidden, points the library's own MPI_ symbols at them.
+ * Call only once the library is initialized, and so final: an address that dlsym has returned cannot be taken back. */
 void exports_redirect(void);
 
 #endif

@@ -1,5 +1,4 @@
-/* What a thread notes while it is inside a wrapped call. Every wrapper makes its call
- * between frame_enter and frame_leave. */
+/* A thread's state while it is inside a wrapped call. A wrapper makes its call between frame_enter and frame_leave. */
 #ifndef GOMON_FRAME_H
 #define GOMON_FRAME_H
 
@@ -9,13 +8,13 @@
 /* The wrapped function that this thread is in, or NO_FUNCTION. */
 extern HIDDEN THREAD_LOCAL enum function current_function;
 
-/* Set in a send until the PML hook has seen its message. */
+/* Set during a send until the hook in Open MPI's point-to-point layer (pml.h) has seen the application's message. */
 extern HIDDEN THREAD_LOCAL bool send_is_pending;
 
 /* Set if an error handler of the program's has run since the last call was entered. */
 extern HIDDEN THREAD_LOCAL bool errhandler_has_run;
 
-/* Whether the call that has just returned has failed, which its code may not tell: see errhandlers.c. */
+/* Whether the call that has just returned has failed. An error handler can hide that from the code: see errhandlers.c. */
 INLINE bool has_failed(int error) { return unlikely(error | errhandler_has_run); }
 
 struct frame {
@@ -38,18 +37,18 @@ INLINE void frame_leave(struct frame frame) {
     send_is_pending = frame.was_sending;
 }
 
-/* For a repeat from the memo. Only the PML hook can then ask, and only about a send. It will
- * see the message unless the call fails, so only then is there a frame to leave. */
+/* A cheaper frame_enter for a wrapper's fast path. Only the PML hook reads the state there, and only send_is_pending.
+ * The hook clears that when it sees the message, so only a failed call must clean up, with frame_fail. */
 INLINE void frame_enter_again(enum function function) {
     if (is_send(function))
         send_is_pending = true;
 }
 
-/* Returns the error. */
+/* Returns its argument, so that a wrapper can end in a tail call. */
 COLD int frame_fail(int error);
 
-/* For a value that is needed after the call. On the stack it costs a store, and a load if it is used;
- * the compiler would save and restore a register for it, even where only a rare path uses it. */
+/* Keep a value on the stack across the MPI call. That costs a store, and a load only if the value is used.
+ * The compiler would instead save and restore a register for it, even where only a rare path uses it. */
 #define SPILL(name) __typeof__(name) volatile name##_spilled = name
 #define RELOAD(name) (name = name##_spilled)
 

@@ -440,13 +440,13 @@ enum function {
 };
 
 enum function_trait {
-    APPLICATIONS_ONLY = 1, /* only the application's calls are looked at, once each */
+    APPLICATIONS_ONLY = 1, /* only the application's calls are handled, once each */
     COUNTS_TRAFFIC = 2,
     HAS_BUFFER = 4,    /* as its first argument */
     ALSO_INTERNAL = 8, /* a library calls it by its MPI_ name */
     TIMED = 16,
-    BEFORE_START = 32, /* it is handled before MPI_Init too */
-    ALWAYS = 64,       /* and even with a library that gomon does not know */
+    BEFORE_START = 32, /* handled even before MPI_Init */
+    ALWAYS = 64,       /* handled even with a library that gomon does not know */
     ONLY_TIMED = 128,
 };
 
@@ -883,7 +883,7 @@ static const unsigned char function_traits[FUNCTION_COUNT] = {
     [FN_Pcontrol] = APPLICATIONS_ONLY,
 };
 
-/* What a call waits for, as in layout.h, and these bits. */
+/* An entry of function_awaits is an enum await (layout.h) under AWAIT_MASK, and these flags. */
 enum { AWAIT_MASK = 15, POLLS = 16, MAKES_REQUEST = 32 };
 
 static const unsigned char function_awaits[FUNCTION_COUNT] = {

@@ -12,10 +12,10 @@ void *_Atomic next_definitions[2][FUNCTION_COUNT];
 bool is_relayed[2][FUNCTION_COUNT];
 
 static object library;
-static const void *library_dynamic; /* tells it from a later object at its address */
+static const void *library_dynamic; /* its dynamic section, which tells it from a later object at the same address */
 static bool learned;
 
-/* Serial stubs lack it, but a tool may have it too. */
+/* Every MPI library defines this name and serial stubs do not, but a tool may define it too. */
 #define PROFILING_NAME "PMPI_Comm_rank"
 
 #define MPICH_MARK "MPIR_Dup_fn"
@@ -26,7 +26,7 @@ bool is_library(object candidate) {
         return false;
     if (symbol_address(candidate, MPICH_MARK) || symbol_address(candidate, OPEN_MPI_MARK) || symbol_address(candidate, "PMPI_Abi_get_version"))
         return true;
-    /* A tool needs another definition after its own to hand the call to. */
+    /* The candidate is a tool if a later object in its scope has a definition for it to forward to. */
     SCOPE scope = scope_of(candidate);
     for (size_t i = scope.count; i-- > 0 && scope.objects[i] != candidate;)
         if (scope.objects[i] != object_shim() && symbol_address(scope.objects[i], PROFILING_NAME))
@@ -51,7 +51,7 @@ const char *entry_name(enum entry entry, enum function function, char name[MAX_F
     return name;
 }
 
-/* From what the library's loading brought with it, such as Open MPI 6's libopen_mpi, but never from another library. */
+/* Searches the monitored library and its companions, such as Open MPI 6's libopen_mpi, but no other MPI library. */
 static void *symbol_beside(struct scope scope, const char *name) {
     for (size_t i = 0; i < scope.count; i++) {
         object member = scope.objects[i];
@@ -83,7 +83,7 @@ struct variable {
     void *address;
 };
 
-/* The executable may hold a copy of the variable, and then that is the one in use. */
+/* The whole scope is searched, since a copy relocation may have moved the variable into the executable. */
 static void find_variable(void *context, uint64_t unloads) {
     (void)unloads;
     struct variable *variable = context;
@@ -97,8 +97,8 @@ void *library_variable(const char *name) {
     return variable.address;
 }
 
-/* By symbols, not by name: the standard ABI's library calls itself MPICH, and a
- * translation layer goes by the name of what it wraps. */
+/* Tells the ABI by symbols, not by the version string: the standard ABI's library calls itself MPICH,
+ * and a translation layer reports the library that it wraps. */
 static const struct abi *identify(void) {
     int (*abi_version)(int *, int *) = symbol_address(library, "PMPI_Abi_get_version");
     int major = 0, minor = 0;
@@ -119,7 +119,7 @@ static bool resolve(struct constant *constant) {
     return address;
 }
 
-/* The functions are the library's own: a tool may define the same names. */
+/* Functions are looked up in the library itself, since a tool may define the same names. */
 static bool fill_in(void) {
     if (!(mpi.family = identify()))
         return false;
@@ -141,7 +141,7 @@ static bool fill_in(void) {
 
 void library_learn(void) {
     if (library && !learned)
-        library_known = !user_opts_out() && fill_in(); /* the calls of an unknown one pass through */
+        library_known = !user_opts_out() && fill_in(); /* calls to an unknown library pass through */
     learned = library;
 }
 

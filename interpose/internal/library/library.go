@@ -1,63 +1,54 @@
-// Package library knows which MPI this is, who is calling it, and where a call
-// goes next.
+// Package library identifies the MPI library, classifies the callers of MPI, and decides where each call goes next.
 //
 // # Routing
 //
-// A process can hold a serial stub beside a real MPI, two real ones, and other tools. The
-// loader decides where each object's calls go, and gomon must not change that. A return
-// address cannot tell whose call it is, since it lies after a tail call. So the wrappers
-// lead to one library, and each object's bindings are mended when it is loaded.
+// A process can hold a serial stub beside a real MPI, two real MPIs, and other PMPI tools. The dynamic loader
+// decides where each object's calls go, and gomon must not change that. A wrapper cannot route by its return
+// address, which after a tail call names the wrong object. So the wrappers forward to one library, the monitored
+// one, and gomon rebinds each object's slots (its GOT entries and other pointers to MPI functions) at load time.
+// A tool is "ahead of" or "behind" gomon by its position in the global symbol search order.
 //
-//   - Hearing of a load. gomon defines __gmon_start__, which every object's start-up code
-//     calls before its constructors. A definition that would be found first (gprof's) is
-//     hidden, and called afterwards. An object loaded without that code is mended at the
-//     next load or at its first call. A second copy of gomon hides all its names.
-//   - Stepping aside. Under GOMON_DISABLE=1, under musl, or if glibc's private data fails
-//     its checks, gomon hides its names, gives back the slots that the loader has already
-//     bound to them, and ignores later loads.
-//   - Finding the loader's choice. scope.c reads the object's own search list from glibc.
-//     No dlsym or dladdr is called, so gomon never waits for a constructor or clears a
-//     dlerror. Its one dlopen keeps a global library loaded, until exit, for a module that
-//     uses it without being linked with it.
-//   - Offering. gomon's symbols are visible only while the library is global, and only for
-//     the functions that it has. Once a local library is started, its own MPI_ symbols
-//     stand for the wrappers instead.
-//   - Mending. A slot is left alone where the loader binds it rightly, as it does all in a
-//     program that is linked with one MPI. With no library, only slots that hold a wrapper
-//     are set. Otherwise a slot that would have reached the monitored library gets the
-//     wrapper, even under RTLD_DEEPBIND. Any other gets its own target, so a stub's calls
-//     cost nothing. A weak reference to a function that does not exist gets null. A slot
-//     that is bound lazily gets a thunk, which decides at the first call.
-//   - Two libraries. The wrappers go to the first that is loaded, and move to another if
-//     that is started first, unless the program can have copied a wrapper's address.
-//   - Tools. The application's call is announced before a tool gets it, by a thunk or by
-//     the wrapper. It is counted where it comes out again with the same function and
-//     buffer, so with the communicator that the library gets, and without the tool's own
-//     calls.
+//   - Noticing a load (loads.c). gomon defines __gmon_start__, which every object's start-up code calls before
+//     its constructors. Another definition, such as gprof's, is hidden and called afterwards. An object without
+//     that code is rebound at the next load or at its first call. A second copy of gomon hides all its symbols.
+//   - Bypass (bypass.h). Under GOMON_DISABLE=1, under musl, or if glibc's private data fails its checks, gomon
+//     hides its MPI symbols, restores the slots that the loader has bound to them, and ignores later loads.
+//   - Finding the loader's choice (loader/scope.h). gomon reads the object's search list from glibc. It calls no
+//     dlsym or dladdr, so it never waits for a constructor or clears a dlerror. Its one dlopen keeps a global
+//     library loaded until exit, for a module that uses the library without being linked with it.
+//   - Exporting (exports.h). A wrapper is visible only if the monitored library is global and has the function,
+//     or if a tool must find it. Once a local (RTLD_LOCAL) library is started, its own MPI_ symbols are pointed
+//     at the wrappers instead.
+//   - Rebinding (rebind.h). A slot that the loader binds correctly is left alone, as all are in a program that is
+//     linked with one MPI. While no library is loaded, only slots that hold a wrapper are changed. Otherwise a
+//     slot that would have reached the monitored library gets the wrapper, even under RTLD_DEEPBIND. Any other
+//     slot gets its own target, so a stub's calls cost nothing. A weak reference to a missing function gets null.
+//     A lazily bound slot whose target can still change gets a thunk, which binds it at the first call.
+//   - Two libraries. The first to be loaded is monitored. If another is initialized before it, the wrappers
+//     switch to that one, unless the program may have copied a wrapper's address.
+//   - Other tools (tools.h). A thunk or a wrapper notes the application's call before a tool gets it. The call is
+//     counted when the tool passes it on with the same function and buffer. So the profile has the communicator
+//     that the library gets, and none of the tool's own calls.
 //
 // # Limits of routing
 //
 // docs/compatibility.md has those that users are likely to meet.
 //
-//   - With a tool ahead of gomon, the program calls that tool's functions through dlsym.
-//     They are not counted, and nothing says so. Put gomon first.
-//   - A RTLD_DEEPBIND module goes around a tool behind gomon. Its calls of that tool's
-//     functions are not counted, with a warning.
-//   - A tool ahead of gomon turns a call into another function, or gives it another buffer.
-//     The call is not counted, with a warning and the lossy flag. Put gomon first in
-//     LD_PRELOAD.
-//   - A tool behind gomon replaces MPI_COMM_WORLD and finds the library's functions by
-//     RTLD_NEXT. Its calls are not counted, with a warning and the lossy flag. Put that
-//     tool first. gomon notices when MPI_Comm_rank or MPI_Comm_size gives another answer
-//     than the library's.
-//   - A module on a stub is linked with -nostartfiles, and loaded before a local MPI
-//     starts. Until the next load its calls are told by their return address, with a
-//     warning, so a tail call can reach the real library.
+//   - The program calls the functions of a tool ahead of gomon through dlsym. The calls are not counted, and no
+//     warning says so. Put gomon first in LD_PRELOAD.
+//   - A RTLD_DEEPBIND module skips a tool behind gomon. Its calls of the functions that the tool wraps are not
+//     counted, with a warning.
+//   - A tool ahead of gomon turns a call into another function, or gives it another buffer. The call is not
+//     counted, with a warning and the lossy flag. Put gomon first.
+//   - A tool behind gomon replaces MPI_COMM_WORLD and finds the library's functions by RTLD_NEXT. Calls through
+//     that tool are not counted, with a warning and the lossy flag. Put the tool first. gomon notices when
+//     MPI_Comm_rank or MPI_Comm_size gives another answer than the library's.
+//   - A module that uses a stub is linked with -nostartfiles, and loaded before a local MPI starts. Until the next
+//     load its calls are routed by their return address, with a warning, so a tail call can reach the real library.
 //
-// MPICH's MPIX_Stream_send, MPIX_Stream_isend and MPIX_*_enqueue, and Intel's
-// MPIX_Put_notify and MPIX_Get_notify, are not wrapped: they are experimental, and a
-// wrapper with an outdated parameter list would corrupt the call. The ranks of
-// MPIX_Threadcomm_* are threads, which have no place in a matrix of processes.
+// MPICH's MPIX_Stream_send, MPIX_Stream_isend and MPIX_*_enqueue, and Intel's MPIX_Put_notify and MPIX_Get_notify,
+// are not wrapped: they are experimental, and a wrapper with an outdated parameter list would corrupt the call.
+// The ranks of MPIX_Threadcomm_* are threads, which have no place in a matrix of processes.
 package library
 
 /*

@@ -1,4 +1,4 @@
-/* The MPI library that gomon's wrappers lead to. */
+/* The monitored library: the one MPI library that the wrappers forward to. */
 #ifndef GOMON_LIBRARY_H
 #define GOMON_LIBRARY_H
 
@@ -41,51 +41,51 @@ enum entry { PUBLIC, PROFILING };
     X(T_pvar_get_num, int *)
 
 struct library {
-    handle mask; /* the bits of a handle that mean something */
+    handle mask; /* clears the garbage above a handle that is an int */
     struct abi abi; /* with the value of every constant filled in */
     const struct abi *family;
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
     QUERIES(DECLARE)
 #undef DECLARE
     int (*Group_from_session_pset)(handle, const char *, handle *); /* NULL before MPI-4 */
-    int (*Get_elements_x)(const void *, handle, int64_t *);         /* it only refines a figure, so may be NULL */
+    int (*Get_elements_x)(const void *, handle, int64_t *);         /* may be NULL; it only corrects short file reads */
     int (*Comm_test_threadcomm)(handle, int *);                     /* NULL outside MPICH */
 };
 
 extern HIDDEN struct library mpi;
 
-/* True once mpi is filled in. With an unknown library it never is. */
+/* True once mpi is filled in, which never happens for a library with an unknown ABI. */
 extern HIDDEN atomic_bool library_known;
 
-/* Set once MPI or its tool interface has been started through the wrappers, which then stay with that library. */
+/* Set once MPI or MPI_T has been initialized through the wrappers. The monitored library is then final. */
 extern HIDDEN atomic_bool library_started;
 
 extern HIDDEN const char *const function_names[FUNCTION_COUNT];
 
-/* What a call would have reached without gomon: a tool behind it, or the library. NULL if neither has the function. */
+/* By entry and function, what a call would have reached without gomon: a tool behind gomon, the library, or NULL. */
 extern HIDDEN void *_Atomic next_definitions[2][FUNCTION_COUNT];
 
-/* Whether that is something other than the library's own function. */
+/* True where next_definitions holds a tool's function and not the library's. */
 extern HIDDEN bool is_relayed[2][FUNCTION_COUNT];
 
-/* The next six need the objects held. */
+/* Call the functions from here to library_learn inside objects_hold. */
 
 /* Whether the object is an MPI library, and not a serial stub or a tool. */
 bool is_library(object candidate);
 
-/* The first library in the object's scope, or NULL. */
+/* The first MPI library in the object's lookup scope, or NULL. */
 object library_for(object user);
 
-/* The one that the wrappers lead to, or NULL. */
+/* The monitored library, or NULL. */
 object library_current(void);
 
-/* Whether that one has been unloaded. */
+/* Whether the monitored library has been unloaded. */
 bool library_is_gone(void);
 
-/* Makes the wrappers lead to a library, or to none. It calls nothing, since the library may not be ready. */
+/* Sets the monitored library, or none. It makes no MPI call, since the library's constructors may not have run. */
 void library_choose(object chosen);
 
-/* Fills in mpi, at the first call. */
+/* Fills in mpi, once for each monitored library. It calls MPI, so it waits for the program's first call. */
 void library_learn(void);
 
 enum { MAX_FUNCTION_NAME = 64 };
@@ -96,7 +96,7 @@ void *library_variable(const char *name);
 
 COLD void library_warn_unknown(void);
 
-/* Fails a call of a function that the library lacks, on the communicator if one is given. */
+/* Warns of a function that the library lacks, runs the error handler of comm unless that is 0, and returns the error code. */
 COLD int library_lacks(enum function function, handle comm);
 
 /* Reads from an array of handles, whose stride depends on the ABI. */

@@ -1,4 +1,4 @@
-/* Hears of each object that is loaded, before its constructors run, and has its bindings mended. */
+/* Notices each object that is loaded, before its constructors run, and rebinds it. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 
 #define LOAD_HOOK "__gmon_start__"
 
-/* What the objects would have called without gomon. */
+/* The __gmon_start__ that the objects would have called without gomon. */
 static void (*next_hook)(void);
 
 static void *hide_all(const char *name, void *address) { return (void)name, (void)address, NULL; }
@@ -21,7 +21,7 @@ static bool is_gomon(object candidate) {
     return candidate != object_program() && symbol_entry(candidate, LOAD_HOOK) && symbol_entry(candidate, "PMPI_Init");
 }
 
-/* A site and a user may each preload a copy. The first does the work, and is returned. */
+/* An administrator and a user may each preload a copy of gomon. Returns the first, and hides the symbols of the others. */
 static object hide_later_copies(void) {
     object first = NULL;
     EACH_OBJECT(loaded) {
@@ -33,7 +33,7 @@ static object hide_later_copies(void) {
     return first;
 }
 
-/* A program that is built for gprof defines the hook, and would be found first. */
+/* A program built for gprof defines the hook too, and its definition would win. Hides it, and keeps it as next_hook. */
 static void take_hook(void) {
     EACH_OBJECT(loaded) {
         void *hook = loaded == object_shim() ? NULL : symbol_address(loaded, LOAD_HOOK);
@@ -51,7 +51,7 @@ static const char *first_unpinned_definer(object user) {
     return to_pin;
 }
 
-/* An object that does not need the C library can be started before it, when there is no environment yet. */
+/* An object that does not need libc can be initialized before it, while environ is null. The next load then decides again. */
 static void decide_bypass(void) {
     static bool is_decided;
     if (is_decided)
@@ -94,7 +94,7 @@ static void notice_load(void *context, uint64_t unloads) {
     if (is_start)
         exports_update();
 
-    /* Within a dlopen no other can be under way, so every object is relocated. Some may not call the hook. */
+    /* Inside a dlopen no other dlopen is under way, so all objects are relocated and those that lack the hook can be rebound too. */
     bool is_opened = !scope_is_global(loaded);
     bool rebinds_all = is_start || library != library_current() || (library && is_opened);
     EACH_OBJECT(holder)
@@ -103,17 +103,17 @@ static void notice_load(void *context, uint64_t unloads) {
     load->to_pin = is_opened && library_current() ? first_unpinned_definer(loaded) : NULL;
 }
 
-/* The start-up code of every object calls this name, if anything defines it. It is meant for gprof. */
+/* Every object's _init calls this function if any object defines it. It is meant for gprof. */
 EXPORT __attribute__((no_sanitize_address)) void __gmon_start__(void) {
 #ifdef __SANITIZE_ADDRESS__
-    /* This comes before the constructor that would start the sanitizer. */
+    /* The hook runs before the constructor that would start the sanitizer. */
     extern void __asan_init(void);
     __asan_init();
 #endif
     int error = errno;
     struct load load = {CALLER, NULL};
     objects_hold(notice_load, &load);
-    rebind_pin(load.to_pin); /* this thread is in dlopen, so it has the loader's lock and no dlerror to lose */
+    rebind_pin(load.to_pin); /* safe: inside dlopen, this thread has the loader's lock and no dlerror to lose */
     errno = error;
     if (next_hook)
         next_hook();

@@ -15,13 +15,13 @@
 struct map routed_pages = MAP_INIT;
 _Atomic uint64_t objects_epoch;
 
-/* The objects that have been mended, each with its dynamic section: a later one can have the same address. */
+/* Maps each rebound object to its dynamic section, which tells it from a later object at the same address. */
 static struct map rebound = MAP_INIT;
 
-/* Whether the application can have copied a wrapper's address. The wrappers must then stay with their library. */
+/* Whether the application may have copied a wrapper's address. If so, the monitored library must not change. */
 static bool wrapper_address_escaped;
 
-/* Thunk number N announces a call of function N, and goes on to this. */
+/* By function, the definition in a tool ahead of gomon. Thunk N announces a call of function N (tools.h) and jumps there. */
 static void *tool_functions[FUNCTION_COUNT];
 
 static bool starts_mpi(enum function function) {
@@ -35,7 +35,8 @@ static bool calls_profiling_names(object tool) {
     return false;
 }
 
-/* Returns what a slot should hold to reach a target that the wrapper does not lead to. */
+/* For a target that the wrapper does not forward to. Returns the target itself, or an announcing thunk
+ * if the target is in a preloaded tool ahead of gomon and the slot is the application's. */
 static void *binding_without_wrapper(const struct slot *slot, struct export export, void *target) {
     object definer = export.entry == PUBLIC && library_current() ? object_at(target) : NULL;
     if (definer && definer == library_current() && function_traits[export.function] & COUNTS_TRAFFIC && caller_of(slot->holder) == CALLER_OTHER)
@@ -55,27 +56,30 @@ static void *binding_without_wrapper(const struct slot *slot, struct export expo
     return thunk_address(export.function);
 }
 
+/* Returns what a slot should hold, given the target that the loader would choose for it. */
 static void *binding_for(const struct slot *slot, struct export export, void *target) {
     void *wrapper = wrapper_named(slot->name);
+    void *next = next_definitions[export.entry][export.function];
     if (export_is_idle(export))
-        return target == wrapper ? next_definitions[export.entry][export.function] : target;
-    return target == wrapper || target == next_definitions[export.entry][export.function] ? wrapper : binding_without_wrapper(slot, export, target);
+        return target == wrapper ? next : target;
+    return target == wrapper || target == next ? wrapper : binding_without_wrapper(slot, export, target);
 }
 
-/* A library that becomes global before a slot is bound gets its calls, and one that is started becomes the monitored one. */
+/* Whether to bind the slot at its first call. A lazy slot's target changes if a library becomes global before then.
+ * And a call of another library's MPI_Init must be seen, since that library may become the monitored one. */
 static bool must_defer(const struct slot *slot, enum function function, void *target, void *binding) {
     if (slot->is_unbound)
         return binding == target || !scope_is_global(object_at(target));
     return binding == target && starts_mpi(function) && library_current() && library_for(slot->holder) != library_current();
 }
 
-/* What gomon offers for a global library lasts, so the loader's answer will be the same at the first call. */
+/* Whether lazy binding will pick the right address unaided: with a global library, gomon's exports stay as they are. */
 static bool is_left_to_loader(const struct slot *slot, struct scope scope, void *binding) {
     return slot->is_unbound && scope_is_global(library_current()) && library_for(slot->holder) == library_current() &&
            binding == scope_lookup(scope, slot->name);
 }
 
-/* In a switch, former is what the wrappers led to before. */
+/* former is NULL, or during switch_library the previous next_definitions. Returns false if the slot cannot be written. */
 static bool rebind_slot(const struct slot *slot, struct scope scope, void *(*former)[FUNCTION_COUNT]) {
     struct export export = export_named(slot->name);
     if (!export.function || thunk_number(*slot->address) < THUNK_COUNT)
@@ -140,7 +144,7 @@ static void forget_callers(void) {
     site_forget_all();
 }
 
-/* Makes the wrappers lead to another library, or to none, and mends the objects again. */
+/* Changes the monitored library, possibly to none, and rebinds the objects again. */
 static void switch_library(object library) {
     static void *former[2][FUNCTION_COUNT];
     memcpy(former, (void *)next_definitions, sizeof former);
@@ -148,11 +152,11 @@ static void switch_library(object library) {
     find_tools_ahead();
     wrapper_address_escaped = false;
     forget_callers();
-    /* Not the others: another thread's dlopen may be halfway through them. */
+    /* Only objects that were rebound before: another thread's dlopen may still be relocating the others. */
     EACH_OBJECT(holder)
         if (library && map_get(&rebound, (uintptr_t)holder))
             rebind(holder, former);
-    exports_update(); /* only now, or a stub's user could be bound to a wrapper meanwhile */
+    exports_update(); /* last, or the loader could meanwhile bind a stub's caller to a wrapper */
 }
 
 static bool uses_mpi(object holder) { return slot_next(&(struct slot_cursor){.holder = holder}) || is_library(holder); }
@@ -178,7 +182,7 @@ void rebind_notice_unloads(uint64_t unloads) {
         switch_library(NULL);
 }
 
-/* For a call that starts a library, past the wrappers. */
+/* For a call that initializes a library without going through a wrapper: monitors that library if a switch is still safe. */
 static void switch_to_starting(object library, enum function function) {
     if (!library || library == library_current())
         return;
@@ -194,10 +198,10 @@ const char *rebind_unpinned_definer(const struct slot *slot) {
     return definer && !scope_keeps(slot->holder, definer) ? definer->l_name : NULL;
 }
 
-void rebind_pin(const char *to_pin) {
+void rebind_pin(const char *name) {
     int error = errno;
-    if (to_pin)
-        dlopen(to_pin, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (name)
+        dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     errno = error;
 }
 
@@ -213,14 +217,14 @@ static void bind_deferred(void *context, uint64_t unloads) {
     struct deferral deferral = *deferral_of(call->thunk);
     const struct slot *slot = &deferral.slot;
     call->binding = deferral.target;
-    if (object_at(slot->address) != slot->holder) /* the program kept the address */
+    if (object_at(slot->address) != slot->holder) /* the object is unloaded, but the program kept the thunk's address */
         return;
     struct export export = export_named(slot->name);
     if (starts_mpi(export.function))
         switch_to_starting(library_for(slot->holder), export.function);
     SCOPE scope = scope_of(slot->holder);
     void *target = slot->is_unbound ? scope_find(scope, slot->name) : deferral.target;
-    if (target) /* or else the loader is left to say that there is none */
+    if (target) /* otherwise the call goes to the PLT, and the loader reports the undefined symbol */
         call->binding = binding_for(slot, export, target);
     call->to_pin = slot->is_unbound ? rebind_unpinned_definer(slot) : NULL;
     if (*slot->address == thunk_address(call->thunk))
@@ -234,6 +238,6 @@ static void *resolve_thunk(size_t number, uintptr_t argument, const void *caller
     }
     struct first_call call = {.thunk = number};
     objects_hold(bind_deferred, &call);
-    rebind_pin(call.to_pin); /* the loader, too, takes its lock for such a binding */
+    rebind_pin(call.to_pin); /* dlopen takes the loader's lock, as lazy binding would have done here */
     return call.binding;
 }

@@ -14,7 +14,8 @@ struct detour {
     void *target;
 };
 
-/* Returns where the object's own calls of a name are meant to go, if it makes any and that is not the wrapper's way. */
+/* For an object that was not rebound. If its slot for the name points into gomon, returns the definition that the loader
+ * would have chosen without gomon. Returns NULL if there is no such slot, or if the wrapper forwards there anyway. */
 static void *own_target(object holder, const struct detour *detour, const char *name) {
     for (struct slot_cursor cursor = {.holder = holder}; slot_next(&cursor);) {
         if (strcmp(cursor.slot.name, name) || object_at(*cursor.slot.address) != object_shim())
@@ -29,7 +30,7 @@ static void *own_target(object holder, const struct detour *detour, const char *
 static void find_detour(void *context, uint64_t unloads) {
     struct detour *detour = context;
     const char *name = entry_name(detour->entry, detour->function, (char[MAX_FUNCTION_NAME]){0});
-    if (bypass) { /* the address was taken before, or its slot could not be set */
+    if (bypass) { /* the caller copied the wrapper's address before the bypass, or its slot could not be restored */
         detour->target = symbol_after(object_shim(), name);
         return;
     }
@@ -45,7 +46,7 @@ static void find_detour(void *context, uint64_t unloads) {
         is_rebound = rebind_object(holder);
     }
     if (!library_current() && !detour->target) {
-        /* The call came through a pointer, or as the last act of a function. */
+        /* The calling object has no library, so the call came through a function pointer or was a tail call. */
         EACH_OBJECT(loaded)
             rebind_adopt_library(loaded);
         if (!library_current())

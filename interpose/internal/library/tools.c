@@ -24,7 +24,7 @@ void tools_drop_unclaimed(void) {
 
 void tools_announce(enum function function, uintptr_t argument, const void *caller) {
     if (current_function != NO_FUNCTION && announced.function)
-        return; /* a tool behind gomon is calling, and that call has yet to come out */
+        return; /* this call is from a tool behind gomon, and the announced call is still to be claimed */
     tools_drop_unclaimed();
     announced = (struct announcement){run_active ? function : NO_FUNCTION, function_traits[function] & HAS_BUFFER ? argument : 0, caller};
 }

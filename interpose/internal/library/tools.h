@@ -1,8 +1,8 @@
-/* Other tools between the application and the library.
+/* Counts correctly with other PMPI tools, ahead of gomon in the symbol search order or behind it.
  *
- * A tool may change a call's communicator, and makes calls of its own. So the application's
- * call is *announced* before a tool gets it, and is counted where it comes out again: by the
- * wrapper that sees the same function with the same buffer, and *claims* it. */
+ * A tool may change a call's communicator, and makes calls of its own. So gomon *announces* the application's call,
+ * in a thread-local variable, before a tool gets it. When the tool passes the call on, the wrapper that sees the
+ * same function with the same buffer *claims* the announcement and counts the call. */
 #ifndef GOMON_TOOLS_H
 #define GOMON_TOOLS_H
 
@@ -12,12 +12,12 @@
 enum tool_ahead {
     NO_TOOL_AHEAD,
     ANNOUNCED_TOOL,   /* the application's calls reach it through gomon's thunks */
-    UNANNOUNCED_TOOL, /* it is part of the program or of a module, so its own calls look like the application's */
+    UNANNOUNCED_TOOL, /* linked into the program or a module, so its own calls look like the application's */
 };
 
 extern HIDDEN _Atomic char tools_ahead[FUNCTION_COUNT];
 
-/* Set once the Fortran bindings are loaded. A tool has Fortran names of its own, whose calls nobody announces. */
+/* Set once the Fortran bindings are loaded. Calls can then enter a tool by its Fortran names, unannounced. */
 extern HIDDEN atomic_bool tools_have_fortran;
 
 /* Set once a tool behind gomon is seen to give the program another MPI_COMM_WORLD. */
@@ -29,20 +29,20 @@ struct announcement {
     const void *caller;
 };
 
-/* The call that is on its way through a tool, if its function is not NO_FUNCTION. */
+/* The call that is passing through a tool. Its function is NO_FUNCTION if there is none. */
 extern HIDDEN THREAD_LOCAL struct announcement announced;
 
-/* For a thunk before a tool ahead of gomon. */
+/* Called by the thunk through which the application reaches a tool ahead of gomon. */
 void tools_announce(enum function function, uintptr_t argument, const void *caller);
 
-/* For the end of MPI: notes a last call that never came out. */
+/* Drops an announcement that no wrapper has claimed, and reports the loss if it was traffic. Call before MPI_Finalize. */
 void tools_drop_unclaimed(void);
 
 COLD const void *tools_find_caller(enum entry entry, enum function function, uintptr_t buffer, const void *caller);
 
-/* Returns the place in the application that a call is made for, or NULL if it is not the application's or has been seen.
- * ROMIO calls a few functions by their MPI_ names. They alone are tested for that, because a
- * callback that ends in a tail call seems to come from the library too. */
+/* Returns the return address of the application's call, or NULL if the call is the library's, a tool's, or counted already.
+ * Of the MPI_ names, only those that a library calls itself (ALSO_INTERNAL, as in ROMIO) are tested for coming from
+ * the library, because an application's callback that ends in a tail call seems to come from there too. */
 INLINE const void *application_caller(enum entry entry, enum function function, uintptr_t buffer, const void *caller) {
     if (unlikely(announced.function || tools_ahead[function]))
         return tools_find_caller(entry, function, buffer, caller);
@@ -51,7 +51,7 @@ INLINE const void *application_caller(enum entry entry, enum function function, 
     return function_traits[function] & ALSO_INTERNAL && caller_at(caller) >= CALLER_LIBRARY ? NULL : caller;
 }
 
-/* A call that is handed to a tool behind gomon. */
+/* A relay is a call that a wrapper announces and forwards to a tool behind gomon. */
 struct relay {
     bool is_on;
     struct announcement outer;
@@ -67,10 +67,11 @@ INLINE struct relay relay_begin(enum entry entry, enum function function, uintpt
 
 COLD bool relay_finish(struct relay relay);
 
-/* Returns whether the call is still to be counted, with the arguments that the application gave. */
+/* Returns whether this wrapper is to count the call, with the application's arguments: false if an inner wrapper
+ * has claimed it, or if a tool has replaced MPI_COMM_WORLD. */
 INLINE bool relay_end(struct relay relay) { return likely(!relay.is_on) || relay_finish(relay); }
 
-/* Whether a repeat of the call can do without all this. */
+/* Whether no tool wraps the function. Only then may its calls take the fast path, which announces and claims nothing. */
 INLINE bool is_free_of_tools(enum function function) {
     return !tools_ahead[function] && !is_relayed[PUBLIC][function] && !is_relayed[PROFILING][function];
 }

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-/* The loader's counts of loads and unloads cover all namespaces. */
+/* Returns 1 if other namespaces have objects, or else -1: the loader's counts of loads and unloads cover all namespaces. */
 static int counts_more(struct dl_phdr_info *info, size_t size, void *context) {
     unsigned long long others = info->dlpi_adds - info->dlpi_subs;
     EACH_OBJECT(loaded)
@@ -23,7 +23,7 @@ static void visit_if_foreign(void *context, uint64_t unloads) {
         visit->work(visit->found);
 }
 
-/* Before 2.35 glibc lists them nowhere, but dladdr knows their code. */
+/* glibc before 2.35 has no list of other namespaces, so each executable mapping is looked up with dladdr1. */
 void namespaces_visit(void (*work)(object)) {
     FILE *maps = loader_is_glibc() && dl_iterate_phdr(counts_more, NULL) > 0 ? fopen("/proc/self/maps", "re") : NULL;
     if (!maps)

@@ -4,7 +4,7 @@
 
 #include "objects.h"
 
-/* Runs work on each, with the objects held. The caller must not hold them: this takes dlopen's lock. */
+/* Runs work on each such object, inside objects_hold. Call it outside objects_hold, since it takes dlopen's lock. */
 void namespaces_visit(void (*work)(object));
 
 #endif

@@ -17,12 +17,12 @@ static int run_once(struct dl_phdr_info *info, size_t size, void *context) {
     return (void)size, true;
 }
 
-/* The loader keeps its list locked during the callback, with a lock that dlopen holds only to change the list. */
+/* dl_iterate_phdr locks the list of objects during its callback. dlopen holds that lock only while it changes the list. */
 void objects_hold(void (*work)(void *, uint64_t), void *context) { dl_iterate_phdr(run_once, &(struct hold){work, context}); }
 
 bool loader_is_glibc(void) { return &_r_debug; }
 
-/* musl's handles are link maps, and it gives this one without a lock. */
+/* Under musl a dlopen handle is a link_map, and dlopen(NULL) takes no lock. */
 object object_program(void) { return loader_is_glibc() ? _r_debug.r_map : dlopen(NULL, RTLD_LAZY); }
 
 object object_shim(void) {
@@ -92,8 +92,8 @@ uintptr_t object_value(object holder, int64_t tag) {
     return 0;
 }
 
-/* glibc has added the load bias to such an address, unless the section is read-only, as the vDSO's is; musl never does.
- * Both numbers are signed: an old vDSO is linked at 0xffffffffff700000, and an object can lie below where it was linked. */
+/* glibc has added the load bias to addresses in the dynamic section, unless that is read-only, as the vDSO's is; musl never does.
+ * The comparison is signed: an old vDSO is linked at 0xffffffffff700000, and an object can lie below where it was linked. */
 const void *object_table(object holder, int64_t tag) {
     uintptr_t address = object_value(holder, tag);
     bool lacks_bias = !loader_is_glibc() || (intptr_t)address < (intptr_t)holder->l_addr;

@@ -1,4 +1,4 @@
-/* The loaded objects, read directly. Unlike dlsym and dladdr, nothing in this layer
+/* The loaded ELF objects, read directly. Unlike dlsym and dladdr, nothing in this layer but namespaces_visit
  * waits for another thread's dlopen, touches dlerror, or keeps an object loaded. */
 #ifndef GOMON_OBJECTS_H
 #define GOMON_OBJECTS_H
@@ -9,20 +9,19 @@
 
 typedef const struct link_map *object;
 
-/* Runs work while no object can come or go, and no other thread is in such work.
- * It is told how many have been unloaded so far. The rest of this layer needs that. */
+/* Runs work under the loader's list lock: no object is added or removed, and no other thread is inside objects_hold.
+ * unloads counts the objects unloaded so far. Functions of this layer that read objects must be called from such work. */
 void objects_hold(void (*work)(void *context, uint64_t unloads), void *context);
 
 #define EACH_OBJECT(name) for (object name = object_program(); name; name = name->l_next)
 
-/* The executable, and gomon's own. */
+/* The executable, and libgomon.so. */
 object object_program(void);
 object object_shim(void);
 
-/* False under musl, where the names that only glibc has are null. */
-bool loader_is_glibc(void);
+bool loader_is_glibc(void); /* false under musl */
 
-/* For the first load that is heard of: the objects that are there came with the program, and are never unloaded. */
+/* Call at start-up. The objects loaded by then came with the program and are permanent: they are never unloaded. */
 void objects_note_start(void);
 bool object_is_permanent(object candidate);
 
@@ -43,7 +42,7 @@ object object_at(const void *address);
 uintptr_t object_value(object holder, int64_t tag);
 const void *object_table(object holder, int64_t tag);
 
-/* Makes part of one segment writable, or with false protects it again as the loader did. */
+/* Makes part of one segment writable, or with writable false restores the protection that the loader gave it. */
 bool object_unprotect(object holder, const void *address, size_t size, bool writable);
 
 #endif

@@ -4,15 +4,15 @@
 
 #include "symbols.h"
 
-/* No interface gives a scope: dlsym tells neither whether an object is global nor who
- * loaded it. glibc keeps, in the private part of each link_map, a pointer to a list of these. */
+/* No public interface gives an object's lookup scope: dlsym tells neither whether an object is global nor who loaded it.
+ * But the private part of glibc's link_map has l_scope, which points to a null-ended array of pointers to these lists. */
 struct search_list {
     object *objects;
     unsigned count;
 };
 
-/* Which word of a link_map that pointer is, or 0. It depends on the release, so it is found by its neighbours
- * in the program's own: four words of room for the list, the number 4, the pointer, and the local scope. */
+/* Returns the word index of l_scope in a link_map, or 0. The index depends on the release, so it is found by the pattern
+ * in the program's link_map: the array of four words, its capacity 4, the pointer to that array, and the local scope. */
 static size_t find_scope_word(void) {
     enum { ROOM = 4, FIRST = 64, LAST = 144 };
     const uintptr_t *words = (const uintptr_t *)object_program();
@@ -30,7 +30,7 @@ static void add(struct scope *scope, object member) {
     for (size_t i = 0; i < scope->count; i++)
         if (scope->objects[i] == member)
             return;
-    /* Another thread's dlopen may be replacing the list that this came from. */
+    /* Another thread's dlopen may be replacing the search list, so the member may be stale. */
     if (object_is_loaded(member))
         scope->objects[scope->count++] = member;
 }

@@ -20,7 +20,7 @@ static struct relocations relocations_of(object holder, int64_t table_tag, int64
     return table ? (struct relocations){table + skipped, object_value(holder, size_tag) / sizeof *table - skipped} : (struct relocations){0};
 }
 
-/* Until it is bound, a slot points at its own object's jump table. */
+/* Until it is lazily bound, a slot points into its own object's PLT. */
 static bool is_unbound(object holder, const Elf64_Sym *symbol, const void *value) {
     bool is_own_function = symbol->st_shndx != SHN_UNDEF && (uintptr_t)value == holder->l_addr + symbol->st_value;
     return !is_own_function && segment_at(holder, object_segments(holder), PT_LOAD, value);
@@ -28,7 +28,7 @@ static bool is_unbound(object holder, const Elf64_Sym *symbol, const void *value
 
 bool slot_next(struct slot_cursor *cursor) {
     object holder = cursor->holder;
-    /* The relative ones come first, name nothing, and can be a million. */
+    /* Relative relocations are skipped: they come first, name no symbol, and can number a million. */
     struct relocations data = relocations_of(holder, DT_RELA, DT_RELASZ, object_value(holder, DT_RELACOUNT));
     struct relocations calls = relocations_of(holder, DT_JMPREL, DT_PLTRELSZ, 0);
     const Elf64_Sym *symbols = object_table(holder, DT_SYMTAB);

@@ -1,4 +1,4 @@
-/* The words through which an object reaches the functions that the loader binds for it. */
+/* A slot is a word that the loader fills with a function's address: a GOT entry, or a function pointer in an object's data. */
 #ifndef GOMON_SLOTS_H
 #define GOMON_SLOTS_H
 
@@ -9,11 +9,11 @@ struct slot {
     void **address;
     const char *name;
     bool is_weak;
-    bool is_for_calls; /* the program cannot copy what it holds */
+    bool is_for_calls; /* only the PLT reads it, so the program cannot copy the address */
     bool is_unbound;   /* the loader binds it at the first call */
 };
 
-/* Starts with only the holder set. */
+/* To iterate, start with only holder set. */
 struct slot_cursor {
     object holder;
     size_t index;

@@ -18,7 +18,8 @@ static struct table table_of(object holder) {
     return (struct table){(Elf64_Sym *)object_table(holder, DT_SYMTAB), object_table(holder, DT_STRTAB), object_table(holder, DT_VERSYM)};
 }
 
-/* A program that is not position-independent has an undefined entry with an address, for a function whose address it takes. */
+/* An address alone is no definition: a non-PIE program has an undefined symbol with a PLT address for each function
+ * whose address it takes. */
 static bool defines(const struct table *table, uint32_t index, const char *name) {
     enum { OLD_VERSION = 0x8000 };
     return table->symbols[index].st_shndx != SHN_UNDEF && !(table->versions && table->versions[index] & OLD_VERSION) &&
@@ -87,7 +88,7 @@ static uint32_t symbol_count(const struct gnu_hash *hashes) {
     return last + 1;
 }
 
-/* The loader passes over a local symbol. A page is written to only if it changes, so that it stays shared. */
+/* A symbol is hidden by making it local. Only changed entries are written, so that the other pages stay shared. */
 static void edit_symbol(object holder, Elf64_Sym *symbol, const char *name, symbol_editor *edit) {
     uintptr_t address = holder->l_addr + symbol->st_value, edited = (uintptr_t)edit(name, (void *)address);
     if (edited && edited != address)

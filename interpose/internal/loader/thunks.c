@@ -21,7 +21,7 @@ extern HIDDEN char gomon_thunks[];
     "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi; .cfi_adjust_cfa_offset -56\n"      \
     "jmp *%r11"
 #else
-#define THUNK "hint 34; mov x16, number; b 1f" /* the hint is a landing pad, where branches are checked */
+#define THUNK "hint 34; mov x16, number; b 1f" /* hint 34 is "bti c", a landing pad for indirect calls */
 #define COMMON                                                                                           \
     "stp x29, x30, [sp, -144]!; .cfi_def_cfa_offset 144; .cfi_offset 29, -144; .cfi_offset 30, -136\n"   \
     "stp x0, x1, [sp, 16]; stp x2, x3, [sp, 32]; stp x4, x5, [sp, 48]; stp x6, x7, [sp, 64]\n"           \

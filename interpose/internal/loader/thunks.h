@@ -1,5 +1,5 @@
-/* Numbered entry points that ask where to go, and jump there with the arguments and
- * the return address untouched. MPI_Pcontrol can have floating-point ones. */
+/* Numbered stubs that call thunk_resolver and jump to its result, with the return address and the arguments untouched.
+ * That includes floating-point arguments, which MPI_Pcontrol can have. */
 #ifndef GOMON_THUNKS_H
 #define GOMON_THUNKS_H
 
@@ -7,7 +7,7 @@
 
 #define THUNK_COUNT 4096
 
-/* Is told a thunk's number and the first argument of the call, and returns the target. */
+/* Gets the thunk's number, the call's first argument and its return address. Returns the function to jump to. */
 extern HIDDEN void *(*thunk_resolver)(size_t number, uintptr_t argument, const void *caller);
 
 void *thunk_address(size_t number);

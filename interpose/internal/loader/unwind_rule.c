@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* DWARF's numbers. */
+/* DWARF register numbers. */
 #if defined __x86_64__
 enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_ADDRESS = 16 };
 #else
@@ -11,7 +11,7 @@ enum { FRAME_POINTER = 29, STACK_POINTER = 31, RETURN_ADDRESS = 30 };
 
 enum { UDATA4 = 0x03, RELATIVE_SDATA4 = 0x1b, TABLE_SDATA4 = 0x3b };
 
-/* Past its end it gives zeros. */
+/* Reading past the end gives zeros. */
 struct reader {
     const uint8_t *at, *end;
 };
@@ -115,7 +115,7 @@ static bool run(struct machine *machine, struct reader code, uintptr_t target) {
     return true;
 }
 
-/* Takes what compilers write today: addresses as relative 32-bit numbers. Not a signal's frame. */
+/* Runs a CIE. Accepts only the form that compilers write, with pc-relative 32-bit addresses, and no signal frame. */
 static bool run_common_entry(struct machine *machine, struct reader entry) {
     fixed(&entry, 4);
     uint8_t version = fixed(&entry, 1);
@@ -124,14 +124,14 @@ static bool run_common_entry(struct machine *machine, struct reader entry) {
         i++;
     machine->code_factor = leb128(&entry, false);
     machine->data_factor = leb128(&entry, true);
-    fixed(&entry, 1); /* the return address's number */
+    fixed(&entry, 1); /* the return address register */
     skip_block(&entry);
     size_t length = strlen(letters);
     bool is_usual = version <= 3 && *letters == 'z' && letters[length - 1] == 'R' && entry.at <= entry.end && entry.at[-1] == RELATIVE_SDATA4;
     return is_usual && run(machine, entry, UINTPTR_MAX);
 }
 
-/* The linker leaves a table of the functions' entries, sorted by address. */
+/* Finds the FDE for an address in the sorted table of .eh_frame_hdr. */
 static const uint8_t *find_entry(uintptr_t address) {
     object holder = object_at((const void *)address);
     struct segments segments = holder ? object_segments(holder) : (struct segments){0};

@@ -1,10 +1,10 @@
-/* Reads from an object's .eh_frame how to get from a frame to its caller's. It needs the objects held. */
+/* Reads from an object's .eh_frame how to get from a frame to its caller's. Call inside objects_hold. */
 #ifndef GOMON_UNWIND_RULE_H
 #define GOMON_UNWIND_RULE_H
 
 #include "objects.h"
 
-/* A frame's base is the stack pointer of its caller. */
+/* A frame's base is DWARF's CFA: the stack pointer of its caller. */
 union unwind_rule {
     struct {
         int32_t base_offset;                /* from the stack pointer, or the frame pointer */
@@ -15,7 +15,7 @@ union unwind_rule {
     uint64_t word;
 };
 
-/* For the frame that a return address leads into. It is unknown at the end of the stack, and wherever it takes more than this to say. */
+/* The rule of the function that a return address lies in. It is unknown for the outermost frame, and if it does not fit the union. */
 union unwind_rule unwind_rule_at(const void *return_address);
 
 #endif

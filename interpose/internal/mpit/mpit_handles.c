@@ -34,7 +34,7 @@ static void discard(struct own_handle **link) {
     free(own);
 }
 
-/* Of one session, or of all if that is 0. */
+/* Discards gomon's handles in one session, or in all if session is 0. */
 static void discard_handles(handle session) {
     pthread_mutex_lock(&lock);
     for (struct own_handle **link = &handles; *link;) {
@@ -46,7 +46,7 @@ static void discard_handles(handle session) {
     pthread_mutex_unlock(&lock);
 }
 
-/* Counted here, because MPICH aborts when it is asked anything after the last finalize. */
+/* The nesting depth of MPI_T_init_thread. gomon counts it, because MPICH aborts on any query after the last MPI_T_finalize. */
 static atomic_int initializations;
 
 int around_T_init_thread(T_init_thread_fn *next, int required, void *provided) {
@@ -160,7 +160,7 @@ static int control(T_pvar_start_fn *next, handle session, handle pvar, enum oper
     int error = 0;
     if (serve(session, pvar, operation, NULL, &error))
         return error;
-    /* The library is spared a call that has nothing to do: MPICH 5's standard ABI crashes in it. */
+    /* The library is not called for a session that has none of its handles: MPICH 5's standard ABI crashes in that call. */
     bool all = pvar == mpi.abi.all_handles.value;
     if (!all || map_get(&sessions, session) != ONLY_OWN_HANDLES)
         error = next(session, pvar);

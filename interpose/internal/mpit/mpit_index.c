@@ -27,8 +27,8 @@ static int public_index(int library_index) { return library_index < first_own ? 
 
 static int class_of(const struct pvar *pvar) { return mpi.abi.tool.classes[pvar->class]; }
 
-/* Open MPI may list its own variable of the same name, and a tool that walks
- * the list finds that first. */
+/* Returns gomon's variable with the name of the library's variable at this index, or NULL. Open MPI may list
+ * its own monitor's variables, and a tool that walks the list finds those first. */
 static const struct pvar *namesake_of(int library_index) {
     int index;
     for (const struct pvar *pvar = pvars; pvar < pvars + PVAR_COUNT; pvar++)

@@ -6,8 +6,8 @@
 #include "library.h"
 #include "settings.h"
 
-/* Behind another tool the calls nest. The inner end, right after the library's
- * own call, puts the flag back before the settings are read. */
+/* The saved value of OMPI_ENABLE. With another tool the calls nest; the inner one restores the variable right
+ * after the library's own call, before gomon reads its settings. */
 static char *_Atomic hidden;
 
 void ompi_monitor_hide(void) {

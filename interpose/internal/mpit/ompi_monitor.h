@@ -1,5 +1,5 @@
-/* Keeps Open MPI's own monitor off when gomon replaces it. The library
- * reads its flags in the calls that start it, so they are hidden just then. */
+/* Keeps Open MPI's own monitor off when gomon replaces it. Open MPI reads the environment variable that enables
+ * its monitor in the calls that initialize it, so the variable is set to 0 during those calls. */
 #ifndef GOMON_OMPI_MONITOR_H
 #define GOMON_OMPI_MONITOR_H
 

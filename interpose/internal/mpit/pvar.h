@@ -17,13 +17,13 @@ struct pvar {
 
 extern HIDDEN const struct pvar pvars[PVAR_COUNT];
 
-/* What a handle holds. It only reads the counters, so handles are independent. */
+/* The state of an MPI_T handle. It only reads gomon's counters, so handles are independent of each other. */
 struct pvar_handle {
     const struct pvar *pvar;
     const struct comm *comm;
     int count;
     bool started;
-    size_t *values; /* while started, relative to the counters */
+    size_t *values; /* while started, offsets to add to the counters */
     char *prefix;   /* the flush variable's value */
 };
 
@@ -33,7 +33,7 @@ void pvar_close(struct pvar_handle *state);
 bool pvar_start(struct pvar_handle *state);
 bool pvar_stop(struct pvar_handle *state);
 
-/* Reads the old value unless that is NULL, and in the same instant sets the new one. */
+/* Stores the value in old, unless that is NULL, and changes it from the same reading of the counters, so no count is lost. */
 enum new_value { KEEP, RESET, WRITE };
 bool pvar_exchange(struct pvar_handle *state, void *old, enum new_value change, const void *written);
 

@@ -9,14 +9,15 @@
 THREAD_LOCAL struct origin call_origin;
 THREAD_LOCAL union to_clock to_clock;
 
-static __attribute__((noinline)) void decide_uncached(struct dispatch *dispatch, enum entry entry, enum function function, uintptr_t buffer, const void *caller) {
+static __attribute__((noinline)) void decide_uncached(struct dispatch *dispatch, enum entry entry, enum function function,
+                                                      uintptr_t buffer, const void *caller) {
     unsigned traits = function_traits[function];
     *dispatch = (struct dispatch){entry, route_detour(entry, function, caller), false, caller, NULL};
     if (dispatch->next)
         return;
     dispatch->next = acquired(next_definitions[entry][function]);
     if (locks_held && is_ending(function)) {
-        /* This is a signal handler, and the counters are half changed. */
+        /* A signal handler is finalizing MPI while this thread holds one of gomon's locks, so the counters are half updated. */
         run_abandon();
         return;
     }

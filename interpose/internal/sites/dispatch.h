@@ -1,11 +1,11 @@
-/* What is to be done with a call that has reached a wrapper. */
+/* Decides for a call on a wrapper's slow path which function it goes to, whether it is monitored, and at which site. */
 #ifndef GOMON_DISPATCH_H
 #define GOMON_DISPATCH_H
 
 #include "caller.h"
 #include "sites.h"
 
-/* Where a call came from. An export leaves it here, so that it can hand the call on with a jump. */
+/* Where a call came from. An exported wrapper passes it in call_origin, not as an argument, so that it can end in a tail call. */
 struct origin {
     const void *caller, *stack;
     enum entry entry;
@@ -13,7 +13,7 @@ struct origin {
 
 extern HIDDEN THREAD_LOCAL struct origin call_origin;
 
-/* The same for a repeat that is to be clocked. */
+/* Passes the memo or site to clock_NAME, the fast path of a clocked call, for the same reason. */
 extern HIDDEN THREAD_LOCAL union to_clock {
     const struct memo *memo;
     struct site *site;
@@ -25,7 +25,7 @@ INLINE struct site *origin_site(enum function function) {
     return site_recent_beyond_bindings(call_number(call_origin.entry, function), call_origin.caller, call_origin.stack);
 }
 
-/* The place in the application, or NULL if that takes a walk of the stack. */
+/* The return address in the application, past any Fortran bindings, or NULL if finding it would take a stack walk. */
 INLINE const void *origin_caller(enum function function) {
     if (likely(!relaxed(sites_have_bindings)))
         return call_origin.caller;
@@ -36,8 +36,8 @@ INLINE const void *origin_caller(enum function function) {
 struct dispatch {
     enum entry entry;
     void *next;         /* NULL if the library lacks the function */
-    bool is_handled;    /* or else it only passes through */
-    const void *caller; /* in the application */
+    bool is_handled;    /* false if the call is only forwarded */
+    const void *caller; /* the return address in the application */
     struct site *site;  /* if the function is timed */
 };
 

@@ -5,7 +5,7 @@
 
 enum {
     ALL_KEPT = 16,
-    /* The longest gap is the number over this, which keeps about 190 of a million, or on a large communicator 40. */
+    /* After collective N the gap is at most N / DENSITY, or N on a large communicator. Of a million, that keeps about 190 or 40. */
     DENSITY = 8,
     LARGE_COMM = 1024,
     MAX_KEPT = 16384, /* on one rank */
@@ -16,7 +16,7 @@ uint64_t instance_choose_next(struct comm *comm) {
     bool is_large = comm->shape.members->size > LARGE_COMM || comm_peer_count(comm) > LARGE_COMM;
     uint64_t longest_gap = number < ALL_KEPT ? 1 : is_large ? number : number / DENSITY;
     comm->next_sampled = number + 1 + hash_add(0, number) % longest_gap;
-    /* A member alone waits for nobody. */
+    /* The only member of a communicator waits for nobody. */
     if (number > INT32_MAX || (comm->shape.members->size == 1 && !comm->shape.remote)) {
         comm->next_sampled = UINT64_MAX;
         return 0;

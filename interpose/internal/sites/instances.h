@@ -1,5 +1,5 @@
-/* Only all members of a collective together can tell who came late. So all keep the start and
- * duration of the same ones, chosen by their number alone: the first few, and then ever fewer. */
+/* An instance is one execution of a blocking collective. Finding who came late takes every member's start and duration,
+ * so all members sample the same instances, by sequence number alone: the first few, and then ever fewer. */
 #ifndef GOMON_INSTANCES_H
 #define GOMON_INSTANCES_H
 
@@ -8,7 +8,7 @@
 
 uint64_t instance_choose_next(struct comm *comm);
 
-/* Counts a blocking collective. Returns its number if it is one to keep, or else 0. No lock: MPI
+/* Counts a blocking collective. Returns its sequence number if it is to be sampled, or else 0. No lock: MPI
  * lets only one thread at a time into a communicator's collectives. */
 INLINE uint64_t instance_begin(struct comm *comm) {
     return likely(comm) && unlikely(++comm->collectives >= comm->next_sampled) ? instance_choose_next(comm) : 0;

@@ -14,7 +14,8 @@ request_id *many_copy_ids(int count, const void *requests) {
     return ids;
 }
 
-/* NULL if the thread's record is too small, or a callback has made a call of its own. */
+/* The requests as they were before the call. The thread's record has them, unless they did not fit or an MPI call in a
+ * callback has overwritten them. That leaves the copy from before_many, or NULL if it made none. */
 static const request_id *ids_of(const struct waiting *waiting, int count) {
     const struct thread_record *thread = tally_shard.thread;
     bool is_recorded = count <= MAX_AWAITED && thread->last == waiting->site->mark && thread->request_count == count;
@@ -23,7 +24,8 @@ static const request_id *ids_of(const struct waiting *waiting, int count) {
 
 static bool is_same(struct awaited a, struct awaited b) { return a.kind == b.kind && a.object == b.object && a.peer == b.peer; }
 
-/* Books a wait for all of some requests, whose statuses start at an index. */
+/* Attributes a wait for all the requests, whose statuses start at index. If they have one known peer, it gets the time.
+ * Otherwise the time goes to an unknown peer, and each request's peer becomes a candidate. */
 static void attribute_to_all(struct site *site, const request_id *ids, int count, const void *statuses, int index, int64_t time) {
     struct awaited sole = NOBODY_AWAITED;
     bool is_ambiguous = false;

@@ -1,6 +1,6 @@
-/* The rules for calls that take many requests. Such a call gets the program's own arguments, and gomon
- * asks the library nothing about its requests: even MPI_Request_get_status can change how they complete.
- * Where that leaves open whom the call waited for, its peers are recorded as candidates. */
+/* The wait rules (waits.h) of calls that take an array of requests. The program's arguments are passed on unchanged, and
+ * gomon asks the library nothing about the requests: even MPI_Request_get_status can change how they complete.
+ * Where that leaves open which peer the call waited for, all possible peers are recorded as candidates. */
 #ifndef GOMON_MANY_H
 #define GOMON_MANY_H
 
@@ -11,10 +11,11 @@
 /* NULL if memory runs out. */
 request_id *many_copy_ids(int count, const void *requests);
 
-/* The time goes to the completed requests, or with none to all. The statuses are in the order of either, and may be ignored. */
+/* Divides the time among the requests at the indices in completed, or if there are none attributes it to all together.
+ * The statuses are in the order of completed, or else of all requests, and may be MPI_STATUSES_IGNORE. */
 void many_attribute(struct waiting waiting, int64_t time, int count, const int *completed, int completed_count, const void *statuses);
 
-/* The call clears the handles. The thread's record has a copy of them, unless they are too many. */
+/* MPI nulls the handles of completed requests. The thread's record saves up to MAX_AWAITED; more need a copy. */
 INLINE void before_many(struct waiting *waiting, int count, const void *requests) {
     if (unlikely(count > MAX_AWAITED) && timer_is_clocked(waiting->started) && requests)
         waiting->ids = many_copy_ids(count, requests);

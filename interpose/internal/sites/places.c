@@ -12,7 +12,7 @@
 
 enum { MAX_ID = 160, NO_RULE = 1 };
 
-/* A JIT compiler has ever new addresses, so the maps start afresh at this size. */
+/* A JIT compiler makes new return addresses without end, so the caches are emptied at this size. */
 enum { MAX_ADDRESSES = 16000 };
 
 static struct map places = MAP_INIT, rules = MAP_INIT, object_numbers = MAP_INIT;

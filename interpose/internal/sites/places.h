@@ -1,11 +1,11 @@
-/* What is known of a return address, kept until an object is unloaded. */
+/* Caches the location and the unwind rule of each return address, until any object is unloaded. */
 #ifndef GOMON_PLACES_H
 #define GOMON_PLACES_H
 
 #include "layout.h"
 #include "unwind_rule.h"
 
-/* Its object and offset. The object gets a record if it has none. */
+/* The address as an object number and an offset. An object that is new gets a record in the counter file. */
 place place_of(const void *address);
 
 union unwind_rule rule_of(const void *address);

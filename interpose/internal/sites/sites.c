@@ -12,7 +12,8 @@
 #include "stack.h"
 #include "tools.h"
 
-/* In a stamp, it marks a function of the Fortran bindings, which is no site but leads to one. */
+/* Set in the stamp of an entry for a return address inside the Fortran bindings. Such an entry is no call site:
+ * it holds the size of the binding's frame, to find the next return address without unwinding. */
 #define BINDING (UINT64_C(1) << 63)
 
 enum { MAX_BINDING_FRAMES = 6 };
@@ -46,7 +47,7 @@ static bool allocate_site_tables(void) {
     return true;
 }
 
-/* With no caller it is the site that all share once the thread has MAX_SITES. For any other it is then NULL. */
+/* Finds or makes this thread's site. NULL for a new caller beyond MAX_SITES; all those share the site of caller NULL. */
 static struct site *own_site(unsigned call, const void *caller) {
     if (!tally_shard.sites && !allocate_site_tables())
         return NULL;
@@ -62,7 +63,7 @@ static struct site *own_site(unsigned call, const void *caller) {
 
 static bool is_binding(const void *address) { return caller_at(address) == CALLER_FORTRAN; }
 
-/* Where a binding's frame has a fixed size, its caller's address is one load away. */
+/* Caches the frame of a Fortran binding. If the frame has a fixed size, its return address is then one load away. */
 static void note_binding(unsigned call, const void *address, uint64_t stamp) {
     union unwind_rule rule = rule_of(address);
     struct site *site = rule.is_known && !rule.uses_frame_pointer ? own_site(call, address) : NULL;
@@ -127,14 +128,14 @@ struct site *site_learn(enum entry entry, enum function function, const void *ca
         site->stamp = stamp;
         fill_in(site, function, is_shared);
     }
-    /* The run may have ended since the wrapper looked, and before the epoch was read. */
+    /* run_active is read again: the run may have ended after the wrapper's check and before site_epoch was read. */
     if (is_free_of_tools(function) && run_active && !is_ending(function))
         *site_slot(call, caller) = site;
     return site;
 }
 
-/* Programs wrap MPI in a layer of their own, so a site's time is also shared out among its stacks. They are
- * taken at random points of that time, fewer as it grows, and each stands for the time since the point before. */
+/* Programs wrap MPI in a layer of their own, so a site's time is also divided among its call stacks. Stacks are sampled
+ * at random points of the site's time, less often as it grows. Each sample gets the time since the previous point. */
 static __attribute__((noinline)) void sample_stack(struct site *site) {
     enum { SHORTEST_GAP = 500000, LONGEST_GAP = 40000000, GAPS_IN_TIME = 500 };
     int64_t total = site->time->volume[BYTES], gap = total / GAPS_IN_TIME;
@@ -150,7 +151,7 @@ static __attribute__((noinline)) void sample_stack(struct site *site) {
     size_t count = stack_walk(site->caller, addresses, MAX_FRAMES, NULL);
     for (size_t i = 0; i < count; i++)
         frames[i] = place_of(addresses[i]);
-    frames[0] = record->frames[0]; /* a shared site has no place of its own */
+    frames[0] = record->frames[0]; /* for the site shared beyond MAX_SITES, this is NO_PLACE and not the caller */
     uint32_t stack = count > 1 ? site_record(record->function, frames, count) : 0;
     if (stack)
         tally(cell_key(WORLD_NUMBER, 0, stack, CELL_STACK, 0), time);

@@ -1,10 +1,9 @@
-// Package sites knows where each call comes from, times it, and works out whom it
-// waited for.
+// Package sites finds each call's site in the application, times the call, and works out which peer it waited for.
 //
-// A thread keeps a site for each return address and function. The site caches whether calls
-// from that address are counted. Cells are keyed by site number, so counting by site costs
-// nothing extra. monitor/timer.h decides which calls are clocked. Only those, and a call that
-// a tick falls in, go on to book a time, a wait and perhaps a stack.
+// A thread keeps a site for each return address and function. The site caches whether calls from that address are
+// counted. Cells (the counters) are keyed by site number, so counting by site costs nothing extra. monitor/timer.h
+// decides which calls are clocked, that is, read the clock before and after. Only a clocked call, or one during
+// which the keeper's clock ticks, adds to the site's time and waits, and may have its stack sampled.
 //
 // Stacks are walked by gomon's own reader of .eh_frame. libgcc's would have to be loaded
 // into the program, and follows a bad frame into a crash; this one reads only within the

@@ -5,10 +5,10 @@
 #include "places.h"
 #include "shield.h"
 
-/* gomon's own frames, and a tool's, come before the first address. */
+/* The most frames, gomon's own and a tool's, that may lie between the walker and the first wanted address. */
 enum { MAX_SKIPPED = 16 };
 
-/* A stack with no limit is said to reach down to the heap, which then grows into that range. */
+/* Under "ulimit -s unlimited", glibc reports a stack that reaches down to the heap, which then grows into that range. */
 #define MAX_STACK ((size_t)1 << 36)
 
 struct bounds {
@@ -55,7 +55,7 @@ __attribute__((noinline, no_sanitize_address)) size_t stack_walk(const void *fir
     struct bounds stack = own_stack();
     size_t count = 1;
     addresses[0] = first;
-    if (at.stack_pointer < stack.low) /* a coroutine's */
+    if (at.stack_pointer < stack.low) /* a coroutine's stack, whose bounds are unknown */
         return count;
     for (int skipped = 0; at.address != first; skipped++)
         if (skipped == MAX_SKIPPED || !unwind_frame(&at, stack.high))

@@ -4,11 +4,11 @@
 
 #include "base.h"
 
-/* Fills in the return addresses from the given one outwards, and returns how many: at
- * least that one. It stops early after an address for which should_continue, unless NULL, is false. */
+/* Fills in the return addresses from first outwards, and returns their number, which is at least 1.
+ * If should_continue is not NULL, the walk ends with the first address for which it is false. */
 size_t stack_walk(const void *first, const void **addresses, size_t room, bool (*should_continue)(const void *address));
 
-/* A return address as it lies on the stack may be signed. */
+/* Strips arm64's pointer authentication code from a return address that was read from the stack. */
 INLINE const void *stack_return_address(uintptr_t stored) {
 #ifdef __aarch64__
     stored &= ((uintptr_t)1 << 48) - 1;

@@ -12,7 +12,7 @@ uint32_t state_comm_number(handle comm) { return number_of(known(&comms_by_handl
 uint32_t state_window_number(handle window) { return number_of(known(&comms_by_window, window)); }
 
 struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid) {
-    static THREAD_LOCAL struct cell untimed; /* threads can share such a site */
+    static THREAD_LOCAL struct cell untimed; /* threads can share an untimed site, so its own dummy cell will not do */
     if (!site->is_timed)
         return &untimed;
     site->nowhere.key.peer = PEER_UNKNOWN;
@@ -21,7 +21,7 @@ struct cell *state_learn_source(struct site *site, handle comm, int source, bool
     int peer = source == mpi.abi.any_source ? PEER_ALL : source;
     bool is_process = identity && (source == mpi.abi.any_source || (source >= 0 && source < comm_peer_count(identity)));
     struct cell *cell = is_process ? overflow_state_cell(cell_key(number_of(identity), peer, NO_FUNCTION, CELL_POSTED, 0)) : &site->nowhere;
-    /* Of the sources that are no process, only MPI_PROC_NULL is worth remembering. */
+    /* Of the sources that name no process, only MPI_PROC_NULL is cached: with any other, the call fails. */
     if (!cell || !(is_process || (identity && is_valid)))
         return &site->nowhere;
     site->comm = comm;

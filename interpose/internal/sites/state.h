@@ -1,5 +1,5 @@
-/* What each thread waits for, and how far it has come, kept in the counter file for monagg hang.
- * All but the counts of collectives are for a site that is timed, and do nothing for any other. */
+/* Keeps in the counter file, for monagg hang, what each thread is waiting for and how many operations it has begun.
+ * Collectives and fences are counted at any site. The other functions that take a site record nothing unless it is timed. */
 #ifndef GOMON_STATE_H
 #define GOMON_STATE_H
 
@@ -7,7 +7,7 @@
 #include "requests.h"
 #include "sites.h"
 
-/* 0 for a handle that has yet to be discovered. */
+/* The communicator's number in the counter file, or 0 for a handle that gomon does not know yet. */
 uint32_t state_comm_number(handle comm);
 uint32_t state_window_number(handle window);
 
@@ -16,7 +16,8 @@ INLINE void state_await(const struct site *site, struct envelope envelope) {
         envelope_store(&tally_shard.thread->awaited, envelope);
 }
 
-/* A small message that was sent to the wrong tag leaves no other trace. The dest is the envelope's, but known sooner. */
+/* Remembers the latest send to each peer: an eager send with the wrong tag completes, and leaves no other trace.
+ * dest equals envelope.peer, but is available sooner, so the address of the store does not wait for a load. */
 INLINE struct envelope state_send(const struct site *site, int dest, struct envelope envelope) {
     if (likely(site->is_timed))
         envelope_store(&tally_shard.thread->sent[(unsigned)dest % LAST_SENT], envelope);
@@ -30,7 +31,7 @@ INLINE void state_also_send(const struct site *site, struct envelope envelope) {
 
 struct cell *state_learn_source(struct site *site, handle comm, int source, bool is_valid);
 
-/* The cell of the receives from a source. Only a communicator that is known to be valid is discovered. */
+/* The cell that counts the receives posted from a source. MPI is asked about an unknown comm only if is_valid. */
 INLINE struct cell *state_source(struct site *site, handle comm, int source, bool is_valid) {
     bool is_same = site->comm == comm && site->source == source && site->changes == relaxed(memo_changes);
     return likely(is_same) ? site->posted : state_learn_source(site, comm, source, is_valid);
@@ -40,22 +41,22 @@ INLINE struct envelope state_expect(struct site *site, handle comm, int source, 
     return (struct envelope){state_source(site, comm, source, false)->key.comm, source, tag};
 }
 
-/* Follows the success of a call that posts a receive. */
+/* Counts a posted receive. Call after the MPI call has succeeded. */
 INLINE struct envelope state_receive(struct site *site, handle comm, int source, int tag) {
     struct cell *posted = state_source(site, comm, source, true);
     cell_count(posted);
     return (struct envelope){posted->key.comm, source, tag};
 }
 
-/* The cell has a receive's source as well as a send's peer. */
+/* The envelope of a send or receive, from the communicator and peer in its cell's key. */
 INLINE struct envelope envelope_of(const struct cell *cell, int tag) { return (struct envelope){cell->key.words[0], cell->key.words[0] >> 32, tag}; }
 
-/* A site that receives from many sources finds their cells in the memo. */
+/* A site caches the cell of one source only. The cells of its other sources are found in the memo, by this key. */
 INLINE struct memo_key source_key(enum entry entry, enum function function, handle comm, int source, const void *caller) {
     return (struct memo_key){call_number(entry, function), .comm = comm, .peer = source, .caller = caller};
 }
 
-/* Follows state_receive. */
+/* Enters in the memo the cell that state_receive has just used. */
 void state_memorize_source(struct site *site, struct memo_key key);
 
 INLINE struct envelope state_receive_again(struct cell *posted, int tag) {
@@ -88,7 +89,7 @@ INLINE struct envelope state_collective(const struct site *site, const struct co
     return (struct envelope){state->comm, root, ++state->collectives & INT32_MAX};
 }
 
-/* The same by the handle. If that is not known yet, state_catch_up counts the call after its success. */
+/* state_collective for a handle. If gomon does not know the handle yet, state_catch_up counts the call after its success. */
 struct envelope state_collective_on(const struct site *site, handle comm, int root);
 void state_catch_up(const struct site *site, handle comm, struct envelope *envelope);
 

@@ -2,7 +2,7 @@
 
 #include "comms.h"
 
-/* NULL if the communicator is unknown. Not comm_find: a request can outlive its communicator. */
+/* NULL if the communicator is unknown. comm_find would ask MPI, but a request can outlive its communicator. */
 static const struct comm *comm_of(struct awaited awaited) {
     return (const struct comm *)map_get(awaited.kind == CELL_WAIT_RMA ? &comms_by_window : &comms_by_handle, awaited.object & mpi.mask);
 }
@@ -18,7 +18,7 @@ void wait_attribute_uncached(struct site *site, struct awaited awaited, int64_t 
     const struct comm *comm = comm_of(awaited);
     tally_shard.last = NULL;
     tally(key_of(site, comm, awaited.peer, comm && awaited.peer == ALL_MEMBERS ? CELL_WAIT_COLL : awaited.kind), time);
-    /* The discovery of a communicator is no change to memos. */
+    /* The cell of an unknown communicator is not cached: discovering it would not advance memo_changes to invalidate the cache. */
     if (tally_shard.last && (comm || !awaited.object))
         site->waited = (typeof(site->waited)){awaited.object, awaited.peer, awaited.kind, changes, tally_shard.last};
 }
@@ -29,7 +29,7 @@ void wait_add_candidate(const struct site *site, struct awaited awaited, int64_t
     if (relaxed(tally_paused))
         return;
     struct cell *cell = tally_bounded_cell(key) ?: tally_cell(cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, CELL_CANDIDATE, 0));
-    /* What the thread has booked tells its calls apart, so a peer with several requests gets the time once. */
+    /* The thread's total MPI time identifies the current call, so a peer with several requests in it gets the time once. */
     if (cell && cell->volume[MSGS] != (uint64_t)tally_shard.booked)
         *(volatile volume *)&cell->volume = (volume){tally_shard.booked, cell->volume[BYTES] + time};
 }

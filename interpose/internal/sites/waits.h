@@ -1,5 +1,5 @@
-/* The rules for whom a call waited. Each has two halves: before_NAME runs just before the
- * call, and waited_NAME after a success, with the ns that it took if it was measured. */
+/* Wait rules, which attribute a call's time to the peer that it waited for. gen/calls.go names each call's rule.
+ * before_RULE runs just before the call, and waited_RULE after a success, with the call's ns, or 0 if it was not measured. */
 #ifndef GOMON_WAITS_H
 #define GOMON_WAITS_H
 
@@ -13,11 +13,11 @@ struct waiting {
     struct site *site;
     struct timer started;
     request_id request;
-    request_id *ids;         /* see many.h */
-    struct any_status *spare; /* for a caller that ignores its own */
+    request_id *ids;         /* a copy of the requests, if they are very many: see many.h */
+    struct any_status *spare; /* replaces MPI_STATUS_IGNORE where a rule needs the status */
 };
 
-/* A rank of a communicator or window, ALL_MEMBERS, PEER_ANY, or else unknown. */
+/* What a call waited for. The peer is a rank in the communicator or window, ALL_MEMBERS or PEER_ANY; all else is unknown. */
 struct awaited {
     handle object;
     int peer;
@@ -26,7 +26,7 @@ struct awaited {
 
 #define NOBODY_AWAITED ((struct awaited){0, NOBODY, CELL_WAIT_P2P})
 
-/* Whom a request waits for. The statuses may be ignored. */
+/* The peer of a request. statuses[index] names the sender for MPI_ANY_SOURCE, unless statuses is MPI_STATUSES_IGNORE. */
 struct awaited awaited_by(request_id request, const void *statuses, int index);
 
 void wait_attribute_uncached(struct site *site, struct awaited awaited, int64_t time);
@@ -39,7 +39,7 @@ INLINE void wait_attribute(struct site *site, struct awaited awaited, int64_t ti
         wait_attribute_uncached(site, awaited, time);
 }
 
-/* Follows the booking of a wait for nobody known: it may have been for this one. */
+/* Records a possible peer of a wait that has just been attributed to an unknown peer. */
 void wait_add_candidate(const struct site *site, struct awaited awaited, int64_t time);
 
 INLINE const void *no_statuses(void) { return (const void *)mpi.abi.status_ignore; }
@@ -105,7 +105,7 @@ INLINE void waited_probe(struct waiting *waiting, int64_t time, handle comm, int
         waited_peer(waiting, time, comm, source < 0 && *flag ? status_source(*status, 0) : source);
 }
 
-/* The sender is the one that is waited for, if there is any. */
+/* MPI_Sendrecv is taken to wait for its source, or for its destination if the source is MPI_PROC_NULL. */
 #define before_exchange(waiting, comm, source, status, dest) before_source(waiting, comm, source, status)
 INLINE void waited_exchange(struct waiting *waiting, int64_t time, handle comm, int source, void **status, int dest) {
     if (time && source < 0)
@@ -113,11 +113,11 @@ INLINE void waited_exchange(struct waiting *waiting, int64_t time, handle comm, 
     waited_peer(waiting, time, comm, source < 0 ? dest : source);
 }
 
-/* A read's status tells how much there was. */
+/* A file read has no peer, but bytes_read needs its status. */
 #define before_file(waiting, status) need_status(waiting, status)
 #define waited_file(waiting, time, status) ((void)(time))
 
-/* The call clears the handle. */
+/* Saves the handle, which MPI nulls when the request completes. */
 INLINE void before_request(struct waiting *waiting, const void *request, void **status) {
     waiting->request = likely(request) ? request_id_at(request) : 0;
     state_await_request(waiting->site, waiting->request);
