@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "bypass.h"
 #include "exports.h"
 #include "namespaces.h"
+#include "passthrough.h"
 #include "symbols.h"
 #include "warn.h"
 
@@ -35,7 +35,7 @@ static void look(void *context, uint64_t unloads) {
     EACH_OBJECT(loaded) {
         if (loaded == seen || !is_started(loaded))
             continue;
-        if (bypass)
+        if (passthrough)
             warn(CAUSE_UNSEEN, "this program's dynamic loader is not one that gomon knows, so the calls of %s passed through "
                  "and nothing was counted; gomon needs glibc's", loaded->l_name);
         else
@@ -53,9 +53,9 @@ static __attribute__((constructor)) void note_process(void) { own_pid = getpid()
 
 /* A forked child is silent, since it would only repeat its parent's warning. */
 static __attribute__((destructor)) void look_at_exit(void) {
-    if (bypass == BYPASS_DISABLED || bypass == BYPASS_SECOND_COPY || getpid() != own_pid)
+    if (passthrough == PASSTHROUGH_DISABLED || passthrough == PASSTHROUGH_SECOND_COPY || getpid() != own_pid)
         return;
-    if (bypass || library_current())
+    if (passthrough || library_current())
         objects_hold(look, NULL);
     namespaces_visit(look_in_namespace);
 }

@@ -11,8 +11,8 @@
 //   - Noticing a load (loads.c). gomon defines __gmon_start__, which every object's start-up code calls before
 //     its constructors. Another definition, such as gprof's, is hidden and called afterwards. An object without
 //     that code is rebound at the next load or at its first call. A second copy of gomon hides all its symbols.
-//   - Bypass (bypass.h). Under GOMON_DISABLE=1, under musl, or if glibc's private data fails its checks, gomon
-//     hides its MPI symbols, restores the slots that the loader has bound to them, and ignores later loads.
+//   - Pass-through (passthrough.h). Under GOMON_DISABLE=1, under musl, or if glibc's private data fails its checks,
+//     gomon hides its MPI symbols, restores the slots that the loader has bound to them, and ignores later loads.
 //   - Finding the loader's choice (loader/scope.h). gomon reads the object's search list from glibc. It calls no
 //     dlsym or dladdr, so it never waits for a constructor or clears a dlerror. Its one dlopen keeps a global
 //     library loaded until exit, for a module that uses the library without being linked with it.

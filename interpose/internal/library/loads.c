@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bypass.h"
 #include "exports.h"
+#include "passthrough.h"
 #include "policy.h"
 #include "rebind.h"
 #include "symbols.h"
@@ -52,18 +52,18 @@ static const char *first_unpinned_definer(object user) {
 }
 
 /* An object that does not need libc can be initialized before it, while environ is null. The next load then decides again. */
-static void decide_bypass(void) {
+static void decide_passthrough(void) {
     static bool is_decided;
     if (is_decided)
         return;
     is_decided = environ;
     if (hide_later_copies() != object_shim())
-        bypass = BYPASS_SECOND_COPY;
+        passthrough = PASSTHROUGH_SECOND_COPY;
     else if (user_opts_out())
-        bypass_begin(BYPASS_DISABLED);
+        passthrough_begin(PASSTHROUGH_DISABLED);
     else if (!scopes_are_readable())
-        bypass_begin(BYPASS_UNKNOWN_LOADER);
-    if (bypass && !next_hook)
+        passthrough_begin(PASSTHROUGH_UNKNOWN_LOADER);
+    if (passthrough && !next_hook)
         next_hook = symbol_after(object_shim(), LOAD_HOOK);
 }
 
@@ -74,8 +74,8 @@ struct load {
 
 static void notice_load(void *context, uint64_t unloads) {
     struct load *load = context;
-    decide_bypass();
-    object loaded = bypass ? NULL : object_at(load->inside);
+    decide_passthrough();
+    object loaded = passthrough ? NULL : object_at(load->inside);
     if (!loaded)
         return;
     static bool has_begun;

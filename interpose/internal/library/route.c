@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "bypass.h"
 #include "exports.h"
+#include "passthrough.h"
 #include "symbols.h"
 #include "warn.h"
 
@@ -30,7 +30,7 @@ static void *own_target(object holder, const struct detour *detour, const char *
 static void find_detour(void *context, uint64_t unloads) {
     struct detour *detour = context;
     const char *name = entry_name(detour->entry, detour->function, (char[MAX_FUNCTION_NAME]){0});
-    if (bypass) { /* the caller copied the wrapper's address before the bypass, or its slot could not be restored */
+    if (passthrough) { /* the caller copied the wrapper's address before pass-through began, or its slot could not be restored */
         detour->target = symbol_after(object_shim(), name);
         return;
     }

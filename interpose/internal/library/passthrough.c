@@ -1,10 +1,10 @@
-#include "bypass.h"
+#include "passthrough.h"
 
 #include "exports.h"
 #include "slots.h"
 #include "symbols.h"
 
-enum bypass bypass;
+enum passthrough passthrough;
 
 /* Objects loaded at start-up are searched in load order, so the next definition is found without reading a scope. */
 static void restore_slot(const struct slot *slot) {
@@ -15,8 +15,8 @@ static void restore_slot(const struct slot *slot) {
         slot_bind(slot, target);
 }
 
-void bypass_begin(enum bypass reason) {
-    bypass = reason;
+void passthrough_begin(enum passthrough reason) {
+    passthrough = reason;
     exports_hide();
     EACH_OBJECT(holder)
         for (struct slot_cursor cursor = {.holder = holder}; slot_next(&cursor);)
