@@ -9,8 +9,9 @@ import (
 	"gomon/monitor/prof"
 )
 
-func (s *sums) addCandidate(site uint32, commNumber, peer int, length time.Duration) error {
-	c, err := s.comm(commNumber)
+func (s *sums) addCandidate(stored *cell) error {
+	site, peer := stored.function, stored.peer
+	c, err := s.comm(stored.comm)
 	if err != nil {
 		return err
 	}
@@ -28,11 +29,11 @@ func (s *sums) addCandidate(site uint32, commNumber, peer int, length time.Durat
 	if s.candidates[site] == nil {
 		s.candidates[site] = map[prof.Candidate]time.Duration{}
 	}
-	s.candidates[site][key] = min(s.candidates[site][key]+length, maxTime)
+	s.candidates[site][key] = min(s.candidates[site][key]+time.Duration(min(stored.amount, maxTime)), maxTime)
 	return nil
 }
 
-// listCandidates bounds each by the wait, since one call can have a peer on several communicators.
+// listCandidates limits each candidate's time to the site's wait, since one call can have a peer on several communicators.
 func (s *sums) listCandidates(site uint32, waited time.Duration) (list []prof.Candidate) {
 	for c, length := range s.candidates[site] {
 		c.Time = min(length, waited)

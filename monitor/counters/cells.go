@@ -1,44 +1,47 @@
 package counters
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gomon/monitor/prof"
 )
 
-// Peers of collective cells, besides prof.AllPeers and prof.HigherPeers.
-const (
-	peerSum  = -4
-	peerNone = -5
-)
-
-// noFunction is that of a cell whose call another cell counts.
+// noFunction marks a cell that has only traffic: another cell counts its calls.
 const noFunction = 0
 
-// cellKind is what the kind of a cell means.
-type cellKind struct {
+// trafficKind is what a cell of traffic means in a profile.
+type trafficKind struct {
 	kind  prof.Kind
 	dir   prof.Direction
 	class prof.Class
 }
 
-var cellKinds = map[uint16]cellKind{
-	1: {kind: prof.P2P},
-	2: {kind: prof.RMA},
-	3: {kind: prof.RMA, dir: prof.In},
-	4: {kind: prof.Internal},
-	5: {kind: prof.Coll, class: prof.OneToAll},
-	6: {kind: prof.Coll, class: prof.AllToOne, dir: prof.In},
-	7: {kind: prof.Coll, class: prof.AllToAll},
-	8: {kind: prof.Coll, class: prof.AllToAll, dir: prof.In},
-}
-
 var errUnknownComm = errors.New("a counter of an unknown communicator")
 
+// cell is a storedCell with its key taken apart. Outside traffic, its kind says what count and amount are.
 type cell struct {
+	count, amount uint64
+	comm, peer    int
+	function      uint32 // with siteBit, a site
+	kind, bucket  uint16
+}
+
+func unpack(stored *storedCell) cell {
+	le, key := binary.LittleEndian, stored.Key[:]
+	return cell{
+		count: stored.Volume[volumeMsgs], amount: stored.Volume[volumeBytes],
+		comm: int(int32(le.Uint32(key[keyComm:]))), peer: int(int32(le.Uint32(key[keyPeer:]))),
+		function: le.Uint32(key[keyFunction:]), kind: le.Uint16(key[keyKind:]), bucket: le.Uint16(key[keyBucket:]),
+	}
+}
+
+// traffic is a cell of traffic whose key has been checked.
+type traffic struct {
 	prof.Volume
-	cellKind
+	trafficKind
 	comm     *comm
 	peer     int
 	function int
@@ -61,27 +64,36 @@ func (s *sums) addBlock(kind uint32, record []byte) error {
 	if kind != recordCells {
 		return nil
 	}
-	for data := record[cellSize:]; len(data) > 0; data = data[cellSize:] {
-		isNewer := int32At(data, 16) > s.comms.len() || le.Uint32(data[24:]) > siteBit|uint32(len(s.timing.sites))
-		kind := le.Uint16(data[28:])
-		if le.Uint64(data) == 0 && (kind != cellTime || le.Uint64(data[8:]) == 0) || isNewer && s.excuseUnknownComm() {
+	cells := arrayAfter[cellsRecord, storedCell](record)
+	for i := range cells {
+		if cells[i].Volume[volumeMsgs]|cells[i].Volume[volumeBytes] == 0 {
 			continue
 		}
-		if kind == cellPosted || kind == cellLocks {
-			s.state.cells = append(s.state.cells, data[:cellSize])
-			continue
-		}
-		if kind >= cellCalls && kind <= cellCandidate {
-			if err := s.addTimeCell(kind, data); err != nil {
-				return err
-			}
-			continue
-		}
-		c, err := s.parse(data)
-		if err != nil {
+		c := unpack(&cells[i])
+		if err := s.addCell(&c); err != nil {
 			return err
 		}
-		s.add(&c)
+	}
+	return nil
+}
+
+func (s *sums) addCell(c *cell) error {
+	meaning, isTraffic := trafficKinds[c.kind]
+	isTime := !isTraffic && slices.Contains(timeKinds, c.kind)
+	isState := c.kind == cellPosted || c.kind == cellLocks
+	isNewer := c.comm > s.comms.len() || c.function > siteBit|uint32(len(s.timing.sites))
+	switch {
+	case c.count == 0 && c.kind != cellTime: // unused
+	case c.kind == 0:
+		return errors.New("a counter has no kind")
+	case !isTraffic && !isTime && !isState: // of a later release
+	case isNewer && s.excuseUnknownComm():
+	case isTraffic:
+		return s.addTrafficCell(c, meaning)
+	case isTime:
+		return s.addTimeCell(c)
+	default:
+		s.state.cells = append(s.state.cells, *c)
 	}
 	return nil
 }
@@ -97,33 +109,27 @@ func (s *sums) excuseUnknownComm() bool {
 	return s.live || *flags&prof.Lossy != 0
 }
 
-func (s *sums) parse(data []byte) (cell, error) {
-	c := cell{
-		Volume:   prof.Volume{Msgs: le.Uint64(data), Bytes: le.Uint64(data[8:])},
-		peer:     int32At(data, 20),
-		function: int32At(data, 24),
+func (s *sums) parse(stored *cell, meaning trafficKind) (c traffic, err error) {
+	c = traffic{
+		Volume: prof.Volume{Msgs: stored.count, Bytes: stored.amount}, trafficKind: meaning,
+		peer: stored.peer, function: int(stored.function), bucket: uint8(stored.bucket),
 	}
-	number, bucket := int32At(data, 16), le.Uint16(data[30:])
-	var err error
-	if number := le.Uint32(data[24:]); number&siteBit != 0 {
-		if c.site, err = s.site(number); err != nil {
+	if stored.function&siteBit != 0 {
+		if c.site, err = s.site(stored.function); err != nil {
 			return c, err
 		}
 		c.function = c.site.function
 	}
-	var known bool
-	c.cellKind, known = cellKinds[le.Uint16(data[28:])]
-	if !known || bucket >= prof.NumBuckets || c.function < 0 || c.function >= len(s.functions) {
-		return c, errors.New("a counter of an unknown kind, size or function")
+	if stored.bucket >= prof.NumBuckets || c.function >= len(s.functions) {
+		return c, errors.New("a counter of an unknown size or function")
 	}
-	if c.comm, err = s.comm(number); err != nil {
+	if c.comm, err = s.comm(stored.comm); err != nil {
 		return c, err
 	}
 	c.comm.listed = true
 	if (c.comm.ID == prof.NoComm) != (c.kind == prof.Internal) {
 		return c, errUnknownComm
 	}
-	c.bucket = uint8(bucket)
 	special := c.kind == prof.Coll && c.peer >= peerNone && c.peer <= prof.AllPeers ||
 		c.peer == peerSum && c.kind != prof.Internal || c.peer == prof.Foreign && c.function == noFunction
 	if !special && (c.peer < 0 || c.peer >= c.comm.peers.size()) {
@@ -139,19 +145,22 @@ func (s *sums) comm(number int) (*comm, error) {
 	return s.comms.get(number, s.parseComm)
 }
 
-func (s *sums) add(c *cell) {
-	call := s.addTraffic(c)
-	if c.function == noFunction {
-		return
+func (s *sums) addTrafficCell(stored *cell, meaning trafficKind) error {
+	c, err := s.parse(stored, meaning)
+	if err != nil {
+		return err
 	}
-	s.calls[c.function].Add(call)
-	if c.site != nil {
-		c.site.addTraffic(call)
+	if call := s.addTraffic(&c); c.function != noFunction {
+		s.calls[c.function].Add(call)
+		if c.site != nil {
+			c.site.addTraffic(call)
+		}
 	}
+	return nil
 }
 
 // addTraffic returns the calls and bytes that the cell stands for.
-func (s *sums) addTraffic(c *cell) (call prof.Volume) {
+func (s *sums) addTraffic(c *traffic) (call prof.Volume) {
 	switch {
 	case c.peer == peerNone:
 		call.Msgs += c.Msgs
@@ -174,7 +183,7 @@ func (s *sums) addTraffic(c *cell) (call prof.Volume) {
 	return call
 }
 
-func (s *sums) addCollective(c *cell, call *prof.Volume) {
+func (s *sums) addCollective(c *traffic, call *prof.Volume) {
 	total := c.Volume
 	if c.peer != peerSum {
 		peers := c.comm.CountPeers(s.profile.Rank, c.peer)
@@ -187,7 +196,7 @@ func (s *sums) addCollective(c *cell, call *prof.Volume) {
 	c.comm.Classes[c.class].Add(total)
 }
 
-func (s *sums) addFlow(c *cell, peer int) {
+func (s *sums) addFlow(c *traffic, peer int) {
 	s.profile.Flows = append(s.profile.Flows, prof.Flow{
 		Kind: c.kind, Dir: c.dir, Comm: c.comm.ID, Peer: peer, Volume: c.Volume,
 		Sizes: prof.Histogram{{Bucket: c.bucket, Msgs: c.Msgs}},

@@ -48,22 +48,22 @@ func (t *table[T]) add(record []byte) {
 
 func (t *table[T]) get(number int, parse func(record []byte) (*T, error)) (value *T, err error) {
 	if value = t.parsed[number]; value == nil {
-		value, err = parse(t.records[number-1])
-		t.parsed[number] = value
+		if value, err = parse(t.records[number-1]); err == nil {
+			t.parsed[number] = value
+		}
 	}
 	return value, err
 }
 
 func (d *decoder) parseGroup(record []byte) (*group, error) {
-	count, spans := int32At(record, 8), record[12:]
-	if count < 1 || count > len(spans)/spanSize {
+	count, spans := int(view[groupRecord](record).Count), arrayAfter[groupRecord, span](record)
+	if count < 1 || count > len(spans) {
 		return nil, fmt.Errorf("a group of %d spans", count)
 	}
 	var g group
 	size := 0
-	for i := range count {
-		at := i * spanSize
-		span := prof.Span{First: int32At(spans, at), Count: int32At(spans, at+4), Step: int32At(spans, at+8)}
+	for _, stored := range spans[:count] {
+		span := prof.Span{First: int(stored.First), Count: int(stored.Count), Step: int(stored.Step)}
 		size += span.Count
 		if !d.validSpan(span) || size > maxWorldSize {
 			return nil, fmt.Errorf("a group with ranks outside a world of %d", d.profile.Run.Size)
@@ -84,12 +84,12 @@ func (d *decoder) validSpan(s prof.Span) bool {
 }
 
 func (d *decoder) addComm(record []byte) error {
-	members, remote := int32At(record, 16), int32At(record, 20)
-	if members < 1 || remote < 0 || max(members, remote) > d.groups.len() {
+	stored := view[commRecord](record)
+	if stored.Members == 0 || int(max(stored.Members, stored.Remote)) > d.groups.len() {
 		return errors.New("a communicator of an unknown group")
 	}
 	d.comms.add(record)
-	if prof.CommID(le.Uint64(record[8:])) != prof.WorldComm {
+	if prof.CommID(stored.Id) != prof.WorldComm {
 		return nil
 	}
 	_, err := d.comms.get(d.comms.len(), d.parseComm) // every profile has the world
@@ -97,16 +97,17 @@ func (d *decoder) addComm(record []byte) error {
 }
 
 func (d *decoder) parseComm(record []byte) (*comm, error) {
-	members, err := d.groups.get(int32At(record, 16), d.parseGroup)
+	stored := view[commRecord](record)
+	members, err := d.groups.get(int(stored.Members), d.parseGroup)
 	if err != nil {
 		return nil, err
 	}
 	c := &comm{peers: members}
-	c.ID = prof.CommID(le.Uint64(record[8:]))
-	c.Name = firstStrings(record[commNameStart:], 1)[0]
+	c.ID = prof.CommID(stored.Id)
+	c.Name = firstStrings(stored.Name[:], 1)[0]
 	c.Members = members.spans
-	if remote := int32At(record, 20); remote > 0 {
-		if c.peers, err = d.groups.get(remote, d.parseGroup); err != nil {
+	if stored.Remote != 0 {
+		if c.peers, err = d.groups.get(int(stored.Remote), d.parseGroup); err != nil {
 			return nil, err
 		}
 		c.Remote = c.peers.spans

@@ -2,6 +2,7 @@ package counters
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -25,6 +26,11 @@ const (
 	deadRank = "testdata/version1-dead.counters"
 	snapshot = "testdata/version1-phase.counters"
 )
+
+// The tests damage files by offsets of their own, which thus hold the stored layout still.
+const recordPad, cellSize, threadSince = 1, 32, 16
+
+var le = binary.LittleEndian
 
 // load returns the part of a fixture that is in use.
 func load(t testing.TB, path string) []byte {
@@ -90,7 +96,7 @@ func TestDamage(t *testing.T) {
 		{at(recordGroup) + 16, 1 << 30, "outside a world"}, {at(recordGroup) + 20, 1 << 30, "outside a world"},
 		{at(recordComm) + 16, 99, "unknown group"}, {at(recordComm) + 20, -1, "unknown group"},
 		{cell + 16, 0, "unknown communicator"}, {cell + 20, 3, "rank 3 of"}, {cell + 20, -9, "rank -9 of"},
-		{cell + 24, 1 << 20, "unknown kind, size or function"}, {cell + 28, 99, "unknown kind"}, {cell + 28, 66<<16 | 1, "unknown kind"},
+		{cell + 24, 1 << 20, "unknown size or function"}, {cell + 28, 0, "has no kind"}, {cell + 28, 66<<16 | 1, "unknown size"},
 	} {
 		data := slices.Clone(whole)
 		le.PutUint32(data[c.offset:], uint32(c.value))
@@ -122,6 +128,51 @@ func TestUnknownRecordsAreSkipped(t *testing.T) {
 				t.Errorf("%s, with a record at byte %d: -want +got:\n%s", path, at, diff)
 			}
 		}
+	}
+}
+
+func TestUnknownKindsOfCellAreSkipped(t *testing.T) {
+	for _, path := range []string{deadRank, snapshot, timedDeadRank, timedSnapshot, siteModeRank} {
+		whole := load(t, path)
+		want, err := Decode(whole)
+		must.Succeed(t, err)
+		// All else in the key is the kind's own affair: it may name nothing that the file has.
+		for _, fill := range []byte{0, 1, 0x7f, 0xff} {
+			for _, kind := range []uint16{99, 1<<16 - 1} {
+				block := bytes.Repeat([]byte{fill}, recordAlign)
+				le.PutUint32(block, recordCells)
+				le.PutUint32(block[4:], recordAlign)
+				le.PutUint64(block[cellSize:], 5)
+				le.PutUint16(block[cellSize+28:], kind)
+				data := slices.Concat(whole, block)
+				le.PutUint64(data[40:], uint64(len(data)))
+				got, err := Decode(data)
+				must.Succeed(t, err)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("%s, with a cell of kind %d filled with %#x: -want +got:\n%s", path, kind, fill, diff)
+				}
+			}
+		}
+	}
+}
+
+func TestRecordsThatAreTooShortDoNotPanic(t *testing.T) {
+	whole := load(t, siteModeRank)
+	for kind := range uint32(recordSpool) {
+		for _, fill := range []byte{0, 1, 0xff} {
+			record := bytes.Repeat([]byte{fill}, recordAlign)
+			le.PutUint32(record, kind+1)
+			le.PutUint32(record[4:], recordAlign)
+			data := slices.Clip(slices.Concat(whole, record))
+			le.PutUint64(data[40:], uint64(len(data)))
+			check(t, data)
+		}
+	}
+}
+
+func TestLayoutAgreesWithProf(t *testing.T) {
+	if !agreesWithProf {
+		t.Error("a flag, peer or id has one value in layout.h and another in package prof: see layout.go")
 	}
 }
 

@@ -2,7 +2,6 @@ package counters
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"time"
@@ -11,49 +10,17 @@ import (
 )
 
 // Magic is how every counter file starts.
-const Magic = "GOMONCTR"
+const Magic = layoutMagic
 
 // Version is the newest layout. Decode also knows every earlier one.
-const Version = 3
+const Version = layoutVersion
 
 const (
-	headerSize    = 64
-	recordAlign   = 64
-	recordHeader  = 8
-	spanSize      = 12
-	cellSize      = 32
-	maxWorldSize  = 1 << 24
-	maxFullSize   = 1 << 18 // whatever GOMON_FORMAT says: beyond it, a profile's C lines are 10 MB and more
-	runStrings    = 11
-	commNameStart = 24
+	maxWorldSize = 1 << 24
+	maxFullSize  = 1 << 18 // whatever GOMON_FORMAT says: beyond it, a profile's C lines are 10 MB and more
 )
 
-const (
-	recordPad = iota + 1
-	recordRun
-	recordFunctions
-	recordGroup
-	recordComm
-	recordCells
-	recordPhase
-	recordOpenPhase
-	_
-	recordObject
-	recordSite
-	recordThread
-	recordRequests
-	recordCommState
-	recordTimer
-	recordSpool
-)
-
-var le = binary.LittleEndian
-
-func int32At(data []byte, offset int) int { return int(int32(le.Uint32(data[offset:]))) }
-
-func timeAt(data []byte, offset int) time.Time {
-	return time.Unix(0, int64(le.Uint64(data[offset:]))).UTC().Truncate(time.Microsecond)
-}
+func timeOf(ns int64) time.Time { return time.Unix(0, ns).UTC().Truncate(time.Microsecond) }
 
 // decoder holds the records that cells refer to.
 type decoder struct {
@@ -109,41 +76,41 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
-	if version := le.Uint32(data[8:]); version < 1 || version > Version {
-		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", version, Version)
+	h := view[header](data)
+	if h.Version < 1 || h.Version > Version {
+		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", h.Version, Version)
 	}
 	p := &d.profile
 	p.Version = prof.FormatVersion
-	p.Phase.Flags = prof.Flags(le.Uint32(data[12:]))
-	p.Observed = prof.Kinds(le.Uint32(data[16:]))
-	p.Rank, p.Run.Size, p.Run.PID = int32At(data, 20), int32At(data, 24), int32At(data, pidOffset)
-	p.Run.Start = timeAt(data, 32)
+	p.Phase.Flags, p.Observed = prof.Flags(h.Flags), prof.Kinds(h.Observed)
+	p.Rank, p.Run.Size, p.Run.PID = int(h.Rank), int(h.Size), int(h.Pid)
+	p.Run.Start = timeOf(h.Start)
 	p.Phase.Begin, p.Phase.End = p.Run.Start, p.Run.Start
 	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {
 		return 0, fmt.Errorf("damaged counter file: rank %d of %d", p.Rank, p.Run.Size)
 	}
-	if p.Run.PID < 0 || p.Phase.Flags&^prof.Overflow >= prof.Numbered<<1 || p.Observed >= 1<<prof.NumKinds {
+	if p.Run.PID < 0 || h.Flags&^knownFlags != 0 || p.Observed >= 1<<prof.NumKinds {
 		return 0, errors.New("damaged counter file: its header has an impossible process id, flag or kind")
 	}
 	if p.Run.Size > maxFullSize {
 		p.Phase.Flags |= prof.Compact
 	}
-	d.timing.start = int64(le.Uint64(data[48:]))
-	d.state.hasCancelled, d.state.isThreaded = le.Uint32(data[56:]) != 0, le.Uint32(data[60:]) != 0
-	length := le.Uint64(data[40:])
-	if length < headerSize || length > uint64(fileSize) || length%recordAlign != 0 {
-		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, length)
+	d.timing.start = h.Start_uptime
+	d.state.hasCancelled, d.state.isThreaded = h.Has_cancelled != 0, h.Is_threaded != 0
+	if h.Used < headerSize || h.Used > uint64(fileSize) || h.Used%recordAlign != 0 {
+		return 0, fmt.Errorf("damaged or truncated counter file: it has %d bytes and claims %d", fileSize, h.Used)
 	}
-	return int(length), nil
+	return int(h.Used), nil
 }
 
 func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error {
 	for at := headerSize; at < len(data); {
-		size := int(le.Uint32(data[at+4:]))
+		head := view[recordHead](data[at:])
+		size := int(head.Size)
 		if size == 0 || size%recordAlign != 0 || size > len(data)-at {
 			return fmt.Errorf("damaged counter file: byte %d: a record of %d bytes", at, size)
 		}
-		if err := visit(le.Uint32(data[at:]), data[at:at+size]); err != nil {
+		if err := visit(head.Type, data[at:at+size]); err != nil {
 			return fmt.Errorf("damaged counter file: byte %d: %w", at, err)
 		}
 		at += size
@@ -151,44 +118,44 @@ func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error
 	return nil
 }
 
+// describe takes in the records that cells refer to, and skips any other.
 func (d *decoder) describe(kind uint32, record []byte) error {
 	p := &d.profile
 	switch kind {
-	case recordPad, recordCells, recordSpool:
 	case recordRun:
-		s := firstStrings(record[recordHeader:], runStrings)
+		s := firstStrings(arrayAfter[recordHead, byte](record), 11)
 		p.Run.Job, p.Run.Host, p.Run.Command, p.Run.Library, p.Run.Tool, p.Phase.Prefix = s[0], s[1], s[2], s[3], s[4], s[5]
 		p.Run.SlurmJob, p.Run.SlurmTask, p.Run.SlurmStep, p.Run.SlurmRestart, p.Run.Launch = s[6], s[7], s[8], s[9], s[10]
 		d.hasRun = true
 	case recordFunctions:
-		return d.addFunctions(record[recordHeader:])
+		return d.addFunctions(arrayAfter[recordHead, byte](record))
 	case recordGroup:
 		d.groups.add(record)
 	case recordComm:
 		return d.addComm(record)
 	case recordPhase:
-		p.Phase.Index = int(le.Uint32(record[8:]))
-		p.Phase.Begin, p.Phase.End = timeAt(record, 16), timeAt(record, 24)
-		s := firstStrings(record[32:], 2)
+		phase := view[phaseRecord](record)
+		p.Phase.Index = int(uint32(phase.Index)) // never negative
+		p.Phase.Begin, p.Phase.End = timeOf(phase.Begin), timeOf(phase.End)
+		s := firstStrings(arrayAfter[phaseRecord, byte](record), 2)
 		p.Phase.Prefix, p.Phase.Name = s[0], s[1]
 	case recordObject:
-		s := firstStrings(record[recordHeader:], 2)
+		s := firstStrings(arrayAfter[recordHead, byte](record), 2)
 		d.timing.objects = append(d.timing.objects, prof.Object{Path: s[0], ID: s[1]})
 	case recordSite:
 		d.timing.sites = append(d.timing.sites, record)
 	case recordThread:
-		d.timing.threads = append(d.timing.threads, record)
+		d.timing.addThread(record)
 	case recordOpenPhase:
-		d.state.isPaused = le.Uint32(record[16:])%2 == 1
+		d.state.isPaused = view[openPhaseRecord](record).Pauses%2 == 1
 	case recordRequests:
 		d.state.requests = record
 	case recordCommState:
-		d.state.comms = append(d.state.comms, record)
+		d.state.comms = append(d.state.comms, view[commStateRecord](record))
 	case recordTimer:
-		return d.timing.addTimer(record)
+		return d.timing.addTimer(view[timerRecord](record).Lapses)
 	case 0:
 		return errors.New("a record has no type")
-	default: // of a later release
 	}
 	return nil
 }

@@ -11,8 +11,6 @@ import (
 	"syscall"
 )
 
-const pidOffset = 28 // in the header
-
 // IsLive reports whether the writer of a file lives: it has the exclusive lock, or it is
 // a rank that still maps its counters. On an overlay a rank loses the lock if its program
 // closes all descriptors, and some file systems have no locks.
@@ -39,11 +37,11 @@ func isLive(file *os.File) bool {
 
 // pidIn returns 0, which no process has, for anything but a counter file.
 func pidIn(file *os.File) int {
-	header := make([]byte, headerSize)
-	if _, err := file.ReadAt(header, 0); err != nil || !bytes.HasPrefix(header, []byte(Magic)) {
+	data := make([]byte, headerSize)
+	if _, err := file.ReadAt(data, 0); err != nil || !bytes.HasPrefix(data, []byte(Magic)) {
 		return 0
 	}
-	return int32At(header, pidOffset)
+	return int(view[header](data).Pid)
 }
 
 // mapsOf asks the other threads if the first has ended.

@@ -1,6 +1,7 @@
 package counters
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -75,6 +76,28 @@ func withIdleComms(t testing.TB, count int) []byte {
 	}
 	le.PutUint64(data[40:], uint64(len(data)))
 	return data
+}
+
+// Only the state names this communicator, and what makes no sense in the state is left out.
+func TestStateOnACommunicatorWithADamagedGroup(t *testing.T) {
+	data := load(t, siteModeRank)
+	want, err := Decode(data)
+	must.Succeed(t, err)
+	groups, comms := len(offsets(data, recordGroup)), len(offsets(data, recordComm))
+	for _, words := range [][recordAlign / 4]uint32{
+		{recordGroup, recordAlign}, // with no spans
+		{recordComm, recordAlign, 1000, 0, uint32(groups + 1)},
+		{recordCommState, recordAlign, uint32(comms + 1), 0, 1},
+	} {
+		data, err = binary.Append(data, le, words)
+		must.Succeed(t, err)
+	}
+	le.PutUint64(data[40:], uint64(len(data)))
+	got, err := Decode(data)
+	must.Succeed(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
 }
 
 func TestIdleCommunicatorsAreNotParsed(t *testing.T) {

@@ -8,32 +8,34 @@ import (
 	"gomon/monitor/prof"
 )
 
-const (
-	siteBit         = 1 << 31
-	placeOffsetBits = 48
-	siteFramesStart = 16
-)
-
 // timingRecords are those that the cells of time refer to.
 type timingRecords struct {
-	start          int64 // of the run, on the monotonic clock; 0 if time was not measured
-	objects        []prof.Object
-	sites, threads [][]byte
+	start   int64 // of the run, on the monotonic clock; 0 if time was not measured
+	objects []prof.Object
+	sites   [][]byte
+	threads []*threadRecord
 
 	hasTimer        bool // or else the times are those of the first timer
 	stopped, unseen time.Duration
 }
 
-func (r *timingRecords) addTimer(record []byte) error {
-	stopped, unseen := le.Uint64(record[8:]), le.Uint64(record[16:])
-	if max(stopped, unseen) >= maxTime {
+func (r *timingRecords) addTimer(l lapses) error {
+	if min(l.Stopped, l.Unseen) < 0 || max(l.Stopped, l.Unseen) >= maxTime {
 		return errTooLong
 	}
-	r.hasTimer, r.stopped, r.unseen = true, time.Duration(stopped), time.Duration(unseen)
+	r.hasTimer, r.stopped, r.unseen = true, time.Duration(l.Stopped), time.Duration(l.Unseen)
 	return nil
 }
 
-// site gathers all that is known of one. With outer frames it is a stack, which has only a time.
+func (r *timingRecords) addThread(record []byte) {
+	thread := *view[threadRecord](record)
+	if len(record) < threadSize { // too short to say what its last call waits for
+		thread.Last = 0
+	}
+	r.threads = append(r.threads, &thread)
+}
+
+// site holds the sums of one call site. With outer frames it is a call stack, which has only a time.
 type site struct {
 	prof.Site
 	function int
@@ -43,7 +45,7 @@ type site struct {
 	index    int     // in the profile, or -1
 }
 
-// The starts of a persistent request are its maker's bytes, but no calls of its site.
+// The site that made a persistent request gets the bytes of each start, but a start is no call of that site.
 func (s *site) addTraffic(call prof.Volume) {
 	s.Bytes += call.Bytes
 	if !strings.Contains(s.Function, "_init") {
@@ -60,14 +62,14 @@ func (s *sums) site(number uint32) (*site, error) {
 		return nil, errors.New("a counter of an unknown site")
 	}
 	record := s.timing.sites[index]
-	function, count := int32At(record, 8), int32At(record, 12)
-	if function < 1 || function >= len(s.functions) || count < 1 || count > (len(record)-siteFramesStart)/8 {
+	stored, places := view[siteRecord](record), arrayAfter[siteRecord, place](record)
+	function, count := int(stored.Function), int(stored.Count)
+	if function < 1 || function >= len(s.functions) || count < 1 || count > len(places) {
 		return nil, errors.New("a site of an unknown function, or with frames that it has no room for")
 	}
 	frames := make([]prof.Address, count)
-	for i := range frames {
-		place := le.Uint64(record[siteFramesStart+8*i:])
-		frames[i] = prof.Address{Object: int32(place>>placeOffsetBits) - 1, Offset: place & (1<<placeOffsetBits - 1)}
+	for i, place := range places[:count] {
+		frames[i] = prof.Address{Object: int32(place>>placeOffsetBits) - 1, Offset: uint64(place) & (1<<placeOffsetBits - 1)}
 		if frames[i].Object == prof.NoObject {
 			frames[i].Offset = 0
 		}

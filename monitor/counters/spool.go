@@ -32,7 +32,7 @@ func ReadSpool(file io.ReaderAt) (head *prof.Profile, spool Spool) {
 			return d.describe(kind, record)
 		}
 		if kind == recordSpool && d.hasRun {
-			s := firstStrings(record[recordHeader:], 4)
+			s := firstStrings(arrayAfter[recordHead, byte](record), 4)
 			limit, _ := strconv.ParseInt(s[2], 10, 64) // the rank has checked it
 			head, spool = &d.profile, Spool{s[0], s[1], limit, s[3] != ""}
 		}

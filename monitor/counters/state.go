@@ -9,28 +9,6 @@ import (
 	"gomon/monitor/prof"
 )
 
-// The layout of a thread's record, and of a request's note.
-const (
-	threadNumber                                                            = 8
-	threadSite, threadSince, threadProgress, threadLast, threadRequestCount = 12, 16, 24, 32, 36
-	threadAwaited, threadAlsoSent, threadRequests                           = 40, 52, 64
-
-	maxAwaited, lastSent, envelopeSize = 64, 32, 12
-	threadSent                         = threadRequests + 4*maxAwaited
-	threadSize                         = threadSent + lastSent*envelopeSize
-
-	requestBits, noteSize             = 11, 32
-	noteSite, noteEnvelope, noteAwait = 4, 8, 20
-
-	awaitShift = 28
-)
-
-// What a call waits for: from 1 a prof.AwaitKind, and then these.
-const (
-	awaitExchange = iota + 8
-	awaitRequests
-)
-
 // stateRecords are those that say what a rank is doing. A rank that runs changes
 // them as they are read, so what makes no sense in them is left out, and is no damage.
 type stateRecords struct {
@@ -38,27 +16,18 @@ type stateRecords struct {
 	isThreaded   bool
 	isPaused     bool // its calls then leave no trace
 	requests     []byte
-	comms, cells [][]byte
-}
-
-// nullRequest returns the id of MPI_REQUEST_NULL, which follows the head of the record of requests.
-func (r *stateRecords) nullRequest() uint32 {
-	if r.requests == nil {
-		return 0
-	}
-	return le.Uint32(r.requests[recordHeader:])
+	comms        []*commStateRecord
+	cells        []cell
 }
 
 // threadsWithState returns the records of the threads that have made a call.
-func (s *sums) threadsWithState() [][]byte {
-	return slices.DeleteFunc(slices.Clone(s.timing.threads), func(thread []byte) bool {
-		return len(thread) < threadSize || le.Uint32(thread[threadLast:]) == 0
-	})
+func (s *sums) threadsWithState() []*threadRecord {
+	return slices.DeleteFunc(slices.Clone(s.timing.threads), func(thread *threadRecord) bool { return thread.Last == 0 })
 }
 
-func lastSite(thread []byte) uint32 { return siteBit | le.Uint32(thread[threadLast:])%(1<<awaitShift) }
+func lastSite(thread *threadRecord) uint32 { return siteBit | thread.Last%(1<<awaitShift) }
 
-// noteSitesOfState has the profile list the sites that threads are in for the first time.
+// noteSitesOfState adds the site of each thread's last call, which has no counts yet during its first call.
 func (s *sums) noteSitesOfState() {
 	for _, thread := range s.threadsWithState() {
 		_, _ = s.site(lastSite(thread)) // finishState leaves out a thread whose site is unknown
@@ -73,7 +42,7 @@ func (s *sums) siteIndex(number uint32) int {
 }
 
 // peerOf lists a communicator in the profile, and gives its id and a peer's world rank.
-// The shared entry stands for no communicator that is known.
+// It fails for the entry that communicators share past the limits.
 func (s *sums) peerOf(number, peer int) (id prof.CommID, rank int, ok bool) {
 	c, err := s.comm(number)
 	if err != nil || c.ID == prof.NoComm || c.ID == prof.SharedComm || peer >= c.peers.size() {
@@ -86,64 +55,56 @@ func (s *sums) peerOf(number, peer int) (id prof.CommID, rank int, ok bool) {
 }
 
 // isForNobody reports whether an envelope is that of a message to or from no process.
-func isForNobody(kind prof.AwaitKind, envelope []byte) bool {
-	return int32At(envelope, 0) == 0 || kind == prof.Send && int32At(envelope, 4) < 0
+func isForNobody(kind prof.AwaitKind, e envelope) bool {
+	return e.Comm == 0 || kind == prof.Send && e.Peer < 0
 }
 
 // appendAwait adds nothing for such a message, nor for one on a communicator that has no record.
-func (s *sums) appendAwait(list []prof.Await, kind prof.AwaitKind, envelope []byte, site int) []prof.Await {
-	if isForNobody(kind, envelope) {
+func (s *sums) appendAwait(list []prof.Await, kind prof.AwaitKind, e envelope, site int) []prof.Await {
+	if isForNobody(kind, e) {
 		return list
 	}
-	if id, peer, ok := s.peerOf(int32At(envelope, 0), int32At(envelope, 4)); ok {
-		list = append(list, prof.Await{Kind: kind, Comm: id, Peer: peer, Tag: max(int32At(envelope, 8), prof.AnyTag), Site: site})
+	if id, peer, ok := s.peerOf(int(e.Comm), int(e.Peer)); ok {
+		list = append(list, prof.Await{Kind: kind, Comm: id, Peer: peer, Tag: max(int(e.Tag), prof.AnyTag), Site: site})
 	}
 	return list
 }
 
-func awaitKind(code uint32) (prof.AwaitKind, bool) {
-	return prof.AwaitKind(code - 1), code >= 1 && code <= uint32(prof.Window)+1
-}
-
-func (s *sums) addRequests(t *prof.Thread, thread []byte) {
-	count := int32At(thread, threadRequestCount)
-	t.Partial = count > maxAwaited
-	for i := range min(count, maxAwaited) {
-		id := le.Uint32(thread[threadRequests+4*i:])
-		if id == 0 || id == s.state.nullRequest() {
+func (s *sums) addRequests(t *prof.Thread, thread *threadRecord) {
+	count, requests := int(thread.Request_count), view[requestsRecord](s.state.requests)
+	t.Partial = count > len(thread.Requests)
+	for i := range min(count, len(thread.Requests)) {
+		id := thread.Requests[i]
+		if id == 0 || id == requests.Request { // complete, or MPI_REQUEST_NULL
 			continue
 		}
-		var note []byte
-		if at := noteSize * (1 + int(id*0x9e3779b1>>(32-requestBits))); at+noteSize <= len(s.state.requests) {
-			note = s.state.requests[at:]
-		}
-		if note == nil || le.Uint32(note) != id {
-			t.Partial = true
-		} else if kind, known := awaitKind(uint32(note[noteAwait])); known {
-			before, envelope := len(t.Awaits), note[noteEnvelope:]
-			t.Awaits = s.appendAwait(t.Awaits, kind, envelope, s.siteIndex(le.Uint32(note[noteSite:])))
-			t.Partial = t.Partial || len(t.Awaits) == before && !isForNobody(kind, envelope)
+		note := &requests.Notes[id*requestHash>>(32-requestBits)]
+		if kind, known := awaitKinds[uint32(note.Await)]; known && note.Request == id {
+			before := len(t.Awaits)
+			t.Awaits = s.appendAwait(t.Awaits, kind, note.Envelope, s.siteIndex(note.Site))
+			t.Partial = t.Partial || len(t.Awaits) == before && !isForNobody(kind, note.Envelope)
 		} else {
 			t.Partial = true
 		}
 	}
 }
 
-// ago returns the time from a moment in a thread's record to the end of the profile, on a clock that has left some out.
-func (s *sums) ago(moment []byte, leftOut time.Duration) time.Duration {
+// ago returns the time from a moment in a thread's record to the end of the profile.
+// leftOut is the time for which that moment's clock stood still.
+func (s *sums) ago(moment int64, leftOut time.Duration) time.Duration {
 	length := max(s.profile.Phase.End.Sub(s.profile.Run.Start)-leftOut, 0)
-	return min(max(length-time.Duration(int64(le.Uint64(moment))-s.timing.start), 0), length)
+	return min(max(length-time.Duration(moment-s.timing.start), 0), length)
 }
 
-func (s *sums) threadState(thread []byte) prof.Thread {
-	t := prof.Thread{Site: s.siteIndex(lastSite(thread)), Inside: le.Uint32(thread[threadSite:]) != 0, For: s.ago(thread[threadSince:], s.timing.stopped)}
-	code := le.Uint32(thread[threadLast:]) >> awaitShift
-	switch kind, isPlain := awaitKind(code); {
+func (s *sums) threadState(thread *threadRecord) prof.Thread {
+	t := prof.Thread{Site: s.siteIndex(lastSite(thread)), Inside: thread.Site != 0, For: s.ago(thread.Since, s.timing.stopped)}
+	code := thread.Last >> awaitShift
+	switch kind, isPlain := awaitKinds[code]; {
 	case isPlain:
-		t.Awaits = s.appendAwait(nil, kind, thread[threadAwaited:], prof.NoSite)
+		t.Awaits = s.appendAwait(nil, kind, thread.Awaited, prof.NoSite)
 		t.Partial = t.Awaits == nil
 	case code == awaitExchange:
-		t.Awaits = s.appendAwait(s.appendAwait(nil, prof.Receive, thread[threadAwaited:], prof.NoSite), prof.Send, thread[threadAlsoSent:], prof.NoSite)
+		t.Awaits = s.appendAwait(s.appendAwait(nil, prof.Receive, thread.Awaited, prof.NoSite), prof.Send, thread.Also_sent, prof.NoSite)
 		t.Partial = t.Awaits == nil || len(t.Awaits) == 1 && s.profile.Phase.Flags&prof.Overflow != 0
 	case code == awaitRequests:
 		s.addRequests(&t, thread)
@@ -160,11 +121,11 @@ func (s *sums) addStateCells(state *prof.State) {
 	}
 	posted, locks := map[source]uint64{}, map[source]int64{}
 	for _, cell := range s.state.cells {
-		id, peer, ok := s.peerOf(int32At(cell, 16), int32At(cell, 20))
-		if ok && le.Uint16(cell[28:]) == cellPosted {
-			posted[source{id, peer}] += le.Uint64(cell)
+		id, peer, ok := s.peerOf(cell.comm, cell.peer)
+		if ok && cell.kind == cellPosted {
+			posted[source{id, peer}] += cell.count
 		} else if ok {
-			locks[source{id, peer}] += int64(le.Uint64(cell) - le.Uint64(cell[8:]))
+			locks[source{id, peer}] += int64(cell.count - cell.amount)
 		}
 	}
 	inOrder := func(a, b source) int { return cmp.Or(cmp.Compare(a.comm, b.comm), cmp.Compare(a.peer, b.peer)) }
@@ -185,19 +146,19 @@ func (s *sums) finishState() {
 	}
 	state := &prof.State{Idle: p.Phase.End.Sub(p.Run.Start), HasCancelled: s.state.hasCancelled, IsThreaded: s.state.isThreaded}
 	for _, thread := range s.threadsWithState() {
-		state.Idle = min(state.Idle, s.ago(thread[threadProgress:], 0))
+		state.Idle = min(state.Idle, s.ago(thread.Progress, 0))
 		if t := s.threadState(thread); t.Site != prof.NoSite {
 			state.Threads = append(state.Threads, t)
 		}
-		for i := range lastSent {
-			state.LastSent = s.appendAwait(state.LastSent, prof.Send, thread[threadSent+i*envelopeSize:], prof.NoSite)
+		for _, sent := range thread.Sent {
+			state.LastSent = s.appendAwait(state.LastSent, prof.Send, sent, prof.NoSite)
 		}
 	}
 	s.addStateCells(state)
 	for _, record := range s.state.comms {
-		c := prof.Collective{Count: le.Uint64(record[16:]), Site: s.siteIndex(le.Uint32(record[12:])), Fences: le.Uint64(record[24:])}
+		c := prof.Collective{Count: record.Collectives, Site: s.siteIndex(record.Site), Fences: record.Fences}
 		if ok := c.Count > 0 || c.Fences > 0; ok {
-			if c.Comm, _, ok = s.peerOf(int32At(record, 8), prof.AllPeers); ok {
+			if c.Comm, _, ok = s.peerOf(int(record.Comm), prof.AllPeers); ok {
 				state.Collectives = append(state.Collectives, c)
 			}
 		}

@@ -11,30 +11,19 @@ import (
 	"gomon/monitor/prof"
 )
 
-// The kinds of cell that belong to a site.
-const (
-	cellCalls = iota + 9
-	cellTime
-	cellVariance
-	cellStack
-	cellWaitP2P
-	cellWaitRMA
-	cellWaitColl
-	cellInstance
-	cellPosted // these two have no site
-	cellLocks
-	cellCandidate
-)
-
 // maxTime is 18 years, as in a profile.
 const maxTime = math.MaxInt64 / 16
 
 var errTooLong = errors.New("times of over 18 years")
 
-// isEnding tells the calls that are no part of a rank's wall time.
+// isEnding reports whether a function ends MPI. Its time is no part of a rank's wall time.
 func isEnding(function string) bool {
 	return function == "MPI_Finalize" || function == "MPI_Session_finalize"
 }
+
+var timeKinds = []uint16{cellCalls, cellTime, cellVariance, cellStack, cellWaitP2P, cellWaitRMA, cellWaitColl, cellInstance, cellCandidate}
+
+var waitKinds = map[uint16]prof.Kind{cellWaitP2P: prof.P2P, cellWaitRMA: prof.RMA, cellWaitColl: prof.Coll}
 
 type waitKey struct {
 	site uint32
@@ -58,60 +47,60 @@ func newTimes() times {
 		candidates: map[uint32]map[prof.Candidate]time.Duration{}, instances: map[waitKey][]prof.Instance{}}
 }
 
-func (s *sums) addTimeCell(kind uint16, data []byte) error {
-	count, amount, peer, number := le.Uint64(data), le.Uint64(data[8:]), int32At(data, 20), le.Uint32(data[24:])
-	site, err := s.site(number)
+func (s *sums) addTimeCell(c *cell) error {
+	site, err := s.site(c.function)
 	if err != nil {
 		return err
 	}
-	if (kind == cellStack) != (len(site.outer) > 0) {
+	if (c.kind == cellStack) != (len(site.outer) > 0) {
 		return errors.New("a stack is taken for a site")
 	}
-	if kind == cellCandidate {
-		return s.addCandidate(number, int32At(data, 16), peer, time.Duration(min(amount, maxTime)))
+	if c.kind == cellCandidate {
+		return s.addCandidate(c)
 	}
-	if kind != cellCalls && kind != cellVariance {
-		if s.total += min(amount, maxTime); s.total >= maxTime || count >= maxTime {
+	if c.kind != cellCalls && c.kind != cellVariance {
+		if s.total += min(c.amount, maxTime); s.total >= maxTime || c.count >= maxTime {
 			return errTooLong
 		}
 	}
-	switch kind {
+	switch c.kind {
 	case cellCalls:
-		site.Calls += count
-		site.Bytes += amount
+		site.Calls += c.count
+		site.Bytes += c.amount
 	case cellTime:
-		site.clocked += count
-		site.Time += time.Duration(amount)
+		site.clocked += c.count
+		site.Time += time.Duration(c.amount)
 		if !isEnding(site.Function) {
-			s.byThread[peer] += time.Duration(amount)
+			s.byThread[c.peer] += time.Duration(c.amount)
 		}
 	case cellVariance:
-		site.variance += float64(amount)
+		site.variance += float64(c.amount)
 	case cellStack:
-		site.Time += time.Duration(amount)
+		site.Time += time.Duration(c.amount)
 	default:
-		return s.addWait(kind, number, int32At(data, 16), peer, count, time.Duration(amount))
+		return s.addWait(c)
 	}
 	return nil
 }
 
-func (s *sums) addWait(kind uint16, site uint32, commNumber, peer int, count uint64, length time.Duration) error {
-	c, err := s.comm(commNumber)
+func (s *sums) addWait(stored *cell) error {
+	c, err := s.comm(stored.comm)
 	if err != nil {
 		return err
 	}
-	key := waitKey{site, prof.Kind(kind - cellWaitP2P), prof.NoComm, peer}
+	kind, peer, length := stored.kind, stored.peer, time.Duration(stored.amount)
+	key := waitKey{stored.function, waitKinds[kind], prof.NoComm, peer}
 	isRank := peer >= 0 && peer < c.peers.size()
 	switch {
 	case c.ID == prof.NoComm:
 		return errUnknownComm
 	case kind == cellInstance && peer > 0:
-		c.listed, key = true, waitKey{site: site, comm: c.ID}
-		s.instances[key] = append(s.instances[key], prof.Instance{Number: uint64(peer), Begin: time.Duration(count), Time: length})
+		c.listed, key = true, waitKey{site: key.site, comm: c.ID}
+		s.instances[key] = append(s.instances[key], prof.Instance{Number: uint64(peer), Begin: time.Duration(stored.count), Time: length})
 		return nil
 	case kind == cellWaitColl && peer == prof.AllPeers:
 		c.listed, key.comm = true, c.ID
-	case kind < cellWaitColl && isRank:
+	case (kind == cellWaitP2P || kind == cellWaitRMA) && isRank:
 		key.peer = c.peers.worldRank(peer)
 	case kind == cellInstance || peer != prof.UnknownPeer:
 		return errors.New("a wait for an unknown rank")
@@ -124,11 +113,11 @@ func compareWaits(a, b waitKey) int {
 	return cmp.Or(cmp.Compare(a.site, b.site), cmp.Compare(a.kind, b.kind), cmp.Compare(a.comm, b.comm), cmp.Compare(a.peer, b.peer))
 }
 
-// openCalls takes the threads' latest calls for evidence of how long the rank lived, and
-// returns the sites that they are still in, with their time up to then.
+// openCalls extends the profile to the start of the latest call, since the rank was alive then.
+// It returns the sites that threads are still in, and adds their time up to that moment.
 func (s *sums) openCalls() (open []*site) {
-	since := func(thread []byte) time.Duration {
-		return time.Duration(min(max(int64(le.Uint64(thread[threadSince:]))-s.timing.start, 0), maxTime))
+	since := func(thread *threadRecord) time.Duration {
+		return time.Duration(min(max(thread.Since-s.timing.start, 0), maxTime))
 	}
 	var last time.Duration
 	for _, thread := range s.timing.threads {
@@ -137,8 +126,8 @@ func (s *sums) openCalls() (open []*site) {
 	s.profile.LastedUntil(s.profile.Run.Start.Add(last + s.timing.stopped).Truncate(time.Microsecond))
 	for _, thread := range s.timing.threads {
 		// A site can be newer than the last record that was read.
-		if site, err := s.site(le.Uint32(thread[threadSite:])); err == nil && len(site.outer) == 0 {
-			number, inCall := int32At(thread, threadNumber), last-since(thread)
+		if site, err := s.site(thread.Site); err == nil && len(site.outer) == 0 {
+			number, inCall := int(thread.Number), last-since(thread)
 			site.Time, s.byThread[number] = min(site.Time+inCall, maxTime), min(s.byThread[number]+inCall, maxTime)
 			open = append(open, site)
 		}
@@ -208,8 +197,8 @@ func (s *sums) listSites(t *prof.Timing, open []*site) {
 	}
 }
 
-// The edges of a call are blurred by gomon's own code and by the clock. A sample is also slower
-// or faster than the calls that it stands for. These bound the error for one call.
+// Bounds on the error of one call. gomon's own code and the clock blur the start and end of a
+// clocked call. A skipped call is also slower or faster than the sample that stands for it.
 const clockedError, skippedError = 150 * time.Nanosecond, prof.CallBlur
 
 // deviation is 0 if every call of the site was clocked. Errors that are not random enter as a third of their bound.

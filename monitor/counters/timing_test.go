@@ -123,7 +123,7 @@ func TestDamageToTimes(t *testing.T) {
 	}{
 		{site + 8, 1 << 20, "unknown function"}, {site + 12, 0, "no room"}, {site + 12, 7, "no room"}, {site + 20, 99 << 16, "unknown object"},
 		{cell(cellTime) + 24, 1, "unknown site"}, {cell(cellTime) + 24, siteBit | 99, "unknown site"}, {cell(cellTime) + 12, 1 << 30, "over 18 years"},
-		{cell(cellTime) + 28, cellStack, "a stack is taken for a site"}, {cell(cellTime) + 28, 99, "unknown kind"},
+		{cell(cellTime) + 28, cellStack, "a stack is taken for a site"}, {cell(cellTime) + 28, 0, "has no kind"},
 		{cell(cellWaitP2P) + 20, 2, "a wait for an unknown rank"}, {cell(cellWaitColl) + 20, 0, "a wait for an unknown rank"},
 		{cell(cellWaitP2P) + 16, 99, "unknown communicator"},
 	} {

@@ -4,8 +4,6 @@
 
 #include "group.h"
 
-enum { WORLD_ID = 1, SHARED_ID };
-
 struct shape {
     const struct group *members, *remote; /* remote is NULL but for an intercommunicator */
     int rank;

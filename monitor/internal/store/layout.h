@@ -85,6 +85,8 @@ struct group_record {
     struct span spans[];
 };
 
+enum { WORLD_ID = 1, SHARED_ID };
+
 struct comm_record {
     struct record record;
     uint64_t id;              /* 0 for a bare rank map, as internal traffic has */
@@ -131,6 +133,7 @@ struct envelope {
 typedef uint32_t request_id;
 
 enum { MAX_AWAITED = 64, LAST_SENT = 32, REQUEST_BITS = 11 };
+#define REQUEST_HASH UINT32_C(0x9e3779b1)
 
 /* Only in live counters, like the next two: the call that a thread is in, or last made. */
 struct thread_record {
