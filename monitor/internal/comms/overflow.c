@@ -3,7 +3,12 @@
 #include "flags.h"
 #include "unlisted.h"
 
-enum { NO_SITE };
+enum {
+    NO_SITE,
+    TRAFFIC_KINDS = KIND(CELL_P2P) | KIND(CELL_RMA_OUT) | KIND(CELL_RMA_IN) | KIND(CELL_INTERNAL) | KIND(CELL_O2A) | KIND(CELL_A2O) |
+                    KIND(CELL_A2A) | KIND(CELL_A2A_IN),
+    WAIT_KINDS = KIND(CELL_WAIT_P2P) | KIND(CELL_WAIT_RMA) | KIND(CELL_WAIT_COLL),
+};
 
 static const struct shape *world_shape(void) { return comm_shape_by_number(WORLD_NUMBER); }
 
@@ -80,8 +85,9 @@ static struct cell *wait_cell(const struct shape *shape, union cell_key key) {
 }
 
 struct cell *overflow_state_cell(union cell_key key) {
-    struct cell *cell = comm_shape_by_number(key.comm) == world_shape() ? tally_cell(key) : tally_bounded_cell(key);
-    return cell ?: cell_of(cell_key(shared_entry(), PEER_ALL, NO_SITE, key.kind, 0));
+    if (comm_shape_by_number(key.comm) == world_shape())
+        return tally_cell(key);
+    return tally_bounded_cell(key) ?: cell_of(cell_key(shared_entry(), PEER_ALL, NO_SITE, key.kind, 0));
 }
 
 void overflow_count(union cell_key key, uint64_t bytes) {
@@ -90,11 +96,9 @@ void overflow_count(union cell_key key, uint64_t bytes) {
         run_set_flag(FLAG_LOSSY);
         return;
     }
-    if (key.kind < CELL_CALLS)
+    if (kind_is_in(TRAFFIC_KINDS, key.kind))
         count_traffic(shape, key, bytes);
-    else if (key.kind <= CELL_STACK) /* one for each site */
-        add(tally_cell(key), bytes);
     else
-        add(key.kind == CELL_POSTED ? overflow_state_cell(key) : wait_cell(shape, key), bytes);
+        add(kind_is_in(WAIT_KINDS, key.kind) ? wait_cell(shape, key) : overflow_state_cell(key), bytes);
     comm_release(key.comm);
 }

@@ -5,7 +5,6 @@
 #include "arena.h"
 #include "block.h"
 #include "self.h"
-#include "tally.h"
 
 struct query {
     unsigned kinds;
@@ -19,7 +18,7 @@ static void run_query(struct query query) {
     arena_lock();
     for (const struct block *block = blocks; block; block = block->next)
         for (size_t i = 0; i < CELLS_PER_BLOCK; i++)
-            if (cell_read(&block->cells[i], &cell) && query.kinds & KIND(cell.key.kind))
+            if (cell_read(&block->cells[i], &cell) && kind_is_in(query.kinds, cell.key.kind))
                 query.add(&query, &cell);
     arena_unlock();
 }

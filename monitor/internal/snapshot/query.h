@@ -3,9 +3,7 @@
 #define GOMON_QUERY_H
 
 #include "identity.h"
-
-/* A set of cell kinds. */
-#define KIND(kind) (1u << (kind))
+#include "tally.h"
 
 /* Fills in the traffic with each peer of the communicator, whichever
  * communicator carried it. False when memory runs out. */

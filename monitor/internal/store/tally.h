@@ -7,6 +7,10 @@
 
 extern HIDDEN atomic_bool tally_paused;
 
+/* Sets of cell kinds, as bits. Only the first 32 kinds can be members. */
+#define KIND(kind) (1u << (kind))
+INLINE bool kind_is_in(unsigned set, unsigned kind) { return kind < 32 && set & KIND(kind); }
+
 INLINE union cell_key cell_key(uint32_t comm, int peer, uint32_t function, enum cell_kind kind, uint64_t bytes) {
     uint64_t bucket = bytes ? 64 - __builtin_clzll(bytes) : 0;
     /* Whole words keep the key in registers; the layout is little-endian. */

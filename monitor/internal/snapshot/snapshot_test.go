@@ -1,0 +1,39 @@
+package snapshot
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"gomon/internal/must"
+)
+
+func TestNewKindsOfCellAreInSnapshots(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "kinds")
+	args := []string{"-D_GNU_SOURCE", "-pthread", "-o", program, "testdata/kinds.c"}
+	for _, layer := range []string{"../base", "../rank", "../store", "../comms", "."} {
+		sources, err := filepath.Glob(layer + "/*.c")
+		must.Succeed(t, err)
+		args = append(append(args, "-I", layer), sources...)
+	}
+	if out, err := exec.Command("gcc", args...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	// 33 is CELL_P2P modulo the bits of a set of kinds.
+	for _, kind := range []int{20, 33, 1<<16 - 1} {
+		got, err := exec.Command(program, fmt.Sprint(kind)).Output()
+		must.Succeed(t, err)
+		want := fmt.Sprintf(`first phase: kind %[1]d peer 1 has 2 and 30;
+idle phase:
+phase past the limits: kind %[1]d peer 1 has 1 and 5;
+run: kind %[1]d peer 1 has 3 and 35;
+sends: 0
+`, kind)
+		if diff := cmp.Diff(want, string(got)); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	}
+}
