@@ -9,7 +9,7 @@
 #define MASK "***"
 #define DIGITS "0123456789"
 
-/* A word of a name is a secret's if it ends with one of the first, or is one of the second. */
+/* A name holds a secret if one of its words ends with one of secret_endings, or is one of secret_words. */
 static const char secret_endings[] = "password passwords passwd passphrase secret secrets token key apikeys credential credentials authorization ";
 static const char secret_words[] = "pass pwd auth ";
 static const char query_words[] = "sig signature ";
@@ -61,7 +61,7 @@ static bool names_secret(const char *name, bool is_in_query) {
     return is_secret && !is_attribute;
 }
 
-/* An option does, and so does a variable that an option sets, as in -var password x. */
+/* Whether the next argument is a secret: after a secret option, or a variable that an option sets, as in -var password x. */
 static bool precedes_secret(const char *argument, bool follows_option) {
     bool is_option = *argument == '-' && strncmp(argument, "--no-", 5), is_variable = follows_option && is_letter(*argument) && !strchr(argument, '.');
     const char *end = end_of_name(argument);
@@ -72,7 +72,7 @@ static bool precedes_secret(const char *argument, bool follows_option) {
 static const char *end_of_credentials(const char *authority) {
     size_t length = strcspn(authority, "/?# ");
     const char *colon = *authority == '[' ? NULL : memchr(authority, ':', length);
-    /* What is no port is a password, and may hold any character. */
+    /* After the colon, anything but a port number is a password, and may hold any character. */
     if (colon && colon + 1 + strspn(colon + 1, DIGITS) != authority + length)
         return strrchr(colon, '@');
     return memrchr(authority, '@', length);

@@ -7,6 +7,6 @@
 // for raw counters.
 //
 // The C is in layers, each a package under internal that sees the headers of
-// those before it only: base, rank, store, comms, snapshot, output, and then this
-// folder.
+// those before it only: base, rank, store, comms, snapshot, earlier, output, and then
+// this folder.
 package monitor

@@ -30,7 +30,7 @@ struct cut {
     struct header *snapshot;
     char *path;
     int64_t end;
-    bool is_asked_for; /* by the user, and not only by the site */
+    bool is_asked_for; /* the user wants its file; otherwise it only goes to the site's spool */
 };
 
 /* dir/output gives dir/phase_N, and dir/other gives dir/other_phase_N. */
@@ -79,7 +79,7 @@ static void store(struct cut ended) {
     free(ended.path);
 }
 
-/* The second look is for a trigger that waited while the run ended. */
+/* Takes the lock if the run is active. The run can end while a trigger waits for the lock, hence the second check. */
 static bool enter(void) {
     if (!run_active)
         return false;

@@ -11,10 +11,10 @@
 /* Call once the arena exists; false when memory runs out. */
 bool phase_create(void);
 
-/* Meets the keeper, and has timed phases begin or go on. */
+/* Registers with the keeper, and starts or resumes timed phases. */
 void phase_start_run(void);
 
-/* Meets a new keeper, after the death of the last. */
+/* Registers with a new keeper, after the death of the last. */
 void phase_rejoin(void);
 
 /* Ends the phase and writes it under the prefix, unless that is empty. In a

@@ -11,10 +11,10 @@
 #include "command.h"
 #include "description.h"
 #include "env.h"
+#include "file_lock.h"
 #include "flags.h"
 #include "job.h"
 #include "keeper.h"
-#include "life.h"
 #include "live.h"
 #include "memo.h"
 #include "phase.h"
@@ -29,11 +29,9 @@ extern const char gomon_version[] __attribute__((weak));
 
 enum { MAX_COMMAND = 4096 };
 
-/* With this, whoever finds the counters can deposit them. */
+/* This record lets whoever finds a dead rank's counter file send it to the site's spool. */
 static bool describe_spool(void) {
-    char limit[24];
-    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
-    const char *strings[] = {settings.spool, settings.executable, limit, settings.spool_only ? "only" : ""};
+    const char *strings[] = {settings.spool, settings.executable, settings.spool_limit, settings.spool_only ? "only" : ""};
     return !settings.spool || description_add(RECORD_SPOOL, strings, LENGTH(strings));
 }
 
@@ -59,7 +57,7 @@ static bool stop_counting(void) {
 
 static void stop_in_child(void) {
     stop_counting();
-    life_release();
+    file_lock_release();
 }
 
 bool run_create(const struct run_description *about) {
@@ -68,7 +66,7 @@ bool run_create(const struct run_description *about) {
     if (settings.disabled)
         return false;
     run_flags = (settings.compact ? FLAG_COMPACT : 0) | (settings.folded ? FLAG_FOLDED : 0);
-    /* The live counters are only ever read while the rank has not finished. */
+    /* The live file is always marked as cut short: a rank that finishes writes a snapshot, and removes the file. */
     struct header header = {LAYOUT_MAGIC, LAYOUT_VERSION, run_flags | FLAG_CUT_SHORT, OBSERVED_CALLS, self.rank, self.size, getpid(),
                             self.start, 0, settings.time ? self.start_uptime : 0, .is_threaded = false};
     ready = ready && arena_create(&header) && describe(about) && phase_create() &&

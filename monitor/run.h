@@ -8,7 +8,7 @@ struct run_description {
     int rank, size;
     bool spawned;
     const char *library;
-    const char *const *functions; /* the names of the numbers in cell keys */
+    const char *const *functions; /* names, indexed by the function in a cell's key */
     size_t function_count;
 };
 

@@ -3,18 +3,18 @@
 #include "self.h"
 
 /* The budget is kept as paid_until: the time at which the thread will have paid for all the calls
- * that it has clocked. It starts this far before the run, which covers a short one. */
+ * that it has clocked. It starts this far before the run, so a short run is clocked in full. */
 #define ALLOWANCE SECOND
 
-/* A thread runs up debt without limit while it has no keeper. */
+/* Debt is how far paid_until lies ahead. It is capped, since a thread with no keeper clocks every call whatever that costs. */
 #define MAX_DEBT (SECOND / 10)
 
 enum { MAX_RANGE = 1 << 13 };
 
 void sampling_open_budget(void) { tally_shard.paid_until = self.start_uptime - ALLOWANCE; }
 
-/* Each site aims to clock its next call when the debt is paid. Each sample adds to the debt, so the
- * more sites sample, the further apart they do; and a site that is called seldom clocks every call. */
+/* Draws skip uniformly from a range whose mean is the calls that the site will make until the debt is paid. Each sample
+ * adds to the debt, so the more sites sample, the rarer their samples; a site that is called seldom clocks every call. */
 void sampling_draw(struct site *site, int64_t time) {
     if (tally_shard.paid_until > time + MAX_DEBT)
         tally_shard.paid_until = time + MAX_DEBT;

@@ -12,7 +12,7 @@ INLINE int64_t sampling_price(void) { return 100 * (2 * stopwatch_cost + 35); }
 /* Takes the price of some clocked calls from the thread's budget. */
 INLINE void sampling_charge(int calls) { tally_shard.paid_until += calls * sampling_price(); }
 
-/* Gives a thread that is new its budget. */
+/* Call once for each new thread. */
 void sampling_open_budget(void);
 
 INLINE void sampling_clock_next(struct site *site) {
@@ -20,7 +20,7 @@ INLINE void sampling_clock_next(struct site *site) {
     site->range = 1;
 }
 
-/* How many calls a site's sample stands for: the inverse of the chance that it had when its turn came. */
+/* How many calls a sample stands for: the inverse of its chance to be chosen, given that the calls before it were skipped. */
 INLINE int sampling_weight(const struct site *site) { return site->range - site->drawn; }
 
 /* For a thread beyond its budget: draws how many of the site's calls pass before the next is clocked. */

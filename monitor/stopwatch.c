@@ -11,14 +11,14 @@
 #include "system.h"
 
 enum {
-    /* Comparing with the kernel's clock this often, in cycles, keeps the error under a microsecond. */
-    REACH = 1 << 20,
-    /* A comparison that takes more cycles was interrupted. */
-    MAX_COMPARISON = 1000,
+    /* Calibrating against the kernel's clock this often, in cycles, keeps the error under a microsecond. */
+    CALIBRATION_PERIOD = 1 << 20,
+    /* A reading of the kernel's clock that takes more cycles was interrupted. */
+    MAX_READING_CYCLES = 1000,
 };
 
 /* How long a rank waits for a keeper that may itself be stopped. */
-#define PATIENCE (SECOND / 4)
+#define MAX_WAIT (SECOND / 4)
 
 THREAD_LOCAL struct stopwatch stopwatch;
 int64_t stopwatch_cost;
@@ -39,25 +39,25 @@ void stopwatch_prepare(void) {
         least = took < least ? took : least;
     }
     stopwatch_cost = least / READINGS;
-    stopwatch_settle(); /* no suspension reaches back beyond the first reading */
+    stopwatch_settle(); /* sets last_reading, so that no suspension is dated before now */
 }
 
 static int64_t last_reading(void) { return __atomic_load_n(&timer_record->last_reading, __ATOMIC_RELAXED); }
 
-/* A rank that has run since the keeper fell silent was not stopped with it. */
+/* True if the keeper's check for a suspension is overdue, unless this rank has run meanwhile and so was not stopped with it. */
 static bool may_have_been_suspended(int64_t time) {
     int64_t due = __atomic_load_n(&keepers_clock.page.look_due, __ATOMIC_ACQUIRE);
     return time > due + MAX_LOOK_DELAY && last_reading() < due + MAX_STOP_DELAY && clock_keeper_lives();
 }
 
-/* Takes the monotonic clock's reading, and returns a later one if it has waited. */
+/* Waits for that check. Takes a reading of the monotonic clock, and returns a later one if it has waited. */
 static int64_t settle(int64_t time) {
     int error = errno;
     /* Not libc's sleep, which is a cancellation point. */
-    for (int naps = 0; may_have_been_suspended(time) && naps < PATIENCE / (SECOND / 1000); naps++, time = uptime())
+    for (int naps = 0; may_have_been_suspended(time) && naps < MAX_WAIT / (SECOND / 1000); naps++, time = uptime())
         syscall(SYS_nanosleep, &(struct timespec){0, SECOND / 1000}, NULL);
     errno = error;
-    /* Threads share the word, so they write it seldom. */
+    /* Threads share last_reading, so they write it seldom. */
     if (time - last_reading() > SECOND / 4000)
         __atomic_store_n(&timer_record->last_reading, time, __ATOMIC_RELAXED);
     return time;
@@ -65,13 +65,13 @@ static int64_t settle(int64_t time) {
 
 void stopwatch_settle(void) { settle(uptime()); }
 
-/* The counter is used only while two stretches in a row agree on its rate, so one that jumps does no harm. */
-static void compare(uint64_t cycles, int64_t time) {
+/* The cycle counter is used only while two periods in a row agree on its rate, so a counter that jumps does no harm. */
+static void calibrate(uint64_t cycles, int64_t time) {
     uint64_t elapsed = time - stopwatch.time, scale = stopwatch.scale;
     if (elapsed < SECOND)
         scale = (elapsed << 32) / (cycles - stopwatch.cycles);
     bool is_steady = scale && scale - stopwatch.scale + scale / 256 <= scale / 128;
-    stopwatch = (struct stopwatch){cycles, time, stopwatch.stopped, scale, is_steady ? REACH : 0};
+    stopwatch = (struct stopwatch){cycles, time, stopwatch.stopped, scale, is_steady ? CALIBRATION_PERIOD : 0};
 }
 
 int64_t stopwatch_read_kernel(void) {
@@ -81,7 +81,7 @@ int64_t stopwatch_read_kernel(void) {
     int64_t settled = settle(time), stopped = lapses_so_far().stopped;
     stopwatch.time -= stopped - stopwatch.stopped;
     stopwatch.stopped = stopped;
-    if (took < MAX_COMPARISON && before - stopwatch.cycles >= REACH)
-        compare(before + took / 2, time - stopped);
+    if (took < MAX_READING_CYCLES && before - stopwatch.cycles >= CALIBRATION_PERIOD)
+        calibrate(before + took / 2, time - stopped);
     return settled - stopped;
 }

@@ -5,12 +5,12 @@
 
 #include "base.h"
 
-/* A thread's last comparison of the counter with the kernel's clock. */
+/* A thread's last calibration of the cycle counter against the kernel's clock. */
 struct stopwatch {
     uint64_t cycles;
     int64_t time, stopped; /* their sum is the monotonic clock's reading */
     uint64_t scale;        /* ns in 2^32 cycles */
-    uint64_t reach;        /* for how many cycles all this holds; 0 if the counter is not to be used */
+    uint64_t valid_cycles; /* how long the calibration holds; 0 if the counter is not to be used */
 };
 
 extern HIDDEN THREAD_LOCAL struct stopwatch stopwatch;
@@ -21,7 +21,7 @@ extern HIDDEN int64_t stopwatch_cost;
 /* Call before the first reading, once the counters exist. */
 void stopwatch_prepare(void);
 
-/* If the job may just have been suspended, gives the keeper a moment to say for how long. */
+/* If the job may just have been suspended, waits briefly for the keeper to record for how long. */
 void stopwatch_settle(void);
 
 int64_t stopwatch_read_kernel(void);
@@ -36,8 +36,8 @@ INLINE uint64_t cycle_count(void) {
 
 /* Two readings can be a fraction of a microsecond out of order. */
 INLINE int64_t stopwatch_read(void) {
-    uint64_t cycles = likely(stopwatch.reach) ? cycle_count() - stopwatch.cycles : 0;
-    return likely(cycles < stopwatch.reach) ? stopwatch.time + (int64_t)(cycles * stopwatch.scale >> 32) : stopwatch_read_kernel();
+    uint64_t cycles = likely(stopwatch.valid_cycles) ? cycle_count() - stopwatch.cycles : 0;
+    return likely(cycles < stopwatch.valid_cycles) ? stopwatch.time + (int64_t)(cycles * stopwatch.scale >> 32) : stopwatch_read_kernel();
 }
 
 #endif

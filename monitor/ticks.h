@@ -1,27 +1,27 @@
-/* Finds the long calls of a thread that samples. Such a thread clocks few of its calls, and would miss a
- * rare wait. But it sees the keeper's clock word change during any call that a tick falls in. */
+/* Finds the long calls of a thread that samples, which clocks few calls and would miss a rare wait. The keeper
+ * *ticks* at random moments by changing a word of shared memory, so the thread notices any call that spans a tick. */
 #ifndef GOMON_TICKS_H
 #define GOMON_TICKS_H
 
 #include "base.h"
 
-/* Ticks account only for what a call takes beyond this many ns. Where every core is busy the keeper delays
- * a rank in order to tick, so that rank's partners are in a call at nearly every tick, but never for so long. */
+/* Ticks account only for what a call takes beyond this many ns. On a busy host the keeper preempts a rank in order
+ * to tick, so that rank's peers are waiting in a call at nearly every tick. That wait is shorter than this. */
 enum { SHORT_CALL = 200000 };
 
-/* Times are the stopwatch's. */
+/* The times below are readings of the stopwatch. */
 
-/* Lets this thread sample from now until the next tick. False if no tick is sure to come: it must then clock every call. */
-bool ticks_rely_on(int64_t time);
+/* Lets this thread sample until the next tick. False if no tick is sure to come: the thread must then clock every call. */
+bool ticks_begin_sampling(int64_t time);
 
-/* Ends that. If ticks have failed to come meanwhile, their time is recorded as unseen. */
-void ticks_release(int64_t time);
+/* If ticks were late or missing since sampling began, adds that time to lapses.unseen. */
+void ticks_end_sampling(int64_t time);
 
 struct estimate {
     int64_t time, deviation;
 };
 
-/* For a call that was not clocked, and during which the word changed: what it took beyond SHORT_CALL. */
+/* What an unclocked call took beyond SHORT_CALL, if the keeper's word changed during it. */
 struct estimate ticks_estimate(int64_t end);
 
 #endif

@@ -7,25 +7,26 @@
 #include "site_record.h"
 #include "ticks.h"
 
-/* A sample costs as much as this many calls of a thread that clocks them all: its code is cold, and its branches are mispredicted. */
+/* A sampled call costs this many times the usual price of clocking: its code is cold, and its branches are mispredicted. */
 enum { SAMPLE_COST = 4 };
 
-static THREAD_LOCAL struct pin {
+/* The call that timer_pin has saved; none if the site is 0. */
+static THREAD_LOCAL struct outer_call {
     uint32_t site, last;
-    int64_t since; /* less what the thread had booked */
-} pin;
+    int64_t since; /* less the time that the thread had recorded */
+} outer;
 
 void timer_pin(void) {
     const struct thread_record *thread = tally_shard.thread;
-    pin = pin.site ? pin : (struct pin){thread->site, thread->last, thread->since - tally_shard.booked};
+    outer = outer.site ? outer : (struct outer_call){thread->site, thread->last, thread->since - tally_shard.booked};
 }
 
-void timer_unpin(void) { pin.site = 0; }
+void timer_unpin(void) { outer.site = 0; }
 
-static void reopen_pinned(struct thread_record *thread) {
-    thread->since = pin.since + tally_shard.booked;
-    thread->last = pin.last;
-    thread->site = pin.site;
+static void restore_outer_call(struct thread_record *thread) {
+    thread->since = outer.since + tally_shard.booked;
+    thread->last = outer.last;
+    thread->site = outer.site;
 }
 
 void timer_equip(struct site *site) {
@@ -40,7 +41,7 @@ void timer_equip(struct site *site) {
     sampling_clock_next(site);
 }
 
-/* A keeper that dies as soon as it starts must not hold up every call. */
+/* Tries once a second at most, so that keepers that die as they start do not delay every call. */
 static COLD void replace_keeper(void) {
     static _Atomic int64_t not_before;
     int64_t time = stopwatch_read(), due = relaxed(not_before);
@@ -55,7 +56,7 @@ static THREAD_LOCAL bool is_interrupted;
 void timer_interrupt(void) {
     is_interrupted = true;
     if (is_sampling())
-        ticks_release(stopwatch_read());
+        ticks_end_sampling(stopwatch_read());
 }
 
 INLINE void note_reading(const struct site *site, int64_t time) {
@@ -64,11 +65,11 @@ INLINE void note_reading(const struct site *site, int64_t time) {
         tally_shard.thread->progress = time + stopwatch.stopped;
 }
 
-/* The reading comes first. A rank that is held up before it would wait that much less for its partner. */
+/* The stopwatch is read first. A delay before the reading would be missing from the measured wait for the call's peer. */
 struct timer timer_start(struct site *site) {
     int64_t time = stopwatch_read();
     if (is_sampling())
-        ticks_release(time);
+        ticks_end_sampling(time);
     if (unlikely(clock_keeper_died())) {
         replace_keeper();
         time = stopwatch_read();
@@ -87,7 +88,7 @@ static void note_variance(const struct site *site, uint64_t square_microseconds)
     tally(cell_key(WORLD_NUMBER, 0, site->number, CELL_VARIANCE, 0), square_microseconds);
 }
 
-/* The part of a sample up to SHORT_CALL stands for the calls that were skipped. */
+/* Estimates the time of the calls that a sample stands for: each took as long as the sample, up to SHORT_CALL. */
 static __attribute__((noinline)) int64_t time_of_skipped(const struct site *site, int64_t took, int weight) {
     uint64_t each = took < SHORT_CALL ? took : SHORT_CALL;
     note_variance(site, each * weight * each * (weight - 1) / 1000000);
@@ -95,21 +96,22 @@ static __attribute__((noinline)) int64_t time_of_skipped(const struct site *site
 }
 
 static __attribute__((noinline)) int64_t time_by_ticks(const struct site *site, int64_t end) {
-    if (!is_sampling()) /* a callback has ended that, or the call began on another thread */
+    if (!is_sampling()) /* a nested call has ended the sampling, or the call began on another thread */
         return 0;
     struct estimate estimate = ticks_estimate(end);
-    ticks_release(end);
+    ticks_end_sampling(end);
     if (estimate.time <= 0)
         return 0;
     note_variance(site, (estimate.deviation / 1000) * (estimate.deviation / 1000));
     return estimate.time;
 }
 
-/* A long call pays for clocking the next. The calls of a callback would hide the ticks from the call around them. */
+/* Chooses the site's next clocked call. A long call has earned the price of clocking another. A site with
+ * nested calls is always clocked: they would use up the ticks that the outer call's estimate needs. */
 static __attribute__((noinline)) void plan_beyond_budget(struct site *site, int64_t took, int64_t end) {
-    bool may_sample = !pin.site && !is_interrupted;
+    bool may_sample = !outer.site && !is_interrupted;
     is_interrupted = false;
-    if (!may_sample || !ticks_rely_on(end) || took >= sampling_price() || site->calls_back)
+    if (!may_sample || !ticks_begin_sampling(end) || took >= sampling_price() || site->has_nested_calls)
         sampling_clock_next(site);
     else
         sampling_draw(site, end);
@@ -118,7 +120,7 @@ static __attribute__((noinline)) void plan_beyond_budget(struct site *site, int6
 int64_t timer_book(struct site *site, struct timer started) {
     int64_t end = stopwatch_read(), took = 0, time;
     if (likely(timer_is_clocked(started))) {
-        site->calls_back |= timer_began(started) != tally_shard.thread->since;
+        site->has_nested_calls |= timer_began(started) != tally_shard.thread->since;
         time = took = end > timer_began(started) ? end - timer_began(started) : 0;
         if (unlikely(started.weight > 1))
             time += time_of_skipped(site, took, started.weight);
@@ -128,8 +130,8 @@ int64_t timer_book(struct site *site, struct timer started) {
     note_reading(site, end);
     tally_shard.booked += time;
     cell_add_volume(site->time, (volume){timer_is_clocked(started), time});
-    if (unlikely(pin.site))
-        reopen_pinned(tally_shard.thread);
+    if (unlikely(outer.site))
+        restore_outer_call(tally_shard.thread);
     sampling_charge(site->range > 1 ? SAMPLE_COST : 1);
     if (likely(tally_shard.paid_until <= end))
         sampling_clock_next(site);

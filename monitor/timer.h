@@ -1,8 +1,8 @@
-/* Times calls. A thread within its budget (sampling.h) clocks each one, with two readings of the stopwatch.
+/* Measures the time that a thread spends in MPI calls. To *clock* a call is to read the stopwatch before and after it.
  *
- * A thread beyond it adds up two estimates. The calls that it clocks stand for all, up to SHORT_CALL each.
- * What calls take beyond that is found by the keeper's ticks (ticks.h). Whether a call is clocked is
- * settled before the call, or the sum would be biased. */
+ * A thread within its budget (sampling.h) clocks every call. Beyond the budget it samples, and adds up two
+ * estimates: the clocked calls stand for all calls, up to SHORT_CALL each, and the keeper's ticks (ticks.h)
+ * find what calls take beyond that. Whether a call is clocked is decided before it, or the sum would be biased. */
 #ifndef GOMON_TIMER_H
 #define GOMON_TIMER_H
 
@@ -10,19 +10,19 @@
 #include "tally.h"
 
 struct timer {
-    /* The stopwatch at the call's start, less all that the thread had booked by then.
-     * So what the calls of a callback book is not booked again. */
+    /* The call's start, less all the time that the thread had recorded by then. So the time of
+     * nested calls, which a callback makes from within this one, is not recorded twice. */
     int64_t began;
-    int weight; /* how many calls it stands for, or one of these: */
+    int weight; /* how many calls this one stands for, or one of these: */
 };
 enum { NOT_CLOCKED = 0, NOT_TIMED = -1 };
 
 INLINE bool timer_is_clocked(struct timer started) { return started.weight > 0; }
 
-/* The start of the part of a clocked call that is not booked yet. */
+/* A clocked call's start, moved forward by the time of its nested calls. */
 INLINE int64_t timer_began(struct timer started) { return started.began + tally_shard.booked; }
 
-/* Prepares a site whose number is set; it stays untimed when memory runs out. */
+/* Gives a site, whose number is set, its cells of calls and time. The site stays untimed if memory runs out. */
 void timer_equip(struct site *site);
 
 INLINE void timer_unequip(struct site *site) {
@@ -30,32 +30,32 @@ INLINE void timer_unequip(struct site *site) {
     site->skip = 0;
 }
 
-/* False while a thread samples and the keeper has neither ticked nor died. A call that was not clocked then has nothing to book. */
+/* False while the thread samples and the keeper has neither ticked nor died: an unclocked call then has no time to record. */
 INLINE bool timer_has_news(void) { return unlikely(tally_shard.clock_word != keepers_clock.page.word); }
 
-/* Whether a call goes without being clocked; if so, it is counted off. True only for a site that is timed. */
+/* Whether to leave this call unclocked, which counts down the site's skip. Never true for an untimed site. */
 INLINE bool timer_skips(struct site *site) { return !timer_has_news() && likely(--site->skip >= 0); }
 
-/* Starts to clock a call of a timed site, before it is entered. */
+/* Starts to clock a call of a timed site. Call it before timer_enter. */
 struct timer timer_start(struct site *site);
 
-/* Leaves out of a clocked call what gomon has done since it started. */
+/* Excludes gomon's own work since timer_start from the call's time. */
 void timer_restart(void);
 
-/* Every call of a timed site lies between these. */
+/* These two enclose every call of a timed site, so that the counter file shows where the thread is. */
 INLINE void timer_enter(struct thread_record *thread, const struct site *site) {
     thread->last = site->mark;
     thread->site = site->number;
 }
 INLINE void timer_leave(struct thread_record *thread) { thread->site = 0; }
 
-/* Follows a call that was clocked or has news. Returns the ns that it added to the site's time. */
+/* Records the time of a call that has returned, if it was clocked or timer_has_news. Returns the ns added to the site. */
 int64_t timer_book(struct site *site, struct timer started);
 
-/* Gives the open call news, and has the thread's next call clocked. */
+/* For an error handler: makes timer_has_news true for the current call, and has the thread's next call clocked. */
 void timer_interrupt(void);
 
-/* Until it is unpinned, the open call is open again after each call of a callback. */
+/* A nested call overwrites the thread's record of the current call. Between these two, that record is restored after each. */
 void timer_pin(void);
 void timer_unpin(void);
 

@@ -6,7 +6,7 @@
 
 #include "base.h"
 
-/* How many of them this thread holds or waits for. At the start of a wrapper it
+/* How many locks this thread holds or waits for. At the start of a wrapper it
  * is 0, unless a signal handler has interrupted gomon. */
 extern HIDDEN THREAD_LOCAL volatile int locks_held;
 

@@ -28,7 +28,7 @@ void shield_lower(struct shield *shield) {
 }
 
 bool shield_wait(int fd, short events, int64_t nanoseconds) {
-    /* A handler may never return, and one that does must find no shield of ours to wait under. */
+    /* Handlers run during the wait. One may never return, or call gomon and wait in turn, so it must find no shield on record. */
     struct shield *shield = innermost;
     innermost = NULL;
     struct timespec limit = {nanoseconds / SECOND, nanoseconds % SECOND};

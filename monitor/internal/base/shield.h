@@ -1,4 +1,4 @@
-/* Keeps signal handlers and cancellation away from a stretch of gomon's work. */
+/* A *shield* blocks signals and thread cancellation while gomon works, so that the program cannot cut that work short. */
 #ifndef GOMON_SHIELD_H
 #define GOMON_SHIELD_H
 

@@ -10,13 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static int64_t read_clock(clockid_t clock) {
     struct timespec t;
     clock_gettime(clock, &t);
-    return t.tv_sec * SECOND + t.tv_nsec;
+    return nanoseconds_of(t);
 }
 
 int64_t now(void) { return read_clock(CLOCK_REALTIME); }
@@ -102,7 +101,7 @@ bool make_parents(const char *path) {
 }
 
 int open_folder_of(const char *path) {
-    char *folder = formatted("%.*s.", (int)(file_name(path) - path), path);
+    char *folder = formatted("%.*s.", folder_length(path), path);
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
     int fd = folder ? open(folder, flags) : -1;
     if (fd < 0 && errno == ENOENT && make_parents(path))

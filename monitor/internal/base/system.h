@@ -2,14 +2,18 @@
 #ifndef GOMON_SYSTEM_H
 #define GOMON_SYSTEM_H
 
+#include <time.h>
+
 #include "base.h"
 
 #define PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
+static inline int64_t nanoseconds_of(struct timespec time) { return time.tv_sec * SECOND + time.tv_nsec; }
+
 /* Nanoseconds since 1970. */
 int64_t now(void);
 
-/* Nanoseconds on a clock that nobody sets. */
+/* Nanoseconds on the monotonic clock. */
 int64_t uptime(void);
 
 /* Returns a string to free, or NULL when memory runs out. */
@@ -24,6 +28,9 @@ bool write_all(int fd, const void *data, size_t size);
 
 /* Returns the part of a path after the last slash. */
 const char *file_name(const char *path);
+
+/* The length of the rest, with its slash: for "%.*s". */
+static inline int folder_length(const char *path) { return file_name(path) - path; }
 
 /* Creates the directories above a file, or returns false with errno set. */
 bool make_parents(const char *path);

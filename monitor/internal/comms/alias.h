@@ -1,4 +1,4 @@
-/* Keeps apart the communicators that had one identity under different names: each name has its own record. */
+/* Communicators that reuse one slot of a family (identity.h) can have different names. Each name, or *alias*, has its own record. */
 #ifndef GOMON_ALIAS_H
 #define GOMON_ALIAS_H
 

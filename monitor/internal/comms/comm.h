@@ -4,17 +4,17 @@
 
 #include "alias.h"
 
-/* A place in a family, or an unlisted communicator. It is never freed, so a stale pointer to it is harmless. */
+/* A slot of a family (identity.h), or an unlisted communicator. It is never freed, so a stale pointer to it is harmless. */
 struct comm {
-    _Atomic uint32_t number; /* of the record that its traffic is booked to now */
+    _Atomic uint32_t number; /* of the record that its cells name now, which depends on its name */
     struct shape shape;
-    void *_Atomic neighbors; /* a cache for its user; freed when the place is taken again */
-    uint64_t collectives, next_sampled; /* of the blocking ones; for its user too */
+    void *_Atomic neighbors; /* interpose's cache of the topology; freed when the slot is reused */
+    uint64_t collectives, next_sampled; /* for interpose: the blocking collectives so far, and the number of the next to sample */
     struct comm_state_record *state;    /* NULL where time is not measured */
     uint64_t id;
-    int depth;
+    int depth; /* how many ancestors it has, up to a limit */
     struct family *family; /* NULL if it is unlisted */
-    size_t place;
+    size_t slot;
     bool alive;
     struct aliases aliases;
 };

@@ -44,7 +44,7 @@ static uint32_t add_rank_map(const struct group *peers) {
 
 uint32_t comm_rank_map(const struct group *peers) {
     arena_lock();
-    /* The world's takes the traffic of those that find no room. */
+    /* The world's rank map always gets a record: it takes the traffic of the groups that get none. */
     bool has_room = rank_maps.count < MAX_COMMS || peers == comm_shape_by_number(WORLD_NUMBER)->members;
     const struct group *listed = has_room ? group_list(peers) : group_find(peers);
     uint32_t number = listed ? map_get(&rank_maps, listed->number) : 0;

@@ -4,6 +4,7 @@
 
 #include "group.h"
 
+/* A communicator's groups, and this process's rank in it. */
 struct shape {
     const struct group *members, *remote; /* remote is NULL but for an intercommunicator */
     int rank;
@@ -27,7 +28,7 @@ static inline struct range shape_range(const struct shape *shape, int peer) {
     return (struct range){peer, peer < 0 ? peer : peer + 1};
 }
 
-/* An id that has no fixed meaning. */
+/* Hashes two numbers to an id that is none of 0, WORLD_ID and SHARED_ID. */
 static inline uint64_t comm_derive_id(uint64_t from, uint64_t ordinal) {
     uint64_t id = hash_add(from, ordinal);
     return id > SHARED_ID ? id : id + SHARED_ID + 1;
@@ -36,10 +37,10 @@ static inline uint64_t comm_derive_id(uint64_t from, uint64_t ordinal) {
 /* Appends a record and sets its number, or returns NULL. It needs the arena's lock, and a shape of listed groups that is never freed. */
 struct comm_record *comm_record_add(uint64_t id, const struct shape *shape, uint32_t *number);
 
-/* Whether there are MAX_COMMS. It needs the lock too. */
+/* Whether MAX_COMMS communicators have records. It needs the arena's lock. */
 bool comm_records_are_full(void);
 
-/* What is behind the number in a cell's key. The world's is the first. */
+/* These take the communicator's number from a cell's key. */
 const struct comm_record *comm_record_by_number(uint32_t number);
 const struct shape *comm_shape_by_number(uint32_t number);
 

@@ -38,7 +38,7 @@ void group_append(struct group_builder *builder, int rank) {
 
 static size_t size_of_record(size_t span_count) { return sizeof(struct group_record) + span_count * sizeof(struct span); }
 
-/* The record of a group that is not listed lies behind it, in the same block. */
+/* The record of a group that is not listed follows the struct, in the same allocation. */
 static struct group *make(const struct span *spans, size_t count, bool is_listed) {
     struct group *group = calloc(1, sizeof *group + count * sizeof *group->starts + (is_listed ? 0 : size_of_record(count)));
     struct group_record *record = !group ? NULL : is_listed ? arena_append(RECORD_GROUP, size_of_record(count)) : (void *)&group->starts[count];

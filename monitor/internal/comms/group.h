@@ -1,4 +1,4 @@
-/* Ordered sets of world ranks. One that is listed has a record, once however many communicators have it, and is never freed. */
+/* Ordered sets of world ranks. A *listed* group has a record in the arena, which all its communicators share, and is never freed. */
 #ifndef GOMON_GROUP_H
 #define GOMON_GROUP_H
 

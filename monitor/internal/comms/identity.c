@@ -15,13 +15,13 @@
 enum { MAX_DEPTH = 8 };
 
 struct family {
-    struct comm **places;
+    struct comm **slots;
     size_t count, first_free;
 };
 
 static struct map families = MAP_INIT; /* guarded by the arena's lock */
 
-/* Books the communicator's traffic under the name from now on. */
+/* Records the communicator's traffic under the name from now on. */
 static bool switch_alias(struct comm *comm, const char *name) {
     uint32_t number = alias_switch(&comm->aliases, comm->id, &comm->shape, name);
     if (!number || (settings.time && !comm->state && !(comm->state = arena_append(RECORD_COMM_STATE, sizeof *comm->state))))
@@ -43,43 +43,43 @@ static struct family *find_family(uint64_t key) {
     return NULL;
 }
 
-static struct comm *free_place(struct family *family) {
-    while (family->first_free < family->count && family->places[family->first_free]->alive)
+static struct comm *free_slot(struct family *family) {
+    while (family->first_free < family->count && family->slots[family->first_free]->alive)
         family->first_free++;
-    return family->first_free < family->count ? family->places[family->first_free] : NULL;
+    return family->first_free < family->count ? family->slots[family->first_free] : NULL;
 }
 
 static bool list_groups(struct shape *shape) {
     return (shape->members = group_list(shape->members)) && (!shape->remote || (shape->remote = group_list(shape->remote)));
 }
 
-static struct comm *new_place(struct comm model) {
-    /* For good, or the child of an unlisted communicator could get an id that the other members do not know. */
+static struct comm *new_slot(struct comm model) {
+    /* It stays set, or the child of an unlisted communicator could get an id that the other members do not know. */
     static bool is_full;
     is_full = is_full || comm_records_are_full() || !list_groups(&model.shape);
     struct family *family = is_full ? NULL : find_family(model.id);
     if (!family)
         return NULL;
-    struct comm **places = realloc(family->places, (family->count + 1) * sizeof *places);
-    if (!places)
+    struct comm **slots = realloc(family->slots, (family->count + 1) * sizeof *slots);
+    if (!slots)
         return NULL;
-    family->places = places;
+    family->slots = slots;
     struct comm *comm = malloc(sizeof *comm);
     if (!comm)
         return NULL;
     *comm = model;
     comm->family = family;
-    comm->place = family->count;
+    comm->slot = family->count;
     if (model.id != WORLD_ID)
-        comm->id = comm_derive_id(model.id, comm->place);
-    return places[family->count++] = comm;
+        comm->id = comm_derive_id(model.id, comm->slot);
+    return slots[family->count++] = comm;
 }
 
 /* The model's id is the key of the family. */
 static struct comm *open_like(struct comm model, const char *name) {
     arena_lock();
     struct family *family = (struct family *)map_get(&families, model.id);
-    struct comm *comm = (family ? free_place(family) : NULL) ?: new_place(model);
+    struct comm *comm = (family ? free_slot(family) : NULL) ?: new_slot(model);
     if (comm) {
         free(atomic_exchange(&comm->neighbors, NULL));
         comm->aliases.current_is_new = false;
@@ -131,7 +131,7 @@ void comm_close(struct comm *comm) {
     }
     arena_lock();
     comm->alive = false;
-    if (comm->place < comm->family->first_free)
-        comm->family->first_free = comm->place;
+    if (comm->slot < comm->family->first_free)
+        comm->family->first_free = comm->slot;
     arena_unlock();
 }

@@ -1,11 +1,11 @@
-/* Gives a communicator the same identity on all its members, without a message.
+/* Gives a communicator the same id on all its members, without a message.
  *
- * Communicators with the same parent and members form a family. A new one takes
- * the lowest place in its family that no living one holds. Making and freeing
- * are collective, so every member picks the same place, and a loop that makes
- * and frees a communicator stays in one.
+ * Communicators with the same parent and members form a *family*. A new one takes the
+ * lowest free slot of its family, and its id is a hash of the family and the slot. Making
+ * and freeing are collective, so every member picks the same slot, and a loop that makes
+ * and frees a communicator reuses one.
  *
- * Once the records are full no place is added, and a communicator that would need one is unlisted. */
+ * Once the records are full no slot is added, and a communicator that would need one is unlisted (unlisted.h). */
 #ifndef GOMON_IDENTITY_H
 #define GOMON_IDENTITY_H
 

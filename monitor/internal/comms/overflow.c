@@ -69,7 +69,7 @@ static void count_traffic(const struct shape *shape, union cell_key key, uint64_
         add(cell_of(cell_key(key.comm, PEER_SUM, key.function, key.kind, 0)), total);
 }
 
-/* Who was late in a collective shows only beside the other members, so that wait is for nobody known. */
+/* Finding a collective's late member takes the communicator's own entry, so outside the world that wait gets PEER_UNKNOWN. */
 static struct cell *wait_cell(const struct shape *shape, union cell_key key) {
     if (key.peer < 0 && shape == world_shape())
         return tally_cell(key);

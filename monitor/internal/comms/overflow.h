@@ -1,7 +1,7 @@
-/* Counts what can have no cell of its own: its communicator is unlisted, or the cells are full.
+/* Counts what can have no cell of its own: its communicator is unlisted, or the rank has all the cells that it may.
  *
- * Traffic goes by world rank to the shared entry, or stays with the world if that carried it. Each message is
- * split into a cell for its peer and one for its site, so these cells are a sum of the two and not their product. */
+ * Such traffic is counted by world rank under one *shared entry*, or under the world if that carried it. Each message goes to
+ * a cell for its peer and a cell for its site, so the cells needed are peers plus sites, and not peers times sites. */
 #ifndef GOMON_OVERFLOW_H
 #define GOMON_OVERFLOW_H
 
@@ -9,7 +9,7 @@
 
 void overflow_count(union cell_key key, uint64_t bytes);
 
-/* A cell of receives or locks. Past the limits only the world's are told apart. NULL when memory runs out. */
+/* The cell for any kind but traffic and waits. Past the limits, all keys but the world's share one. NULL when memory runs out. */
 struct cell *overflow_state_cell(union cell_key key);
 
 #endif

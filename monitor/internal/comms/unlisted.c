@@ -6,7 +6,8 @@
 #include "map.h"
 #include "settings.h"
 
-/* A send is counted after it returns, and by then another thread may have freed its communicator. */
+/* A send is counted after it returns, and by then another thread may have freed its communicator.
+ * So this many of the latest freed ones are kept. */
 enum { LINGERING = 64 };
 
 struct unlisted {

@@ -15,12 +15,9 @@
 #include "stored.h"
 #include "system.h"
 
-static int folder_length(const char *path) { return file_name(path) - path; }
-
-/* A rank that runs has a live counter file, and so has a dead one that is yet to be recovered. */
+/* A rank has not ended while its live counter file exists: it still runs, or has died and is yet to be recovered. */
 static bool has_ended(const struct stored *old) {
-    const struct timespec *changed = &old->file.st_mtim;
-    if (changed->tv_sec * SECOND + changed->tv_nsec >= self.start || (old->header.pid == getpid() && old->header.start == self.start))
+    if (nanoseconds_of(old->file.st_mtim) >= self.start || (old->header.pid == getpid() && old->header.start == self.start))
         return false;
     const char *own = arena_file() ?: "";
     FREED_AT_END char *live = formatted("%.*s%s.%d.%d-%llx.counters", folder_length(own), own, file_name(old->output), old->header.rank,
@@ -64,7 +61,8 @@ static int rank_in(const char *name) {
     return dot && sscanf(dot, ".%8d.counters%n", &rank, &length) == 1 && length && !dot[length] ? rank : -1;
 }
 
-static bool has_other_life(const char *folder, const struct header *old) {
+/* Whether the folder has a file of the same rank from another process. */
+static bool has_other_process(const char *folder, const struct header *old) {
     DIR *files = opendir(folder);
     struct dirent *entry = NULL;
     while (files && (entry = readdir(files)) && rank_in(entry->d_name) != old->rank) {}
@@ -75,14 +73,14 @@ static bool has_other_life(const char *folder, const struct header *old) {
     return there && (there->header.pid != old->pid || there->header.start != old->start);
 }
 
-/* Runs with one id are numbered upwards. */
+/* Runs with the same tag get the folders tag, tag-2, tag-3 and so on. */
 static char *folder_for(const char *earlier, const struct stored *old) {
     FREED_AT_END char *tag = tag_of(old);
     if (!tag)
         return NULL;
     int last = last_number(earlier, tag);
     char *folder = last > 1 ? formatted("%s/%s-%d", earlier, tag, last) : formatted("%s/%s", earlier, tag);
-    if (!folder || !has_other_life(folder, &old->header))
+    if (!folder || !has_other_process(folder, &old->header))
         return folder;
     free(folder);
     return formatted("%s/%s-%d", earlier, tag, last + 1);

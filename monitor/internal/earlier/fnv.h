@@ -1,4 +1,4 @@
-/* The hash that package outdir has in names: FNV-1a. */
+/* The hash that package outdir uses in folder names: FNV-1a. */
 #ifndef GOMON_FNV_H
 #define GOMON_FNV_H
 

@@ -18,7 +18,7 @@ static char *kind_of(const struct stored *run) {
 
 static long long start_of(const struct stored *run) { return run->header.start / 1000; }
 
-/* Visits the counter files of a folder, and stops at a file of gomon's that is not of the run. */
+/* Visits a folder's counter files. Stops and returns false at a profile, a host file, or a counter file of another run. */
 static bool each_file(const char *folder, const char *kind, long long start, int (*visit)(const char *)) {
     DIR *files = opendir(folder);
     bool alike = files;
@@ -51,7 +51,7 @@ static void prune(const char *earlier, const char *index, const char *kind) {
         struct stat info;
         if (!folder || !entry || lstat(folder, &info) || !S_ISDIR(info.st_mode) || ++kept <= MAX_ALIKE)
             continue;
-        if (info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec < self.start && each_file(folder, kind, start, NULL)) {
+        if (nanoseconds_of(info.st_mtim) < self.start && each_file(folder, kind, start, NULL)) {
             each_file(folder, kind, start, unlink);
             rmdir(folder);
             rmdir(entry);

@@ -1,10 +1,10 @@
-/* Bounds the repeats of one command below earlier/. Package outdir explains the index, which both keep. */
+/* Limits how many runs of one command earlier/ keeps. Package outdir shares the index of those runs, and explains it. */
 #ifndef GOMON_PRUNE_H
 #define GOMON_PRUNE_H
 
 #include "stored.h"
 
-/* Enters a run, by the file of its rank 0 that has moved to earlier/folder, and removes the oldest of its kind. */
+/* Adds a run to the index, given its rank 0's file in earlier/folder, and removes the oldest runs of the same command. */
 void prune_after(const char *earlier, const char *folder, const struct stored *moved);
 
 #endif

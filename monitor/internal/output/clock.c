@@ -9,7 +9,7 @@ struct clock_room keepers_clock;
 
 void clock_adopt(int fd) {
     const int access = PROT_READ | PROT_WRITE;
-    /* An old kernel that fails may have taken the page before away. */
+    /* On an old kernel, a MAP_FIXED that fails may have unmapped the previous page. */
     if (mmap(&keepers_clock, sizeof keepers_clock.page, access, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
         mmap(&keepers_clock, sizeof keepers_clock.page, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }

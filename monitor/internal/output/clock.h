@@ -1,4 +1,4 @@
-/* The keeper's clock, as a rank sees it. */
+/* The rank's side of the keeper's clock: the shared page (protocol.h) in which the keeper ticks. */
 #ifndef GOMON_CLOCK_H
 #define GOMON_CLOCK_H
 
@@ -15,7 +15,7 @@ extern HIDDEN struct clock_room {
 static inline bool clock_keeper_died(void) { return (uint32_t)keepers_clock.page.word & KEEPER_DIED; }
 static inline bool clock_keeper_lives(void) { return (uint32_t)keepers_clock.page.word && !clock_keeper_died(); }
 
-/* Takes the page behind a descriptor for the clock. */
+/* Maps the page that a keeper has sent. */
 void clock_adopt(int fd);
 
 /* Has a living keeper tick, or go on ticking, for a tenth of a second or more. */

@@ -22,12 +22,12 @@
 #define RETRY_PAUSE (SECOND / 1000)
 enum { MAX_RETRIES = 200 };
 
-/* Set if something else has the job's address. */
+/* Set if a process that is not this user's keeper has bound the job's socket address. */
 static atomic_bool needs_own_keeper;
 
 static uint64_t own_tag(void) { return hash_add(self.start, getpid()); }
 
-/* The name is abstract: it needs no folder, and goes with the keeper. */
+/* The socket is in the abstract namespace: it needs no folder, and vanishes with the keeper. */
 static socklen_t keeper_address(struct sockaddr_un *address, uint64_t job) {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "gomon-%u-%d-%016llx", (unsigned)geteuid(),
@@ -79,7 +79,7 @@ static int reach_keeper(void) {
     }
 }
 
-/* Time in which this rank was itself stopped, or in a signal handler, hardly counts. */
+/* Waits in steps, so that time for which this rank was stopped, or in a signal handler, counts as one step at most. */
 static bool await(int fd, short events) {
     const int64_t step = SECOND / 4;
     for (int64_t silence = 0; silence < MAX_SILENCE;) {
@@ -137,9 +137,9 @@ static bool send_request(int fd, const struct exchange *exchange) {
            send_all(fd, exchange->snapshot, exchange->request.snapshot_size);
 }
 
-static bool receive_sign(int fd, char *sign) {
+static bool receive_status(int fd, char *status) {
     union control control = {.space = ""};
-    struct msghdr message = {.msg_iov = &(struct iovec){sign, 1}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN(sizeof(int))};
+    struct msghdr message = {.msg_iov = &(struct iovec){status, 1}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN(sizeof(int))};
     if (!await(fd, POLLIN))
         return false;
     errno = ECONNRESET;
@@ -154,8 +154,8 @@ static bool receive_sign(int fd, char *sign) {
 }
 
 static bool receive_reply(int fd, struct exchange *exchange) {
-    for (char sign = KEEPER_BUSY; sign == KEEPER_BUSY;)
-        if (!receive_sign(fd, &sign))
+    for (char status = KEEPER_BUSY; status == KEEPER_BUSY;)
+        if (!receive_status(fd, &status))
             return false;
     if (!receive_all(fd, &exchange->reply, sizeof exchange->reply))
         return false;

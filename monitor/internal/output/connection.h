@@ -20,7 +20,7 @@ struct exchange {
 enum outcome {
     ANSWERED,
     NO_ROOM,       /* this process lacks a descriptor or memory just now */
-    MAY_NOT_START, /* none runs, and a rank could adopt a new one */
+    MAY_NOT_START, /* no keeper runs, and a new one could become a rank's child (reaper.h) */
     NOT_STARTED,   /* errno says why */
     DIED,
     SILENT,

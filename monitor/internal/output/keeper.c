@@ -18,7 +18,7 @@
 #include "spawn.h"
 #include "warn.h"
 
-/* A keeper that is just leaving looks like one that died. */
+/* A request is retried, since a keeper that is just exiting looks like one that died. */
 enum { MAX_ATTEMPTS = 5 };
 
 static const char *_Atomic absence;
@@ -51,7 +51,7 @@ static const char *explain(enum outcome outcome) {
     }
 }
 
-/* A brief keeper can serve a request that needs no earlier one, and no later. */
+/* A brief keeper (brief.h) keeps no state, so it can serve only a request that is independent of all others. */
 static enum outcome ask_once(struct exchange *exchange) {
     enum outcome outcome = connection_exchange(exchange);
     uint32_t kind = exchange->request.kind;
@@ -83,9 +83,8 @@ static bool ask(struct exchange *exchange, enum request_kind kind, const char *c
 }
 
 static bool introduce(struct exchange *exchange, enum request_kind kind, const char *counter_file, const char *output) {
-    char limit[24];
-    snprintf(limit, sizeof limit, "%lld", (long long)settings.spool_limit);
-    const char *strings[] = {counter_file, output, world_suffix(), settings.spool ?: "", settings.executable ?: "", limit, settings.live_dir ?: ""};
+    const char *strings[] = {counter_file, output, world_suffix(), settings.spool ?: "", settings.executable ?: "",
+                             settings.spool_limit, settings.live_dir ?: ""};
     return ask(exchange, kind, strings, LENGTH(strings));
 }
 
@@ -102,7 +101,7 @@ static void join(void) {
     struct exchange exchange = {.descriptors = (int[]){output, file, folder}, .descriptor_count = output < 0 ? 0 : folder < 0 ? 1 : 3};
     static atomic_bool has_joined;
     exchange.phase_begin = atomic_exchange(&has_joined, true) ? 0 : self.start;
-    /* Set first: the keeper drops a rank that does not count on it. */
+    /* Set first: the keeper stops watching a rank whose flag is clear. */
     set_watched(exchange.descriptor_count == 3);
     if (!introduce(&exchange, REQUEST_JOIN, path ? file_name(path) : "", settings.spool_only ? "" : settings.output_path) || exchange.reply.error)
         set_watched(false);
@@ -126,7 +125,7 @@ static void notify(enum request_kind kind, int64_t phase_begin) {
 void keeper_mark(int64_t phase_begin) { notify(REQUEST_MARK, phase_begin); }
 void keeper_set_finalizing(bool finalizing) { notify(finalizing ? REQUEST_FINALIZE : REQUEST_MARK, 0); }
 
-static void heed(const struct reply *reply) {
+static void handle_reply(const struct reply *reply) {
     if ((errno = reply->timed_error))
         warn(CAUSE_UNWRITABLE, "cannot write a timed phase beside %s: %m; its traffic went into a later one", settings.output_path);
     /* This keeper has taken the place of one that died. */
@@ -148,7 +147,7 @@ bool keeper_store(const struct header *snapshot, const char *prefix, int *error)
     if (*exchange.text)
         warn(CAUSE_SHARED_PREFIX, "another job is writing %s.%d.prof, so this one wrote %s there", prefix, self.rank, exchange.text);
     free(exchange.text);
-    heed(&exchange.reply);
+    handle_reply(&exchange.reply);
     *error = exchange.reply.error;
     return true;
 }
@@ -183,7 +182,7 @@ char *keeper_render(const struct header *snapshot, size_t *size) {
     struct exchange exchange = {.snapshot = snapshot};
     if (!ask(&exchange, REQUEST_RENDER, NULL, 0))
         return NULL;
-    heed(&exchange.reply);
+    handle_reply(&exchange.reply);
     if ((*size = exchange.reply.text_size))
         return exchange.text;
     free(exchange.text);

@@ -20,11 +20,11 @@ void keeper_mark(int64_t phase_begin);
 void keeper_set_finalizing(bool finalizing);
 
 /* Has the keeper store a snapshot under a prefix. Returns false if there is no
- * keeper, and otherwise sets the errno of the storing. */
+ * keeper, and otherwise sets *error to an errno, or 0. */
 bool keeper_store(const struct header *snapshot, const char *prefix, int *error);
 
-/* These hand a snapshot over for the spool, if there is one. A failure is nobody's concern.
- * The second returns whether the run's counts will now outlast the counter file. */
+/* These hand a snapshot over for the site's spool, if there is one. A failure gives no warning.
+ * The second returns whether the run's counts are safe without the live counter file. */
 void keeper_spool_phase(const struct header *snapshot);
 bool keeper_spool_run(const struct header *snapshot);
 

@@ -7,7 +7,7 @@
 /* A number that all ranks of this world share, or 0 if the launcher tells them nothing. */
 uint64_t world_hash(void);
 
-/* The same for a file name. The process id stands in for 0. */
+/* The low 32 bits of that hash, for a file name; the process id if there is no hash. */
 uint32_t world_tag(void);
 
 /* What follows every prefix: nothing, unless the world was spawned. */

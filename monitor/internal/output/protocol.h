@@ -52,7 +52,7 @@ struct reply {
     uint64_t text_size;
 };
 
-/* A moment that the keeper chose at random. It stands for weight ns, which makes a sum over ticks right on average. */
+/* A tick is a moment that the keeper chose at random. It stands for weight ns, which makes a sum over ticks right on average. */
 struct tick {
     int64_t time, weight;
 };
@@ -65,23 +65,23 @@ struct clock_page {
      * with KEEPER_DIED when that dies. The high half counts ticks, modulo TICK_COUNTS. */
     volatile uint64_t word;
     volatile int64_t tick_due; /* no tick comes later, unless the keeper is held up; 0 while the clock rests */
-    volatile int64_t stalled;  /* the ns by which ticks were that late, in all */
+    volatile int64_t stalled;  /* the total delay of the ticks that came after tick_due */
     volatile int64_t longest_gap;
-    volatile struct tick ticks[TICKS_KEPT]; /* by their count */
+    volatile struct tick ticks[TICKS_KEPT]; /* a ring, indexed by the count of ticks */
 
     /* A futex. A thread that needs ticks sets it, and the clock rests if it stays clear for a while. */
     _Alignas(64) uint32_t is_wanted;
 
-    /* When the keeper will next look whether the job was suspended. It moves on only once that is settled. */
+    /* When the keeper will next check whether the job was suspended. It advances only after any suspension is recorded. */
     int64_t look_due;
 };
 enum { KEEPER_DIED = 0x40000000 };
 
-/* In ns after a look was due. One that is later than the first may mean that the job
- * was suspended, but not if a rank ran beyond the second. */
+/* In ns after look_due. A check that is later than MAX_LOOK_DELAY may mean that the job was
+ * suspended, keeper and all; but not if a rank still ran after MAX_STOP_DELAY. */
 enum { MAX_LOOK_DELAY = 400000000, MAX_STOP_DELAY = 200000000 };
 
-/* A timed cut that is later than this skips the numbers that it missed. Within it, they are made up for. */
+/* If a timed phase ends more than this many ns late, the phases that were missed are skipped. Otherwise they are written at once. */
 enum { MAX_TICK_DELAY = 250000000 };
 
 #endif

@@ -26,11 +26,11 @@ static struct map own_paths = MAP_INIT;
 struct draft {
     int fd;
     bool is_named;
-    const char *path; /* if it needs one */
+    const char *path; /* its temporary name, if it needs one */
 };
 
 static bool draft_open(struct draft *draft) {
-    FREED_AT_END char *folder = formatted("%.*s.", (int)(file_name(draft->path) - draft->path), draft->path);
+    FREED_AT_END char *folder = formatted("%.*s.", folder_length(draft->path), draft->path);
     draft->fd = folder && access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
     if (draft->fd < 0)
         draft->is_named = (draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
@@ -55,7 +55,7 @@ static bool may_replace(const char *path) {
     if (map_get(&own_paths, hash_text(path) | 1) || stat(path, &info) || !S_ISREG(info.st_mode))
         return true;
     char magic[sizeof LAYOUT_MAGIC];
-    return info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec < self.start && read_start(path, magic, sizeof magic) &&
+    return nanoseconds_of(info.st_mtim) < self.start && read_start(path, magic, sizeof magic) &&
            strcmp(magic, LAYOUT_MAGIC);
 }
 
@@ -71,7 +71,7 @@ static int take_name(struct draft *draft, const char *path) {
 
 static char *give_name(struct draft *draft, const char *prefix) {
     static atomic_bool cleared;
-    static atomic_uint taken; /* once a name is taken, all files of the run keep together */
+    static atomic_uint taken; /* how many names other runs had; this run's later files go straight to the same one */
     if (!atomic_exchange(&cleared, true))
         earlier_clear_output();
     for (unsigned try = taken;; taken = ++try) {
@@ -91,7 +91,7 @@ static char *give_name(struct draft *draft, const char *prefix) {
 char *raw_store(const struct header *snapshot, const char *prefix, bool durable) {
     /* The time keeps the name apart from that of the same pid on another host. */
     FREED_AT_END char *draft_path =
-        formatted("%.*s.gomon-%d-%llx.tmp", (int)(file_name(prefix) - prefix), prefix, (int)getpid(), (long long)now());
+        formatted("%.*s.gomon-%d-%llx.tmp", folder_length(prefix), prefix, (int)getpid(), (long long)now());
     struct draft draft = {.path = draft_path};
     if (!draft_path || !make_parents(prefix) || !draft_open(&draft))
         return NULL;

@@ -1,4 +1,4 @@
-/* Snapshots stored as they are, for want of a keeper. */
+/* Stores snapshots as counter files, when there is no keeper to turn them into profiles. */
 #ifndef GOMON_RAW_H
 #define GOMON_RAW_H
 

@@ -81,7 +81,7 @@ static __attribute__((no_sanitize_address)) int start_grandchild(void *argument)
 
 static __attribute__((no_sanitize_address)) int set_flag(void *flag) { return *(bool *)flag = true; }
 
-/* Valgrind gives a child a copy of the memory, and holds up all threads for a vfork: also the one that the keeper waits for. */
+/* Valgrind gives a child a copy of the memory, and suspends all threads during a vfork, even the one whose request the keeper awaits. */
 static bool can_share_memory(char *stack_top) {
     bool is_shared = false;
     pid_t child = clone(set_flag, stack_top, CLONE_VM | CLONE_VFORK, &is_shared);
@@ -111,7 +111,7 @@ static bool spawn(int listener, int connection) {
     FREED_AT_END char *loader = path_of_mapping(_r_debug.r_ldbase, NULL);
     FREED_AT_END char *libc = path_of_mapping((uintptr_t)gnu_get_libc_version(), NULL);
     FREED_AT_END char *library = path_of_mapping((uintptr_t)spawn_keeper, NULL);
-    FREED_AT_END char *search = libc ? formatted("LD_LIBRARY_PATH=%.*s", (int)(file_name(libc) - libc), libc) : NULL;
+    FREED_AT_END char *search = libc ? formatted("LD_LIBRARY_PATH=%.*s", folder_length(libc), libc) : NULL;
     FREED_AT_END char *limit = formatted("SLURM_JOB_END_TIME=%.20s", getenv("SLURM_JOB_END_TIME") ?: "");
     FREED_AT_END char *stacks = malloc(2 * STACK_SIZE);
     if (!loader || !library || !search || !stacks)

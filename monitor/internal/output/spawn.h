@@ -6,7 +6,7 @@
 
 #include "base.h"
 
-/* For want of room for the keeper's threads. The kernel says EAGAIN, as it does of a socket whose queue is full. */
+/* The errno for a lack of room for the keeper's threads. The kernel says EAGAIN, as it does of a socket whose queue is full. */
 enum { ENOTHREADS = EUSERS };
 
 /* Starts a keeper on a listening socket and leaves it an orphan, or returns false with errno set. */

@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,7 +49,7 @@ static char *absolute(const char *path) {
 }
 
 /* Returns the prefix that Open MPI's flags ask for, if any. As in Open MPI, a
- * value above the last that has a meaning means the same. */
+ * value above the highest defined one counts as that one. */
 static const char *read_ompi_flags(bool output_too) {
     enum { OFF, FOLDED, SEPARATE, FILES = 3 };
     int64_t enable = env_number(OMPI_ENABLE, OFF, INT32_MAX, SEPARATE, "0, 1 or 2");
@@ -80,7 +81,8 @@ static void read_spool(void) {
     if (settings.executable && spool_takes_job(settings.executable) &&
         self.size >= env_number("GOMON_SPOOL_MIN_RANKS", 0, INT32_MAX, 0, "a whole number")) {
         settings.spool = absolute(env_text("GOMON_SPOOL"));
-        settings.spool_limit = 1024 * env_number("GOMON_SPOOL_MAX_KB", 1, 4 << 20, SPOOL_KIB, "1 to 4194304");
+        long long kib = env_number("GOMON_SPOOL_MAX_KB", 1, 4 << 20, SPOOL_KIB, "1 to 4194304");
+        snprintf(settings.spool_limit, sizeof settings.spool_limit, "%lld", 1024 * kib);
     }
     /* Only a keeper touches the spool. */
     settings.disabled |= settings.spool_only && !(settings.spool && settings.keeper);

@@ -10,12 +10,12 @@ struct settings {
     bool disabled;
     char *output;      /* the whole-run prefix as given */
     char *output_path; /* the same, made absolute, in case the program changes directory */
-    int stream;        /* the descriptor that takes the whole run instead, or 0 */
+    int stream;        /* the descriptor that gets the whole-run profile in place of a file, or 0 */
     char *live_dir;    /* absolute, or NULL */
     char *spool;       /* absolute, or NULL if the job gets no record there */
     char *executable;
-    int64_t spool_limit; /* in bytes */
-    bool spool_only;     /* the user has asked for no output */
+    char spool_limit[24]; /* in bytes, as text; empty without a spool */
+    bool spool_only;      /* the user has asked for no output */
     bool compact, folded, hook_pml, keeper, time;
     int64_t interval; /* ns between phases, or 0 */
     int64_t every;    /* world collectives in a phase, or 0 */
@@ -26,7 +26,7 @@ extern HIDDEN struct settings settings;
 /* A wrong value gets a warning and the default. False when memory runs out. */
 bool settings_read(void);
 
-/* Whether GOMON_TIME is 0, or has been when asked: that can be long before MPI starts, and must then hold. */
+/* Whether GOMON_TIME is 0, or was at an earlier call. gomon may act on a yes long before MPI starts, so a yes is final. */
 bool settings_decline_time(void);
 
 /* Whether the flags of Open MPI's monitor are meant for gomon alone. */

@@ -26,7 +26,7 @@ static void say(bool with_rank, const char *format, va_list arguments) {
 
 void warn(enum cause cause, const char *format, ...) {
     static atomic_bool said[CAUSE_COUNT];
-    bool is_of_asked_file = cause == CAUSE_UNWRITABLE || cause == CAUSE_SHARED_PREFIX; /* as through MPI_T */
+    bool is_of_asked_file = cause == CAUSE_UNWRITABLE || cause == CAUSE_SHARED_PREFIX; /* a file that the program asked for, as through MPI_T */
     if (user_opts_out() || (user_is_unaware() && !is_of_asked_file) || atomic_exchange(&said[cause], true))
         return;
     va_list arguments;

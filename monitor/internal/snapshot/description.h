@@ -1,11 +1,11 @@
-/* The records of strings, which every snapshot has too. All here needs the arena's lock. */
+/* The text records (run, spool, functions, objects), which every snapshot repeats. All here needs the arena's lock. */
 #ifndef GOMON_DESCRIPTION_H
 #define GOMON_DESCRIPTION_H
 
 #include "buffer.h"
 #include "layout.h"
 
-/* A copy of them all. */
+/* A copy of all text records so far. */
 extern HIDDEN struct buffer description;
 
 /* False when memory runs out. */

@@ -19,7 +19,7 @@ static inline struct lapses lapses_so_far(void) {
 
 /* What follows is for one thread at a time. */
 
-/* Keeps the keeper from cutting, and returns where the phase began and its number. It never waits. */
+/* Stops the keeper from ending the phase, and returns the phase's start and number. It never waits. */
 struct held_phase {
     struct phase_start start;
     int64_t index;
@@ -27,7 +27,7 @@ struct held_phase {
 };
 struct held_phase open_phase_hold(void);
 
-/* Makes this the open phase. The keeper may cut it, unless it stays held. */
+/* Makes this the open phase. The keeper may end it, unless it stays held. */
 void open_phase_set(struct held_phase phase, bool stays_held);
 
 void open_phase_pause(bool paused);

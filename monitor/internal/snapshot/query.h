@@ -10,7 +10,7 @@
 bool query_peers(const struct comm *comm, unsigned kinds, volume *totals);
 
 /* This rank's calls of a class of collectives on the communicator, and their bytes.
- * False if some may be in the shared entry. */
+ * False if some may have gone to the shared entry (overflow.h). */
 bool query_class(const struct comm *comm, unsigned kinds, volume *total);
 
 #endif

@@ -13,7 +13,7 @@ struct thread_record *thread_record_add(void);
 
 const struct site_record *site_record_by_number(uint32_t number);
 
-/* The ns that a thread has been in a site, if it is there now. */
+/* The ns for which a thread has been in its current call, if that call is from the site; otherwise 0. */
 int64_t time_in_open_call(uint32_t thread, uint32_t site);
 
 #endif

@@ -46,7 +46,8 @@ static uint32_t copy_site(struct copy *copy, uint32_t number) {
     return SITE_BIT | (map_get(&copy->sites, number) ?: renumber(copy, &copy->sites, number, &site_record_by_number(number)->record));
 }
 
-/* A call that is under way counts up to now. That is a little off, so a time can seem to have gone back. */
+/* Copies a cell less its baseline; false if the snapshot leaves it out. A call that is under way counts up to
+ * now. That estimate is a little off, so a time can be below its baseline. */
 static bool read_gain(const struct cell *live, volume baseline, struct cell *gain) {
     cell_read(live, gain);
     bool is_time = gain->key.kind == CELL_TIME;
@@ -62,7 +63,7 @@ static bool read_gain(const struct cell *live, volume baseline, struct cell *gai
 static void copy_block(struct copy *copy, const struct block *block, int slot) {
     struct cell cell;
     for (size_t i = 0; i < CELLS_PER_BLOCK; i++) {
-        /* The keeper has not seen a block that the file had no room for. */
+        /* The larger baseline holds: the keeper's stays zero for a block that the file had no room for. */
         volume *own = &block->baseline[RANK_SLOT][i];
         for (int field = MSGS; slot > RANK_SLOT && field <= BYTES; field++)
             if (block->baseline[slot][i][field] > (*own)[field])

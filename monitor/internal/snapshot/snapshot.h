@@ -14,10 +14,9 @@ struct phase {
 
 enum { WHOLE_RUN = -1 };
 
-/* Returns what was counted since the baseline in a slot, and leaves the new baseline
- * in the rank's own; with WHOLE_RUN, everything. It holds only the communicators that
- * it counts for. The result is header->used bytes long, and is to be freed. When memory
- * runs out it is NULL, and the baseline stays. */
+/* Returns what was counted since the baseline in a slot, and leaves the new baseline in RANK_SLOT; with WHOLE_RUN,
+ * all counts. The copy has only the communicators and sites that its cells name. It is header->used bytes long, and
+ * is to be freed. When memory runs out the result is NULL, and the baseline stays. */
 struct header *snapshot_take(const struct phase *phase, int slot);
 
 #endif

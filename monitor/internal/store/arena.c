@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "life.h"
+#include "file_lock.h"
 #include "lock.h"
 #include "warn.h"
 
@@ -96,7 +96,7 @@ bool arena_move_to_file(const char *path) {
         fd = open(path, flags, 0444);
     if (fd < 0)
         return false;
-    life_lock(path, fd);
+    file_lock_take(path, fd);
     arena_lock();
     /* monagg recover removes an empty file that nobody has locked yet. */
     errno = ENOENT;
@@ -107,7 +107,7 @@ bool arena_move_to_file(const char *path) {
         file_is_behind = false;
     } else {
         unlink(path);
-        life_release();
+        file_lock_release();
     }
     arena_unlock();
     errno = error;
@@ -119,7 +119,7 @@ void arena_remove_file(void) {
     if (*file)
         unlink(file);
     *file = '\0';
-    life_release();
+    file_lock_release();
     arena_unlock();
 }
 
@@ -139,7 +139,7 @@ int arena_open_file(void) {
     return fd;
 }
 
-/* The file is opened anew, as the rank keeps no descriptor that it could count on. */
+/* The file is opened anew, since the program could have closed any descriptor that the rank kept. */
 static void extend_file(const struct chunk *chunk) {
     CLOSED_AT_END int fd = arena_open_file();
     if (fd < 0 || !map_to_file(chunk, fd)) {

@@ -1,5 +1,5 @@
-/* The log of records that holds every counter. It lives in a mapped file where
- * it can, so that it outlasts a process that is killed. Records never move. */
+/* The *arena* is the log of records that holds every counter. It lives in a mapped file
+ * where it can, so that it outlasts a process that is killed. Records never move. */
 #ifndef GOMON_ARENA_H
 #define GOMON_ARENA_H
 

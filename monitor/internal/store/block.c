@@ -21,8 +21,7 @@ struct cell *block_add(void) {
     return block->cells;
 }
 
-/* The one race by design: whichever of two successive volumes the load sees,
- * the next snapshot has the rest. */
+/* This load races with the counting thread by design: whatever it misses is in the next snapshot. */
 static __attribute__((no_sanitize("thread"), noinline)) volume racing_volume(const struct cell *cell) {
     return *(const volatile volume *)&cell->volume;
 }

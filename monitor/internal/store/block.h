@@ -1,4 +1,4 @@
-/* The records of cells, each with its baseline. */
+/* A block is a record of cells with its baseline: what the cells held when the open phase began. */
 #ifndef GOMON_BLOCK_H
 #define GOMON_BLOCK_H
 
@@ -11,7 +11,7 @@ struct block {
     struct block *next;
 };
 
-/* All blocks, the newest first. Like the next function, it needs the arena's lock. */
+/* All blocks, the newest first. This list and block_add need the arena's lock. */
 extern HIDDEN struct block *blocks;
 
 /* Returns CELLS_PER_BLOCK unused cells, or NULL when memory runs out. */

@@ -9,7 +9,7 @@ enum {
     MAX_STACKS = 4096, /* a program with deep recursion has ever new ones */
     MAX_OBJECTS = 4096,
     MAX_CELLS = 1 << 18,
-    MORE_CELLS_PER_RANK = 64, /* of the world */
+    MORE_CELLS_PER_RANK = 64, /* for each rank of the world */
 };
 
 #endif

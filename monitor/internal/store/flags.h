@@ -1,4 +1,4 @@
-/* What qualifies the counts of the whole run. */
+/* The flags that say how to read the run's counts, such as that some were lost. */
 #ifndef GOMON_FLAGS_H
 #define GOMON_FLAGS_H
 

@@ -1,6 +1,9 @@
-/* The layout of a counter file, version 3: a header, then a log of records.
- * The live counters and the snapshot of a phase both have it. Package counters
- * reads it, and its doc.go specifies it. */
+/* The layout of a counter file: a header, then a log of records. A *live* file is the mapped one that a rank
+ * counts in. A *snapshot* is a copy with the counts of one phase, or of the whole run.
+ *
+ * Numbers are little-endian, times are in ns, and strings end with a NUL. Stored files hold these offsets and
+ * values, so add only at the end of an enum or record. Package counters is the reader, and describes the older
+ * versions; it takes its definitions from here by go generate. */
 #ifndef GOMON_LAYOUT_H
 #define GOMON_LAYOUT_H
 
@@ -9,7 +12,7 @@
 #define LAYOUT_MAGIC "GOMONCTR"
 enum { LAYOUT_VERSION = 3, RECORD_ALIGN = 64, NAME_SIZE = 128, CELLS_PER_BLOCK = 127 };
 
-/* The bits of prof.Flags. */
+/* The bits of prof.Flags, which docs/format.md explains. */
 enum {
     FLAG_LAST = 1,
     FLAG_CUT_SHORT = 2,
@@ -21,17 +24,17 @@ enum {
     FLAG_OVERFLOW = 256,
 };
 
-/* The bits of prof.Kinds. */
+/* The traffic that was watched, as bits of prof.Kinds: the program's p2p, RMA and collectives; the library's own messages. */
 enum { OBSERVED_CALLS = 7, OBSERVED_INTERNAL = 8 };
 
 struct header {
     char magic[8];
     uint32_t version, flags, observed;
     int32_t rank, size, pid;
-    int64_t start; /* ns since 1970 */
+    int64_t start; /* of the run, since 1970 */
     uint64_t used; /* bytes that hold whole records, this header included */
-    int64_t start_uptime; /* the same moment on the monotonic clock; 0 if time is not measured */
-    uint32_t has_cancelled; /* 1 once a request has been */
+    int64_t start_uptime; /* the start on the monotonic clock; 0 if time is not measured */
+    uint32_t has_cancelled; /* 1 once the rank has cancelled a request */
     uint32_t is_threaded; /* 1 under MPI_THREAD_MULTIPLE */
 };
 
@@ -51,26 +54,31 @@ enum record_type {
     RECORD_REQUESTS,
     RECORD_COMM_STATE,
     RECORD_TIMER,
-    RECORD_SPOOL, /* strings: the spool, the executable, the job's limit there; "only" if the user has asked for no output */
+    RECORD_SPOOL,
 };
 
+/* Every record starts with this. The size includes it, and is a multiple of RECORD_ALIGN. */
 struct record {
     uint32_t type, size;
 };
 
-/* RUN: job, host, command, library, tool, prefix, Slurm's job, array task, step and restart count, and launch.
- * FUNCTIONS: names, by number. OBJECT: path, id. */
+/* The strings of each type:
+ * RUN: job, host, command, library, gomon's version, output prefix; Slurm's job, array task, step and restart count; launch.
+ * SPOOL, which follows RUN in site mode: the spool, the executable, the job's limit in bytes; "only" if no output was asked for.
+ * FUNCTIONS: the names of the MPI functions, numbered from 0.
+ * OBJECT, an executable or shared library: its path and id, as in a profile. */
 struct text_record {
     struct record record;
     char strings[];
 };
 
+/* The world rank of a process of another MPI_COMM_WORLD, such as a spawned one. */
 enum { FOREIGN = -1 };
 
-/* The record of MPI_COMM_WORLD comes first. Cells that need no communicator name that. */
+/* The record of MPI_COMM_WORLD comes first. A cell that needs no communicator has this number too. */
 enum { WORLD_NUMBER = 1 };
 
-/* It marks the number of a communicator that has no record. No cell has such a number. */
+/* Set in the number of an *unlisted* communicator: one past the limits, which has no record. Envelopes can have it, cells cannot. */
 enum { UNLISTED_BIT = 1 << 30 };
 
 /* World ranks in arithmetic progression; {FOREIGN, n, 0} for other worlds. */
@@ -78,28 +86,29 @@ struct span {
     int32_t first, count, step;
 };
 
-/* Groups and communicators are numbered from 1, in the order of the log. */
+/* Groups, communicators, objects and sites are each numbered from 1, in the order of the log. */
 struct group_record {
     struct record record;
     uint32_t span_count;
     struct span spans[];
 };
 
+/* The ids of MPI_COMM_WORLD, and of the entry that communicators share past the limits. Both have the group of the world. */
 enum { WORLD_ID = 1, SHARED_ID };
 
 struct comm_record {
     struct record record;
-    uint64_t id;              /* 0 for a bare rank map, as internal traffic has */
-    uint32_t members, remote; /* groups; remote is 0 for an intracommunicator */
+    uint64_t id;              /* equal on all members; 0 if the record only maps the ranks of internal traffic */
+    uint32_t members, remote; /* numbers of groups; remote is 0 for an intracommunicator */
     char name[NAME_SIZE];
 };
 
-/* An object's number, from 1 in the order of the log or 0 for none, and below it an offset there. */
+/* A return address: an object's number, or 0 for none, in the top 16 bits, and below it the offset in that object. */
 typedef uint64_t place;
 enum { PLACE_OFFSET_BITS = 48, MAX_FRAMES = 22, NO_PLACE = 1 /* outside any object, or past the limits */ };
 
-/* With one frame it is a call site, and with more a way to one. A cell names it in place of a
- * function: by SITE_BIT and its number, from 1 in the order of the log. */
+/* A call site (one frame), or a call stack that ends in one (more frames, innermost first).
+ * A cell's key can have SITE_BIT and a site's number in place of a function. */
 struct site_record {
     struct record record;
     uint32_t function, frame_count;
@@ -122,109 +131,114 @@ enum await {
 };
 enum { AWAIT_SHIFT = 28 };
 
-/* It starts as a cell's key does. With no communicator it stands for nothing. */
+/* The message or collective that a call waits for; none if comm is 0. The first two fields match those of a cell's key. */
 struct envelope {
     uint32_t comm;
-    int32_t peer; /* if negative, any source or no process; of a collective, the root */
-    int32_t tag;  /* of a collective or fence, its number */
+    int32_t peer; /* negative for any source or MPI_PROC_NULL; for a collective, the root */
+    int32_t tag;  /* for a collective or fence, its sequence number on the communicator */
 };
 
-/* The low half of a request's handle, which is all of it in some ABIs and tells requests apart in any. */
+/* The low 32 bits of an MPI_Request: the whole handle in some ABIs, and enough to tell requests apart in all. */
 typedef uint32_t request_id;
 
 enum { MAX_AWAITED = 64, LAST_SENT = 32, REQUEST_BITS = 11 };
 #define REQUEST_HASH UINT32_C(0x9e3779b1)
 
-/* Only in live counters, like the next two: the call that a thread is in, or last made. */
+/* Live files only: the MPI call that a thread is in, or made last. */
 struct thread_record {
     struct record record;
     uint32_t number;
-    volatile uint32_t site; /* 0 outside MPI */
-    volatile int64_t since; /* its latest reading of the stopwatch, which for a call that is not clocked is up to a tick early */
-    int64_t progress;       /* the same for its last call that was no poll, but on the monotonic clock */
-    volatile uint32_t last; /* the site's number without SITE_BIT, and from AWAIT_SHIFT up what it waits for */
+    volatile uint32_t site; /* as in a cell's key; 0 outside MPI */
+    volatile int64_t since; /* the thread's latest reading of stopwatch.h: the call's start, or up to a tick before if it is not clocked */
+    int64_t progress;       /* the latest reading in a call that does not poll, on the monotonic clock */
+    volatile uint32_t last; /* the latest call: its site's number without SITE_BIT, and from AWAIT_SHIFT up its enum await */
     int32_t request_count;
-    struct envelope awaited, also_sent;
-    request_id requests[MAX_AWAITED]; /* 0 for one that is known to be complete */
-    struct envelope sent[LAST_SENT];  /* by the peer's low bits */
+    struct envelope awaited, also_sent; /* also_sent is the send of an AWAIT_EXCHANGE */
+    request_id requests[MAX_AWAITED];   /* 0 for one that is known to be complete */
+    struct envelope sent[LAST_SENT];    /* the latest sends, indexed by the peer's low bits */
 };
 
 struct request_note {
     request_id request;
-    uint32_t site;
+    uint32_t site; /* where the request was made */
     struct envelope envelope;
     uint8_t await;
-    uint8_t kind; /* one of the CELL_WAIT_ kinds, or 0 if it waits for nobody that gomon knows */
+    uint8_t kind; /* one of the CELL_WAIT_ kinds, or 0 if the peer is unknown */
     uintptr_t object; /* the handle of the communicator or window */
 };
 
-/* By a hash of the request. */
+/* Live files only. The top REQUEST_BITS of request * REQUEST_HASH give the index of a note, and a later request overwrites it. */
 struct requests_record {
     struct record record;
     request_id null_request;
     _Alignas(32) struct request_note notes[1 << REQUEST_BITS];
 };
 
+/* Live files only: how many collectives and fences the rank has begun on a communicator, and the site of the last collective. */
 struct comm_state_record {
     struct record record;
     uint32_t comm, last_site;
     uint64_t collectives, fences;
 };
 
+/* What a cell counts. A new kind goes at the end, and must raise its first number with every change:
+ * a phase then gets the growth of both numbers, and a reader that does not know the kind skips it. */
 enum cell_kind {
+    /* Traffic: messages and bytes. */
     CELL_P2P = 1,
     CELL_RMA_OUT,
     CELL_RMA_IN,
-    CELL_INTERNAL,
-    CELL_O2A,
+    CELL_INTERNAL, /* what the MPI library sends on its own behalf */
+    CELL_O2A,      /* collectives: one to all, all to one, all to all */
     CELL_A2O,
     CELL_A2A,
-    CELL_A2A_IN,
+    CELL_A2A_IN, /* all to all, recorded by the receiver */
 
-    /* The rest belong to a site. In place of messages and bytes they hold: */
-    CELL_CALLS,    /* calls that no cell above counts, and their bytes */
-    CELL_TIME,     /* calls that were clocked, and the ns of all; the peer is the thread */
-    CELL_VARIANCE, /* estimates that went into that time, and their variance in square microseconds */
-    CELL_STACK,    /* samples of this stack, and the ns that they stand for */
-    CELL_WAIT_P2P, /* calls that were measured, and their ns */
+    /* The keys of these name a site. Their two numbers are: */
+    CELL_CALLS,    /* calls that no cell of traffic counts; their bytes */
+    CELL_TIME,     /* calls that were clocked; the time of all calls. The peer is the thread's number. */
+    CELL_VARIANCE, /* estimates that went into that time; their variance in square microseconds */
+    CELL_STACK,    /* samples of a call stack; the time that they stand for. A stack has no other cells. */
+    CELL_WAIT_P2P, /* calls that were measured; their time, spent waiting for the peer */
     CELL_WAIT_RMA,
-    CELL_WAIT_COLL,
-    CELL_INSTANCE, /* one collective's start after the run's, and its ns; the peer is its number */
+    CELL_WAIT_COLL, /* the peer is PEER_ALL */
+    CELL_INSTANCE,  /* one collective: its start, from the run's; its length. The peer is its sequence number. */
 
-    /* These have no site, and are only in live counters. */
-    CELL_POSTED, /* receives; the peer of those from any source is PEER_ALL */
-    CELL_LOCKS,  /* locks of the peer's windows, and unlocks */
+    /* Live files only, and with no site. */
+    CELL_POSTED, /* receives posted; the peer of those from any source is PEER_ALL */
+    CELL_LOCKS,  /* locks of the peer's windows; unlocks */
 
-    /* Of a site: a mark of its latest call, and the ns of its unknown waits that may have been for the peer. */
+    /* For a site's waits on several peers: a nonzero id of the latest such call; the time that may have been for this peer. */
     CELL_CANDIDATE,
 };
 
-/* Peers of collective cells that are not ranks. Each of these cells counts
- * calls; a collective cell with a real rank does not. */
+/* Peers that are not ranks. A collective's cell with one of the first four counts calls, and one with a real rank does not.
+ * Past the limits of docs/counting.md, any message can be in two cells: one with function 0 and the peer, which
+ * may be FOREIGN, and one with the function and PEER_SUM. */
 enum {
-    PEER_ALL = -2,    /* the bytes went to each peer */
-    PEER_HIGHER = -3, /* to each member after this rank */
-    PEER_SUM = -4,    /* the call's total; other cells have its share per peer */
-    PEER_NONE = -5,   /* the call was made, but the root records its traffic */
-    PEER_UNKNOWN = -6, /* of a wait */
-    PEER_ANY = -7,     /* of a candidate: the sender of a receive from any source */
+    PEER_ALL = -2,     /* the bytes went to each peer */
+    PEER_HIGHER = -3,  /* the bytes went to each member after this rank */
+    PEER_SUM = -4,     /* the call's total; other cells have each peer's share */
+    PEER_NONE = -5,    /* the call was made, but the root records its traffic */
+    PEER_UNKNOWN = -6, /* in a wait or a candidate */
+    PEER_ANY = -7,     /* in a candidate: the sender of a receive from any source */
 };
 
-/* Messages, then bytes. One store updates both, so that neither a kill nor a
- * snapshot finds them apart. */
+/* A cell's two numbers. One store updates both, so that neither a kill nor a snapshot sees half an update. */
 typedef uint64_t volume __attribute__((vector_size(16)));
 enum { MSGS, BYTES };
 
 union cell_key {
     struct {
         uint32_t comm;
-        int32_t peer; /* a rank in the communicator */
+        int32_t peer; /* a rank in the communicator, or in its remote group if it has one */
         uint32_t function;
-        uint16_t kind, bucket;
+        uint16_t kind, bucket; /* the bucket of the size histogram: how many bits the size in bytes has */
     };
     uint64_t words[2];
 };
 
+/* One counter. Each thread has its own, and cells with equal keys add up. */
 struct cell {
     volume volume;
     union cell_key key;
@@ -236,57 +250,57 @@ struct cells_record {
     _Alignas(32) struct cell cells[];
 };
 
-/* The ns that are in no call's time. */
+/* Time that is attributed to no call. */
 struct lapses {
     int64_t stopped; /* the job was suspended */
-    int64_t unseen;  /* a thread relied on the keeper's ticks, and none came: it may have been in MPI or not */
+    int64_t unseen;  /* a thread sampled its calls while the keeper's ticks failed, so it may or may not have been in MPI */
 };
 
-/* Once, and in live counters before the open phase. A snapshot's has the lapses of its phase. */
+/* One in each file. A live file has it before the open phase, with the run's lapses; a snapshot has those of its phase. */
 struct timer_record {
     struct record record;
     struct lapses lapses;
-    int64_t last_reading; /* of the stopwatch by any thread, on the monotonic clock, to within a millisecond */
+    int64_t last_reading; /* when any thread last read the stopwatch: on the monotonic clock, to within a millisecond */
 };
 
-/* Only in snapshots. The strings are the prefix and the name. */
+/* Snapshots only. The times are since 1970, and the strings are the phase's prefix and name. */
 struct phase_record {
     struct record record;
     int64_t index, begin, end;
     char strings[];
 };
 
-/* The rank and its keeper both end phases, and either may die or stop while it does.
- * So each notes where the next phase begins in a slot of its own, and then points
- * the state at that slot. The keeper has two, and never writes to the one in force. */
+/* Either the rank or its keeper can end a phase, and may die or be stopped halfway. So each writes the next
+ * phase's start and baselines to a slot of its own, and then switches the state to that slot in one
+ * store. The keeper alternates between two slots, and never writes to the current one. */
 enum { RANK_SLOT, SLOTS = 3 };
 
-/* The state is the slot in force, these bits, and from STATE_INDEX up the phase's number. */
+/* The state holds the current slot, STATE_HELD, and the phase's number times STATE_INDEX. */
 enum {
     STATE_SLOT = 3,
-    STATE_HELD = 4, /* by the rank, which is cutting or has ended: the keeper must not cut */
+    STATE_HELD = 4, /* the rank is ending the phase, or has finished: the keeper must not end it */
     STATE_INDEX = 8,
 };
 
 struct phase_start {
     int64_t time;
-    uint64_t ticks;  /* how many intervals had ended */
-    uint64_t pauses; /* as below */
+    uint64_t ticks;  /* how many periods of GOMON_INTERVAL had ended */
+    uint64_t pauses; /* as in open_phase_record */
     struct lapses lapses; /* of the run until then */
 };
 
-/* Only in live counters, once, before any cells. */
+/* Live files only, once, before any cells: the phase that is under way. */
 struct open_phase_record {
     struct record record;
     uint64_t state;
     uint64_t pauses; /* how often counting was turned off or on again: odd while it is off */
-    uint64_t kept;   /* 1 while the rank counts on a keeper */
+    uint64_t kept;   /* 1 while the rank relies on a keeper to watch it */
     struct phase_start starts[SLOTS];
     char name[NAME_SIZE];
 };
 
-/* Only in live counters, before each record of cells: what they held when the open
- * phase began. It has the keeper's slots only if phases are timed. */
+/* Live files only, before each record of cells: what those cells held when the open phase began.
+ * The keeper's slots exist only with GOMON_INTERVAL. */
 struct baseline_record {
     struct record record;
     volume slots[][CELLS_PER_BLOCK];

@@ -17,7 +17,7 @@ static struct dependents {
 } by_handle[1 << HANDLE_BITS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* By the low half, since the other is garbage where a handle is an int. */
+/* Hashes the low 32 bits, since the rest is garbage where a handle is an int. */
 static struct dependents *dependents_of(uint32_t handle) { return &by_handle[handle * 0x9e3779b1u >> (32 - HANDLE_BITS)]; }
 
 static void depend(struct dependents *dependents, struct memo *memo) {
@@ -52,7 +52,7 @@ void site_forget_all(void) {
     memo_forget_all();
 }
 
-/* The first slot that is out of date, or else each in turn. */
+/* The slot to overwrite: the first stale one, or else each in turn. */
 static struct memo *vacancy(struct memo *home, uint64_t epoch) {
     static THREAD_LOCAL unsigned turn;
     for (struct memo *memo = home; memo < home + MEMO_WAYS; memo++)
@@ -84,7 +84,7 @@ void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, 
     }
     most = most < INT32_MAX ? most : INT32_MAX;
 
-    /* Where freeing either handle forgets all memos anyway, threads that keep missing need not take turns. */
+    /* Where freeing either handle forgets all memos anyway, threads that keep missing need not take the lock. */
     uint64_t epoch = memo_epoch;
     struct dependents *of_comm = dependents_of(key->comm), *of_type = key->is_sized ? dependents_of(key->type) : of_comm;
     bool is_tracked = of_comm->count != TOO_MANY || of_type->count != TOO_MANY;

@@ -1,19 +1,18 @@
-/* Remembers which cell a call's arguments led to, so that a repeat of the call
- * takes one lookup instead of three. Programs loop, so each memo also remembers the one
- * that came after it, and a call that comes in its turn takes none. Each thread has its own table. */
+/* A *memo* caches the cell that a call's arguments led to, so that a repeat of the call takes one lookup instead
+ * of three. Programs loop, so a memo also points to the memo that came after it, and a call that comes in the
+ * same order needs no lookup. Each thread has its own table. Advancing the epoch invalidates all memos at once. */
 #ifndef GOMON_MEMO_H
 #define GOMON_MEMO_H
 
 #include "tally.h"
 
-/* The peer of a call that has no such argument. It is no int, so the compiler can tell. */
+/* The peer of a call that has no such argument. It is outside the range of int, so the compiler drops the comparison. */
 #define MEMO_NO_PEER INT64_MIN
 
-/* The arguments that decide where a call is counted. The words need not be in
- * any normal form: one that differs only misses. */
+/* The arguments that decide where a call is counted. Handles are taken as passed: garbage in their upper half only causes a miss. */
 struct memo_key {
-    unsigned call; /* under MEMO_CALLS */
-    bool is_sized; /* or else it has no type or count */
+    unsigned call; /* the wrapper's number, under MEMO_CALLS */
+    bool is_sized; /* false if the call has no type or count */
     uintptr_t comm, type;
     int64_t peer, count;
     const void *caller;
@@ -27,7 +26,7 @@ void memo_forget_all(void);
 /* The same for a change to one handle. Only if many memos depend on it are all forgotten. */
 void memo_forget(uintptr_t handle);
 
-/* How often either has been called. */
+/* How often memo_forget or memo_forget_all has been called. */
 extern HIDDEN _Atomic uint64_t memo_changes;
 
 /* Sites have an epoch of their own, since they do not depend on handles. */
@@ -54,14 +53,14 @@ INLINE struct memo *memo_home(struct memo_key key) {
     return &tally_shard.memos[(mixed * 0x9e3779b1u >> (32 - MEMO_BITS)) + (key.is_sized ? magnitude(key.count) : 0)];
 }
 
-/* Whether the memo is of this key, if the count is left aside. */
+/* Whether the memo matches the key in all but the count. */
 INLINE bool memo_is_like(const struct memo *memo, struct memo_key key) {
     return likely(memo->stamp == relaxed(memo_epoch) + key.call) && likely(memo->comm == key.comm) &&
            (!key.is_sized || likely(memo->type == key.type)) && (key.peer == MEMO_NO_PEER || likely(memo->peer == key.peer)) &&
            likely(memo->site->caller == key.caller);
 }
 
-/* The memo that followed the last one before, if it is of this very key, or else NULL. */
+/* The successor of the last memo used, if it matches the key with its count, or else NULL. */
 INLINE struct memo *memo_expected(struct memo_key key) {
     struct memo *memo = tally_shard.recent_memos[key.is_sized]->successor;
     if (!memo_is_like(memo, key) || (key.is_sized && unlikely(memo->count != key.count)))
@@ -69,7 +68,7 @@ INLINE struct memo *memo_expected(struct memo_key key) {
     return tally_shard.recent_memos[key.is_sized] = memo;
 }
 
-/* Makes it the memo that is expected after the last one, with this count. */
+/* Makes the memo, with the key's count, the successor of the last memo used. */
 INLINE struct memo *memo_follow(struct memo *memo, struct memo_key key) {
     struct memo **recent = &tally_shard.recent_memos[key.is_sized];
     memo->count = key.count;
@@ -77,7 +76,7 @@ INLINE struct memo *memo_follow(struct memo *memo, struct memo_key key) {
     return *recent = (*recent)->successor = memo;
 }
 
-/* The memo of a key in any order of calls, or NULL. */
+/* Looks the key up in the table; NULL if it has no memo. */
 INLINE struct memo *memo_find(struct memo_key key) {
     if (unlikely(!tally_shard.memos))
         return NULL;
@@ -88,8 +87,7 @@ INLINE struct memo *memo_find(struct memo_key key) {
     return NULL;
 }
 
-/* Notes the cell in which this thread counted the call. The changes are memo_changes from
- * before the handles were looked up. */
+/* Caches the cell in which this thread counted the call. Pass memo_changes as it was before the handles were looked up. */
 void memo_note(const struct memo_key *key, uint64_t changes, struct cell *cell, uint64_t type_size, struct site *site,
                struct comm *identity);
 

@@ -1,4 +1,4 @@
-/* What each thread has to itself: the index of its cells, its memos and its sites. */
+/* A *shard* is one thread's private state: the index of its cells, its memos (memo.h) and its call sites. */
 #ifndef GOMON_SHARD_H
 #define GOMON_SHARD_H
 
@@ -6,27 +6,27 @@
 #include "layout.h"
 
 enum {
-    MEMO_CALLS = 1024,
+    MEMO_CALLS = 1024, /* above the number of any wrapper; epochs advance in steps of this */
     MEMO_BITS = 10,
-    MEMO_WAYS = 4, /* a key is in its home slot or one of the next */
+    MEMO_WAYS = 4, /* associativity: a key is in the slot that it hashes to, or one of the next */
     MEMO_MAX_MAGNITUDE = 32,
     MEMO_SLOTS = (1 << MEMO_BITS) + MEMO_MAX_MAGNITUDE + MEMO_WAYS,
 };
 
-/* One thread's knowledge of one place that calls one function. It is never freed. */
+/* What one thread caches about calls of one MPI function from one return address. It is never freed. */
 struct site {
     const void *caller;
-    uint64_t stamp; /* the epoch plus the call */
-    void *next;     /* the function to call */
-    uint32_t mark;                /* for the thread's record */
-    uint32_t number;              /* for the keys of cells: the function's own if there is no record */
-    int64_t skip;                 /* calls to let pass before the next is clocked, while the thread samples */
+    uint64_t stamp;  /* site_epoch plus the wrapper's number; the site is stale once the epoch moves */
+    void *next;      /* the function that the wrapper passes the call to */
+    uint32_t mark;   /* the value for thread_record.last */
+    uint32_t number; /* for the keys of cells: the site's number, or the function's if the site has no record */
+    int64_t skip;    /* calls to let pass before the next is clocked, while the thread samples */
     struct cell *calls, *time;
-    bool is_timed, is_poll, calls_back;
-    int32_t range, drawn;          /* how skip was drawn: see sampling.c */
-    int64_t since_walk, next_walk; /* ns in its calls since its stack was last due, and at which it is due again */
+    bool is_timed, is_poll, has_nested_calls;
+    int32_t range, drawn;          /* skip started as drawn, a random number below range */
+    int64_t since_walk, next_walk; /* ns in its calls since the last stack sample, and the ns at which the next is due */
 
-    /* Whom its last call waited for, as of a number of memo_changes, and the cell of that wait. */
+    /* The peer that the last call waited for, and the cell of that wait. Valid while memo_changes equals changes. */
     struct {
         uintptr_t object;
         int peer, kind;
@@ -34,39 +34,39 @@ struct site {
         struct cell *cell;
     } waited;
 
-    /* The communicator and source of its last receive, as of a number of memo_changes, and their cell. */
+    /* The source and communicator of the last receive, and their CELL_POSTED. Valid while memo_changes equals changes. */
     int source;
     uintptr_t comm;
     uint64_t changes;
     struct cell *posted;
-    struct cell nowhere; /* stands in where there is no such cell */
+    struct cell nowhere; /* a dummy, for a receive that has no such cell */
 
     int64_t drawn_at; /* the time at which skip was drawn */
 
-    uint32_t frame_size, return_offset; /* of a function of the Fortran bindings, to get at its caller */
+    uint32_t frame_size, return_offset; /* if the caller is a Fortran binding: where its own return address lies */
 };
 
 enum { SITE_BITS = 10 };
 
-/* No word of the keeper's clock. */
+/* A value that the keeper's clock word never has. */
 #define NOT_SAMPLING UINT64_MAX
 
 struct memo {
-    _Alignas(32) volume message; /* what the latest count adds to the cell */
-    uint64_t stamp;              /* the epoch plus the call */
+    _Alignas(32) volume message; /* what a call with this count adds to the cell */
+    uint64_t stamp;              /* memo_epoch plus the wrapper's number */
     uintptr_t comm, type;
     int peer, count;
-    struct memo *successor; /* the one that was used next, the last time */
+    struct memo *successor; /* the memo that was used after this one last time */
     struct cell *cell;
     struct site *site;
     struct comm *identity;
     uint32_t type_size;
-    uint32_t least_count, more_counts; /* the counts that share the cell */
+    uint32_t least_count, more_counts; /* counts from least_count to their sum fall in the cell's size bucket */
 };
 
-/* A thread's index of its cells. When the thread ends, the next one inherits it. */
+/* When a thread ends, the next new thread inherits its shard. */
 struct shard {
-    struct cell **slots;
+    struct cell **slots; /* a hash table of the thread's cells */
     unsigned shift;
     size_t count;
     struct cell *unused, *end; /* what is left of the newest block */
@@ -76,8 +76,8 @@ struct shard {
     struct site **recent_sites;
     struct map *sites;
     struct thread_record *thread;
-    uint64_t clock_word; /* as the thread last saw it while it samples its calls, or else NOT_SAMPLING */
-    int64_t booked;      /* the ns of all its calls */
+    uint64_t clock_word; /* the keeper's clock word when the thread began to sample, or NOT_SAMPLING */
+    int64_t booked;      /* the ns recorded for all the thread's calls, and those that timer_restart excluded */
     int64_t paid_until;  /* see sampling.c */
 };
 
@@ -89,7 +89,7 @@ extern HIDDEN struct memo shard_no_memo;
 extern HIDDEN struct site *shard_no_sites[1 << SITE_BITS];
 extern HIDDEN struct thread_record shard_no_thread; /* a user-level thread can end its call on a thread that has made none */
 
-/* Gives this thread the shard of one that has ended, if there is any, and has its own passed on in turn. */
+/* Gives this thread the shard of one that has ended, if there is any, and arranges to pass the shard on when this one ends. */
 void shard_adopt(void);
 
 #endif

@@ -25,7 +25,7 @@ INLINE bool cell_has_key(const struct cell *cell, union cell_key key) {
     return cell->key.words[0] == key.words[0] && cell->key.words[1] == key.words[1];
 }
 
-/* Hidden from the compiler, which would build it from two words at each use. */
+/* Defined in tally.c, or the compiler would build the vector from two words at each use. */
 extern HIDDEN const volume one_empty_message;
 
 INLINE void cell_add_volume(struct cell *cell, volume more) { *(volatile volume *)&cell->volume += more; }
@@ -36,17 +36,17 @@ INLINE void cell_add(struct cell *cell, uint64_t bytes) {
     cell_add_volume(cell, message);
 }
 
-/* The same with no bytes. */
+/* Counts a message of no bytes. */
 INLINE void cell_count(struct cell *cell) { cell->volume[MSGS]++; }
 
 /* This thread's cell for a key. NULL, with the profile marked as lossy, when memory runs out. */
 struct cell *tally_cell(union cell_key key);
 
-/* The same within the limits: NULL too for an unlisted communicator, and for a new key once the cells are full. */
+/* As tally_cell within the limits of bounds.h: NULL too for an unlisted communicator, and for a new key once the cells are full. */
 struct cell *tally_bounded_cell(union cell_key key);
 bool tally_is_full(void);
 
-/* Counts a message that has no such cell. The layer that knows communicators sets it. */
+/* Counts a message for which tally_bounded_cell has no cell. It points to overflow_count, in the layer above. */
 extern HIDDEN void (*tally_overflow)(union cell_key key, uint64_t bytes);
 
 void tally_elsewhere(union cell_key key, uint64_t bytes);

@@ -1,4 +1,4 @@
-#include "life.h"
+#include "file_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 
 #include "base.h"
 
-/* High numbers leave the program those that it would have got. */
+/* The lock's descriptor gets a high number, so that the program's own files get the numbers that they would without gomon. */
 enum { HIGHEST_DESCRIPTOR = 1023, LOWEST_DESCRIPTOR = 63 };
 
 static int held = -1;
@@ -31,10 +31,10 @@ static bool mapping_keeps_lock(const char *path, int fd) {
     return keeps;
 }
 
-void life_lock(const char *path, int fd) {
-    life_release();
+void file_lock_take(const char *path, int fd) {
+    file_lock_release();
     bool needs_descriptor = !mapping_keeps_lock(path, fd);
-    /* A reader that is looking holds it up briefly. */
+    /* A reader that tests whether the rank lives holds a shared lock for a moment. */
     for (int tries = 0; is_refused(fd) && tries < 1000; tries++)
         usleep(1000);
     if (needs_descriptor && fstat(fd, &held_info) == 0)
@@ -42,10 +42,10 @@ void life_lock(const char *path, int fd) {
             held = fcntl(fd, F_DUPFD_CLOEXEC, least);
 }
 
-void life_release(void) {
+void file_lock_release(void) {
     int fd = held, error = errno;
     held = -1;
-    /* The program may have closed it, and given its number to a file of its own. */
+    /* The program may have closed the descriptor, and given its number to a file of its own. */
     struct stat info;
     if (fd >= 0 && fstat(fd, &info) == 0 && info.st_dev == held_info.st_dev && info.st_ino == held_info.st_ino)
         close(fd);
