@@ -16,7 +16,7 @@ enum { TRAMPOLINES = 32 };
 
 static void *_Atomic functions[TRAMPOLINES];
 
-/* On the fast path, a call that is not clocked reads errhandler_has_run only if timer_has_news; timer_interrupt sees to that. */
+/* On the fast path, a call that is not clocked reads errhandler_has_run only if timer_needs_reading; timer_interrupt sees to that. */
 static void note_run(void) {
     errhandler_has_run = true;
     timer_interrupt();

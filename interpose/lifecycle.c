@@ -103,9 +103,9 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 int around_Finalize(Finalize_fn *next) {
     tools_drop_unclaimed();
     run_set_finalizing(true);
-    timer_pin();
+    timer_save_outer_call();
     int error = next();
-    timer_unpin();
+    timer_drop_outer_call();
     error = set_initialized(error, false);
     run_set_finalizing(false);
     return error;
@@ -126,9 +126,9 @@ int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
     world_demote_session(ended);
     run_set_finalizing(true);
-    timer_pin();
+    timer_save_outer_call();
     int error = next(session);
-    timer_unpin();
+    timer_drop_outer_call();
     if (!has_failed(error)) {
         world_remove_session(ended);
         follow_mpi();

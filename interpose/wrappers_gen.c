@@ -462,7 +462,7 @@ INLINE int repeat_Send(bool is_clocked, struct site *site, const struct memo *me
     timer_enter(thread, site);
     int error = ((Send_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -523,7 +523,7 @@ static __attribute__((noinline)) int handle_Send(void *buf, int count, handle ty
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -590,7 +590,7 @@ INLINE int repeat_Isend(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Isend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -645,7 +645,7 @@ static __attribute__((noinline)) int handle_Isend(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -718,7 +718,7 @@ static __attribute__((noinline)) int handle_Send_init(void *buf, int count, hand
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -763,7 +763,7 @@ INLINE int repeat_Send_c(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Send_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -824,7 +824,7 @@ static __attribute__((noinline)) int handle_Send_c(void *buf, int64_t count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -891,7 +891,7 @@ INLINE int repeat_Isend_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Isend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -946,7 +946,7 @@ static __attribute__((noinline)) int handle_Isend_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1019,7 +1019,7 @@ static __attribute__((noinline)) int handle_Send_init_c(void *buf, int64_t count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1057,7 +1057,7 @@ INLINE int repeat_Bsend(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Bsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -1109,7 +1109,7 @@ static __attribute__((noinline)) int handle_Bsend(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     tally_shard.last = NULL;
@@ -1172,7 +1172,7 @@ INLINE int repeat_Ibsend(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Ibsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -1226,7 +1226,7 @@ static __attribute__((noinline)) int handle_Ibsend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1299,7 +1299,7 @@ static __attribute__((noinline)) int handle_Bsend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1338,7 +1338,7 @@ INLINE int repeat_Bsend_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Bsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -1390,7 +1390,7 @@ static __attribute__((noinline)) int handle_Bsend_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     tally_shard.last = NULL;
@@ -1453,7 +1453,7 @@ INLINE int repeat_Ibsend_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Ibsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -1507,7 +1507,7 @@ static __attribute__((noinline)) int handle_Ibsend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1580,7 +1580,7 @@ static __attribute__((noinline)) int handle_Bsend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1626,7 +1626,7 @@ INLINE int repeat_Ssend(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Ssend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -1687,7 +1687,7 @@ static __attribute__((noinline)) int handle_Ssend(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -1754,7 +1754,7 @@ INLINE int repeat_Issend(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Issend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -1809,7 +1809,7 @@ static __attribute__((noinline)) int handle_Issend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1882,7 +1882,7 @@ static __attribute__((noinline)) int handle_Ssend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -1927,7 +1927,7 @@ INLINE int repeat_Ssend_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Ssend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -1988,7 +1988,7 @@ static __attribute__((noinline)) int handle_Ssend_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2055,7 +2055,7 @@ INLINE int repeat_Issend_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Issend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -2110,7 +2110,7 @@ static __attribute__((noinline)) int handle_Issend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2183,7 +2183,7 @@ static __attribute__((noinline)) int handle_Ssend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2228,7 +2228,7 @@ INLINE int repeat_Rsend(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Rsend_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -2289,7 +2289,7 @@ static __attribute__((noinline)) int handle_Rsend(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2356,7 +2356,7 @@ INLINE int repeat_Irsend(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Irsend_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -2411,7 +2411,7 @@ static __attribute__((noinline)) int handle_Irsend(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2484,7 +2484,7 @@ static __attribute__((noinline)) int handle_Rsend_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2529,7 +2529,7 @@ INLINE int repeat_Rsend_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Rsend_c_fn *)site->next)(buf, count, type, dest, tag, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -2590,7 +2590,7 @@ static __attribute__((noinline)) int handle_Rsend_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2657,7 +2657,7 @@ INLINE int repeat_Irsend_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Irsend_c_fn *)site->next)(buf, count, type, dest, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -2712,7 +2712,7 @@ static __attribute__((noinline)) int handle_Irsend_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2785,7 +2785,7 @@ static __attribute__((noinline)) int handle_Rsend_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -2834,7 +2834,7 @@ INLINE int repeat_Sendrecv(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Sendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -2902,7 +2902,7 @@ static __attribute__((noinline)) int handle_Sendrecv(void *sendbuf, int sendcoun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -2975,7 +2975,7 @@ INLINE int repeat_Isendrecv(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Isendrecv_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -3035,7 +3035,7 @@ static __attribute__((noinline)) int handle_Isendrecv(void *sendbuf, int sendcou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3114,7 +3114,7 @@ INLINE int repeat_Sendrecv_c(bool is_clocked, struct site *site, const struct me
     timer_enter(thread, site);
     int error = ((Sendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -3182,7 +3182,7 @@ static __attribute__((noinline)) int handle_Sendrecv_c(void *sendbuf, int64_t se
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3255,7 +3255,7 @@ INLINE int repeat_Isendrecv_c(bool is_clocked, struct site *site, const struct m
     timer_enter(thread, site);
     int error = ((Isendrecv_c_fn *)site->next)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -3315,7 +3315,7 @@ static __attribute__((noinline)) int handle_Isendrecv_c(void *sendbuf, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3394,7 +3394,7 @@ INLINE int repeat_Sendrecv_replace(bool is_clocked, struct site *site, const str
     timer_enter(thread, site);
     int error = ((Sendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -3462,7 +3462,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace(void *buf, int coun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3535,7 +3535,7 @@ INLINE int repeat_Isendrecv_replace(bool is_clocked, struct site *site, const st
     timer_enter(thread, site);
     int error = ((Isendrecv_replace_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -3595,7 +3595,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace(void *buf, int cou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3674,7 +3674,7 @@ INLINE int repeat_Sendrecv_replace_c(bool is_clocked, struct site *site, const s
     timer_enter(thread, site);
     int error = ((Sendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -3742,7 +3742,7 @@ static __attribute__((noinline)) int handle_Sendrecv_replace_c(void *buf, int64_
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -3815,7 +3815,7 @@ INLINE int repeat_Isendrecv_replace_c(bool is_clocked, struct site *site, const 
     timer_enter(thread, site);
     int error = ((Isendrecv_replace_c_fn *)site->next)(buf, count, type, dest, sendtag, source, recvtag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -3875,7 +3875,7 @@ static __attribute__((noinline)) int handle_Isendrecv_replace_c(void *buf, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3950,7 +3950,7 @@ static __attribute__((noinline)) int handle_Psend_init(void *buf, int partitions
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -3995,7 +3995,7 @@ static __attribute__((noinline)) int handle_Psend_init_c(void *buf, int partitio
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4040,7 +4040,7 @@ INLINE int repeat_Put(bool is_clocked, struct site *site, const struct memo *mem
     timer_enter(thread, site);
     int error = ((Put_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -4101,7 +4101,7 @@ static __attribute__((noinline)) int handle_Put(void *buf, int count, handle typ
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4168,7 +4168,7 @@ INLINE int repeat_Rput(bool is_clocked, struct site *site, const struct memo *me
     timer_enter(thread, site);
     int error = ((Rput_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -4223,7 +4223,7 @@ static __attribute__((noinline)) int handle_Rput(void *buf, int count, handle ty
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4296,7 +4296,7 @@ INLINE int repeat_Put_c(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Put_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -4357,7 +4357,7 @@ static __attribute__((noinline)) int handle_Put_c(void *buf, int64_t count, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4424,7 +4424,7 @@ INLINE int repeat_Rput_c(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Rput_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, win, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -4479,7 +4479,7 @@ static __attribute__((noinline)) int handle_Rput_c(void *buf, int64_t count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4552,7 +4552,7 @@ INLINE int repeat_Accumulate(bool is_clocked, struct site *site, const struct me
     timer_enter(thread, site);
     int error = ((Accumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -4613,7 +4613,7 @@ static __attribute__((noinline)) int handle_Accumulate(void *buf, int count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4680,7 +4680,7 @@ INLINE int repeat_Raccumulate(bool is_clocked, struct site *site, const struct m
     timer_enter(thread, site);
     int error = ((Raccumulate_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -4735,7 +4735,7 @@ static __attribute__((noinline)) int handle_Raccumulate(void *buf, int count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -4808,7 +4808,7 @@ INLINE int repeat_Accumulate_c(bool is_clocked, struct site *site, const struct 
     timer_enter(thread, site);
     int error = ((Accumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -4869,7 +4869,7 @@ static __attribute__((noinline)) int handle_Accumulate_c(void *buf, int64_t coun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -4936,7 +4936,7 @@ INLINE int repeat_Raccumulate_c(bool is_clocked, struct site *site, const struct
     timer_enter(thread, site);
     int error = ((Raccumulate_c_fn *)site->next)(buf, count, type, target, offset, target_count, target_type, op, win, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -4991,7 +4991,7 @@ static __attribute__((noinline)) int handle_Raccumulate_c(void *buf, int64_t cou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5068,7 +5068,7 @@ static __attribute__((noinline)) int handle_Get(void *buf, int count, handle typ
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5111,7 +5111,7 @@ static __attribute__((noinline)) int handle_Rget(void *buf, int count, handle ty
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5159,7 +5159,7 @@ static __attribute__((noinline)) int handle_Get_c(void *buf, int64_t count, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5202,7 +5202,7 @@ static __attribute__((noinline)) int handle_Rget_c(void *buf, int64_t count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5251,7 +5251,7 @@ static __attribute__((noinline)) int handle_Get_accumulate(void *buf, int count,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5295,7 +5295,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate(void *buf, int count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5344,7 +5344,7 @@ static __attribute__((noinline)) int handle_Get_accumulate_c(void *buf, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5388,7 +5388,7 @@ static __attribute__((noinline)) int handle_Rget_accumulate_c(void *buf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5436,7 +5436,7 @@ static __attribute__((noinline)) int handle_Fetch_and_op(void *buf, void *result
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5483,7 +5483,7 @@ static __attribute__((noinline)) int handle_Compare_and_swap(void *buf, void *co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5531,7 +5531,7 @@ static __attribute__((noinline)) int handle_Barrier(handle comm) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5581,7 +5581,7 @@ static __attribute__((noinline)) int handle_Ibarrier(handle comm, void *request)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5626,7 +5626,7 @@ static __attribute__((noinline)) int handle_Barrier_init(handle comm, handle inf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5671,7 +5671,7 @@ static __attribute__((noinline)) int handle_MPIX_Barrier_init(handle comm, handl
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5717,7 +5717,7 @@ INLINE int repeat_Bcast(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Bcast_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -5779,7 +5779,7 @@ static __attribute__((noinline)) int handle_Bcast(void *buf, int count, handle t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -5854,7 +5854,7 @@ INLINE int repeat_Ibcast(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Ibcast_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -5909,7 +5909,7 @@ static __attribute__((noinline)) int handle_Ibcast(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -5984,7 +5984,7 @@ static __attribute__((noinline)) int handle_Bcast_init(void *buf, int count, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6030,7 +6030,7 @@ INLINE int repeat_Bcast_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Bcast_c_fn *)site->next)(buf, count, type, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -6092,7 +6092,7 @@ static __attribute__((noinline)) int handle_Bcast_c(void *buf, int64_t count, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6167,7 +6167,7 @@ INLINE int repeat_Ibcast_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Ibcast_c_fn *)site->next)(buf, count, type, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -6222,7 +6222,7 @@ static __attribute__((noinline)) int handle_Ibcast_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6297,7 +6297,7 @@ static __attribute__((noinline)) int handle_Bcast_init_c(void *buf, int64_t coun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6343,7 +6343,7 @@ static __attribute__((noinline)) int handle_MPIX_Bcast_init(void *buf, int count
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6389,7 +6389,7 @@ INLINE int repeat_Scatter(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Scatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -6451,7 +6451,7 @@ static __attribute__((noinline)) int handle_Scatter(void *sendbuf, int sendcount
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6526,7 +6526,7 @@ INLINE int repeat_Iscatter(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Iscatter_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -6581,7 +6581,7 @@ static __attribute__((noinline)) int handle_Iscatter(void *sendbuf, int sendcoun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6656,7 +6656,7 @@ static __attribute__((noinline)) int handle_Scatter_init(void *sendbuf, int send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6702,7 +6702,7 @@ INLINE int repeat_Scatter_c(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Scatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -6764,7 +6764,7 @@ static __attribute__((noinline)) int handle_Scatter_c(void *sendbuf, int64_t sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -6839,7 +6839,7 @@ INLINE int repeat_Iscatter_c(bool is_clocked, struct site *site, const struct me
     timer_enter(thread, site);
     int error = ((Iscatter_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -6894,7 +6894,7 @@ static __attribute__((noinline)) int handle_Iscatter_c(void *sendbuf, int64_t se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -6969,7 +6969,7 @@ static __attribute__((noinline)) int handle_Scatter_init_c(void *sendbuf, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7015,7 +7015,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatter_init(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7067,7 +7067,7 @@ static __attribute__((noinline)) int handle_Scatterv(void *sendbuf, void *sendco
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7118,7 +7118,7 @@ static __attribute__((noinline)) int handle_Iscatterv(void *sendbuf, void *sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7164,7 +7164,7 @@ static __attribute__((noinline)) int handle_Scatterv_init(void *sendbuf, void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7216,7 +7216,7 @@ static __attribute__((noinline)) int handle_Scatterv_c(void *sendbuf, void *send
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7267,7 +7267,7 @@ static __attribute__((noinline)) int handle_Iscatterv_c(void *sendbuf, void *sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7313,7 +7313,7 @@ static __attribute__((noinline)) int handle_Scatterv_init_c(void *sendbuf, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7359,7 +7359,7 @@ static __attribute__((noinline)) int handle_MPIX_Scatterv_init(void *sendbuf, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7405,7 +7405,7 @@ INLINE int repeat_Gather(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Gather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -7467,7 +7467,7 @@ static __attribute__((noinline)) int handle_Gather(void *sendbuf, int sendcount,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7542,7 +7542,7 @@ INLINE int repeat_Igather(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Igather_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -7597,7 +7597,7 @@ static __attribute__((noinline)) int handle_Igather(void *sendbuf, int sendcount
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7672,7 +7672,7 @@ static __attribute__((noinline)) int handle_Gather_init(void *sendbuf, int sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7718,7 +7718,7 @@ INLINE int repeat_Gather_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Gather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -7780,7 +7780,7 @@ static __attribute__((noinline)) int handle_Gather_c(void *sendbuf, int64_t send
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -7855,7 +7855,7 @@ INLINE int repeat_Igather_c(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Igather_c_fn *)site->next)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -7910,7 +7910,7 @@ static __attribute__((noinline)) int handle_Igather_c(void *sendbuf, int64_t sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -7985,7 +7985,7 @@ static __attribute__((noinline)) int handle_Gather_init_c(void *sendbuf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8031,7 +8031,7 @@ static __attribute__((noinline)) int handle_MPIX_Gather_init(void *sendbuf, int 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8083,7 +8083,7 @@ static __attribute__((noinline)) int handle_Gatherv(void *sendbuf, int sendcount
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8134,7 +8134,7 @@ static __attribute__((noinline)) int handle_Igatherv(void *sendbuf, int sendcoun
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8180,7 +8180,7 @@ static __attribute__((noinline)) int handle_Gatherv_init(void *sendbuf, int send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8232,7 +8232,7 @@ static __attribute__((noinline)) int handle_Gatherv_c(void *sendbuf, int64_t sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8283,7 +8283,7 @@ static __attribute__((noinline)) int handle_Igatherv_c(void *sendbuf, int64_t se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8329,7 +8329,7 @@ static __attribute__((noinline)) int handle_Gatherv_init_c(void *sendbuf, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8375,7 +8375,7 @@ static __attribute__((noinline)) int handle_MPIX_Gatherv_init(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8421,7 +8421,7 @@ INLINE int repeat_Reduce(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Reduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -8483,7 +8483,7 @@ static __attribute__((noinline)) int handle_Reduce(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8558,7 +8558,7 @@ INLINE int repeat_Ireduce(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Ireduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -8613,7 +8613,7 @@ static __attribute__((noinline)) int handle_Ireduce(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8688,7 +8688,7 @@ static __attribute__((noinline)) int handle_Reduce_init(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -8734,7 +8734,7 @@ INLINE int repeat_Reduce_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Reduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -8796,7 +8796,7 @@ static __attribute__((noinline)) int handle_Reduce_c(void *sendbuf, void *recvbu
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -8871,7 +8871,7 @@ INLINE int repeat_Ireduce_c(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Ireduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, root, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -8926,7 +8926,7 @@ static __attribute__((noinline)) int handle_Ireduce_c(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9001,7 +9001,7 @@ static __attribute__((noinline)) int handle_Reduce_init_c(void *sendbuf, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9047,7 +9047,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_init(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9100,7 +9100,7 @@ static __attribute__((noinline)) int handle_Allgather(void *sendbuf, int sendcou
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9152,7 +9152,7 @@ static __attribute__((noinline)) int handle_Iallgather(void *sendbuf, int sendco
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9199,7 +9199,7 @@ static __attribute__((noinline)) int handle_Allgather_init(void *sendbuf, int se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9252,7 +9252,7 @@ static __attribute__((noinline)) int handle_Allgather_c(void *sendbuf, int64_t s
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9304,7 +9304,7 @@ static __attribute__((noinline)) int handle_Iallgather_c(void *sendbuf, int64_t 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9351,7 +9351,7 @@ static __attribute__((noinline)) int handle_Allgather_init_c(void *sendbuf, int6
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9398,7 +9398,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgather_init(void *sendbuf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9451,7 +9451,7 @@ static __attribute__((noinline)) int handle_Allgatherv(void *sendbuf, int sendco
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9503,7 +9503,7 @@ static __attribute__((noinline)) int handle_Iallgatherv(void *sendbuf, int sendc
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9550,7 +9550,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init(void *sendbuf, int s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9603,7 +9603,7 @@ static __attribute__((noinline)) int handle_Allgatherv_c(void *sendbuf, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9655,7 +9655,7 @@ static __attribute__((noinline)) int handle_Iallgatherv_c(void *sendbuf, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9702,7 +9702,7 @@ static __attribute__((noinline)) int handle_Allgatherv_init_c(void *sendbuf, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9749,7 +9749,7 @@ static __attribute__((noinline)) int handle_MPIX_Allgatherv_init(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -9795,7 +9795,7 @@ INLINE int repeat_Allreduce(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Allreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -9857,7 +9857,7 @@ static __attribute__((noinline)) int handle_Allreduce(void *sendbuf, void *recvb
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -9932,7 +9932,7 @@ INLINE int repeat_Iallreduce(bool is_clocked, struct site *site, const struct me
     timer_enter(thread, site);
     int error = ((Iallreduce_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -9987,7 +9987,7 @@ static __attribute__((noinline)) int handle_Iallreduce(void *sendbuf, void *recv
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10062,7 +10062,7 @@ static __attribute__((noinline)) int handle_Allreduce_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10108,7 +10108,7 @@ INLINE int repeat_Allreduce_c(bool is_clocked, struct site *site, const struct m
     timer_enter(thread, site);
     int error = ((Allreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -10170,7 +10170,7 @@ static __attribute__((noinline)) int handle_Allreduce_c(void *sendbuf, void *rec
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10245,7 +10245,7 @@ INLINE int repeat_Iallreduce_c(bool is_clocked, struct site *site, const struct 
     timer_enter(thread, site);
     int error = ((Iallreduce_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -10300,7 +10300,7 @@ static __attribute__((noinline)) int handle_Iallreduce_c(void *sendbuf, void *re
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10375,7 +10375,7 @@ static __attribute__((noinline)) int handle_Allreduce_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10421,7 +10421,7 @@ static __attribute__((noinline)) int handle_MPIX_Allreduce_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10474,7 +10474,7 @@ static __attribute__((noinline)) int handle_Alltoall(void *sendbuf, int sendcoun
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10526,7 +10526,7 @@ static __attribute__((noinline)) int handle_Ialltoall(void *sendbuf, int sendcou
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10573,7 +10573,7 @@ static __attribute__((noinline)) int handle_Alltoall_init(void *sendbuf, int sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10626,7 +10626,7 @@ static __attribute__((noinline)) int handle_Alltoall_c(void *sendbuf, int64_t se
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10678,7 +10678,7 @@ static __attribute__((noinline)) int handle_Ialltoall_c(void *sendbuf, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10725,7 +10725,7 @@ static __attribute__((noinline)) int handle_Alltoall_init_c(void *sendbuf, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10772,7 +10772,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoall_init(void *sendbuf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10825,7 +10825,7 @@ static __attribute__((noinline)) int handle_Alltoallv(void *sendbuf, void *sendc
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -10877,7 +10877,7 @@ static __attribute__((noinline)) int handle_Ialltoallv(void *sendbuf, void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10924,7 +10924,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -10977,7 +10977,7 @@ static __attribute__((noinline)) int handle_Alltoallv_c(void *sendbuf, void *sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11029,7 +11029,7 @@ static __attribute__((noinline)) int handle_Ialltoallv_c(void *sendbuf, void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11076,7 +11076,7 @@ static __attribute__((noinline)) int handle_Alltoallv_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11123,7 +11123,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallv_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11176,7 +11176,7 @@ static __attribute__((noinline)) int handle_Alltoallw(void *sendbuf, void *sendc
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11228,7 +11228,7 @@ static __attribute__((noinline)) int handle_Ialltoallw(void *sendbuf, void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11275,7 +11275,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11328,7 +11328,7 @@ static __attribute__((noinline)) int handle_Alltoallw_c(void *sendbuf, void *sen
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11380,7 +11380,7 @@ static __attribute__((noinline)) int handle_Ialltoallw_c(void *sendbuf, void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11427,7 +11427,7 @@ static __attribute__((noinline)) int handle_Alltoallw_init_c(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11474,7 +11474,7 @@ static __attribute__((noinline)) int handle_MPIX_Alltoallw_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11526,7 +11526,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter(void *sendbuf, void *
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11577,7 +11577,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter(void *sendbuf, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11623,7 +11623,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11675,7 +11675,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_c(void *sendbuf, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11726,7 +11726,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_c(void *sendbuf, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11772,7 +11772,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_init_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11818,7 +11818,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_init(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11870,7 +11870,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -11921,7 +11921,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -11967,7 +11967,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12019,7 +12019,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_c(void *sendbuf
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12070,7 +12070,7 @@ static __attribute__((noinline)) int handle_Ireduce_scatter_block_c(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12116,7 +12116,7 @@ static __attribute__((noinline)) int handle_Reduce_scatter_block_init_c(void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12162,7 +12162,7 @@ static __attribute__((noinline)) int handle_MPIX_Reduce_scatter_block_init(void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12208,7 +12208,7 @@ INLINE int repeat_Scan(bool is_clocked, struct site *site, const struct memo *me
     timer_enter(thread, site);
     int error = ((Scan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -12270,7 +12270,7 @@ static __attribute__((noinline)) int handle_Scan(void *sendbuf, void *recvbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12345,7 +12345,7 @@ INLINE int repeat_Iscan(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Iscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -12400,7 +12400,7 @@ static __attribute__((noinline)) int handle_Iscan(void *sendbuf, void *recvbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12475,7 +12475,7 @@ static __attribute__((noinline)) int handle_Scan_init(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12521,7 +12521,7 @@ INLINE int repeat_Scan_c(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Scan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -12583,7 +12583,7 @@ static __attribute__((noinline)) int handle_Scan_c(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -12658,7 +12658,7 @@ INLINE int repeat_Iscan_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Iscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -12713,7 +12713,7 @@ static __attribute__((noinline)) int handle_Iscan_c(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12788,7 +12788,7 @@ static __attribute__((noinline)) int handle_Scan_init_c(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12834,7 +12834,7 @@ static __attribute__((noinline)) int handle_MPIX_Scan_init(void *sendbuf, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -12880,7 +12880,7 @@ INLINE int repeat_Exscan(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Exscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -12942,7 +12942,7 @@ static __attribute__((noinline)) int handle_Exscan(void *sendbuf, void *recvbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13017,7 +13017,7 @@ INLINE int repeat_Iexscan(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Iexscan_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -13072,7 +13072,7 @@ static __attribute__((noinline)) int handle_Iexscan(void *sendbuf, void *recvbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13147,7 +13147,7 @@ static __attribute__((noinline)) int handle_Exscan_init(void *sendbuf, void *rec
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13193,7 +13193,7 @@ INLINE int repeat_Exscan_c(bool is_clocked, struct site *site, const struct memo
     timer_enter(thread, site);
     int error = ((Exscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -13255,7 +13255,7 @@ static __attribute__((noinline)) int handle_Exscan_c(void *sendbuf, void *recvbu
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13330,7 +13330,7 @@ INLINE int repeat_Iexscan_c(bool is_clocked, struct site *site, const struct mem
     timer_enter(thread, site);
     int error = ((Iexscan_c_fn *)site->next)(sendbuf, recvbuf, count, type, op, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -13385,7 +13385,7 @@ static __attribute__((noinline)) int handle_Iexscan_c(void *sendbuf, void *recvb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13460,7 +13460,7 @@ static __attribute__((noinline)) int handle_Exscan_init_c(void *sendbuf, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13506,7 +13506,7 @@ static __attribute__((noinline)) int handle_MPIX_Exscan_init(void *sendbuf, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13558,7 +13558,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather(void *sendbuf, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13609,7 +13609,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather(void *sendbuf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13655,7 +13655,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13707,7 +13707,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13758,7 +13758,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgather_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13804,7 +13804,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgather_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13850,7 +13850,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgather_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13902,7 +13902,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv(void *sendbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -13953,7 +13953,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -13999,7 +13999,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14051,7 +14051,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_c(void *sendbuf,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14102,7 +14102,7 @@ static __attribute__((noinline)) int handle_Ineighbor_allgatherv_c(void *sendbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14148,7 +14148,7 @@ static __attribute__((noinline)) int handle_Neighbor_allgatherv_init_c(void *sen
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14194,7 +14194,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_allgatherv_init(void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14246,7 +14246,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall(void *sendbuf, int
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14297,7 +14297,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall(void *sendbuf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14343,7 +14343,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init(void *sendbuf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14395,7 +14395,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_c(void *sendbuf, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14446,7 +14446,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoall_c(void *sendbuf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14492,7 +14492,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoall_init_c(void *sendb
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14538,7 +14538,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoall_init(void *se
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14590,7 +14590,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv(void *sendbuf, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14641,7 +14641,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14687,7 +14687,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14739,7 +14739,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14790,7 +14790,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallv_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14836,7 +14836,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallv_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14882,7 +14882,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallv_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -14935,7 +14935,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw(void *sendbuf, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -14987,7 +14987,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw(void *sendbuf, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15034,7 +15034,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init(void *sendbu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15087,7 +15087,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_c(void *sendbuf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15139,7 +15139,7 @@ static __attribute__((noinline)) int handle_Ineighbor_alltoallw_c(void *sendbuf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15186,7 +15186,7 @@ static __attribute__((noinline)) int handle_Neighbor_alltoallw_init_c(void *send
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15233,7 +15233,7 @@ static __attribute__((noinline)) int handle_MPIX_Neighbor_alltoallw_init(void *s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15281,7 +15281,7 @@ INLINE int repeat_Recv(bool is_clocked, struct site *site, const struct memo *me
     timer_enter(thread, site);
     int error = ((Recv_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -15328,7 +15328,7 @@ static __attribute__((noinline)) int handle_Recv(void *buf, int count, handle ty
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15390,7 +15390,7 @@ INLINE int repeat_Irecv(bool is_clocked, struct site *site, const struct memo *m
     timer_enter(thread, site);
     int error = ((Irecv_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -15429,7 +15429,7 @@ static __attribute__((noinline)) int handle_Irecv(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15498,7 +15498,7 @@ INLINE int repeat_Recv_c(bool is_clocked, struct site *site, const struct memo *
     timer_enter(thread, site);
     int error = ((Recv_c_fn *)site->next)(buf, count, type, source, tag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -15545,7 +15545,7 @@ static __attribute__((noinline)) int handle_Recv_c(void *buf, int64_t count, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -15607,7 +15607,7 @@ INLINE int repeat_Irecv_c(bool is_clocked, struct site *site, const struct memo 
     timer_enter(thread, site);
     int error = ((Irecv_c_fn *)site->next)(buf, count, type, source, tag, comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -15646,7 +15646,7 @@ static __attribute__((noinline)) int handle_Irecv_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15705,7 +15705,7 @@ INLINE int repeat_Mrecv(bool is_clocked, struct site *site, void *buf, int count
     timer_enter(thread, site);
     int error = ((Mrecv_fn *)site->next)(buf, count, type, message, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -15738,7 +15738,7 @@ static __attribute__((noinline)) int handle_Mrecv(void *buf, int count, handle t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -15788,7 +15788,7 @@ INLINE int repeat_Imrecv(bool is_clocked, struct site *site, void *buf, int coun
     timer_enter(thread, site);
     int error = ((Imrecv_fn *)site->next)(buf, count, type, message, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -15825,7 +15825,7 @@ static __attribute__((noinline)) int handle_Imrecv(void *buf, int count, handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15884,7 +15884,7 @@ static __attribute__((noinline)) int handle_Mrecv_c(void *buf, int64_t count, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -15917,7 +15917,7 @@ static __attribute__((noinline)) int handle_Imrecv_c(void *buf, int64_t count, h
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -15957,7 +15957,7 @@ INLINE int repeat_Probe(bool is_clocked, struct site *site, int source, int tag,
     timer_enter(thread, site);
     int error = ((Probe_fn *)site->next)(source, tag, comm, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -16000,7 +16000,7 @@ static __attribute__((noinline)) int handle_Probe(int source, int tag, handle co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16061,7 +16061,7 @@ INLINE int repeat_Mprobe(bool is_clocked, struct site *site, int source, int tag
     timer_enter(thread, site);
     int error = ((Mprobe_fn *)site->next)(source, tag, comm, message, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -16110,7 +16110,7 @@ static __attribute__((noinline)) int handle_Mprobe(int source, int tag, handle c
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16174,7 +16174,7 @@ INLINE int repeat_Iprobe(bool is_clocked, struct site *site, int source, int tag
     timer_enter(thread, site);
     int error = ((Iprobe_fn *)site->next)(source, tag, comm, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -16218,7 +16218,7 @@ static __attribute__((noinline)) int handle_Iprobe(int source, int tag, handle c
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16280,7 +16280,7 @@ INLINE int repeat_Improbe(bool is_clocked, struct site *site, int source, int ta
     timer_enter(thread, site);
     int error = ((Improbe_fn *)site->next)(source, tag, comm, flag, message, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(comm);
@@ -16331,7 +16331,7 @@ static __attribute__((noinline)) int handle_Improbe(int source, int tag, handle 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16391,7 +16391,7 @@ INLINE int repeat_Wait(bool is_clocked, struct site *site, void *request, void *
     timer_enter(thread, site);
     int error = ((Wait_fn *)site->next)(request, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(request);
@@ -16431,7 +16431,7 @@ static __attribute__((noinline)) int handle_Wait(void *request, void *status) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16490,7 +16490,7 @@ INLINE int repeat_Waitall(bool is_clocked, struct site *site, int n, void *reque
     timer_enter(thread, site);
     int error = ((Waitall_fn *)site->next)(n, requests, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -16533,7 +16533,7 @@ static __attribute__((noinline)) int handle_Waitall(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16595,7 +16595,7 @@ INLINE int repeat_Waitany(bool is_clocked, struct site *site, int n, void *reque
     timer_enter(thread, site);
     int error = ((Waitany_fn *)site->next)(n, requests, index, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -16639,7 +16639,7 @@ static __attribute__((noinline)) int handle_Waitany(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16702,7 +16702,7 @@ INLINE int repeat_Waitsome(bool is_clocked, struct site *site, int n, void *requ
     timer_enter(thread, site);
     int error = ((Waitsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -16747,7 +16747,7 @@ static __attribute__((noinline)) int handle_Waitsome(int n, void *requests, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -16807,7 +16807,7 @@ INLINE int repeat_Test(bool is_clocked, struct site *site, void *request, void *
     timer_enter(thread, site);
     int error = ((Test_fn *)site->next)(request, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(request);
@@ -16848,7 +16848,7 @@ static __attribute__((noinline)) int handle_Test(void *request, void *flag, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -16908,7 +16908,7 @@ INLINE int repeat_Testall(bool is_clocked, struct site *site, int n, void *reque
     timer_enter(thread, site);
     int error = ((Testall_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -16952,7 +16952,7 @@ static __attribute__((noinline)) int handle_Testall(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -17014,7 +17014,7 @@ INLINE int repeat_Testany(bool is_clocked, struct site *site, int n, void *reque
     timer_enter(thread, site);
     int error = ((Testany_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -17058,7 +17058,7 @@ static __attribute__((noinline)) int handle_Testany(int n, void *requests, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -17121,7 +17121,7 @@ INLINE int repeat_Testsome(bool is_clocked, struct site *site, int n, void *requ
     timer_enter(thread, site);
     int error = ((Testsome_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(n);
@@ -17166,7 +17166,7 @@ static __attribute__((noinline)) int handle_Testsome(int n, void *requests, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         waiting_end(&waiting);
         return error;
     }
@@ -17220,7 +17220,7 @@ INLINE int repeat_Request_get_status(bool is_clocked, struct site *site, handle 
     timer_enter(thread, site);
     int error = ((Request_get_status_fn *)site->next)(pending, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17253,7 +17253,7 @@ static __attribute__((noinline)) int handle_Request_get_status(handle pending, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17303,7 +17303,7 @@ INLINE int repeat_Request_get_status_all(bool is_clocked, struct site *site, int
     timer_enter(thread, site);
     int error = ((Request_get_status_all_fn *)site->next)(n, requests, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17336,7 +17336,7 @@ static __attribute__((noinline)) int handle_Request_get_status_all(int n, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17386,7 +17386,7 @@ INLINE int repeat_Request_get_status_any(bool is_clocked, struct site *site, int
     timer_enter(thread, site);
     int error = ((Request_get_status_any_fn *)site->next)(n, requests, index, flag, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17419,7 +17419,7 @@ static __attribute__((noinline)) int handle_Request_get_status_any(int n, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17469,7 +17469,7 @@ INLINE int repeat_Request_get_status_some(bool is_clocked, struct site *site, in
     timer_enter(thread, site);
     int error = ((Request_get_status_some_fn *)site->next)(n, requests, result, indices, status);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17502,7 +17502,7 @@ static __attribute__((noinline)) int handle_Request_get_status_some(int n, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17552,7 +17552,7 @@ INLINE int repeat_Parrived(bool is_clocked, struct site *site, handle pending, i
     timer_enter(thread, site);
     int error = ((Parrived_fn *)site->next)(pending, n, flag);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17585,7 +17585,7 @@ static __attribute__((noinline)) int handle_Parrived(handle pending, int n, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17687,7 +17687,7 @@ INLINE int repeat_Pready(bool is_clocked, struct site *site, int n, handle pendi
     timer_enter(thread, site);
     int error = ((Pready_fn *)site->next)(n, pending);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17720,7 +17720,7 @@ static __attribute__((noinline)) int handle_Pready(int n, handle pending) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17770,7 +17770,7 @@ INLINE int repeat_Pready_range(bool is_clocked, struct site *site, int low, int 
     timer_enter(thread, site);
     int error = ((Pready_range_fn *)site->next)(low, high, pending);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17803,7 +17803,7 @@ static __attribute__((noinline)) int handle_Pready_range(int low, int high, hand
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17853,7 +17853,7 @@ INLINE int repeat_Pready_list(bool is_clocked, struct site *site, int n, void *i
     timer_enter(thread, site);
     int error = ((Pready_list_fn *)site->next)(n, indices, pending);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17886,7 +17886,7 @@ static __attribute__((noinline)) int handle_Pready_list(int n, void *indices, ha
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -17936,7 +17936,7 @@ INLINE int repeat_Buffer_detach(bool is_clocked, struct site *site, void *buf, v
     timer_enter(thread, site);
     int error = ((Buffer_detach_fn *)site->next)(buf, length);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -17969,7 +17969,7 @@ static __attribute__((noinline)) int handle_Buffer_detach(void *buf, void *lengt
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18024,7 +18024,7 @@ static __attribute__((noinline)) int handle_Buffer_detach_c(void *buf, void *len
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18052,7 +18052,7 @@ INLINE int repeat_Buffer_flush(bool is_clocked, struct site *site) {
     timer_enter(thread, site);
     int error = ((Buffer_flush_fn *)site->next)();
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18085,7 +18085,7 @@ static __attribute__((noinline)) int handle_Buffer_flush(void) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18140,7 +18140,7 @@ static __attribute__((noinline)) int handle_Buffer_iflush(void *request) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18170,7 +18170,7 @@ INLINE int repeat_Comm_detach_buffer(bool is_clocked, struct site *site, handle 
     timer_enter(thread, site);
     int error = ((Comm_detach_buffer_fn *)site->next)(comm, buf, length);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18203,7 +18203,7 @@ static __attribute__((noinline)) int handle_Comm_detach_buffer(handle comm, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18258,7 +18258,7 @@ static __attribute__((noinline)) int handle_Comm_detach_buffer_c(handle comm, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18286,7 +18286,7 @@ INLINE int repeat_Comm_flush_buffer(bool is_clocked, struct site *site, handle c
     timer_enter(thread, site);
     int error = ((Comm_flush_buffer_fn *)site->next)(comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18319,7 +18319,7 @@ static __attribute__((noinline)) int handle_Comm_flush_buffer(handle comm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18369,7 +18369,7 @@ INLINE int repeat_Comm_iflush_buffer(bool is_clocked, struct site *site, handle 
     timer_enter(thread, site);
     int error = ((Comm_iflush_buffer_fn *)site->next)(comm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18406,7 +18406,7 @@ static __attribute__((noinline)) int handle_Comm_iflush_buffer(handle comm, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -18460,7 +18460,7 @@ INLINE int repeat_Session_detach_buffer(bool is_clocked, struct site *site, hand
     timer_enter(thread, site);
     int error = ((Session_detach_buffer_fn *)site->next)(session, buf, length);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18493,7 +18493,7 @@ static __attribute__((noinline)) int handle_Session_detach_buffer(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18548,7 +18548,7 @@ static __attribute__((noinline)) int handle_Session_detach_buffer_c(handle sessi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18576,7 +18576,7 @@ INLINE int repeat_Session_flush_buffer(bool is_clocked, struct site *site, handl
     timer_enter(thread, site);
     int error = ((Session_flush_buffer_fn *)site->next)(session);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18609,7 +18609,7 @@ static __attribute__((noinline)) int handle_Session_flush_buffer(handle session)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -18659,7 +18659,7 @@ INLINE int repeat_Session_iflush_buffer(bool is_clocked, struct site *site, hand
     timer_enter(thread, site);
     int error = ((Session_iflush_buffer_fn *)site->next)(session, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -18696,7 +18696,7 @@ static __attribute__((noinline)) int handle_Session_iflush_buffer(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -18756,7 +18756,7 @@ INLINE int repeat_Win_fence(bool is_clocked, struct site *site, int mode, handle
     timer_enter(thread, site);
     int error = ((Win_fence_fn *)site->next)(mode, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -18797,7 +18797,7 @@ static __attribute__((noinline)) int handle_Win_fence(int mode, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -18855,7 +18855,7 @@ INLINE int repeat_Win_post(bool is_clocked, struct site *site, handle group, int
     timer_enter(thread, site);
     int error = ((Win_post_fn *)site->next)(group, mode, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -18896,7 +18896,7 @@ static __attribute__((noinline)) int handle_Win_post(handle group, int mode, han
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -18954,7 +18954,7 @@ INLINE int repeat_Win_start(bool is_clocked, struct site *site, handle group, in
     timer_enter(thread, site);
     int error = ((Win_start_fn *)site->next)(group, mode, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -18995,7 +18995,7 @@ static __attribute__((noinline)) int handle_Win_start(handle group, int mode, ha
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19053,7 +19053,7 @@ INLINE int repeat_Win_complete(bool is_clocked, struct site *site, handle win) {
     timer_enter(thread, site);
     int error = ((Win_complete_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19094,7 +19094,7 @@ static __attribute__((noinline)) int handle_Win_complete(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19152,7 +19152,7 @@ INLINE int repeat_Win_wait(bool is_clocked, struct site *site, handle win) {
     timer_enter(thread, site);
     int error = ((Win_wait_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19193,7 +19193,7 @@ static __attribute__((noinline)) int handle_Win_wait(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19251,7 +19251,7 @@ INLINE int repeat_Win_test(bool is_clocked, struct site *site, handle win, void 
     timer_enter(thread, site);
     int error = ((Win_test_fn *)site->next)(win, flag);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19292,7 +19292,7 @@ static __attribute__((noinline)) int handle_Win_test(handle win, void *flag) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19351,7 +19351,7 @@ INLINE int repeat_Win_lock(bool is_clocked, struct site *site, int class, int ta
     timer_enter(thread, site);
     int error = ((Win_lock_fn *)site->next)(class, target, mode, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19398,7 +19398,7 @@ static __attribute__((noinline)) int handle_Win_lock(int class, int target, int 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19460,7 +19460,7 @@ INLINE int repeat_Win_unlock(bool is_clocked, struct site *site, int target, han
     timer_enter(thread, site);
     int error = ((Win_unlock_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19507,7 +19507,7 @@ static __attribute__((noinline)) int handle_Win_unlock(int target, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19569,7 +19569,7 @@ INLINE int repeat_Win_flush(bool is_clocked, struct site *site, int target, hand
     timer_enter(thread, site);
     int error = ((Win_flush_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19611,7 +19611,7 @@ static __attribute__((noinline)) int handle_Win_flush(int target, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19670,7 +19670,7 @@ INLINE int repeat_Win_flush_local(bool is_clocked, struct site *site, int target
     timer_enter(thread, site);
     int error = ((Win_flush_local_fn *)site->next)(target, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19712,7 +19712,7 @@ static __attribute__((noinline)) int handle_Win_flush_local(int target, handle w
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19770,7 +19770,7 @@ INLINE int repeat_Win_lock_all(bool is_clocked, struct site *site, int mode, han
     timer_enter(thread, site);
     int error = ((Win_lock_all_fn *)site->next)(mode, win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19811,7 +19811,7 @@ static __attribute__((noinline)) int handle_Win_lock_all(int mode, handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19869,7 +19869,7 @@ INLINE int repeat_Win_unlock_all(bool is_clocked, struct site *site, handle win)
     timer_enter(thread, site);
     int error = ((Win_unlock_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -19910,7 +19910,7 @@ static __attribute__((noinline)) int handle_Win_unlock_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -19968,7 +19968,7 @@ INLINE int repeat_Win_flush_all(bool is_clocked, struct site *site, handle win) 
     timer_enter(thread, site);
     int error = ((Win_flush_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -20009,7 +20009,7 @@ static __attribute__((noinline)) int handle_Win_flush_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20067,7 +20067,7 @@ INLINE int repeat_Win_flush_local_all(bool is_clocked, struct site *site, handle
     timer_enter(thread, site);
     int error = ((Win_flush_local_all_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         int64_t time = site_add_time(site, started);
         RELOAD(win);
@@ -20108,7 +20108,7 @@ static __attribute__((noinline)) int handle_Win_flush_local_all(handle win) {
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20160,7 +20160,7 @@ INLINE int repeat_Win_sync(bool is_clocked, struct site *site, handle win) {
     timer_enter(thread, site);
     int error = ((Win_sync_fn *)site->next)(win);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -20193,7 +20193,7 @@ static __attribute__((noinline)) int handle_Win_sync(handle win) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -20557,7 +20557,7 @@ static __attribute__((noinline)) int handle_Comm_dup(handle comm, void *newcomm)
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20602,7 +20602,7 @@ static __attribute__((noinline)) int handle_Comm_dup_with_info(handle comm, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20643,7 +20643,7 @@ static __attribute__((noinline)) int handle_Comm_idup(handle comm, void *newcomm
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -20683,7 +20683,7 @@ static __attribute__((noinline)) int handle_Comm_idup_with_info(handle comm, han
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -20727,7 +20727,7 @@ static __attribute__((noinline)) int handle_Comm_create(handle comm, handle grou
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20767,7 +20767,7 @@ static __attribute__((noinline)) int handle_Comm_create_group(handle comm, handl
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -20807,7 +20807,7 @@ static __attribute__((noinline)) int handle_Comm_split(handle comm, int color, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20852,7 +20852,7 @@ static __attribute__((noinline)) int handle_Comm_split_type(handle comm, int col
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20897,7 +20897,7 @@ static __attribute__((noinline)) int handle_Cart_create(handle comm, int n, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20942,7 +20942,7 @@ static __attribute__((noinline)) int handle_Cart_sub(handle comm, void *dims, vo
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -20987,7 +20987,7 @@ static __attribute__((noinline)) int handle_Graph_create(handle comm, int n, voi
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21032,7 +21032,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create(handle comm, int n
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21077,7 +21077,7 @@ static __attribute__((noinline)) int handle_Dist_graph_create_adjacent(handle co
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21122,7 +21122,7 @@ static __attribute__((noinline)) int handle_Intercomm_merge(handle comm, int hig
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21162,7 +21162,7 @@ static __attribute__((noinline)) int handle_Intercomm_create(handle comm, int le
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21197,7 +21197,7 @@ static __attribute__((noinline)) int handle_Intercomm_create_from_groups(handle 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21232,7 +21232,7 @@ static __attribute__((noinline)) int handle_Comm_create_from_group(handle group,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21267,7 +21267,7 @@ static __attribute__((noinline)) int handle_Comm_accept(void *name, handle info,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21302,7 +21302,7 @@ static __attribute__((noinline)) int handle_Comm_connect(void *name, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21337,7 +21337,7 @@ static __attribute__((noinline)) int handle_Comm_join(int fd, void *newcomm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21372,7 +21372,7 @@ static __attribute__((noinline)) int handle_Comm_spawn(void *name, void *argv, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21407,7 +21407,7 @@ static __attribute__((noinline)) int handle_Comm_spawn_multiple(int n, void *nam
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21467,7 +21467,7 @@ INLINE int repeat_Comm_set_info(bool is_clocked, struct site *site, handle comm,
     timer_enter(thread, site);
     int error = ((Comm_set_info_fn *)site->next)(comm, info);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -21500,7 +21500,7 @@ static __attribute__((noinline)) int handle_Comm_set_info(handle comm, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -21616,7 +21616,7 @@ static __attribute__((noinline)) int handle_Win_create(void *buf, int64_t size, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21661,7 +21661,7 @@ static __attribute__((noinline)) int handle_Win_create_c(void *buf, int64_t size
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21706,7 +21706,7 @@ static __attribute__((noinline)) int handle_Win_allocate(int64_t size, int unit,
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21751,7 +21751,7 @@ static __attribute__((noinline)) int handle_Win_allocate_c(int64_t size, int64_t
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21796,7 +21796,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared(int64_t size, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21841,7 +21841,7 @@ static __attribute__((noinline)) int handle_Win_allocate_shared_c(int64_t size, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21886,7 +21886,7 @@ static __attribute__((noinline)) int handle_Win_create_dynamic(handle info, hand
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -21949,7 +21949,7 @@ INLINE int repeat_Win_set_info(bool is_clocked, struct site *site, handle win, h
     timer_enter(thread, site);
     int error = ((Win_set_info_fn *)site->next)(win, info);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -21982,7 +21982,7 @@ static __attribute__((noinline)) int handle_Win_set_info(handle win, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22032,7 +22032,7 @@ INLINE int repeat_Win_attach(bool is_clocked, struct site *site, handle win, voi
     timer_enter(thread, site);
     int error = ((Win_attach_fn *)site->next)(win, buf, size);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22065,7 +22065,7 @@ static __attribute__((noinline)) int handle_Win_attach(handle win, void *buf, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22115,7 +22115,7 @@ INLINE int repeat_Win_detach(bool is_clocked, struct site *site, handle win, voi
     timer_enter(thread, site);
     int error = ((Win_detach_fn *)site->next)(win, buf);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22148,7 +22148,7 @@ static __attribute__((noinline)) int handle_Win_detach(handle win, void *buf) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22198,7 +22198,7 @@ INLINE int repeat_Publish_name(bool is_clocked, struct site *site, void *name, h
     timer_enter(thread, site);
     int error = ((Publish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22231,7 +22231,7 @@ static __attribute__((noinline)) int handle_Publish_name(void *name, handle info
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22281,7 +22281,7 @@ INLINE int repeat_Unpublish_name(bool is_clocked, struct site *site, void *name,
     timer_enter(thread, site);
     int error = ((Unpublish_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22314,7 +22314,7 @@ static __attribute__((noinline)) int handle_Unpublish_name(void *name, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22364,7 +22364,7 @@ INLINE int repeat_Lookup_name(bool is_clocked, struct site *site, void *name, ha
     timer_enter(thread, site);
     int error = ((Lookup_name_fn *)site->next)(name, info, text);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22397,7 +22397,7 @@ static __attribute__((noinline)) int handle_Lookup_name(void *name, handle info,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22447,7 +22447,7 @@ INLINE int repeat_Close_port(bool is_clocked, struct site *site, void *name) {
     timer_enter(thread, site);
     int error = ((Close_port_fn *)site->next)(name);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22480,7 +22480,7 @@ static __attribute__((noinline)) int handle_Close_port(void *name) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22530,7 +22530,7 @@ INLINE int repeat_Session_get_num_psets(bool is_clocked, struct site *site, hand
     timer_enter(thread, site);
     int error = ((Session_get_num_psets_fn *)site->next)(session, info, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22563,7 +22563,7 @@ static __attribute__((noinline)) int handle_Session_get_num_psets(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22613,7 +22613,7 @@ INLINE int repeat_Session_get_nth_pset(bool is_clocked, struct site *site, handl
     timer_enter(thread, site);
     int error = ((Session_get_nth_pset_fn *)site->next)(session, info, n, name_length, name);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22646,7 +22646,7 @@ static __attribute__((noinline)) int handle_Session_get_nth_pset(handle session,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22696,7 +22696,7 @@ INLINE int repeat_Session_get_pset_info(bool is_clocked, struct site *site, hand
     timer_enter(thread, site);
     int error = ((Session_get_pset_info_fn *)site->next)(session, name, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22729,7 +22729,7 @@ static __attribute__((noinline)) int handle_Session_get_pset_info(handle session
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22779,7 +22779,7 @@ INLINE int repeat_Group_from_session_pset(bool is_clocked, struct site *site, ha
     timer_enter(thread, site);
     int error = ((Group_from_session_pset_fn *)site->next)(session, name, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22812,7 +22812,7 @@ static __attribute__((noinline)) int handle_Group_from_session_pset(handle sessi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22862,7 +22862,7 @@ INLINE int repeat_MPIX_Comm_agree(bool is_clocked, struct site *site, handle com
     timer_enter(thread, site);
     int error = ((MPIX_Comm_agree_fn *)site->next)(comm, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22895,7 +22895,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_agree(handle comm, void *r
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -22945,7 +22945,7 @@ INLINE int repeat_MPIX_Comm_iagree(bool is_clocked, struct site *site, handle co
     timer_enter(thread, site);
     int error = ((MPIX_Comm_iagree_fn *)site->next)(comm, result, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -22982,7 +22982,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_iagree(handle comm, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -23036,7 +23036,7 @@ INLINE int repeat_MPIX_Comm_shrink(bool is_clocked, struct site *site, handle co
     timer_enter(thread, site);
     int error = ((MPIX_Comm_shrink_fn *)site->next)(comm, newcomm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -23069,7 +23069,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_shrink(handle comm, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23119,7 +23119,7 @@ INLINE int repeat_MPIX_Comm_ishrink(bool is_clocked, struct site *site, handle c
     timer_enter(thread, site);
     int error = ((MPIX_Comm_ishrink_fn *)site->next)(comm, newcomm, request);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -23156,7 +23156,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_ishrink(handle comm, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -23210,7 +23210,7 @@ INLINE int repeat_MPIX_Comm_get_failed(bool is_clocked, struct site *site, handl
     timer_enter(thread, site);
     int error = ((MPIX_Comm_get_failed_fn *)site->next)(comm, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -23243,7 +23243,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_get_failed(handle comm, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23293,7 +23293,7 @@ INLINE int repeat_MPIX_Comm_failure_ack(bool is_clocked, struct site *site, hand
     timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_ack_fn *)site->next)(comm);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -23326,7 +23326,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_failure_ack(handle comm) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -23376,7 +23376,7 @@ INLINE int repeat_MPIX_Comm_failure_get_acked(bool is_clocked, struct site *site
     timer_enter(thread, site);
     int error = ((MPIX_Comm_failure_get_acked_fn *)site->next)(comm, result);
     timer_leave(thread);
-    if (is_clocked || timer_has_news()) {
+    if (is_clocked || timer_needs_reading()) {
         SPILL(error);
         site_add_time(site, started);
         RELOAD(error);
@@ -23409,7 +23409,7 @@ static __attribute__((noinline)) int handle_MPIX_Comm_failure_get_acked(handle c
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24159,7 +24159,7 @@ static __attribute__((noinline)) int handle_File_open(handle comm, void *name, i
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24197,7 +24197,7 @@ static __attribute__((noinline)) int handle_File_close(void *freed) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24230,7 +24230,7 @@ static __attribute__((noinline)) int handle_File_delete(void *name, handle info)
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24263,7 +24263,7 @@ static __attribute__((noinline)) int handle_File_sync(handle file) {
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24296,7 +24296,7 @@ static __attribute__((noinline)) int handle_File_set_size(handle file, int64_t s
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24329,7 +24329,7 @@ static __attribute__((noinline)) int handle_File_preallocate(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24362,7 +24362,7 @@ static __attribute__((noinline)) int handle_File_set_view(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24395,7 +24395,7 @@ static __attribute__((noinline)) int handle_File_seek_shared(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24428,7 +24428,7 @@ static __attribute__((noinline)) int handle_File_set_info(handle file, handle in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24461,7 +24461,7 @@ static __attribute__((noinline)) int handle_File_set_atomicity(handle file, int 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24494,7 +24494,7 @@ static __attribute__((noinline)) int handle_File_seek(handle file, int64_t offse
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24527,7 +24527,7 @@ static __attribute__((noinline)) int handle_File_get_size(handle file, void *res
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24560,7 +24560,7 @@ static __attribute__((noinline)) int handle_File_get_position_shared(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24596,7 +24596,7 @@ static __attribute__((noinline)) int handle_File_read(handle file, void *buf, in
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24634,7 +24634,7 @@ static __attribute__((noinline)) int handle_File_read_c(handle file, void *buf, 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24669,7 +24669,7 @@ static __attribute__((noinline)) int handle_File_iread(handle file, void *buf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24706,7 +24706,7 @@ static __attribute__((noinline)) int handle_File_iread_c(handle file, void *buf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24746,7 +24746,7 @@ static __attribute__((noinline)) int handle_File_read_all(handle file, void *buf
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24784,7 +24784,7 @@ static __attribute__((noinline)) int handle_File_read_all_c(handle file, void *b
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -24819,7 +24819,7 @@ static __attribute__((noinline)) int handle_File_iread_all(handle file, void *bu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24856,7 +24856,7 @@ static __attribute__((noinline)) int handle_File_iread_all_c(handle file, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -24893,7 +24893,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -24926,7 +24926,7 @@ static __attribute__((noinline)) int handle_File_read_all_begin_c(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -24959,7 +24959,7 @@ static __attribute__((noinline)) int handle_File_read_all_end(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -24995,7 +24995,7 @@ static __attribute__((noinline)) int handle_File_read_at(handle file, int64_t of
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25033,7 +25033,7 @@ static __attribute__((noinline)) int handle_File_read_at_c(handle file, int64_t 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25068,7 +25068,7 @@ static __attribute__((noinline)) int handle_File_iread_at(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25105,7 +25105,7 @@ static __attribute__((noinline)) int handle_File_iread_at_c(handle file, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25145,7 +25145,7 @@ static __attribute__((noinline)) int handle_File_read_at_all(handle file, int64_
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25183,7 +25183,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_c(handle file, int6
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25218,7 +25218,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all(handle file, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25255,7 +25255,7 @@ static __attribute__((noinline)) int handle_File_iread_at_all_c(handle file, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25292,7 +25292,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25325,7 +25325,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_begin_c(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25358,7 +25358,7 @@ static __attribute__((noinline)) int handle_File_read_at_all_end(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -25394,7 +25394,7 @@ static __attribute__((noinline)) int handle_File_read_shared(handle file, void *
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25432,7 +25432,7 @@ static __attribute__((noinline)) int handle_File_read_shared_c(handle file, void
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25467,7 +25467,7 @@ static __attribute__((noinline)) int handle_File_iread_shared(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25504,7 +25504,7 @@ static __attribute__((noinline)) int handle_File_iread_shared_c(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25544,7 +25544,7 @@ static __attribute__((noinline)) int handle_File_read_ordered(handle file, void 
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25582,7 +25582,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_c(handle file, voi
     int64_t time = site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error))
@@ -25617,7 +25617,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin(handle file,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25650,7 +25650,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_begin_c(handle fil
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25683,7 +25683,7 @@ static __attribute__((noinline)) int handle_File_read_ordered_end(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -25716,7 +25716,7 @@ static __attribute__((noinline)) int handle_File_write(handle file, void *buf, i
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25749,7 +25749,7 @@ static __attribute__((noinline)) int handle_File_write_c(handle file, void *buf,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25782,7 +25782,7 @@ static __attribute__((noinline)) int handle_File_iwrite(handle file, void *buf, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25819,7 +25819,7 @@ static __attribute__((noinline)) int handle_File_iwrite_c(handle file, void *buf
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25856,7 +25856,7 @@ static __attribute__((noinline)) int handle_File_write_all(handle file, void *bu
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25889,7 +25889,7 @@ static __attribute__((noinline)) int handle_File_write_all_c(handle file, void *
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -25922,7 +25922,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all(handle file, void *b
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25959,7 +25959,7 @@ static __attribute__((noinline)) int handle_File_iwrite_all_c(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -25996,7 +25996,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26029,7 +26029,7 @@ static __attribute__((noinline)) int handle_File_write_all_begin_c(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26062,7 +26062,7 @@ static __attribute__((noinline)) int handle_File_write_all_end(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -26095,7 +26095,7 @@ static __attribute__((noinline)) int handle_File_write_at(handle file, int64_t o
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26128,7 +26128,7 @@ static __attribute__((noinline)) int handle_File_write_at_c(handle file, int64_t
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26161,7 +26161,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at(handle file, int64_t 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26198,7 +26198,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_c(handle file, int64_
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26235,7 +26235,7 @@ static __attribute__((noinline)) int handle_File_write_at_all(handle file, int64
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26268,7 +26268,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_c(handle file, int
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26301,7 +26301,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all(handle file, int6
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26338,7 +26338,7 @@ static __attribute__((noinline)) int handle_File_iwrite_at_all_c(handle file, in
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26375,7 +26375,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin(handle file,
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26408,7 +26408,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_begin_c(handle fil
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26441,7 +26441,7 @@ static __attribute__((noinline)) int handle_File_write_at_all_end(handle file, v
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);
@@ -26474,7 +26474,7 @@ static __attribute__((noinline)) int handle_File_write_shared(handle file, void 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26507,7 +26507,7 @@ static __attribute__((noinline)) int handle_File_write_shared_c(handle file, voi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26540,7 +26540,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26577,7 +26577,7 @@ static __attribute__((noinline)) int handle_File_iwrite_shared_c(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     if (!has_failed(error)) {
@@ -26614,7 +26614,7 @@ static __attribute__((noinline)) int handle_File_write_ordered(handle file, void
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26647,7 +26647,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_c(handle file, vo
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26680,7 +26680,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin(handle file
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26713,7 +26713,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_begin_c(handle fi
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, error ? 0 : bytes_written(count, type));
@@ -26746,7 +26746,7 @@ static __attribute__((noinline)) int handle_File_write_ordered_end(handle file, 
     site_leave(site, started);
     frame_leave(frame);
     if (!relay_end(relay)) {
-        timer_unequip(site); /* the inner wrapper, which the tool calls, times the call */
+        timer_disable(site); /* the inner wrapper, which the tool calls, times the call */
         return error;
     }
     site_count(site, 0);

@@ -48,7 +48,7 @@ static struct cut cut(struct held_phase *held, const char *prefix, uint32_t flag
     const char *name = !numbered ? "" : *prefix ? prefix : open_phase->name;
     flags |= (run_flags & ~FLAG_PAUSED) | (open_phase_was_paused(held->start) ? FLAG_PAUSED : 0);
     flags |= numbered ? FLAG_NUMBERED : 0;
-    stopwatch_settle();
+    stopwatch_await_keeper();
     struct lapses lapses = lapses_so_far(), before = held->start.lapses;
     struct phase phase = {held->index, held->start.time, now(), own_prefix, name, flags, {lapses.stopped - before.stopped, lapses.unseen - before.unseen}};
     ended.end = phase.end;

@@ -39,7 +39,7 @@ void stopwatch_prepare(void) {
         least = took < least ? took : least;
     }
     stopwatch_cost = least / READINGS;
-    stopwatch_settle(); /* sets last_reading, so that no suspension is dated before now */
+    stopwatch_await_keeper(); /* sets last_reading, so that no suspension is dated before now */
 }
 
 static int64_t last_reading(void) { return __atomic_load_n(&timer_record->last_reading, __ATOMIC_RELAXED); }
@@ -63,7 +63,7 @@ static int64_t settle(int64_t time) {
     return time;
 }
 
-void stopwatch_settle(void) { settle(uptime()); }
+void stopwatch_await_keeper(void) { settle(uptime()); }
 
 /* The cycle counter is used only while two periods in a row agree on its rate, so a counter that jumps does no harm. */
 static void calibrate(uint64_t cycles, int64_t time) {

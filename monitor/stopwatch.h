@@ -22,7 +22,7 @@ extern HIDDEN int64_t stopwatch_cost;
 void stopwatch_prepare(void);
 
 /* If the job may just have been suspended, waits briefly for the keeper to record for how long. */
-void stopwatch_settle(void);
+void stopwatch_await_keeper(void);
 
 int64_t stopwatch_read_kernel(void);
 

@@ -10,26 +10,26 @@
 /* A sampled call costs this many times the usual price of clocking: its code is cold, and its branches are mispredicted. */
 enum { SAMPLE_COST = 4 };
 
-/* The call that timer_pin has saved; none if the site is 0. */
+/* The call that timer_save_outer_call has saved; none if the site is 0. */
 static THREAD_LOCAL struct outer_call {
     uint32_t site, last;
     int64_t since; /* less the time that the thread had recorded */
 } outer;
 
-void timer_pin(void) {
+void timer_save_outer_call(void) {
     const struct thread_record *thread = tally_shard.thread;
-    outer = outer.site ? outer : (struct outer_call){thread->site, thread->last, thread->since - tally_shard.booked};
+    outer = outer.site ? outer : (struct outer_call){thread->site, thread->last, thread->since - tally_shard.recorded_time};
 }
 
-void timer_unpin(void) { outer.site = 0; }
+void timer_drop_outer_call(void) { outer.site = 0; }
 
 static void restore_outer_call(struct thread_record *thread) {
-    thread->since = outer.since + tally_shard.booked;
+    thread->since = outer.since + tally_shard.recorded_time;
     thread->last = outer.last;
     thread->site = outer.site;
 }
 
-void timer_equip(struct site *site) {
+void timer_enable(struct site *site) {
     site->calls = tally_cell(cell_key(WORLD_NUMBER, 0, site->number, CELL_CALLS, 0));
     struct thread_record *thread = tally_shard.thread;
     if (thread == &shard_no_thread && (thread = thread_record_add())) {
@@ -75,12 +75,12 @@ struct timer timer_start(struct site *site) {
         time = stopwatch_read();
     }
     note_reading(site, time);
-    return (struct timer){time - tally_shard.booked, site->skip < 0 ? sampling_weight(site) : 1};
+    return (struct timer){time - tally_shard.recorded_time, site->skip < 0 ? sampling_weight(site) : 1};
 }
 
 void timer_restart(void) {
     int64_t time = stopwatch_read();
-    tally_shard.booked += time - tally_shard.thread->since;
+    tally_shard.recorded_time += time - tally_shard.thread->since;
     tally_shard.thread->since = time;
 }
 
@@ -117,7 +117,7 @@ static __attribute__((noinline)) void plan_beyond_budget(struct site *site, int6
         sampling_draw(site, end);
 }
 
-int64_t timer_book(struct site *site, struct timer started) {
+int64_t timer_record_call(struct site *site, struct timer started) {
     int64_t end = stopwatch_read(), took = 0, time;
     if (likely(timer_is_clocked(started))) {
         site->has_nested_calls |= timer_began(started) != tally_shard.thread->since;
@@ -128,7 +128,7 @@ int64_t timer_book(struct site *site, struct timer started) {
         time = time_by_ticks(site, end);
     }
     note_reading(site, end);
-    tally_shard.booked += time;
+    tally_shard.recorded_time += time;
     cell_add_volume(site->time, (volume){timer_is_clocked(started), time});
     if (unlikely(outer.site))
         restore_outer_call(tally_shard.thread);

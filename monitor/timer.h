@@ -20,21 +20,21 @@ enum { NOT_CLOCKED = 0, NOT_TIMED = -1 };
 INLINE bool timer_is_clocked(struct timer started) { return started.weight > 0; }
 
 /* A clocked call's start, moved forward by the time of its nested calls. */
-INLINE int64_t timer_began(struct timer started) { return started.began + tally_shard.booked; }
+INLINE int64_t timer_began(struct timer started) { return started.began + tally_shard.recorded_time; }
 
 /* Gives a site, whose number is set, its cells of calls and time. The site stays untimed if memory runs out. */
-void timer_equip(struct site *site);
+void timer_enable(struct site *site);
 
-INLINE void timer_unequip(struct site *site) {
+INLINE void timer_disable(struct site *site) {
     site->is_timed = false;
     site->skip = 0;
 }
 
 /* False while the thread samples and the keeper has neither ticked nor died: an unclocked call then has no time to record. */
-INLINE bool timer_has_news(void) { return unlikely(tally_shard.clock_word != keepers_clock.page.word); }
+INLINE bool timer_needs_reading(void) { return unlikely(tally_shard.clock_word != keepers_clock.page.word); }
 
 /* Whether to leave this call unclocked, which counts down the site's skip. Never true for an untimed site. */
-INLINE bool timer_skips(struct site *site) { return !timer_has_news() && likely(--site->skip >= 0); }
+INLINE bool timer_skips(struct site *site) { return !timer_needs_reading() && likely(--site->skip >= 0); }
 
 /* Starts to clock a call of a timed site. Call it before timer_enter. */
 struct timer timer_start(struct site *site);
@@ -49,14 +49,14 @@ INLINE void timer_enter(struct thread_record *thread, const struct site *site) {
 }
 INLINE void timer_leave(struct thread_record *thread) { thread->site = 0; }
 
-/* Records the time of a call that has returned, if it was clocked or timer_has_news. Returns the ns added to the site. */
-int64_t timer_book(struct site *site, struct timer started);
+/* Records the time of a call that has returned, if it was clocked or timer_needs_reading. Returns the ns added to the site. */
+int64_t timer_record_call(struct site *site, struct timer started);
 
-/* For an error handler: makes timer_has_news true for the current call, and has the thread's next call clocked. */
+/* For an error handler: makes timer_needs_reading true for the current call, and has the thread's next call clocked. */
 void timer_interrupt(void);
 
 /* A nested call overwrites the thread's record of the current call. Between these two, that record is restored after each. */
-void timer_pin(void);
-void timer_unpin(void);
+void timer_save_outer_call(void);
+void timer_drop_outer_call(void);
 
 #endif

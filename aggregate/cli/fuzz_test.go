@@ -43,7 +43,7 @@ func stuckJob(flags prof.Flags) (text []byte) {
 	return text
 }
 
-// recounted mends each #:end, which would refuse any mutant with a record more or less.
+// recounted corrects each #:end, which would refuse any mutant with a record more or less.
 func recounted(data []byte) (text []byte) {
 	if !bytes.HasPrefix(data, []byte("# gomon")) {
 		return data

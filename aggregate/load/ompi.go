@@ -101,7 +101,7 @@ func learn(r *aggregate.Run, p aggregate.Profile) {
 		r.Origin = aggregate.OpenMPI
 	}
 	// These flows have no communicator, so they are in the order of kind and then peer.
-	// No collective sends to self, but Open MPI books the root's own share.
+	// No collective sends to self, but Open MPI counts the root's own share.
 	if at, found := slices.BinarySearchFunc(p.Flows, p.Rank, func(f prof.Flow, rank int) int {
 		return cmp.Or(cmp.Compare(f.Kind, prof.Coll), f.Peer-rank)
 	}); found {

@@ -13,7 +13,7 @@ type CommID uint64
 const (
 	NoComm    CommID = 0 // traffic that belongs to no known communicator
 	WorldComm CommID = 1
-	// SharedComm holds what a rank with the flag [Overflow] could not book to its own communicator.
+	// SharedComm holds what a rank with the flag [Overflow] could not attribute to its own communicator.
 	// Its Members are the world, whoever took part.
 	SharedComm CommID = 2
 )

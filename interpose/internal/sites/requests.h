@@ -23,7 +23,7 @@ void requests_publish(void);
 /* Set once a receive with a negative source is posted: only the status names the sender for MPI_ANY_SOURCE. */
 extern HIDDEN atomic_bool requests_need_status;
 
-INLINE struct request_note *request_slot(request_id request) { return &relaxed(request_notes)[request * 0x9e3779b1u >> (32 - REQUEST_BITS)]; }
+INLINE struct request_note *request_slot(request_id request) { return &relaxed(request_notes)[request * REQUEST_HASH >> (32 - REQUEST_BITS)]; }
 
 /* Two plain stores. For a struct assignment the compiler would store field by field, or build a vector. */
 INLINE void envelope_store(struct envelope *to, struct envelope envelope) {

@@ -93,9 +93,9 @@ static uint32_t number_of(const struct site *site, enum function function, bool 
 
 static void fill_in(struct site *site, enum function function, bool is_shared) {
     bool is_to_be_timed = settings.time && (!tally_paused || is_ending(function));
-    timer_unequip(site);
+    timer_disable(site);
     if (is_to_be_timed && (site->number = number_of(site, function, is_shared)))
-        timer_equip(site);
+        timer_enable(site);
     else
         site->number = function;
     if (is_to_be_timed && !site->is_timed)
@@ -160,7 +160,7 @@ static __attribute__((noinline)) void sample_stack(struct site *site) {
 int64_t site_add_time(struct site *site, struct timer started) {
     if (unlikely(!site->is_timed || !relaxed(run_active)))
         return 0;
-    int64_t time = timer_book(site, started);
+    int64_t time = timer_record_call(site, started);
     if (unlikely((site->since_walk += time) >= site->next_walk))
         sample_stack(site);
     return time;
@@ -178,5 +178,5 @@ int64_t site_leave(struct site *site, struct timer started) {
     if (started.weight == NOT_TIMED)
         return 0;
     timer_leave(tally_shard.thread);
-    return timer_is_clocked(started) || timer_has_news() ? site_add_time(site, started) : 0;
+    return timer_is_clocked(started) || timer_needs_reading() ? site_add_time(site, started) : 0;
 }

@@ -30,8 +30,8 @@ void wait_add_candidate(const struct site *site, struct awaited awaited, int64_t
         return;
     struct cell *cell = tally_bounded_cell(key) ?: tally_cell(cell_key(WORLD_NUMBER, PEER_UNKNOWN, site->number, CELL_CANDIDATE, 0));
     /* The thread's total MPI time identifies the current call, so a peer with several requests in it gets the time once. */
-    if (cell && cell->volume[MSGS] != (uint64_t)tally_shard.booked)
-        *(volatile volume *)&cell->volume = (volume){tally_shard.booked, cell->volume[BYTES] + time};
+    if (cell && cell->volume[MSGS] != (uint64_t)tally_shard.recorded_time)
+        *(volatile volume *)&cell->volume = (volume){tally_shard.recorded_time, cell->volume[BYTES] + time};
 }
 
 struct awaited awaited_by(request_id request, const void *statuses, int index) {

@@ -77,7 +77,7 @@ struct shard {
     struct map *sites;
     struct thread_record *thread;
     uint64_t clock_word; /* the keeper's clock word when the thread began to sample, or NOT_SAMPLING */
-    int64_t booked;      /* the ns recorded for all the thread's calls, and those that timer_restart excluded */
+    int64_t recorded_time;      /* the ns recorded for all the thread's calls, and those that timer_restart excluded */
     int64_t paid_until;  /* see sampling.c */
 };
 

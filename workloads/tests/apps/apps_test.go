@@ -25,7 +25,7 @@ func besideOpenMPIsMonitor(t *testing.T, job mpitest.Job) mpitest.Phase {
 	job.MPI = launch.OpenMPI
 	job.Env = slices.Concat(job.Env, launch.OpenMPIMonitor("ompi"), []string{
 		"GOMON_OUTPUT=gomon", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
-		// It books the pieces of a linear all-to-all as E, so ask for pairwise ones.
+		// It counts the pieces of a linear all-to-all as E, so ask for pairwise ones.
 		"OMPI_MCA_coll_tuned_use_dynamic_rules=1",
 		"OMPI_MCA_coll_tuned_alltoall_algorithm=2", "OMPI_MCA_coll_tuned_alltoallv_algorithm=2",
 	})

@@ -3,7 +3,7 @@
 //
 // Under Open MPI, gomon and the library's own monitor watch the same run, and every E and I
 // line must be equal. The tests select pairwise all-to-all algorithms, because that monitor
-// books the pieces of the linear ones as E.
+// counts the pieces of the linear ones as E.
 //
 //   - LAMMPS: the melt example, 8 ranks. Checked against Open MPI's monitor: 184,173,408
 //     bytes in 25,344 E messages.

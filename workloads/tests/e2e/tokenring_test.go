@@ -110,7 +110,7 @@ func TestTokenRingUnderOpenMPIsMonitor(t *testing.T) {
 	for _, ranks := range []int{4, 7} {
 		job := tokenringJob(t, launch.OpenMPI, ranks)
 		job.Bare = true
-		// It books the pieces of a linear all-to-all as E, so ask for a pairwise one.
+		// It counts the pieces of a linear all-to-all as E, so ask for a pairwise one.
 		job.Env = append(launch.OpenMPIMonitor("ompi"),
 			"OMPI_MCA_coll_tuned_use_dynamic_rules=1", "OMPI_MCA_coll_tuned_alltoall_algorithm=2")
 		want := mpitest.Phase(slices.Concat(tokenring.Traffic(ranks, tokenring.Options{})...))

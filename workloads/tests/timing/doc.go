@@ -1,3 +1,3 @@
-// Package timing tests the times, waits and calls that gomon lays to call sites,
+// Package timing tests the times, waits and calls that gomon attributes to call sites,
 // against each program's own clock and its own count.
 package timing

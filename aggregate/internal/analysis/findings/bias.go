@@ -5,7 +5,7 @@ import (
 	"gomon/aggregate/internal/analysis/waits"
 )
 
-// An older gomon's timer could book a rank's work as time in MPI: see prof.Timing.Bias.
+// An older gomon's timer could count a rank's work as time in MPI: see prof.Timing.Bias.
 // The rules count only the time that this bias cannot explain.
 
 // rankSite is one rank's use of a site.

@@ -26,7 +26,7 @@ func (e *evidence) lateness() []Finding {
 func (e *evidence) stoppedHosts() []Finding {
 	stop := e.phase.PartialStop()
 	if stop.Ranks == nil {
-		// Hosts that differ about the length of one suspension have booked the difference as work or waiting.
+		// Hosts that differ about the length of one suspension have counted the difference as work or waiting.
 		e.margin += stop.Longer.Seconds()
 		return nil
 	}
