@@ -27,3 +27,19 @@ func Example() {
 	// 2 to 3: 10240 bytes
 	// 3 to 0: 10240 bytes
 }
+
+func ExamplePhase_Ranks() {
+	runs, err := load.Loader{Warn: log.Printf}.Load([]string{"load/testdata/ring.prof"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for rank := range runs[0].Total().Ranks() {
+		wall, _ := rank.Wall()
+		fmt.Println(rank.Number(), rank.Host(), wall)
+	}
+	// Output:
+	// 0 node0 2s
+	// 1 node1 2s
+	// 2 node0 2s
+	// 3 node1 2s
+}

@@ -120,3 +120,14 @@ func addTo(sums map[int]prof.Volume, key int, v prof.Volume) {
 	v.Add(sums[key])
 	sums[key] = v
 }
+
+// Within returns the traffic that stays in its bin, given the bin of each rank.
+// A uniform collective costs time for each member, not for each pair.
+func (m *Matrix) Within(bins []int) (sum Total) {
+	m.fold(folder{bins: bins, diagonal: true, visit: func(src, dst int, t Total) {
+		if src == dst {
+			sum = sum.Plus(t)
+		}
+	}})
+	return sum
+}

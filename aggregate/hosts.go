@@ -96,9 +96,6 @@ func (m *Matrix) sumHosts() *Hosts {
 // OffNodeShare returns the part, from 0 to 1, of the bytes, messages or waiting between
 // known hosts that left their node.
 func (h *Hosts) OffNodeShare(metric Metric) float64 {
-	if metric == Avg {
-		metric = Bytes
-	}
 	return metric.Of(h.OffNode) / max(1, metric.Of(h.Known))
 }
 
@@ -114,10 +111,8 @@ func (h *Hosts) Pairs() ([]HostPair, error) {
 	var pairs []HostPair
 	index := map[[2]int32]int{}
 	h.Matrix.Fold(h.hostOf, func(src, dst int, t Total) {
-		key := [2]int32{int32(src), int32(dst)}
-		at, found := index[key]
-		if !found {
-			at, index[key] = len(pairs), len(pairs)
+		at := group.Intern(index, [2]int32{int32(src), int32(dst)}, len(pairs))
+		if at == len(pairs) {
 			pairs = append(pairs, HostPair{Src: src, Dst: dst})
 		}
 		pairs[at].Total = pairs[at].Plus(t)

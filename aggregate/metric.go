@@ -48,7 +48,7 @@ func (m Metric) Real(a Amount) (float64, bool) {
 	if m == Wait {
 		return a.Waited.Seconds(), true
 	}
-	return Average(a.Volume), m == Avg
+	return Avg.Of(a.Total()), m == Avg
 }
 
 // Count returns the messages of v for Msgs, and else its bytes.
@@ -65,17 +65,9 @@ func (m Metric) Of(t Total) float64 {
 	return [...]float64{Bytes: bytes, Msgs: msgs, Avg: bytes / max(1, msgs), Wait: float64(t.Waited)}[m]
 }
 
-// Average returns the bytes per message, or 0 without messages.
-func Average(v prof.Volume) float64 {
-	if v.Msgs == 0 {
-		return 0
-	}
-	return float64(v.Bytes) / float64(v.Msgs)
-}
-
 func (m Metric) compare(a, b Amount) int {
 	if m == Avg {
-		return cmp.Compare(Average(a.Volume), Average(b.Volume))
+		return cmp.Compare(m.Of(a.Total()), m.Of(b.Total()))
 	}
 	return cmp.Or(cmp.Compare(m.Count(a.Volume), m.Count(b.Volume)), cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Msgs, b.Msgs), cmp.Compare(a.Waited, b.Waited))
 }

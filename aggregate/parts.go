@@ -35,17 +35,6 @@ func (m *Matrix) Parts() (pairs iter.Seq[Cell], collectives []Collective) {
 	return slices.Values(m.cells), collectives
 }
 
-// Within returns the traffic that stays in its bin, given the bin of each rank.
-// A uniform collective costs time for each member, not for each pair.
-func (m *Matrix) Within(bins []int) (sum Total) {
-	m.fold(folder{bins: bins, diagonal: true, visit: func(src, dst int, t Total) {
-		if src == dst {
-			sum = sum.Plus(t)
-		}
-	}})
-	return sum
-}
-
 // Channel is one kind of traffic on one communicator.
 type Channel struct {
 	Kind prof.Kind

@@ -2,13 +2,9 @@ package aggregate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/bits"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"gomon/monitor/prof"
@@ -97,90 +93,6 @@ func (r *Run) Total() *Phase {
 	total := *Sum(r.Phases)
 	total.unfinished = r.unfinished
 	return &total
-}
-
-// Phase finds a phase by number, name or prefix. "all" is Total, and a range such
-// as "3-7" is the sum of those phases.
-func (r *Run) Phase(key string) (*Phase, error) {
-	if key == "all" {
-		return r.Total(), nil
-	}
-	number, err := strconv.Atoi(key)
-	var found []*Phase
-	for _, p := range r.All() {
-		if err == nil && p.Index == number || err != nil && slices.Contains([]string{p.Name, p.Prefix, filepath.Base(p.Prefix)}, key) {
-			found = append(found, p)
-		}
-	}
-	switch len(found) {
-	case 0:
-		if inRange := r.phasesIn(key); inRange != nil {
-			return Sum(inRange), nil
-		}
-		return nil, fmt.Errorf("the run has no phase %q; it has %s", key, r.contents())
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("%q fits several phases: %s; choose by number or prefix", key, titles(found))
-}
-
-// contents lists the phases; many, by their numbers only.
-func (r *Run) contents() string {
-	if len(r.All()) <= 4 {
-		return titles(r.All())
-	}
-	numbers := make([]int, len(r.Phases))
-	for i, p := range r.Phases {
-		numbers[i] = p.Index
-	}
-	return "phases " + List(prof.GroupOf(slices.Compact(numbers)...))
-}
-
-// phasesIn returns the phases in a range, if the run has both its ends.
-func (r *Run) phasesIn(span string) []*Phase {
-	from, to, _ := strings.Cut(span, "-")
-	first, errFirst := strconv.Atoi(from)
-	last, errLast := strconv.Atoi(to)
-	found := slices.DeleteFunc(slices.Clone(r.Phases), func(p *Phase) bool { return p.Index < first || p.Index > last })
-	if errFirst != nil || errLast != nil || len(found) == 0 || found[0].Index != first || found[len(found)-1].Index != last {
-		return nil
-	}
-	return found
-}
-
-func titles(phases []*Phase) string {
-	names := make([]string, len(phases))
-	for i, p := range phases {
-		names[i] = p.Title()
-	}
-	return Abridge(names)
-}
-
-// Comms finds the communicators with the given id or name.
-func (r *Run) Comms(key string) ([]prof.CommID, error) {
-	if r.Origin != Gomon {
-		return nil, errors.New("the files of Open MPI's monitor do not tell the pairs of each communicator")
-	}
-	var ids []prof.CommID
-	var others []string
-	seen := map[prof.CommID]bool{}
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			for _, c := range p.Comms {
-				if c.Name == key || !seen[c.ID] && strings.EqualFold(c.ID.String(), key) {
-					ids = append(ids, c.ID)
-				} else if !seen[c.ID] {
-					others = append(others, cmp.Or(c.Name, c.ID.String()))
-				}
-				seen[c.ID] = true
-			}
-		}
-	}
-	if len(ids) == 0 {
-		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, Abridge(others))
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
 }
 
 // Complete orders the phases and works out what follows from their profiles.

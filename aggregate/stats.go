@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -83,9 +84,8 @@ func (p *Phase) calls() []CallStats {
 	index := map[string]int{}
 	for _, profile := range p.Profiles {
 		for _, c := range profile.Calls {
-			i, found := index[c.Function]
-			if !found {
-				i, index[c.Function] = len(calls), len(calls)
+			i := group.Intern(index, c.Function, len(calls))
+			if i == len(calls) {
 				calls = append(calls, CallStats{Function: c.Function})
 			}
 			calls[i].Include(prof.Volume{Bytes: c.Bytes, Msgs: c.Calls}, 1)

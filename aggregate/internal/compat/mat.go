@@ -82,5 +82,5 @@ func cell(both prof.Volume, metric aggregate.Metric) float64 {
 	case both.Msgs > 0 && both.Msgs%2 == 0 && both.Bytes%both.Msgs == 0:
 		return float64(both.Bytes / both.Msgs)
 	}
-	return aggregate.Average(both)
+	return aggregate.Avg.Of(aggregate.TotalOf(both, 1))
 }

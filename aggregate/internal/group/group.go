@@ -77,6 +77,37 @@ func SortedBy[T, K any](items []T, key func(T) K, compare func(a, b K) int) []T 
 	return sorted
 }
 
+// SortedBelow returns a copy of items in the stable order of their keys, which are from 0 to below limit. It takes linear time.
+func SortedBelow[T any](items []T, key func(*T) int, limit int) []T {
+	sorted, next := make([]T, len(items)), make([]int, limit+1)
+	for i := range items {
+		next[key(&items[i])+1]++
+	}
+	for k := range limit {
+		next[k+1] += next[k]
+	}
+	for i := range items {
+		at := &next[key(&items[i])]
+		sorted[*at] = items[i]
+		*at++
+	}
+	return sorted
+}
+
+// Merge sorts items in place, and adds up those that compare equal.
+func Merge[T any](items []T, compare func(a, b T) int, add func(sum *T, item T)) []T {
+	slices.SortFunc(items, compare)
+	merged := items[:0]
+	for _, item := range items {
+		if last := len(merged) - 1; last >= 0 && compare(merged[last], item) == 0 {
+			add(&merged[last], item)
+		} else {
+			merged = append(merged, item)
+		}
+	}
+	return merged
+}
+
 // Intern returns the first value that was offered for key.
 func Intern[K comparable, V any](values map[K]V, key K, value V) V {
 	if first, found := values[key]; found {

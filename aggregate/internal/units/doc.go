@@ -1,3 +1,2 @@
-// Package units writes numbers for people, the same way in every report: sizes with
-// [Bytes], shares with [Percent], and long counts with [InThrees].
+// Package units writes numbers and names for people, the same way in every analysis and view.
 package units

@@ -2,7 +2,6 @@ package units
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"gomon/monitor/prof"
@@ -46,4 +45,4 @@ func Measured(m prof.Measure, value float64) string {
 }
 
 // Title names a measure for people.
-func Title(m prof.Measure) string { return fmt.Sprintf("%.40s", Printable(cmp.Or(m.Title, m.Name))) }
+func Title(m prof.Measure) string { return Clip(cmp.Or(m.Title, m.Name), 40) }

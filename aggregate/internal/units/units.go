@@ -13,6 +13,9 @@ func InThrees(digits string) string {
 	return digits
 }
 
+// Count writes a whole number with all its digits.
+func Count(n float64) string { return fixed(n, 0) }
+
 var byteUnits = []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 
 // Bytes writes a number of bytes with about three digits.

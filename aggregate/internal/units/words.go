@@ -28,3 +28,12 @@ func Counted(n int, noun string) string {
 	}
 	return InThrees(strconv.Itoa(n)) + " " + noun
 }
+
+// Clip returns s, printable and at most width characters long.
+func Clip(s string, width int) string {
+	runes := []rune(Printable(s))
+	if len(runes) <= width {
+		return string(runes)
+	}
+	return string(runes[:width-3]) + "..."
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -17,6 +18,11 @@ type link struct {
 
 func compareLinks(x, y link) int {
 	return cmp.Or(cmp.Compare(x.src, y.src), cmp.Compare(x.dst, y.dst), cmp.Compare(x.kind, y.kind))
+}
+
+func (l *link) add(other link) {
+	l.volumes[0].Add(other.volumes[0])
+	l.volumes[1].Add(other.volumes[1])
 }
 
 // uniformFlow is a flow to all peers alike, with the communicator that gives its peers.
@@ -71,7 +77,7 @@ func (c *comparison) changedPairs(pair phasePair) []PairChange {
 		}
 	}
 	changes := []PairChange{}
-	for _, l := range mergeLinks(links) {
+	for _, l := range group.Merge(links, compareLinks, (*link).add) {
 		src, dst := int(l.src), int(l.dst)
 		for side := range pair {
 			l.volumes[side].Add(uniform[side].share(src, dst, l.kind, prof.Out))
@@ -85,18 +91,4 @@ func (c *comparison) changedPairs(pair phasePair) []PairChange {
 		return cmp.Or(c.largestFirst(x.Change, y.Change), x.Src-y.Src, x.Dst-y.Dst, cmp.Compare(x.Kind, y.Kind))
 	})
 	return changes
-}
-
-func mergeLinks(links []link) []link {
-	slices.SortFunc(links, compareLinks)
-	merged := links[:0]
-	for _, l := range links {
-		if n := len(merged) - 1; n >= 0 && compareLinks(merged[n], l) == 0 {
-			merged[n].volumes[0].Add(l.volumes[0])
-			merged[n].volumes[1].Add(l.volumes[1])
-		} else {
-			merged = append(merged, l)
-		}
-	}
-	return merged
 }

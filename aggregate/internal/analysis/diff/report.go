@@ -73,11 +73,7 @@ func describePhase(p *aggregate.Phase) *PhaseInfo {
 	if p == nil {
 		return nil
 	}
-	info := &PhaseInfo{Whole: p.Whole, Numbers: append([]int{}, p.Parts...), Name: p.Name, Prefix: p.Prefix, Flags: p.Labels()}
-	if !p.Whole && p.Parts == nil {
-		info.Numbers = []int{p.Index}
-	}
-	return info
+	return &PhaseInfo{Whole: p.Whole, Numbers: p.Numbers(), Name: p.Name, Prefix: p.Prefix, Flags: p.Labels()}
 }
 
 // Change is the same traffic in both runs.

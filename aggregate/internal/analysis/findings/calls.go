@@ -72,7 +72,7 @@ func (e *evidence) mostlySmall() bool {
 
 // rate describes a site's calls. Where they are a multiple of another line's, that one marks the steps.
 func (e *evidence) rate(s site) string {
-	text := count(s.callsEach()) + " calls a rank"
+	text := units.Count(s.callsEach()) + " calls a rank"
 	if s.bytes > 0 {
 		text += ", of " + units.Bytes(math.Round(s.size())) + " each"
 	}
@@ -80,7 +80,7 @@ func (e *evidence) rate(s site) string {
 	if i := slices.IndexFunc(e.sites, func(o site) bool {
 		return o.callsEach() >= fewestSteps && o.callsEach() < s.callsEach() && math.Mod(s.callsEach(), o.callsEach()) == 0
 	}); i >= 0 {
-		text += fmt.Sprintf(": %s a step, if %s marks one", count(s.callsEach()/e.sites[i].callsEach()), e.sites[i].Function)
+		text += fmt.Sprintf(": %s a step, if %s marks one", units.Count(s.callsEach()/e.sites[i].callsEach()), e.sites[i].Function)
 	}
 	return text
 }
@@ -99,7 +99,7 @@ func (e *evidence) polling() (found []Finding) {
 		}
 		found = append(found, Finding{Kind: Polling, Ranks: s.ranks, Site: s.Site, Seconds: s.seconds,
 			Cause:    subject(s.ranks, "polls", "poll") + " for what has not come yet",
-			Evidence: fmt.Sprintf("%s calls a rank, for about %s transfers", count(s.callsEach()), count(transfers)),
+			Evidence: fmt.Sprintf("%s calls a rank, for about %s transfers", units.Count(s.callsEach()), units.Count(transfers)),
 			Advice:   "do work between the polls, or block in MPI_Wait or MPI_Probe and see who is late"})
 	}
 	return found

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -177,8 +176,6 @@ func among(ranks prof.Group) func(int) bool {
 }
 
 func duration(seconds float64) string { return units.Time(seconds * 1e9) }
-
-func count(n float64) string { return units.InThrees(fmt.Sprintf("%.0f", n)) }
 
 // subject writes some ranks and the verb that agrees with them.
 func subject(ranks prof.Group, singular, plural string) string {

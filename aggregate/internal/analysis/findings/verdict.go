@@ -12,8 +12,8 @@ import (
 	"gomon/aggregate/internal/units"
 )
 
-// Line is a sentence and its topic. It may hold names from the profiles, unescaped.
-type Line = patterns.Finding
+// Line is a sentence and its topic.
+type Line = patterns.Line
 
 func line(topic, text string) Line { return Line{Topic: topic, Text: text} }
 

@@ -134,14 +134,5 @@ func Rebin(cells []Cell, binOf func(int) int) []Cell {
 // that no sum overflows.
 func merge(cells []Cell) []Cell {
 	order := func(a, b Cell) int { return cmp.Or(a.Layer-b.Layer, a.Src-b.Src, a.Dst-b.Dst) }
-	slices.SortFunc(cells, order)
-	merged := cells[:0]
-	for _, c := range cells {
-		if last := len(merged) - 1; last >= 0 && order(merged[last], c) == 0 {
-			merged[last].Add(c.Amount)
-		} else {
-			merged = append(merged, c)
-		}
-	}
-	return merged
+	return group.Merge(cells, order, func(sum *Cell, c Cell) { sum.Add(c.Amount) })
 }

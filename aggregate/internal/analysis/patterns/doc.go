@@ -1,7 +1,4 @@
-// Package patterns says in a few lines what a phase's traffic is like.
-//
-// [Of] looks for a known pattern, heavy collectives, ranks with far more than their
-// share, floods of tiny messages and traffic that leaves the nodes. Each [Finding]
-// is one sentence with its numbers; a topic with nothing to say is left out.
-// What costs time, and the verdict, are the matter of gomon/aggregate/internal/analysis/findings.
+// Package patterns says in a few sentences what a phase's traffic is like: a known pattern, heavy
+// collectives, overloaded ranks, floods of tiny messages, and traffic that leaves the nodes.
+// What costs time is the matter of package findings.
 package patterns

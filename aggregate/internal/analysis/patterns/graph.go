@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 )
 
 // edge is the traffic between two nodes, both ways together, with a < b.
@@ -42,7 +43,9 @@ func graphOf(m *aggregate.Matrix) *graph {
 			g.total += weight
 		}
 	}
-	g.sortEdges()
+	// By a and then b, without comparing: a report may have a million edges in each of its phases.
+	g.edges = group.SortedBelow(g.edges, func(e *edge) int { return int(e.b) }, g.world)
+	g.edges = group.SortedBelow(g.edges, func(e *edge) int { return int(e.a) }, g.world)
 	merged, busy := g.edges[:0], make([]bool, g.world)
 	for _, e := range g.edges {
 		if n := len(merged) - 1; n >= 0 && merged[n].a == e.a && merged[n].b == e.b {
@@ -63,27 +66,6 @@ func graphOf(m *aggregate.Matrix) *graph {
 		g.edges[i].a, g.edges[i].b = nodes[e.a], nodes[e.b]
 	}
 	return g
-}
-
-// sortEdges orders them by a and then b. It counts instead of comparing, since a
-// report may have a million edges in each of its phases.
-func (g *graph) sortEdges() {
-	sorted := make([]edge, len(g.edges))
-	for _, end := range []func(edge) int32{func(e edge) int32 { return e.b }, func(e edge) int32 { return e.a }} {
-		next := make([]int, g.world+1)
-		for _, e := range g.edges {
-			next[end(e)+1]++
-		}
-		for rank := range g.world {
-			next[rank+1] += next[rank]
-		}
-		for _, e := range g.edges {
-			at := &next[end(e)]
-			sorted[*at] = e
-			*at++
-		}
-		g.edges, sorted = sorted, g.edges
-	}
 }
 
 // loads returns what each node sends and receives.

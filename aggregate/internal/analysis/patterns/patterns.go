@@ -11,8 +11,8 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Finding is one sentence, with its numbers.
-type Finding struct{ Topic, Text string }
+// Line is a sentence and its topic. It may hold names from the profiles, unescaped.
+type Line struct{ Topic, Text string }
 
 const (
 	hotFactor       = 1.5
@@ -23,13 +23,13 @@ const (
 	maxImpliedPairs = 1 << 20
 )
 
-// Of returns the findings of a phase, from what the application asked for.
-func Of(phase *aggregate.Phase) []Finding {
+// Of returns a line on each topic that has something to say, from what the application asked for.
+func Of(phase *aggregate.Phase) []Line {
 	phase = phase.Cached()
-	var found []Finding
+	var found []Line
 	add := func(topic, text string) {
 		if text != "" {
-			found = append(found, Finding{topic, text})
+			found = append(found, Line{topic, text})
 		}
 	}
 	if direct, err := phase.Matrix(aggregate.Query{Kinds: prof.KindsOf(prof.P2P, prof.RMA)}); err == nil {
@@ -45,8 +45,6 @@ func Of(phase *aggregate.Phase) []Finding {
 	add("Off node", offNode(phase))
 	return found
 }
-
-func count(n float64) string { return units.InThrees(fmt.Sprintf("%.0f", n)) }
 
 // collectives describes them where they are most of the volume.
 func collectives(phase *aggregate.Phase, stats *aggregate.Stats) string {
@@ -126,13 +124,13 @@ func TinyMessages(phase *aggregate.Phase) string {
 	if tiny <= all/2 || perRank < max(floodPerRank, floodPerSecond*seconds) {
 		return ""
 	}
-	text := fmt.Sprintf("%s of %s messages (%s)", count(tiny), count(all), units.Percent(tiny/all))
+	text := fmt.Sprintf("%s of %s messages (%s)", units.Count(tiny), units.Count(all), units.Percent(tiny/all))
 	if phase.Origin != aggregate.Gomon {
 		text += ", counting the library's own,"
 	}
 	text += " are under 256 B"
 	if seconds > 0 && len(phase.LabelsFor(aggregate.App.Kinds())) == 0 { // otherwise the count or the time falls short
-		text += fmt.Sprintf(", %s per rank and second", count(perRank/seconds))
+		text += fmt.Sprintf(", %s per rank and second", units.Count(perRank/seconds))
 	}
 	return text
 }

@@ -59,9 +59,6 @@ func (f Format) Write(out io.Writer, m *aggregate.Matrix, o figure.Options) erro
 	if err := f.Check(m); err != nil {
 		return err
 	}
-	if err := m.Holds(o.Metric); err != nil {
-		return err
-	}
 	if f.draw != nil {
 		return f.draw(out, m, o)
 	}

@@ -40,15 +40,12 @@ type jsonHead struct {
 func headOf(m *aggregate.Matrix) jsonHead {
 	phase := m.Phase
 	head := jsonHead{
-		Ranks: m.Size(), WholeRun: phase.Whole, Phases: append([]int{}, phase.Parts...),
+		Ranks: m.Size(), WholeRun: phase.Whole, Phases: phase.Numbers(),
 		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.LabelsFor(m.Query.Kinds),
 		MissingRanks: slices.AppendSeq(make([]int, 0, phase.Missing.Size()), phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
 	}
 	if m.Waits {
 		head.UnknownPeer = new(amountOf(m, aggregate.Total{Waited: m.UnknownPeer}))
-	}
-	if !phase.Whole && phase.Parts == nil {
-		head.Phases = []int{phase.Index}
 	}
 	for _, id := range m.Query.Comms {
 		head.Comms = append(head.Comms, id.String())

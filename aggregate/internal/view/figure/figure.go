@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/palette"
 )
 
@@ -89,27 +90,13 @@ func draw(c canvas, m *aggregate.Matrix, o Options) {
 	c.fill(0, 0, width, height, paper)
 	c.text(left+side/2, 22, middle, o.Metric.Between(strings.ToLower(words.Row), strings.ToLower(words.Column))+
 		": "+strings.Join(aggregate.KindNames(m.Query.Kinds), " + "))
-	c.text(left+side/2, 41, middle, subtitle(m.Phase))
+	c.text(left+side/2, 41, middle, units.Clip(strings.TrimPrefix(m.Phase.Title(), "the "), 48))
 	if remarks := remarks(m, g); len(remarks) > 0 {
 		c.text(width/2, height-6, middle, strings.Join(remarks, ", "))
 	}
 	drawCells(c, g, s)
 	drawAxes(c, g.ranks, words)
 	drawLegend(c, s, len(m.Phase.Missing) > 0)
-}
-
-func subtitle(phase *aggregate.Phase) string {
-	const longest = 48
-	title := []rune(strings.Map(func(r rune) rune {
-		if strconv.IsPrint(r) {
-			return r
-		}
-		return '?'
-	}, strings.TrimPrefix(phase.Title(), "the ")))
-	if len(title) > longest {
-		title = append(title[:longest-1], '…')
-	}
-	return string(title)
 }
 
 // remarks say what the cells leave out or join.

@@ -13,14 +13,7 @@ import (
 
 // text returns s without characters that would hide or reorder its neighbours,
 // and no longer than a page can show.
-func text(s string) string {
-	const longest = 1000
-	runes := []rune(units.Printable(s))
-	if len(runes) > longest {
-		return string(runes[:longest]) + "..."
-	}
-	return string(runes)
-}
+func text(s string) string { return units.Clip(s, 1000) }
 
 func texts(lines []string) []string {
 	safe := make([]string, len(lines))

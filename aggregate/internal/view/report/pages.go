@@ -108,10 +108,7 @@ func (b *builder) sizeOfLargest(phases []*aggregate.Phase) int {
 
 // addBar adds a step of the timeline that leads to the next page.
 func (b *builder) addBar(phase *aggregate.Phase) {
-	step := bar{Title: title(phase), Number: phase.Index, Labels: phase.Labels(), Observed: phase.Observed, Time: spentIn(phase), Page: len(b.Pages)}
-	if phase.Parts != nil {
-		step.Number = phase.Parts[0]
-	}
+	step := bar{Title: title(phase), Number: phase.Numbers()[0], Labels: phase.Labels(), Observed: phase.Observed, Time: spentIn(phase), Page: len(b.Pages)}
 	for kind, t := range phase.Stats().Kinds {
 		step.Kinds[kind] = totalOf(t)
 	}
@@ -183,7 +180,7 @@ func factsOf(phase *aggregate.Phase, t *layers.Set) facts {
 	return f
 }
 
-func topics(lines []patterns.Finding) [][2]string {
+func topics(lines []patterns.Line) [][2]string {
 	pairs := make([][2]string, len(lines))
 	for i, line := range lines {
 		pairs[i] = [2]string{text(line.Topic), text(line.Text)}

@@ -39,13 +39,13 @@ func (s Style) Hosts(h *aggregate.Hosts) (string, error) {
 	return s.hostPairs(h, pairs) + text, nil
 }
 
-func hostName(h *aggregate.Hosts, i int) string { return clip(h.List[i].Name, 64) }
+func hostName(h *aggregate.Hosts, i int) string { return units.Clip(h.List[i].Name, 64) }
 
 func (s Style) hostGrid(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
 	header, rows := table.Row{"", "Ranks"}, make([]table.Row, len(h.List))
 	for i, host := range h.List {
 		header = append(header, hostName(h, i))
-		rows[i] = table.Row{hostName(h, i), clip(aggregate.List(host.Ranks), 30)}
+		rows[i] = table.Row{hostName(h, i), units.Clip(aggregate.List(host.Ranks), 30)}
 		for range h.List {
 			if host.Name == aggregate.UnknownHost {
 				rows[i] = append(rows[i], "?")

@@ -20,7 +20,7 @@ func Listing(header []string, rows [][]string, labels int) string {
 	cells := make([]table.Row, 1+len(rows))
 	for i, row := range append([][]string{header}, rows...) {
 		for _, text := range row {
-			cells[i] = append(cells[i], clip(text, 300))
+			cells[i] = append(cells[i], units.Clip(text, 300))
 		}
 	}
 	return Columns(cells[0], cells[1:], labels)

@@ -50,11 +50,11 @@ const (
 
 func liveHeader(job *watch.Job) string {
 	info, phase := job.Run.Info(), job.Run.Total()
-	where := clip(info.Host, 40)
+	where := units.Clip(info.Host, 40)
 	if hosts := len(job.Run.Hosts()); hosts > 1 {
 		where = units.Counted(hosts, "host")
 	}
-	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", clip(info.Command, 200),
+	head := fmt.Sprintf("%s\n%d of %s on %s, up %s: %s/s in %s messages/s\n", units.Clip(info.Command, 200),
 		len(job.Ranks), units.Counted(job.Run.Size, "rank"), where, job.Age.Round(time.Second),
 		units.Bytes(job.Total.Bytes.Float()/job.Seconds), frequency(job.Total.Msgs.Float()/job.Seconds))
 	if heard := slices.DeleteFunc(phase.Publications(), func(h aggregate.Publication) bool { return h.Silent }); len(heard) > 0 {
@@ -112,7 +112,7 @@ func (s Style) liveRanks(job *watch.Job, limit int) string {
 	for i, r := range ranks {
 		inside, share := "-", "-"
 		if r.Timed {
-			inside, share = cmp.Or(clip(strings.TrimPrefix(r.Inside, "MPI_"), 16), "outside"), fmt.Sprintf("~%.0f%%", 100*r.InMPI)
+			inside, share = cmp.Or(units.Clip(strings.TrimPrefix(r.Inside, "MPI_"), 16), "outside"), fmt.Sprintf("~%.0f%%", 100*r.InMPI)
 		}
 		rows[i] = slices.Insert(rows[i], 2, any(inside), any(share))
 	}
@@ -130,14 +130,14 @@ func mostly(r watch.Rank) string {
 	case r.Silent > 0:
 		return "silent " + silence(r.Silent)
 	}
-	return clip(r.Recent.Function, 24)
+	return units.Clip(r.Recent.Function, 24)
 }
 
 func (s Style) livePairs(job *watch.Job, limit int) string {
 	top, pairs := job.Matrix.Heaviest(max(1, limit), s.Metric)
 	rows := make([]table.Row, len(top))
 	for i, c := range top {
-		rows[i] = table.Row{c.Src, c.Dst, units.Bytes(float64(c.Bytes) / job.Seconds), frequency(float64(c.Msgs) / job.Seconds), units.Bytes(aggregate.Average(c.Volume))}
+		rows[i] = table.Row{c.Src, c.Dst, units.Bytes(float64(c.Bytes) / job.Seconds), frequency(float64(c.Msgs) / job.Seconds), units.Bytes(aggregate.Avg.Of(c.Total()))}
 	}
 	return fmt.Sprintf("Heaviest %d of %s (%s)\n", len(top), units.Counted(pairs, "pair"), scope(job.Matrix)) +
 		Columns(table.Row{"From", "To", "Bytes/s", "Messages/s", "Average"}, rows, 0)

@@ -33,9 +33,7 @@ func (s Style) pairRow(src, dst any, t aggregate.Total) table.Row {
 
 // Matrix returns m as a grid if it is small, and otherwise its heaviest pairs.
 func (s Style) Matrix(m *aggregate.Matrix) (string, error) {
-	switch err := m.Holds(s.Metric); {
-	case err != nil:
-		return "", err
+	switch {
 	case m.Empty():
 		return fmt.Sprintf("No %s (%s)\n", s.Metric.Legend().Of, scope(m)), nil
 	case m.Size() <= s.GridRanks:

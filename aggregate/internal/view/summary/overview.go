@@ -32,7 +32,7 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 	header, rows := table.Row{"Phase", "Name"}, make([]table.Row, len(phases))
 	for i, phase := range phases {
 		_, base := filepath.Split(phase.Prefix)
-		name := clip(cmp.Or(phase.Name, base), 30)
+		name := units.Clip(cmp.Or(phase.Name, base), 30)
 		if labels := phase.Labels(); len(labels) > 0 {
 			name += " [" + strings.Join(labels, ", ") + "]"
 		}

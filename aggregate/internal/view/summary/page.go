@@ -22,7 +22,7 @@ const (
 )
 
 // Paragraphs wraps each text beside its topic.
-func Paragraphs(list []patterns.Finding, width int) (lines string) {
+func Paragraphs(list []patterns.Line, width int) (lines string) {
 	for _, f := range list {
 		lines += labelled(f.Topic, f.Text, width)
 	}
@@ -30,7 +30,7 @@ func Paragraphs(list []patterns.Finding, width int) (lines string) {
 }
 
 // Lead puts a verdict below a header, within the first 15 lines. Lines grow longer before any is left out.
-func Lead(header string, verdict []patterns.Finding, width int) string {
+func Lead(header string, verdict []patterns.Line, width int) string {
 	for _, width := range []int{width, 2 * width, math.MaxInt32} {
 		if text := header + "\n" + Paragraphs(verdict, width); height(text) <= verdictLines {
 			return text
@@ -109,7 +109,7 @@ func timeAndPattern(phase *aggregate.Phase, width int) (text string) {
 		}
 		text += labelled("Efficiency", efficiency(phase), width)
 	}
-	return text + Paragraphs(slices.DeleteFunc(patterns.Of(phase), func(f patterns.Finding) bool {
+	return text + Paragraphs(slices.DeleteFunc(patterns.Of(phase), func(f patterns.Line) bool {
 		return f.Topic == "Imbalance" || f.Topic == "Tiny messages" // for the verdict to weigh
 	}), width)
 }

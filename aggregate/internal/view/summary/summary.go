@@ -38,13 +38,13 @@ func Describe(run *aggregate.Run) string {
 	info := run.Info()
 	text := units.Counted(run.Size, "rank")
 	if hosts := run.Hosts(); len(hosts) == 1 {
-		text += " on " + clip(hosts[0], 40)
+		text += " on " + units.Clip(hosts[0], 40)
 	} else if len(hosts) > 1 {
 		text += " on " + units.Counted(len(hosts), "host")
 	}
 	text += ", started " + run.Start.UTC().Format(time.DateTime) + " UTC"
 	if info.Job != "" {
-		text += ", job " + clip(info.Job, 60)
+		text += ", job " + units.Clip(info.Job, 60)
 	}
 	return text
 }
@@ -54,10 +54,10 @@ func Header(label string, run *aggregate.Run) string {
 	text := fmt.Sprintf("%-8s %s\n", label, Describe(run))
 	info := run.Info()
 	if info.Command != "" {
-		text += "Command  " + clip(info.Command, 200) + "\n"
+		text += "Command  " + units.Clip(info.Command, 200) + "\n"
 	}
 	if info.Library != "" {
-		text += "MPI      " + clip(aggregate.LibraryName(info.Library), 70) + "\n"
+		text += "MPI      " + units.Clip(aggregate.LibraryName(info.Library), 70) + "\n"
 	}
 	return text
 }
@@ -111,7 +111,7 @@ func Duration(phase *aggregate.Phase) string {
 }
 
 func heading(phase *aggregate.Phase) string {
-	title := clip(strings.TrimPrefix(phase.Title(), "the "), 200)
+	title := units.Clip(strings.TrimPrefix(phase.Title(), "the "), 200)
 	title = strings.ToUpper(title[:1]) + title[1:]
 	if took := Duration(phase); took != "" {
 		title += ", " + took
@@ -158,7 +158,7 @@ func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		if len(c.Remote) > 0 {
 			members += " with " + aggregate.List(c.Remote)
 		}
-		rows[i] = table.Row{clip(cmp.Or(c.Name, c.ID.String()), 40), clip(members, 30)}
+		rows[i] = table.Row{units.Clip(cmp.Or(c.Name, c.ID.String()), 40), units.Clip(members, 30)}
 	}
 	// column adds a column, unless all its cells are empty.
 	column := func(title string, cell func(*aggregate.CommStats) (text string, empty bool)) {
@@ -197,7 +197,7 @@ func (s Style) calls(stats *aggregate.Stats) string {
 	}
 	var rows []table.Row
 	for _, c := range stats.Calls[:min(s.Top, len(stats.Calls))] {
-		rows = append(rows, table.Row{clip(c.Function, 40), s.bytes(c.Bytes), Digits(c.Msgs)})
+		rows = append(rows, table.Row{units.Clip(c.Function, 40), s.bytes(c.Bytes), Digits(c.Msgs)})
 	}
 	return Columns(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
 }

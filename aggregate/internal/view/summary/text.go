@@ -12,15 +12,6 @@ import (
 	"gomon/aggregate/internal/units"
 )
 
-// clip returns s, printable and at most width characters long.
-func clip(s string, width int) string {
-	runes := []rune(units.Printable(s))
-	if len(runes) <= width {
-		return string(runes)
-	}
-	return string(runes[:width-3]) + "..."
-}
-
 // Digits writes all digits, in threes.
 func Digits(c aggregate.Count) string { return units.InThrees(c.String()) }
 
@@ -31,15 +22,11 @@ func (s Style) bytes(c aggregate.Count) string {
 	return units.Bytes(c.Float())
 }
 
-func (s Style) average(bytes float64) string {
-	if s.Exact {
-		return strconv.FormatFloat(bytes, 'f', 2, 64)
-	}
-	return units.Bytes(bytes)
-}
-
 func (s Style) mean(t aggregate.Total) string {
-	return s.average(aggregate.Avg.Of(t))
+	if s.Exact {
+		return strconv.FormatFloat(aggregate.Avg.Of(t), 'f', 2, 64)
+	}
+	return units.Bytes(aggregate.Avg.Of(t))
 }
 
 // Proportion draws a value in proportion to the largest.
@@ -62,7 +49,7 @@ func frequency(n float64) string {
 	if n < 10 && n != math.Trunc(n) {
 		return strconv.FormatFloat(n, 'g', 2, 64)
 	}
-	return Digits(aggregate.CountOf(uint64(math.Round(n))))
+	return units.Count(math.Round(n))
 }
 
 // fit cuts each line of a block to width, and keeps its colours.

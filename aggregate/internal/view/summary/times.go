@@ -91,7 +91,7 @@ func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []str
 	}
 	for i, root := range roots[:min(shown, len(roots))] {
 		lines = append(lines, fmt.Sprintf("rank %d costs %s; others wait for it in %s at %s",
-			root.Rank, about(roots[i:i+1]), clip(root.Site.Function, 40), s.place(root.Site)))
+			root.Rank, about(roots[i:i+1]), units.Clip(root.Site.Function, 40), s.place(root.Site)))
 	}
 	if len(roots) > shown {
 		var rest []int
@@ -106,9 +106,9 @@ func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []str
 
 func (s Style) place(site aggregate.Site) string {
 	if s.Sites == nil {
-		return clip(site.Address(), 100)
+		return units.Clip(site.Address(), 100)
 	}
-	return clip(s.Sites.Locate(site), 100)
+	return units.Clip(s.Sites.Locate(site), 100)
 }
 
 // heaviest lists the functions that took longest, each with its longest sites.
@@ -128,7 +128,7 @@ func (s Style) heaviest(phase *aggregate.Phase) string {
 	}
 	var rows []table.Row
 	add := func(function, place string, t aggregate.SiteTime) {
-		rows = append(rows, table.Row{clip(function, 40), place, Digits(t.Msgs), spent.SiteTime(t), spent.SiteShare(t)})
+		rows = append(rows, table.Row{units.Clip(function, 40), place, Digits(t.Msgs), spent.SiteTime(t), spent.SiteShare(t)})
 	}
 	listed := matters(slices.Clone(sites))
 	for _, f := range matters(functions) {
