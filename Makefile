@@ -137,9 +137,9 @@ test-fuzz:
 release-record: deps
 	go test -count=1 ./workloads/tests/release -record '$(VERSION)'
 
-bench-place: shim
+bench-place: shim monagg
 	@.ci/install-packages test matrix
-	go run ./workloads/bench/placement --shim '$(BUILD)/lib/libgomon.so' $(BENCHFLAGS)
+	go run ./workloads/bench/placement --build '$(BUILD)' $(BENCHFLAGS)
 
 bench-keeper: deps shim
 	go run ./workloads/bench/keeper --build '$(BUILD)' $(BENCHFLAGS)

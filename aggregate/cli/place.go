@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
-	"gomon/aggregate/place"
+	"gomon/aggregate/internal/analysis/place"
+	"gomon/aggregate/internal/view/placeview"
 )
 
 const placeExamples = `
@@ -85,27 +86,30 @@ func setupPlace(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
-func readHosts(path string) ([]place.Node, error) {
+func readHosts(path string) (nodes []place.Node, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("--hostfile: %w", err)
 	}
-	nodes, err := place.ReadHosts(file, path)
+	hosts, err := placeview.ReadHosts(file, path)
+	for _, host := range hosts {
+		nodes = append(nodes, place.Node(host))
+	}
 	return nodes, errors.Join(err, file.Close())
 }
 
 func (a *App) writePlan(plan *place.Plan, format string, cores int) error {
 	if format == "table" {
-		return a.print(plan.Table())
+		return a.print(placeview.Table(plan))
 	}
-	out, err := map[string]func() (place.Output, error){
-		"rankfile": func() (place.Output, error) { return plan.Rankfile(cores) },
-		"slurm":    plan.Slurm, "hydra": plan.Hydra, "rankmap": plan.Rankmap, "cray": plan.Cray, "json": plan.JSON,
-	}[format]()
+	out, err := map[string]func(*place.Plan) (placeview.Output, error){
+		"rankfile": func(*place.Plan) (placeview.Output, error) { return placeview.Rankfile(plan, cores) },
+		"slurm":    placeview.Slurm, "hydra": placeview.Hydra, "rankmap": placeview.Rankmap, "cray": placeview.Cray, "json": placeview.JSON,
+	}[format](plan)
 	if err != nil {
 		return err
 	}
-	_, _ = io.WriteString(a.Stderr, plan.Figures())
+	_, _ = io.WriteString(a.Stderr, placeview.Figures(plan))
 	for _, warning := range out.Warnings {
 		a.warn("%s", warning)
 	}
@@ -134,8 +138,8 @@ func (a *App) writeGraph(m *aggregate.Matrix, metric aggregate.Metric, shape pla
 	a.say("weights are %s in units of %v", aggregate.MetricNames[metric], g.Unit)
 	if format == "metis" {
 		a.suggest("gpmetis -ptype=rb -ufactor=1 FILE " + nodes)
-		return g.WriteMETIS(a.Stdout)
+		return placeview.WriteMETIS(a.Stdout, g)
 	}
 	a.suggest("scotch_gpart " + nodes + " FILE FILE.map -b0 -cbq")
-	return g.WriteScotch(a.Stdout)
+	return placeview.WriteScotch(a.Stdout, g)
 }

@@ -24,7 +24,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/load"
-	"gomon/aggregate/place"
 	"gomon/workloads/launch"
 )
 
@@ -60,18 +59,18 @@ var jobs = []job{
 }
 
 func main() {
-	shim := pflag.String("shim", "build/lib/libgomon.so", "the library that profiles the applications")
+	build := pflag.String("build", "build", "the folder that make builds into")
 	only := pflag.String("only", "", "run just the jobs whose name contains this")
 	pflag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *shim, *only)
+	err := run(ctx, *build, *only)
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "placement:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, shim, only string) (lost error) {
+func run(ctx context.Context, build, only string) (lost error) {
 	results := table.NewWriter()
 	results.AppendHeader(table.Row{"Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time"})
 	for _, j := range jobs {
@@ -79,7 +78,7 @@ func run(ctx context.Context, shim, only string) (lost error) {
 			continue
 		}
 		fmt.Fprintf(os.Stderr, "%s on %d ranks\n", j.name, j.ranks)
-		r, err := j.compare(ctx, shim)
+		r, err := j.compare(ctx, filepath.Join(build, "bin", "monagg"), filepath.Join(build, "lib", "libgomon.so"))
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
@@ -104,7 +103,7 @@ type result struct {
 
 func (r result) lost() bool { return r.ours > min(r.metis, r.scotch)+1e-12 }
 
-func (j job) compare(ctx context.Context, shim string) (r result, err error) {
+func (j job) compare(ctx context.Context, monagg, shim string) (r result, err error) {
 	dir, err := os.MkdirTemp("", "placement")
 	if err != nil {
 		return r, err
@@ -113,32 +112,21 @@ func (j job) compare(ctx context.Context, shim string) (r result, err error) {
 	if err := j.record(ctx, shim, dir); err != nil {
 		return r, err
 	}
-
-	start := time.Now()
 	runs, err := load.Loader{Warn: func(string, ...any) {}}.Load([]string{filepath.Join(dir, "output")})
 	if err != nil {
 		return r, err
 	}
-	m, err := runs[0].Total().Matrix(aggregate.Query{View: j.view})
-	if err != nil {
+	p := problem{job: j, monagg: monagg, dir: dir}
+	if p.matrix, err = runs[0].Total().Matrix(aggregate.Query{View: j.view}); err != nil {
 		return r, err
 	}
-	machine, err := place.Shape{RanksPerNode: j.perNode}.Machine(m)
-	if err != nil {
+	if r, err = p.own(ctx); err != nil {
 		return r, err
 	}
-	plan, err := place.Place(m, machine, place.Options{})
-	if err != nil {
+	if r.metis, err = p.peer(ctx, "metis", metisCommands); err != nil {
 		return r, err
 	}
-	r.elapsed = time.Since(start)
-
-	p := problem{m, j.perNode}
-	r.block, r.ours = plan.Block.Share, p.share(plan.NodeOf())
-	if r.metis, err = p.peer(ctx, dir, metisCommands); err != nil {
-		return r, err
-	}
-	r.scotch, err = p.peer(ctx, dir, scotchCommands)
+	r.scotch, err = p.peer(ctx, "scotch", scotchCommands)
 	return r, err
 }
 

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -11,25 +11,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"gomon/aggregate"
-	"gomon/aggregate/place"
 	"gomon/workloads/launch"
 )
 
 // The peers' settings. PARTS is the number of nodes.
 var (
 	metisCommands  = []string{"gpmetis -ptype=kway -ufactor=1 graph PARTS", "gpmetis -ptype=rb -ufactor=1 graph PARTS"}
-	scotchCommands = []string{"scotch_gpart PARTS source map -b0 -cbq -Cd", "scotch_gpart PARTS source map -b0.01 -cq -Cd"}
+	scotchCommands = []string{"scotch_gpart PARTS graph map -b0 -cbq -Cd", "scotch_gpart PARTS graph map -b0.01 -cq -Cd"}
 )
 
 // problem is a job that fills nodes of one size.
 type problem struct {
-	matrix  *aggregate.Matrix
-	perNode int
+	job
+	matrix      *aggregate.Matrix
+	monagg, dir string
 }
 
-func (p problem) nodes() int { return p.matrix.Size() / p.perNode }
+func (p problem) nodes() int { return p.ranks / p.perNode }
 
 // share counts the bytes off node pair by pair, in the same way for every tool.
 func (p problem) share(nodeOf []int) float64 {
@@ -42,24 +43,45 @@ func (p problem) share(nodeOf []int) float64 {
 	return off / max(1, all)
 }
 
-// peer runs each command on the graph that monagg exports, and returns the lowest share.
-func (p problem) peer(ctx context.Context, dir string, commands []string) (float64, error) {
-	g, err := place.NewGraph(p.matrix, aggregate.Bytes)
-	if err != nil {
-		return 0, err
+// place returns what monagg place writes in a format.
+func (p problem) place(ctx context.Context, format string) ([]byte, error) {
+	out, err := launch.Command{Args: []string{p.monagg, "place", "--view", aggregate.ViewNames[p.view],
+		"--ranks-per-node", strconv.Itoa(p.perNode), "--format", format, filepath.Join(p.dir, "output")}}.Succeed(ctx)
+	return []byte(out.Stdout), err
+}
+
+// own measures monagg's placement.
+func (p problem) own(ctx context.Context) (result, error) {
+	var plan struct {
+		Block     struct{ Share float64 }
+		Placement []struct{ Node int }
 	}
-	var metis, scotch bytes.Buffer
-	if err := errors.Join(g.WriteMETIS(&metis), g.WriteScotch(&scotch),
-		os.WriteFile(filepath.Join(dir, "graph"), metis.Bytes(), 0o666), os.WriteFile(filepath.Join(dir, "source"), scotch.Bytes(), 0o666)); err != nil {
+	start := time.Now()
+	text, err := p.place(ctx, "json")
+	elapsed := time.Since(start)
+	if err := cmp.Or(err, json.Unmarshal(text, &plan)); err != nil {
+		return result{}, err
+	}
+	var nodeOf []int
+	for _, seat := range plan.Placement {
+		nodeOf = append(nodeOf, seat.Node)
+	}
+	return result{block: plan.Block.Share, ours: p.share(nodeOf), elapsed: elapsed}, nil
+}
+
+// peer runs each command on the graph that monagg exports in a format, and returns the lowest share.
+func (p problem) peer(ctx context.Context, format string, commands []string) (float64, error) {
+	graph, err := p.place(ctx, format)
+	if err := cmp.Or(err, os.WriteFile(filepath.Join(p.dir, "graph"), graph, 0o666)); err != nil {
 		return 0, err
 	}
 	best := math.Inf(1)
 	for _, command := range commands {
 		args := strings.Fields(strings.ReplaceAll(command, "PARTS", strconv.Itoa(p.nodes())))
-		if _, err := (launch.Command{Args: args, Dir: dir}).Succeed(ctx); err != nil {
+		if _, err := (launch.Command{Args: args, Dir: p.dir}).Succeed(ctx); err != nil {
 			return 0, err
 		}
-		nodeOf, err := p.readParts(dir, args[0] == "gpmetis")
+		nodeOf, err := p.readParts(format == "metis")
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", command, err)
 		}
@@ -70,12 +92,12 @@ func (p problem) peer(ctx context.Context, dir string, commands []string) (float
 }
 
 // readParts reads METIS's list of parts, or Scotch's count and pairs of vertex and part.
-func (p problem) readParts(dir string, metis bool) ([]int, error) {
-	name, want := "map", 1+2*p.matrix.Size()
+func (p problem) readParts(metis bool) ([]int, error) {
+	name, want := "map", 1+2*p.ranks
 	if metis {
-		name, want = fmt.Sprint("graph.part.", p.nodes()), p.matrix.Size()
+		name, want = fmt.Sprint("graph.part.", p.nodes()), p.ranks
 	}
-	text, err := os.ReadFile(filepath.Join(dir, name))
+	text, err := os.ReadFile(filepath.Join(p.dir, name))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +115,7 @@ func (p problem) readParts(dir string, metis bool) ([]int, error) {
 	if metis {
 		return numbers, nil
 	}
-	nodeOf := make([]int, p.matrix.Size())
+	nodeOf := make([]int, p.ranks)
 	for pair := range slices.Chunk(numbers[1:], 2) {
 		nodeOf[pair[0]] = pair[1]
 	}

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"gomon/workloads/mpitest"
+)
 
 // The peers read monagg's graphs, whose byte counts are far beyond their 32 bits.
 func TestNoWorseThanPeers(t *testing.T) {
@@ -9,7 +13,7 @@ func TestNoWorseThanPeers(t *testing.T) {
 		{name: "mesh", ranks: 480, perNode: 24, pattern: mesh(2)},
 		{name: "teams", ranks: 384, perNode: 32, pattern: teams},
 	} {
-		r, err := j.compare(t.Context(), "")
+		r, err := j.compare(t.Context(), mpitest.Monagg(t), "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,9 +5,9 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/analysis/place"
 	"gomon/aggregate/internal/analysis/waits"
 	"gomon/aggregate/internal/units"
-	"gomon/aggregate/place"
 	"gomon/monitor/prof"
 )
 

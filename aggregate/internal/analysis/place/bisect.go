@@ -59,11 +59,11 @@ func refined(g *graph, side []int, size int) *bisection {
 	for v := range g.order() {
 		b.surplus += g.size[v] * (1 - side[v])
 		for _, a := range g.from(v) {
-			if side[a.to] == side[v] {
-				b.gain[v] -= a.weight
+			if side[a.To] == side[v] {
+				b.gain[v] -= a.Weight
 			} else {
-				b.gain[v] += a.weight
-				b.crossing += a.weight * int64(side[v])
+				b.gain[v] += a.Weight
+				b.crossing += a.Weight * int64(side[v])
 			}
 		}
 	}
@@ -97,8 +97,8 @@ func (b *bisection) improve() bool {
 		b.locked[v], moves = true, append(moves, v)
 		b.flip(v)
 		for _, a := range b.from(v) {
-			if !b.locked[a.to] {
-				b.queues[b.side[a.to]].set(a.to, b.gain[a.to])
+			if !b.locked[a.To] {
+				b.queues[b.side[a.To]].set(a.To, b.gain[a.To])
 			}
 		}
 		if excess := b.excess(); excess < leastExcess || excess == leastExcess && b.crossing < leastCut {
@@ -131,10 +131,10 @@ func (b *bisection) flip(v int) {
 	b.crossing -= b.gain[v]
 	b.gain[v] = -b.gain[v]
 	for _, a := range b.from(v) {
-		if b.side[a.to] == b.side[v] {
-			b.gain[a.to] -= 2 * a.weight
+		if b.side[a.To] == b.side[v] {
+			b.gain[a.To] -= 2 * a.Weight
 		} else {
-			b.gain[a.to] += 2 * a.weight
+			b.gain[a.To] += 2 * a.Weight
 		}
 	}
 }

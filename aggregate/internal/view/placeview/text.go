@@ -1,11 +1,11 @@
-package place
+package placeview
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
-	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/place"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 )
@@ -13,13 +13,10 @@ import (
 const listedNodes = 32
 
 // Figures compares the placements, for people.
-func (p *Plan) Figures() string {
-	unit := "bytes"
-	if p.Metric == aggregate.Msgs {
-		unit = "messages"
-	}
+func Figures(p *place.Plan) string {
+	unit := strings.ToLower(p.Metric.Legend().Title)
 	var rows [][]string
-	add := func(name string, f Figure) {
+	add := func(name string, f place.Figure) {
 		rows = append(rows, []string{name, summary.Digits(f.OffNode), units.Percent(f.Share)})
 	}
 	before := "in block order"
@@ -33,26 +30,24 @@ func (p *Plan) Figures() string {
 	add("round-robin", p.RoundRobin)
 	add("after", p.After)
 
-	text := fmt.Sprintf("%s on %s; %s %s in all.\n", units.Counted(len(p.Seats), "rank"), p.Machine, summary.Digits(p.Total), unit) +
+	text := fmt.Sprintf("%s on %s; %s %s in all.\n", units.Counted(len(p.Seats), "rank"), describe(p.Machine), summary.Digits(p.Total), unit) +
 		summary.Listing([]string{"Placement", "Off-node " + unit, "Share"}, rows, 1)
-	if gain := p.Gain(); gain.IsZero() {
+	if gain, share := p.Gain(); gain.IsZero() {
 		text += fmt.Sprintf("Nodes: no gain. Found nothing better than the ranks as they are %s.\n", before)
 	} else {
-		text += fmt.Sprintf("Nodes: %s fewer %s leave a node than %s.\n", percent(gain, p.Before().OffNode), unit, before)
+		text += fmt.Sprintf("Nodes: %s fewer %s leave a node than %s.\n", units.Percent(share), unit, before)
 	}
-	if gain := p.SocketsInOrder.Beyond(p.SocketsAfter); !gain.IsZero() {
+	if gain, share := p.SocketGain(); !gain.IsZero() {
 		text += fmt.Sprintf("Sockets: %s %s pass between those of a node, %s fewer than with its ranks in order.\n",
-			summary.Digits(p.SocketsAfter), unit, percent(gain, p.SocketsInOrder))
+			summary.Digits(p.SocketsAfter), unit, units.Percent(share))
 	} else if p.Machine.Sockets > 1 {
 		text += fmt.Sprintf("Sockets: no gain. %s %s pass between those of a node, with its ranks in order.\n", summary.Digits(p.SocketsAfter), unit)
 	}
 	return text
 }
 
-func percent(part, whole aggregate.Count) string { return units.Percent(part.Float() / whole.Float()) }
-
-func (m Machine) String() string {
-	slots := m.slots()
+func describe(m place.Machine) string {
+	slots := m.Slots()
 	size := units.Counted(slices.Max(slots), "slot")
 	if least := slices.Min(slots); least < slices.Max(slots) {
 		size = fmt.Sprint(least, " to ", size)
@@ -64,12 +59,12 @@ func (m Machine) String() string {
 }
 
 // Table is the figures, and the ranks of the first nodes.
-func (p *Plan) Table() string {
+func Table(p *place.Plan) string {
 	var rows [][]string
 	for node, ranks := range p.Ranks()[:min(listedNodes, len(p.Machine.Nodes))] {
-		rows = append(rows, []string{p.Machine.Name(node), p.list(ranks)})
+		rows = append(rows, []string{p.Machine.Name(node), list(p, ranks)})
 	}
-	text := p.Figures() + "\n" + summary.Listing([]string{"Node", "Ranks"}, rows, 2)
+	text := Figures(p) + "\n" + summary.Listing([]string{"Node", "Ranks"}, rows, 2)
 	if more := len(p.Machine.Nodes) - listedNodes; more > 0 {
 		text += fmt.Sprintf("... and %s.\n", units.Counted(more, "more node"))
 	}
@@ -77,7 +72,7 @@ func (p *Plan) Table() string {
 }
 
 // list writes the ranks of a node, such as "0-3,8 | 4,9", with a bar between sockets.
-func (p *Plan) list(ranks []int) string {
+func list(p *place.Plan, ranks []int) string {
 	follows := func(i int) bool {
 		return i > 0 && i < len(ranks) && ranks[i] == ranks[i-1]+1 && p.Seats[ranks[i]].Socket == p.Seats[ranks[i-1]].Socket
 	}

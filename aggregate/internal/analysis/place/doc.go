@@ -1,11 +1,10 @@
 // Package place assigns ranks to nodes and sockets so that less traffic leaves
-// them, and writes the result for launchers.
+// them.
 //
-// A [Shape] is what the user knows of the machine, perhaps from [ReadHosts];
+// A [Shape] is what the user knows of the machine;
 // [Shape.Machine] completes it from the job. [Place] then returns a [Plan]: a
 // [Seat] for each rank, and a [Figure] for the traffic that leaves the nodes before
-// and after. [Plan.Rankfile], [Plan.Slurm], [Plan.Hydra] and [Plan.Cray] write it
-// for a launcher. [NewGraph] prepares the traffic for METIS or Scotch instead.
+// and after. [NewGraph] prepares the traffic for METIS or Scotch instead.
 //
 // # Method
 //

@@ -1,14 +1,15 @@
-package place
+package placeview
 
 import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/place"
 	"gomon/aggregate/internal/view/export"
 )
 
 // JSON is the plan for scripts.
-func (p *Plan) JSON() (Output, error) {
+func JSON(p *place.Plan) (Output, error) {
 	type node struct {
 		Name  string `json:"name"`
 		Slots int    `json:"slots"`
@@ -29,19 +30,20 @@ func (p *Plan) JSON() (Output, error) {
 		Ranks      int             `json:"ranks"`
 		Metric     string          `json:"metric"`
 		Total      aggregate.Count `json:"total"`
-		Now        *Figure         `json:"now"`
+		Now        *place.Figure   `json:"now"`
 		NowFits    bool            `json:"now_fits"`
-		Block      Figure          `json:"block"`
-		RoundRobin Figure          `json:"round_robin"`
-		After      Figure          `json:"after"`
+		Block      place.Figure    `json:"block"`
+		RoundRobin place.Figure    `json:"round_robin"`
+		After      place.Figure    `json:"after"`
 		Gain       aggregate.Count `json:"gain"`
 		Sockets    *sockets        `json:"sockets"`
 		Nodes      []node          `json:"nodes"`
 		Placement  []seat          `json:"placement"`
 	}{
 		Ranks: len(p.Seats), Metric: aggregate.MetricNames[p.Metric], Total: p.Total,
-		Now: p.Now, NowFits: p.NowFits, Block: p.Block, RoundRobin: p.RoundRobin, After: p.After, Gain: p.Gain(),
+		Now: p.Now, NowFits: p.NowFits, Block: p.Block, RoundRobin: p.RoundRobin, After: p.After,
 	}
+	doc.Gain, _ = p.Gain()
 	if p.Machine.Sockets > 0 {
 		doc.Sockets = &sockets{p.Machine.Sockets, p.SocketsInOrder, p.SocketsAfter}
 	}

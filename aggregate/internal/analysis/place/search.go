@@ -107,7 +107,7 @@ func (s *search) neighbours(p parts) [][]int {
 	b, v := newBuilder(len(p), 0), 0
 	for _, ranks := range p {
 		for _, a := range g.arcs[g.first[v]:g.first[v+len(ranks)]] {
-			b.add(part[a.to], a.weight)
+			b.add(part[a.To], a.Weight)
 		}
 		b.endVertex(len(ranks))
 		v += len(ranks)
@@ -115,9 +115,9 @@ func (s *search) neighbours(p parts) [][]int {
 	neighbours := make([][]int, len(p))
 	for i := range p {
 		arcs := b.from(i)
-		slices.SortFunc(arcs, func(a, b arc) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.to-b.to) })
+		slices.SortFunc(arcs, func(a, b Arc) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), a.To-b.To) })
 		for _, a := range arcs[:min(len(arcs), maxNeighbours)] {
-			neighbours[i] = append(neighbours[i], a.to)
+			neighbours[i] = append(neighbours[i], a.To)
 		}
 	}
 	return neighbours

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -19,7 +20,7 @@ const (
 	idle = -1
 )
 
-// scale turns volumes into weights.
+// scale turns volumes into edge weights, by dropping their low bits.
 type scale struct {
 	metric aggregate.Metric
 	shift  int
@@ -38,7 +39,7 @@ func (s scale) weigh(v prof.Volume) int64 {
 
 // pairGraph joins the two directions of each pair.
 func pairGraph(order int, cells iter.Seq[aggregate.Cell], s scale) *graph {
-	arcs, count := make([][]arc, order), 0
+	arcs, count := make([][]Arc, order), 0
 	for c := range cells {
 		if weight := s.weigh(c.Volume); weight > 0 && c.Src != c.Dst {
 			link(arcs, c.Src, c.Dst, weight)
@@ -48,15 +49,15 @@ func pairGraph(order int, cells iter.Seq[aggregate.Cell], s scale) *graph {
 	b := newBuilder(order, count)
 	for _, list := range arcs {
 		for _, a := range list {
-			b.add(a.to, a.weight)
+			b.add(a.To, a.Weight)
 		}
 		b.endVertex(1)
 	}
 	return &b.graph
 }
 
-func link(arcs [][]arc, u, v int, weight int64) {
-	arcs[u], arcs[v] = append(arcs[u], arc{v, weight}), append(arcs[v], arc{u, weight})
+func link(arcs [][]Arc, u, v int, weight int64) {
+	arcs[u], arcs[v] = append(arcs[u], Arc{v, weight}), append(arcs[v], Arc{u, weight})
 }
 
 // traffic gives the graph among any set of ranks. Collectives become edges only
@@ -64,7 +65,7 @@ func link(arcs [][]arc, u, v int, weight int64) {
 type traffic struct {
 	pairs  *graph
 	roles  [][]role // by rank
-	higher []bool   // by collective
+	higher []bool   // by collective: whether a member sends only to those after it
 	vertex []int    // by rank, while a graph is built; otherwise -1
 }
 
@@ -113,13 +114,13 @@ func (t *traffic) among(ranks []int, r *rand.Rand) *graph {
 	for v, rank := range ranks {
 		if rank != idle {
 			for _, a := range t.pairs.from(rank) {
-				if to := t.vertex[a.to]; to >= 0 {
-					b.add(to, a.weight)
+				if to := t.vertex[a.To]; to >= 0 {
+					b.add(to, a.Weight)
 				}
 			}
 		}
 		for _, a := range collective[v] {
-			b.add(a.to, a.weight)
+			b.add(a.To, a.Weight)
 		}
 		b.endVertex(1)
 	}
@@ -139,21 +140,16 @@ type uniformFlow struct {
 
 // expand turns collectives into arcs: all of them if there is room, and
 // otherwise an even sample of each rank's peers, with the weight of them all.
-func (t *traffic) expand(roles []role, order int, r *rand.Rand) [][]arc {
+func (t *traffic) expand(roles []role, order int, r *rand.Rand) [][]Arc {
 	slices.SortFunc(roles, func(a, b role) int {
 		return cmp.Or(a.collective-b.collective, a.position-b.position, a.vertex-b.vertex)
 	})
 	room := edgesPerGraph + edgesPerRank*order
 	var uniform []uniformFlow
-	for len(roles) > 0 {
-		end := 1
-		for end < len(roles) && roles[end].collective == roles[0].collective {
-			end++
-		}
-		uniform = append(uniform, uniformFlowsOf(roles[:end], t.higher[roles[0].collective], order, room)...)
-		roles = roles[end:]
+	for same := range group.Adjacent(roles, func(r role) int { return r.collective }) {
+		uniform = append(uniform, uniformFlowsOf(same, t.higher[same[0].collective], order, room)...)
 	}
-	arcs := make([][]arc, order)
+	arcs := make([][]Arc, order)
 	for _, f := range uniform {
 		count := min(len(f.peers), max(2, room/len(uniform)))
 		weight, start := f.weight*int64(len(f.peers))/int64(count), r.IntN(len(f.peers))

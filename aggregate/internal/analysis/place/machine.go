@@ -54,8 +54,8 @@ func recorded(m *aggregate.Matrix) (nodes []Node, nodeOf []int, err error) {
 	return nodes, nodeOf, nil
 }
 
-// checkKnown refuses a large job of which most ranks have no profile: each costs a
-// search as much as one that has.
+// checkKnown refuses a large job of which most ranks have no profile, since a rank
+// without a profile costs the search as much as any other.
 func checkKnown(m *aggregate.Matrix) error {
 	const alwaysAllowed = 4096
 	if err := m.Phase.CheckMissing("a placement", max(alwaysAllowed, m.Size()/2)); err != nil {
@@ -74,7 +74,7 @@ func (s Shape) Machine(m *aggregate.Matrix) (Machine, error) {
 		return Machine{}, err
 	}
 	machine := Machine{nodes, s.Sockets}
-	if slots := sum(machine.slots()); slots < m.Size() {
+	if slots := sum(machine.Slots()); slots < m.Size() {
 		return Machine{}, fmt.Errorf("the job has %d ranks, but the machine has room for %d", m.Size(), slots)
 	}
 	for i, node := range nodes {
@@ -121,7 +121,8 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 // Name returns the name of a node, or a placeholder.
 func (m Machine) Name(node int) string { return cmp.Or(m.Nodes[node].Name, fmt.Sprint("node", node)) }
 
-func (m Machine) slots() []int { return slotsOf(m.Nodes) }
+// Slots returns the size of each node.
+func (m Machine) Slots() []int { return slotsOf(m.Nodes) }
 
 func slotsOf(nodes []Node) []int {
 	slots := make([]int, len(nodes))
@@ -131,7 +132,7 @@ func slotsOf(nodes []Node) []int {
 	return slots
 }
 
-// largestFirst returns the positions of the sizes, in that order.
+// largestFirst returns the indexes of the sizes, from the largest size to the smallest.
 func largestFirst(sizes []int) []int {
 	order := upTo(len(sizes))
 	slices.SortStableFunc(order, func(a, b int) int { return sizes[b] - sizes[a] })
@@ -168,7 +169,7 @@ func (m Machine) adopt(ran []Node, hostOf []int) []int {
 		target[i], named = node, named && found && host.Slots <= m.Nodes[node].Slots
 	}
 	if !named {
-		nodes := largestFirst(m.slots())
+		nodes := largestFirst(m.Slots())
 		for i, host := range largestFirst(slotsOf(ran)) {
 			if i >= len(nodes) || ran[host].Slots > m.Nodes[nodes[i]].Slots {
 				return nil

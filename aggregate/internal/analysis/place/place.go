@@ -42,19 +42,26 @@ type Plan struct {
 	SocketsInOrder, SocketsAfter aggregate.Count
 }
 
-// Before is what the plan has to beat: the recorded placement if the machine
-// has room for it, and otherwise block order.
-func (p *Plan) Before() Figure {
+// Gain returns how much less traffic leaves the nodes, and what share of the old traffic that is.
+// It compares with the recorded placement if the machine has room for that, and otherwise with block order.
+func (p *Plan) Gain() (aggregate.Count, float64) {
 	if p.NowFits {
-		return *p.Now
+		return saving(p.Now.OffNode, p.After.OffNode)
 	}
-	return p.Block
+	return saving(p.Block.OffNode, p.After.OffNode)
 }
 
-// Gain returns how much less traffic leaves the nodes than before.
-func (p *Plan) Gain() aggregate.Count { return p.Before().OffNode.Beyond(p.After.OffNode) }
+// SocketGain is like Gain, for the traffic between the sockets of a node.
+func (p *Plan) SocketGain() (aggregate.Count, float64) {
+	return saving(p.SocketsInOrder, p.SocketsAfter)
+}
 
-// meter measures placements exactly.
+func saving(before, after aggregate.Count) (aggregate.Count, float64) {
+	saved := before.Beyond(after)
+	return saved, saved.Float() / max(1, before.Float())
+}
+
+// meter measures placements on the exact matrix. A bin is a node or a socket, and bins lists that of each rank.
 type meter struct {
 	matrix *aggregate.Matrix
 	metric aggregate.Metric
@@ -89,12 +96,12 @@ func (m meter) best(placements ...[]int) []int {
 
 // Place finds a placement on a machine from Shape.Machine. It is never worse
 // than the recorded one, block order or round-robin order, and without a gain
-// it keeps the nodes of Plan.Before.
+// it keeps the nodes that Plan.Gain compares with.
 func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
 	if m.Size() > MaxRanks {
 		return nil, fmt.Errorf("the job has %d ranks, and the limit for a placement is %d", m.Size(), MaxRanks)
 	}
-	exact, slots := newMeter(m, o.Metric), machine.slots()
+	exact, slots := newMeter(m, o.Metric), machine.Slots()
 	block, roundRobin := fill(slots, upTo(len(slots)), m.Size()), deal(slots, m.Size())
 	p := &Plan{Machine: machine, Metric: o.Metric, Total: exact.total, Block: exact.figure(block), RoundRobin: exact.figure(roundRobin)}
 	known := [][]int{block, roundRobin}

@@ -1,28 +1,30 @@
-package place
+package placeview
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"gomon/aggregate/internal/analysis/place"
 )
 
 // planWith puts the ranks of each stretch on a host with its number in the name.
-func planWith(name string, stretches []stretch) *Plan {
-	p := &Plan{}
+func planWith(name string, stretches []stretch) *place.Plan {
+	p := &place.Plan{}
 	for _, s := range stretches {
 		for len(p.Machine.Nodes) <= s.node {
-			p.Machine.Nodes = append(p.Machine.Nodes, Node{Name: fmt.Sprintf(name, len(p.Machine.Nodes))})
+			p.Machine.Nodes = append(p.Machine.Nodes, place.Node{Name: fmt.Sprintf(name, len(p.Machine.Nodes))})
 		}
 		for range s.ranks {
-			p.Seats = append(p.Seats, Seat{Node: s.node})
+			p.Seats = append(p.Seats, place.Seat{Node: s.node})
 		}
 	}
 	return p
 }
 
-func warningsOf(t *testing.T, format func() (Output, error)) string {
+func warningsOf(t *testing.T, format func(*place.Plan) (Output, error), p *place.Plan) string {
 	t.Helper()
-	out, err := format()
+	out, err := format(p)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +48,7 @@ func TestMapsTooLongForHydra(t *testing.T) {
 			stretches[i] = c.at(i)
 		}
 		p := planWith("n%d", stretches)
-		for _, format := range []struct{ got, want string }{{warningsOf(t, p.Hydra), c.hydra}, {warningsOf(t, p.Rankmap), c.rankmap}} {
+		for _, format := range []struct{ got, want string }{{warningsOf(t, Hydra, p), c.hydra}, {warningsOf(t, Rankmap, p), c.rankmap}} {
 			_, length, _ := strings.Cut(format.got, "takes up to ")
 			if length, _, _ = strings.Cut(length, ";"); length != format.want {
 				t.Errorf("%d stretches: got %q, want a length of %q", c.count, format.got, format.want)
@@ -56,17 +58,17 @@ func TestMapsTooLongForHydra(t *testing.T) {
 }
 
 func TestSlurmWarnsOfPMI2(t *testing.T) {
-	if got := warningsOf(t, planWith("n%d", []stretch{{2, 2}, {0, 1}, {2, 1}}).Slurm); !strings.Contains(got, "4 nodes, not 2") {
+	if got := warningsOf(t, Slurm, planWith("n%d", []stretch{{2, 2}, {0, 1}, {2, 1}})); !strings.Contains(got, "4 nodes, not 2") {
 		t.Errorf("ranks that share a node: %q", got)
 	}
-	if got := warningsOf(t, planWith("n%d", []stretch{{1, 1}, {0, 1}}).Slurm); got != "" {
+	if got := warningsOf(t, Slurm, planWith("n%d", []stretch{{1, 1}, {0, 1}})); got != "" {
 		t.Errorf("a rank on each node: %q", got)
 	}
 }
 
 func TestSlurmWarnsOfDomains(t *testing.T) {
 	for name, want := range map[string]bool{"n%d": false, "n%d.cluster": true} {
-		if got := warningsOf(t, planWith(name, []stretch{{0, 1}}).Slurm); strings.Contains(got, "sinfo") != want {
+		if got := warningsOf(t, Slurm, planWith(name, []stretch{{0, 1}})); strings.Contains(got, "sinfo") != want {
 			t.Errorf("%s: %q", name, got)
 		}
 	}

@@ -235,7 +235,7 @@ func TestRandomJobsAgainstExhaustiveSearch(t *testing.T) {
 		if again := planOf(t, m, shape); !slices.Equal(again.Seats, p.Seats) {
 			t.Errorf("seed %d: %v, then %v", seed, p.Seats, again.Seats)
 		}
-		if after == optimum(cells, nil, p.Machine.slots(), ranks) {
+		if after == optimum(cells, nil, p.Machine.Slots(), ranks) {
 			optimal++
 		}
 	}

@@ -5,17 +5,18 @@ import "math/rand/v2"
 // graph is undirected, with each edge stored at both ends.
 type graph struct {
 	first []int // where the arcs of each vertex start, and where the last ones end
-	arcs  []arc
+	arcs  []Arc
 	size  []int // the ranks that each vertex stands for
 }
 
-type arc struct {
-	to     int
-	weight int64
+// Arc is an edge, seen from one of its ends.
+type Arc struct {
+	To     int
+	Weight int64
 }
 
 func (g *graph) order() int       { return len(g.size) }
-func (g *graph) from(v int) []arc { return g.arcs[g.first[v]:g.first[v+1]] }
+func (g *graph) from(v int) []Arc { return g.arcs[g.first[v]:g.first[v+1]] }
 
 // bulk measures the time that a pass over the graph takes.
 func (g *graph) bulk() int { return 4*g.order() + len(g.arcs) }
@@ -24,8 +25,8 @@ func (g *graph) bulk() int { return 4*g.order() + len(g.arcs) }
 func (g *graph) cut(part []int) (sum int64) {
 	for v := range g.order() {
 		for _, a := range g.from(v) {
-			if part[v] < part[a.to] {
-				sum += a.weight
+			if part[v] < part[a.To] {
+				sum += a.Weight
 			}
 		}
 	}
@@ -39,16 +40,16 @@ type builder struct {
 }
 
 func newBuilder(order, arcs int) *builder {
-	return &builder{graph{make([]int, 1, order+1), make([]arc, 0, arcs), make([]int, 0, order)}, make([]int, order)}
+	return &builder{graph{make([]int, 1, order+1), make([]Arc, 0, arcs), make([]int, 0, order)}, make([]int, order)}
 }
 
 func (b *builder) add(to int, weight int64) {
 	switch v := b.order(); {
 	case to == v:
 	case b.after[to] > b.first[v]:
-		b.arcs[b.after[to]-1].weight += weight
+		b.arcs[b.after[to]-1].Weight += weight
 	default:
-		b.arcs = append(b.arcs, arc{to, weight})
+		b.arcs = append(b.arcs, Arc{to, weight})
 		b.after[to] = len(b.arcs)
 	}
 }
@@ -61,16 +62,16 @@ func (b *builder) endVertex(size int) {
 // returns the smaller graph, and what each vertex has become.
 func (g *graph) coarsen(maxSize int, r *rand.Rand) (*graph, []int) {
 	mate := filled(g.order(), -1)
-	loner := -1 // waits for another vertex without edges
+	loner := -1 // a vertex without edges, to be joined with the next such vertex
 	for _, v := range r.Perm(g.order()) {
 		if mate[v] >= 0 {
 			continue
 		}
 		best, bestRating := v, 0.0
 		for _, a := range g.from(v) {
-			if mate[a.to] < 0 && g.size[v]+g.size[a.to] <= maxSize {
-				if rating := float64(a.weight) / float64(g.size[a.to]); rating > bestRating {
-					best, bestRating = a.to, rating
+			if mate[a.To] < 0 && g.size[v]+g.size[a.To] <= maxSize {
+				if rating := float64(a.Weight) / float64(g.size[a.To]); rating > bestRating {
+					best, bestRating = a.To, rating
 				}
 			}
 		}
@@ -94,7 +95,7 @@ func (g *graph) coarsen(maxSize int, r *rand.Rand) (*graph, []int) {
 	b := newBuilder(order, len(g.arcs)*3/4)
 	absorb := func(v int) int {
 		for _, a := range g.from(v) {
-			b.add(image[a.to], a.weight)
+			b.add(image[a.To], a.Weight)
 		}
 		return g.size[v]
 	}

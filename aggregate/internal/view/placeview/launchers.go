@@ -1,16 +1,19 @@
-package place
+package placeview
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gomon/aggregate/internal/analysis/place"
+	"gomon/aggregate/internal/group"
 )
 
 const (
 	// maxArgument is the longest argument that Linux passes to a program.
 	maxArgument = 128<<10 - 1
-	// maxHydraMap is the longest value of PMI, in which Hydra tells the ranks their nodes.
+	// maxHydraMap is PMI's limit on a value, such as the map in which Hydra tells the ranks their nodes.
 	maxHydraMap = 1024
 )
 
@@ -22,7 +25,7 @@ type Output struct {
 }
 
 // checkNames refuses names that a launcher or a shell could take for more than text.
-func (m Machine) checkNames() error {
+func checkNames(m place.Machine) error {
 	for _, node := range m.Nodes {
 		if node.Name != "" && !hostName.MatchString(node.Name) {
 			return fmt.Errorf("%.80q cannot be given to a launcher as a host name: name the nodes with --hostfile", node.Name)
@@ -32,7 +35,7 @@ func (m Machine) checkNames() error {
 }
 
 // Rankfile is for Open MPI. It binds each rank to so many cores.
-func (p *Plan) Rankfile(cores int) (Output, error) {
+func Rankfile(p *place.Plan, cores int) (Output, error) {
 	var text strings.Builder
 	for rank, seat := range p.Seats {
 		host, slot := p.Machine.Nodes[seat.Node].Name, strconv.Itoa(seat.Slot*cores)
@@ -54,22 +57,22 @@ func (p *Plan) Rankfile(cores int) (Output, error) {
 	return Output{Text: text.String(), Warnings: warnings, Commands: []string{
 		fmt.Sprintf("mpirun -n %d --rankfile FILE ./app   # Open MPI 4", len(p.Seats)),
 		fmt.Sprintf("mpirun -n %d --map-by rankfile:file=FILE ./app   # Open MPI 5", len(p.Seats)),
-	}}, p.Machine.checkNames()
+	}}, checkNames(p.Machine)
 }
 
 // byHost completes the output of a format that names hosts and cannot name sockets.
-func (p *Plan) byHost(text, command string, warnings ...string) (Output, error) {
+func byHost(p *place.Plan, text, command string, warnings ...string) (Output, error) {
 	if p.Machine.Nodes[0].Name == "" {
 		warnings = append(warnings, "node0, node1 and so on stand for your hosts: name them with --hostfile")
 	}
 	if p.Machine.Sockets > 1 {
 		warnings = append(warnings, "this format places ranks on nodes only; rankfile and cray also place them on sockets")
 	}
-	return Output{text, []string{command}, warnings}, p.Machine.checkNames()
+	return Output{text, []string{command}, warnings}, checkNames(p.Machine)
 }
 
 // Slurm is for SLURM_HOSTFILE.
-func (p *Plan) Slurm() (Output, error) {
+func Slurm(p *place.Plan) (Output, error) {
 	var text strings.Builder
 	for _, seat := range p.Seats {
 		fmt.Fprintln(&text, p.Machine.Name(seat.Node))
@@ -83,11 +86,11 @@ func (p *Plan) Slurm() (Output, error) {
 		warnings = append(warnings, fmt.Sprintf("under --mpi=pmi2, Slurm tells MPICH that each rank has a node of its own, so it will see %d nodes, not %d, "+
 			"and may use no shared memory; --mpi=pmix gives the true map", len(p.Seats), hosts))
 	}
-	return p.byHost(text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun --mpi=pmix -n %d --distribution=arbitrary ./app", len(p.Seats)), warnings...)
+	return byHost(p, text.String(), fmt.Sprintf("SLURM_HOSTFILE=FILE srun --mpi=pmix -n %d --distribution=arbitrary ./app", len(p.Seats)), warnings...)
 }
 
 // Hydra is a host file for MPICH and Intel MPI, with a line for each run of ranks on one host.
-func (p *Plan) Hydra() (Output, error) {
+func Hydra(p *place.Plan) (Output, error) {
 	var text strings.Builder
 	lines, hosts := stretchesOf(p.NodeOf()), map[int]bool{}
 	for i, line := range lines {
@@ -99,16 +102,18 @@ func (p *Plan) Hydra() (Output, error) {
 		warnings = append(warnings, fmt.Sprintf("MPICH takes each line for a node of its own, so it will see %d nodes, not %d, "+
 			"and use no shared memory between the lines of a host; MPICH 5 avoids that with --format rankmap", len(lines), len(hosts)))
 	}
-	return p.byHost(text.String(), fmt.Sprintf("mpiexec -n %d -machinefile FILE ./app", len(p.Seats)), warnings...)
+	return byHost(p, text.String(), fmt.Sprintf("mpiexec -n %d -machinefile FILE ./app", len(p.Seats)), warnings...)
 }
 
 // Rankmap is the value of the -rankmap of MPICH 5.
-func (p *Plan) Rankmap() (Output, error) {
+func Rankmap(p *place.Plan) (Output, error) {
 	var hosts []string
 	position := make([]int, len(p.Seats))
 	for node, ranks := range p.Ranks() {
 		if len(ranks) > 0 {
-			assign(position, ranks, len(hosts))
+			for _, rank := range ranks {
+				position[rank] = len(hosts)
+			}
 			hosts = append(hosts, fmt.Sprint(p.Machine.Name(node), ":", len(ranks)))
 		}
 	}
@@ -116,7 +121,7 @@ func (p *Plan) Rankmap() (Output, error) {
 	if len(text) > maxArgument {
 		return Output{}, fmt.Errorf("the rank map has %d bytes, and an argument may have %d: use --format slurm or rankfile", len(text), maxArgument)
 	}
-	return p.byHost(text+"\n", fmt.Sprintf(`mpiexec -n %d -hosts %s -rankmap "$(cat FILE)" ./app`, len(p.Seats), strings.Join(hosts, ",")),
+	return byHost(p, text+"\n", fmt.Sprintf(`mpiexec -n %d -hosts %s -rankmap "$(cat FILE)" ./app`, len(p.Seats), strings.Join(hosts, ",")),
 		warnOfHydraMap(stretchesOf(position))...)
 }
 
@@ -124,11 +129,8 @@ func (p *Plan) Rankmap() (Output, error) {
 type stretch struct{ node, ranks int }
 
 func stretchesOf(nodeOf []int) (all []stretch) {
-	for rank, node := range nodeOf {
-		if rank == 0 || node != nodeOf[rank-1] {
-			all = append(all, stretch{node, 0})
-		}
-		all[len(all)-1].ranks++
+	for same := range group.Adjacent(nodeOf, func(node int) int { return node }) {
+		all = append(all, stretch{same[0], len(same)})
 	}
 	return all
 }
@@ -158,7 +160,7 @@ func warnOfHydraMap(stretches []stretch) []string {
 }
 
 // Cray is an MPICH_RANK_ORDER file: the ranks in the order of their places.
-func (p *Plan) Cray() (Output, error) {
+func Cray(p *place.Plan) (Output, error) {
 	var text strings.Builder
 	var loads []int
 	for _, ranks := range p.Ranks() {

@@ -1,4 +1,4 @@
-package place
+package placeview
 
 import (
 	"fmt"
