@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gomon/aggregate/internal/analysis/hang"
+	"gomon/aggregate/internal/view/hangview"
 	"gomon/aggregate/load"
 	"gomon/internal/fuzztest"
 	"gomon/monitor/prof"
@@ -81,7 +82,7 @@ func FuzzAnalysis(f *testing.F) {
 					t.Error(err)
 				}
 			}
-			if report, err := hang.Judge(run, nil, func(prof.Object, uint64) string { return "" }); err == nil && report.Text() == "" {
+			if report, err := hang.Judge(run, nil, func(prof.Object, uint64) string { return "" }); err == nil && hangview.Text(report) == "" {
 				t.Error("the verdict on a hang has no text")
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"gomon/aggregate/internal/analysis/hang"
 	"gomon/aggregate/internal/source"
 	"gomon/aggregate/internal/view/export"
+	"gomon/aggregate/internal/view/hangview"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/aggregate/load"
 	"gomon/monitor/prof"
@@ -123,7 +124,7 @@ func (c *hangCommand) show(a *App, run *aggregate.Run, report *hang.Report) (err
 	if c.format == asJSON {
 		err = export.JSON(a.Stdout, report, "")
 	} else {
-		err = a.print("Run      " + summary.Describe(run) + "\n" + report.Text())
+		err = a.print("Run      " + summary.Describe(run) + "\n" + hangview.Text(report))
 	}
 	if err == nil && report.Verdict.Hangs() {
 		return exitStatus(1)
@@ -144,5 +145,5 @@ func hangHeadline(run *aggregate.Run) string {
 	if err != nil || !report.Verdict.Hangs() {
 		return ""
 	}
-	return report.Headline() + "         monagg hang shows where each rank waits.\n\n"
+	return hangview.Headline(report) + "         monagg hang shows where each rank waits.\n\n"
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Extension ends the name of every counter file.
-const Extension = ".counters"
+const Extension = prof.CountersExtension
 
 // MaxSize is the most that ReadFile takes: room for 134 million counters.
 const MaxSize = 4 << 30

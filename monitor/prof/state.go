@@ -2,6 +2,9 @@ package prof
 
 import "time"
 
+// CountersExtension ends the name of a counter file, from which a profile is made if its rank wrote none.
+const CountersExtension = ".counters"
+
 // State is what a rank was doing at the end of a profile that is cut short: because
 // it died, or because it still runs. Sites are indexes of Timing.Sites, ranks are
 // world ranks or Foreign, and durations reach up to Phase.End.

@@ -1,11 +1,12 @@
 package hang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -27,19 +28,11 @@ func (j *judge) blame(kind string, ranks []int, text func() string) {
 	j.causes[i].Cases++
 }
 
-func sorted(ranks []int) []int {
-	ranks = append([]int{}, ranks...)
-	slices.Sort(ranks)
-	return slices.Compact(ranks)
-}
-
-func list(ranks []int) string { return aggregate.RankList(prof.GroupOf(sorted(ranks)...)) }
-
-func span(d time.Duration) string {
-	if d < time.Minute {
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	}
-	return d.Round(time.Second).String()
+// sorted returns a copy in order and without repeats. It is never nil, so JSON shows an empty list.
+func sorted[T cmp.Ordered](items []T) []T {
+	items = append([]T{}, items...)
+	slices.Sort(items)
+	return slices.Compact(items)
 }
 
 // explain finds the causes for which the given ranks wait.
@@ -56,14 +49,14 @@ func (j *judge) explain(waiters []int, proven bool) {
 			roots[r.state] = append(roots[r.state], ranks...)
 		}
 	}
-	for i := range j.ranks { // these hold up even a call that all have come to
+	for i := range j.ranks { // such a rank holds up even a call that all ranks have entered
 		if state := j.ranks[i].state; !proven && (state == stopped || state == dead || state == silent) {
 			roots[state] = append(roots[state], i)
 		}
 	}
 	j.explainFinished(waiters, roots[finished])
 	for _, state := range []State{dead, stopped, silent, diskSleep, outside, unknown, active, polling, waiting} {
-		// A call that lacks nothing is a cause only if there is no other.
+		// A rank that waits for no known partner is a cause only if there is no other.
 		if ranks := sorted(roots[state]); len(ranks) > 0 && (j.causes == nil || !j.ranks[ranks[0]].waits()) {
 			j.explainRoots(state, ranks)
 		}
@@ -75,25 +68,25 @@ func (j *judge) explainRoots(state State, ranks []int) {
 	var what string
 	switch state {
 	case dead:
-		what = "died, while the others went on for " + span(j.end.Sub(r.Phase.End))
+		what = "died, while the others went on for " + durationText(j.end.Sub(r.Phase.End))
 	case stopped:
 		what = "stopped by a signal or a debugger, on " + r.Run.Host
 	case silent:
 		what = "no recent word from " + aggregate.Abridge(j.hostsOf(ranks))
 	case diskSleep:
-		what = "in disk sleep on " + r.Run.Host + ", with no MPI call for " + span(r.State.Idle)
+		what = "in disk sleep on " + r.Run.Host + ", with no MPI call for " + durationText(r.State.Idle)
 	case outside:
-		what = "busy outside MPI for " + span(r.State.Idle)
+		what = "busy outside MPI for " + durationText(r.State.Idle)
 	case unknown:
 		what = "waited for, but of unknown state"
 	case active:
 		kind, what = "behind", "still making calls, while others wait"
 	case polling:
-		what = "polling with " + r.function(r.calls[0].Site) + " for " + span(r.State.Idle)
+		what = "polling with " + r.function(r.calls[0].Site) + " for " + durationText(r.State.Idle)
 	default:
-		kind, what = "long-call", "in "+r.function(r.calls[0].Site)+" for "+span(r.State.Idle)+", with no partner known to be missing"
+		kind, what = "long-call", "in "+r.function(r.calls[0].Site)+" for "+durationText(r.State.Idle)+", with no partner known to be missing"
 	}
-	text := list(ranks) + ": " + what
+	text := RankList(ranks) + ": " + what
 	if len(ranks) == len(j.ranks) && r.waits() {
 		ranks = nil // none stands out
 	}
@@ -104,8 +97,7 @@ func (j *judge) hostsOf(ranks []int) (hosts []string) {
 	for _, i := range ranks {
 		hosts = append(hosts, j.ranks[i].Run.Host)
 	}
-	slices.Sort(hosts)
-	return slices.Compact(hosts)
+	return sorted(hosts)
 }
 
 // edge is a rank and something that it awaits.
@@ -136,7 +128,7 @@ func (j *judge) explainFinished(waiters, gone []int) {
 		return
 	}
 	j.blame("finished-early", gone, func() string {
-		return list(gone) + " reached MPI_Finalize, and so skipped a collective that others wait in"
+		return RankList(gone) + " reached MPI_Finalize, and so skipped a collective that others wait in"
 	})
 }
 
@@ -164,7 +156,7 @@ func (j *judge) explainCycle(ranks []int) {
 		e := edges[i]
 		holders := j.likely[e.node]
 		j.blame("lock", holders, func() string {
-			return fmt.Sprintf("%s locked the window of rank %d, and then waited for rank %d, which needs that lock", list(holders), e.Peer, e.from)
+			return fmt.Sprintf("%s locked the window of rank %d, and then waited for rank %d, which needs that lock", RankList(holders), e.Peer, e.from)
 		})
 		return
 	}
@@ -182,7 +174,7 @@ func (j *judge) explainWildcards(edges []edge) {
 	}
 	why := ", and nobody sends it"
 	if few := j.notHeardFrom(edges[0]); len(edges) == 1 && len(few) > 0 && len(few) <= 2 {
-		ranks, why = append(ranks, few...), ", which all but "+list(few)+" have sent"
+		ranks, why = append(ranks, few...), ", which all but "+RankList(few)+" have sent"
 	}
 	j.blame(j.unlessPolling("no-sender", edges[0]), ranks, func() string { return j.tell(edges[0]) + why })
 }
@@ -193,7 +185,7 @@ func (j *judge) notHeardFrom(e edge) []int {
 	members, _ := j.members(&j.ranks[e.from], e.Comm)
 	others := slices.DeleteFunc(slices.Clone(members), func(m int) bool {
 		return m == e.from || j.ranks[m].hasState() && slices.ContainsFunc(j.ranks[m].State.LastSent, func(a prof.Await) bool {
-			return a.Peer == e.from && a.Comm == e.Comm && (ending{tag: e.Tag}).takes(a.Tag)
+			return a.Peer == e.from && a.Comm == e.Comm && (operation{tag: e.Tag}).takes(a.Tag)
 		})
 	})
 	if 2*len(others) >= len(members)-1 {
@@ -207,7 +199,7 @@ func (j *judge) oddity(e edge) (oddity int) {
 	if !isMessage(e.Await) || e.Peer < 0 {
 		return 0
 	}
-	if _, found := j.ledger.otherComm(e.from, e.Await); found || e.evidence == otherTag {
+	if _, found := j.otherComm(e.from, e.Await); found || e.evidence == otherTag {
 		oddity++
 	}
 	// Few programs send a message across a collective, so a peer that waits in one is past this message.
@@ -242,7 +234,7 @@ func (j *judge) explainMessages(edges []edge) {
 
 func (j *judge) explainMessage(e edge, ranks []int) {
 	peer := &j.ranks[e.Peer]
-	comm, elsewhere := j.ledger.otherComm(e.from, e.Await)
+	comm, elsewhere := j.otherComm(e.from, e.Await)
 	kind, why := j.unlessPolling("unmatched", e), "has gone on without it"
 	switch c := j.ledger.channel(pairOf(e.from, e.Await), e.Comm); {
 	case e.evidence == otherTag && e.Kind == prof.Send:
@@ -282,15 +274,12 @@ func (j *judge) explainOrder(ranks []int, edges []edge) {
 		prof.Address
 		comm prof.CommID
 	}
-	camps := map[place][]int{}
-	for _, i := range ranks {
+	odd, _ := minority(group.By(ranks, func(i int) place {
 		r := &j.ranks[i]
-		at := place{r.Timing.Sites[r.links[0].call.Site].Address, r.links[0].Comm}
-		camps[at] = append(camps[at], i)
-	}
-	odd, _ := minority(camps)
+		return place{r.Timing.Sites[r.links[0].call.Site].Address, r.links[0].Comm}
+	}))
 	messages := !slices.ContainsFunc(edges, func(e edge) bool { return !isMessage(e.Await) })
-	if messages && len(ranks) <= 3 || j.overflow { // past a limit, ranks can differ in the site of one call
+	if messages && len(ranks) <= 3 || j.overflow { // after an overflow, one call can have different sites on different ranks
 		odd = ranks
 	}
 	first := edge{odd[0], &j.ranks[odd[0]].links[0]}
@@ -298,7 +287,7 @@ func (j *judge) explainOrder(ranks []int, edges []edge) {
 	switch {
 	case messages && !slices.ContainsFunc(edges, func(e edge) bool { return e.evidence > unsure }):
 		j.blame("unmatched", odd, func() string {
-			return list(ranks) + " may wait for each other, though their counts of messages agree: a tag may be wrong, or the transfers slow"
+			return RankList(ranks) + " may wait for each other, though their counts of messages agree: a tag may be wrong, or the transfers slow"
 		})
 		return
 	case messages && first.Kind == prof.Send:
@@ -309,7 +298,7 @@ func (j *judge) explainOrder(ranks []int, edges []edge) {
 		kind = "rma-synchronization"
 	}
 	j.blame(j.unlessPolling(kind, first), odd, func() string {
-		return "the waiting goes round " + list(ranks) + ": " + j.tell(first)
+		return "the waiting goes round " + RankList(ranks) + ": " + j.tell(first)
 	})
 }
 

@@ -2,9 +2,11 @@ package hang
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -14,7 +16,7 @@ type sequence struct {
 	kind prof.AwaitKind
 }
 
-// level is the members that have begun the same number of them.
+// level is the members that have begun the same number of calls of a sequence.
 type level struct {
 	count   uint64
 	members []int
@@ -24,6 +26,7 @@ type level struct {
 	oddNode int
 }
 
+// progress is how far the members have come in a sequence.
 type progress struct {
 	levels []level // lowest first
 	unsure bool    // some member's count is unknown or incomplete
@@ -59,20 +62,19 @@ func (j *judge) progressOf(r *rank, s sequence) *progress {
 		return p
 	}
 	members, all := j.members(r, s.comm)
-	p, byCount := &progress{unsure: !all}, map[uint64][]int{}
-	for _, member := range members {
-		m := &j.ranks[member]
-		c := m.collective(s.comm)
+	p := &progress{unsure: !all || slices.ContainsFunc(members, func(m int) bool {
+		return !j.ranks[m].hasState() || j.ranks[m].Phase.Flags&(prof.Paused|prof.Lossy) != 0
+	})}
+	begun := func(member int) uint64 {
+		c := j.ranks[member].collective(s.comm)
 		if s.kind == prof.Fence {
-			c.Count = c.Fences
+			return c.Fences
 		}
-		byCount[c.Count] = append(byCount[c.Count], member)
-		p.unsure = p.unsure || !m.hasState() || m.Phase.Flags&(prof.Paused|prof.Lossy) != 0
+		return c.Count
 	}
-	for count, members := range byCount {
-		p.levels = append(p.levels, level{count: count, members: members})
+	for same := range group.Adjacent(group.SortedBy(members, begun, cmp.Compare), begun) {
+		p.levels = append(p.levels, level{count: begun(same[0]), members: same})
 	}
-	slices.SortFunc(p.levels, func(a, b level) int { return cmp.Compare(a.count, b.count) })
 	for i := range p.levels {
 		l := &p.levels[i]
 		behind := slices.Clip(l.members)
@@ -124,28 +126,24 @@ func (j *judge) findOdd(l *level, comm prof.CommID) {
 		s.root = prof.AnyPeer
 		byFunction[s] = append(byFunction[s], member)
 	}
-	camps := byFunction
-	if len(camps) == 1 {
-		camps = byRoot
+	alike := byFunction
+	if len(alike) == 1 {
+		alike = byRoot
 	}
-	if len(camps) > 1 {
-		l.odd, l.usual = minority(camps)
+	if len(alike) > 1 {
+		l.odd, l.usual = minority(slices.Collect(maps.Values(alike)))
 		l.oddNode = j.addNode(nil, l.odd)
 	}
 }
 
-// minority returns all but the largest camp, and one of that. In a tie it returns
-// all, and one that differs from the first.
-func minority[K comparable](camps map[K][]int) (odd []int, usual int) {
-	var sorted [][]int
-	for _, camp := range camps {
-		sorted = append(sorted, camp)
+// minority returns the ranks outside the largest set, and a rank of that set. In a tie
+// it returns all ranks, and a rank of another set than the first's.
+func minority(sets [][]int) (odd []int, usual int) {
+	slices.SortFunc(sets, func(a, b []int) int { return cmp.Or(len(b)-len(a), a[0]-b[0]) })
+	if len(sets) > 1 && len(sets[0]) > len(sets[1]) {
+		return slices.Concat(sets[1:]...), sets[0][0]
 	}
-	slices.SortFunc(sorted, func(a, b []int) int { return cmp.Or(len(b)-len(a), a[0]-b[0]) })
-	if len(sorted) > 1 && len(sorted[0]) > len(sorted[1]) {
-		return slices.Concat(sorted[1:]...), sorted[0][0]
-	}
-	return slices.Concat(sorted...), sorted[len(sorted)-1][0]
+	return slices.Concat(sets...), sets[len(sets)-1][0]
 }
 
 // linkCollective points to the members that are at odds with the rest, or else to those that are behind.

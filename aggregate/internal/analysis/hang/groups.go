@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"gomon/monitor/prof"
 )
@@ -41,45 +40,7 @@ type likeness struct {
 	relative, inWorld bool
 }
 
-func commName(r *rank, id prof.CommID) string {
-	if id == prof.WorldComm {
-		return "MPI_COMM_WORLD"
-	}
-	if r.Profile.Profile != nil {
-		if c := r.Comm(id); c != nil && c.Name != "" {
-			return c.Name
-		}
-	}
-	return "communicator " + id.String()
-}
-
-func peerText(peer int) string {
-	switch {
-	case peer == prof.AnyPeer:
-		return "any"
-	case peer < 0:
-		return "foreign"
-	}
-	return strconv.Itoa(peer)
-}
-
-func awaitText(a prof.Await, peer, comm string) string {
-	tag := fmt.Sprint("tag ", a.Tag)
-	if a.Tag == prof.AnyTag {
-		tag = "any tag"
-	}
-	switch a.Kind {
-	case prof.Send:
-		return fmt.Sprintf("to %s, %s, on %s", peer, tag, comm)
-	case prof.Receive, prof.Probe:
-		return fmt.Sprintf("from %s, %s, on %s", peer, tag, comm)
-	case prof.Collectively, prof.Fence:
-		return fmt.Sprintf("%s %d on %s", a.Kind, a.Tag, comm)
-	}
-	return fmt.Sprintf("%s at %s, on %s", a.Kind, peer, comm)
-}
-
-// describe returns a rank as a group of one, and its likeness with the peer as it is.
+// describe returns a rank as a group of one, and its likeness with an absolute peer.
 func (j *judge) describe(r *rank, suspect bool) (Group, likeness) {
 	g := Group{State: r.state, Suspect: suspect}
 	if r.state == active || !r.hasState() || len(r.State.Threads) == 0 {
@@ -108,7 +69,7 @@ func (j *judge) describe(r *rank, suspect bool) (Group, likeness) {
 	}
 }
 
-// relativeTo counts the peer from a rank, the shorter way round.
+// relativeTo counts the peer from a rank, in the shorter direction round a ring of all ranks.
 func (l likeness) relativeTo(self, size int) likeness {
 	if l.awaits && l.peer >= 0 {
 		l.relative, l.peer = true, (l.peer-self+size+size/2)%size-size/2
@@ -116,7 +77,7 @@ func (l likeness) relativeTo(self, size int) likeness {
 	return l
 }
 
-// group puts each rank with as many others as it can: suspects first, then the largest groups.
+// group joins ranks by their absolute or their relative peer, whichever more of them share. Suspects come first, then the largest groups.
 func (j *judge) group(suspects []int, locate Locator) []Group {
 	describe := func(i int) (Group, likeness) {
 		_, suspect := slices.BinarySearch(suspects, i)

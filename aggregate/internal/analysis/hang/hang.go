@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"gomon/aggregate"
 	"gomon/monitor/prof"
 )
 
-// Verdict is how a job gets on.
+// Verdict says whether a job makes progress.
 type Verdict string
 
 // The verdicts.
@@ -35,7 +34,7 @@ type Report struct {
 	Groups   []Group `json:"groups"`
 	// Idle is the time since any rank made progress.
 	Idle time.Duration `json:"-"`
-	// Age is that of the freshest word of progress: 0 unless it is from another host.
+	// Age is how old the latest news of progress is: 0 unless it comes from a host file.
 	Age time.Duration `json:"-"`
 	// Undated is set if some rank has left only its counter file, which does not say when it died.
 	Undated bool `json:"-"`
@@ -57,15 +56,15 @@ type judge struct {
 	live    bool
 	end     time.Time // of the latest state
 	hasGaps bool      // some rank's counts of messages are incomplete
-	// overflow is set if some rank has passed a limit. Only the world's counts can then be compared.
+	// overflow is set if some rank passed a limit on what it counts. Only the counts on MPI_COMM_WORLD are then comparable.
 	overflow bool
 
 	// The first nodes of each graph are the ranks.
 	possible, likely graph
 	ledger           *ledger
 	sequences        map[sequence]*progress
-	anyone           map[prof.CommID]int
-	holders          map[mailbox]int
+	anyone           map[prof.CommID]int // the node of a wildcard on each communicator
+	holders          map[mailbox]int     // the node of the ranks that have locked each window
 
 	causes []Cause
 }
@@ -80,16 +79,15 @@ func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
 	if err := cmp.Or(total.CheckMissing("a verdict on a hang", maxMissing), total.CheckMembers()); err != nil {
 		return nil, err
 	}
-	j := &judge{ranks: ranksOf(run)}
-	j.overflow = slices.ContainsFunc(total.Profiles, func(p aggregate.Profile) bool { return p.Phase.Flags&prof.Overflow != 0 })
+	j := &judge{ranks: ranksOf(run), overflow: total.Flags&prof.Overflow != 0}
 	var before []rank
 	if earlier != nil {
 		before = ranksOf(earlier)
 	}
 	j.classify(before)
-	report, patience := &Report{Live: j.live, Idle: math.MaxInt64, Age: math.MaxInt64}, Patience
+	report, patience := &Report{Live: j.live, Causes: []Cause{}, Idle: math.MaxInt64, Age: math.MaxInt64}, Patience
 	if !j.live {
-		patience = Settle // there is no later look to wait for
+		patience = Settle // a job that is over cannot be read again later
 	}
 	var waiters []int
 	count, withState := map[State]int{}, 0
@@ -128,7 +126,6 @@ func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
 	default:
 		report.Verdict = Progressing
 	}
-	report.Causes = []Cause{}
 	for _, c := range j.causes {
 		c.Ranks = sorted(c.Ranks)
 		report.Causes, report.Suspects = append(report.Causes, c), append(report.Suspects, c.Ranks...)

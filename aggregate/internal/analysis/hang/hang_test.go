@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -34,7 +33,7 @@ func TestPlantedRankIsAmongThreeSuspects(t *testing.T) {
 		}
 		report := judged(t, run, run)
 		if hung++; !report.Verdict.Hangs() || len(report.Causes) == 0 {
-			t.Fatalf("seed %d, %s:\n%s", seed, fault, report.Text())
+			t.Fatalf("seed %d, %s:\n%+v", seed, fault, report)
 		}
 		if report.Verdict == Deadlocked {
 			proven++
@@ -66,7 +65,7 @@ func TestSlowProgramIsNotDeadlocked(t *testing.T) {
 		}
 		run, _ := simulate(program)
 		if report := judged(t, run, run); report.Verdict != Stalled || slices.ContainsFunc(report.Suspects, func(r int) bool { return !slices.Contains(slow, r) }) {
-			t.Fatalf("seed %d, with %v slow:\n%s", seed, slow, report.Text())
+			t.Fatalf("seed %d, with %v slow:\n%+v", seed, slow, report)
 		}
 	}
 }
@@ -109,11 +108,11 @@ func TestWhatSpoilsAProof(t *testing.T) {
 		profiles := ring(3)
 		spoil(&profiles[1])
 		if report := judged(t, runOf(profiles), runOf(ring(3))); report.Verdict == Deadlocked {
-			t.Errorf("%s:\n%s", name, report.Text())
+			t.Errorf("%s:\n%+v", name, report)
 		}
 	}
 	if report := judged(t, runOf(ring(3)[:2]), nil); report.Verdict != Stalled || !slices.Equal(report.Suspects, []int{2}) {
-		t.Errorf("with a rank missing:\n%s", report.Text())
+		t.Errorf("with a rank missing:\n%+v", report)
 	}
 }
 
@@ -133,7 +132,7 @@ func TestWaitallIsProvenOnlyByAReceiveThatIsSurelyOpen(t *testing.T) {
 			{Kind: prof.Receive, Comm: prof.WorldComm, Peer: 1}, {Kind: prof.Receive, Comm: prof.WorldComm, Peer: 2}}}
 		first.State.Posted = []prof.Posted{{Comm: prof.WorldComm, Peer: 1, Count: c.earlier + 1}, {Comm: prof.WorldComm, Peer: 2, Count: 1}}
 		if report := judged(t, runOf(profiles), runOf(profiles)); report.Verdict != c.want {
-			t.Errorf("%+v:\n%s", c, report.Text())
+			t.Errorf("%+v:\n%+v", c, report)
 		}
 	}
 }
@@ -145,24 +144,24 @@ func TestRanksThatAreEndedOneAfterAnother(t *testing.T) {
 		profiles[i].LastedUntil(epoch.Add(time.Duration(i) * 30 * time.Second))
 	}
 	if report := judged(t, runOf(profiles), nil); report.Verdict != Deadlocked || report.Causes[0].Kind != "receive-cycle" {
-		t.Error(report.Text())
+		t.Errorf("%+v", report)
 	}
 	profiles[0].State.Idle = 0
 	if report := judged(t, runOf(profiles), nil); report.Verdict != Stalled || !slices.Equal(report.Suspects, []int{0}) || report.Causes[0].Kind != "dead" {
-		t.Error(report.Text())
+		t.Errorf("%+v", report)
 	}
 }
 
-func TestAnswerIsShort(t *testing.T) {
+func TestRanksThatWaitAlikeAreOneGroup(t *testing.T) {
 	profiles := ring(1000)
 	if report := judged(t, runOf(profiles), nil); len(report.Groups) != 1 || report.Groups[0].Peer != "rank+1" {
-		t.Error(report.Text())
+		t.Errorf("%+v", report)
 	}
 	for i, p := range profiles {
 		p.State.Threads[0].Awaits[0].Tag = i
 	}
-	if text := judged(t, runOf(profiles), nil).Text(); strings.Count(text, "\n") > 19 || !strings.Contains(text, "988 more ranks") {
-		t.Error(text)
+	if groups := judged(t, runOf(profiles), nil).Groups; len(groups) != len(profiles) {
+		t.Errorf("%d groups, though each rank has its own tag", len(groups))
 	}
 }
 
@@ -195,7 +194,7 @@ func BenchmarkJudge(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				if report := judged(b, runOf(profiles), runOf(profiles)); !slices.Equal(report.Suspects, []int{culprit}) {
-					b.Fatal(report.Text())
+					b.Fatalf("%+v", report)
 				}
 			}
 		})

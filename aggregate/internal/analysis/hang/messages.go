@@ -6,35 +6,35 @@ import (
 	"gomon/monitor/prof"
 )
 
-// hugeBucket is the size class, 16 MiB, from which a message may be under way for seconds.
+// hugeBucket is the size class, 16 MiB, from which a message may be in flight for seconds.
 const hugeBucket = 25
 
 // evidence is what is known of one thing that a call awaits, weakest first.
 type evidence uint8
 
 const (
-	underWay   evidence = iota // it has its match, and may only be slow
+	inFlight   evidence = iota // it has its match, and may only be slow
 	unsure                     // it may be complete
 	unreceived                 // a send that no receive is posted for; a small one is complete even so
 	otherTag                   // what was sent and what is asked for differ in their tags
-	open                       // the other side has not come to it
+	open                       // the peer has not made the matching call
 )
 
 type pair struct{ from, to int }
 
-// ending is a send or receive that a call awaits.
-type ending struct {
+// operation is a send or receive that a call awaits.
+type operation struct {
 	tag            int
-	blocking, sole bool // sole: the call awaits nothing else, so this is not complete
+	blocking, sole bool // sole: the call awaits nothing else, so this operation is surely incomplete
 }
 
 // channel is the messages from one rank to another on one communicator.
 type channel struct {
 	comm            prof.CommID
 	sent, posted    uint64
-	huge            bool
-	lastTag         int // or AnyTag, if unknown
-	sends, receives []ending
+	huge            bool // some message reached hugeBucket
+	lastTag         int  // or AnyTag, if unknown
+	sends, receives []operation
 }
 
 type mailbox struct {
@@ -49,11 +49,10 @@ type inbox struct {
 	wildcards uint64
 }
 
-// ledger holds the counts between those ranks of which one awaits the other.
+// ledger counts the messages sent and the receives posted, for each pair in which one rank awaits the other.
 type ledger struct {
 	channels map[pair][]channel
 	inboxes  map[mailbox]*inbox
-	overflow bool // as in judge
 }
 
 func isMessage(a prof.Await) bool { return a.Kind <= prof.Probe }
@@ -89,8 +88,8 @@ func (l *ledger) each(p pair, comm prof.CommID, visit func(*channel)) {
 	}
 }
 
-func newLedger(ranks []rank, overflow bool) *ledger {
-	l := &ledger{map[pair][]channel{}, map[mailbox]*inbox{}, overflow}
+func newLedger(ranks []rank) *ledger {
+	l := &ledger{map[pair][]channel{}, map[mailbox]*inbox{}}
 	for i := range ranks {
 		if r := &ranks[i]; r.hasState() {
 			l.open(r)
@@ -98,7 +97,7 @@ func newLedger(ranks []rank, overflow bool) *ledger {
 	}
 	for i := range ranks {
 		r := &ranks[i]
-		if r.Profile.Profile == nil {
+		if !r.hasProfile() {
 			continue
 		}
 		for _, f := range r.FlowsOf(prof.P2P) {
@@ -114,7 +113,7 @@ func newLedger(ranks []rank, overflow bool) *ledger {
 	return l
 }
 
-// open makes room for what concerns the rank's calls.
+// open adds an empty entry for each peer that the rank awaits, and for its wildcards.
 func (l *ledger) open(r *rank) {
 	for _, p := range r.State.Posted {
 		if p.Peer == prof.AnyPeer {
@@ -132,7 +131,7 @@ func (l *ledger) open(r *rank) {
 	}
 }
 
-// enter adds the rank's receives, and the calls that are not yet among its counts.
+// enter adds the rank's posted receives, and the blocking calls that it is in, which count only when they return.
 func (l *ledger) enter(r *rank) {
 	for _, p := range r.State.Posted {
 		l.each(pair{p.Peer, r.Rank}, p.Comm, func(c *channel) { c.posted += p.Count })
@@ -147,7 +146,7 @@ func (l *ledger) enter(r *rank) {
 			if !isMessage(a) {
 				continue
 			}
-			p, e, uncounted := pairOf(r.Rank, a), endingOf(t, a), uint64(0)
+			p, e, uncounted := pairOf(r.Rank, a), operationOf(t, a), uint64(0)
 			if e.blocking {
 				uncounted = 1
 			}
@@ -166,15 +165,15 @@ func (l *ledger) enter(r *rank) {
 	}
 }
 
-func endingOf(t *prof.Thread, a prof.Await) ending {
-	return ending{a.Tag, a.Site == prof.NoSite, len(t.Awaits) == 1 && !t.Partial}
+func operationOf(t *prof.Thread, a prof.Await) operation {
+	return operation{a.Tag, a.Site == prof.NoSite, len(t.Awaits) == 1 && !t.Partial}
 }
 
-func (receive ending) takes(tag int) bool { return receive.tag == prof.AnyTag || receive.tag == tag }
+func (receive operation) takes(tag int) bool { return receive.tag == prof.AnyTag || receive.tag == tag }
 
 // weigh says what the counts and tags show of a message that rank self awaits.
 func (l *ledger) weigh(self int, t *prof.Thread, a prof.Await) evidence {
-	p, e := pairOf(self, a), endingOf(t, a)
+	p, e := pairOf(self, a), operationOf(t, a)
 	in := l.inboxes[mailbox{a.Comm, p.to}]
 	if in == nil {
 		in = &inbox{}
@@ -189,40 +188,40 @@ func (l *ledger) weigh(self int, t *prof.Thread, a prof.Await) evidence {
 }
 
 // meet reports whether a blocking send, whose size is unknown, may be in transfer to a receive.
-func (c *channel) meet(send, receive ending, in *inbox) bool {
+func (c *channel) meet(send, receive operation, in *inbox) bool {
 	return send.blocking && receive.takes(send.tag) &&
 		(receive.sole || c.sent <= c.posted+in.wildcards) && (send.sole || c.sent >= c.posted)
 }
 
-func (c *channel) weighReceive(e ending, in *inbox) evidence {
-	offered := e.takes(c.lastTag) || slices.ContainsFunc(c.sends, func(s ending) bool { return e.takes(s.tag) })
+func (c *channel) weighReceive(e operation, in *inbox) evidence {
+	offered := e.takes(c.lastTag) || slices.ContainsFunc(c.sends, func(s operation) bool { return e.takes(s.tag) })
 	switch {
-	case slices.ContainsFunc(c.sends, func(s ending) bool { return c.meet(s, e, in) }), c.huge && (offered || c.sent >= c.posted):
-		return underWay
+	case slices.ContainsFunc(c.sends, func(s operation) bool { return c.meet(s, e, in) }), c.huge && (offered || c.sent >= c.posted):
+		return inFlight
 	case c.posted > c.sent, c.posted+in.wildcards > c.sent && in.posted > in.sent:
 		return open
 	case offered, !e.sole && (c.sent > c.posted || c.lastTag == prof.AnyTag && c.sends == nil):
 		return unsure
-	case !e.sole && c.sends == nil && slices.ContainsFunc(c.receives, func(r ending) bool { return r.takes(c.lastTag) }):
+	case !e.sole && c.sends == nil && slices.ContainsFunc(c.receives, func(r operation) bool { return r.takes(c.lastTag) }):
 		return unsure // the last message has its receive, and the tags of the others are unknown
 	}
 	return otherTag
 }
 
-func (c *channel) weighSend(e ending, in *inbox) evidence {
+func (c *channel) weighSend(e operation, in *inbox) evidence {
 	receives := slices.Concat(c.receives, in.receives)
 	surplus := c.sent > c.posted+in.wildcards || c.sent > c.posted && in.sent > in.posted
 	switch {
-	case slices.ContainsFunc(receives, func(r ending) bool { return c.meet(e, r, in) }), c.huge && !surplus:
-		return underWay
+	case slices.ContainsFunc(receives, func(r operation) bool { return c.meet(e, r, in) }), c.huge && !surplus:
+		return inFlight
 	case surplus && e.sole:
 		return open
 	case surplus:
 		return unreceived
-	case slices.ContainsFunc(c.receives, func(r ending) bool { return r.sole && !r.takes(e.tag) }) && c.sent == c.posted:
+	case slices.ContainsFunc(c.receives, func(r operation) bool { return r.sole && !r.takes(e.tag) }) && c.sent == c.posted:
 		return otherTag
-	case e.blocking && c.sent <= c.posted && (e.sole || !slices.ContainsFunc(receives, func(r ending) bool { return r.sole })):
-		return underWay // to a receive that was posted earlier
+	case e.blocking && c.sent <= c.posted && (e.sole || !slices.ContainsFunc(receives, func(r operation) bool { return r.sole })):
+		return inFlight // to a receive that was posted earlier
 	}
 	return unsure
 }
@@ -230,19 +229,19 @@ func (c *channel) weighSend(e ending, in *inbox) evidence {
 // strayTag returns the tag that the sender used.
 func (c *channel) strayTag() int {
 	for _, s := range c.sends {
-		if !slices.ContainsFunc(c.receives, func(r ending) bool { return r.takes(s.tag) }) {
+		if !slices.ContainsFunc(c.receives, func(r operation) bool { return r.takes(s.tag) }) {
 			return s.tag
 		}
 	}
 	return c.lastTag
 }
 
-// otherComm finds the communicator on which the peer has what an await lacks on its own.
-func (l *ledger) otherComm(self int, a prof.Await) (prof.CommID, bool) {
+// otherComm finds another communicator on which the peer has an unmatched send or receive that would suit a.
+func (j *judge) otherComm(self int, a prof.Await) (prof.CommID, bool) {
 	p := pairOf(self, a)
-	for _, c := range l.channels[p] {
-		surplus := c.sent > c.posted && l.inboxes[mailbox{c.comm, p.to}] == nil
-		if !l.overflow && c.comm != a.Comm && (a.Kind != prof.Send && surplus || a.Kind == prof.Send && c.posted > c.sent) {
+	for _, c := range j.ledger.channels[p] {
+		surplus := c.sent > c.posted && j.ledger.inboxes[mailbox{c.comm, p.to}] == nil
+		if !j.overflow && c.comm != a.Comm && (a.Kind != prof.Send && surplus || a.Kind == prof.Send && c.posted > c.sent) {
 			return c.comm, true
 		}
 	}

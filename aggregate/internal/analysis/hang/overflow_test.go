@@ -23,7 +23,7 @@ func TestPastALimitOnlyTheWorldGivesAProof(t *testing.T) {
 			profiles[1].Phase.Flags |= c.flags
 			report := judged(t, runOf(profiles), nil)
 			if (report.Verdict == Deadlocked) != c.proven || !c.proven && report.Causes[0].Kind != "long-call" {
-				t.Errorf("%s, %+v:\n%s", kind, c, report.Text())
+				t.Errorf("%s, %+v:\n%+v", kind, c, report)
 			}
 		}
 	}

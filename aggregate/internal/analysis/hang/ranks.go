@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"gomon/aggregate"
-	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -39,27 +38,28 @@ const (
 type rank struct {
 	aggregate.Profile // with a nil Profile if there is none
 	state             State
-	calls             []*prof.Thread // those that it waits or polls in
+	calls             []*prof.Thread // the calls that it waits or polls in
 	seen              time.Time      // when its state was taken
-	steady            bool           // its state held at one moment with that of every other steady rank
-	links             []link
+	steady            bool           // it was blocked at the same moment as all other steady ranks, as a proof requires
+	links             []link         // its most likely reasons to wait
 }
 
-func (r *rank) hasState() bool { return r.Profile.Profile != nil && r.State != nil && r.Timing != nil }
+func (r *rank) hasProfile() bool { return r.Profile.Profile != nil }
+func (r *rank) hasState() bool   { return r.hasProfile() && r.State != nil && r.Timing != nil }
 
-// isSilent reports whether the rank may have gone on since its host last spoke.
+// isSilent reports whether the rank may have gone on since its host last published.
 func (r *rank) isSilent() bool {
 	return r.Published != nil && r.Published.Silent && r.State.Condition != prof.Dead
 }
 
 // isUndated reports whether the rank has died at an unknown time, so that its durations are lower bounds.
-func (r *rank) isUndated() bool { return !r.Live && strings.HasSuffix(r.File, counters.Extension) }
+func (r *rank) isUndated() bool { return !r.Live && strings.HasSuffix(r.File, prof.CountersExtension) }
 
 func (r *rank) waits() bool { return r.state == waiting || r.state == polling }
 
 // countsHold reports whether the rank's counts of messages are complete.
 func (r *rank) countsHold() bool {
-	return r.Profile.Profile != nil && r.Phase.Flags&(prof.Paused|prof.Lossy) == 0 && (r.State == nil || !r.State.HasCancelled)
+	return r.hasProfile() && r.Phase.Flags&(prof.Paused|prof.Lossy) == 0 && (r.State == nil || !r.State.HasCancelled)
 }
 
 func (r *rank) function(site int) string {
@@ -74,7 +74,7 @@ func isPoll(function string) bool {
 		slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe", "MPI_Win_test", "MPI_Win_sync", "MPI_Parrived"}, function)
 }
 
-// steps counts the calls that are progress.
+// steps counts the calls that are progress: all but polls.
 func steps(p *prof.Profile) (n uint64) {
 	for i := range p.Timing.Sites {
 		if site := &p.Timing.Sites[i]; !isPoll(site.Function) {
@@ -84,7 +84,7 @@ func steps(p *prof.Profile) (n uint64) {
 	return n
 }
 
-// ranksOf takes each rank's latest word.
+// ranksOf takes each rank's latest profile.
 func ranksOf(run *aggregate.Run) []rank {
 	ranks := make([]rank, run.Size)
 	for _, p := range run.Total().Profiles {
@@ -95,7 +95,7 @@ func ranksOf(run *aggregate.Run) []rank {
 	return ranks
 }
 
-// classify gives each rank its state. Earlier is the look before, if there was one.
+// classify gives each rank its state. Earlier is the same ranks at the previous reading, or nil.
 func (j *judge) classify(earlier []rank) {
 	now := time.Now()
 	for i := range j.ranks {
@@ -109,7 +109,7 @@ func (j *judge) classify(earlier []rank) {
 			}
 		}
 	}
-	moment := j.end // the last of which all that wait can speak
+	moment := j.end // the latest time that the states of all waiting ranks cover
 	for i := range j.ranks {
 		r := &j.ranks[i]
 		if r.state = j.stateOf(r); r.waits() && r.seen.Before(moment) {
@@ -131,7 +131,7 @@ func (j *judge) classify(earlier []rank) {
 
 func (j *judge) stateOf(r *rank) State {
 	switch {
-	case r.Profile.Profile != nil && !r.CutShort():
+	case r.hasProfile() && !r.CutShort():
 		return finished
 	case !r.hasState():
 		return unknown
@@ -149,7 +149,7 @@ func (j *judge) stateOf(r *rank) State {
 	switch {
 	case r.isSilent() && j.live:
 		return silent
-	// Of a job that is over, one that had long been waiting was only the first to be ended.
+	// In a job that is over, a rank that ended early after a long wait did not crash: the launcher killed it first.
 	case !r.Live && !r.isSilent() && j.end.Sub(r.seen) > teardown && (j.live || !r.isUndated() && (!still || r.calls == nil)):
 		return dead
 	case r.State.Condition == prof.Stopped:

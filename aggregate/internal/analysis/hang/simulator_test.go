@@ -29,7 +29,11 @@ func idleRank(rank, size int) aggregate.Profile {
 }
 
 func runOf(profiles []aggregate.Profile) *aggregate.Run {
-	return &aggregate.Run{Size: profiles[0].Run.Size, Origin: aggregate.Gomon, Whole: &aggregate.Phase{Profiles: profiles}}
+	whole := &aggregate.Phase{Profiles: profiles}
+	for _, p := range profiles {
+		whole.Flags |= p.Phase.Flags
+	}
+	return &aggregate.Run{Size: profiles[0].Run.Size, Origin: aggregate.Gomon, Whole: whole}
 }
 
 type request struct {

@@ -9,13 +9,13 @@ import (
 
 const noNode = -1
 
-// link is one thing that a rank awaits, and the node that stands for those who can give it.
+// link is one thing that a rank awaits, and the graph node of the ranks that can complete it.
 type link struct {
 	prof.Await
 	node     int
 	evidence evidence
-	doubtful bool // it can be no part of a proof
-	mismatch *level
+	doubtful bool   // it proves no deadlock
+	mismatch *level // set if the members of a collective made different calls
 	call     *prof.Thread
 }
 
@@ -28,7 +28,7 @@ func (j *judge) addNode(possible, likely []int) int {
 // draw makes the graphs, and returns the ranks that are proven to be stuck.
 func (j *judge) draw() (stuck []int) {
 	j.possible, j.likely = make(graph, len(j.ranks)), make(graph, len(j.ranks))
-	j.ledger, j.sequences, j.anyone = newLedger(j.ranks, j.overflow), map[sequence]*progress{}, map[prof.CommID]int{}
+	j.ledger, j.sequences, j.anyone = newLedger(j.ranks), map[sequence]*progress{}, map[prof.CommID]int{}
 	j.findHolders()
 	mayAct := make([]bool, len(j.ranks))
 	for i := range j.ranks {
@@ -56,7 +56,7 @@ func (j *judge) connect(r *rank) (blocked bool) {
 	links := make([]link, 0, 16)
 	for _, t := range r.calls {
 		links = links[:0]
-		best := underWay
+		best := inFlight
 		awaits, isPartial := t.Awaits, t.Partial
 		if open := j.surelyOpen(r, t); open != nil {
 			awaits, isPartial = open, false
@@ -64,7 +64,7 @@ func (j *judge) connect(r *rank) (blocked bool) {
 		for _, a := range awaits {
 			l := j.linkOf(r, t, a)
 			l.call, best = t, max(best, l.evidence)
-			blocked = blocked && l.evidence != underWay && !l.doubtful
+			blocked = blocked && l.evidence != inFlight && !l.doubtful
 			if l.node != noNode {
 				j.possible[r.Rank], links = append(j.possible[r.Rank], l.node), append(links, l)
 			}
@@ -72,7 +72,7 @@ func (j *judge) connect(r *rank) (blocked bool) {
 		blocked = blocked && best > unsure && !isPartial
 		r.links = append(r.links, slices.DeleteFunc(links, func(l link) bool {
 			needsPeer := best < open && l.node < len(j.ranks) && j.ranks[l.node].state == outside // a transfer may need both ends in MPI
-			return !needsPeer && (l.evidence < best || best == underWay)
+			return !needsPeer && (l.evidence < best || best == inFlight)
 		})...)
 	}
 	for _, l := range r.links {
@@ -108,8 +108,8 @@ func (j *judge) surelyOpen(r *rank, t *prof.Thread) (receives []prof.Await) {
 func (j *judge) linkOf(r *rank, t *prof.Thread, a prof.Await) link {
 	l := link{Await: a, node: a.Peer, evidence: unsure, doubtful: !r.countsHold()}
 	switch {
-	case j.overflow && a.Comm != prof.WorldComm: // the other side may be in a shared entry
-		if l.evidence = underWay; !isMessage(a) || a.Peer < 0 || a.Peer >= len(j.ranks) {
+	case j.overflow && a.Comm != prof.WorldComm: // the peer may have counted it in the entry that its excess communicators share
+		if l.evidence = inFlight; !isMessage(a) || a.Peer < 0 || a.Peer >= len(j.ranks) {
 			l.node = noNode
 		}
 		return l
@@ -125,7 +125,7 @@ func (j *judge) linkOf(r *rank, t *prof.Thread, a prof.Await) link {
 	}
 	switch holders, held := j.holders[mailbox{a.Comm, a.Peer}]; {
 	case l.node == noNode:
-		l.evidence = underWay
+		l.evidence = inFlight
 	case isMessage(a):
 		l.evidence = j.ledger.weigh(r.Rank, t, a)
 	case a.Kind == prof.Lock && held:
@@ -149,7 +149,7 @@ func (j *judge) anyMember(r *rank, comm prof.CommID) int {
 	return node
 }
 
-// findHolders makes a node for those who have locked each window, and are not still asking for it.
+// findHolders makes a node for the ranks that hold the lock on each window. A rank that still awaits the lock is none of them.
 func (j *judge) findHolders() {
 	j.holders = map[mailbox]int{}
 	for i := range j.ranks {
