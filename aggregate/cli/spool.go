@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gomon/aggregate/internal/analysis/survey"
+	"gomon/aggregate/internal/spool"
 	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 )
@@ -30,7 +30,7 @@ func (a *App) inSpool(paths []string, key string) ([]string, string, error) {
 	if key == "" || len(paths) != 1 || !holdsOnlyJobs(paths[0]) {
 		return paths, key, nil
 	}
-	jobs, err := survey.Find(paths[0], key, survey.Options{Cache: defaultCache(), Release: a.Version})
+	jobs, err := spool.Find(paths[0], key, spool.Options{Cache: defaultCache(), Release: a.Version})
 	switch {
 	case err != nil:
 		return nil, "", err

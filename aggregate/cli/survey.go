@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gomon/aggregate/internal/analysis/survey"
+	"gomon/aggregate/internal/spool"
+	"gomon/aggregate/internal/view/surveyview"
 )
 
 var surveyOperands = operands{"DIR", "name the spool, the folder that GOMON_SPOOL names",
@@ -24,7 +26,7 @@ const surveyExamples = `
 `
 
 func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
-	var o survey.Options
+	var o spool.Options
 	format, formats := 0, []string{"table", "csv", "json", "html"}
 	flags.Var(choice[survey.Grouping]{&o.By, survey.GroupingNames}, "by", "what the jobs of a row share")
 	flags.Var(choice[int]{&format, formats}, "format", "csv has the groups only")
@@ -43,7 +45,7 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		defer debug.SetGCPercent(debug.SetGCPercent(400))
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(600 << 20))
 		o.Release, o.Warn = a.Version, a.warn
-		s, err := survey.Of(paths[0], o)
+		s, err := spool.Survey(paths[0], o)
 		if err != nil {
 			return err
 		}
@@ -55,13 +57,13 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		switch formats[format] {
 		case "csv":
-			return s.WriteCSV(a.Stdout)
+			return surveyview.WriteCSV(a.Stdout, s)
 		case "json":
 			return json.NewEncoder(a.Stdout).Encode(s)
 		case "html":
-			return s.WritePage(a.Stdout, o.Top)
+			return surveyview.WritePage(a.Stdout, s, o.Top)
 		}
-		return s.WriteText(a.Stdout, o.Top)
+		return surveyview.WriteText(a.Stdout, s, o.Top)
 	}
 }
 

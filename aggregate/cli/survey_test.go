@@ -15,6 +15,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"gomon/aggregate/internal/analysis/survey"
+	"gomon/aggregate/internal/spool"
 	"gomon/internal/must"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/packed"
@@ -159,7 +160,7 @@ func TestSurveyIndex(t *testing.T) {
 	expect(3, 3, "in use")
 	must.Succeed(t, held.Close())
 
-	_, err = survey.Of("spool", survey.Options{Cache: filepath.Dir(index), Release: "another"})
+	_, err = spool.Survey("spool", spool.Options{Cache: filepath.Dir(index), Release: "another"})
 	must.Succeed(t, err)
 	expect(3, 3)
 	sound := readFile(t, index)

@@ -11,7 +11,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/findings"
-	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
@@ -23,8 +22,9 @@ const (
 	maxDuration  = 366 * 24 * time.Hour
 )
 
-// digest is all that a survey needs of a job. Times are seconds, summed over the ranks that left a record.
-type digest struct {
+// Digest is all that a survey needs of a job. Times are seconds, summed over the ranks that left a record.
+// A spool's index stores it, so a change to its fields needs a new indexFormat there.
+type Digest struct {
 	_ struct{} `cbor:",toarray"`
 
 	Executable, Library, Job string
@@ -63,17 +63,18 @@ type sizeUse struct {
 	Direct, Logical aggregate.Count // messages: p2p and RMA, and of collectives
 }
 
-func digestOf(run *aggregate.Run) (*digest, error) {
+// DigestOf reduces a run. It refuses one that is implausible or too large.
+func DigestOf(run *aggregate.Run) (*Digest, error) {
 	phase, info := run.Total().Cached(), run.Info()
 	if err := checkPlausible(phase); err != nil {
 		return nil, err
 	}
 	stats := phase.Stats()
-	d := &digest{
-		Executable: clip(executable(info.Command)), Library: clip(aggregate.LibraryName(info.Library)), Job: clip(cmp.Or(info.SlurmJob, info.Job)),
+	d := &Digest{
+		Executable: Clip(executable(info.Command)), Library: Clip(aggregate.LibraryName(info.Library)), Job: Clip(cmp.Or(info.SlurmJob, info.Job)),
 		Start: run.Start.Unix(), Ranks: run.Size, Counted: true,
 		CutShort: slices.Contains(phase.Labels(), aggregate.CutShortLabel), Incomplete: len(phase.Missing) > 0,
-		// A rank that paused or lost counts was in MPI for longer than it knows.
+		// A rank that paused or lost counts was in MPI for longer than it recorded.
 		Timed: phase.Timed() && phase.Flags&(prof.Paused|prof.Lossy) == 0,
 		P2P:   stats.Kinds[prof.P2P].Bytes, RMA: stats.Kinds[prof.RMA].Bytes, Logical: stats.Kinds[prof.Coll].Bytes,
 	}
@@ -97,17 +98,17 @@ func digestOf(run *aggregate.Run) (*digest, error) {
 	return d, nil
 }
 
-// digestOfHeader stands in for profiles that were left out, or are too large to read.
-func digestOfHeader(h jobfile.Header) (*digest, error) {
-	lasted := max(0, h.End.Sub(h.Start))
-	if h.Ranks == 0 || h.Size > prof.MaxRanks || lasted > maxDuration || !isDate(h.Start) {
-		return nil, fmt.Errorf("it claims %d of %d ranks for %s from %s, which no job has", h.Ranks, h.Size, lasted, h.Start)
+// Outline is the digest of a job whose profiles are absent or too large to read. So many of its ranks left a record.
+func Outline(run prof.Run, end time.Time, ranks int, cutShort bool) (*Digest, error) {
+	lasted := max(0, end.Sub(run.Start))
+	if ranks == 0 || run.Size > prof.MaxRanks || lasted > maxDuration || !isDate(run.Start) {
+		return nil, fmt.Errorf("it claims %d of %d ranks for %s from %s, which no job has", ranks, run.Size, lasted, run.Start)
 	}
-	return &digest{Executable: clip(executable(h.Executable)), Library: clip(aggregate.LibraryName(h.Library)), Job: clip(h.Job),
-		Start: h.Start.Unix(), Ranks: h.Size, CutShort: h.Finished < h.Ranks, Incomplete: true, Seconds: lasted.Seconds() * float64(h.Ranks)}, nil
+	return &Digest{Executable: Clip(executable(run.Command)), Library: Clip(aggregate.LibraryName(run.Library)), Job: Clip(run.Job),
+		Start: run.Start.Unix(), Ranks: run.Size, CutShort: cutShort, Incomplete: true, Seconds: lasted.Seconds() * float64(ranks)}, nil
 }
 
-// checkPlausible refuses what no job writes, and what would swamp the sums of all others or take ages to diagnose.
+// checkPlausible refuses values that no real job has, which would swamp the sums or make the findings take too long.
 func checkPlausible(phase *aggregate.Phase) error {
 	lasted := map[int]time.Duration{}
 	for _, p := range phase.Profiles {
@@ -134,17 +135,17 @@ func isDate(t time.Time) bool { return t.Unix() >= 0 && t.UTC().Year() <= 9999 }
 func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
 	if !phase.Timed() {
 		for _, c := range phase.Stats().Calls {
-			uses = append(uses, functionUse{Name: clip(c.Function), Calls: c.Msgs, Bytes: c.Bytes})
+			uses = append(uses, functionUse{Name: Clip(c.Function), Calls: c.Msgs, Bytes: c.Bytes})
 		}
 		return uses
 	}
 	for _, s := range phase.Functions() {
-		uses = append(uses, functionUse{Name: clip(s.Function), Calls: s.Msgs, Bytes: s.Bytes, Timed: timed, Seconds: s.Time / 1e9})
+		uses = append(uses, functionUse{Name: Clip(s.Function), Calls: s.Msgs, Bytes: s.Bytes, Timed: timed, Seconds: s.Time / 1e9})
 	}
 	return uses
 }
 
-func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
+func (d *Digest) addTimes(phase *aggregate.Phase, hosts []string) {
 	spent := phase.Spent()
 	d.MPI, d.Margin = spent.MPI/1e9, spent.Margin/1e9
 	if 2*spent.Ranks < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
@@ -153,7 +154,7 @@ func (d *digest) addTimes(phase *aggregate.Phase, hosts []string) {
 	found := findings.Of(phase, findings.Options{Quick: true}).Findings
 	if len(found) > 0 { // findings can overlap, so their costs do not add up
 		f := found[0]
-		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(spent.Ranks)), string(f.Kind), clip(f.Cause)
+		d.Lost, d.Finding, d.Cause = min(d.Seconds, f.Seconds*float64(spent.Ranks)), string(f.Kind), Clip(f.Cause)
 	}
 	if len(hosts) > 1 {
 		d.Hosts = distinct(hosts)
@@ -180,7 +181,7 @@ func hostsOf(phase *aggregate.Phase, ranks prof.Group) (hosts []string) {
 
 func distinct(names []string) []string {
 	for i, name := range names {
-		names[i] = clip(name)
+		names[i] = Clip(name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -194,4 +195,5 @@ func executable(command string) string {
 	return path.Base(command)
 }
 
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxText)], "\uFFFD") }
+// Clip cuts a text from a job to the length that a survey keeps.
+func Clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxText)], "\uFFFD") }

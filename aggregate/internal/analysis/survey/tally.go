@@ -4,73 +4,74 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os/user"
 	"slices"
-	"strconv"
 	"time"
 )
 
 const (
 	hour = 3600
-	// One user's jobs may bring so many names into each table. The rest share a row.
+	// One user's jobs may add so many names to each table. The rest share a row.
 	maxNames = 1 << 16
 	others   = "(others)"
-	unknown  = "(unknown)"
+	// Unknown stands for a name that a job does not give.
+	Unknown = "(unknown)"
 )
 
-// ledger has a row for each name, within the limit for each user.
-type ledger[T any] struct {
-	rows    map[string]*T
-	brought map[int]int
-	start   func(name string) *T
+// table has a row for each name, within the limit for each user.
+type table[T any] struct {
+	rows  map[string]*T
+	added map[int]int // names, by user
+	start func(name string) *T
 }
 
-func newLedger[T any](start func(string) *T) ledger[T] {
-	return ledger[T]{map[string]*T{}, map[int]int{}, start}
+func newTable[T any](start func(string) *T) table[T] {
+	return table[T]{map[string]*T{}, map[int]int{}, start}
 }
 
-func (l ledger[T]) row(name string, uid int) *T {
-	if row := l.rows[name]; row != nil {
+func (t table[T]) row(name string, uid int) *T {
+	if row := t.rows[name]; row != nil {
 		return row
 	}
-	if l.brought[uid]++; l.brought[uid] > maxNames {
+	if t.added[uid]++; t.added[uid] > maxNames {
 		name = others
 	}
-	if l.rows[name] == nil {
-		l.rows[name] = l.start(name)
+	if t.rows[name] == nil {
+		t.rows[name] = t.start(name)
 	}
-	return l.rows[name]
+	return t.rows[name]
 }
 
-func (l ledger[T]) sorted(compare func(a, b *T) int) []*T {
-	rows := slices.AppendSeq([]*T{}, maps.Values(l.rows))
+func (t table[T]) sorted(compare func(a, b *T) int) []*T {
+	rows := slices.AppendSeq([]*T{}, maps.Values(t.rows))
 	slices.SortFunc(rows, compare)
 	return rows
 }
 
-// tally adds up digests.
-type tally struct {
+// Tally adds up digests.
+type Tally struct {
 	by        Grouping
 	top       int
 	total     Group
-	groups    ledger[Group]
-	functions ledger[Function]
-	hosts     ledger[Host]
+	groups    table[Group]
+	functions table[Function]
+	hosts     table[Host]
 	sizes     [65]Size // as far as 64 bits go
 	losses    []Loss
-	users     map[int]string
+	user      func(uid int) string
 }
 
-func newTally(by Grouping, top int) *tally {
-	return &tally{by: by, top: top, total: Group{Name: "all"}, losses: []Loss{}, users: map[int]string{},
-		groups:    newLedger(func(name string) *Group { return &Group{Name: name} }),
-		functions: newLedger(func(name string) *Function { return &Function{Name: name} }),
-		hosts:     newLedger(func(name string) *Host { return &Host{Name: name} })}
+// NewTally starts a survey that lists the top jobs by their loss. User gives the name of an account.
+func NewTally(by Grouping, top int, user func(uid int) string) *Tally {
+	return &Tally{by: by, top: top, total: Group{Name: "all"}, losses: []Loss{}, user: user,
+		groups:    newTable(func(name string) *Group { return &Group{Name: name} }),
+		functions: newTable(func(name string) *Function { return &Function{Name: name} }),
+		hosts:     newTable(func(name string) *Host { return &Host{Name: name} })}
 }
 
-func (t *tally) add(file string, uid int, d *digest) {
+// Add counts the job in a file that a user owns.
+func (t *Tally) Add(file string, uid int, d *Digest) {
 	t.total.add(d)
-	t.groups.row(cmp.Or(t.key(uid, d), unknown), uid).add(d)
+	t.groups.row(cmp.Or(t.key(uid, d), Unknown), uid).add(d)
 	for _, use := range d.Functions {
 		t.functions.row(use.Name, uid).add(use)
 	}
@@ -93,14 +94,14 @@ func (t *tally) add(file string, uid int, d *digest) {
 	}
 }
 
-func (t *tally) keepLargestLosses() {
+func (t *Tally) keepLargestLosses() {
 	slices.SortFunc(t.losses, func(a, b Loss) int {
 		return cmp.Or(cmp.Compare(b.LostCoreHours, a.LostCoreHours), cmp.Compare(a.File, b.File))
 	})
 	t.losses = t.losses[:min(len(t.losses), t.top)]
 }
 
-func (t *tally) key(uid int, d *digest) string {
+func (t *Tally) key(uid int, d *Digest) string {
 	switch t.by {
 	case ByUser:
 		return t.user(uid)
@@ -114,18 +115,7 @@ func (t *tally) key(uid int, d *digest) string {
 	}
 }
 
-// user returns the login name, or the number of an account that is gone.
-func (t *tally) user(uid int) string {
-	if t.users[uid] == "" {
-		t.users[uid] = strconv.Itoa(uid)
-		if account, err := user.LookupId(t.users[uid]); err == nil {
-			t.users[uid] = account.Username
-		}
-	}
-	return t.users[uid]
-}
-
-func (g *Group) add(d *digest) {
+func (g *Group) add(d *Digest) {
 	g.Jobs++
 	g.CoreHours += d.Seconds / hour
 	g.counted, g.p2p, g.rma, g.coll = g.counted || d.Counted, g.p2p.Plus(d.P2P), g.rma.Plus(d.RMA), g.coll.Plus(d.Logical)
@@ -170,7 +160,8 @@ func (h *Host) heldUp(uid int) {
 	h.SlowJobs, h.Users = h.SlowJobs+1, len(h.users)
 }
 
-func (t *tally) survey() *Survey {
+// Survey ends the tally, and returns its sums.
+func (t *Tally) Survey() *Survey {
 	t.keepLargestLosses()
 	s := &Survey{By: GroupingNames[t.by], Total: &t.total, Losses: t.losses, Sizes: []Size{}, Damaged: []Damage{}}
 	s.Groups = t.groups.sorted(func(a, b *Group) int {
@@ -184,7 +175,7 @@ func (t *tally) survey() *Survey {
 		g.finish()
 	}
 	s.Functions = t.functions.sorted(func(a, b *Function) int {
-		return cmp.Or(cmp.Compare(orZero(b.CoreHours), orZero(a.CoreHours)), cmp.Compare(b.Bytes.Float(), a.Bytes.Float()), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(OrZero(b.CoreHours), OrZero(a.CoreHours)), cmp.Compare(b.Bytes.Float(), a.Bytes.Float()), cmp.Compare(a.Name, b.Name))
 	})
 	maps.DeleteFunc(t.hosts.rows, func(name string, h *Host) bool { return h.SlowJobs < 2 || name == others })
 	s.SlowHosts = t.hosts.sorted(func(a, b *Host) int { return cmp.Or(b.SlowJobs-a.SlowJobs, cmp.Compare(a.Name, b.Name)) })
@@ -199,7 +190,8 @@ func (t *tally) survey() *Survey {
 	return s
 }
 
-func orZero(value *float64) float64 {
+// OrZero returns 0 for an unknown value, to sort or plot by.
+func OrZero(value *float64) float64 {
 	if value == nil {
 		return 0
 	}

@@ -1,4 +1,4 @@
-package survey
+package spool
 
 import (
 	"crypto/sha256"
@@ -16,6 +16,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
 
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/aggregate/internal/boltfile"
 )
 
@@ -30,11 +31,11 @@ type index struct {
 	bucket []byte // names the format and the release, whose findings may differ from another's
 }
 
-// record is what came of reading a file: a digest, or else why there is none.
+// record is a file's digest, or else the reason why it has none.
 type record struct {
 	_ struct{} `cbor:",toarray"`
 
-	Digest *digest
+	Digest *survey.Digest
 	Damage string
 }
 

@@ -1,4 +1,4 @@
-package survey
+package spool
 
 import (
 	"encoding/binary"
@@ -12,24 +12,24 @@ import (
 	"unsafe"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/aggregate/load"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/prof"
 )
 
 const (
-	maxReaders = 8
 	// A job whose profiles take more room than maxJob, or one of them more than maxProfile, is known by its header only.
 	maxJob, maxProfile = 512 << 20, 32 << 20
 	// Only one job of more than largeJob is in memory at a time.
 	largeJob = 8 << 20
 )
 
-// spool is what a walk found.
+// spool lists the job files below a folder.
 type spool struct {
 	dir       string // absolute
 	files     []file
-	damaged   []Damage
+	damaged   []survey.Damage
 	forbidden int
 
 	large sync.Mutex
@@ -59,7 +59,7 @@ func list(dir string) (*spool, error) {
 		case errors.Is(err, fs.ErrPermission):
 			sp.forbidden++
 		case err != nil:
-			sp.damaged = append(sp.damaged, Damage{dir, err.Error()})
+			sp.damaged = append(sp.damaged, survey.Damage{File: dir, Cause: err.Error()})
 		default:
 			f := file{Entry: e, key: fmt.Sprint(strings.TrimPrefix(e.Path, dir), " ", e.UID)}
 			binary.BigEndian.PutUint64(f.stamp[:], uint64(e.Size))
@@ -70,7 +70,7 @@ func list(dir string) (*spool, error) {
 	return sp, nil
 }
 
-func (sp *spool) digest(f file) (d *digest, err error) {
+func (sp *spool) digest(f file) (d *survey.Digest, err error) {
 	job := reading{name: f.Path, large: &sp.large}
 	defer func() {
 		if job.isLarge {
@@ -80,12 +80,12 @@ func (sp *spool) digest(f file) (d *digest, err error) {
 			d, err = nil, fmt.Errorf("monagg failed on it: %v", cause)
 		}
 	}()
-	header, err := f.Read(job.visit)
+	h, err := f.Read(job.visit)
 	if err != nil {
 		return nil, err
 	}
 	if job.profiles == nil {
-		return digestOfHeader(header)
+		return survey.Outline(prof.Run{Command: h.Executable, Library: h.Library, Job: h.Job, Size: h.Size, Start: h.Start}, h.End, h.Ranks, h.Finished < h.Ranks)
 	}
 	runs, err := load.Loader{Warn: func(string, ...any) {}}.Runs(job.profiles)
 	if err != nil {
@@ -94,7 +94,7 @@ func (sp *spool) digest(f file) (d *digest, err error) {
 	if len(runs) != 1 || runs[0].Origin != aggregate.Gomon {
 		return nil, errors.New("it holds something other than one run under gomon")
 	}
-	return digestOf(runs[0])
+	return survey.DigestOf(runs[0])
 }
 
 // reading collects a job's profiles of the whole run, or if there are none, those of the phases.
@@ -102,7 +102,7 @@ type reading struct {
 	name     string
 	profiles []aggregate.Profile
 	whole    bool
-	room     int64 // about what the profiles take
+	room     int64 // roughly the bytes of memory that the profiles take
 
 	large   *sync.Mutex
 	isLarge bool

@@ -1,4 +1,4 @@
-package survey
+package surveyview
 
 import (
 	"encoding/csv"
@@ -6,11 +6,12 @@ import (
 	"strconv"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/aggregate/internal/view/export"
 )
 
 // WriteCSV writes the groups. An unknown value is empty.
-func (s *Survey) WriteCSV(out io.Writer) error {
+func WriteCSV(out io.Writer, s *survey.Survey) error {
 	rows := [][]string{{s.By, "jobs", "cut_short", "incomplete", "untimed", "core_hours", "timed_core_hours", "mpi_core_hours",
 		"mpi_share", "mpi_share_margin", "bytes", "p2p_bytes", "rma_bytes", "coll_bytes"}}
 	for _, g := range s.Groups {

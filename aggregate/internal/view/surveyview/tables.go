@@ -1,4 +1,5 @@
-package survey
+// Package surveyview writes a survey as tables, as CSV or as a page with plots.
+package surveyview
 
 import (
 	"cmp"
@@ -10,11 +11,12 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 )
 
-// section is one answer for people: a table in the terminal, and on the page a table with bars.
+// section is a table of the survey. On the page, each row also has a bar, of which a part may be marked.
 type section struct {
 	Title, Note string
 	Header      []string
@@ -43,21 +45,21 @@ func (c *section) keep(top int) *section {
 	return c
 }
 
-func (s *Survey) sections(top int) []*section {
+func sections(s *survey.Survey, top int) []*section {
 	if s.Total.Jobs == 0 {
 		return nil
 	}
-	groups := s.groups()
-	if s.By != GroupingNames[ByWeek] {
-		groups.keep(top)
+	byGroup := groups(s)
+	if s.By != survey.GroupingNames[survey.ByWeek] {
+		byGroup.keep(top)
 	}
-	return []*section{groups, s.functions().keep(top), s.sizes(), s.losses(), s.slowHosts().keep(top)}
+	return []*section{byGroup, functions(s).keep(top), sizes(s), losses(s), slowHosts(s).keep(top)}
 }
 
 // headline sums up, and says what the sums lack.
-func (s *Survey) headline() []string {
+func headline(s *survey.Survey) []string {
 	all := s.Total
-	lines := []string{fmt.Sprintf("Jobs: %s. Core-hours: %s. In MPI: %s.", count(all.Jobs), hours(&all.CoreHours), all.share())}
+	lines := []string{fmt.Sprintf("Jobs: %s. Core-hours: %s. In MPI: %s.", count(all.Jobs), hours(&all.CoreHours), share(all))}
 	for _, lack := range []struct {
 		n    int
 		what string
@@ -75,38 +77,38 @@ func (s *Survey) headline() []string {
 	return lines
 }
 
-func (s *Survey) groups() *section {
+func groups(s *survey.Survey) *section {
 	c := &section{Title: "Core-hours by " + s.By, Labels: 1, Whole: "core-hours", Part: "known to be in MPI",
 		Header: []string{strings.ToUpper(s.By[:1]) + s.By[1:], "Jobs", "Cut short", "Incomplete", "Untimed", "Core-hours", "In MPI", "Bytes"}}
 	for _, g := range s.Groups {
-		c.add(g.CoreHours, g.mpi, g.Name, count(g.Jobs), count(g.CutShort), count(g.Incomplete), count(g.Untimed),
-			hours(&g.CoreHours), g.share(), g.bytes())
+		c.add(g.CoreHours, survey.OrZero(g.MPICoreHours), g.Name, count(g.Jobs), count(g.CutShort), count(g.Incomplete), count(g.Untimed),
+			hours(&g.CoreHours), share(g), bytes(g))
 	}
 	return c
 }
 
-func (s *Survey) functions() *section {
+func functions(s *survey.Survey) *section {
 	c := &section{Title: "Functions", Labels: 1, Whole: "core-hours", Header: []string{"Function", "Jobs", "Calls", "Bytes", "Core-hours"},
 		Note: "Core-hours are those of the timed jobs, and estimates where calls were sampled."}
 	for _, f := range s.Functions {
-		c.add(orZero(f.CoreHours), 0, f.Name, count(f.Jobs), units.InThrees(f.Calls.String()), units.Bytes(f.Bytes.Float()), hours(f.CoreHours))
+		c.add(survey.OrZero(f.CoreHours), 0, f.Name, count(f.Jobs), summary.Digits(f.Calls), units.Bytes(f.Bytes.Float()), hours(f.CoreHours))
 	}
 	return c
 }
 
-func (s *Survey) sizes() *section {
+func sizes(s *survey.Survey) *section {
 	c := &section{Title: "Message sizes", Labels: 1, Whole: "p2p and RMA messages", Header: []string{"At least", "p2p and RMA", "In collectives (logical)"}}
 	for _, size := range s.Sizes {
-		c.add(size.Msgs.Float(), 0, units.Bytes(float64(size.MinBytes)), units.InThrees(size.Msgs.String()), units.InThrees(size.CollMsgs.String()))
+		c.add(size.Msgs.Float(), 0, units.Bytes(float64(size.MinBytes)), summary.Digits(size.Msgs), summary.Digits(size.CollMsgs))
 	}
 	return c
 }
 
-func (s *Survey) losses() *section {
+func losses(s *survey.Survey) *section {
 	c := &section{Title: "Jobs that lost the most", Labels: 5, Whole: "core-hours", Part: "lost",
 		Header: []string{"Job", "Day", "User", "Executable", "Finding", "Ranks", "Core-hours", "Lost"}}
 	for _, l := range s.Losses {
-		job := cmp.Or(l.Job, unknown)
+		job := cmp.Or(l.Job, survey.Unknown)
 		if l.CutShort {
 			job += " (cut short)"
 		}
@@ -122,7 +124,7 @@ func (s *Survey) losses() *section {
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-func (s *Survey) slowHosts() *section {
+func slowHosts(s *survey.Survey) *section {
 	c := &section{Title: "Hosts that were slow in several jobs", Labels: 1, Whole: "timed jobs on several hosts", Part: "slow",
 		Header: []string{"Host", "Slow in", "Of jobs", "Users held up"}}
 	for _, h := range s.SlowHosts {
@@ -132,9 +134,9 @@ func (s *Survey) slowHosts() *section {
 }
 
 // WriteText writes the tables for a terminal, with at most top rows in each ranking.
-func (s *Survey) WriteText(out io.Writer, top int) error {
-	text := strings.Join(s.headline(), "\n") + "\n"
-	for _, c := range s.sections(top) {
+func WriteText(out io.Writer, s *survey.Survey, top int) error {
+	text := strings.Join(headline(s), "\n") + "\n"
+	for _, c := range sections(s, top) {
 		if len(c.Rows) == 0 {
 			text += "\n" + c.Title + ": none found.\n"
 			continue
@@ -159,14 +161,14 @@ func tableRow(cells []string) (r table.Row) {
 	return r
 }
 
-func (g *Group) share() string {
+func share(g *survey.Group) string {
 	if g.MPIShare == nil {
 		return units.Unknown
 	}
 	return units.PercentWithin(*g.MPIShare, *g.MPIShareMargin)
 }
 
-func (g *Group) bytes() string {
+func bytes(g *survey.Group) string {
 	if g.Bytes == nil {
 		return "unknown"
 	}

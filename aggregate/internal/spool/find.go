@@ -1,4 +1,4 @@
-package survey
+package spool
 
 import (
 	"bufio"
@@ -7,20 +7,19 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
-	"golang.org/x/sync/errgroup"
 
+	"gomon/aggregate/internal/analysis/survey"
 	"gomon/monitor/jobfile"
 )
 
 // Find returns the jobs of a spool that a survey shows with this id. It asks the index, if there
-// is one, and reads only the first lines of the files that are not in it. What it cannot read has no id.
+// is one, and reads only the first lines of the files that are not in it. An unreadable file matches no id.
 func Find(dir, id string, o Options) ([]jobfile.Entry, error) {
 	sp, err := list(dir)
 	if err != nil {
@@ -33,8 +32,7 @@ func Find(dir, id string, o Options) ([]jobfile.Entry, error) {
 			return x.match(sp.files, id, func(i int, has bool) { known[i], matches[i] = true, has })
 		})
 	}
-	var readers errgroup.Group
-	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
+	readers := newReaders()
 	for i, f := range sp.files {
 		if !known[i] {
 			readers.Go(func() error { matches[i] = slices.Contains(idsOf(f.Entry), id); return nil })
@@ -50,7 +48,7 @@ func Find(dir, id string, o Options) ([]jobfile.Entry, error) {
 	return found, nil
 }
 
-// match tells of each file with a current digest whether it has the id.
+// match calls tell for each file that has a current digest, with whether its job has the id.
 func (x index) match(files []file, id string, tell func(i int, has bool)) error {
 	return x.db.View(func(tx *bolt.Tx) error {
 		records := tx.Bucket(x.bucket)
@@ -81,7 +79,7 @@ func idsOf(e jobfile.Entry) (ids []string) {
 			if line := lines.Text(); strings.HasPrefix(line, "#:run\t") {
 				for _, field := range idField.FindAllStringSubmatch(line, -1) {
 					id, _ := strconv.Unquote(field[1]) // a damaged one is empty
-					ids = append(ids, clip(id))
+					ids = append(ids, survey.Clip(id))
 				}
 				return errEnough
 			}
@@ -89,7 +87,7 @@ func idsOf(e jobfile.Entry) (ids []string) {
 		return nil
 	})
 	if err == nil {
-		return []string{clip(header.Job)}
+		return []string{survey.Clip(header.Job)}
 	}
 	return ids
 }

@@ -1,18 +1,20 @@
-package survey
+package surveyview
 
 import (
 	_ "embed"
 	"html/template"
 	"io"
+
+	"gomon/aggregate/internal/analysis/survey"
 )
 
 //go:embed page.html
 var pageText string
 
 // WritePage writes the tables with their plots, as one page that needs no network and runs no script.
-func (s *Survey) WritePage(out io.Writer, top int) error {
+func WritePage(out io.Writer, s *survey.Survey, top int) error {
 	page := template.Must(template.New("").Parse(pageText))
-	return page.Execute(out, map[string]any{"Headline": s.headline(), "Sections": s.sections(top), "Damaged": s.Damaged[:min(top, len(s.Damaged))]})
+	return page.Execute(out, map[string]any{"Headline": headline(s), "Sections": sections(s, top), "Damaged": s.Damaged[:min(top, len(s.Damaged))]})
 }
 
 // bar is a row with the lengths of its bars, in percent of the section's longest.
