@@ -50,7 +50,8 @@ func setupHang(flags *pflag.FlagSet) func(*App, []string) error {
 }
 
 func (c *hangCommand) execute(a *App, dirs []string) error {
-	locate := locator(c.sources(a))
+	sources := c.sources(a)
+	locate := func(object prof.Object, offset uint64) string { return sources.Locate(object, offset).String() }
 	var earlier *aggregate.Run
 	for start, warn := time.Now(), a.warn; ; warn = func(string, ...any) {} {
 		run, err := c.look(dirs, warn)
@@ -130,10 +131,6 @@ func (c *hangCommand) show(a *App, run *aggregate.Run, report *hang.Report) (err
 		return exitStatus(1)
 	}
 	return err
-}
-
-func locator(sources *source.Resolver) hang.Locator {
-	return func(object prof.Object, offset uint64) string { return sources.Locate(object, offset).String() }
 }
 
 // hangHeadline returns what the summary of a run starts with, if it hangs or hung.

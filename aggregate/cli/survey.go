@@ -63,7 +63,7 @@ func setupSurvey(flags *pflag.FlagSet) func(*App, []string) error {
 		case "html":
 			return surveyview.WritePage(a.Stdout, s, o.Top)
 		}
-		return surveyview.WriteText(a.Stdout, s, o.Top)
+		return a.print(surveyview.Text(s, o.Top))
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -32,15 +33,10 @@ type problem struct {
 
 func (p problem) nodes() int { return p.ranks / p.perNode }
 
-// share counts the bytes off node pair by pair, in the same way for every tool.
+// share is the part of the bytes that leaves the nodes, measured alike for every tool.
 func (p problem) share(nodeOf []int) float64 {
-	var off, all float64
-	for c := range p.matrix.Cells() {
-		if all += float64(c.Bytes); nodeOf[c.Src] != nodeOf[c.Dst] {
-			off += float64(c.Bytes)
-		}
-	}
-	return off / max(1, all)
+	all := p.matrix.Within(make([]int, p.ranks)).Bytes
+	return all.Beyond(p.matrix.Within(nodeOf).Bytes).Float() / max(1, all.Float())
 }
 
 // place returns what monagg place writes in a format.
@@ -93,33 +89,28 @@ func (p problem) peer(ctx context.Context, format string, commands []string) (fl
 
 // readParts reads METIS's list of parts, or Scotch's count and pairs of vertex and part.
 func (p problem) readParts(metis bool) ([]int, error) {
-	name, want := "map", 1+2*p.ranks
+	name := "map"
 	if metis {
-		name, want = fmt.Sprint("graph.part.", p.nodes()), p.ranks
+		name = fmt.Sprint("graph.part.", p.nodes())
 	}
 	text, err := os.ReadFile(filepath.Join(p.dir, name))
 	if err != nil {
 		return nil, err
 	}
-	var numbers []int
-	for field := range strings.FieldsSeq(string(text)) {
-		n, err := strconv.Atoi(field)
-		if err != nil {
-			return nil, err
+	in, nodeOf := bytes.NewReader(text), make([]int, p.ranks)
+	if !metis {
+		_, err = fmt.Fscan(in, new(int))
+	}
+	for i := 0; i < p.ranks && err == nil; i++ {
+		vertex, part := i, 0
+		if metis {
+			_, err = fmt.Fscan(in, &part)
+		} else {
+			_, err = fmt.Fscan(in, &vertex, &part)
 		}
-		numbers = append(numbers, n)
+		nodeOf[vertex] = part
 	}
-	if len(numbers) != want {
-		return nil, fmt.Errorf("%s has %d numbers, not %d", name, len(numbers), want)
-	}
-	if metis {
-		return numbers, nil
-	}
-	nodeOf := make([]int, p.ranks)
-	for pair := range slices.Chunk(numbers[1:], 2) {
-		nodeOf[pair[0]] = pair[1]
-	}
-	return nodeOf, nil
+	return nodeOf, err
 }
 
 // balance makes a peer's answer fit the nodes, by the cheapest move each time.

@@ -72,7 +72,11 @@ func (j *judge) explainRoots(state State, ranks []int) {
 	case stopped:
 		what = "stopped by a signal or a debugger, on " + r.Run.Host
 	case silent:
-		what = "no recent word from " + aggregate.Abridge(j.hostsOf(ranks))
+		var hosts []string
+		for _, i := range ranks {
+			hosts = append(hosts, j.ranks[i].Run.Host)
+		}
+		what = "no recent word from " + aggregate.Abridge(sorted(hosts))
 	case diskSleep:
 		what = "in disk sleep on " + r.Run.Host + ", with no MPI call for " + durationText(r.State.Idle)
 	case outside:
@@ -91,13 +95,6 @@ func (j *judge) explainRoots(state State, ranks []int) {
 		ranks = nil // none stands out
 	}
 	j.blame(kind, ranks, func() string { return text })
-}
-
-func (j *judge) hostsOf(ranks []int) (hosts []string) {
-	for _, i := range ranks {
-		hosts = append(hosts, j.ranks[i].Run.Host)
-	}
-	return sorted(hosts)
 }
 
 // edge is a rank and something that it awaits.
@@ -211,24 +208,18 @@ func (j *judge) oddity(e edge) (oddity int) {
 
 // explainMessages blames both ends of each message, or only the one end that all share.
 func (j *judge) explainMessages(edges []edge) {
-	pairs, ends := map[pair]bool{}, map[int]int{}
-	for _, e := range edges {
-		if p := (pair{min(e.from, e.Peer), max(e.from, e.Peer)}); !pairs[p] {
-			pairs[p] = true
-			ends[e.from]++
-			ends[e.Peer]++
-		}
+	pairs, ends := group.By(edges, func(e edge) pair { return pair{min(e.from, e.Peer), max(e.from, e.Peer)} }), map[int]int{}
+	for _, same := range pairs {
+		ends[same[0].from]++
+		ends[same[0].Peer]++
 	}
-	told := map[pair]bool{}
-	for _, e := range edges {
+	for _, same := range group.By(edges, func(e edge) pair { return pairOf(e.from, e.Await) }) {
+		e := same[0]
 		ranks := []int{e.from, e.Peer}
 		if i := slices.IndexFunc(ranks, func(r int) bool { return ends[r] == len(pairs) }); i >= 0 && len(pairs) > 2 {
 			ranks = ranks[i : i+1]
 		}
-		if !told[pairOf(e.from, e.Await)] {
-			told[pairOf(e.from, e.Await)] = true
-			j.explainMessage(e, ranks)
-		}
+		j.explainMessage(e, ranks)
 	}
 }
 

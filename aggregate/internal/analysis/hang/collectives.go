@@ -2,7 +2,6 @@ package hang
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -114,24 +113,18 @@ func (r *rank) signature(comm prof.CommID) signature {
 
 // findOdd compares the functions of a level's members, and failing that their roots.
 func (j *judge) findOdd(l *level, comm prof.CommID) {
-	byFunction, byRoot := map[signature][]int{}, map[signature][]int{}
-	for _, member := range l.members {
-		s := j.ranks[member].signature(comm)
-		if s.function == "" || strings.HasPrefix(s.function, "MPI_Start") { // persistent ones start in any order
+	of := func(member int) signature { return j.ranks[member].signature(comm) }
+	alike := group.By(l.members, func(m int) string { return of(m).function })
+	for _, same := range alike {
+		if function := of(same[0]).function; function == "" || strings.HasPrefix(function, "MPI_Start") { // persistent ones start in any order
 			return
 		}
-		if s.root >= 0 {
-			byRoot[s] = append(byRoot[s], member)
-		}
-		s.root = prof.AnyPeer
-		byFunction[s] = append(byFunction[s], member)
 	}
-	alike := byFunction
 	if len(alike) == 1 {
-		alike = byRoot
+		alike = group.By(slices.DeleteFunc(slices.Clone(l.members), func(m int) bool { return of(m).root < 0 }), of)
 	}
 	if len(alike) > 1 {
-		l.odd, l.usual = minority(slices.Collect(maps.Values(alike)))
+		l.odd, l.usual = minority(alike)
 		l.oddNode = j.addNode(nil, l.odd)
 	}
 }

@@ -46,15 +46,13 @@ func (j *judge) describe(r *rank, suspect bool) (Group, likeness) {
 	if r.state == active || !r.hasState() || len(r.State.Threads) == 0 {
 		return g, likeness{state: g.State, suspect: suspect}
 	}
-	call := &r.State.Threads[0]
-	if r.calls != nil {
-		call = r.calls[0]
-	}
-	awaits := r.calls != nil && len(call.Awaits) > 0
+	call, awaits := &r.State.Threads[0], false
 	if r.links != nil {
 		call, g.await, awaits = r.links[0].call, r.links[0].Await, true
-	} else if awaits {
-		g.await = call.Awaits[0]
+	} else if r.calls != nil {
+		if call = r.calls[0]; len(call.Awaits) > 0 {
+			g.await, awaits = call.Awaits[0], true
+		}
 	}
 	g.Call, g.address = r.function(call.Site), r.Timing.Sites[call.Site].Address
 	if g.address.Object != prof.NoObject {

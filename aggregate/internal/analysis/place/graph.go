@@ -1,6 +1,9 @@
 package place
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // graph is undirected, with each edge stored at both ends.
 type graph struct {
@@ -109,13 +112,7 @@ func (g *graph) coarsen(maxSize int, r *rand.Rand) (*graph, []int) {
 	return &b.graph, image
 }
 
-func filled(n, value int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = value
-	}
-	return s
-}
+func filled(n, value int) []int { return slices.Repeat([]int{value}, n) }
 
 func upTo(n int) []int {
 	s := make([]int, n)

@@ -24,8 +24,9 @@ type Figure struct {
 
 // Seat is the place of a rank.
 type Seat struct {
-	Node, Socket int
-	Slot         int // within the socket, or the node if sockets do not matter
+	Node   int `json:"node"`
+	Socket int `json:"socket"`
+	Slot   int `json:"slot"` // within the socket, or the node if sockets do not matter
 }
 
 // Plan is a placement, and how it compares.
@@ -114,11 +115,11 @@ func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
 
 	t, work := newTraffic(m, o.Metric), baseWork+workPerRank*m.Size()
 	nodeOf := exact.best(known...)
-	packed := fill(slots, largestFirst(slots), m.Size())
-	if loads := loadsOf(packed, len(slots)); sum(slots) == m.Size() {
+	if sum(slots) == m.Size() {
 		nodeOf = exact.best(nodeOf, t.improve(nodeOf, slots, work))
 	} else {
-		nodeOf = exact.best(nodeOf, t.improve(packed, loads, work/2))
+		packed := fill(slots, largestFirst(slots), m.Size())
+		nodeOf = exact.best(nodeOf, t.improve(packed, ranksByBin(packed, len(slots)).sizes(), work/2))
 		if !o.Packed {
 			nodeOf = exact.best(nodeOf, t.improve(nodeOf, usefulSlots(slots, nodeOf), work/2))
 		}
@@ -128,18 +129,10 @@ func Place(m *aggregate.Matrix, machine Machine, o Options) (*Plan, error) {
 	return p, nil
 }
 
-func loadsOf(nodeOf []int, nodes int) []int {
-	loads := make([]int, nodes)
-	for _, node := range nodeOf {
-		loads[node]++
-	}
-	return loads
-}
-
 // usefulSlots leaves out most of a machine that is far larger than the job. It
 // keeps room for the given placement and, in all, for about twice the ranks.
 func usefulSlots(slots, nodeOf []int) []int {
-	useful, loads, room := make([]int, len(slots)), loadsOf(nodeOf, len(slots)), 0
+	useful, loads, room := make([]int, len(slots)), ranksByBin(nodeOf, len(slots)).sizes(), 0
 	for _, node := range largestFirst(slots) {
 		if useful[node] = loads[node]; room < 2*len(nodeOf) {
 			useful[node] = min(slots[node], len(nodeOf))

@@ -198,12 +198,4 @@ func bySide(ranks, side []int) (first, second []int) {
 }
 
 // inBlocks returns the part of each position when parts are filled in turn.
-func inBlocks(sizes []int) []int {
-	part := make([]int, 0, sum(sizes))
-	for i, size := range sizes {
-		for range size {
-			part = append(part, i)
-		}
-	}
-	return part
-}
+func inBlocks(sizes []int) []int { return fill(sizes, upTo(len(sizes)), sum(sizes)) }

@@ -93,7 +93,7 @@ func DigestOf(run *aggregate.Run) (*Digest, error) {
 		return nil, fmt.Errorf("it names %d functions and %d hosts, and the limits are %d and %d", len(d.Functions), len(hosts), maxFunctions, maxHosts)
 	}
 	if d.Timed {
-		d.addTimes(phase, hosts)
+		d.addTimes(run, phase, hosts)
 	}
 	return d, nil
 }
@@ -145,7 +145,7 @@ func functionsOf(phase *aggregate.Phase, timed bool) (uses []functionUse) {
 	return uses
 }
 
-func (d *Digest) addTimes(phase *aggregate.Phase, hosts []string) {
+func (d *Digest) addTimes(run *aggregate.Run, phase *aggregate.Phase, hosts []string) {
 	spent := phase.Spent()
 	d.MPI, d.Margin = spent.MPI/1e9, spent.Margin/1e9
 	if 2*spent.Ranks < phase.Size { // too little is known, and a diagnosis takes room for each rank that the file claims
@@ -161,19 +161,16 @@ func (d *Digest) addTimes(phase *aggregate.Phase, hosts []string) {
 	}
 	for _, f := range found {
 		if f.Kind == findings.SlowHost {
-			d.SlowHosts = hostsOf(phase, f.Ranks)
+			d.SlowHosts = hostsOf(run, f.Ranks)
 		}
 	}
 }
 
-func hostsOf(phase *aggregate.Phase, ranks prof.Group) (hosts []string) {
-	among := map[int]bool{}
+func hostsOf(run *aggregate.Run, ranks prof.Group) (hosts []string) {
+	byRank := run.HostsByRank()
 	for rank := range ranks.Ranks() {
-		among[rank] = true
-	}
-	for _, p := range phase.Profiles {
-		if among[p.Rank] && p.Run.Host != "" {
-			hosts = append(hosts, p.Run.Host)
+		if byRank[rank] != "" {
+			hosts = append(hosts, byRank[rank])
 		}
 	}
 	return distinct(hosts)

@@ -65,7 +65,7 @@ func NewTally(by Grouping, top int, user func(uid int) string) *Tally {
 	return &Tally{by: by, top: top, total: Group{Name: "all"}, losses: []Loss{}, user: user,
 		groups:    newTable(func(name string) *Group { return &Group{Name: name} }),
 		functions: newTable(func(name string) *Function { return &Function{Name: name} }),
-		hosts:     newTable(func(name string) *Host { return &Host{Name: name} })}
+		hosts:     newTable(func(name string) *Host { return &Host{Name: name, users: map[int]bool{}} })}
 }
 
 // Add counts the job in a file that a user owns.
@@ -153,9 +153,6 @@ func (f *Function) add(use functionUse) {
 }
 
 func (h *Host) heldUp(uid int) {
-	if h.users == nil {
-		h.users = map[int]bool{}
-	}
 	h.users[uid] = true
 	h.SlowJobs, h.Users = h.SlowJobs+1, len(h.users)
 }

@@ -16,10 +16,8 @@ func JSON(p *place.Plan) (Output, error) {
 		Ranks []int  `json:"ranks"`
 	}
 	type seat struct {
-		Rank   int `json:"rank"`
-		Node   int `json:"node"`
-		Socket int `json:"socket"`
-		Slot   int `json:"slot"`
+		Rank int `json:"rank"`
+		place.Seat
 	}
 	type sockets struct {
 		PerNode int             `json:"per_node"`
@@ -51,7 +49,7 @@ func JSON(p *place.Plan) (Output, error) {
 		doc.Nodes = append(doc.Nodes, node{p.Machine.Name(i), p.Machine.Nodes[i].Slots, append([]int{}, ranks...)})
 	}
 	for rank, s := range p.Seats {
-		doc.Placement = append(doc.Placement, seat{rank, s.Node, s.Socket, s.Slot})
+		doc.Placement = append(doc.Placement, seat{rank, s})
 	}
 	var text strings.Builder
 	err := export.JSON(&text, doc, "")

@@ -17,20 +17,14 @@ func WritePage(out io.Writer, s *survey.Survey, top int) error {
 	return page.Execute(out, map[string]any{"Headline": headline(s), "Sections": sections(s, top), "Damaged": s.Damaged[:min(top, len(s.Damaged))]})
 }
 
-// bar is a row with the lengths of its bars, in percent of the section's longest.
-type bar struct {
-	Cells       []string
-	Whole, Part float64
-}
-
-// Bars returns the rows for the page.
-func (c *section) Bars() (bars []bar) {
+// Bars returns the rows with the lengths of their bars, in percent of the longest.
+func (c *section) Bars() (bars []row) {
 	longest := 1e-12
 	for _, r := range c.Rows {
-		longest = max(longest, r.whole)
+		longest = max(longest, r.Whole)
 	}
 	for _, r := range c.Rows {
-		bars = append(bars, bar{r.Cells, 100 * r.whole / longest, 100 * r.part / longest})
+		bars = append(bars, row{r.Cells, 100 * r.Whole / longest, 100 * r.Part / longest})
 	}
 	return bars
 }

@@ -4,7 +4,6 @@ package surveyview
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -19,22 +18,23 @@ import (
 // section is a table of the survey. On the page, each row also has a bar, of which a part may be marked.
 type section struct {
 	Title, Note string
-	Header      []string
+	Header      table.Row
 	Labels      int // the first so many columns hold text
 	Rows        []row
 	Whole, Part string // what the bars show
 }
 
 type row struct {
-	Cells       []string
-	whole, part float64
+	Cells       table.Row
+	Whole, Part float64
 }
 
 func (c *section) add(whole, part float64, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = units.Printable(cell)
+	r := row{Whole: whole, Part: part}
+	for _, cell := range cells {
+		r.Cells = append(r.Cells, units.Printable(cell))
 	}
-	c.Rows = append(c.Rows, row{cells, whole, part})
+	c.Rows = append(c.Rows, r)
 }
 
 // keep leaves the first rows, and says so.
@@ -79,7 +79,7 @@ func headline(s *survey.Survey) []string {
 
 func groups(s *survey.Survey) *section {
 	c := &section{Title: "Core-hours by " + s.By, Labels: 1, Whole: "core-hours", Part: "known to be in MPI",
-		Header: []string{strings.ToUpper(s.By[:1]) + s.By[1:], "Jobs", "Cut short", "Incomplete", "Untimed", "Core-hours", "In MPI", "Bytes"}}
+		Header: table.Row{strings.ToUpper(s.By[:1]) + s.By[1:], "Jobs", "Cut short", "Incomplete", "Untimed", "Core-hours", "In MPI", "Bytes"}}
 	for _, g := range s.Groups {
 		c.add(g.CoreHours, survey.OrZero(g.MPICoreHours), g.Name, count(g.Jobs), count(g.CutShort), count(g.Incomplete), count(g.Untimed),
 			hours(&g.CoreHours), share(g), bytes(g))
@@ -88,7 +88,7 @@ func groups(s *survey.Survey) *section {
 }
 
 func functions(s *survey.Survey) *section {
-	c := &section{Title: "Functions", Labels: 1, Whole: "core-hours", Header: []string{"Function", "Jobs", "Calls", "Bytes", "Core-hours"},
+	c := &section{Title: "Functions", Labels: 1, Whole: "core-hours", Header: table.Row{"Function", "Jobs", "Calls", "Bytes", "Core-hours"},
 		Note: "Core-hours are those of the timed jobs, and estimates where calls were sampled."}
 	for _, f := range s.Functions {
 		c.add(survey.OrZero(f.CoreHours), 0, f.Name, count(f.Jobs), summary.Digits(f.Calls), units.Bytes(f.Bytes.Float()), hours(f.CoreHours))
@@ -97,7 +97,7 @@ func functions(s *survey.Survey) *section {
 }
 
 func sizes(s *survey.Survey) *section {
-	c := &section{Title: "Message sizes", Labels: 1, Whole: "p2p and RMA messages", Header: []string{"At least", "p2p and RMA", "In collectives (logical)"}}
+	c := &section{Title: "Message sizes", Labels: 1, Whole: "p2p and RMA messages", Header: table.Row{"At least", "p2p and RMA", "In collectives (logical)"}}
 	for _, size := range s.Sizes {
 		c.add(size.Msgs.Float(), 0, units.Bytes(float64(size.MinBytes)), summary.Digits(size.Msgs), summary.Digits(size.CollMsgs))
 	}
@@ -106,7 +106,7 @@ func sizes(s *survey.Survey) *section {
 
 func losses(s *survey.Survey) *section {
 	c := &section{Title: "Jobs that lost the most", Labels: 5, Whole: "core-hours", Part: "lost",
-		Header: []string{"Job", "Day", "User", "Executable", "Finding", "Ranks", "Core-hours", "Lost"}}
+		Header: table.Row{"Job", "Day", "User", "Executable", "Finding", "Ranks", "Core-hours", "Lost"}}
 	for _, l := range s.Losses {
 		job := cmp.Or(l.Job, survey.Unknown)
 		if l.CutShort {
@@ -126,15 +126,15 @@ func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\'
 
 func slowHosts(s *survey.Survey) *section {
 	c := &section{Title: "Hosts that were slow in several jobs", Labels: 1, Whole: "timed jobs on several hosts", Part: "slow",
-		Header: []string{"Host", "Slow in", "Of jobs", "Users held up"}}
+		Header: table.Row{"Host", "Slow in", "Of jobs", "Users held up"}}
 	for _, h := range s.SlowHosts {
 		c.add(float64(h.Jobs), float64(h.SlowJobs), h.Name, count(h.SlowJobs), count(h.Jobs), count(h.Users))
 	}
 	return c
 }
 
-// WriteText writes the tables for a terminal, with at most top rows in each ranking.
-func WriteText(out io.Writer, s *survey.Survey, top int) error {
+// Text is the tables for a terminal, with at most top rows in each ranking.
+func Text(s *survey.Survey, top int) string {
 	text := strings.Join(headline(s), "\n") + "\n"
 	for _, c := range sections(s, top) {
 		if len(c.Rows) == 0 {
@@ -143,22 +143,14 @@ func WriteText(out io.Writer, s *survey.Survey, top int) error {
 		}
 		rows := make([]table.Row, len(c.Rows))
 		for i, r := range c.Rows {
-			rows[i] = tableRow(r.Cells)
+			rows[i] = r.Cells
 		}
-		text += "\n" + c.Title + "\n" + summary.Columns(tableRow(c.Header), rows, c.Labels)
+		text += "\n" + c.Title + "\n" + summary.Columns(c.Header, rows, c.Labels)
 		if c.Note != "" {
 			text += c.Note + "\n"
 		}
 	}
-	_, err := io.WriteString(out, text)
-	return err
-}
-
-func tableRow(cells []string) (r table.Row) {
-	for _, cell := range cells {
-		r = append(r, cell)
-	}
-	return r
+	return text
 }
 
 func share(g *survey.Group) string {
@@ -170,7 +162,7 @@ func share(g *survey.Group) string {
 
 func bytes(g *survey.Group) string {
 	if g.Bytes == nil {
-		return "unknown"
+		return units.Unknown
 	}
 	return units.Bytes(g.Bytes.Float())
 }
@@ -180,7 +172,7 @@ func count(n int) string { return units.InThrees(strconv.Itoa(n)) }
 func hours(h *float64) string {
 	switch {
 	case h == nil:
-		return "unknown"
+		return units.Unknown
 	case *h >= 100:
 		return units.InThrees(fmt.Sprintf("%.0f", *h))
 	case *h > 0 && *h < 0.001:
