@@ -7,5 +7,8 @@ import "gomon/aggregate/internal/analysis/place"
 // Node is a host of a host file.
 type Node place.Node
 
-// Limits of a host file.
-const MaxNodes, MaxSlots = place.MaxNodes, place.MaxSlots
+// MaxNodes limits the hosts of a host file.
+const MaxNodes = place.MaxNodes
+
+// MaxSlots limits the slots of one host.
+const MaxSlots = place.MaxSlots
