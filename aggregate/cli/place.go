@@ -86,15 +86,12 @@ func setupPlace(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
-func readHosts(path string) (nodes []place.Node, err error) {
+func readHosts(path string) ([]place.Node, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("--hostfile: %w", err)
 	}
-	hosts, err := placeview.ReadHosts(file, path)
-	for _, host := range hosts {
-		nodes = append(nodes, place.Node(host))
-	}
+	nodes, err := placeview.ReadHosts(file, path)
 	return nodes, errors.Join(err, file.Close())
 }
 

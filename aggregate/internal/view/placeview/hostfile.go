@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gomon/aggregate/internal/analysis/place"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -22,8 +24,8 @@ var (
 )
 
 // ReadHosts reads a host file of Open MPI, Hydra, PBS or Slurm. The name is for errors.
-func ReadHosts(in io.Reader, name string) ([]Node, error) {
-	var nodes []Node
+func ReadHosts(in io.Reader, name string) ([]place.Node, error) {
+	var nodes []place.Node
 	index, counted, number := map[string]int{}, false, 0
 	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 	lines.Split(scanAnyLines)
@@ -39,11 +41,11 @@ func ReadHosts(in io.Reader, name string) ([]Node, error) {
 		at, repeated := index[node.Name]
 		if !repeated {
 			at, index[node.Name] = len(nodes), len(nodes)
-			nodes = append(nodes, Node{Name: node.Name})
+			nodes = append(nodes, place.Node{Name: node.Name})
 		}
 		counted = counted || repeated || node.Slots > 0
-		if nodes[at].Slots += max(1, node.Slots); len(nodes) > MaxNodes || nodes[at].Slots > MaxSlots {
-			return nil, fmt.Errorf("%s:%d: the limit is %d hosts of %d slots", name, number, MaxNodes, MaxSlots)
+		if nodes[at].Slots += max(1, node.Slots); len(nodes) > place.MaxNodes || nodes[at].Slots > place.MaxSlots {
+			return nil, fmt.Errorf("%s:%d: the limit is %d hosts of %d slots", name, number, place.MaxNodes, place.MaxSlots)
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
@@ -71,35 +73,35 @@ func scanAnyLines(data []byte, atEOF bool) (advance int, line []byte, err error)
 }
 
 // parseHost returns the zero Node for a line without a host.
-func parseHost(line string) (Node, error) {
+func parseHost(line string) (place.Node, error) {
 	line, _, _ = strings.Cut(line, "#")
 	fields := strings.Fields(spacedSymbol.ReplaceAllString(line, "$1"))
 	if len(fields) == 0 {
-		return Node{}, nil
+		return place.Node{}, nil
 	}
 	name, count, given := strings.Cut(fields[0], ":")
 	switch {
 	case strings.ContainsAny(name, "[,"):
-		return Node{}, errors.New("give one host on each line, as scontrol show hostnames does")
+		return place.Node{}, errors.New("give one host on each line, as scontrol show hostnames does")
 	case !hostName.MatchString(name):
-		return Node{}, fmt.Errorf("%.80q is not a host name", name)
+		return place.Node{}, fmt.Errorf("%.80q is not a host name", name)
 	}
 	for _, field := range fields[1:] {
 		key, value, paired := strings.Cut(strings.ToLower(field), "=")
 		switch {
 		case !paired && given:
-			return Node{}, fmt.Errorf("%.80q is not of the form KEY=VALUE", field)
+			return place.Node{}, fmt.Errorf("%.80q is not of the form KEY=VALUE", field)
 		case !paired:
 			count, given = field, true
 		case slices.Contains([]string{"slots", "cpu", "count"}, key), !given && (key == "max_slots" || key == "max-slots"):
 			count, given = value, true
 		case !slices.Contains([]string{"max_slots", "max-slots", "port", "user", "username", "ifhn", "binding"}, key):
-			return Node{}, fmt.Errorf("unknown setting %.80q: the number of ranks is slots=N", key)
+			return place.Node{}, fmt.Errorf("unknown setting %.80q: the number of ranks is slots=N", key)
 		}
 	}
 	slots, err := strconv.Atoi(count)
-	if given && (err != nil || slots < 1 || slots > MaxSlots) {
-		return Node{}, fmt.Errorf("%.80q is not a number of slots from 1 to %d", count, MaxSlots)
+	if given && (err != nil || slots < 1 || slots > place.MaxSlots) {
+		return place.Node{}, fmt.Errorf("%.80q is not a number of slots from 1 to %d", count, place.MaxSlots)
 	}
-	return Node{name, slots}, nil
+	return place.Node{Name: name, Slots: slots}, nil
 }
