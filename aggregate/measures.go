@@ -87,7 +87,7 @@ func (s MeasureSum) String() string {
 	if s.Rule == prof.Max {
 		return span
 	}
-	return words(s.PerRank) + " a rank on average; " + span
+	return "mean " + words(s.PerRank) + ", " + span
 }
 
 // findMeasures lists the measures of all profiles.

@@ -83,7 +83,7 @@ func TestFurtherProbeReachesEveryView(t *testing.T) {
 	writeRun(t, "a", 10)
 	writeRun(t, "b", 30)
 	monagg(t, "history add --name a a")
-	const packets, memory = "45 a rank on average; from 30 on rank 0 to 60 on rank 1", "from 2 KiB on rank 0 to 4 KiB on rank 1"
+	const packets, memory = "mean 45, from 30 on rank 0 to 60 on rank 1", "from 2 KiB on rank 0 to 4 KiB on rank 1"
 	for line, patterns := range map[string][]string{
 		"export --table ranks a":              {`,cpu_seconds,.*packets,held_bytes\n1,0,.*,10,1024\n1,1,.*,20,2048\n2,0,.*,20,2048\n2,1,.*,40,4096\n$`},
 		"export --table ranks --phase all @a": {`\nall,0,.*,30,2048\nall,1,.*,60,4096\n$`},
