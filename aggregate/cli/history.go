@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/history"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/load"
@@ -63,45 +63,18 @@ func historyCommand(group command, args []string) (chosen command, invocation st
 }
 
 func setupHistory(flags *pflag.FlagSet) func(*App, []string) error {
-	newStore(flags)
+	historyFlags(flags)
 	return func(_ *App, args []string) error {
 		return fmt.Errorf("history has no command %q; %s", args[0], historyOperands.missing)
 	}
 }
 
-// store holds the flags of a command that uses the history.
-type store struct{ history.DB }
-
-func newStore(flags *pflag.FlagSet) *store {
-	s := &store{history.DB{Wait: history.DefaultWait}}
-	flags.StringVar(&s.Path, "db", "", "the history database `FILE` (default $GOMON_DB, or ~/.local/share/gomon/history.db)")
-	flags.Var(timeFlag{&s.Wait}, "db-wait", "wait this `TIME` for others to unlock the database")
-	return s
-}
-
-// locate finds the database only when it is needed, since a job may have no home.
-func (s *store) locate() (err error) {
-	if s.Path == "" {
-		s.Path, err = history.DefaultPath()
-	}
-	return err
-}
-
-// then returns an action that needs the database.
-func (s *store) then(action func(*App, []string) error) func(*App, []string) error {
-	return func(a *App, args []string) error {
-		if err := s.locate(); err != nil {
-			return err
-		}
-		return action(a, args)
-	}
-}
-
-func (s *store) profiles(name string, each func(aggregate.Profile)) error {
-	if err := s.locate(); err != nil {
-		return err
-	}
-	return s.Profiles(name, each)
+// historyFlags declares the flags of a command that uses the history.
+func historyFlags(flags *pflag.FlagSet) *history.DB {
+	db := &history.DB{Wait: history.DefaultWait}
+	flags.StringVar(&db.Path, "db", "", "the history database `FILE` (default $GOMON_DB, or ~/.local/share/gomon/history.db)")
+	flags.Var(timeFlag{&db.Wait}, "db-wait", "wait this `TIME` for others to unlock the database")
+	return db
 }
 
 func bareName(name string) string { return strings.TrimPrefix(name, load.StoredMark) }
@@ -114,18 +87,26 @@ func refuseStored(path string) error {
 	return nil
 }
 
-func oneName(args []string) (string, error) {
+// namedEntry returns the stored run that a command's only operand names.
+func namedEntry(db *history.DB, args []string) (history.Entry, error) {
 	if len(args) > 1 {
-		return "", fmt.Errorf("name one stored run, not %d", len(args))
+		return history.Entry{}, fmt.Errorf("name one stored run, not %d", len(args))
 	}
-	return bareName(args[0]), nil
+	return db.Resolve(bareName(args[0]))
 }
 
 // tagsFlag collects key=value. Unlike pflag's map, it leaves commas and quotes alone.
 type tagsFlag map[string]string
 
-func (t tagsFlag) String() string { return strings.Join(tagList(t), " ") }
-func (t tagsFlag) Type() string   { return "KEY=VALUE" }
+func (t tagsFlag) Type() string { return "KEY=VALUE" }
+
+func (t tagsFlag) String() string {
+	list := slices.Sorted(maps.Keys(t))
+	for i, key := range list {
+		list[i] += "=" + t[key]
+	}
+	return strings.Join(list, " ")
+}
 
 func (t tagsFlag) Set(tag string) error {
 	key, value, ok := strings.Cut(tag, "=")
@@ -144,8 +125,8 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.Var(tags, "tag", "label the run; may be repeated")
 	replace := flags.Bool("replace", false, "replace a stored run of that name")
 	run := flags.String("run", "", "among several runs, store only the `RUN` with this number or job id")
-	s := newReading(flags)
-	return s.then(func(a *App, paths []string) error {
+	r := newReading(flags)
+	return func(a *App, paths []string) error {
 		entry := history.Entry{Name: bareName(*name), Tags: tags, Added: time.Now().UTC().Truncate(time.Second)}
 		if entry.Name == "" && (flags.Changed("name") || *replace) {
 			return errors.New("--name must give a name")
@@ -156,7 +137,7 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 		if err != nil {
 			return err
 		}
-		in, err := history.Load(s.loader(a), paths)
+		in, err := history.Load(r.loader(a), paths)
 		if err != nil {
 			return err
 		}
@@ -175,40 +156,36 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		a.warnOf(in.Runs[len(in.Runs)-1].Total())
 		entry.Describe(in.Runs)
-		if entry, err = s.Add(entry, in.Profiles(), *replace); err != nil {
+		if entry, err = r.db.Add(entry, in.Profiles(), *replace); err != nil {
 			return err
 		}
 		return a.print(load.StoredMark + entry.Name + "\n")
-	})
+	}
 }
 
 func setupHistoryExport(flags *pflag.FlagSet) func(*App, []string) error {
 	dir := flags.StringP("output", "o", "", "the new or empty folder `DIR` (default NAME, with _ for /)")
-	s := newStore(flags)
-	return s.then(func(a *App, args []string) error {
-		name, err := oneName(args)
-		if err != nil {
-			return err
-		}
-		e, err := s.Resolve(name)
+	db := historyFlags(flags)
+	return func(a *App, args []string) error {
+		e, err := namedEntry(db, args)
 		if err != nil {
 			return err
 		}
 		into := cmp.Or(*dir, strings.ReplaceAll(e.Name, "/", "_"))
-		files, err := s.Export(e.Name, into)
+		files, err := db.Export(e, into)
 		if err != nil {
 			return err
 		}
 		return a.print(fmt.Sprintf("Wrote %s to %s\n", units.Counted(files, "file"), units.Printable(into)))
-	})
+	}
 }
 
 func setupHistoryRemove(flags *pflag.FlagSet) func(*App, []string) error {
-	s := newStore(flags)
-	return s.then(func(_ *App, names []string) error {
+	db := historyFlags(flags)
+	return func(_ *App, names []string) error {
 		for i := range names {
 			names[i] = bareName(names[i])
 		}
-		return s.Remove(names...)
-	})
+		return db.Remove(names...)
+	}
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
-	"maps"
 	"math/big"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,7 +30,7 @@ var listingFormats = []string{asTable: "table", asJSON: "json", asCSV: "csv"}
 
 // listing holds the flags of a command with a row for each stored run.
 type listing struct {
-	*store
+	db     *history.DB
 	tags   tagsFlag
 	last   uint
 	format int
@@ -45,13 +43,13 @@ func newListing(flags *pflag.FlagSet) *listing {
 	flags.UintVar(&l.last, "last", 0, "only the `N` runs added last")
 	flags.Var(choice[int]{&l.format, listingFormats}, "format", "output `FORMAT`: table, json or csv")
 	flags.BoolVar(&l.style.Exact, "exact", false, "show bytes with all their digits")
-	l.store = newStore(flags)
+	l.db = historyFlags(flags)
 	return l
 }
 
 // entries returns the runs that were asked for, in the order added.
 func (l *listing) entries(a *App, patterns []string) ([]history.Entry, error) {
-	all, err := l.List()
+	all, err := l.db.List()
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +72,9 @@ func (l *listing) entries(a *App, patterns []string) ([]history.Entry, error) {
 		}
 	}
 	if len(all) == 0 {
-		a.say("no runs are stored in %s", l.Path)
+		a.say("no runs are stored in %s", l.db.Path)
 	} else if len(chosen) == 0 {
-		a.say("no run in %s matches", l.Path)
+		a.say("no run in %s matches", l.db.Path)
 	}
 	if l.last > 0 && l.last < uint(len(chosen)) {
 		chosen = chosen[len(chosen)-int(l.last):]
@@ -86,7 +84,7 @@ func (l *listing) entries(a *App, patterns []string) ([]history.Entry, error) {
 
 func setupHistoryList(flags *pflag.FlagSet) func(*App, []string) error {
 	l := newListing(flags)
-	return l.then(func(a *App, patterns []string) error {
+	return func(a *App, patterns []string) error {
 		entries, err := l.entries(a, patterns)
 		if err != nil {
 			return err
@@ -109,7 +107,7 @@ func setupHistoryList(flags *pflag.FlagSet) func(*App, []string) error {
 				strconv.Itoa(e.Ranks), strconv.Itoa(e.Phases), l.style.Size(app.Bytes), summary.Number(app.Msgs)})
 		}
 		return a.print(summary.Listing([]string{"Name", "Started (UTC)", "Tags", "Ranks", "Phases", "Bytes", "Messages"}, rows, 3))
-	})
+	}
 }
 
 func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
@@ -117,13 +115,9 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 	var style summary.Style
 	flags.Var(choice[int]{&format, listingFormats[:asCSV]}, "format", "output `FORMAT`: table or json")
 	flags.BoolVar(&style.Exact, "exact", false, "show bytes with all their digits")
-	s := newStore(flags)
-	return s.then(func(a *App, args []string) error {
-		name, err := oneName(args)
-		if err != nil {
-			return err
-		}
-		e, err := s.Resolve(name)
+	db := historyFlags(flags)
+	return func(a *App, args []string) error {
+		e, err := namedEntry(db, args)
 		if err != nil {
 			return err
 		} else if format == asJSON {
@@ -150,15 +144,7 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 			rows = append(rows, []string{name, style.Size(e.Traffic[name].Bytes), summary.Number(e.Traffic[name].Msgs)})
 		}
 		return a.print(text.String() + "\n" + summary.Listing([]string{"Kind", "Bytes", "Messages"}, rows, 1))
-	})
-}
-
-func tagList(tags map[string]string) []string {
-	list := slices.Sorted(maps.Keys(tags))
-	for i, key := range list {
-		list[i] += "=" + tags[key]
 	}
-	return list
 }
 
 func labelled(name string, flags []string) string {

@@ -29,7 +29,7 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 	flags.Var(kindsFlag{&query.Kinds}, "kind", "only these, joined by commas: p2p, rma, coll, internal")
 	flags.Var(choice[aggregate.Metric]{&metric, aggregate.MetricNames}, "metric", "what the change and the bars show; "+metricHelp)
 	l := newListing(flags)
-	return l.then(func(a *App, patterns []string) error {
+	return func(a *App, patterns []string) error {
 		traffic := aggregate.KindNames(query.Kinds)
 		switch {
 		case metric == aggregate.Wait && cmp.Or(query.Kinds, query.View.Kinds()).Has(prof.Internal):
@@ -53,7 +53,7 @@ func setupHistoryTrend(flags *pflag.FlagSet) func(*App, []string) error {
 			return a.printCSV(trendRecords(points, metric))
 		}
 		return a.print(trendTable(points, metric, l.style))
-	})
+	}
 }
 
 func decimal(value *float64) string {

@@ -3,29 +3,28 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
+	"gomon/aggregate/internal/history"
 	"gomon/aggregate/load"
 	"gomon/monitor/prof"
 )
 
 // reading holds the flags of a command that reads profiles.
 type reading struct {
-	*store
-	lenient    bool
-	dialect    prof.Dialect
-	dropStacks bool
+	db      *history.DB
+	options load.Loader
 }
 
 func newReading(flags *pflag.FlagSet) *reading {
-	r := &reading{store: newStore(flags)}
-	flags.BoolVar(&r.lenient, "lenient", false, "skip damaged lines and files, and say which")
-	flags.Var(choice[prof.Dialect]{&r.dialect, load.DialectNames}, "dialect", "old is Open MPI 3.0, whose E and I rows are swapped")
+	r := &reading{db: historyFlags(flags)}
+	flags.BoolVar(&r.options.Lenient, "lenient", false, "skip damaged lines and files, and say which")
+	flags.Var(choice[prof.Dialect]{&r.options.Dialect, load.DialectNames}, "dialect", "old is Open MPI 3.0, whose E and I rows are swapped")
 	return r
 }
 
 // loader reads files, standard input and @name, and shows its progress to a person.
 func (r *reading) loader(a *App) load.Loader {
-	loader := load.Loader{Stdin: a.Stdin, Warn: a.warn, Stored: r.profiles}
-	loader.Lenient, loader.Dialect, loader.DropStacks = r.lenient, r.dialect, r.dropStacks
+	loader := r.options
+	loader.Stdin, loader.Warn, loader.Stored = a.Stdin, a.warn, r.db.Profiles
 	if isTerminal(a.Stderr) {
 		loader.Progress = &bar{out: a.Stderr}
 	}

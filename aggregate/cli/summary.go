@@ -42,7 +42,7 @@ func setupSummary(flags *pflag.FlagSet) func(*App, []string) error { return newS
 
 func newSummary(flags *pflag.FlagSet) *summaryCommand {
 	c := &summaryCommand{selection: newTimedSelection(flags), style: summary.Style{GridRanks: 12}}
-	c.reading.dropStacks = true
+	c.reading.options.DropStacks = true
 	flags.BoolVar(&c.style.Exact, "exact", false, "show bytes with all their digits")
 	flags.IntVar(&c.style.Top, "top", 10, "leave the one page, and list up to `N` pairs, communicators and functions")
 	flags.BoolVar(&c.details, "details", false, "show all tables of each phase and run, and not one page")

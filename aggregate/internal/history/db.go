@@ -17,8 +17,8 @@ import (
 	"gomon/aggregate/internal/boltfile"
 )
 
-// SchemaVersion is the version of the databases that this package writes.
-const SchemaVersion = 1
+// schemaVersion is the version of the databases that this package writes.
+const schemaVersion = 1
 
 // DefaultWait is long enough for many writers to take turns.
 const DefaultWait = 30 * time.Second
@@ -38,12 +38,11 @@ func damaged(format string, args ...any) error {
 // DB is a history. Its file is open, and so locked, only within a call, and only
 // Add creates it.
 type DB struct {
-	Path string
+	Path string        // if empty, the first call sets it to the default: a job that uses no history may have no home
 	Wait time.Duration // for other processes to let go of the file
 }
 
-// DefaultPath returns where the history is unless a flag says otherwise.
-func DefaultPath() (string, error) {
+func defaultPath() (string, error) {
 	if path := os.Getenv("GOMON_DB"); path != "" {
 		return path, nil
 	}
@@ -58,8 +57,16 @@ func DefaultPath() (string, error) {
 	return filepath.Join(dir, "gomon", "history.db"), nil
 }
 
-// view calls read unless the history is empty or absent.
-func (db DB) view(read func(*bolt.Tx) error) error {
+// transaction is work on the database, whose entries it gets in the order in which they were added.
+type transaction func(tx *bolt.Tx, entries []Entry) error
+
+// view calls read unless the history is empty or absent. Without read, it only checks the file.
+func (db *DB) view(read transaction) (err error) {
+	if db.Path == "" {
+		if db.Path, err = defaultPath(); err != nil {
+			return err
+		}
+	}
 	switch info, err := os.Stat(db.Path); {
 	case errors.Is(err, os.ErrNotExist):
 		return nil
@@ -74,9 +81,9 @@ func (db DB) view(read func(*bolt.Tx) error) error {
 }
 
 // update commits all that write does, or nothing.
-func (db DB) update(write func(*bolt.Tx) error) error {
+func (db *DB) update(write transaction) error {
 	// Merely opening a foreign bbolt file for writing can change it.
-	if err := db.view(func(*bolt.Tx) error { return nil }); err != nil {
+	if err := db.view(nil); err != nil {
 		return err
 	}
 	if err := db.create(); err != nil {
@@ -87,7 +94,7 @@ func (db DB) update(write func(*bolt.Tx) error) error {
 
 // create puts an empty database in place in one step, since bbolt's own first
 // write does not survive a power failure.
-func (db DB) create() error {
+func (db *DB) create() error {
 	if _, err := os.Stat(db.Path); err == nil {
 		return nil
 	}
@@ -114,7 +121,7 @@ func (db DB) create() error {
 	return nil
 }
 
-func (db DB) transact(writable bool, do func(*bolt.Tx) error) (err error) {
+func (db *DB) transact(writable bool, do transaction) (err error) {
 	var file *os.File
 	// bbolt trusts the file that it maps: on damage it panics or faults, and may
 	// then hold mutexes that Close would wait for.
@@ -156,15 +163,19 @@ func (db DB) transact(writable bool, do func(*bolt.Tx) error) (err error) {
 				return err
 			}
 		}
-		if err := checkSchema(tx); err != nil {
+		if err := checkSchema(tx); err != nil || do == nil {
 			return err
 		}
-		return do(tx)
+		entries, err := readEntries(tx)
+		if err != nil {
+			return err
+		}
+		return do(tx, entries)
 	})
 	return cmp.Or(err, store.Close())
 }
 
-func (db DB) explain(err error) error {
+func (db *DB) explain(err error) error {
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return fmt.Errorf("another process has the history database locked, and still had after %s: "+
@@ -186,7 +197,7 @@ func createSchema(tx *bolt.Tx) error {
 			return err
 		}
 	}
-	return errors.Join(putNumber(tx, versionKey, SchemaVersion), putNumber(tx, countKey, 0))
+	return errors.Join(putNumber(tx, versionKey, schemaVersion), putNumber(tx, countKey, 0))
 }
 
 func checkSchema(tx *bolt.Tx) error {
@@ -194,8 +205,8 @@ func checkSchema(tx *bolt.Tx) error {
 		return errForeign
 	}
 	switch version := number(tx, versionKey); {
-	case version > SchemaVersion:
-		return fmt.Errorf("the history database has schema version %d, and this monagg knows only up to %d: use a newer monagg", version, SchemaVersion)
+	case version > schemaVersion:
+		return fmt.Errorf("the history database has schema version %d, and this monagg knows only up to %d: use a newer monagg", version, schemaVersion)
 	case version < 1, tx.Bucket(runsBucket) == nil, tx.Bucket(dataBucket) == nil:
 		return damaged("its version or a bucket is missing")
 	}

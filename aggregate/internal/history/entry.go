@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -16,9 +17,9 @@ import (
 
 // Limits on what labels a run, since every command reads all labels.
 const (
-	MaxName = 255 // bytes in a name, or in the key of a tag
-	MaxTag  = 4096
-	MaxTags = 256
+	maxName = 255 // bytes in a name, or in the key of a tag
+	maxTag  = 4096
+	maxTags = 256
 )
 
 // Entry describes what is stored under a name. If that is several runs, it
@@ -58,7 +59,7 @@ type Time struct {
 	Wall   float64            `json:"wall"`
 	MPI    float64            `json:"mpi"`
 	Margin float64            `json:"mpi_margin"` // how far MPI may be off
-	Waits  map[string]float64 `json:"waits"`      // by kind and for the app view, for whomever
+	Waits  map[string]float64 `json:"waits"`      // by kind and for the app view, summed over the ranks waited for
 }
 
 func timeOf(total *aggregate.Phase) *Time {
@@ -96,16 +97,16 @@ func (t *Time) waited(names []string) *float64 {
 func (e Entry) Check() error {
 	unprintable := func(r rune) bool { return !strconv.IsPrint(r) || r == utf8.RuneError }
 	switch {
-	case len(e.Name) > MaxName:
-		return fmt.Errorf("the name has %d bytes, and the limit is %d", len(e.Name), MaxName)
+	case len(e.Name) > maxName:
+		return fmt.Errorf("the name has %d bytes, and the limit is %d", len(e.Name), maxName)
 	case strings.ContainsFunc(e.Name, unprintable), strings.HasPrefix(e.Name, load.StoredMark):
 		return fmt.Errorf("the name %q must be printable, and not start with %s", e.Name, load.StoredMark)
-	case len(e.Tags) > MaxTags:
-		return fmt.Errorf("there are %d tags, and the limit is %d", len(e.Tags), MaxTags)
+	case len(e.Tags) > maxTags:
+		return fmt.Errorf("there are %d tags, and the limit is %d", len(e.Tags), maxTags)
 	}
 	for key, value := range e.Tags {
-		if len(key) > MaxName || len(value) > MaxTag || !utf8.ValidString(key) || !utf8.ValidString(value) {
-			return fmt.Errorf("the tag %.40q must be UTF-8, with a key of up to %d bytes and a value of up to %d", key, MaxName, MaxTag)
+		if len(key) > maxName || len(value) > maxTag || !utf8.ValidString(key) || !utf8.ValidString(value) {
+			return fmt.Errorf("the tag %.40q must be UTF-8, with a key of up to %d bytes and a value of up to %d", key, maxName, maxTag)
 		}
 	}
 	return nil
@@ -149,10 +150,10 @@ func (e Entry) Sum(names []string) (sum Volume, known bool) {
 	return sum, true
 }
 
-// Intake is profiles on their way into the history.
+// Intake holds the runs that are about to be stored.
 type Intake struct {
 	Runs   []*aggregate.Run
-	intact map[*prof.Profile]*prof.Profile
+	intact map[*prof.Profile]*prof.Profile // as it was read, each profile from which the loader takes rows
 }
 
 // Load reads paths as the loader does, but remembers the rows that it leaves out
@@ -182,9 +183,7 @@ func (in *Intake) Profiles() []aggregate.Profile {
 	for _, run := range in.Runs {
 		for _, phase := range run.All() {
 			for _, p := range phase.Profiles {
-				if intact := in.intact[p.Profile]; intact != nil {
-					p.Profile = intact
-				}
+				p.Profile = cmp.Or(in.intact[p.Profile], p.Profile)
 				profiles = append(profiles, p)
 			}
 		}

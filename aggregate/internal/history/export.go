@@ -8,16 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/unpack"
 	"gomon/monitor/counters"
 )
 
-// Export writes a stored run as .prof files into dir, which must be new or empty,
+// Export writes the run of an entry as .prof files into dir, which must be new or empty,
 // and returns their number. They appear only once all are complete.
-func (db DB) Export(name, dir string) (int, error) {
-	if _, err := db.Find(name); err != nil {
-		return 0, err
-	}
+func (db *DB) Export(e Entry, dir string) (int, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return 0, err
 	}
@@ -33,7 +31,7 @@ func (db DB) Export(name, dir string) (int, error) {
 	defer os.RemoveAll(scratch)
 	names := exportNames{given: map[string]string{}, taken: map[string]bool{}, folders: map[string]int{}}
 	inPhase := map[string]bool{} // by file: a phase marker applies to all text up to the next
-	if err := db.sources(name, func(s source) error {
+	if err := db.sources(e.Name, func(s source) error {
 		file, marked := names.of(s.file), bytes.HasPrefix(s.text, []byte(phaseMarker))
 		if inPhase[file] && !marked {
 			s.text = append(appendMarker(nil, 0), s.text...)
@@ -73,13 +71,10 @@ func (n exportNames) of(file string) string {
 	}
 	folder, base := filepath.Split(unpack.TrimCompression(file))
 	base = strings.TrimSuffix(strings.TrimSuffix(base, counters.Extension), ".prof") + ".prof"
-	if n.folders[folder] == 0 {
-		n.folders[folder] = len(n.folders) + 1
-	}
 	// Open MPI's runs are told apart by prefix, so a folder's files all get the same mark.
 	name := base
-	if n.folders[folder] > 1 {
-		name = fmt.Sprint(n.folders[folder], "-", base)
+	if number := group.Intern(n.folders, folder, len(n.folders)+1); number > 1 {
+		name = fmt.Sprint(number, "-", base)
 	}
 	for n.taken[name] {
 		name = "_" + name

@@ -52,7 +52,7 @@ func TestExtensionsSurvive(t *testing.T) {
 		check(err)
 		_, err = db.Add(history.Entry{Name: c.name}, in.Profiles(), false)
 		check(err)
-		_, err = db.Export(c.name, c.name)
+		_, err = db.Export(history.Entry{Name: c.name}, c.name)
 		check(err)
 		got, err := os.ReadFile(filepath.Join(c.name, "job.log.prof"))
 		check(err)

@@ -30,7 +30,9 @@ func failsWith(t *testing.T, err error, want string) {
 	}
 }
 
-func newDB(t testing.TB) DB { return DB{filepath.Join(t.TempDir(), "new", "history.db"), time.Minute} }
+func newDB(t testing.TB) *DB {
+	return &DB{filepath.Join(t.TempDir(), "new", "history.db"), time.Minute}
+}
 
 // job is a run in which each rank sends random amounts to its next few.
 func job(size, peers int) []aggregate.Profile {
@@ -52,13 +54,13 @@ func job(size, peers int) []aggregate.Profile {
 	return profiles
 }
 
-func add(db DB, name string, profiles []aggregate.Profile) error {
+func add(db *DB, name string, profiles []aggregate.Profile) error {
 	_, err := db.Add(Entry{Name: name}, profiles, false)
 	return err
 }
 
 // contents returns the text of each stored run.
-func contents(db DB) (map[string]string, error) {
+func contents(db *DB) (map[string]string, error) {
 	entries, err := db.List()
 	all := map[string]string{}
 	for _, e := range entries {
@@ -77,7 +79,7 @@ func joined(profiles []aggregate.Profile) string {
 	return text.String()
 }
 
-func withBolt(t *testing.T, db DB, do func(*bolt.Tx) error) {
+func withBolt(t *testing.T, db *DB, do func(*bolt.Tx) error) {
 	t.Helper()
 	store, err := bolt.Open(db.Path, 0o666, nil)
 	must.Succeed(t, err)
@@ -94,7 +96,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	for profiles := job(40, 8); ; {
-		e, err := DB{path, time.Minute}.Add(Entry{}, profiles, false)
+		e, err := (&DB{path, time.Minute}).Add(Entry{}, profiles, false)
 		if err != nil {
 			panic(err)
 		}
@@ -120,7 +122,7 @@ func TestKillDuringAdd(t *testing.T) {
 		}
 		confirmed := []string{lines.Text()}
 		for range 2000 {
-			if err := (DB{Path: db.Path}).view(func(*bolt.Tx) error { return nil }); err != nil {
+			if err := (&DB{Path: db.Path}).view(nil); err != nil {
 				whileLocked++
 				break
 			}
@@ -154,7 +156,7 @@ func TestSecondWriter(t *testing.T) {
 	must.Succeed(t, writers.Wait())
 	withBolt(t, db, func(*bolt.Tx) error {
 		for _, wait := range []time.Duration{0, 120 * time.Millisecond} {
-			failsWith(t, add(DB{db.Path, wait}, "late", profiles), "locked, and still had after "+wait.String())
+			failsWith(t, add(&DB{db.Path, wait}, "late", profiles), "locked, and still had after "+wait.String())
 		}
 		return nil
 	})
@@ -164,18 +166,18 @@ func TestSecondWriter(t *testing.T) {
 }
 
 func TestFilesThatAreNotOurs(t *testing.T) {
-	for want, prepare := range map[string]func(DB){
-		"schema version 2": func(db DB) {
+	for want, prepare := range map[string]func(*DB){
+		"schema version 2": func(db *DB) {
 			withBolt(t, db, func(tx *bolt.Tx) error {
 				return errors.Join(putNumber(tx, versionKey, 2), tx.DeleteBucket(runsBucket))
 			})
 		},
-		"not a history database of gomon": func(db DB) {
+		"not a history database of gomon": func(db *DB) {
 			withBolt(t, db, func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) })
 		},
-		"not a history database": func(db DB) { must.Succeed(t, os.WriteFile(db.Path, []byte(joined(job(40, 2))), 0o666)) },
-		"not a history":          func(db DB) { must.Succeed(t, os.WriteFile(db.Path, []byte("x"), 0o666)) },
-		"the file ends after":    func(db DB) { must.Succeed(t, os.Truncate(db.Path, int64(4*os.Getpagesize()))) },
+		"not a history database": func(db *DB) { must.Succeed(t, os.WriteFile(db.Path, []byte(joined(job(40, 2))), 0o666)) },
+		"not a history":          func(db *DB) { must.Succeed(t, os.WriteFile(db.Path, []byte("x"), 0o666)) },
+		"the file ends after":    func(db *DB) { must.Succeed(t, os.Truncate(db.Path, int64(4*os.Getpagesize()))) },
 	} {
 		db := newDB(t)
 		must.Succeed(t, add(db, "a", job(4, 2)))
@@ -236,7 +238,7 @@ func TestLoopOfPages(t *testing.T) {
 		must.Succeed(t, add(db, "", job(2, 1)))
 	}
 	var root int
-	must.Succeed(t, db.view(func(tx *bolt.Tx) error { root = int(tx.Bucket(runsBucket).Root()); return nil }))
+	must.Succeed(t, db.view(func(tx *bolt.Tx, _ []Entry) error { root = int(tx.Bucket(runsBucket).Root()); return nil }))
 	data, err := os.ReadFile(db.Path)
 	must.Succeed(t, err)
 	page := data[root*os.Getpagesize():]
@@ -251,14 +253,14 @@ func TestFreeListThatNamesAPageInUse(t *testing.T) {
 	must.Succeed(t, add(db, "a", job(2, 1)))
 	data, err := os.ReadFile(db.Path)
 	must.Succeed(t, err)
-	must.Succeed(t, db.view(func(tx *bolt.Tx) error {
+	must.Succeed(t, db.view(func(tx *bolt.Tx, _ []Entry) error {
 		list := int(binary.NativeEndian.Uint64(data[tx.ID()%2*os.Getpagesize()+48:]))
 		binary.NativeEndian.PutUint64(data[list*os.Getpagesize()+headerSize:], uint64(tx.Cursor().Bucket().Root()))
 		return nil
 	}))
 	must.Succeed(t, os.WriteFile(db.Path, data, 0o666))
 	failsWith(t, add(db, "b", job(2, 1)), "free pages")
-	_, err = db.Export("a", t.TempDir())
+	_, err = db.Export(Entry{Name: "a"}, t.TempDir())
 	must.Succeed(t, err)
 }
 

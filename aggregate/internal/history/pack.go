@@ -92,7 +92,7 @@ func (s source) parse() (aggregate.Profile, error) {
 }
 
 // Profiles hands over the profiles of the run that [DB.Resolve] finds. It suits Loader.Stored.
-func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
+func (db *DB) Profiles(name string, each func(aggregate.Profile)) error {
 	entry, err := db.Resolve(name)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (db DB) Profiles(name string, each func(aggregate.Profile)) error {
 	})
 }
 
-func (db DB) sources(name string, each func(source) error) error {
+func (db *DB) sources(name string, each func(source) error) error {
 	stream, err := db.stream(name)
 	if err != nil {
 		return err

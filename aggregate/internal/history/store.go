@@ -20,7 +20,7 @@ const chunkSize = 256<<10 - 64
 
 // Add stores an entry and its profiles in one transaction, and returns the entry
 // as stored. One without a name gets run-ID.
-func (db DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, error) {
+func (db *DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, error) {
 	if err := e.Check(); err != nil {
 		return e, err
 	}
@@ -29,11 +29,7 @@ func (db DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, er
 		return e, err
 	}
 	e.Profiles, e.StoredBytes, e.Checksum = len(profiles), len(stream), crc32.ChecksumIEEE(stream)
-	err = db.update(func(tx *bolt.Tx) error {
-		entries, err := readEntries(tx)
-		if err != nil {
-			return err
-		}
+	err = db.update(func(tx *bolt.Tx, entries []Entry) (err error) {
 		runs, data := tx.Bucket(runsBucket), tx.Bucket(dataBucket)
 		if old, err := find(entries, e.Name); err == nil && !replace {
 			return fmt.Errorf("there is already a run named %q: choose another --name, or give --replace", e.Name)
@@ -64,29 +60,21 @@ func (db DB) Add(e Entry, profiles []aggregate.Profile, replace bool) (Entry, er
 }
 
 // List returns the entries in the order in which they were added.
-func (db DB) List() (entries []Entry, err error) {
-	err = db.view(func(tx *bolt.Tx) (err error) {
-		entries, err = readEntries(tx)
-		return err
+func (db *DB) List() (entries []Entry, err error) {
+	err = db.view(func(_ *bolt.Tx, stored []Entry) error {
+		entries = stored
+		return nil
 	})
 	return entries, err
 }
 
-// Latest stands for the run that was added last, unless one has that name.
-const Latest = "latest"
-
-// Resolve returns the entry that a key stands for: its name, [Latest], or the start of just one name.
-func (db DB) Resolve(key string) (Entry, error) { return db.lookUp(key, resolve) }
-
-// Find returns the entry with the given name.
-func (db DB) Find(name string) (Entry, error) { return db.lookUp(name, find) }
-
-func (db DB) lookUp(name string, find func([]Entry, string) (Entry, error)) (Entry, error) {
+// Resolve returns the entry that a key stands for: its name, "latest", or the start of just one name.
+func (db *DB) Resolve(key string) (Entry, error) {
 	entries, err := db.List()
 	if err != nil {
 		return Entry{}, err
 	}
-	e, err := find(entries, name)
+	e, err := resolve(entries, key)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", db.Path, err)
 	}
@@ -95,17 +83,17 @@ func (db DB) lookUp(name string, find func([]Entry, string) (Entry, error)) (Ent
 
 // Remove deletes all the named runs, or none. It takes only whole names: a second
 // removal of run-1 must not cost run-10.
-func (db DB) Remove(names ...string) error {
-	for _, name := range names { // so as not to create the file
-		if _, err := db.Find(name); err != nil {
-			return err
+func (db *DB) Remove(names ...string) error {
+	entries, err := db.List()
+	if err != nil {
+		return err
+	}
+	for _, name := range names { // before the update, which would create the file
+		if _, err := find(entries, name); err != nil {
+			return fmt.Errorf("%s: %w", db.Path, err)
 		}
 	}
-	return db.update(func(tx *bolt.Tx) error {
-		entries, err := readEntries(tx)
-		if err != nil {
-			return err
-		}
+	return db.update(func(tx *bolt.Tx, entries []Entry) error {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 			e, err := find(entries, name)
 			if err == nil {
@@ -120,12 +108,8 @@ func (db DB) Remove(names ...string) error {
 }
 
 // stream copies out the compressed profiles, so that the lock is soon released.
-func (db DB) stream(name string) (stream []byte, err error) {
-	err = db.view(func(tx *bolt.Tx) error {
-		entries, err := readEntries(tx)
-		if err != nil {
-			return err
-		}
+func (db *DB) stream(name string) (stream []byte, err error) {
+	err = db.view(func(tx *bolt.Tx, entries []Entry) error {
 		e, err := find(entries, name)
 		if err != nil {
 			return err
@@ -186,7 +170,7 @@ func find(entries []Entry, name string) (Entry, error) {
 }
 
 func resolve(entries []Entry, key string) (Entry, error) {
-	if key == Latest && len(entries) > 0 && indexOf(entries, key) < 0 {
+	if key == "latest" && len(entries) > 0 && indexOf(entries, key) < 0 {
 		return entries[len(entries)-1], nil
 	}
 	name, err := aggregate.Complete(key, newestFirst(entries))
