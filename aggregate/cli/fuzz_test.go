@@ -72,7 +72,7 @@ func FuzzAnalysis(f *testing.F) {
 	fuzztest.Run(f, 500, func(t *testing.T, data []byte) {
 		t.Helper()
 		data = recounted(data)
-		runs, err := load.Loader{Stdin: bytes.NewReader(data), Warn: func(string, ...any) {}}.Load([]string{"-"})
+		runs, err := load.Loader{Stdin: bytes.NewReader(data)}.Load([]string{"-"})
 		if err != nil {
 			return
 		}

@@ -34,7 +34,7 @@ func setupProfile2mat(*pflag.FlagSet) func(*App, []string) error {
 
 // warnOfBypass reads the file as runs. One that only Open MPI's script would take has none.
 func (a *App) warnOfBypass(file string) {
-	runs, _ := load.Loader{Warn: func(string, ...any) {}}.Load([]string{file})
+	runs, _ := load.Loader{}.Load([]string{file})
 	for _, run := range runs {
 		if total := run.Total(); total.Bypassed() {
 			a.warnOf(total)

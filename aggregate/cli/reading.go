@@ -26,7 +26,7 @@ func (r *reading) loader(a *App) load.Loader {
 	loader := r.options
 	loader.Stdin, loader.Warn, loader.Stored = a.Stdin, a.warn, r.db.Profiles
 	if isTerminal(a.Stderr) {
-		loader.Progress = &bar{out: a.Stderr}
+		loader.Progress = a.showProgress
 	}
 	return loader
 }

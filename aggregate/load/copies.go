@@ -11,7 +11,7 @@ import (
 )
 
 // dropCopies orders the profiles by rank and leaves one of each.
-func dropCopies(p *aggregate.Phase, warn func(string, ...any)) error {
+func (l Loader) dropCopies(p *aggregate.Phase) error {
 	p.Profiles = group.SortedBy(p.Profiles, func(p aggregate.Profile) int { return p.Rank }, cmp.Compare)
 	var copies []string
 	kept := p.Profiles[:1]
@@ -32,7 +32,7 @@ func dropCopies(p *aggregate.Phase, warn func(string, ...any)) error {
 		}
 	}
 	if p.Profiles = kept; copies != nil {
-		warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), aggregate.Abridge(slices.Compact(copies)))
+		l.warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), aggregate.Abridge(slices.Compact(copies)))
 	}
 	return nil
 }

@@ -14,12 +14,7 @@ var DialectNames = []string{"auto", "new", "old"}
 // settleDialects makes P2P and Internal mean the same in all of Open MPI's
 // profiles. The files of a run decide together, since one rank's may not tell.
 func (l Loader) settleDialects(profiles []aggregate.Profile) {
-	var ompi []aggregate.Profile
-	for _, p := range profiles {
-		if p.Version == 0 {
-			ompi = append(ompi, p)
-		}
-	}
+	ompi := ompiProfiles(profiles)
 	names := ompiNames(ompi)
 	for _, run := range group.By(ompi, func(p aggregate.Profile) string { return names[p.Profile].stem }) {
 		old := l.isOldDialect(run)
@@ -42,22 +37,22 @@ func (l Loader) isOldDialect(run []aggregate.Profile) bool {
 	name := run[0].File
 	switch {
 	case shows(prof.NewDialect) && l.Dialect == prof.OldDialect:
-		l.Warn("%s has lines that only newer releases of Open MPI write, so --dialect old does not apply", name)
+		l.warn("%s has lines that only newer releases of Open MPI write, so --dialect old does not apply", name)
 		return false
 	case l.Dialect != prof.UnknownDialect:
 		return l.Dialect == prof.OldDialect
 	case shows(prof.NewDialect):
 		return false
 	case shows(prof.OldDialect):
-		l.Warn("%s is in the dialect of Open MPI 3.0, so its I rows are read as the application's and its E rows as the library's "+
+		l.warn("%s is in the dialect of Open MPI 3.0, so its I rows are read as the application's and its E rows as the library's "+
 			"(--dialect new overrides)", name)
 		return true
 	case has(prof.Internal) && !has(prof.P2P):
-		l.Warn("%s is ambiguous: it has only I rows, and is read in the dialect of Open MPI 3.0, where they are the application's, "+
+		l.warn("%s is ambiguous: it has only I rows, and is read in the dialect of Open MPI 3.0, where they are the application's, "+
 			"with the pieces of collectives under pml_monitoring_enable 1; --dialect new reads them as the library's", name)
 		return true
 	case has(prof.P2P):
-		l.Warn("%s is ambiguous: it has no section titles or histograms, and its E rows are read as the application's; "+
+		l.warn("%s is ambiguous: it has no section titles or histograms, and its E rows are read as the application's; "+
 			"if it is from Open MPI 3.0, where E and I are swapped, give --dialect old", name)
 	}
 	return false

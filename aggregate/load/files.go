@@ -2,7 +2,6 @@ package load
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -68,7 +67,7 @@ func (l Loader) gather(contents []content) ([]aggregate.Profile, error) {
 		return nil, errors.Join(all.errs...)
 	}
 	for _, err := range all.errs {
-		l.Warn("skipped: %v", err)
+		l.warn("skipped: %v", err)
 	}
 	switch {
 	case len(all.profiles) == 0 && all.faults > 0:
@@ -78,7 +77,7 @@ func (l Loader) gather(contents []content) ([]aggregate.Profile, error) {
 	case len(all.profiles) == 0:
 		return nil, fmt.Errorf("no profile in %s", aggregate.Abridge(strays))
 	case len(strays) > 0:
-		l.Warn("skipped, as there is no profile in it: %s", aggregate.Abridge(strays))
+		l.warn("skipped, as there is no profile in it: %s", aggregate.Abridge(strays))
 	}
 	l.settleDialects(all.profiles)
 	return dropOutdated(all.profiles), nil
@@ -115,7 +114,7 @@ func (l Loader) readFile(file string, in *os.File, buffer *bufio.Reader, shared 
 		}
 	}
 	defer in.Close() //nolint:errcheck // only read from
-	buffer.Reset(meter.watch(in))
+	buffer.Reset(io.TeeReader(in, meter))
 	return l.readPacked(buffer, file, shared)
 }
 
@@ -149,11 +148,11 @@ func (l Loader) readStream(s unpack.Stream, shared *pool) (c content) {
 	switch {
 	case isCounters(unpack.TrimCompression(s.Name)) && counters.IsEmpty(s.Head):
 		return c // its rank shows as missing
-	case bytes.HasPrefix(s.Head, []byte(hostfile.Magic)):
+	case s.StartsWith(hostfile.Magic):
 		f, err := hostfile.Read(s, s.Name)
 		return hostContent(f, err, shared)
-	case bytes.HasPrefix(s.Head, []byte(counters.Magic)):
-		profiles, err = decodeCounters(s)
+	case s.StartsWith(counters.Magic):
+		profiles, err = s.Counters()
 	case l.Lenient:
 		profiles, err = prof.ReadLeniently(s, unpack.TrimCompression(s.Name), c.fail)
 	default:
@@ -187,16 +186,4 @@ func hostContent(f *hostfile.File, err error, shared *pool) (c content) {
 		c.profiles = published(f)
 	}
 	return c
-}
-
-func decodeCounters(s unpack.Stream) ([]*prof.Profile, error) {
-	data, err := io.ReadAll(io.LimitReader(s, counters.MaxSize))
-	var p *prof.Profile
-	if err == nil {
-		p, err = counters.Decode(data)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Name, err)
-	}
-	return []*prof.Profile{p}, nil
 }

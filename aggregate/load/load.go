@@ -11,20 +11,26 @@ import (
 
 // Loader reads profiles from the paths that a user gives.
 type Loader struct {
-	Stdin io.Reader // what the path "-" reads
-	Warn  func(format string, args ...any)
+	Stdin io.Reader                        // what the path "-" reads
+	Warn  func(format string, args ...any) // may be nil
 	// Lenient skips damaged lines and files, with a warning for each.
 	Lenient bool
-	// Dialect is that of those of Open MPI's files that do not show theirs.
+	// Dialect applies to the files of Open MPI's monitor that do not show their own.
 	Dialect  prof.Dialect
 	Progress Progress // may be nil
 	// KeepExtensions is for profiles that are to be written again. Otherwise their
 	// [prof.Extensions] are dropped, as they take room and add to no sum.
 	KeepExtensions bool
-	// DropStacks saves the room of the call stacks, for those who show none.
+	// DropStacks frees the call stacks, for a caller that shows none.
 	DropStacks bool
 	// Stored hands over the profiles of the path "@name". If nil, that is a file.
 	Stored func(name string, each func(aggregate.Profile)) error
+}
+
+func (l Loader) warn(format string, args ...any) {
+	if l.Warn != nil {
+		l.Warn(format, args...)
+	}
 }
 
 // Load returns the runs found at paths, oldest first. Unless the loader is lenient,
@@ -67,19 +73,11 @@ func (l Loader) Profiles(paths []string) ([]aggregate.Profile, error) {
 
 // Runs sorts profiles that are already in memory into runs, oldest first.
 func (l Loader) Runs(profiles []aggregate.Profile) ([]*aggregate.Run, error) {
-	ours, ompi := make([]aggregate.Profile, 0, len(profiles)), []aggregate.Profile(nil)
-	for _, p := range profiles {
-		if p.Version == 0 {
-			ompi = append(ompi, p)
-		} else {
-			ours = append(ours, p)
-		}
-	}
-	runs := append(gomonRuns(ours), ompiRuns(ompi)...)
+	runs := append(gomonRuns(slices.DeleteFunc(slices.Clone(profiles), isOMPI)), ompiRuns(ompiProfiles(profiles))...)
 	slices.SortStableFunc(runs, func(a, b *aggregate.Run) int { return a.Start.Compare(b.Start) })
 	for _, run := range runs {
 		for _, phase := range run.All() {
-			if err := dropCopies(phase, l.Warn); err != nil {
+			if err := l.dropCopies(phase); err != nil {
 				return nil, err
 			}
 		}

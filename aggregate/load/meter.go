@@ -1,63 +1,37 @@
 package load
 
-import (
-	"io"
-	"os"
-)
+import "os"
 
-// Progress follows a load, in units of its own. Its methods are called from
-// several goroutines.
-type Progress interface {
-	Start(total int64)
-	Advance(done int64)
-	Stop()
-}
+// Progress starts to show a load of total units. Several goroutines call advance, and then one calls stop.
+type Progress func(total int64) (advance func(done int64), stop func())
 
 // meter measures a few files by their bytes, and many by their number, which
-// spares asking for the size of each. A nil meter does nothing.
+// spares asking for the size of each.
 type meter struct {
-	Progress
-	byBytes bool
+	countBytes, countFiles func(int64)
+	stop                   func()
 }
 
 func (l Loader) startMeter(files []string) *meter {
 	const few = 64
-	if l.Progress == nil {
-		return nil
-	}
-	m, total := &meter{l.Progress, len(files) <= few}, int64(len(files))
-	if m.byBytes {
-		total = 0
+	m := &meter{func(int64) {}, func(int64) {}, func() {}}
+	switch {
+	case l.Progress == nil:
+	case len(files) > few:
+		m.countFiles, m.stop = l.Progress(int64(len(files)))
+	default:
+		var total int64
 		for _, file := range files {
 			if info, err := os.Stat(file); err == nil {
 				total += info.Size()
 			}
 		}
+		m.countBytes, m.stop = l.Progress(total)
 	}
-	m.Start(total)
 	return m
 }
 
-func (m *meter) watch(in io.Reader) io.Reader {
-	if m == nil || !m.byBytes {
-		return in
-	}
-	return io.TeeReader(in, m)
-}
-
 func (m *meter) Write(data []byte) (int, error) {
-	m.Advance(int64(len(data)))
+	m.countBytes(int64(len(data)))
 	return len(data), nil
-}
-
-func (m *meter) fileDone() {
-	if m != nil && !m.byBytes {
-		m.Advance(1)
-	}
-}
-
-func (m *meter) stop() {
-	if m != nil {
-		m.Stop()
-	}
 }

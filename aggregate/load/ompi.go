@@ -13,6 +13,17 @@ import (
 	"gomon/monitor/prof"
 )
 
+func isOMPI(p aggregate.Profile) bool { return p.Version == 0 }
+
+func ompiProfiles(profiles []aggregate.Profile) (ompi []aggregate.Profile) {
+	for _, p := range profiles {
+		if isOMPI(p) {
+			ompi = append(ompi, p)
+		}
+	}
+	return ompi
+}
+
 // phasePrefix is the naming that Open MPI's own scripts expect of phases.
 var phasePrefix = regexp.MustCompile(`^(.*)_(\d{1,9})$`)
 

@@ -40,7 +40,7 @@ func (l Loader) read(files []string, shared *pool) []content {
 				}
 				for i, at := range own {
 					contents[at] = l.readFile(files[at], opened[i], buffer, shared, meter)
-					meter.fileDone()
+					meter.countFiles(1)
 				}
 			}
 		})

@@ -9,11 +9,12 @@ import (
 )
 
 // atStart acts between the listing and the reading.
-type atStart func()
-
-func (act atStart) Start(int64) { act() }
-func (atStart) Advance(int64)   {}
-func (atStart) Stop()           {}
+func atStart(act func()) Progress {
+	return func(int64) (func(int64), func()) {
+		act()
+		return func(int64) {}, func() {}
+	}
+}
 
 func TestCounterFileIsReplacedDuringTheLoad(t *testing.T) {
 	const live = "output.1.4711-1f.counters"

@@ -15,7 +15,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Layer is a choice of standard lines, with the name that it has in file names.
+// Layer is a choice of lines by their letters, with the name that it has in file names.
 type Layer struct{ Name, letters string }
 
 var layers = []Layer{{"all", "EISRC"}, {"external", "E"}, {"internal", "I"}, {"osc", "SR"}, {"coll", "C"}}

@@ -1,8 +1,8 @@
 package compat
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -22,19 +22,19 @@ func splitName(name string) (prefix string, rank int, ok bool) {
 
 // readText hands over the text of a file; of raw counters, that of their profile.
 func readText(file io.Reader, path string, read func(io.Reader) error) error {
-	return unpack.One(file, path, func(in io.Reader) error {
-		buffered := bufio.NewReader(in)
-		if head, _ := buffered.Peek(len(counters.Magic)); string(head) != counters.Magic { // read meets any error again
-			return read(buffered)
+	var readErr error
+	err := unpack.Each(file, path, func(s unpack.Stream) {
+		switch {
+		case s.Member:
+			readErr = fmt.Errorf("%s is an archive: unpack it first", path)
+		case s.StartsWith(counters.Magic):
+			var profiles []*prof.Profile
+			if profiles, readErr = s.Counters(); readErr == nil {
+				readErr = read(bytes.NewReader(prof.Marshal(profiles[0])))
+			}
+		default:
+			readErr = read(s)
 		}
-		data, err := io.ReadAll(io.LimitReader(buffered, counters.MaxSize))
-		var p *prof.Profile
-		if err == nil {
-			p, err = counters.Decode(data)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		return read(bytes.NewReader(prof.Marshal(p)))
 	})
+	return cmp.Or(err, readErr)
 }

@@ -15,7 +15,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Traffic is the standard lines of a file, without their direction. Its room
+// Traffic is the E, I, S, R and C lines of a file, without their direction. Its size
 // grows with the file, not with the square of the ranks.
 type Traffic struct {
 	Compact    bool // some C lines were worked out from records
@@ -48,23 +48,27 @@ func ReadTraffic(path string) (*Traffic, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read from
+	read := readProfiles
 	if strings.HasSuffix(path, jobfile.Extension) {
-		return readJob(file, path)
+		read = readJob
 	}
+	t, err := read(file, path)
+	if err == nil && t.err != nil {
+		err = fmt.Errorf("%s: %w", path, t.err)
+	}
+	return t, err
+}
+
+func readProfiles(file io.Reader, path string) (*Traffic, error) {
 	t := &Traffic{}
 	var whole, phased bool
 	add := func(p *prof.Profile) {
 		whole, phased = whole || p.Phase.Index == 0, phased || p.Phase.Index > 0
 		t.addProfile(p)
 	}
-	if err := readText(file, path, func(text io.Reader) error { return prof.Scan(text, path, add, t.addRow) }); err != nil {
-		return nil, err
-	}
-	if t.err != nil {
-		return nil, fmt.Errorf("%s: %w", path, t.err)
-	}
+	err := readText(file, path, func(text io.Reader) error { return prof.Scan(text, path, add, t.addRow) })
 	t.Overlapped = whole && phased
-	return t, nil
+	return t, err
 }
 
 // readJob takes a job file's whole run, or its phases if it has none.
@@ -79,16 +83,11 @@ func readJob(file io.Reader, path string) (*Traffic, error) {
 			whole.addProfile(p)
 		}
 	}
-	if _, err := jobfile.Read(file, path, func(m jobfile.Member) error {
+	_, err := jobfile.Read(file, path, func(m jobfile.Member) error {
 		name := path + "/" + m.Name
 		return readText(m, name, func(text io.Reader) error { return prof.Scan(text, name, add, phases.addRow) })
-	}); err != nil {
-		return nil, err
-	}
-	if t.err != nil {
-		return nil, fmt.Errorf("%s: %w", path, t.err)
-	}
-	return t, nil
+	})
+	return t, err
 }
 
 func (t *Traffic) addProfile(p *prof.Profile) {

@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
@@ -19,7 +18,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"gomon/monitor/counters"
 	"gomon/monitor/jobfile"
+	"gomon/monitor/prof"
 )
 
 // maxDepth is how many wrappings a file may have: a gzipped tar of gzipped files has three.
@@ -35,23 +36,26 @@ type Stream struct {
 	decoded bool      // any byte-order mark has been applied
 }
 
+// StartsWith reports whether the stream's head starts with the text.
+func (s Stream) StartsWith(text string) bool { return bytes.HasPrefix(s.Head, []byte(text)) }
+
+// Counters reads a stream that is a counter file, and returns its one profile.
+func (s Stream) Counters() ([]*prof.Profile, error) {
+	data, err := io.ReadAll(io.LimitReader(s, counters.MaxSize))
+	var p *prof.Profile
+	if err == nil {
+		p, err = counters.Decode(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return []*prof.Profile{p}, nil
+}
+
 // Each calls visit on the stream, or on each regular file of an archive. An
 // error that it returns names the file.
 func Each(in io.Reader, name string, visit func(Stream)) error {
 	return each(Stream{Reader: in, Name: name}, maxDepth, visit)
-}
-
-// One calls read on a stream that must not be an archive.
-func One(in io.Reader, name string, read func(io.Reader) error) error {
-	var readErr error
-	err := Each(in, name, func(s Stream) {
-		if s.Member {
-			readErr = fmt.Errorf("%s is an archive: unpack it first", name)
-		} else {
-			readErr = read(s)
-		}
-	})
-	return cmp.Or(err, readErr)
 }
 
 // TrimCompression removes the ending that a compressor gave to a name.
@@ -84,7 +88,7 @@ func each(s Stream, depth int, visit func(Stream)) error {
 	case has(0, jobfile.Magic):
 		_, err := jobfile.Read(s, s.Name, func(m jobfile.Member) error {
 			return each(Stream{Reader: m, Name: s.Name + "/" + m.Name, Member: true}, depth-1, func(inner Stream) {
-				if bytes.HasPrefix(inner.Head, []byte("# POINT")) { // Open MPI's files have no time but this
+				if inner.StartsWith("# POINT") { // Open MPI's text holds no time, so the member's counts
 					inner.Changed = m.Changed
 				}
 				visit(inner)

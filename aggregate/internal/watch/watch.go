@@ -89,7 +89,7 @@ func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, e
 		latest[i].Profile = ranks[p.Process()].change(interval)
 	}
 
-	runs, err := load.Loader{Warn: func(string, ...any) {}}.Runs(latest)
+	runs, err := load.Loader{}.Runs(latest)
 	if err != nil {
 		return nil, err
 	}
