@@ -24,7 +24,7 @@ type process []aggregate.Profile
 func (p process) rank() int      { return p[0].Rank }
 func (p process) run() *prof.Run { return &p[0].Run }
 
-// findEnd lets counts that were cut short last as long as any phase of the process.
+// findEnd moves the end of each profile that was cut short to the latest end among the process's phases.
 func (p process) findEnd() {
 	latest := slices.MaxFunc(p, func(a, b aggregate.Profile) int { return a.Phase.End.Compare(b.Phase.End) }).Phase.End
 	for _, profile := range p {

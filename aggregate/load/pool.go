@@ -46,7 +46,7 @@ func (s *pool) intern(p *prof.Profile) {
 	s.latest.Store(p)
 }
 
-// shareAlike takes from the profile before what is equal, since ranks mostly run the same code.
+// shareAlike has p use the lists of the previous profile where they are equal, since ranks mostly run the same code.
 func shareAlike(p, before *prof.Profile) {
 	share(&p.Calls, before.Calls)
 	if len(p.Comms) > 0 && slices.EqualFunc(p.Comms, before.Comms, sameComm) {

@@ -11,7 +11,7 @@ import (
 // When a rank ends, its profile is written and then its counter file removed.
 // That is just when a script starts to read them.
 
-// maxListings bounds the chase of a folder in which jobs keep ending.
+// maxListings limits how often a folder is listed again, since jobs may keep ending in it.
 const maxListings = 8
 
 // catchUp lists the paths again and reads what is new, until no counter file goes

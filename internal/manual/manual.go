@@ -50,9 +50,6 @@ type flag struct {
 func (c Command) flags() []flag {
 	var flags []flag
 	c.Flags.VisitAll(func(p *pflag.Flag) {
-		if p.Hidden {
-			return
-		}
 		f := flag{spellings: []string{"--" + p.Name}}
 		if p.Shorthand != "" {
 			f.spellings = []string{"-" + p.Shorthand, "--" + p.Name}

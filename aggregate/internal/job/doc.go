@@ -1,10 +1,5 @@
 // Package job runs a user's command under the shim, and finds what it recorded.
 //
-// [FindLibrary] locates the shim. [Job.Command] prepares the command so that its
-// launcher passes the shim to the ranks, [Job.Run] runs it, and [Job.Collect]
-// returns the runs that it left. Where profiles are absent, [Job.WhyNothing] and
-// [Job.WhyMissing] give the likely causes.
-//
 // # Reaching the ranks
 //
 // The preload, ASAN_OPTIONS and all GOMON_ variables go to other hosts by the launcher's

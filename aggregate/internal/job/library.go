@@ -12,10 +12,7 @@ import (
 // in ../lib beside this program. It returns the absolute path.
 func FindLibrary(path string) (string, error) {
 	if path == "" {
-		program, err := os.Executable()
-		if err == nil {
-			program, err = filepath.EvalSymlinks(program)
-		}
+		program, err := os.Executable() // on Linux, with links followed
 		if err != nil {
 			return "", err
 		}

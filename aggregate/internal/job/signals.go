@@ -17,8 +17,8 @@ const together = 500 * time.Millisecond
 
 // relay passes on the signals that only this process got. Slurm, timeout and a
 // terminal signal the command too, and launchers take a second signal as an order
-// to quit without cleaning up. A signal does not tell who else got it, so an idle
-// child stands witness: what reaches that has reached the command.
+// to quit without cleaning up. A signal does not tell who else got it, so the relay
+// keeps an idle child, the witness: a signal that ends it has reached the command too.
 type relay struct {
 	signals   chan os.Signal
 	witnessed sync.Map // when each signal last ended a witness

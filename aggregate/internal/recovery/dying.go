@@ -21,27 +21,23 @@ const (
 	keeperTime = 200 * time.Millisecond // how long a keeper needs to store a dead rank's profile
 )
 
+// Listing reads the counter files that are there at the moment.
+type Listing func() ([]*counters.File, []error)
+
 // AfterDeaths returns what read finds once no rank in it lives, or those that
 // do have had time to die.
-func AfterDeaths(read func() ([]*counters.File, []error)) ([]*counters.File, []error) {
-	return await(read, func([]*counters.File) time.Duration { return dyingTime })
-}
+func AfterDeaths(read Listing) ([]*counters.File, []error) { return await(read, dyingTime) }
 
 // AfterKills is AfterDeaths for ranks that may be in good health: it gives that
 // much time only to those that show signs of dying.
-func AfterKills(read func() ([]*counters.File, []error)) ([]*counters.File, []error) {
-	return await(read, func(files []*counters.File) time.Duration {
-		if someDying(files) {
-			return dyingTime
-		}
-		return killTime
-	})
-}
+func AfterKills(read Listing) ([]*counters.File, []error) { return await(read, killTime) }
 
-func await(read func() ([]*counters.File, []error), patience func([]*counters.File) time.Duration) ([]*counters.File, []error) {
+// await waits for living ranks: for least in any case, and up to dyingTime while some are dying.
+func await(read Listing, least time.Duration) ([]*counters.File, []error) {
 	isLive := func(f *counters.File) bool { return f.Live }
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
-		if files, errs := read(); !slices.ContainsFunc(files, isLive) || time.Since(start) >= patience(files) {
+		files, errs := read()
+		if waited := time.Since(start); !slices.ContainsFunc(files, isLive) || waited >= dyingTime || waited >= least && !someDying(files) {
 			return afterKeeper(read, files, errs)
 		}
 	}
@@ -49,7 +45,7 @@ func await(read func() ([]*counters.File, []error), patience func([]*counters.Fi
 
 // afterKeeper leaves dead ranks to their keeper for as long as their number falls. Storing them at the
 // same time would lose none, but the keeper moves an earlier run's files to earlier/, and recovery renames them.
-func afterKeeper(read func() ([]*counters.File, []error), files []*counters.File, errs []error) ([]*counters.File, []error) {
+func afterKeeper(read Listing, files []*counters.File, errs []error) ([]*counters.File, []error) {
 	for before := math.MaxInt; ; files, errs = read() {
 		dead := 0
 		for _, f := range files {

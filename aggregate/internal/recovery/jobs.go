@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -29,10 +30,7 @@ func (r *Recovery) Unpack(path string) (stored []string, err error) {
 			stored = append(stored, filepath.Join(r.Dir, name))
 		}
 	})
-	if err != nil {
-		return stored, err
-	}
-	return stored, failure
+	return stored, cmp.Or(err, failure)
 }
 
 func eachProfile(path string, visit func(*prof.Profile)) error {

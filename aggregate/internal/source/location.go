@@ -26,8 +26,8 @@ type Location struct {
 	Frames []Frame
 }
 
-// Binding names the layer that made the call for the program, where the program's own line is not among the frames.
-func (l Location) Binding() string {
+// binding names the layer that made the call for the program, where the program's own line is not among the frames.
+func (l Location) binding() string {
 	switch {
 	case strings.Contains(l.Object, "/mpi4py/"):
 		return "mpi4py"
@@ -40,7 +40,7 @@ func (l Location) Binding() string {
 // Own returns the program's frames: those outside the inline wrappers of MPI's headers.
 // A call from a binding has one, which is the binding's name.
 func (l Location) Own() []Frame {
-	if binding := l.Binding(); binding != "" {
+	if binding := l.binding(); binding != "" {
 		return []Frame{{Function: binding}}
 	}
 	frames := l.Frames
@@ -81,8 +81,8 @@ func (f Frame) inMPIHeader() bool {
 func (l Location) String() string {
 	var text string
 	switch caller := l.Caller(); {
-	case l.Binding() != "":
-		text = "inside " + l.Binding()
+	case l.binding() != "":
+		text = "inside " + l.binding()
 	case caller.Line > 0:
 		text = fmt.Sprintf("%s (%s:%d)", cmp.Or(caller.Function, "?"), path.Base(caller.File), caller.Line)
 	case l.Symbol != "":

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 
@@ -16,7 +17,7 @@ type Resolver struct {
 
 // binary is what could be read of an object.
 type binary struct {
-	symbols symbols
+	symbols spans[*elf.Symbol] // of its functions
 	debug   *debugInfo
 	known   map[uint64]Location
 }
@@ -25,14 +26,6 @@ type binary struct {
 // It calls warn, with printable text, once for each object that it cannot use.
 func NewResolver(dirs []string, warn func(string)) *Resolver {
 	return &Resolver{dirs: dirs, warn: warn, binaries: map[prof.Object]*binary{}}
-}
-
-// Resolve locates an address of the Timing that has these objects.
-func (r *Resolver) Resolve(objects []prof.Object, address prof.Address) Location {
-	if address.Object == prof.NoObject {
-		return Location{Offset: address.Offset}
-	}
-	return r.Locate(objects[address.Object], address.Offset)
 }
 
 // Locate finds a return address in an object, which is zero for code in none. The frames are shared, and must not be changed.
@@ -78,7 +71,7 @@ func (r *Resolver) try(object prof.Object, read func() error) bool {
 func (b *binary) locate(l *Location) error {
 	call := l.Offset - 1 // the return address may belong to the next line, or the next function
 	function := ""
-	if s, ok := b.symbols.covering(call); ok {
+	if s, ok := b.symbols.at(call); ok { // not the nearest symbol: in a stripped object that is some other function
 		l.Symbol, l.SymbolOffset = readable(s.Name), l.Offset-s.Value
 		function = sourceName(s.Name)
 		l.Frames = []Frame{{Function: function}}

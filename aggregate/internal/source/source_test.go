@@ -66,7 +66,7 @@ func build(t *testing.T, script, object string) *program {
 func (p *program) resolve(dirs ...string) (locations []Location, warnings []string) {
 	r := NewResolver(dirs, func(text string) { warnings = append(warnings, text) })
 	for _, c := range p.calls {
-		locations = append(locations, r.Resolve([]prof.Object{p.object}, prof.Address{Offset: c.offset}))
+		locations = append(locations, r.Locate(p.object, c.offset))
 	}
 	return locations, warnings
 }

@@ -1,38 +1,25 @@
 package source
 
 import (
-	"cmp"
 	"debug/elf"
 	"regexp"
-	"slices"
-	"sort"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 )
 
-// symbols are an object's functions, by address.
-type symbols []elf.Symbol
-
-func readSymbols(f *elf.File) symbols {
+func readSymbols(f *elf.File) (functions spans[*elf.Symbol]) {
 	all, err := f.Symbols()
 	if err != nil {
 		all, _ = f.DynamicSymbols()
 	}
-	all = slices.DeleteFunc(all, func(s elf.Symbol) bool {
-		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Section == elf.SHN_UNDEF || s.Size == 0
-	})
-	slices.SortStableFunc(all, func(a, b elf.Symbol) int { return cmp.Compare(a.Value, b.Value) })
-	return all
-}
-
-// covering does not settle for the nearest symbol: in a stripped object that is some other function.
-func (s symbols) covering(address uint64) (elf.Symbol, bool) {
-	i := sort.Search(len(s), func(i int) bool { return s[i].Value > address }) - 1
-	if i < 0 || address-s[i].Value >= s[i].Size {
-		return elf.Symbol{}, false
+	for i, s := range all {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF {
+			functions.add([][2]uint64{{s.Value, s.Value + s.Size}}, &all[i])
+		}
 	}
-	return s[i], true
+	functions.sort()
+	return functions
 }
 
 // moduleProcedure matches the symbols of gfortran, Intel's compilers and flang.

@@ -8,7 +8,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/load"
-	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -57,23 +56,14 @@ type sighting struct {
 // nominalInterval is so much longer than any real one that scaling to it rounds little.
 const nominalInterval = 10 * time.Minute
 
-// Look is [Watcher.LookAt] for the counter files of this host alone.
-func (w *Watcher) Look(files []*counters.File, now time.Time) ([]*Job, error) {
-	profiles := make([]aggregate.Profile, len(files))
-	for i, f := range files {
-		profiles[i] = aggregate.Profile{Profile: f.Profile, File: f.Path, Live: f.Live}
-	}
-	return w.LookAt(profiles, now)
-}
-
-// LookAt compares the profiles with those of the last look, and returns the jobs that
-// have a running rank. A rank of this host is left out until it has been seen twice.
+// LookAt compares the profiles from [load.Current] with those of the last look, and returns the
+// jobs that have a running rank. A rank of this host is left out until it has been seen twice.
 func (w *Watcher) LookAt(profiles []aggregate.Profile, now time.Time) ([]*Job, error) {
 	interval := now.Sub(w.time)
 	ranks := map[prof.Process]sighting{}
 	var latest []aggregate.Profile
 	for _, p := range profiles {
-		if !p.CutShort() { // it is over
+		if !p.CutShort() { // the rank has finished
 			continue
 		}
 		seen := w.ranks[p.Process()].next(p, interval)

@@ -7,7 +7,6 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/watch"
-	"gomon/monitor/counters"
 	"gomon/monitor/prof"
 )
 
@@ -20,13 +19,13 @@ func ring(t *testing.T, sizes ...int) *watch.Job {
 	var watcher watch.Watcher
 	var jobs []*watch.Job
 	for look := range 3 {
-		var files []*counters.File
+		var profiles []aggregate.Profile
 		for rank, size := range sizes {
 			v := prof.Volume{Bytes: 7, Msgs: 1}
 			if size >= 0 {
 				v.Add(prof.Volume{Bytes: uint64(4 * look * size), Msgs: uint64(4 * look)})
 			}
-			files = append(files, &counters.File{Live: size != -2, Profile: &prof.Profile{
+			profiles = append(profiles, aggregate.Profile{Live: size != -2, Profile: &prof.Profile{
 				Version: 1, Rank: rank, Observed: 7, Phase: prof.Phase{Flags: prof.CutShort},
 				Run:   prof.Run{Size: len(sizes), Host: "a", Start: start, Command: "./ring\x1b"},
 				Flows: []prof.Flow{{Peer: (rank + 1) % len(sizes), Volume: v}},
@@ -34,7 +33,7 @@ func ring(t *testing.T, sizes ...int) *watch.Job {
 			}})
 		}
 		var err error
-		if jobs, err = watcher.Look(files, start.Add(time.Duration(2*look)*time.Second)); err != nil {
+		if jobs, err = watcher.LookAt(profiles, start.Add(time.Duration(2*look)*time.Second)); err != nil {
 			t.Fatal(err)
 		}
 	}
