@@ -108,7 +108,7 @@ func filesToPack(paths []string, output string) (files []string, err error) {
 	return files, nil
 }
 
-// describe also makes sure that the files can be read.
+// describe returns the header for a job file of these files, and so makes sure that they can be read.
 func (a *App) describe(files []string) (jobfile.Header, error) {
 	runs, err := load.Loader{Warn: a.warn}.Load(files)
 	if err != nil {

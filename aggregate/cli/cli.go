@@ -57,7 +57,7 @@ var commands = []command{
 	{"profile2mat", "Write the symmetric .mat files of Open MPI's profile2mat", matOperands, matExamples, setupProfile2mat},
 }
 
-// App is monagg with its surroundings.
+// App is one invocation of monagg with its streams, so a test needs no process.
 type App struct {
 	Version        string
 	Stdin          io.Reader

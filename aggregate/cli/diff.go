@@ -122,15 +122,14 @@ func (a *App) compare(s *selection, paths []string, sites siteWords) (*diff.Repo
 		if err != nil {
 			return nil, err
 		}
-		chosen := len(runs) - 1
-		if s.run != "" {
-			if chosen, err = findRun(runs, s.run); err != nil {
-				return nil, fmt.Errorf("%s: %w", paths[i], err)
-			}
-		} else if len(runs) > 1 {
+		run, err := findRun(runs, s.run)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", paths[i], err)
+		}
+		if s.run == "" && len(runs) > 1 {
 			doubts = append(doubts, fmt.Sprintf("%s holds %d runs, and only the newest is compared; --run chooses", paths[i], len(runs)))
 		}
-		sides[i] = diff.Side{Path: paths[i], Run: runs[chosen]}
+		sides[i] = diff.Side{Path: paths[i], Run: run}
 	}
 	report, err := diff.Compare(sides[0], sides[1], diff.Options{
 		View: s.query.View, Kinds: s.query.Kinds, Phase: s.phase, Comm: s.comm, Order: s.metric, Sites: sites})

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -85,7 +84,6 @@ func (c *exportCommand) execute(a *App, paths []string) error {
 
 // check refuses what it can before the profiles are read. "-o prof/*" would otherwise cost the first of them.
 func (c *exportCommand) check(a *App) error {
-	info, err := os.Stat(c.path)
 	switch ext := filepath.Ext(c.path); {
 	case c.format == pprofFormat && (c.flags.Changed("table") || c.flags.Changed("kind")):
 		return errors.New("a profile for pprof has all sites: leave out --table and --kind")
@@ -97,13 +95,8 @@ func (c *exportCommand) check(a *App) error {
 		return nil
 	case ext == ".prof" || ext == ".counters" || isAmong(c.path, c.flags.Args()):
 		return fmt.Errorf("-o %s names a profile: give a name such as mpi.%s", c.path, exportFormats[c.format])
-	case c.path == "" || err == nil && !info.Mode().IsRegular():
-		return fmt.Errorf("-o %q is not a file: give a name such as mpi.%s, or - for standard output", c.path, exportFormats[c.format])
 	}
-	if _, err := os.Stat(filepath.Dir(c.path)); err != nil {
-		return fmt.Errorf("-o %s: %w", c.path, err)
-	}
-	return nil
+	return checkOutput(c.path, "mpi."+exportFormats[c.format])
 }
 
 // input chooses the phases, and warns of all that they lack.

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,6 +86,17 @@ func (t timeFlag) Set(text string) (err error) {
 	}
 	if *t.value, err = time.ParseDuration(text); err != nil {
 		return errors.New("give a time such as 500ms, 30s or 5m")
+	}
+	return nil
+}
+
+// checkOutput refuses a path of -o at which no file can be written.
+func checkOutput(path, example string) error {
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("-o %q is not a file: give a name such as %s, or - for standard output", path, example)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("-o %s: %w", path, err)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"gomon/aggregate"
 	"gomon/aggregate/internal/history"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/load"
@@ -146,7 +147,7 @@ func setupHistoryAdd(flags *pflag.FlagSet) func(*App, []string) error {
 			if err != nil {
 				return err
 			}
-			in.Runs = in.Runs[chosen : chosen+1]
+			in.Runs = []*aggregate.Run{chosen}
 		} else if len(in.Runs) > 1 {
 			a.warn("the files come from %d runs: all are stored, and list and trend show the newest; --run stores one", len(in.Runs))
 			a.listRuns(in.Runs)

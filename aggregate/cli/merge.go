@@ -86,7 +86,7 @@ func (a *App) checkMerges(merges []compat.Merge, key string) ([]compat.Merge, er
 		if err != nil {
 			return nil, err
 		}
-		runs = runs[chosen : chosen+1]
+		runs = []*aggregate.Run{chosen}
 	}
 	runOf := runsByFile(runs)
 	var kept []compat.Merge

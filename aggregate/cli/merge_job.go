@@ -30,16 +30,14 @@ func (a *App) mergeJob(path, key string) error {
 	if err != nil {
 		return hintAtSpool(paths, err)
 	}
-	chosen := 0
-	if key != "" {
-		if chosen, err = findRun(runs, key); err != nil {
-			return err
-		}
-	} else if len(runs) > 1 {
+	if key == "" && len(runs) > 1 {
 		a.listRuns(runs)
 		return fmt.Errorf("%s holds %d runs, so nothing was written: choose one with --run", path, len(runs))
 	}
-	run := runs[chosen]
+	run, err := findRun(runs, key)
+	if err != nil {
+		return err
+	}
 	job := filepath.Dir(run.All()[0].Profiles[0].File)
 	if run.Origin != aggregate.Gomon {
 		return fmt.Errorf("%[1]s holds files of Open MPI's monitor: take them out with monagg archive --unpack %[1]s", job)

@@ -39,16 +39,13 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		named := len(dirs) > 0
 		var unpacking []error
 		jobFiles := 0
-		dirs = slices.DeleteFunc(orDefaultFolders(dirs), func(path string) bool {
-			if !named {
-				return false
-			}
+		for _, path := range dirs {
 			isPacked, err := a.recoverJobFiles(&r, path)
 			if unpacking = append(unpacking, err); isPacked {
 				jobFiles++
 			}
-			return jobfile.Is(path)
-		})
+		}
+		dirs = slices.DeleteFunc(orDefaultFolders(dirs), jobfile.Is)
 		if named && len(dirs) == 0 {
 			return errors.Join(unpacking...)
 		}
@@ -84,14 +81,11 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 			}
 			path, err := r.Recover(f)
 			if errs = append(errs, err); path != "" {
-				errs = append(errs, a.print("Recovered "+units.Printable(path)+"\n"))
+				errs = append(errs, a.printRecovered(path))
 			}
 		}
 		hosts, err := r.RecoverHosts(append(dirs, r.Dir), files)
-		errs, live = append(errs, err), append(live, hosts.Running...)
-		for _, path := range hosts.Stored {
-			errs = append(errs, a.print("Recovered "+units.Printable(path)+"\n"))
-		}
+		errs, live = append(errs, err, a.printRecovered(hosts.Stored...)), append(live, hosts.Running...)
 		if others != nil {
 			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))
 		} else if found+hosts.Found == 0 {
@@ -105,6 +99,13 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		}
 		return errors.Join(errs...)
 	}
+}
+
+func (a *App) printRecovered(paths ...string) (err error) {
+	for _, path := range paths {
+		err = errors.Join(err, a.print("Recovered "+units.Printable(path)+"\n"))
+	}
+	return err
 }
 
 // isMeantFor reports whether f lies in dir, or its run may have written there.

@@ -14,15 +14,15 @@ import (
 	"gomon/monitor/jobfile"
 )
 
-// owed is what became of the counters that jobs in site mode have left.
-type owed struct {
-	sole, deposited map[string]bool // by path
+// leftovers is what became of the counter files that jobs in site mode have left.
+type leftovers struct {
+	sole, deposited map[string]bool // by path; a sole file serves only the spool
 	jobs            int
 }
 
 // depositLeftovers takes the jobs in the folders, and those on this host whose spool is one of the folders.
 // A file that serves only the spool is removed, unless it is to be kept.
-func (a *App) depositLeftovers(dirs []string, keep bool) (o owed, err error) {
+func (a *App) depositLeftovers(dirs []string, keep bool) (o leftovers, err error) {
 	o.sole, o.deposited = map[string]bool{}, map[string]bool{}
 	others := slices.DeleteFunc(orDefaultFolders(nil), func(dir string) bool { return isAmong(dir, dirs) })
 	silent := map[string]bool{}
@@ -99,10 +99,7 @@ func (a *App) recoverJobFiles(r *recovery.Recovery, path string) (isPacked bool,
 			continue
 		}
 		stored, failure := r.Unpack(file)
-		for _, path := range stored {
-			failure = errors.Join(failure, a.print("Recovered "+units.Printable(path)+"\n"))
-		}
-		err = errors.Join(err, failure)
+		err = errors.Join(err, failure, a.printRecovered(stored...))
 	}
 	return isPacked, err
 }

@@ -69,23 +69,16 @@ func (c *reportCommand) execute(a *App, paths []string) error {
 // checkPath refuses, before the profiles are read, a path that cannot or must
 // not be replaced. "-o prof/*" would otherwise cost the first profile.
 func (c *reportCommand) checkPath() error {
-	if c.path == "-" {
-		return nil
-	}
-	if ext := filepath.Ext(c.path); ext == ".prof" || ext == ".counters" {
-		return fmt.Errorf("-o %s names a profile: give the page a name such as report.html", c.path)
-	}
 	info, err := os.Stat(c.path)
-	if c.path == "" || err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("-o %q is not a file: give a name such as report.html, or - for standard output", c.path)
-	}
-	if err == nil && info.Size() > 0 && !isPage(c.path) { // such as an archive of profiles, or a job's log
+	switch ext := filepath.Ext(c.path); {
+	case c.path == "-":
+		return nil
+	case ext == ".prof" || ext == ".counters":
+		return fmt.Errorf("-o %s names a profile: give the page a name such as report.html", c.path)
+	case err == nil && info.Mode().IsRegular() && info.Size() > 0 && !isPage(c.path): // such as an archive of profiles, or a job's log
 		return fmt.Errorf("-o %s would replace a file that is not a page: remove it, or give a name such as report.html", c.path)
 	}
-	if _, err := os.Stat(filepath.Dir(c.path)); err != nil {
-		return fmt.Errorf("-o %s: %w", c.path, err)
-	}
-	return nil
+	return checkOutput(c.path, "report.html")
 }
 
 func isPage(path string) bool {

@@ -85,7 +85,7 @@ func (a *App) summarize(j *job.Job, status int) error {
 	}
 	if len(runs) > 0 {
 		if err = a.print("\n"); err == nil {
-			err = newSummary(pflag.NewFlagSet("", pflag.ContinueOnError)).showRuns(a, runs, 0, len(runs)-1)
+			err = newSummary(pflag.NewFlagSet("", pflag.ContinueOnError)).showRuns(a, runs, runs)
 		}
 	}
 	for _, cause := range causes {

@@ -83,11 +83,7 @@ func (s *selection) loadRun(a *App, paths []string) (*aggregate.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := s.oneRun(a, runs)
-	if err != nil {
-		return nil, err
-	}
-	return runs[chosen], nil
+	return s.oneRun(a, runs)
 }
 
 // oneMatrix returns the matrix of one phase of one run; by default, the total of the newest.
@@ -116,21 +112,21 @@ func (a *App) listRuns(runs []*aggregate.Run) {
 	}
 }
 
-// oneRun returns the position of the run that was asked for, or of the newest.
-func (s *selection) oneRun(a *App, runs []*aggregate.Run) (int, error) {
-	if s.run == "" {
-		if len(runs) > 1 {
-			a.say("using run %d, the newest; --run chooses another", len(runs))
-		}
-		return len(runs) - 1, nil
+// oneRun returns the run that was asked for, or the newest.
+func (s *selection) oneRun(a *App, runs []*aggregate.Run) (*aggregate.Run, error) {
+	if s.run == "" && len(runs) > 1 {
+		a.say("using run %d, the newest; --run chooses another", len(runs))
 	}
 	return findRun(runs, s.run)
 }
 
-// findRun returns the position of the run with the given number, job id or start of one.
-func findRun(runs []*aggregate.Run, key string) (int, error) {
+// findRun returns the run with the given number, job id or start of one. Without a key, it returns the newest.
+func findRun(runs []*aggregate.Run, key string) (*aggregate.Run, error) {
+	if key == "" {
+		return runs[len(runs)-1], nil
+	}
 	if n, err := strconv.Atoi(key); err == nil && n >= 1 && n <= len(runs) {
-		return n - 1, nil
+		return runs[n-1], nil
 	}
 	jobs := make([]string, len(runs))
 	for i, run := range runs {
@@ -138,15 +134,15 @@ func findRun(runs []*aggregate.Run, key string) (int, error) {
 	}
 	job, err := aggregate.Complete(key, jobs)
 	if err != nil {
-		return 0, fmt.Errorf("--run %w", err)
+		return nil, fmt.Errorf("--run %w", err)
 	}
 	if i := slices.Index(jobs, job); i >= 0 && !slices.Contains(jobs[i+1:], job) {
-		return i, nil
+		return runs[i], nil
 	}
-	return 0, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", key, len(runs))
+	return nil, fmt.Errorf("--run %q is neither a number from 1 to %d nor the job id of just one run", key, len(runs))
 }
 
-// enter gives the run's notes, and returns the query as it applies to the run.
+// enter prints the run's notes, and returns the query as it applies to the run.
 func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, err error) {
 	query = s.query
 	if s.comm != "" {
@@ -189,7 +185,7 @@ func (a *App) warnIfUnfinished(run *aggregate.Run) {
 	}
 }
 
-// matrixOf computes a matrix, and warns of all that its phase lacks, in its kinds or those shown beside it.
+// matrixOf computes a matrix, and warns of what the phase lacks in the matrix's kinds, or in those shown beside it.
 func (a *App) matrixOf(phase *aggregate.Phase, metric aggregate.Metric, query aggregate.Query, beside prof.Kinds) (*aggregate.Matrix, error) {
 	m, err := waits.MatrixFor(phase, metric, query)
 	if err != nil {

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -74,67 +76,71 @@ func (c *summaryCommand) execute(a *App, paths []string) error {
 	if a.Collector != nil {
 		a.Collector.Summing()
 	}
-	first, last := 0, len(runs)-1
+	shown := runs
 	if c.run != "" || c.phase != "" || c.comm != "" || c.dir != "" { // these speak of one run
-		if first, err = c.oneRun(a, runs); err != nil {
+		run, err := c.oneRun(a, runs)
+		if err != nil {
 			return err
 		}
-		last = first
+		shown = []*aggregate.Run{run}
 	}
-	return c.showRuns(a, runs, first, last)
+	return c.showRuns(a, runs, shown)
 }
 
 func (c *summaryCommand) onePage() bool { return !c.details && !c.flags.Changed("top") }
 
-func (c *summaryCommand) showRuns(a *App, runs []*aggregate.Run, first, last int) error {
-	sources := c.sources(a)
-	c.style.Sites = siteWords{sources}
+// showRuns shows some of the runs that were loaded. One page has room only for the last of them.
+func (c *summaryCommand) showRuns(a *App, runs, shown []*aggregate.Run) error {
+	c.style.Sites = siteWords{c.sources(a)}
 	if c.onePage() {
-		first = last
+		defer a.holdRemarks()()
+		shown = shown[len(shown)-1:]
 	}
-	for i := first; i <= last; i++ {
+	for i, run := range shown {
 		label := "Run"
 		if len(runs) > 1 {
-			label = fmt.Sprint("Run ", i+1)
+			label = fmt.Sprint("Run ", slices.Index(runs, run)+1)
 		}
-		hang := hangHeadline(runs[i])
-		header := hang + summary.Header(label, runs[i])
-		if c.hung = hang != ""; c.onePage() {
-			return c.page(a, runs, i, header)
+		hang := hangHeadline(run)
+		header := hang + summary.Header(label, run)
+		c.hung = hang != ""
+		main, err := run.Phase(cmp.Or(c.phase, "all"))
+		if err != nil {
+			return err
 		}
-		if i > first {
+		query, err := c.enter(a, run)
+		if err != nil {
+			return err
+		}
+		if c.onePage() {
+			return c.page(a, run, main, query, header, moreCommands(len(runs), run))
+		}
+		if i > 0 {
 			header = "\n\n" + header
 		}
-		if err := c.show(a, runs[i], header); err != nil {
+		if err := c.show(a, run, main, query, header); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// phases returns the phase that was asked for, or else all of the run's.
+func (c *summaryCommand) phases(run *aggregate.Run, main *aggregate.Phase) []*aggregate.Phase {
+	if c.phase == "" {
+		return run.All()
+	}
+	return []*aggregate.Phase{main}
+}
+
 // maxDetailed is how many phases a run can have and still be shown in full without --details.
 const maxDetailed = 4
 
-func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
-	phases := run.All()
-	if c.phase != "" {
-		phase, err := run.Phase(c.phase)
-		if err != nil {
-			return err
-		}
-		phases = []*aggregate.Phase{phase}
-	}
-	query, err := c.enter(a, run)
-	if err != nil {
-		return err
-	}
-	main := run.Total()
-	if c.phase != "" {
-		main = phases[0]
-	}
+// show prints the verdict on the main phase, which is the one asked for or the total, and then all tables.
+func (c *summaryCommand) show(a *App, run *aggregate.Run, main *aggregate.Phase, query aggregate.Query, header string) error {
 	cached := main.Cached() // the verdict and the tables need the same sums
 	header = c.lead(a, header, cached)
-	detailed, totalOnly := phases, len(run.Phases) > maxDetailed && !c.details
+	detailed, totalOnly := c.phases(run, main), len(run.Phases) > maxDetailed && !c.details
 	if c.phase == "" && len(run.Phases) > 1 {
 		header += "\n" + c.style.Overview(run)
 		if totalOnly {
@@ -166,10 +172,7 @@ func (c *summaryCommand) show(a *App, run *aggregate.Run, header string) error {
 		}
 		header = ""
 	}
-	if c.dir == "" {
-		return nil
-	}
-	return c.save(a, phases, query)
+	return c.save(a, c.phases(run, main), query)
 }
 
 // fileStem names a phase's file from numbers alone, so that no text in a profile
@@ -187,7 +190,11 @@ func fileStem(phase *aggregate.Phase, written map[string]int) string {
 	return stem
 }
 
+// save writes the files of -o, if that was given.
 func (c *summaryCommand) save(a *App, phases []*aggregate.Phase, query aggregate.Query) error {
+	if c.dir == "" {
+		return nil
+	}
 	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return err
 	}

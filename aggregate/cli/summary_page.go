@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,18 +36,8 @@ func (c *summaryCommand) lead(a *App, header string, phase *aggregate.Phase) str
 	return summary.Lead(header, verdict, screen.Width)
 }
 
-// page shows one of the runs on one page.
-func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header string) error {
-	defer a.holdRemarks()()
-	run := runs[chosen]
-	phase, err := run.Phase(cmp.Or(c.phase, "all"))
-	if err != nil {
-		return err
-	}
-	query, err := c.enter(a, run)
-	if err != nil {
-		return err
-	}
+// page shows a phase of the run on one page, between the header and the footer. The app's remarks are held.
+func (c *summaryCommand) page(a *App, run *aggregate.Run, phase *aggregate.Phase, query aggregate.Query, header, footer string) error {
 	cached := phase.Cached()
 	go cached.Stats() // each of these walks all of a large run, as the matrix does
 	if cached.Timed() {
@@ -59,21 +48,18 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 		return err
 	}
 	var phases []*aggregate.Phase
-	saved := []*aggregate.Phase{phase}
 	if c.phase == "" {
-		if phases, saved = run.Phases, run.All(); run.Whole != nil && len(phases) > 0 { // once, and not for each of hundreds
+		if phases = run.Phases; run.Whole != nil && len(phases) > 0 { // once, and not for each of hundreds
 			a.warnOf(aggregate.Sum(phases))
 		}
 	}
-	if c.dir != "" {
-		if err := c.save(a, saved, query); err != nil {
-			return err
-		}
+	if err := c.save(a, c.phases(run, phase), query); err != nil {
+		return err
 	}
-	lead, more := c.lead(a, header, m.Phase), moreCommands(len(runs), run)
+	lead := c.lead(a, header, m.Phase)
 	screen, _ := screenOf(a.Stdout)
 	// The tables may add remarks of their own, on the programs that they read.
-	screen.Height = pageLines - strings.Count(lead+more, "\n") - min(len(*a.held)+1, roomForRemarks(run))
+	screen.Height = pageLines - strings.Count(lead+footer, "\n") - min(len(*a.held)+1, roomForRemarks(run))
 	digest, err := c.style.Digest(m, phases, screen)
 	if err != nil {
 		return err
@@ -81,9 +67,9 @@ func (c *summaryCommand) page(a *App, runs []*aggregate.Run, chosen int, header 
 	if err := a.print(lead + digest); err != nil {
 		return err
 	}
-	a.abridgeRemarks(pageLines - strings.Count(lead+digest+more, "\n"))
+	a.abridgeRemarks(pageLines - strings.Count(lead+digest+footer, "\n"))
 	a.releaseRemarks()
-	return a.print(more)
+	return a.print(footer)
 }
 
 // moreCommands ends the page.
@@ -103,7 +89,7 @@ More     monagg findings PATH    all that costs time
 	return text
 }
 
-// holdRemarks keeps what the app would say, until that is released or the result is called.
+// holdRemarks collects the lines for standard error until releaseRemarks, which it returns.
 func (a *App) holdRemarks() (release func()) {
 	if a.held == nil {
 		a.held = new([]string)
