@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -22,7 +23,7 @@ func (r *Run) findBypass() {
 		evidence = shortfall(total.Profiles)
 	}
 	if evidence == "" && r.Whole != nil && r.Whole.Flags&prof.WireIncomplete != 0 {
-		evidence = RankList(r.Whole.ranksWhere(flagged(prof.WireIncomplete))) + " sent less than the run's collectives take"
+		evidence = units.RankList(r.Whole.ranksWhere(flagged(prof.WireIncomplete))) + " sent less than the run's collectives take"
 	}
 	for _, phase := range r.All() {
 		phase.bypass = evidence

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -54,11 +55,11 @@ func (p *Phase) Warnings() []string { return p.WarningsFor(p.Observed) }
 func (p *Phase) WarningsFor(kinds prof.Kinds) []string {
 	var warnings []string
 	if len(p.Missing) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), RankList(p.Missing), p.Size))
+		warnings = append(warnings, fmt.Sprintf("%s is incomplete: no profile of %s, out of %d", p.Title(), units.RankList(p.Missing), p.Size))
 	}
 	for _, c := range caveats {
 		if ranks := p.ranksWhere(c.holds); len(ranks) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, RankList(ranks), c.effect))
+			warnings = append(warnings, fmt.Sprintf("%s is %s: %s %s", p.Title(), c.label, units.RankList(ranks), c.effect))
 		}
 	}
 	warnings = append(warnings, p.ageWarnings()...)
@@ -82,7 +83,7 @@ func (r *Run) Unfinished() string {
 
 func unfinishedWarning(total *Phase) string {
 	return fmt.Sprintf("the run is %s: there is no last phase or whole-run file of %s, so %s lacks its end; it was killed, or still runs",
-		CutShortLabel, RankList(total.unfinished), total.Title())
+		CutShortLabel, units.RankList(total.unfinished), total.Title())
 }
 
 // findUnfinished takes the last phase of each rank that has written it.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -46,7 +47,7 @@ func (r *Run) contents() string {
 	for i, p := range r.Phases {
 		numbers[i] = p.Index
 	}
-	return "phases " + List(prof.GroupOf(slices.Compact(numbers)...))
+	return "phases " + units.List(prof.GroupOf(slices.Compact(numbers)...))
 }
 
 // phasesIn returns the phases in a range, if the run has both its ends.
@@ -66,7 +67,7 @@ func titles(phases []*Phase) string {
 	for i, p := range phases {
 		names[i] = p.Title()
 	}
-	return Abridge(names)
+	return units.Abridge(names)
 }
 
 // Comms finds the communicators with the given id or name.
@@ -90,7 +91,7 @@ func (r *Run) Comms(key string) ([]prof.CommID, error) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, Abridge(others))
+		return nil, fmt.Errorf("the run has no communicator %q; it has %s", key, units.Abridge(others))
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -33,7 +34,7 @@ func (r *Run) ompiNotes() []string {
 			"the views leave coll out, so as not to count them twice")
 	}
 	if files := r.olderThanEarlierPhases(); files != nil {
-		notes = append(notes, "these files are older than those of an earlier phase, and may be left from another run: "+Abridge(files))
+		notes = append(notes, "these files are older than those of an earlier phase, and may be left from another run: "+units.Abridge(files))
 	}
 	return notes
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -40,7 +41,7 @@ func (p *Phase) Info() prof.Run { return p.Profiles[0].Run }
 func (p *Phase) Title() string {
 	switch {
 	case p.Parts != nil:
-		return "the sum of phases " + List(prof.GroupOf(p.Parts...))
+		return "the sum of phases " + units.List(prof.GroupOf(p.Parts...))
 	case p.Whole && p.Prefix == "":
 		return "the whole run"
 	case p.Whole:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"gomon/aggregate/internal/units"
 )
 
 // Publication is a host's state as its keeper last wrote it to the output folder.
@@ -42,14 +44,14 @@ func HostAges(hosts []Publication) string {
 	for i, h := range hosts {
 		names[i] = fmt.Sprintf("%s (%s)", h.Host, h.Age.Round(time.Second))
 	}
-	return Abridge(names)
+	return units.Abridge(names)
 }
 
 func (p *Phase) ageWarnings() (warnings []string) {
 	if hosts := p.Publications(); hosts != nil {
 		ranks := p.ranksWhere(func(p Profile) bool { return p.Published != nil && p.CutShort() })
 		warnings = append(warnings, fmt.Sprintf("the counts of %s are those that their hosts last published, up to %s ago",
-			RankList(ranks), hosts[0].Age.Round(time.Second)))
+			units.RankList(ranks), hosts[0].Age.Round(time.Second)))
 	}
 	if silent := p.SilentHosts(); len(silent) > 0 {
 		warnings = append(warnings, "gone silent: "+HostAges(silent))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -93,7 +94,7 @@ func (p *Phase) whyNoInternal() error {
 	blind := func(p Profile) bool { return !p.Observed.Has(prof.Internal) }
 	where := p.Title()
 	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !blind(p) }) {
-		where += " on " + RankList(p.ranksWhere(blind))
+		where += " on " + units.RankList(p.ranksWhere(blind))
 	}
 	library := LibraryName(p.Profiles[slices.IndexFunc(p.Profiles, blind)].Run.Library)
 	cause := fmt.Errorf("gomon observes it only on Open MPI 4.1 and 5.0, and this run used %.70s", cmp.Or(library, "an unknown library"))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gomon/aggregate/internal/group"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -58,7 +59,7 @@ func (p *Phase) CheckTimed() error {
 	}
 	where := p.Title()
 	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !untimed(p) }) {
-		where += " on " + RankList(p.ranksWhere(untimed))
+		where += " on " + units.RankList(p.ranksWhere(untimed))
 	}
 	return fmt.Errorf("time in MPI was not measured in %s, so it is unknown, not zero: the job had GOMON_TIME=0, or an older gomon", where)
 }

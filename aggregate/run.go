@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -64,7 +65,9 @@ func (r *Run) HostsByRank() []string {
 }
 
 // Files names the run's files, abridged.
-func (r *Run) Files() string { return Abridge(r.distinct(func(p Profile) string { return p.File })) }
+func (r *Run) Files() string {
+	return units.Abridge(r.distinct(func(p Profile) string { return p.File }))
+}
 
 // Notes says what a reader of the run's numbers has to know.
 func (r *Run) Notes() []string {
@@ -73,7 +76,7 @@ func (r *Run) Notes() []string {
 	}
 	var notes []string
 	if commands := r.distinct(func(p Profile) string { return p.Run.Command }); !r.Info().HasOwnJob() && len(commands) > 1 {
-		notes = append(notes, "the files have no job id and were taken as one run by their times, but their commands differ: "+Abridge(commands))
+		notes = append(notes, "the files have no job id and were taken as one run by their times, but their commands differ: "+units.Abridge(commands))
 	}
 	if r.Whole != nil && r.Whole.Flags&prof.CutShort != 0 && len(r.Phases) > 0 {
 		notes = append(notes, "the last phase was never written, so what the ranks sent in it is in the whole run only")

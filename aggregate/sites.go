@@ -18,12 +18,25 @@ type Site struct {
 	Offset   uint64      // of the return address
 }
 
-// Address names the site's place where there is no source to name it by.
-func (s Site) Address() string {
-	if s.Object.Path == "" {
-		return "?"
+// Place is where a site is in the source. What is unknown is empty, or line 0.
+type Place struct {
+	Caller, File string
+	Line         int
+	Text         string // for people
+}
+
+// Locator finds sites in the source. A nil one knows only their objects and offsets.
+type Locator func(Site) Place
+
+// Place returns where a site is.
+func (l Locator) Place(s Site) Place {
+	switch {
+	case l != nil:
+		return l(s)
+	case s.Object.Path == "":
+		return Place{Text: "?"}
 	}
-	return fmt.Sprintf("%s+%#x", path.Base(s.Object.Path), s.Offset)
+	return Place{Text: fmt.Sprintf("%s+%#x", path.Base(s.Object.Path), s.Offset)}
 }
 
 // SiteOf returns the site with an index in t.Sites.

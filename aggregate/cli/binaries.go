@@ -15,9 +15,10 @@ func binariesFlag(flags *pflag.FlagSet) func(*App) *source.Resolver {
 	}
 }
 
-// siteWords names sites by their source.
-type siteWords struct{ sources *source.Resolver }
-
-func (w siteWords) Locate(s aggregate.Site) string {
-	return w.sources.Locate(s.Object, s.Offset).String()
+func locatorOf(sources *source.Resolver) aggregate.Locator {
+	return func(s aggregate.Site) aggregate.Place {
+		location := sources.Locate(s.Object, s.Offset)
+		caller := location.Caller()
+		return aggregate.Place{Caller: caller.Function, File: caller.File, Line: caller.Line, Text: location.String()}
+	}
 }

@@ -73,7 +73,7 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 		case gate.AllowDoubts && !gated:
 			return errors.New("--allow-partial goes with --fail-above or --fail-above-time")
 		}
-		report, err := a.compare(s, paths, siteWords{resolver(a)})
+		report, err := a.compare(s, paths, locatorOf(resolver(a)))
 		if err != nil {
 			return err
 		}
@@ -102,14 +102,8 @@ func setupDiff(flags *pflag.FlagSet) func(*App, []string) error {
 	}
 }
 
-func (w siteWords) Place(s aggregate.Site) diff.Place {
-	location := w.sources.Locate(s.Object, s.Offset)
-	caller := location.Caller()
-	return diff.Place{Caller: caller.Function, File: caller.File, Line: caller.Line, Text: location.String()}
-}
-
 // compare loads the two runs, and passes on all that qualifies their comparison.
-func (a *App) compare(s *selection, paths []string, sites siteWords) (*diff.Report, error) {
+func (a *App) compare(s *selection, paths []string, locator aggregate.Locator) (*diff.Report, error) {
 	keyA, keyB, apart := strings.Cut(s.run, ",")
 	if !apart {
 		keyB = keyA
@@ -132,7 +126,7 @@ func (a *App) compare(s *selection, paths []string, sites siteWords) (*diff.Repo
 		sides[i] = diff.Side{Path: paths[i], Run: run}
 	}
 	report, err := diff.Compare(sides[0], sides[1], diff.Options{
-		View: s.query.View, Kinds: s.query.Kinds, Phase: s.phase, Comm: s.comm, Order: s.metric, Sites: sites})
+		View: s.query.View, Kinds: s.query.Kinds, Phase: s.phase, Comm: s.comm, Order: s.metric, Locator: locator})
 	if err != nil {
 		return nil, err
 	}

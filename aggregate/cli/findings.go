@@ -37,7 +37,7 @@ func setupFindings(flags *pflag.FlagSet) func(*App, []string) error {
 			return err
 		}
 		a.warnOfKinds(phase, aggregate.App.Kinds())
-		d := findings.Of(phase, findings.Options{Locate: siteWords{sources(a)}.Locate})
+		d := findings.Of(phase, findings.Options{Locator: locatorOf(sources(a))})
 		if asJSON == 1 {
 			return json.NewEncoder(a.Stdout).Encode(findingsJSON(d, phase))
 		}

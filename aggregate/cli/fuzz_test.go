@@ -82,7 +82,7 @@ func FuzzAnalysis(f *testing.F) {
 					t.Error(err)
 				}
 			}
-			if report, err := hang.Judge(run, nil, func(prof.Object, uint64) string { return "" }); err == nil && hangview.Text(report) == "" {
+			if report, err := hang.Judge(run, nil, nil); err == nil && hangview.Text(report) == "" {
 				t.Error("the verdict on a hang has no text")
 			}
 		}

@@ -50,15 +50,14 @@ func setupHang(flags *pflag.FlagSet) func(*App, []string) error {
 }
 
 func (c *hangCommand) execute(a *App, dirs []string) error {
-	sources := c.sources(a)
-	locate := func(object prof.Object, offset uint64) string { return sources.Locate(object, offset).String() }
+	locator := locatorOf(c.sources(a))
 	var earlier *aggregate.Run
 	for start, warn := time.Now(), a.warn; ; warn = func(string, ...any) {} {
 		run, err := c.look(dirs, warn)
 		if err != nil {
 			return err
 		}
-		report, err := hang.Judge(run, earlier, locate)
+		report, err := hang.Judge(run, earlier, locator)
 		if err != nil {
 			return err
 		}
@@ -138,7 +137,7 @@ func hangHeadline(run *aggregate.Run) string {
 	if run.Total().Flags&prof.CutShort == 0 {
 		return ""
 	}
-	report, err := hang.Judge(run, nil, func(prof.Object, uint64) string { return "" })
+	report, err := hang.Judge(run, nil, nil)
 	if err != nil || !report.Verdict.Hangs() {
 		return ""
 	}

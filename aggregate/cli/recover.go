@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/recovery"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/counters"
@@ -87,7 +86,7 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 		hosts, err := r.RecoverHosts(append(dirs, r.Dir), files)
 		errs, live = append(errs, err, a.printRecovered(hosts.Stored...)), append(live, hosts.Running...)
 		if others != nil {
-			a.say("left, as their runs write to other folders (name them to recover them): %s", aggregate.Abridge(others))
+			a.say("left, as their runs write to other folders (name them to recover them): %s", units.Abridge(others))
 		} else if found+hosts.Found == 0 {
 			a.say("nothing to recover: no counter files in %s", placesText(dirs))
 		}
@@ -95,7 +94,7 @@ func setupRecover(flags *pflag.FlagSet) func(*App, []string) error {
 			errs = append(errs, counters.RemoveEmpty(dirs))
 		}
 		if live != nil {
-			a.say("skipped, as their ranks are still running: %s", aggregate.Abridge(live))
+			a.say("skipped, as their ranks are still running: %s", units.Abridge(live))
 		}
 		return errors.Join(errs...)
 	}

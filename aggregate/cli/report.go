@@ -95,7 +95,7 @@ func isPage(path string) bool {
 }
 
 func (c *reportCommand) options(a *App, run *aggregate.Run) (o report.Options, err error) {
-	o = report.Options{Phases: run.Phases, Total: run.Total(), Metric: c.metric, Locate: siteWords{c.sources(a)}.Locate}
+	o = report.Options{Phases: run.Phases, Total: run.Total(), Metric: c.metric, Locator: locatorOf(c.sources(a))}
 	if c.phase != "" {
 		if o.Total, err = run.Phase(c.phase); err != nil {
 			return o, err

@@ -10,6 +10,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
+	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
 )
@@ -159,7 +160,7 @@ func (s *selection) enter(a *App, run *aggregate.Run) (query aggregate.Query, er
 		for i, id := range query.Comms {
 			ids[i] = id.String()
 		}
-		a.say("%d communicators are named %q and are added up; their ids are %s", len(ids), s.comm, aggregate.Abridge(ids))
+		a.say("%d communicators are named %q and are added up; their ids are %s", len(ids), s.comm, units.Abridge(ids))
 	}
 	for _, note := range run.Notes() {
 		if !slices.Contains(s.noted, note) {

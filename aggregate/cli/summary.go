@@ -91,7 +91,7 @@ func (c *summaryCommand) onePage() bool { return !c.details && !c.flags.Changed(
 
 // showRuns shows some of the runs that were loaded. One page has room only for the last of them.
 func (c *summaryCommand) showRuns(a *App, runs, shown []*aggregate.Run) error {
-	c.style.Sites = siteWords{c.sources(a)}
+	c.style.Locator = locatorOf(c.sources(a))
 	if c.onePage() {
 		defer a.holdRemarks()()
 		shown = shown[len(shown)-1:]

@@ -28,7 +28,7 @@ func roomForRemarks(run *aggregate.Run) int {
 // lead returns the header, and the verdict on a phase.
 func (c *summaryCommand) lead(a *App, header string, phase *aggregate.Phase) string {
 	screen, _ := screenOf(a.Stdout)
-	d := findings.Of(phase, findings.Options{Locate: c.style.Sites.Locate})
+	d := findings.Of(phase, findings.Options{Locator: c.style.Locator})
 	verdict := d.Verdict()
 	if c.hung { // the header has the cause
 		verdict = d.Time()

@@ -8,6 +8,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/group"
+	"gomon/aggregate/internal/units"
 )
 
 // dropCopies orders the profiles by rank and leaves one of each.
@@ -32,7 +33,7 @@ func (l Loader) dropCopies(p *aggregate.Phase) error {
 		}
 	}
 	if p.Profiles = kept; copies != nil {
-		l.warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), aggregate.Abridge(slices.Compact(copies)))
+		l.warn("%s was given more than once and is counted once; the copies are in %s", p.Title(), units.Abridge(slices.Compact(copies)))
 	}
 	return nil
 }

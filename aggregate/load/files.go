@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/unpack"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
@@ -75,9 +76,9 @@ func (l Loader) gather(contents []content) ([]aggregate.Profile, error) {
 	case len(all.profiles)+len(strays) == 0:
 		return nil, errors.New("the counter files were removed while they were read, and no profile is in their place")
 	case len(all.profiles) == 0:
-		return nil, fmt.Errorf("no profile in %s", aggregate.Abridge(strays))
+		return nil, fmt.Errorf("no profile in %s", units.Abridge(strays))
 	case len(strays) > 0:
-		l.warn("skipped, as there is no profile in it: %s", aggregate.Abridge(strays))
+		l.warn("skipped, as there is no profile in it: %s", units.Abridge(strays))
 	}
 	l.settleDialects(all.profiles)
 	return dropOutdated(all.profiles), nil

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/runtest"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -48,7 +48,7 @@ func TestRunsAreToldApart(t *testing.T) {
 				for _, p := range run.Whole.Profiles {
 					ranks.Append(p.Rank)
 				}
-				got = append(got, aggregate.List(ranks))
+				got = append(got, units.List(ranks))
 			}
 			if diff := cmp.Diff(c.want, got); diff != "" {
 				t.Error(diff)
@@ -67,7 +67,7 @@ func TestPhaseOrderAndMissingRanks(t *testing.T) {
 		written(0, 1, 0), written(2, 1, 0), written(0, 0, 0))[0]
 	var got []string
 	for _, p := range run.All() {
-		got = append(got, fmt.Sprintf("%d lacks %s", p.Index, aggregate.List(p.Missing)))
+		got = append(got, fmt.Sprintf("%d lacks %s", p.Index, units.List(p.Missing)))
 	}
 	if diff := cmp.Diff([]string{"1 lacks 1", "2 lacks ", "10 lacks 2", "0 lacks 1,2"}, got); diff != "" {
 		t.Error(diff)

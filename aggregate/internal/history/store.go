@@ -13,6 +13,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 )
 
 // chunkSize keeps a value small enough to fit where a removed run has been.
@@ -181,7 +182,7 @@ func resolve(entries []Entry, key string) (Entry, error) {
 }
 
 func noSuchRun(entries []Entry, name string) error {
-	return fmt.Errorf("no stored run is named %q; the history has %s", name, aggregate.Abridge(newestFirst(entries)))
+	return fmt.Errorf("no stored run is named %q; the history has %s", name, units.Abridge(newestFirst(entries)))
 }
 
 func newestFirst(entries []Entry) (names []string) {

@@ -11,6 +11,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/recovery"
+	"gomon/aggregate/internal/units"
 	"gomon/aggregate/load"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
@@ -87,7 +88,7 @@ func (j *Job) Collect(note func(format string, args ...any)) ([]*aggregate.Run, 
 		}
 	}
 	if recovered != nil {
-		note("recovered from the counter files: %s", aggregate.Abridge(recovered))
+		note("recovered from the counter files: %s", units.Abridge(recovered))
 	}
 	paths = append(paths, j.newFiles(hostfile.Extension)...)
 	loader := load.Loader{Warn: note}

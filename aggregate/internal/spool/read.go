@@ -87,7 +87,7 @@ func (sp *spool) digest(f file) (d *survey.Digest, err error) {
 	if job.profiles == nil {
 		return survey.Outline(prof.Run{Command: h.Executable, Library: h.Library, Job: h.Job, Size: h.Size, Start: h.Start}, h.End, h.Ranks, h.Finished < h.Ranks)
 	}
-	runs, err := load.Loader{Warn: func(string, ...any) {}}.Runs(job.profiles)
+	runs, err := load.Loader{}.Runs(job.profiles)
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func (j job) compare(ctx context.Context, monagg, shim string) (r result, err er
 	if err := j.record(ctx, shim, dir); err != nil {
 		return r, err
 	}
-	runs, err := load.Loader{Warn: func(string, ...any) {}}.Load([]string{filepath.Join(dir, "output")})
+	runs, err := load.Loader{}.Load([]string{filepath.Join(dir, "output")})
 	if err != nil {
 		return r, err
 	}

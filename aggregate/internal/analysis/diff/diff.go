@@ -24,8 +24,8 @@ type Options struct {
 	View        aggregate.View
 	Kinds       prof.Kinds // if not empty, instead of the view's
 	Phase, Comm string
-	Order       aggregate.Metric // lists start with its largest change
-	Sites       Locator          // if nil, sites are matched only within one build
+	Order       aggregate.Metric  // lists start with its largest change
+	Locator     aggregate.Locator // if nil, sites are matched only within one build
 }
 
 // comparison is what all sections of a report share.

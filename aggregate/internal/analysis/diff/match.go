@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -75,7 +76,7 @@ func (c *comparison) choosePhases() (total phasePair, phases []phasePair, err er
 			}
 		}
 		if lost != nil {
-			c.doubt("B has no whole-run files and lacks A's %s, so it may have ended early", aggregate.Abridge(lost))
+			c.doubt("B has no whole-run files and lacks A's %s, so it may have ended early", units.Abridge(lost))
 		}
 	}
 	switch {

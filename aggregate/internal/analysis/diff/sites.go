@@ -9,16 +9,6 @@ import (
 	"gomon/monitor/prof"
 )
 
-// Place is where a site is in the source. What is unknown is empty, or line 0.
-type Place struct {
-	Caller, File string
-	Line         int
-	Text         string // for people
-}
-
-// Locator finds sites in the source.
-type Locator interface{ Place(aggregate.Site) Place }
-
 // SiteChange is the time in an MPI function at one place, or at several that cannot be told apart across the builds.
 type SiteChange struct {
 	Function string `json:"function"`
@@ -28,7 +18,7 @@ type SiteChange struct {
 
 // placed is the time at a line, or at an address where there are no lines.
 type placed struct {
-	Place
+	aggregate.Place
 	aggregate.Estimate
 	function string
 	build    string // empty if unknown
@@ -52,11 +42,7 @@ func buildOf(object prof.Object) string {
 func (c *comparison) placeSites(phase *aggregate.Phase) (sites []placed) {
 	spent := phase.Spent()
 	for _, s := range phase.Sites() {
-		place := Place{Text: s.Address()}
-		if c.Sites != nil {
-			place = c.Sites.Place(s.Site)
-		}
-		sites = append(sites, placed{place, spent.AtSite(s), s.Function, buildOf(s.Object), s.Offset})
+		sites = append(sites, placed{c.Locator.Place(s.Site), spent.AtSite(s), s.Function, buildOf(s.Object), s.Offset})
 	}
 	slices.SortStableFunc(sites, placed.compare)
 	return sites

@@ -20,13 +20,13 @@ type call struct {
 // builds knows the calls of each build of a program.
 type builds map[string][]call
 
-func (b builds) Place(s aggregate.Site) Place {
+func (b builds) Place(s aggregate.Site) aggregate.Place {
 	for _, c := range b[s.Object.ID] {
 		if c.offset == s.Offset {
-			return Place{c.caller, s.Object.ID + "/cg.c", c.line, fmt.Sprintf("%s:%d@%d", c.caller, c.line, c.offset)}
+			return aggregate.Place{Caller: c.caller, File: s.Object.ID + "/cg.c", Line: c.line, Text: fmt.Sprintf("%s:%d@%d", c.caller, c.line, c.offset)}
 		}
 	}
-	return Place{}
+	return aggregate.Place{}
 }
 
 func timedRun(t *testing.T, build string, calls []call) Side {
@@ -58,7 +58,7 @@ func TestSitesMatchAcrossBuilds(t *testing.T) {
 	} {
 		known := builds{"old": c.a}
 		known[c.buildB] = append(known[c.buildB], c.b...)
-		report, err := Compare(timedRun(t, "old", c.a), timedRun(t, c.buildB, c.b), Options{Sites: known})
+		report, err := Compare(timedRun(t, "old", c.a), timedRun(t, c.buildB, c.b), Options{Locator: known.Place})
 		if err != nil {
 			t.Fatal(err)
 		}

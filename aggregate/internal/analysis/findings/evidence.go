@@ -182,5 +182,5 @@ func subject(ranks prof.Group, singular, plural string) string {
 	if ranks.Size() == 1 {
 		plural = singular
 	}
-	return aggregate.RankList(ranks) + " " + plural
+	return units.RankList(ranks) + " " + plural
 }

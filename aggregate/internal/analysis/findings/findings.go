@@ -38,8 +38,7 @@ type Finding struct {
 
 // Options may be left zero.
 type Options struct {
-	// Locate puts a site's address into words. If nil, they are its object and offset, and no binary is read.
-	Locate func(aggregate.Site) string
+	Locator aggregate.Locator
 	// Quick compares the placement only with block order, and searches for no better one.
 	Quick bool
 }
@@ -82,11 +81,8 @@ func (e *evidence) matters(seconds, margin float64) bool {
 }
 
 func (e *evidence) where(site aggregate.Site) string {
-	switch {
-	case e.Locate != nil && site.Function != "":
-		return site.Function + " at " + e.Locate(site)
-	case site.Object.Path == "":
+	if site.Function == "" || e.Locator == nil && site.Object.Path == "" {
 		return site.Function
 	}
-	return site.Function + " at " + site.Address()
+	return site.Function + " at " + e.Locator.Place(site).Text
 }

@@ -42,7 +42,7 @@ func (e *evidence) stoppedHosts() []Finding {
 	isStopped := among(ranks)
 	_, longest, _ := e.waiting(func(w *waits.Waiting) bool { return isStopped(w.Peer) && !isStopped(w.Rank) })
 	return []Finding{{Kind: StoppedHost, Ranks: ranks, Site: longest, Seconds: e.stopped,
-		Cause:    fmt.Sprintf("all ranks on %s were stopped, and the others waited", aggregate.Abridge(slices.Compact(hosts))),
+		Cause:    fmt.Sprintf("all ranks on %s were stopped, and the others waited", units.Abridge(slices.Compact(hosts))),
 		Evidence: fmt.Sprintf("%s stopped for up to %s while the others ran", subject(ranks, "was", "were"), duration(stop.Longer.Seconds())),
 		Advice:   "find what suspended them, such as the batch system, a debugger or a paused virtual machine; the program is not at fault"}}
 }
@@ -96,7 +96,7 @@ func (e *evidence) unevenWork() []Finding {
 	oneLine := part > 0.75 && waited > f.Seconds/8
 	switch hosts := e.wholeHosts(isBusy); {
 	case hosts != nil:
-		f.Kind, f.Cause = SlowHost, fmt.Sprintf("all ranks on %s are slow, and the others %s", aggregate.Abridge(hosts), wait)
+		f.Kind, f.Cause = SlowHost, fmt.Sprintf("all ranks on %s are slow, and the others %s", units.Abridge(hosts), wait)
 		f.Advice = "run without that host, or check its load, clock and binding; if the same ranks are slow elsewhere, they have more work"
 	case busy == 1 && n > 2 && oneLine && calls(longest, "MPI_Bcast", "MPI_Scatter", "MPI_Scatterv"),
 		busy == 1 && isBusy(hub.rank) && e.waitsFor(hub.rank) > waited/2:
@@ -109,13 +109,13 @@ func (e *evidence) unevenWork() []Finding {
 			amount = fmt.Sprintf("%.2f times the mean work", theirs/mean)
 		}
 		f.Cause = fmt.Sprintf("%s %s, and the others %s", subject(f.Ranks, "does", "do"), amount, wait)
-		f.Advice = "spread the work more evenly: give less of it to " + aggregate.RankList(f.Ranks)
+		f.Advice = "spread the work more evenly: give less of it to " + units.RankList(f.Ranks)
 	}
 	return []Finding{f}
 }
 
 func serialised(f Finding) Finding {
-	f.Kind, f.Cause = Serialisation, "everything passes through "+aggregate.RankList(f.Ranks)+", and the others wait for it"
+	f.Kind, f.Cause = Serialisation, "everything passes through "+units.RankList(f.Ranks)+", and the others wait for it"
 	f.Advice = "share out what that rank does alone, or replace its messages with a collective or MPI-IO"
 	return f
 }
@@ -208,7 +208,7 @@ func (e *evidence) lateSenders() []Finding {
 	isLate := among(f.Ranks)
 	waited, longest, _ := e.waiting(func(w *waits.Waiting) bool { return w.Kind == prof.P2P && isLate(w.Peer) })
 	f.Site = longest
-	f.Evidence = fmt.Sprintf("the others wait %s in all for %s, more than uneven work explains", duration(waited*float64(len(e.ranks))), aggregate.RankList(f.Ranks))
+	f.Evidence = fmt.Sprintf("the others wait %s in all for %s, more than uneven work explains", duration(waited*float64(len(e.ranks))), units.RankList(f.Ranks))
 	if f.Ranks.Size() == 1 && isLate(e.hub().rank) {
 		return []Finding{serialised(f)}
 	}

@@ -31,7 +31,7 @@ func (d *Diagnosis) Verdict() []Line {
 		}
 	}
 	if others != nil {
-		lines = append(lines, line("Also", aggregate.Abridge(others)))
+		lines = append(lines, line("Also", units.Abridge(others)))
 	}
 	return lines
 }
@@ -111,7 +111,7 @@ func (d *Diagnosis) candidates() []Line {
 		return nil
 	}
 	return []Line{line("Waiting", fmt.Sprintf("rank %d spends %s in %s on one of %s, of which none is steadily late",
-		longest.Rank, duration(longest.Time.Seconds()), d.where(longest.Site), aggregate.RankList(longest.Candidates)))}
+		longest.Rank, duration(longest.Time.Seconds()), d.where(longest.Site), units.RankList(longest.Candidates)))}
 }
 
 // Cost is the loss in words, or empty if time is unknown.
@@ -130,7 +130,7 @@ func (f Finding) Lines() []Line {
 	}
 	lines := []Line{line("Cause", cause), line("Evidence", f.Evidence)}
 	if where := f.Where; where != "" {
-		if ranks := aggregate.RankList(f.Ranks); f.Kind != Placement && !strings.Contains(f.Cause+f.Evidence, ranks) {
+		if ranks := units.RankList(f.Ranks); f.Kind != Placement && !strings.Contains(f.Cause+f.Evidence, ranks) {
 			where += ", on " + ranks
 		}
 		lines = append(lines, line("Where", where))

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gomon/aggregate"
 	"gomon/aggregate/internal/group"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -76,7 +76,7 @@ func (j *judge) explainRoots(state State, ranks []int) {
 		for _, i := range ranks {
 			hosts = append(hosts, j.ranks[i].Run.Host)
 		}
-		what = "no recent word from " + aggregate.Abridge(sorted(hosts))
+		what = "no recent word from " + units.Abridge(sorted(hosts))
 	case diskSleep:
 		what = "in disk sleep on " + r.Run.Host + ", with no MPI call for " + durationText(r.State.Idle)
 	case outside:

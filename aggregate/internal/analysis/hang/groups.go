@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gomon/aggregate"
 	"gomon/monitor/prof"
 )
 
@@ -23,9 +24,8 @@ type Group struct {
 	// Seconds is the shortest time for which one of the ranks has been so.
 	Seconds *float64 `json:"seconds,omitempty"`
 
-	await   prof.Await
-	object  prof.Object
-	address prof.Address
+	await prof.Await
+	site  aggregate.Site
 }
 
 // likeness is what the ranks of a group share.
@@ -54,15 +54,13 @@ func (j *judge) describe(r *rank, suspect bool) (Group, likeness) {
 			g.await, awaits = call.Awaits[0], true
 		}
 	}
-	g.Call, g.address = r.function(call.Site), r.Timing.Sites[call.Site].Address
-	if g.address.Object != prof.NoObject {
-		g.object = r.Timing.Objects[g.address.Object]
-	}
+	g.site = aggregate.SiteOf(r.Timing, call.Site)
+	g.Call = g.site.Function
 	if awaits {
 		g.Awaits, g.More = g.await.Kind.String(), len(call.Awaits)-1
 	}
 	return g, likeness{
-		g.State, suspect, g.Call, g.object.Path, g.address.Offset,
+		g.State, suspect, g.Call, g.site.Object.Path, g.site.Offset,
 		awaits, g.await.Kind, g.await.Peer, g.await.Tag, g.More, false, g.await.Comm == prof.WorldComm,
 	}
 }
@@ -76,7 +74,7 @@ func (l likeness) relativeTo(self, size int) likeness {
 }
 
 // group joins ranks by their absolute or their relative peer, whichever more of them share. Suspects come first, then the largest groups.
-func (j *judge) group(suspects []int, locate Locator) []Group {
+func (j *judge) group(suspects []int, locator aggregate.Locator) []Group {
 	describe := func(i int) (Group, likeness) {
 		_, suspect := slices.BinarySearch(suspects, i)
 		return j.describe(&j.ranks[i], suspect)
@@ -95,7 +93,7 @@ func (j *judge) group(suspects []int, locate Locator) []Group {
 			l = relative
 		}
 		if _, known := index[l]; !known {
-			one.name(r, l, locate)
+			one.name(r, l, locator)
 			index[l], groups = len(groups), append(groups, one)
 		}
 		g := &groups[index[l]]
@@ -120,9 +118,9 @@ func (j *judge) group(suspects []int, locate Locator) []Group {
 }
 
 // name fills in the words, from the group's first rank.
-func (g *Group) name(r *rank, l likeness, locate Locator) {
+func (g *Group) name(r *rank, l likeness, locator aggregate.Locator) {
 	if g.Call != "" {
-		g.Site = locate(g.object, g.address.Offset)
+		g.Site = locator.Place(g.site).Text
 	}
 	if !l.awaits {
 		return

@@ -42,9 +42,6 @@ type Report struct {
 	stuck []int
 }
 
-// Locator puts a return address into words.
-type Locator func(object prof.Object, offset uint64) string
-
 // ErrNoState is for a run that has not finished, and of which no rank says what it does.
 var ErrNoState = errors.New("no rank has left its state: the files are not gomon's or are of an older release, or the job ran with GOMON_TIME=0 or has paused counting")
 
@@ -71,7 +68,7 @@ type judge struct {
 
 // Judge looks at a run. If earlier is not nil it is the same run a moment before,
 // and a running rank that has changed since is no part of a deadlock.
-func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
+func Judge(run, earlier *aggregate.Run, locator aggregate.Locator) (*Report, error) {
 	if run.Origin != aggregate.Gomon {
 		return nil, ErrNoState
 	}
@@ -131,6 +128,6 @@ func Judge(run, earlier *aggregate.Run, locate Locator) (*Report, error) {
 		report.Causes, report.Suspects = append(report.Causes, c), append(report.Suspects, c.Ranks...)
 	}
 	report.Suspects = sorted(report.Suspects)
-	report.Groups = j.group(report.Suspects, locate)
+	report.Groups = j.group(report.Suspects, locator)
 	return report, nil
 }

@@ -14,7 +14,7 @@ import (
 
 func judged(t testing.TB, run, earlier *aggregate.Run) *Report {
 	t.Helper()
-	report, err := Judge(run, earlier, func(_ prof.Object, offset uint64) string { return fmt.Sprint("line ", offset) })
+	report, err := Judge(run, earlier, func(s aggregate.Site) aggregate.Place { return aggregate.Place{Text: fmt.Sprint("line ", s.Offset)} })
 	if err != nil {
 		t.Fatal(err)
 	}

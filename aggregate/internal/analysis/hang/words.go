@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -59,7 +59,7 @@ func (g *Group) Describe() string {
 }
 
 // RankList names some ranks, in order and in ranges.
-func RankList(ranks []int) string { return aggregate.RankList(prof.GroupOf(sorted(ranks)...)) }
+func RankList(ranks []int) string { return units.RankList(prof.GroupOf(sorted(ranks)...)) }
 
 func durationText(d time.Duration) string {
 	if d < time.Minute {

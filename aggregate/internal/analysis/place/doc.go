@@ -1,11 +1,6 @@
 // Package place assigns ranks to nodes and sockets so that less traffic leaves
 // them.
 //
-// A [Shape] is what the user knows of the machine;
-// [Shape.Machine] completes it from the job. [Place] then returns a [Plan]: a
-// [Seat] for each rank, and a [Figure] for the traffic that leaves the nodes before
-// and after. [NewGraph] prepares the traffic for METIS or Scotch instead.
-//
 // # Method
 //
 //   - Recursive bisection divides the ranks at the exact sizes of the nodes. Each step

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/units"
 )
 
 // Limits of a job and its machine.
@@ -44,7 +45,7 @@ func recorded(m *aggregate.Matrix) (nodes []Node, nodeOf []int, err error) {
 	nodeOf = make([]int, m.Size())
 	for i, host := range hosts.List {
 		if host.Name == aggregate.UnknownHost {
-			return nil, nil, fmt.Errorf("the profiles give no host for %s", aggregate.RankList(host.Ranks))
+			return nil, nil, fmt.Errorf("the profiles give no host for %s", units.RankList(host.Ranks))
 		}
 		nodes = append(nodes, Node{host.Name, host.Ranks.Size()})
 		for rank := range host.Ranks.Ranks() {

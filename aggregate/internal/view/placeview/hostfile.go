@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gomon/aggregate/internal/analysis/place"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"gomon/aggregate/internal/analysis/place"
 )
 
 var (

@@ -97,9 +97,9 @@ func (b *builder) chooseComms(total *aggregate.Phase, asked []prof.CommID) {
 }
 
 func describeComm(c *aggregate.CommStats) comm {
-	members := aggregate.RankList(c.Members)
+	members := units.RankList(c.Members)
 	if len(c.Remote) > 0 {
-		members += " with " + aggregate.List(c.Remote)
+		members += " with " + units.List(c.Remote)
 	}
 	return comm{text(cmp.Or(c.Name, c.ID.String())), members}
 }

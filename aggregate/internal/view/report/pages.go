@@ -102,7 +102,7 @@ func (b *builder) addPages(sum *aggregate.Phase, phases []*aggregate.Phase) {
 func (b *builder) sizeOfLargest(phases []*aggregate.Phase) int {
 	flows := func(phase *aggregate.Phase) int { n, _ := phase.Records(); return n }
 	largest := slices.MaxFunc(phases, func(p, q *aggregate.Phase) int { return flows(p) - flows(q) })
-	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts, Pages: b.Pages}, limits: b.limits, locate: b.locate, hostOf: b.hostOf, commOf: b.commOf}
+	trial := &builder{index: index{Ranks: b.Ranks, Hosts: b.Hosts, Pages: b.Pages}, limits: b.limits, locator: b.locator, hostOf: b.hostOf, commOf: b.commOf}
 	return trial.addPage(largest, b.limits.bytes) * 3 / 2
 }
 
@@ -135,7 +135,7 @@ func (b *builder) addPage(phase *aggregate.Phase, room int) (used int) {
 	t := layers.OfTraffic(phase, b.placeOf)
 	f := factsOf(phase, t)
 	// The search for a placement is slow, so only the first page has it.
-	d := findings.Of(phase, findings.Options{Locate: b.locate, Quick: len(b.Pages) > 0})
+	d := findings.Of(phase, findings.Options{Locator: b.locator, Quick: len(b.Pages) > 0})
 	f.Verdict = topics(d.Verdict())
 	for _, finding := range d.Findings[min(1, len(d.Findings)):] {
 		f.Lesser = append(f.Lesser, topics(finding.Lines()))

@@ -14,12 +14,11 @@ import (
 
 // Options say what a report covers, and what it shows when it is opened.
 type Options struct {
-	Phases []*aggregate.Phase // those of the timeline
-	Total  *aggregate.Phase
-	Query  aggregate.Query
-	Metric aggregate.Metric
-	// Locate names a call site. Without it, a site is an object and an offset.
-	Locate func(aggregate.Site) string
+	Phases  []*aggregate.Phase // those of the timeline
+	Total   *aggregate.Phase
+	Query   aggregate.Query
+	Metric  aggregate.Metric
+	Locator aggregate.Locator
 }
 
 // limits keep the file small and the page quick.
@@ -61,7 +60,7 @@ type start struct {
 type builder struct {
 	index
 	limits    limits
-	locate    func(aggregate.Site) string
+	locator   aggregate.Locator
 	blobs     [][]byte
 	hostOf    []int // by rank
 	commOf    map[prof.CommID]int
@@ -78,7 +77,7 @@ func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, err
 	if err := o.Total.CheckMissing("a report", aggregate.MaxMissing); err != nil {
 		return nil, err
 	}
-	b := &builder{limits: l, locate: o.Locate, index: index{
+	b := &builder{limits: l, locator: o.Locator, index: index{
 		Run:     summary.Describe(run),
 		Command: text(run.Info().Command),
 		Library: text(aggregate.LibraryName(run.Info().Library)),
@@ -87,9 +86,6 @@ func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, err
 		Palette: colours(),
 		Start:   start{aggregate.ViewNames[o.Query.View], o.Query.Kinds, allComms, aggregate.MetricNames[o.Metric]},
 	}}
-	if b.locate == nil {
-		b.locate = aggregate.Site.Address
-	}
 	b.findHosts(run)
 	b.chooseComms(o.Total, o.Query.Comms)
 	b.addPages(o.Total, o.Phases)

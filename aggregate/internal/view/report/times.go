@@ -81,7 +81,7 @@ func (b *builder) sitesOf(phase *aggregate.Phase) []site {
 	}
 	sites := []site{}
 	for _, t := range sums[:min(len(sums), b.limits.sites)] {
-		sites = append(sites, row(t.Function, b.locate(t.Site), t))
+		sites = append(sites, row(t.Function, b.locator.Place(t.Site).Text, t))
 	}
 	if others := sums[len(sites):]; len(others) > 0 {
 		sites = append(sites, row("others", fmt.Sprint(len(others), " more; monagg export --table sites lists them"), aggregate.SumSites(others)))

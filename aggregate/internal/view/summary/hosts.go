@@ -45,7 +45,7 @@ func (s Style) hostGrid(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
 	header, rows := table.Row{"", "Ranks"}, make([]table.Row, len(h.List))
 	for i, host := range h.List {
 		header = append(header, hostName(h, i))
-		rows[i] = table.Row{hostName(h, i), units.Clip(aggregate.List(host.Ranks), 30)}
+		rows[i] = table.Row{hostName(h, i), units.Clip(units.List(host.Ranks), 30)}
 		for range h.List {
 			if host.Name == aggregate.UnknownHost {
 				rows[i] = append(rows[i], "?")

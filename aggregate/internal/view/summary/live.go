@@ -73,10 +73,10 @@ func liveHeader(job *watch.Job) string {
 		}
 	}
 	if silent != nil {
-		head += fmt.Sprintf("Silent for at least %s: %s\n", silence(least), aggregate.RankList(prof.GroupOf(silent...)))
+		head += fmt.Sprintf("Silent for at least %s: %s\n", silence(least), units.RankList(prof.GroupOf(silent...)))
 	}
 	if dead != nil {
-		head += fmt.Sprintf("Dead: %s\n", aggregate.RankList(prof.GroupOf(dead...)))
+		head += fmt.Sprintf("Dead: %s\n", units.RankList(prof.GroupOf(dead...)))
 	}
 	return head
 }

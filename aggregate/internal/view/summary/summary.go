@@ -24,11 +24,8 @@ type Style struct {
 	Exact     bool             // bytes with all their digits
 	Top       int              // rows in a list of pairs, communicators or functions
 	GridRanks int              // the largest matrix that is shown in full
-	Sites     Locator          // if nil, a site is its object and offset
+	Locator   aggregate.Locator
 }
-
-// Locator puts a site into words.
-type Locator interface{ Locate(aggregate.Site) string }
 
 // Describe says in one line which run this is.
 func Describe(run *aggregate.Run) string {
@@ -154,9 +151,9 @@ func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	shown := stats.Comms[:min(s.Top, len(stats.Comms))]
 	header, rows := table.Row{"Communicator", "Members"}, make([]table.Row, len(shown))
 	for i, c := range shown {
-		members := aggregate.List(c.Members)
+		members := units.List(c.Members)
 		if len(c.Remote) > 0 {
-			members += " with " + aggregate.List(c.Remote)
+			members += " with " + units.List(c.Remote)
 		}
 		rows[i] = table.Row{units.Clip(cmp.Or(c.Name, c.ID.String()), 40), units.Clip(members, 30)}
 	}

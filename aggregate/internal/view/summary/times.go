@@ -99,17 +99,12 @@ func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []str
 			rest = append(rest, root.Rank)
 		}
 		slices.Sort(rest)
-		lines = append(lines, fmt.Sprintf("and %s: %s", aggregate.RankList(prof.GroupOf(rest...)), about(roots[shown:])))
+		lines = append(lines, fmt.Sprintf("and %s: %s", units.RankList(prof.GroupOf(rest...)), about(roots[shown:])))
 	}
 	return lines
 }
 
-func (s Style) place(site aggregate.Site) string {
-	if s.Sites == nil {
-		return units.Clip(site.Address(), 100)
-	}
-	return units.Clip(s.Sites.Locate(site), 100)
-}
+func (s Style) place(site aggregate.Site) string { return units.Clip(s.Locator.Place(site).Text, 100) }
 
 // heaviest lists the functions that took longest, each with its longest sites.
 func (s Style) heaviest(phase *aggregate.Phase) string {

@@ -174,7 +174,7 @@ func hours(h *float64) string {
 	case h == nil:
 		return units.Unknown
 	case *h >= 100:
-		return units.InThrees(fmt.Sprintf("%.0f", *h))
+		return units.Count(*h)
 	case *h > 0 && *h < 0.001:
 		return "<0.001"
 	}
